@@ -1,0 +1,73 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { BlobId } from '../record/evidence.ts';
+import type { Redacted } from '../record/text.ts';
+
+/** Takes the next piece of a text. Wait for it before sending more. */
+export type TextSink = (text: Redacted) => Promise<void>;
+
+/** Texts of one task, named by their SHA-256. */
+export class Blobs {
+  private readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  async put(text: Redacted): Promise<BlobId> {
+    return (await this.capture((sink) => sink(text))).blob;
+  }
+
+  /** Stores all that `produce` sends to its sink, without holding it in memory. */
+  async capture<T>(produce: (sink: TextSink) => Promise<T>): Promise<{ blob: BlobId; value: T }> {
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    const temporary = join(this.folder, `${randomBytes(8).toString('hex')}.tmp`);
+    const file = await open(temporary, 'wx', 0o600);
+    const hash = createHash('sha256');
+    try {
+      const value = await produce((text) => {
+        hash.update(text);
+        return file.appendFile(text);
+      }).finally(() => file.close());
+      const blob = hash.digest('hex');
+      await rename(temporary, this.pathOf(blob));
+      return { blob, value };
+    } catch (error) {
+      await rm(temporary, { force: true });
+      throw error;
+    }
+  }
+
+  pathOf(blob: BlobId): string {
+    return join(this.folder, blob);
+  }
+
+  /** The whole text. Prefer `lines` for a log, which can be very large. */
+  read(blob: BlobId): Promise<Redacted> {
+    return readFile(this.pathOf(blob), 'utf8') as Promise<Redacted>;
+  }
+
+  /** The text line by line, split as `splitLines` does. */
+  async *lines(blob: BlobId): AsyncGenerator<string> {
+    let rest = '';
+    for await (const chunk of createReadStream(this.pathOf(blob), 'utf8') as AsyncIterable<string>) {
+      const lines = chunk.split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop()!;
+      for (const line of lines) yield line.endsWith('\r') ? line.slice(0, -1) : line;
+    }
+    if (rest) yield rest;
+  }
+
+  async isIntact(blob: BlobId): Promise<boolean> {
+    const hash = createHash('sha256');
+    try {
+      for await (const chunk of createReadStream(this.pathOf(blob)) as AsyncIterable<Buffer>) hash.update(chunk);
+    } catch {
+      return false;
+    }
+    return hash.digest('hex') === blob;
+  }
+}

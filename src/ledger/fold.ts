@@ -1,0 +1,165 @@
+import { type Cost, DEFAULT_BUDGET, totalTokens } from '../record/budget.ts';
+import type { Entry, EventOf, Stage } from '../record/event.ts';
+import { type AgentLane, isRunning, type TaskRecord } from '../record/task.ts';
+import { applyToRound, emptyRound, roundOf } from './round.ts';
+
+const NO_COST: Cost = { usd: 0, tokens: 0, toolCalls: 0, commands: 0 };
+
+const STATE_AFTER = {
+  accepted: 'accepted',
+  rejected: 'rejected',
+  reopened: 'awaiting-decision',
+  'rolled-back': 'rolled-back',
+  'rollback-undone': 'accepted',
+} as const;
+
+/** Derives a task from its events. Each event gives a new value, so earlier ones can be kept. */
+export class TaskFold {
+  task: TaskRecord | undefined;
+  private readonly id: string;
+  /** Where a waiting task goes back to. */
+  private stage: Stage = 'preparing';
+
+  constructor(id: string) {
+    this.id = id;
+  }
+
+  apply(entry: Entry): void {
+    const { event, at, seq } = entry;
+    if (event.type === 'created') this.task ??= newTask(this.id, event, at);
+    const { task } = this;
+    if (!task) return;
+    const elapsed = isRunning(task) && event.type !== 'round-started' ? Date.parse(at) - Date.parse(task.updatedAt) : 0;
+    this.task = {
+      ...task,
+      ...applyToRound(task, event),
+      ...this.changes(task, entry),
+      updatedAt: at,
+      events: seq,
+      seconds: Math.round(task.seconds * 1000 + Math.max(0, elapsed)) / 1000,
+    };
+  }
+
+  private changes(task: TaskRecord, { event, at }: Entry): Partial<TaskRecord> {
+    switch (event.type) {
+      case 'round-started':
+        this.stage = 'preparing';
+        return {
+          state: 'preparing',
+          step: '',
+          budget: event.budget,
+          stopRequested: false,
+          questions: [],
+          earlierRounds: task.round ? [...task.earlierRounds, roundOf(task)] : [],
+          evidence: task.evidence.map((evidence) => ({ ...evidence, stale: true })),
+          agents: task.agents.map((lane) =>
+            lane.exit ? lane : { ...lane, exit: 'stopped', step: 'It was interrupted.' },
+          ),
+        };
+      case 'stage-entered':
+        this.stage = event.stage;
+        return { state: task.questions.length ? 'waiting' : event.stage, step: '' };
+      case 'progressed':
+        return { step: event.text };
+      case 'agent-started': {
+        const earlier = task.agents.find(({ id }) => id === event.profile.id);
+        const lane = { ...event.profile, exit: null, step: 'Starting', cost: earlier?.cost ?? NO_COST };
+        return {
+          agents: earlier ? task.agents.map((other) => (other === earlier ? lane : other)) : [...task.agents, lane],
+          ...(lane.role === 'implementer' && { claim: null }),
+        };
+      }
+      case 'model-used':
+        return spend(task, event.agent, { usd: event.usd, tokens: totalTokens(event.usage) });
+      case 'tool-called':
+        return spend(task, event.agent, { toolCalls: 1 }, { step: `${event.tool} ${event.summary}`.trim() });
+      case 'command-ran':
+        return spend(task, event.agent, { commands: 1 });
+      case 'agent-ended':
+        return spend(task, event.agent, {}, { exit: event.exit, step: event.message });
+      case 'denied':
+        return { denials: task.denials + 1 };
+      case 'effect-noted':
+        return { effects: [...task.effects, event.effect] };
+      case 'claimed':
+        return { claim: event.claim };
+      case 'asked':
+        return { state: 'waiting', questions: [...task.questions, event.question] };
+      case 'answered': {
+        const questions = task.questions.filter(({ id }) => id !== event.question);
+        return { questions, state: questions.length ? 'waiting' : this.stage };
+      }
+      case 'stop-requested':
+        return { stopRequested: true };
+      case 'frozen': {
+        const { baseTree, resultTree } = event.change;
+        const same = task.earlierRounds.filter(
+          (round) => round.baseTree === baseTree && round.resultTree === resultTree,
+        );
+        const current = new Set([task.round, ...same.map(({ round }) => round)]);
+        return { evidence: task.evidence.map((evidence) => ({ ...evidence, stale: !current.has(evidence.round) })) };
+      }
+      case 'evidence-stored':
+        return { evidence: [...task.evidence, { ...event.evidence, round: task.round, stale: false }] };
+      case 'round-ended':
+        return {
+          state: task.files.length ? 'awaiting-decision' : event.problem ? 'failed' : 'no-change',
+          step: '',
+          questions: [],
+        };
+      case 'accepted':
+      case 'rejected':
+      case 'reopened':
+      case 'rolled-back':
+      case 'rollback-undone':
+        return { state: STATE_AFTER[event.type], questions: [], decisions: [...task.decisions, { ...event, at }] };
+      case 'incident-marked':
+        return { incident: { by: event.by, reason: event.reason } };
+      default:
+        return {};
+    }
+  }
+}
+
+function newTask(id: string, { kind, root, brief, owner, replay }: EventOf<'created'>, at: string): TaskRecord {
+  return {
+    id,
+    kind,
+    state: 'preparing',
+    ...emptyRound(0),
+    root,
+    brief,
+    owner,
+    replay,
+    createdAt: at,
+    updatedAt: at,
+    seconds: 0,
+    events: 0,
+    step: '',
+    stopRequested: false,
+    budget: DEFAULT_BUDGET,
+    cost: NO_COST,
+    agents: [],
+    claim: null,
+    questions: [],
+    denials: 0,
+    effects: [],
+    evidence: [],
+    earlierRounds: [],
+    decisions: [],
+    incident: null,
+  };
+}
+
+function spend(task: TaskRecord, agent: string, more: Partial<Cost>, update: Partial<AgentLane> = {}) {
+  const add = (cost: Cost): Cost => ({
+    usd: cost.usd === null || more.usd === null ? null : cost.usd + (more.usd ?? 0),
+    tokens: cost.tokens + (more.tokens ?? 0),
+    toolCalls: cost.toolCalls + (more.toolCalls ?? 0),
+    commands: cost.commands + (more.commands ?? 0),
+  });
+  return {
+    cost: add(task.cost),
+    agents: task.agents.map((lane) => (lane.id === agent ? { ...lane, ...update, cost: add(lane.cost) } : lane)),
+  };
+}

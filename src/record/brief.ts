@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { Budget } from './budget.ts';
+
+/** A shell command that works as the implementer. `env` and `hosts` are opened to its process tree alone. */
+export const AgentCommand = z.object({
+  command: z.string(),
+  env: z.array(z.string()).default([]),
+  hosts: z.array(z.string()).default([]),
+});
+export type AgentCommand = z.infer<typeof AgentCommand>;
+
+/** What the person pins before anything runs. It can narrow the policy, never widen it. */
+export const Brief = z.object({
+  goal: z.string(),
+  /** Gitignore-style patterns of what may change. Empty means anything that the policy allows. */
+  scope: z.array(z.string()).default([]),
+  /** Patterns of what must not change. */
+  protect: z.array(z.string()).default([]),
+  securityQuestion: z.string().optional(),
+  /** Commands that replace the detected checks. The policy's checks run as well. */
+  checks: z.array(z.string()).default([]),
+  noChecks: z.boolean().default(false),
+  /** Model-free lenses only. */
+  noModel: z.boolean().default(false),
+  model: z.string().optional(),
+  budget: Budget.partial().default({}),
+  agent: AgentCommand.optional(),
+});
+export type Brief = z.infer<typeof Brief>;
+export type BriefInput = z.input<typeof Brief>;

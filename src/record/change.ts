@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { RepoPath } from './path.ts';
+
+/** The id of a tree in the private store. */
+export const TreeId = z.string().regex(/^[0-9a-f]{40,64}$/);
+export type TreeId = z.infer<typeof TreeId>;
+
+export const Side = z.enum(['base', 'result']);
+export type Side = z.infer<typeof Side>;
+
+export const FileMode = z.enum(['100644', '100755', '120000']);
+export type FileMode = z.infer<typeof FileMode>;
+
+/** Starts and lengths as in a unified diff, context included. The id derives from the path and the content. */
+export const Hunk = z.object({
+  id: z.string(),
+  oldStart: z.int(),
+  oldLines: z.int(),
+  newStart: z.int(),
+  newLines: z.int(),
+});
+export type Hunk = z.infer<typeof Hunk>;
+
+export const ChangedFile = z.object({
+  path: RepoPath,
+  status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+  /** Where a renamed file was. */
+  oldPath: RepoPath.optional(),
+  oldMode: FileMode.nullable(),
+  newMode: FileMode.nullable(),
+  binary: z.boolean(),
+  additions: z.int(),
+  deletions: z.int(),
+  hunks: z.array(Hunk),
+});
+export type ChangedFile = z.infer<typeof ChangedFile>;
+
+/** A path that something passed over, and why, as a phrase for people. */
+export const Omission = z.object({ path: RepoPath, reason: z.string() });
+export type Omission = z.infer<typeof Omission>;
+
+export const Change = z.object({
+  baseTree: TreeId,
+  resultTree: TreeId,
+  files: z.array(ChangedFile),
+  /** Files that are in neither tree: too large, or created by the agent at an ignored path. */
+  leftOut: z.array(Omission),
+});
+export type Change = z.infer<typeof Change>;
+
+export const DiffLine = z.object({
+  kind: z.enum(['context', 'added', 'removed']),
+  /** Decoded, without its line ending. */
+  text: z.string(),
+  /** Line numbers in the files, from 1. Null on the side that lacks the line. */
+  oldLine: z.int().nullable(),
+  newLine: z.int().nullable(),
+});
+export type DiffLine = z.infer<typeof DiffLine>;
+
+/** A changed file with its text. It is computed from the trees when needed, and never stored in a ledger. */
+export const FileDiff = ChangedFile.extend({ hunks: z.array(Hunk.extend({ lines: z.array(DiffLine) })) });
+export type FileDiff = z.infer<typeof FileDiff>;
+
+/** The path of a changed file on one side of the change, or undefined where it does not exist. */
+export function pathOnSide(file: ChangedFile, side: Side): RepoPath | undefined {
+  if (side === 'result') return file.status === 'deleted' ? undefined : file.path;
+  return file.status === 'added' ? undefined : (file.oldPath ?? file.path);
+}

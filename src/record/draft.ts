@@ -1,0 +1,40 @@
+import type { Omission, Side } from './change.ts';
+import type { EvidenceDraft } from './evidence.ts';
+import type { Severity } from './finding.ts';
+import type { RepoPath } from './path.ts';
+
+/** What a lens points at, before the harness has verified it. Lines count from 1 and include both ends. */
+export type DraftCitation =
+  /** Lines of a frozen file. A model's citation carries a `quote`, which must match them. */
+  | { kind: 'code'; side: Side; path: RepoPath; start: number; end: number; quote?: string }
+  /** Stored evidence, such as a log, or some lines of it. */
+  | { kind: 'stored'; id: string; start?: number; end?: number; quote?: string }
+  /** A changed file as a whole: its status and modes. */
+  | { kind: 'file'; path: RepoPath }
+  /** Facts that a model-free lens derived. The harness redacts and stores `text`. */
+  | { kind: 'derived'; evidence: EvidenceDraft; text: string };
+
+export interface DraftFinding {
+  /** The kind of fault, in kebab-case, for lenses that have rules. */
+  rule?: string;
+  severity: Severity;
+  title: string;
+  /** What triggers it and what follows, as plain text. */
+  detail: string;
+  path: RepoPath | null;
+  /** In the result; for a removal, where it was. */
+  line: number | null;
+  citations: DraftCitation[];
+  /** The harness ran something that shows it. Never set on a model's word. */
+  reproduced?: boolean;
+}
+
+export interface LensReport {
+  findings: DraftFinding[];
+  /** Changed files that it read. A file outside its subject is in neither list. */
+  inspected: RepoPath[];
+  /** Changed files that it should have read and could not. */
+  gaps: Omission[];
+  /** Why it broke off, if it did. */
+  incomplete?: string;
+}

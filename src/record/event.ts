@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
+import { Brief } from './brief.ts';
+import { Budget, Usage } from './budget.ts';
+import { Change, Omission, TreeId } from './change.ts';
+import { Check, CheckReport } from './check.ts';
+import { BlobId, Evidence } from './evidence.ts';
+import { FindingDecision, RaisedFinding } from './finding.ts';
+import { RepoPath } from './path.ts';
+import { Answer, Question } from './question.ts';
+
+export const TaskKind = z.enum(['fix', 'review', 'audit']);
+export type TaskKind = z.infer<typeof TaskKind>;
+
+export const Stage = z.enum(['preparing', 'implementing', 'checking', 'reviewing']);
+export type Stage = z.infer<typeof Stage>;
+
+/**
+ * Why a round began. `redo`: implement again on today's tree. `resume`: let the implementer go on from its work.
+ * The rest run no implementer: `recheck` reviews the same work again, `subset` chosen hunks of it, and `merged`
+ * the work merged with today's tree.
+ */
+export const RoundOrigin = z.enum(['start', 'redo', 'resume', 'recheck', 'subset', 'merged']);
+export type RoundOrigin = z.infer<typeof RoundOrigin>;
+
+export const SandboxStatus = z.object({ sandboxed: z.boolean(), reason: z.string().nullable() });
+export type SandboxStatus = z.infer<typeof SandboxStatus>;
+
+export const Problem = z.object({
+  kind: z.enum(['refused', 'usage', 'incomplete']),
+  code: z.string(),
+  message: z.string(),
+});
+export type Problem = z.infer<typeof Problem>;
+
+/** What an accept or a rollback wrote to the checkout. `merged` are the paths that also held the user's edits. */
+export const Written = z.object({ journal: z.string(), paths: z.array(RepoPath), merged: z.array(RepoPath) });
+export type Written = z.infer<typeof Written>;
+
+export const LensChoice = z.object({
+  id: z.string(),
+  usesModel: z.boolean(),
+  /** The policy requires it, so skipping it counts against `clear`. */
+  required: z.boolean(),
+  /** Why it does not run, or null if it does. */
+  skipped: z.string().nullable(),
+});
+export type LensChoice = z.infer<typeof LensChoice>;
+
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+const agent = z.string();
+const by = z.string();
+
+/** All that can happen to a task. A released event is never renamed, and gains only optional fields. */
+export const Event = z.discriminatedUnion('type', [
+  event('created', { kind: TaskKind, root: z.string(), brief: Brief, owner: by, replay: z.boolean() }),
+  event('round-started', {
+    origin: RoundOrigin,
+    baseTree: TreeId,
+    leftOut: z.array(Omission),
+    checks: z.array(Check),
+    budget: Budget,
+    sandbox: SandboxStatus,
+    /** The rules in force, as the policy states them. */
+    policy: z.object({ hash: z.string(), rules: z.unknown() }),
+  }),
+  event('stage-entered', { stage: Stage }),
+  /** What the harness is doing. With `notice`, the person should still see it when the task has ended. */
+  event('progressed', { text: z.string(), notice: z.boolean().optional() }),
+  event('agent-started', { profile: AgentProfile }),
+  event('agent-said', { agent, text: z.string() }),
+  event('model-used', { agent, usage: Usage, usd: z.number().nullable() }),
+  event('tool-called', { agent, tool: z.string(), summary: z.string(), input: BlobId }),
+  event('tool-returned', { agent, tool: z.string(), outcome: z.enum(['done', 'failed', 'denied']), output: BlobId }),
+  event('command-ran', { agent, command: z.string(), exitCode: z.int().nullable(), log: BlobId }),
+  event('denied', { agent, action: z.string(), rule: z.string() }),
+  event('effect-noted', { effect: Effect }),
+  event('agent-ended', { agent, exit: AgentExit, message: z.string(), seconds: z.number() }),
+  event('claimed', { claim: Claim }),
+  event('asked', { question: Question }),
+  event('answered', { question: z.string(), answer: Answer, by }),
+  event('stop-requested', { by }),
+  event('frozen', { change: Change }),
+  event('evidence-stored', { evidence: Evidence }),
+  event('checked', { report: CheckReport }),
+  event('lenses-chosen', { lenses: z.array(LensChoice), requireProof: z.array(z.string()), exempt: z.array(Omission) }),
+  event('lens-ended', {
+    lens: z.string(),
+    /** Why it did not finish, or null if it did. */
+    incomplete: z.string().nullable(),
+    inspected: z.array(RepoPath),
+    gaps: z.array(Omission),
+    findings: z.array(RaisedFinding),
+  }),
+  event('round-ended', { problem: Problem.nullable() }),
+  event('finding-decided', { finding: z.string(), decided: FindingDecision }),
+  event('accepted', {
+    by,
+    tree: TreeId,
+    override: z.string().nullable(),
+    /** Null when nothing was written to the checkout: a review's approval, or an accept to a branch. */
+    written: Written.nullable(),
+    branch: z.object({ name: z.string(), commit: z.string() }).nullable(),
+  }),
+  event('rejected', { by, reason: z.string().nullable() }),
+  event('reopened', { by }),
+  event('rolled-back', { by, written: Written }),
+  event('rollback-undone', { by, written: Written }),
+  event('incident-marked', { by, reason: z.string() }),
+]);
+export type Event = z.infer<typeof Event>;
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+
+export const LEDGER_VERSION = 1;
+
+/** One line of a ledger. `hash` covers the rest of the line, and `prev` is the hash of the line before. */
+export const Entry = z.object({
+  v: z.literal(LEDGER_VERSION),
+  seq: z.int(),
+  at: z.iso.datetime(),
+  prev: z.string(),
+  event: Event,
+  hash: z.string(),
+});
+export type Entry = z.infer<typeof Entry>;

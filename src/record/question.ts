@@ -1,0 +1,24 @@
+import { z } from 'zod';
+
+/** `once`, `task` and `always` say yes, and for how long. */
+export const Choice = z.enum(['once', 'task', 'always', 'deny']);
+export type Choice = z.infer<typeof Choice>;
+
+/** Something that only the person can settle. The task waits until it is answered. */
+export const Question = z.object({
+  id: z.string(),
+  kind: z.enum(['approval', 'escalation', 'overlap']),
+  /** An agent's id, or `harness`. */
+  asker: z.string(),
+  /** The exact action, or what the agent needs. */
+  action: z.string(),
+  /** The rule that applies, or the cause. */
+  rule: z.string(),
+  /** The answers on offer, each with its words for this question. */
+  choices: z.array(z.object({ choice: Choice, label: z.string() })),
+});
+export type Question = z.infer<typeof Question>;
+
+/** The agent reads `text`: the reason for a denial, or the reply to an escalation. */
+export const Answer = z.object({ choice: Choice, text: z.string().default('') });
+export type Answer = z.infer<typeof Answer>;

@@ -1,0 +1,115 @@
+import type { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
+import type { Brief } from './brief.ts';
+import type { Budget, Cost } from './budget.ts';
+import type { ChangedFile, Omission, TreeId } from './change.ts';
+import type { Check, CheckReport, Proof } from './check.ts';
+import type { EventOf, LensChoice, Problem, RoundOrigin, SandboxStatus, Stage, TaskKind } from './event.ts';
+import type { Evidence } from './evidence.ts';
+import type { Finding } from './finding.ts';
+import type { RepoPath } from './path.ts';
+import type { Question } from './question.ts';
+
+/** `interrupted`: its process died mid-round. `no-change` and `failed` left nothing to decide on. */
+export type TaskState =
+  | Stage
+  | 'waiting'
+  | 'interrupted'
+  | 'awaiting-decision'
+  | 'no-change'
+  | 'failed'
+  | 'accepted'
+  | 'rejected'
+  | 'rolled-back';
+
+export type Verdict = 'clear' | 'blocked' | 'incomplete';
+
+export interface AgentLane extends AgentProfile {
+  /** Null while it works. */
+  exit: AgentExit | null;
+  /** What it is doing, or why it ended. */
+  step: string;
+  cost: Cost;
+}
+
+export interface LensRun extends LensChoice {
+  status: 'running' | 'done' | 'incomplete' | 'skipped';
+  /** Why it is incomplete or skipped. */
+  reason: string | null;
+  inspected: RepoPath[];
+  notInspected: RepoPath[];
+  /** `notInspected`, with the reasons. */
+  gaps: Omission[];
+}
+
+export type Decision = EventOf<'accepted' | 'rejected' | 'reopened' | 'rolled-back' | 'rollback-undone'> & {
+  at: string;
+};
+
+/** One round's change, and what was found about it. */
+export interface Round {
+  round: number;
+  origin: RoundOrigin;
+  baseTree: TreeId | null;
+  resultTree: TreeId | null;
+  files: ChangedFile[];
+  leftOut: Omission[];
+  sandbox: SandboxStatus | null;
+  checks: Check[];
+  report: CheckReport | null;
+  proof: Proof | null;
+  /** The names of the policy's risks that require a `proven` change. */
+  requireProof: string[];
+  /** Changed files that no lens needs to read. */
+  exempt: Omission[];
+  lenses: LensRun[];
+  findings: Finding[];
+  notices: string[];
+  /** What cut the round short. */
+  problem: Problem | null;
+}
+
+/** A task as its events tell it. The fields of `Round` are those of the latest round. */
+export interface TaskRecord extends Round {
+  id: string;
+  kind: TaskKind;
+  state: TaskState;
+  root: string;
+  brief: Brief;
+  owner: string;
+  /** The model's turns were scripted. */
+  replay: boolean;
+  createdAt: string;
+  updatedAt: string;
+  /** Time spent in rounds. */
+  seconds: number;
+  /** The number of events so far. */
+  events: number;
+  /** What the harness is doing. */
+  step: string;
+  stopRequested: boolean;
+  budget: Budget;
+  cost: Cost;
+  agents: AgentLane[];
+  claim: Claim | null;
+  /** Those that wait for an answer. */
+  questions: Question[];
+  denials: number;
+  effects: Effect[];
+  /** Of all rounds. Evidence is stale when it was made for another change than the latest. */
+  evidence: (Evidence & { round: number; stale: boolean })[];
+  earlierRounds: Round[];
+  decisions: Decision[];
+  incident: { by: string; reason: string } | null;
+}
+
+/** What both faces show, and `--json` prints. */
+export interface Task extends TaskRecord {
+  /** Null until a round has ended. */
+  verdict: Verdict | null;
+  /** Why the verdict is not `clear`, a sentence each. */
+  reasons: string[];
+}
+
+export function isRunning({ state }: Pick<TaskRecord, 'state'>): boolean {
+  return ['preparing', 'implementing', 'checking', 'reviewing', 'waiting'].includes(state);
+}

@@ -1,0 +1,20 @@
+import type { Brief } from '../record/brief.ts';
+import type { FileDiff, Side } from '../record/change.ts';
+import type { LensReport } from '../record/draft.ts';
+import type { FrozenTree } from '../record/tree.ts';
+
+/** All that a lens may know of a change. Nothing that the implementer said has a place here. */
+export interface ChangeUnderReview {
+  brief: Brief;
+  diffs: FileDiff[];
+  trees: Record<Side, FrozenTree>;
+  /** The folder of the built product, which holds the grammars. */
+  assets: string;
+  signal: AbortSignal;
+}
+
+/** A lens that needs only the change, so it runs at once, with no model and before any check has finished. */
+export interface StaticLens {
+  id: string;
+  review(change: ChangeUnderReview): Promise<LensReport>;
+}
