@@ -22,3 +22,6 @@ export type Question = z.infer<typeof Question>;
 /** The agent reads `text`: the reason for a denial, or the reply to an escalation. */
 export const Answer = z.object({ choice: Choice, text: z.string().default('') });
 export type Answer = z.infer<typeof Answer>;
+
+/** Puts a question to the person and waits. With nobody there, the answer is `deny`. */
+export type Ask = (question: Omit<Question, 'id'>) => Promise<Answer>;
