@@ -1,0 +1,4 @@
+import type { StaticLens } from '../lens.ts';
+
+/** The lenses that need only the change. A new one is one file and one line here. */
+export const STATIC_LENSES: StaticLens[] = [];
