@@ -1,0 +1,24 @@
+/** A copy-on-write mount: `target` shows `source`, and what is written to it lands in `upper`. */
+export interface Overlay {
+  source: string;
+  target: string;
+  upper: string;
+  /** An empty folder on the same file system as `upper`. */
+  work: string;
+}
+
+/** Where a command runs. */
+export interface Place {
+  /** Writable, except for its `.git` and `.countersign`. */
+  dir: string;
+  /** The only other writable folder. */
+  temp: string;
+  /** Opened again for reading, inside the sandbox's unreadable folders. */
+  readable: string[];
+  /** Only where the sandbox `canOverlay`. */
+  overlays: Overlay[];
+  /** Set on top of the scrubbed environment. */
+  env: Record<string, string>;
+  /** Put before PATH. */
+  pathPrefix: string[];
+}
