@@ -4,4 +4,8 @@ export const ASSETS = [
   ['@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64/apply-seccomp', 'seccomp/arm64/apply-seccomp'],
 
   ['@vscode/tree-sitter-wasm/wasm/tree-sitter.wasm', 'grammars/tree-sitter.wasm'],
+  ...['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'].map((language) => [
+    `@vscode/tree-sitter-wasm/wasm/tree-sitter-${language}.wasm`,
+    `grammars/tree-sitter-${language}.wasm`,
+  ]),
 ];
