@@ -1,0 +1,89 @@
+import type { Usage } from '../record/budget.ts';
+import { Failure } from '../record/failure.ts';
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  input: unknown;
+}
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  failed: boolean;
+}
+
+export interface UserMessage {
+  role: 'user';
+  results: ToolResult[];
+  text: string;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  text: string;
+  calls: ToolCall[];
+  /** The provider's own blocks, signed thinking included. It gets them back untouched; nobody else looks inside. */
+  opaque?: { provider: string; blocks: unknown };
+}
+
+export type Message = UserMessage | AssistantMessage;
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema of type `object`. */
+  schema: Record<string, unknown>;
+}
+
+/** Within a conversation `system` and `tools` never change, and `messages` only grows. */
+export interface ModelRequest {
+  /** Who asks: `implementer`, or the id of a lens. */
+  agent: string;
+  system: string;
+  tools: ToolDefinition[];
+  messages: Message[];
+  maxOutputTokens: number;
+  signal: AbortSignal;
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  /** Calls are whole only with `tools`: a `truncated` one parses, with fields missing. */
+  stop: 'tools' | 'end' | 'truncated' | 'refused' | 'context-full';
+  usage: Usage;
+}
+
+/** Dollars per million tokens. */
+export type Price = Usage;
+
+export interface Model {
+  provider: string;
+  id: string;
+  /** Requests to one endpoint share an admission queue. */
+  endpoint: string;
+  price: Price | null;
+  /** Values to keep out of every log, such as its key. */
+  secrets: string[];
+  /** One attempt. Rejects with a `ModelFailure`, or with the signal's reason. */
+  respond(request: ModelRequest): Promise<ModelReply>;
+}
+
+export type ModelFailureCode =
+  'key-rejected' | 'unknown-model' | 'rate-limited' | 'model-unavailable' | 'too-long' | 'model-error';
+
+export class ModelFailure extends Failure {
+  declare readonly code: ModelFailureCode;
+  /** How long the provider asks us to wait, if it says. */
+  readonly retryAfterMs: number | undefined;
+
+  constructor(code: ModelFailureCode, message: string, retryAfterMs?: number) {
+    super(code === 'key-rejected' || code === 'unknown-model' ? 'usage' : 'incomplete', code, message);
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+export function costOf(usage: Usage, price: Price): number {
+  const kinds = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
+  return kinds.reduce((sum, kind) => sum + usage[kind] * price[kind], 0) / 1e6;
+}
