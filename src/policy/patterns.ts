@@ -1,0 +1,50 @@
+import ignore from 'ignore';
+import { Failure } from '../record/failure.ts';
+import type { RepoPath } from '../record/path.ts';
+
+/** macOS stores accents decomposed, and a wildcard of the `ignore` package stops at a line break. */
+function comparable(text: string): string {
+  return text.normalize('NFC').replace(/[\n\r\u2028\u2029]/g, '\ufffd');
+}
+
+/** People write `./src` for what gitignore spells `/src`, and `.` for everything. */
+function anchored(pattern: string): string {
+  return /^\.?\/?$/.test(pattern) ? '*' : pattern.replace(/^\.\//, '/');
+}
+
+/**
+ * Matches paths by gitignore rules from the repository root, without negation. A pattern that forbids something
+ * should match `anyCase`, since on macOS and Windows `.ENV` opens `.env`.
+ */
+export function matcher(patterns: readonly string[], { anyCase = false } = {}): (path: RepoPath) => boolean {
+  const rules = ignore({ ignoreCase: anyCase, allowRelativePaths: true }).add(
+    patterns.filter((pattern) => pattern !== '' && !pattern.startsWith('!')).map((one) => comparable(anchored(one))),
+  );
+  return (path) => path !== '' && rules.ignores(comparable(path));
+}
+
+/** Each is a pattern that gitignore rules accept and that would not match what its writer means. */
+const MISTAKES: [RegExp, string][] = [
+  [/^\s*$/, 'is empty. Remove it'],
+  [/^!/, 'is a negation, which is not supported. List only what should match'],
+  [/^#/, 'would be read as a comment. Write \\# for a name that starts with #'],
+  [/^\s|[\n\r]/, 'has a leading space or a line break. Remove it'],
+  [/^[A-Za-z]:[\\/]|^~\//, 'is an absolute path. Write it from the repository root'],
+  [/\\[\w.]|\\\*\*|\\$/, 'separates folders with a backslash. Use / on every platform'],
+  [/(^|\/)\.\.(\/|$)/, 'contains "..". Write it from the repository root'],
+  [/\/\/|\/\.(\/|$)/, 'has an empty or "." folder name. Remove it'],
+  [/(?<!\\)\{[^{}]*,[^{}]*\}/, 'uses {a,b}, which gitignore rules do not expand. Write one pattern for each choice'],
+];
+
+/** What is wrong with a pattern and what to do, as a sentence without its full stop. */
+export function patternMistake(pattern: string): string | undefined {
+  const advice = MISTAKES.find(([shape]) => shape.test(pattern))?.[1];
+  return advice && `The pattern ${JSON.stringify(pattern)} ${advice}`;
+}
+
+export function checkPatterns(patterns: readonly string[], where: string): void {
+  for (const pattern of patterns) {
+    const mistake = patternMistake(pattern);
+    if (mistake) throw new Failure('usage', 'bad-pattern', `${where}: ${mistake}.`);
+  }
+}

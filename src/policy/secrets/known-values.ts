@@ -1,0 +1,26 @@
+import type { Secret } from './secret.ts';
+
+/** Masking `1`, `test` or `localhost` would wreck every log and protect nothing. */
+const SHORTEST = 6;
+const ORDINARY =
+  /^(?:production|development|testing|staging|localhost|127\.0\.0\.1|0\.0\.0\.0|default|disabled?|enabled?|verbose|silent|warning|postgres|public|password|secret|redacted)$/i;
+
+/** The ways a value shows in output: line by line, escaped for JSON or a URL, or just the password of a URL. */
+export function spellingsOf(values: readonly string[]): string[] {
+  const spellings = values
+    .flatMap((value) => value.split(/[\r\n]+/))
+    .flatMap((line) => [line.trim(), /:\/\/[^:/@]*:([^/@]+)@/.exec(line)?.[1] ?? ''])
+    .filter((part) => part.length >= SHORTEST && !ORDINARY.test(part))
+    .flatMap((part) => [part, JSON.stringify(part).slice(1, -1), encodeURIComponent(Buffer.from(part).toString())]);
+  return [...new Set(spellings)];
+}
+
+export function findKnownValues(text: string, spellings: readonly string[]): Secret[] {
+  const secrets: Secret[] = [];
+  for (const spelling of spellings) {
+    for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + spelling.length)) {
+      secrets.push({ start, end: start + spelling.length, kind: 'value', generic: true });
+    }
+  }
+  return secrets;
+}
