@@ -1,0 +1,120 @@
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { homedir, userInfo } from 'node:os';
+import { join, resolve } from 'node:path';
+import { simpleGit, type SimpleGit } from 'simple-git';
+import { Failure, messageOf } from '../record/failure.ts';
+import type { RepoPath } from '../record/path.ts';
+import { GITLINK } from './raw-diff.ts';
+import { noGit, runGit, splitFields, type GitCall } from './run.ts';
+
+/** Where a checkout and its repository are. */
+export interface Checkout {
+  root: string;
+  /** The git folder that all linked worktrees share. */
+  gitDir: string;
+  objectFormat: string;
+}
+
+/** A hook that starts us passes on variables that point git elsewhere, and filters must not see model keys. */
+const WITHHELD =
+  /^(GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|AUTHOR_|COMMITTER_|CEILING_|EXEC_PATH|SSH)|ANTHROPIC_|OPENAI_)/i;
+
+function userEnvironment(): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
+  return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' };
+}
+
+/** For everyday questions with short text answers. None of them reads the index or runs a configured program. */
+export function askGit(folder: string): SimpleGit {
+  const env = userEnvironment();
+  return simpleGit({ baseDir: folder, allowEnvironment: Object.keys(env) }).env(env);
+}
+
+/** Plumbing on the user's repository, under the user's configuration, for output that is bytes. */
+export async function checkoutGit(root: string, args: string[], call: GitCall = {}): Promise<Buffer> {
+  return (await runGit(args, { ...call, cwd: root, env: { ...userEnvironment(), ...call.env } })).output;
+}
+
+export async function findCheckout(folder: string): Promise<Checkout> {
+  const refuse = (message: string) => new Failure('usage', 'no-repository', message);
+  if (!(await stat(folder).catch(() => undefined))?.isDirectory()) {
+    throw refuse(`${folder} is not a folder. Open a folder of a git repository.`);
+  }
+  try {
+    const answer = await askGit(folder).raw('rev-parse', '--show-object-format', '--git-common-dir', '--show-toplevel');
+    const [objectFormat, gitDir, root] = answer.split('\n');
+    return {
+      root: await realpath(root!),
+      gitDir: resolve(await realpath(folder), gitDir!),
+      objectFormat: objectFormat!,
+    };
+  } catch (error) {
+    const cause = messageOf(error).trim();
+    if (/spawn git ENOENT/.test(cause)) throw noGit();
+    if (/not a git repository/i.test(cause)) {
+      throw refuse(`${folder} is not in a git repository. Run "git init" there, or open a folder that is in one.`);
+    }
+    throw refuse(`git cannot use ${folder} as a checkout: ${cause}`);
+  }
+}
+
+export async function userName(root: string): Promise<string> {
+  const git = askGit(root);
+  const [name, email] = await Promise.all([git.getConfig('user.name'), git.getConfig('user.email')]);
+  const who = name.value || systemUser();
+  return email.value ? `${who} <${email.value}>` : who;
+}
+
+function systemUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user that has no entry in the password file.
+    return process.env.USER ?? 'unknown';
+  }
+}
+
+/** The remote's branch comes first, because a local commit can move the local one. */
+const DEFAULT_BRANCHES = [
+  'refs/remotes/origin/HEAD',
+  ...['refs/remotes/origin', 'refs/heads'].flatMap((place) => ['main', 'master', 'trunk'].map((n) => `${place}/${n}`)),
+];
+
+export async function readOnDefaultBranch(
+  root: string,
+  path: RepoPath,
+): Promise<{ branch: string; bytes: Uint8Array } | undefined> {
+  const listing = await checkoutGit(root, ['for-each-ref', '--format=%(refname) %(symref)', ...DEFAULT_BRANCHES]);
+  const refs = listing.toString().split('\n');
+  const found = DEFAULT_BRANCHES.map((name) => refs.find((line) => line.startsWith(`${name} `))).find(Boolean);
+  const ref = found?.trim().split(' ').at(-1);
+  if (ref === undefined) return undefined;
+  const entry = await checkoutGit(root, ['--literal-pathspecs', 'ls-tree', ref, '--', path]);
+  const oid = /^\d+ blob (\w+)/.exec(entry.toString())?.[1];
+  if (oid === undefined) return undefined;
+  const bytes = await checkoutGit(root, ['cat-file', 'blob', oid]);
+  return { branch: ref.replace(/^refs\/(remotes|heads)\//, ''), bytes };
+}
+
+/** Tracked paths, and untracked ones that are not ignored. An untracked nested repository ends with `/`. */
+export async function listFiles(root: string, which: 'all' | 'untracked'): Promise<RepoPath[]> {
+  return splitFields(await checkoutGit(root, ['ls-files', '-z', which === 'all' ? '-co' : '-o', '--exclude-standard']));
+}
+
+/** Ignored paths. A folder that is ignored as a whole is one entry, which ends with `/`. */
+export async function listIgnored(root: string): Promise<RepoPath[]> {
+  return splitFields(await checkoutGit(root, ['ls-files', '-z', '-oi', '--directory', '--exclude-standard']));
+}
+
+export async function listSubmodules(root: string): Promise<RepoPath[]> {
+  const entries = splitFields(await checkoutGit(root, ['ls-files', '-z', '--stage']));
+  return entries.filter((entry) => entry.startsWith(GITLINK)).map((entry) => entry.slice(entry.indexOf('\t') + 1));
+}
+
+/** The ignore rules that no tree holds: the user's global ones, then the repository's `info/exclude`. */
+export async function privateIgnoreRules({ root, gitDir }: Checkout): Promise<string> {
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
+  const configured = await checkoutGit(root, ['config', '--type=path', '--default', usual, 'core.excludesFile']);
+  const files = [resolve(root, configured.toString().trim()), join(gitDir, 'info', 'exclude')];
+  return (await Promise.all(files.map((file) => readFile(file, 'utf8').catch(() => '')))).join('\n');
+}

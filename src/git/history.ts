@@ -1,0 +1,88 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Failure } from '../record/failure.ts';
+import { pathToBytes, type RepoPath } from '../record/path.ts';
+import { askGit, checkoutGit } from './checkout.ts';
+import { parseRawDiff, type Entry, type EntryChange } from './raw-diff.ts';
+import { joinFields } from './run.ts';
+import type { Store } from './store.ts';
+
+/** A temporary index must be one plain file, or git writes its other half into the user's repository. */
+export const PLAIN_INDEX = ['core.splitIndex', 'core.sparseCheckout', 'index.sparse'].flatMap((key) => [
+  '-c',
+  `${key}=false`,
+]);
+
+/** Undefined when there is no such commit, as for HEAD before the first one. */
+export async function findCommit(root: string, revision: string): Promise<string | undefined> {
+  if (revision.startsWith('-')) return undefined;
+  return askGit(root)
+    .revparse(['--verify', `${revision}^{commit}`])
+    .catch(() => undefined);
+}
+
+export async function mergeBase(root: string, one: string, other: string): Promise<string> {
+  const base = (await askGit(root).raw('merge-base', one, other)).trim();
+  if (base) return base;
+  const message = `${one.slice(0, 12)} and ${other.slice(0, 12)} have no common ancestor here. In a shallow clone, run "git fetch --unshallow"; otherwise choose another base.`;
+  throw new Failure('usage', 'no-merge-base', message);
+}
+
+/**
+ * What differs between two commits, or from a commit to the working tree. An undefined commit is empty.
+ * A working file that git has not hashed has an id of zeros, and may only have been touched.
+ */
+export async function changesSince(
+  root: string,
+  from: string | undefined,
+  to: { commit: string | undefined } | 'working-tree',
+): Promise<EntryChange[]> {
+  const orEmpty = async (commit: string | undefined) =>
+    commit ?? (await checkoutGit(root, ['hash-object', '-t', 'tree', '--stdin'])).toString().trim();
+  const options = ['-z', '--raw', '--no-renames', '--ignore-submodules=dirty', await orEmpty(from)];
+  const args =
+    to === 'working-tree' ? ['diff-index', ...options] : ['diff-tree', '-r', ...options, await orEmpty(to.commit)];
+  return parseRawDiff(await checkoutGit(root, [...args, '--']));
+}
+
+/** The ids that `git add` would give these regular files of the checkout. */
+export async function filteredIds(root: string, paths: RepoPath[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const input = paths.map((path) => `${quoted(path)}\n`).join('');
+  return (await checkoutGit(root, ['hash-object', '--stdin-paths'], { input })).toString().trim().split('\n');
+}
+
+/** The id that `git add` would give these bytes at `path`. Arguments are UTF-8, so only such names match attributes. */
+export async function filteredId(
+  root: string,
+  path: RepoPath,
+  bytes: Uint8Array,
+  flags: string[] = [],
+): Promise<string> {
+  const args = ['-c', 'core.safecrlf=false', 'hash-object', ...flags, `--path=${path}`, '--stdin'];
+  return (await checkoutGit(root, args, { input: bytes })).toString().trim();
+}
+
+function quoted(path: RepoPath): string {
+  return `"${Array.from(pathToBytes(path), (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;
+}
+
+/** Checks committed files out into a temporary folder, through the user's filters and line-ending rules. */
+export function withCheckedOut<T>(
+  store: Store,
+  root: string,
+  entries: Map<RepoPath, Entry>,
+  work: (folder: string) => Promise<T>,
+): Promise<T> {
+  return store.withTemporaryFolder(async (temporary) => {
+    const folder = join(temporary, 'files');
+    await mkdir(folder);
+    if (entries.size > 0) {
+      const env = { GIT_INDEX_FILE: join(temporary, 'index') };
+      const input = joinFields([...entries].map(([path, { mode, oid }]) => `${mode} ${oid}\t${path}`));
+      await checkoutGit(root, [...PLAIN_INDEX, 'update-index', '-z', '--index-info'], { env, input });
+      await checkoutGit(root, [...PLAIN_INDEX, 'checkout-index', '-a', `--prefix=${folder}/`], { env });
+    }
+    return work(folder);
+  });
+}

@@ -1,0 +1,69 @@
+import { isUtf8 } from 'node:buffer';
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { errnoOf, Failure } from '../record/failure.ts';
+import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
+import { shorten } from '../record/text.ts';
+
+export interface GitCall {
+  input?: Uint8Array | string;
+  env?: NodeJS.ProcessEnv;
+  cwd?: string;
+  /** Which exit statuses are an answer. By default only 0 is. */
+  accepts?: (status: number) => boolean;
+}
+
+/** Hooks never run. The file-system monitor is set to nothing, because git 2.34 takes `false` for a program. */
+export const NO_PROGRAMS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor='];
+
+export function noGit(): Failure {
+  return new Failure('usage', 'no-git', 'git was not found on PATH. Install git 2.34 or later, then try again.');
+}
+
+/** Runs git and returns its output byte for byte. */
+export function runGit(args: string[], call: GitCall): Promise<{ output: Buffer; status: number }> {
+  return new Promise((resolve, reject) => {
+    const child = spawn('git', [...NO_PROGRAMS, ...args], { cwd: call.cwd, env: call.env, windowsHide: true });
+    const output: Buffer[] = [];
+    let complaint = '';
+    child.stdout.on('data', (chunk: Buffer) => output.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-4000)));
+    // When git ends before it has read its input, its exit status tells why.
+    child.stdin.on('error', () => undefined).end(call.input);
+    child.on('error', (error) => {
+      reject(errnoOf(error) === 'ENOENT' && (!call.cwd || existsSync(call.cwd)) ? noGit() : error);
+    });
+    child.on('close', (status) => {
+      if (status === 0 || (status !== null && call.accepts?.(status)))
+        resolve({ output: Buffer.concat(output), status });
+      else reject(gitFailure(args, complaint));
+    });
+  });
+}
+
+function gitFailure(args: string[], complaint: string): Failure {
+  const command = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-'));
+  const cause = shorten(complaint.trim().replaceAll('\n', ' '), 600) || 'it was ended';
+  return /No space left|Out of diskspace|quota exceeded/i.test(complaint)
+    ? new Failure('incomplete', 'disk-full', `The disk is full (git ${command}: ${cause}). Free space and try again.`)
+    : new Failure('incomplete', 'git-failed', `git ${command} failed: ${cause}. Put that right and try again.`);
+}
+
+/** The fields of git's `-z` output. */
+export function splitFields(output: Buffer): RepoPath[] {
+  const fields = isUtf8(output)
+    ? output.toString().split('\0')
+    : output
+        .toString('latin1')
+        .split('\0')
+        .map((field) => pathFromBytes(Buffer.from(field, 'latin1')));
+  fields.pop();
+  return fields;
+}
+
+/** Input for git's `-z --stdin`. */
+export function joinFields(fields: readonly RepoPath[]): Buffer {
+  const whole = fields.map((field) => `${field}\0`);
+  const text = whole.join('');
+  return /[\udc80-\udcff]/u.test(text) ? Buffer.concat(whole.map(pathToBytes)) : Buffer.from(text);
+}

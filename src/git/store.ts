@@ -1,0 +1,152 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { link, mkdir, readdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { deflate } from 'node:zlib';
+import type { Checkout } from './checkout.ts';
+import { missingObject, ObjectReader } from './object-reader.ts';
+import { runGit, type GitCall } from './run.ts';
+
+/** `info/attributes` outranks every `.gitattributes`, so no file is converted on its way in or out. */
+export const RAW_ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !diff\n';
+
+const SETTINGS = {
+  'core.ignoreCase': 'false',
+  'core.protectNTFS': String(process.platform === 'win32'),
+  'core.longPaths': 'true',
+  'core.compression': '1',
+  'core.bigFileThreshold': '512m',
+  'gc.auto': '0',
+  'index.version': '4',
+  'index.skipHash': 'true',
+};
+
+type ObjectType = 'blob' | 'tree' | 'commit';
+
+/** A private bare repository of raw bytes. It is made on first use, and knows none of the user's configuration. */
+export class Store {
+  readonly dir: string;
+  readonly checkout: Checkout;
+  #made: Promise<void> | undefined;
+  #reader: ObjectReader | undefined;
+
+  constructor(dir: string, checkout: Checkout) {
+    this.dir = dir;
+    this.checkout = checkout;
+  }
+
+  async run(args: string[], call: GitCall = {}): Promise<{ output: Buffer; status: number }> {
+    await this.#ready();
+    return runGit(args, { cwd: this.dir, ...call, env: { ...environment(this.dir), ...call.env } });
+  }
+
+  async git(args: string[], call?: GitCall): Promise<Buffer> {
+    return (await this.run(args, call)).output;
+  }
+
+  async read(oid: string): Promise<Buffer> {
+    if (!/^[0-9a-f]+$/.test(oid)) throw missingObject(JSON.stringify(oid));
+    await this.#ready();
+    if (!this.#reader || this.#reader.ended) this.#reader = new ObjectReader(this.dir, environment(this.dir));
+    return this.#reader.read(oid);
+  }
+
+  idOf(type: ObjectType, bytes: Uint8Array): string {
+    return createHash(this.checkout.objectFormat).update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
+  }
+
+  /** Writes a loose object without starting git, which would cost more than the rest of a small change. */
+  async write(type: ObjectType, bytes: Uint8Array, objects = join(this.dir, 'objects')): Promise<string> {
+    await this.#ready();
+    const oid = this.idOf(type, bytes);
+    const file = join(objects, oid.slice(0, 2), oid.slice(2));
+    if (existsSync(file)) {
+      // Clean-up spares recent objects.
+      await utimes(file, new Date(), new Date());
+      return oid;
+    }
+    const packed = await promisify(deflate)(Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]), {
+      level: 1,
+    });
+    const temporary = join(dirname(file), `tmp_obj_${randomBytes(6).toString('hex')}`);
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(temporary, packed);
+    await rename(temporary, file);
+    return oid;
+  }
+
+  /** Gives `work` a private folder, and removes it afterwards. */
+  async withTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    await this.#ready();
+    const folder = join(this.dir, 'tmp', randomBytes(4).toString('hex'));
+    await mkdir(folder, { recursive: true });
+    try {
+      return await work(folder);
+    } finally {
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#reader?.close();
+  }
+
+  #ready(): Promise<void> {
+    return (this.#made ??= create(this.dir, this.checkout).catch((error: unknown) => {
+      this.#made = undefined;
+      throw error;
+    }));
+  }
+}
+
+function environment(gitDir: string): NodeJS.ProcessEnv {
+  const settings = Object.entries(SETTINGS).flatMap(([key, value], at): [string, string][] => [
+    [`GIT_CONFIG_KEY_${at}`, key],
+    [`GIT_CONFIG_VALUE_${at}`, value],
+  ]);
+  return {
+    PATH: process.env.PATH,
+    SystemRoot: process.env.SystemRoot,
+    HOME: gitDir,
+    LC_ALL: 'C',
+    GIT_DIR: gitDir,
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_ATTR_NOSYSTEM: '1',
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_COUNT: String(settings.length / 2),
+    ...Object.fromEntries(settings),
+  };
+}
+
+async function create(dir: string, checkout: Checkout): Promise<void> {
+  if (existsSync(dir)) return;
+  const draft = `${dir}.${randomBytes(4).toString('hex')}.tmp`;
+  await mkdir(join(draft, 'info'), { recursive: true, mode: 0o700 });
+  try {
+    const init = ['init', '-q', '--bare', '--template=', `--object-format=${checkout.objectFormat}`];
+    await runGit(init, { cwd: draft, env: environment(draft) });
+    await writeFile(join(draft, 'info', 'attributes'), RAW_ATTRIBUTES);
+    await seed(join(checkout.gitDir, 'objects', 'pack'), join(draft, 'objects', 'pack'));
+    await rename(draft, dir);
+  } catch (error) {
+    await rm(draft, { recursive: true, force: true });
+    // Another process may have made it first.
+    if (!existsSync(dir)) throw error;
+  }
+}
+
+/** Hard links to the user's packs spare the first snapshot most of its writing and, unlike alternates, survive `git gc`. */
+async function seed(from: string, to: string): Promise<void> {
+  for (const name of await readdir(from).catch(() => [])) {
+    const pack = /^(pack-\w+)\.idx$/.exec(name)?.[1];
+    if (pack === undefined) continue;
+    try {
+      for (const ending of ['.pack', '.idx']) await link(join(from, pack + ending), join(to, pack + ending));
+      await writeFile(join(to, `${pack}.keep`), '');
+    } catch {
+      // On another file system there are no hard links, and the snapshot writes the objects itself.
+      await rm(join(to, `${pack}.pack`), { force: true });
+    }
+  }
+}

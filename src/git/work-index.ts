@@ -1,0 +1,58 @@
+import type { TreeId } from '../record/change.ts';
+import type { RepoPath } from '../record/path.ts';
+import { joinFields, splitFields } from './run.ts';
+import type { Store } from './store.ts';
+
+/**
+ * A folder as the store sees it, through an index of our own. Git is told where everything is, so it never reads a
+ * `.git` in the folder, and the index never holds a nested repository.
+ */
+export class WorkIndex {
+  readonly #store: Store;
+  readonly #folder: string;
+  readonly #file: string;
+
+  constructor(store: Store, folder: string, file: string) {
+    this.#store = store;
+    this.#folder = folder;
+    this.#file = file;
+  }
+
+  async paths(): Promise<RepoPath[]> {
+    return splitFields(await this.#git(['ls-files', '-z']));
+  }
+
+  /** Indexed paths that may have changed on disk, or are gone. */
+  async touched(): Promise<RepoPath[]> {
+    return splitFields(await this.#git(['diff-files', '-z', '--name-only']));
+  }
+
+  /** Paths that the index lacks, ignored or not. A folder with nothing indexed is one entry. */
+  async strangers(): Promise<RepoPath[]> {
+    return splitFields(await this.#git(['ls-files', '-z', '-o', '--directory'])).map((path) => path.replace(/\/$/, ''));
+  }
+
+  async forget(paths: RepoPath[]): Promise<void> {
+    if (paths.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], joinFields(paths));
+  }
+
+  /** Stores the files as they are on disk. */
+  async add(paths: RepoPath[]): Promise<void> {
+    if (paths.length === 0) return;
+    await this.#git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinFields(paths));
+  }
+
+  async writeTree(): Promise<TreeId> {
+    return (await this.#git(['write-tree'])).toString().trim();
+  }
+
+  /** Makes the indexed files those of `tree`, rewriting only the ones that differ. */
+  async checkOut(tree: TreeId): Promise<void> {
+    await this.#git(['read-tree', '--reset', '-u', tree]);
+  }
+
+  #git(args: string[], input?: Buffer): Promise<Buffer> {
+    const env = { GIT_WORK_TREE: this.#folder, GIT_INDEX_FILE: this.#file };
+    return this.#store.git(args, { cwd: this.#folder, env, input });
+  }
+}

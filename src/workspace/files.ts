@@ -1,0 +1,123 @@
+import { constants, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { readFile, readlink } from 'node:fs/promises';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { FileMode } from '../record/change.ts';
+import { errnoOf } from '../record/failure.ts';
+import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
+
+/** Larger files are in no tree. */
+export const SIZE_LIMIT = 50 * 1024 * 1024;
+export const TOO_LARGE = 'larger than 50 MB';
+
+export const IS_WINDOWS = process.platform === 'win32';
+
+/** What `fs` takes for a path under `root`: bytes, where the name is not valid UTF-8. */
+export function onDisk(root: string, path: RepoPath): string | Buffer {
+  const whole = join(root, path);
+  return /[\udc80-\udcff]/u.test(whole) ? Buffer.from(pathToBytes(whole)) : whole;
+}
+
+/** The root's path is empty. */
+export function parentOf(path: RepoPath): RepoPath {
+  return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
+}
+
+export function childOf(folder: RepoPath, name: string): RepoPath {
+  return folder === '' ? name : `${folder}/${name}`;
+}
+
+/** The folders above a path, outermost first, without the root. */
+export function parentsOf(path: RepoPath): RepoPath[] {
+  const parent = parentOf(path);
+  return parent === '' ? [] : [...parentsOf(parent), parent];
+}
+
+export function isWithin(path: RepoPath, folder: RepoPath): boolean {
+  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Where an absolute path lies under `root`, if it does. */
+export function pathUnder(root: string, absolute: string): RepoPath | undefined {
+  const path = relative(root, absolute);
+  return isAbsolute(path) || path.split(sep)[0] === '..' ? undefined : path.split(sep).join('/');
+}
+
+/** True if some file system reads a part of the path as `.git`, or as a way out of its folder. */
+export function isForbidden(path: RepoPath): boolean {
+  if (IS_WINDOWS && /[\\:]/.test(path)) return true;
+  const plain = path.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, '');
+  return /(^|\/)(\.{0,2}|(\.git|git~1)[. ]*)(\/|$)/i.test(plain);
+}
+
+/** Does not follow a link at the end of the path. Undefined when nothing is there. */
+export function statOf(root: string, path: RepoPath): Stats | undefined {
+  try {
+    return lstatSync(onDisk(root, path), { throwIfNoEntry: false });
+  } catch (error) {
+    if (errnoOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** Like `statOf`, but nothing exists beyond a link. It remembers folders, so use one for one look at the disk. */
+export function inspector(root: string): (path: RepoPath) => Stats | undefined {
+  const folders = new Map([['', true]]);
+  const inspect = (path: RepoPath): Stats | undefined => {
+    const parent = parentOf(path);
+    if (!folders.has(parent)) folders.set(parent, inspect(parent)?.isDirectory() ?? false);
+    return folders.get(parent) ? statOf(root, path) : undefined;
+  };
+  return inspect;
+}
+
+/** Empty when there is no such folder. */
+export function namesIn(root: string, folder: RepoPath = ''): string[] {
+  try {
+    return readdirSync(onDisk(root, folder), 'buffer').map(pathFromBytes);
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return [];
+    throw error;
+  }
+}
+
+let lastPause = 0;
+
+/** Synchronous calls are several times faster on many small files. Loops of them call this to let other work in. */
+export async function pause(): Promise<void> {
+  if (performance.now() - lastPause < 20) return;
+  await setImmediate();
+  lastPause = performance.now();
+}
+
+/** Everything at and under a path, each folder before its content. It never follows a link. */
+export async function* walk(root: string, path: RepoPath): AsyncGenerator<{ path: RepoPath; stats: Stats }> {
+  const stats = statOf(root, path);
+  if (!stats) return;
+  yield { path, stats };
+  if (!stats.isDirectory()) return;
+  await pause();
+  for (const name of namesIn(root, path)) yield* walk(root, childOf(path, name));
+}
+
+/** The bytes of a file, or the target of a link. */
+export function contentOf(root: string, path: RepoPath, stats: Stats): Promise<Buffer> {
+  if (stats.isSymbolicLink()) return readlink(onDisk(root, path), 'buffer');
+  return readFile(onDisk(root, path), { flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
+}
+
+export function modeOf(stats: Stats): FileMode {
+  return stats.isSymbolicLink() ? '120000' : stats.mode & 0o100 ? '100755' : '100644';
+}
+
+/** Why no tree can hold this, if none can. */
+export function whyNotStored(path: RepoPath, stats: Stats): string | undefined {
+  if (isForbidden(path) || (stats.isSymbolicLink() && /(^|\/)\.gitmodules$/i.test(path)))
+    return 'a name that git reserves';
+  if (!stats.isFile() && !stats.isSymbolicLink()) return 'not a regular file';
+  return stats.size > SIZE_LIMIT ? TOO_LARGE : undefined;
+}
+
+export function sameBytes(one: Uint8Array | undefined, other: Uint8Array | undefined): boolean {
+  return one && other ? Buffer.compare(one, other) === 0 : one === other;
+}

@@ -1,0 +1,105 @@
+import { accessSync, constants, existsSync, type Stats } from 'node:fs';
+import { copyFile, rename, stat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { listFiles, listSubmodules } from '../git/checkout.ts';
+import { WorkIndex } from '../git/work-index.ts';
+import type { Omission, TreeId } from '../record/change.ts';
+import { errnoOf } from '../record/failure.ts';
+import type { RepoPath } from '../record/path.ts';
+import { childOf, inspector, isWithin, namesIn, onDisk, pathUnder, pause, whyNotStored } from './files.ts';
+import { inTurn, type Workspace } from './workspace.ts';
+
+export interface Snapshot {
+  tree: TreeId;
+  leftOut: Omission[];
+  /** The submodules and nested repositories whose files it holds, outer ones first. */
+  nested: RepoPath[];
+}
+
+/** The checkout as it is on disk, byte for byte, with uncommitted and untracked work. It runs no filter or hook. */
+export function snapshot(ws: Workspace): Promise<Snapshot> {
+  // A file may change shape while git reads it, and the lasting index may be damaged. A fresh start cures both.
+  return inTurn(ws, () => capture(ws, true).catch(() => capture(ws, false)));
+}
+
+function capture(ws: Workspace, reuseIndex: boolean): Promise<Snapshot> {
+  return ws.store.withTemporaryFolder(async (temporary) => {
+    // Working on a copy means that a killed process leaves no lock behind.
+    const [lasting, copy] = [join(ws.store.dir, 'index'), join(temporary, 'index')];
+    if (reuseIndex && existsSync(lasting)) await copyIndex(lasting, copy);
+    const index = new WorkIndex(ws.store, ws.root, copy);
+    const [listed, indexed, touched] = await Promise.all([listFiles(ws.root, 'all'), index.paths(), index.touched()]);
+    const found = await examine(ws, listed, new Set(indexed), new Set(touched));
+    await index.forget(found.gone);
+    await index.add(found.changed);
+    const tree = await index.writeTree();
+    if (existsSync(copy)) await rename(copy, lasting);
+    return { tree, leftOut: found.leftOut, nested: found.nested };
+  });
+}
+
+/** Git looks again at files that are as new as the index, so a copy must not seem newer than the original. */
+export async function copyIndex(from: string, to: string): Promise<void> {
+  const seconds = Math.floor((await stat(from)).mtimeMs / 1000);
+  await copyFile(from, to, constants.COPYFILE_FICLONE);
+  await utimes(to, seconds, seconds);
+}
+
+/** Looks at the disk only for paths that are new or touched. It empties `unseen` of the paths that stay. */
+async function examine(ws: Workspace, listed: RepoPath[], unseen: Set<RepoPath>, touched: Set<RepoPath>) {
+  const inspect = inspector(ws.root);
+  const state = pathUnder(ws.root, ws.home);
+  const changed = new Set<RepoPath>();
+  const nested: RepoPath[] = [];
+  const leftOut = new Map<RepoPath, string>();
+
+  async function visit(repository: RepoPath, names: RepoPath[]): Promise<void> {
+    let submodules: RepoPath[] | undefined;
+    for (const name of new Set(names.filter((each) => !isUnchanged(childOf(repository, each))))) {
+      const path = childOf(repository, name.replace(/\/$/, ''));
+      if (state !== undefined && isWithin(path, state)) continue;
+      await pause();
+      const stats = inspect(path);
+      if (!stats) continue;
+      if (!stats.isDirectory()) {
+        const reason = whyNotStored(path, stats) ?? whyUnreadable(ws.root, path, stats);
+        if (reason === undefined) changed.add(path);
+        else leftOut.set(path, reason);
+      } else if (inspect(`${path}/.git`)) {
+        await enter(path, name.endsWith('/'));
+      } else if ((submodules ??= await listSubmodules(join(ws.root, repository))).includes(name)) {
+        const emptiness = namesIn(ws.root, path).length === 0 ? 'is not checked out' : 'has no .git';
+        leftOut.set(path, `a submodule that ${emptiness}; run "git submodule update --init"`);
+      }
+    }
+  }
+
+  async function enter(path: RepoPath, untracked: boolean): Promise<void> {
+    const names = await listFiles(join(ws.root, path), 'all').catch(() => undefined);
+    // Git answers for the outer repository when the inner `.git` is not one.
+    if (!names || names.includes('./')) return void leftOut.set(path, 'a nested repository that git cannot read');
+    if (untracked) leftOut.set(`${path}/.git`, "a nested repository's history is not covered, only its files");
+    nested.push(path);
+    await visit(path, names);
+  }
+
+  const isUnchanged = (path: RepoPath) => !touched.has(path) && unseen.delete(path);
+
+  await visit('', listed);
+  return {
+    changed: [...changed],
+    gone: [...unseen].filter((path) => !changed.has(path)),
+    nested,
+    leftOut: [...leftOut].map(([path, reason]) => ({ path, reason })),
+  };
+}
+
+function whyUnreadable(root: string, path: RepoPath, stats: Stats): string | undefined {
+  if (stats.isSymbolicLink() || (stats.uid === process.getuid?.() && stats.mode & 0o400)) return undefined;
+  try {
+    accessSync(onDisk(root, path), constants.R_OK);
+    return undefined;
+  } catch (error) {
+    return `cannot be read (${errnoOf(error)})`;
+  }
+}
