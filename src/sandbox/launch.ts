@@ -1,0 +1,129 @@
+import { execFile, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { promisify } from 'node:util';
+import type { Host } from './host/handle.ts';
+import type { Ward } from './host/protocol.ts';
+import type { Output } from './output.ts';
+import { endTree } from './process-tree.ts';
+import { quote, systemProgram } from './shell.ts';
+
+/** A program that ends up as a bash reading `script` from stdin, inside a sandbox or not. */
+export interface Launch {
+  argv: [string, ...string[]];
+  cwd: string;
+  env: Record<string, string>;
+  script: string[];
+  afterwards?: Ward['afterwards'];
+}
+
+const STARTED = 'countersign: started';
+
+/** Outside a sandbox, a daemon can hold the output open after the command. It is read this much longer, no more. */
+const LINGER = { ms: 500, characters: 4 * 2 ** 20 };
+
+/** The last lines of a script. From here on stderr joins stdout, so the first stderr holds only start-up faults. */
+export function handOver(bash: string, command: string): string[] {
+  return [`echo '${STARTED}' >&2`, `exec -a bash ${quote(bash)} -c -- ${quote(command)} </dev/null 2>&1`];
+}
+
+/** Node's own pipes are sockets, and on Linux `echo > /dev/stderr` cannot open a socket. */
+async function realPipe(folder: string): Promise<{ reader: Readable; writer: number }> {
+  const path = join(folder, randomBytes(4).toString('hex'));
+  await promisify(execFile)(systemProgram('mkfifo'), ['-m', '600', path], { env: {} });
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, constants.O_WRONLY);
+  rmSync(path);
+  return { reader: new Socket({ fd, writable: false }), writer };
+}
+
+/** Copies with back-pressure until the command exits, then takes what is left in the pipe. */
+async function copy(reader: Readable, output: Output, exited: Promise<unknown>, onFault: () => void): Promise<void> {
+  let written = Promise.resolve();
+  let room: number | undefined;
+  const closed = new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
+  reader.setEncoding('utf8').on('data', (text: string) => {
+    if (room === undefined) reader.pause();
+    else if ((room -= text.length) < 0) reader.destroy();
+    written = written.then(() => output.write(text));
+    written.then(() => reader.resume(), onFault);
+  });
+  await exited;
+  room = LINGER.characters;
+  reader.resume();
+  // The immediate lets the pipe be read once more, should the timer fire late on a busy event loop.
+  const timer = setTimeout(() => setImmediate(() => reader.destroy()), LINGER.ms);
+  await closed;
+  clearTimeout(timer);
+  await written;
+  await output.end();
+}
+
+/** Runs to the end, or until `signal`. Either way its process tree is gone afterwards. */
+export async function launch(
+  { argv: [program, ...args], cwd, env, script, afterwards }: Launch,
+  { host, output, signal }: { host: Host; output: Output; signal: AbortSignal },
+): Promise<{ exitCode: number | null; interrupted: boolean; startFault: string | undefined }> {
+  const windows = process.platform === 'win32';
+  const pipe = process.platform === 'linux' ? await realPipe(host.folder) : undefined;
+  let child;
+  try {
+    const stdout = pipe?.writer ?? 'pipe';
+    child = spawn(program, args, { cwd, env, stdio: ['pipe', stdout, 'pipe'], detached: !windows, windowsHide: true });
+  } finally {
+    if (pipe) closeSync(pipe.writer);
+  }
+  const { pid, stdin, stderr } = child;
+  const reader = pipe?.reader ?? child.stdout;
+  if (!stdin || !stderr || !reader) throw new Error(`No pipes could be opened to ${program}.`);
+
+  let faults = '';
+  let running = pid !== undefined;
+  let interrupted = false;
+  const interrupt = () => {
+    if (!running || pid === undefined) return;
+    interrupted = true;
+    endTree(pid);
+  };
+  const exited = new Promise<number | null>((resolve) => {
+    child.on('error', (error) => {
+      faults += error.message;
+      resolve(null);
+    });
+    child.on('exit', (code) => {
+      running = false;
+      // Windows finds a tree by its root, whose id may already be another process's.
+      if (pid !== undefined && !windows) endTree(pid);
+      resolve(code);
+    });
+  });
+  const reported = new Promise<void>((resolve) => {
+    stderr.setEncoding('utf8').on('close', resolve);
+    stderr.on('data', (text: string) => {
+      if (!faults.includes(STARTED)) faults = faults.slice(-2000) + text;
+      if (faults.includes(STARTED)) resolve();
+    });
+  });
+
+  if (pid !== undefined) host.send({ type: 'guard', ward: { pid, afterwards } });
+  stdin.on('error', () => undefined).end(`${script.join('\n')}\n`);
+  signal.addEventListener('abort', interrupt);
+  if (signal.aborted) interrupt();
+  try {
+    await copy(reader, output, exited, interrupt);
+    if (!interrupted) await reported;
+  } finally {
+    signal.removeEventListener('abort', interrupt);
+    stderr.destroy();
+  }
+  const exitCode = await exited;
+  const began = interrupted || faults.includes(STARTED);
+  return {
+    exitCode: interrupted ? null : exitCode,
+    interrupted,
+    startFault: began ? undefined : faults.trim() || `it ended with status ${exitCode} before the command began`,
+  };
+}

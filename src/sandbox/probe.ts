@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Redactor } from '../policy/redact.ts';
+import { Failure } from '../record/failure.ts';
+import type { Confinement } from './confine.ts';
+import type { Host } from './host/handle.ts';
+import type { Programs } from './host/protocol.ts';
+import { runCommand, SandboxBroken } from './run.ts';
+import { findBash, findProgram } from './shell.ts';
+import type { UserFiles } from './user-files.ts';
+
+/** Why no sandbox can start, and what the person can do about it. */
+export interface Obstacle {
+  cause: string;
+  fix: string;
+}
+
+const PROBE_MS = 60_000;
+
+/** The programs that this platform's sandbox needs, or what is missing. */
+export function findPrograms(assets: string, platform = process.platform): Programs | Obstacle {
+  if (!existsSync(join(assets, 'sandbox-host.js'))) {
+    throw new Failure(
+      'usage',
+      'broken-install',
+      `sandbox-host.js is missing from ${assets}. Install Countersign again.`,
+    );
+  }
+  const common = { bash: findBash(), javaAgent: join(assets, 'srt-proxy-agent.jar') };
+  if (platform === 'darwin') return common;
+  if (platform !== 'linux') {
+    const fix = platform === 'win32' ? 'Open the folder in WSL 2 to get one.' : 'Use Linux or macOS to get one.';
+    return { cause: `Countersign has no sandbox on ${platform === 'win32' ? 'Windows' : platform}.`, fix };
+  }
+  const bwrap = findProgram('bwrap');
+  const socat = findProgram('socat');
+  if (!bwrap || !socat) {
+    const missing = [...(bwrap ? [] : ['bubblewrap']), ...(socat ? [] : ['socat'])];
+    return {
+      cause: `${missing.join(' and ')} ${missing.length > 1 ? 'are' : 'is'} not installed.`,
+      fix: `Run \`sudo apt install ${missing.join(' ')}\`, or the same with your package manager.`,
+    };
+  }
+  // Without the filter, sandbox-runtime would go on with Docker's and ssh-agent's sockets in reach.
+  const seccomp = join(assets, 'seccomp', process.arch, 'apply-seccomp');
+  if (!existsSync(seccomp)) {
+    return { cause: `${seccomp} is missing.`, fix: 'Install Countersign again, on an x64 or arm64 machine.' };
+  }
+  return { ...common, bwrap, socat, seccomp };
+}
+
+async function fixFor(fault: string): Promise<string> {
+  if (/apply-seccomp: Permission denied/.test(fault)) {
+    return 'Make that file executable, or install Countersign on a file system that allows programs.';
+  }
+  const restricted = await readFile('/proc/sys/kernel/apparmor_restrict_unprivileged_userns', 'utf8').catch(() => '');
+  if (restricted.trim() === '1') {
+    return 'AppArmor restricts user namespaces here. Give bwrap an AppArmor profile with the `userns` permission.';
+  }
+  return process.platform === 'linux'
+    ? 'Allow unprivileged user namespaces (the sysctl user.max_user_namespaces). In a container, allow it to create them.'
+    : 'Start Countersign outside any other sandbox: macOS does not nest them.';
+}
+
+/** Runs a command in the sandbox, with an overlay and failing that without. */
+export async function probe(
+  programs: Programs,
+  files: UserFiles,
+  { host, redactor }: { host: Host; redactor: Redactor },
+): Promise<{ canOverlay: boolean } | Obstacle> {
+  const folder = async (name: string) => {
+    const path = join(host.folder, 'probe', name);
+    await mkdir(path, { recursive: true });
+    return path;
+  };
+  const [dir, source, upper, work] = await Promise.all([
+    folder('dir'),
+    folder('source'),
+    folder('upper'),
+    folder('work'),
+  ]);
+  const overlay = { source, upper, work, target: await folder('dir/mounted') };
+  await writeFile(join(source, 'file'), '');
+
+  async function attempt(confinement: Confinement): Promise<string | undefined> {
+    const overlays = confinement.canOverlay ? [overlay] : [];
+    const request = {
+      command: confinement.canOverlay ? '[ -f mounted/file ] && echo > mounted/file' : 'echo > file',
+      place: { dir, temp: dir, readable: [], overlays, env: {}, pathPrefix: [] },
+      timeoutMs: PROBE_MS,
+      signal: new AbortController().signal,
+      onOutput: () => Promise.resolve(),
+    };
+    try {
+      const { exitCode } = await runCommand(request, { host, redactor, confinement });
+      return exitCode === 0 ? undefined : 'a trial command failed in it';
+    } catch (error) {
+      // A host that died says nothing about this machine, so it is no reason to go on without a sandbox.
+      if (error instanceof SandboxBroken && !host.gone.aborted) return error.fault;
+      throw error;
+    }
+  }
+
+  if (programs.bwrap && (await attempt({ programs, files, canOverlay: true })) === undefined)
+    return { canOverlay: true };
+  const fault = await attempt({ programs, files, canOverlay: false });
+  if (fault === undefined) return { canOverlay: false };
+  return { cause: `The sandbox cannot start: ${fault.replace(/\.$/, '')}.`, fix: await fixFor(fault) };
+}
