@@ -1,0 +1,71 @@
+import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { Failure } from '../../record/failure.ts';
+import { count } from '../../record/text.ts';
+import { type Mistake, schemaMistakes, syntaxMistake, treeMistakes } from './mistakes.ts';
+import { POLICY_VERSION, PolicyFile } from './schema.ts';
+
+export interface PolicySource {
+  /** Shown in errors and rules. */
+  name: string;
+  bytes: Uint8Array;
+}
+
+const MOST_SHOWN = 5;
+const REPOSITORY_ONLY = [['checks'], ['setup'], ['paths', 'reveal']];
+
+/** Windows PowerShell writes UTF-16. JSON begins with an ASCII character, so a zero byte shows it even with no BOM. */
+function decode(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder((first === 0xff && second === 0xfe) || second === 0 ? 'utf-16le' : 'utf-8').decode(bytes);
+}
+
+function versionMistakes(root: Node): Mistake[] {
+  const node = findNodeAtLocation(root, ['version']);
+  if (node?.type !== 'number' || node.value <= POLICY_VERSION) return [];
+  const message = `This policy has version ${node.value}, and this Countersign reads version ${POLICY_VERSION}. Update Countersign`;
+  return [{ offset: node.offset, message }];
+}
+
+function userMistakes(root: Node): Mistake[] {
+  return REPOSITORY_ONLY.flatMap((path) => {
+    const message = `Your own policy can only tighten a repository's. Move "${path.join('.')}" to the repository's policy`;
+    const node = findNodeAtLocation(root, path);
+    return node ? [{ offset: node.parent!.offset, message }] : [];
+  });
+}
+
+/** Reads one policy file whole, or throws a Failure with the line of each mistake. */
+export function readPolicyFile({ name, bytes }: PolicySource, owner: 'repository' | 'user'): PolicyFile {
+  const text = decode(bytes);
+  const failure = (mistakes: Mistake[]) => {
+    const lines = mistakes
+      .toSorted((a, b) => a.offset - b.offset)
+      .slice(0, MOST_SHOWN)
+      .map(({ offset, message }) => {
+        const line = text.slice(0, offset).split(/\r\n?|\n/).length;
+        return `${name}, line ${line}: ${message}${message.endsWith('?') ? '' : '.'}`;
+      });
+    if (mistakes.length > MOST_SHOWN) lines.push(`And ${count(mistakes.length - MOST_SHOWN, 'more mistake')}.`);
+    return new Failure('usage', 'bad-policy', lines.join('\n'));
+  };
+
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  // The errors after the first are mostly its echoes.
+  if (errors[0]) throw failure([syntaxMistake(text, errors[0])]);
+  if (!root)
+    throw failure([{ offset: 0, message: 'The file holds no policy. Write {} for the defaults, or delete it' }]);
+  const newer = versionMistakes(root);
+  if (newer.length > 0) throw failure(newer);
+  const unclear = treeMistakes(root);
+  if (unclear.length > 0) throw failure(unclear);
+
+  const parsed = PolicyFile.safeParse(getNodeValue(root));
+  const mistakes = [
+    ...(parsed.error?.issues.flatMap((issue) => schemaMistakes(root, issue)) ?? []),
+    ...(owner === 'user' ? userMistakes(root) : []),
+  ];
+  if (!parsed.success || mistakes.length > 0) throw failure(mistakes);
+  return parsed.data;
+}
