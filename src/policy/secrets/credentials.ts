@@ -8,7 +8,7 @@ const NAME =
 const SIGN =
   /(?:\\?["'])?\]?(?:(?:: ?(?:&(?:'static )?)?| )str(?:ing)?)?[ \t]{0,40}(?::=|=>|[!=]==?|=|:)(?:[ \t]{0,40}|\r?\n[ \t]{0,40}(?=["']))/;
 const QUOTED = /[bru]?\\?(?<quote>["'`])(?<quoted>(?:(?!\\?\k<quote>)\S){8,2000})\\?\k<quote>/;
-const BARE = /(?<bare>[^\s"'`,;&\\()[\]{}<>]{8,2000})(?![^\s"'`,;&\\)}])/;
+const BARE = /(?<bare>[^\s"'`,;&\\()[\]{}<>=]{1,2000}(?:=[^\s"'`,;&\\()[\]{}<>]{0,64})?)(?![^\s"'`,;&\\)}])/;
 const ASSIGNMENT = new RegExp(
   `(?<name>${NAME.source})(?<sign>${SIGN.source})(?:${QUOTED.source}|${BARE.source})`,
   'dgi',
@@ -47,10 +47,12 @@ function isBareSecret(value: string, kind: string, inEnvironment: boolean): bool
 
 function assigned(text: string, match: RegExpExecArray): Secret | undefined {
   const { name, sign, quoted, bare } = match.groups!;
-  const fullName = /[\w-]*$/.exec(text.slice(Math.max(0, match.index - 40), match.index))![0] + name!;
-  if (OTHER_NAME.test(fullName)) return undefined;
-  const [start, end] = match.indices!.groups![quoted ? 'quoted' : 'bare']!;
   const value = (quoted ?? bare)!;
+  if (value.length < 8) return undefined;
+  const fullName = /[\w-]*$/.exec(text.slice(Math.max(0, match.index - 40), match.index))![0] + name!;
+  // `PASS: name` is how test runners report, and masking it would lose the test.
+  if (OTHER_NAME.test(fullName) || (fullName === 'PASS' && sign!.startsWith(':'))) return undefined;
+  const [start, end] = match.indices!.groups![quoted ? 'quoted' : 'bare']!;
   if (/secret_?access_?key$/i.test(fullName) && /^[A-Za-z0-9/+]{40}$/.test(value) && looksRandom(value)) {
     return { start, end, kind: 'aws', generic: false };
   }

@@ -97,7 +97,7 @@ const OTHER_FORMATS: [kind: string, format: RegExp, generic: boolean][] = [
   ['google', /AIza[\w-]{35}(?![\w-])/g, false],
   ['pypi', /pypi-AgE[\w-]{50,1000}/g, false],
   ['sendgrid', /SG\.[\w-]{22}\.[\w-]{43}/g, false],
-  ['json-web-token', /eyJ[\w-]{10,400}\.eyJ[\w-]{10,8000}\.[\w-]{20,1400}/g, true],
+  ['json-web-token', /eyJ(?<![A-Za-z\d]{4}eyJ)[\w-]{10,400}\.eyJ[\w-]{10,8000}\.[\w-]{20,1400}/g, true],
 ];
 
 /** Tokens that are known by their format. */
