@@ -15,5 +15,7 @@ export const DependencyCard = z.object({
   licence: z.string().nullable(),
   /** Sentences on install scripts, a git or URL source, a changed hash, a lockfile out of step. */
   warnings: z.array(z.string()),
+  /** Sentences on what the card cannot know, such as a lockfile that does not record install scripts. */
+  notes: z.array(z.string()).optional(),
 });
 export type DependencyCard = z.infer<typeof DependencyCard>;

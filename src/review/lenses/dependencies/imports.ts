@@ -1,0 +1,120 @@
+import type { RepoPath } from '../../../record/path.ts';
+import type { FrozenTree } from '../../../record/tree.ts';
+import { lineFinder } from '../line-finder.ts';
+import { VENDORED } from './formats.ts';
+import type { Ecosystem } from './package.ts';
+
+interface ImportSyntax {
+  files: RegExp;
+  /** Its first group that matches holds one imported path, or several between commas. */
+  statement: RegExp;
+  separator: string;
+  /** The names under which code imports a package. */
+  modules(name: string): string[];
+}
+
+/** Widely used distributions whose module cannot be derived from their name. */
+const PYTHON_MODULES = new Map([
+  ['attrs', 'attr'],
+  ['beautifulsoup4', 'bs4'],
+  ['djangorestframework', 'rest_framework'],
+  ['grpcio', 'grpc'],
+  ['opencv-python', 'cv2'],
+  ['pillow', 'pil'],
+  ['protobuf', 'google.protobuf'],
+  ['scikit-image', 'skimage'],
+  ['scikit-learn', 'sklearn'],
+]);
+
+const SYNTAX: Record<Ecosystem, ImportSyntax> = {
+  npm: {
+    files: /\.([cm]?[jt]sx?|vue|svelte|astro|s?css)$/,
+    statement: /\b(?:from|import|use|require(?:\.resolve)?)\s*(?:\(\s*)?['"`]([@\w][^'"`\s]*)['"`]/g,
+    separator: '/',
+    modules: (name) => [name.toLowerCase(), name.replace(/^@types\/(.*)__/, '@$1/').replace(/^@types\//, '')],
+  },
+  pypi: {
+    files: /\.pyi?$/,
+    statement: /^[ \t]*(?:from +([\w.]+) +import\b|import +([\w., ]+))|(?:import_module|importorskip)\(['"]([\w.]+)/gm,
+    separator: '.',
+    modules: (name) =>
+      [
+        name,
+        name.replace(/^(python-|py-?|django-)|-(python|py|binary)$/g, ''),
+        PYTHON_MODULES.get(name) ?? name,
+      ].flatMap((module) => [module.replaceAll('-', '_'), module.replaceAll('-', '.')]),
+  },
+  go: {
+    files: /\.go$/,
+    statement: /^[ \t]*(?:import[ \t]+)?(?:[\w.]+[ \t]+)?"([^"\s]+)"[ \t]*(?:\/\/.*)?$/gm,
+    separator: '/',
+    modules: (name) => [name.toLowerCase()],
+  },
+  cargo: {
+    files: /\.rs$/,
+    statement: /\b(?:use|extern crate) +(?:::)?(\w+)|(?<![\w:])(\w+)::/g,
+    separator: '::',
+    modules: (name) => [name.toLowerCase().replaceAll('-', '_')],
+  },
+};
+
+/** Bounds on the search, so that a huge repository does not hold up a review. */
+const MOST_FILES = 5000;
+const LARGEST_FILE = 500_000;
+const FILES_AT_ONCE = 32;
+
+export interface Import {
+  path: RepoPath;
+  line: number;
+}
+
+export interface Imports {
+  /** By package: the first import in each file. */
+  found: Map<string, Import[]>;
+  /** False if there were more source files than it reads. */
+  complete: boolean;
+}
+
+/** Where the files at `paths` import any of the packages. Earlier paths are searched first. */
+export async function findImports(
+  tree: FrozenTree,
+  paths: RepoPath[],
+  ecosystem: Ecosystem,
+  names: string[],
+): Promise<Imports> {
+  const syntax = SYNTAX[ecosystem];
+  const providers = new Map<string, string[]>();
+  for (const name of names) {
+    for (const module of new Set(syntax.modules(name))) providers.set(module, [...(providers.get(module) ?? []), name]);
+  }
+  const found = new Map<string, Import[]>(names.map((name) => [name, []]));
+
+  function providersOf(imported: string): string[] {
+    const parts = imported.trim().split(' ')[0]!.toLowerCase().split(syntax.separator);
+    while (parts.length > 0 && !providers.has(parts.join(syntax.separator))) parts.pop();
+    return providers.get(parts.join(syntax.separator)) ?? [];
+  }
+
+  function search(path: RepoPath, text: string) {
+    let lineAt: ((offset: number) => number) | undefined;
+    for (const match of text.matchAll(syntax.statement)) {
+      for (const name of (match[1] ?? match[2] ?? match[3]!).split(',').flatMap(providersOf)) {
+        const places = found.get(name)!;
+        if (places.at(-1)?.path === path || isInComment(text, match.index)) continue;
+        places.push({ path, line: (lineAt ??= lineFinder(text))(match.index) });
+      }
+    }
+  }
+
+  const sources = paths.filter((path) => syntax.files.test(path) && !VENDORED.test(path));
+  for (let start = 0; start < Math.min(sources.length, MOST_FILES); start += FILES_AT_ONCE) {
+    const batch = sources.slice(start, start + FILES_AT_ONCE);
+    const texts = await Promise.all(batch.map((path) => tree.readText(path)));
+    batch.forEach((path, index) => search(path, texts[index]?.slice(0, LARGEST_FILE) ?? ''));
+  }
+  return { found, complete: sources.length <= MOST_FILES };
+}
+
+function isInComment(text: string, offset: number): boolean {
+  return /^\s*(\/\/|\/?\*)/.test(text.slice(text.lastIndexOf('\n', offset) + 1, offset));
+}
