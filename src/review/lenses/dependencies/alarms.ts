@@ -44,12 +44,20 @@ export function alarmsOf(lock: LockPair, locked: Locked): Alarm[] {
   const alarms: Alarm[] = [];
 
   // Several copies of one version can differ, if one is patched. It is enough to agree with one of them.
-  const agrees = twins.some((twin) => twin.hashes.length === hashes.length && twin.hashes.every(({ value }, at) => value === hashes[at]?.value));
+  const agrees = twins.some(
+    (twin) => twin.hashes.length === hashes.length && twin.hashes.every(({ value }, at) => value === hashes[at]?.value),
+  );
   const replaced = agrees ? undefined : replacedHash(oldHashes, hashes);
   if (replaced) {
     const sentence = `The hash of ${id} changed while its version did not, so other code is installed under the same name.`;
     const shownBy = replaced.value;
-    alarms.push({ rule: 'hash-changed', severity: 'high', label: 'a changed hash at the same version', sentence, shownBy });
+    alarms.push({
+      rule: 'hash-changed',
+      severity: 'high',
+      label: 'a changed hash at the same version',
+      sentence,
+      shownBy,
+    });
   } else if (!agrees && hashes.length === 0 && oldHashes.length > 0) {
     const sentence = `${id} has lost its hash, so its download is no longer checked.`;
     alarms.push({ rule: 'hash-removed', severity: 'medium', label: 'no hash any more', sentence });
@@ -64,7 +72,12 @@ export function alarmsOf(lock: LockPair, locked: Locked): Alarm[] {
   }
   if (locked.installScript && isNewIn(lock, locked) && !earlier.some((old) => old.installScript)) {
     const sentence = `${id} runs a script when it is installed.`;
-    alarms.push({ rule: 'install-script', severity: lock.base ? 'medium' : 'low', label: 'an install script', sentence });
+    alarms.push({
+      rule: 'install-script',
+      severity: lock.base ? 'medium' : 'low',
+      label: 'an install script',
+      sentence,
+    });
   }
   return alarms;
 }

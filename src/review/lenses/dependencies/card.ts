@@ -27,13 +27,19 @@ function importsOf({ name, manifest }: Facts, imports: Imports): Import[] {
 }
 
 /** What the card cannot know. Silence must not read as an all-clear. */
-function limitsOf({ lock, lockedAfter, manifest, status, pullsIn }: Facts, importers: number, imports: Imports): string[] {
+function limitsOf(
+  { lock, lockedAfter, manifest, status, pullsIn }: Facts,
+  importers: number,
+  imports: Imports,
+): string[] {
   const notes: string[] = [];
   if (!imports.complete) notes.push('The repository is large, so not every source file was searched for imports.');
   if (importers > MOST_IMPORTS) notes.push(`${count(importers - MOST_IMPORTS, 'more file')} import it.`);
-  if (importers === 0 && manifest.ecosystem === 'pypi') notes.push('A Python package may be imported under another name.');
+  if (importers === 0 && manifest.ecosystem === 'pypi')
+    notes.push('A Python package may be imported under another name.');
   if (status === 'removed') return notes;
-  if (!lock || !lockedAfter) return [...notes, 'No lockfile pins it, so what it pulls in and runs on install is not known.'];
+  if (!lock || !lockedAfter)
+    return [...notes, 'No lockfile pins it, so what it pulls in and runs on install is not known.'];
   if (!lock.result.recordsNeeds && pullsIn.length === 0) notes.push(`${lock.path} does not record what it pulls in.`);
   if (!lock.result.recordsInstallScripts) notes.push(`${lock.path} does not record install scripts.`);
   return notes;
@@ -41,7 +47,9 @@ function limitsOf({ lock, lockedAfter, manifest, status, pullsIn }: Facts, impor
 
 function cardText(card: DependencyCard, roles: string): string {
   const places = card.importedAt.map(({ path, line }) => `  ${path}:${line}`);
-  const arrivals = card.pullsIn.map(({ name, version, through }) => `  ${name} ${version}, through ${through.join(' > ')}`);
+  const arrivals = card.pullsIn.map(
+    ({ name, version, through }) => `  ${name} ${version}, through ${through.join(' > ')}`,
+  );
   return [
     `${card.name} (${card.ecosystem}, ${roles}) in ${card.manifest}`,
     `Before: ${card.before ?? 'absent'}`,
@@ -58,7 +66,8 @@ function severityOf({ status, before, after, alarms, manifest }: Facts, imported
   const has = (declared: Declared[], role: Declared['role']) => declared.some((each) => each.role === role);
   const gains = (role: Declared['role']) => has(after, role) && !has(before, role);
   const levels = new Set(alarms.map(({ severity }) => severity));
-  if (status === 'added') levels.add(gains('runtime') && !isTestPath(manifest.path) && !isTooling(manifest.path) ? 'medium' : 'low');
+  if (status === 'added')
+    levels.add(gains('runtime') && !isTestPath(manifest.path) && !isTooling(manifest.path) ? 'medium' : 'low');
   if (gains('runtime') || gains('override') || (status === 'removed' && imported)) levels.add('low');
   return Severity.options.find((level) => levels.has(level)) ?? 'info';
 }
@@ -69,7 +78,9 @@ function isTooling(path: string): boolean {
 }
 
 function titleOf({ name, status, alarms }: Facts, { before, after }: DependencyCard): string {
-  const [first] = alarms.toSorted((a, b) => Severity.options.indexOf(a.severity) - Severity.options.indexOf(b.severity));
+  const [first] = alarms.toSorted(
+    (a, b) => Severity.options.indexOf(a.severity) - Severity.options.indexOf(b.severity),
+  );
   const trouble = first ? `, with ${first.label}` : '';
   if (status === 'added') return `New dependency ${name}${trouble}`;
   if (status === 'removed') return `Dependency ${name} removed${trouble}`;
@@ -107,12 +118,19 @@ export function cardFinding(facts: Facts, imports: Imports, tree: TreeId): Draft
   }
 
   const detail = [
-    status === 'changed' && before.length > 0 && rolesOf(before) !== roles ? `It was a ${rolesOf(before)} dependency.` : '',
+    status === 'changed' && before.length > 0 && rolesOf(before) !== roles
+      ? `It was a ${rolesOf(before)} dependency.`
+      : '',
     `${status === 'removed' ? 'It was' : 'It is'} declared for ${roles} use, at ${card.after ?? card.before}.`,
     importers.length > 0
-      ? `It is ${status === 'removed' ? 'still ' : ''}imported in ${nameSome(importers.map((each) => each.path), 3)}.`
+      ? `It is ${status === 'removed' ? 'still ' : ''}imported in ${nameSome(
+          importers.map((each) => each.path),
+          3,
+        )}.`
       : 'No import of it was found.',
-    pullsIn.length > 0 ? `It pulls in ${count(pullsIn.length, 'package')}: ${nameSome(pullsIn.map((each) => each.name))}.` : '',
+    pullsIn.length > 0
+      ? `It pulls in ${count(pullsIn.length, 'package')}: ${nameSome(pullsIn.map((each) => each.name))}.`
+      : '',
     ...card.warnings.slice(0, 5),
   ];
   return {
@@ -123,7 +141,11 @@ export function cardFinding(facts: Facts, imports: Imports, tree: TreeId): Draft
     path: status === 'removed' ? manifest.path : places[0]!.path,
     line: places[0]!.start,
     citations: [
-      { kind: 'derived', evidence: { kind: 'dependency', tree, title: `Dependency ${name}`, card }, text: cardText(card, roles) },
+      {
+        kind: 'derived',
+        evidence: { kind: 'dependency', tree, title: `Dependency ${name}`, card },
+        text: cardText(card, roles),
+      },
       ...places,
     ],
   };

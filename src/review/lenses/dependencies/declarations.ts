@@ -37,7 +37,13 @@ export async function readManifestPair(
   if (result && 'problem' in result) return { path, reason: result.problem };
   if (base && 'problem' in base) return { path, reason: `before the change, ${base.problem}` };
   const nothing = { declared: [] };
-  return { path, basePath: oldPath, ecosystem: format.ecosystem, base: base?.content ?? nothing, result: result?.content ?? nothing };
+  return {
+    path,
+    basePath: oldPath,
+    ecosystem: format.ecosystem,
+    base: base?.content ?? nothing,
+    result: result?.content ?? nothing,
+  };
 }
 
 /** `go get` marks a module as indirect until `go mod tidy` has seen the code that imports it. */

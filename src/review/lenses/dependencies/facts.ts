@@ -34,7 +34,9 @@ function declaredAlarms(before: Declared[], after: Declared[]): Alarm[] {
   const aliasOf = after.find((each) => each.aliasOf && !before.some((old) => old.aliasOf === each.aliasOf))?.aliasOf;
   const alarms: Alarm[] = [];
   if (source) {
-    const [severity, label] = isLocal(source) ? (['low', 'a local source'] as const) : (['medium', 'a git or URL source'] as const);
+    const [severity, label] = isLocal(source)
+      ? (['low', 'a local source'] as const)
+      : (['medium', 'a git or URL source'] as const);
     alarms.push({ rule: 'source', severity, label, sentence: `It comes from ${source}, not from a registry.` });
   }
   if (aliasOf && aliasOf !== after[0]?.name) {
@@ -51,7 +53,8 @@ async function stepAlarms({ manifest, before, after, status }: Declarations, loc
     const sentence = `Manifest and lockfile are out of step: ${lock.path} still pins it.`;
     return stays ? [{ ...alarm, severity: 'low', sentence }] : [];
   }
-  if (status === 'same' && (!lock.changed || !lock.base || (await disagreement(lock, 'base', manifest, before)))) return [];
+  if (status === 'same' && (!lock.changed || !lock.base || (await disagreement(lock, 'base', manifest, before))))
+    return [];
   const sentence = await disagreement(lock, 'result', manifest, after);
   return sentence ? [{ ...alarm, severity: 'medium', sentence }] : [];
 }

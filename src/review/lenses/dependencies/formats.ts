@@ -39,7 +39,8 @@ const LOCKFILES: Format<Lockfile>[] = [
 ];
 
 /** A requirements file is a manifest and a lockfile at once. */
-export const isRequirements = (path: RepoPath) => manifestFormat(path) !== undefined && lockfileFormat(path) !== undefined;
+export const isRequirements = (path: RepoPath) =>
+  manifestFormat(path) !== undefined && lockfileFormat(path) !== undefined;
 
 /** Files that name dependencies in a format that has no reader. */
 export const UNREAD_FORMAT =

@@ -13,7 +13,9 @@ import { folderOf, type LockPair, openLocks, resolveIn } from './locks.ts';
 /** Findings on files as a whole: a lockfile that is gone, and a format that has no reader. */
 function fileFindings(diffs: FileDiff[]): DraftFinding[] {
   const replaced = new Set(
-    diffs.filter(({ path, status }) => status !== 'deleted' ? lockfileFormat(path) : manifestFormat(path)).map(({ path }) => folderOf(path)),
+    diffs
+      .filter(({ path, status }) => (status !== 'deleted' ? lockfileFormat(path) : manifestFormat(path)))
+      .map(({ path }) => folderOf(path)),
   );
   return diffs.flatMap((diff): DraftFinding[] => {
     const { path } = diff;
@@ -31,7 +33,11 @@ function fileFindings(diffs: FileDiff[]): DraftFinding[] {
 }
 
 /** Unchanged manifests whose versions a changed lockfile may have moved. */
-async function manifestsBelow(change: ChangeUnderReview, paths: RepoPath[], locks: LockPair[]): Promise<ManifestPair[]> {
+async function manifestsBelow(
+  change: ChangeUnderReview,
+  paths: RepoPath[],
+  locks: LockPair[],
+): Promise<ManifestPair[]> {
   const changed = new Set(change.diffs.map(({ path }) => path));
   const scopes = new Set(locks.map(({ path }) => `${lockfileFormat(path)?.ecosystem} ${folderOf(path)}`));
   const isBelow = (ecosystem: string, folder: string): boolean =>
@@ -82,7 +88,10 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
     const lock = await locks.of(manifest);
     if (lock && !('reason' in lock)) lockOf.set(manifest, lock);
     else if (lock && !gaps.has(lock.path) && changed.manifests.includes(manifest)) {
-      gaps.set(manifest.path, { path: manifest.path, reason: `its lockfile ${lock.path} is unreadable: ${lock.reason}` });
+      gaps.set(manifest.path, {
+        path: manifest.path,
+        reason: `its lockfile ${lock.path} is unreadable: ${lock.reason}`,
+      });
     }
   }
 
@@ -96,7 +105,9 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
     attributeArrivals(lock, own);
     const wanted = manifests
       .filter((manifest) => lockOf.get(manifest) === lock)
-      .flatMap((manifest) => manifest.result.declared.flatMap((each) => resolveIn(lock, 'result', manifest, each)?.locked ?? []));
+      .flatMap((manifest) =>
+        manifest.result.declared.flatMap((each) => resolveIn(lock, 'result', manifest, each)?.locked ?? []),
+      );
     findings.push(...lockFindings(lock, new Set(own.flatMap(({ explains }) => explains)), wanted));
   }
 

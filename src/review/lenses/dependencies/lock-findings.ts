@@ -14,7 +14,10 @@ const indexes = new WeakMap<LockPair, { lineAt: (offset: number) => number; word
 export function lineInLock(lock: LockPair, locked: Locked, shownBy?: string): number {
   let index = indexes.get(lock);
   if (!index) {
-    const words = [...lock.text.matchAll(/[\w+/=:-]{40,}/g)].map((word): [string, number] => [word[0].slice(-32), word.index]);
+    const words = [...lock.text.matchAll(/[\w+/=:-]{40,}/g)].map((word): [string, number] => [
+      word[0].slice(-32),
+      word.index,
+    ]);
     index = { lineAt: lineFinder(lock.text), words: new Map(words.toReversed()) };
     indexes.set(lock, index);
   }
@@ -36,10 +39,17 @@ function findingOf(lock: LockPair, raised: { locked: Locked; alarm: Alarm }[]): 
     rule: `lockfile-${alarm.rule}`,
     severity: alarm.severity,
     title: `The lockfile has ${names} with ${alarm.label}`,
-    detail: shown.map((each) => each.alarm.sentence).join(' ') + (more.length > 0 ? ` Likewise ${nameSome(more, 20)}.` : ''),
+    detail:
+      shown.map((each) => each.alarm.sentence).join(' ') + (more.length > 0 ? ` Likewise ${nameSome(more, 20)}.` : ''),
     path: lock.path,
     line: lines[0]!,
-    citations: lines.map((line): DraftCitation => ({ kind: 'code', side: 'result', path: lock.path, start: line, end: line })),
+    citations: lines.map((line): DraftCitation => ({
+      kind: 'code',
+      side: 'result',
+      path: lock.path,
+      start: line,
+      end: line,
+    })),
   };
 }
 
@@ -72,6 +82,8 @@ export function lockFindings(lock: LockPair, explained: Set<Locked>, wanted: Loc
   }
   return [...byRule].map(([rule, raised]) => {
     const finding = findingOf(lock, raised);
-    return rule === 'updated' ? { ...finding, title: `${count(raised.length, 'indirect package')} changed in the lockfile` } : finding;
+    return rule === 'updated'
+      ? { ...finding, title: `${count(raised.length, 'indirect package')} changed in the lockfile` }
+      : finding;
   });
 }

@@ -5,7 +5,7 @@ export function read(text: string): Lockfile {
   const byVersion = new Map<string, Locked>();
   for (const [index, line] of splitLines(text).entries()) {
     if (!line.trim()) continue;
-    const [, name, version, goMod, value] = /^\s*(\S+)\s+([^\s/]+)(\/go\.mod)?\s+(\S+)\s*$/.exec(line) ?? [];
+    const [, name, version, goMod, value] = /^\s*(\S+)\s+(v[^\s/]+)(\/go\.mod)?\s+(\S+)\s*$/.exec(line) ?? [];
     if (!name || !version || !value) throw new Error(`line ${index + 1} is not a module, a version and a hash`);
     const locked = byVersion.get(`${name} ${version}`) ?? { name, version, hashes: [], needs: [] };
     locked.hashes.push({ of: goMod ? 'go.mod' : 'source', value });

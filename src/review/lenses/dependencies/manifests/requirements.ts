@@ -26,7 +26,8 @@ export function readRequirements(text: string): Requirement[] {
       const hashes = [...entry.matchAll(/--hash[= ](\S+)/g)].map((match) => match[1]!);
       if (requirement) found.push({ ...requirement, role: 'runtime', line, hashes, via: [] });
     }
-    const via: string | undefined = /^ via\b(.*)/.exec(comment)?.[1] ?? (inVia && !entry ? /^ {3}(\S.*)/.exec(comment)?.[1] : undefined);
+    const via: string | undefined =
+      /^ via\b(.*)/.exec(comment)?.[1] ?? (inVia && !entry ? /^ {3}(\S.*)/.exec(comment)?.[1] : undefined);
     inVia = via !== undefined;
     const needers = via?.split(',').map((needer) => needer.trim()) ?? [];
     found.at(-1)?.via.push(...needers.filter(Boolean).map((name) => (/\s/.test(name) ? name : pythonName(name))));

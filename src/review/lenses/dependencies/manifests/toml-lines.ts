@@ -11,7 +11,7 @@ export function declarationFinder(text: string): (name: string, spec: string) =>
   for (const [index, line] of splitLines(text).entries()) {
     if (/^\s*#/.test(line)) continue;
     table = /^\s*\[+([^\]]*)\]+\s*(#|$)/.exec(line)?.[1] ?? table;
-    for (const match of line.matchAll(/^\s*([\w-]+)\s*[=.]|\.([\w-]+)\]|["']([\w.-]+)/g)) {
+    for (const match of line.matchAll(/^\s*([\w-]+)\s*[=.]|\.([\w-]+)\]|["'](\w[\w.-]*)/g)) {
       const name = pythonName(match[1] ?? match[2] ?? match[3]!);
       if (!mentions.has(name)) mentions.set(name, []);
       mentions.get(name)!.push({ line: index + 1, text: line.replace(/\s/g, ''), table });
