@@ -64,7 +64,8 @@ function nearest(word: string, choices: string[]): string | undefined {
     );
     return (2 * common.reduce((sum, run) => sum + run.value.length, 0)) / (word.length + choice.length);
   };
-  return choices.filter((choice) => likeness(choice) >= 0.55).sort((a, b) => likeness(b) - likeness(a))[0];
+  const isNear = (choice: string) => likeness(choice) >= 0.55 || (word.length > 2 && choice.startsWith(word));
+  return choices.filter(isNear).sort((a, b) => likeness(b) - likeness(a))[0];
 }
 
 function suggestion(word: string, choices: string[]): string {

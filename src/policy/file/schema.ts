@@ -108,6 +108,7 @@ export const TOOLS = {
     edit: tool('Replace text in a file.'),
     write: tool('Write a whole file.'),
     delete: tool('Delete a file.'),
+    restore: tool('Put a file back as it was.'),
     shell: tool('Run a shell command.'),
     escalate: tool('Ask the person.'),
     finish: ending('End the work.'),

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judgeCommand } from '../../../src/policy/command.ts';
 import { policy } from '../../fixtures/policy.ts';
@@ -29,7 +29,12 @@ function markerShell() {
     writeFileSync(log, '');
     // Descriptor 3 stays open in background jobs, so the call returns only when they have ended too.
     const stdio = ['ignore', 'pipe', 'pipe', 'pipe'];
-    spawnSync(join(bin, 'bash'), ['--norc', '-c', command], { cwd: work, env: { PATH: bin, HOME: work }, stdio, timeout: 20_000 });
+    spawnSync(join(bin, 'bash'), ['--norc', '-c', command], {
+      cwd: work,
+      env: { PATH: bin, HOME: work },
+      stdio,
+      timeout: 20_000,
+    });
     return { ran: readFileSync(log, 'utf8').split('\n').filter(Boolean), files: readdirSync(work) };
   };
 }
@@ -65,18 +70,41 @@ const FORMS = [
   (a) => `( trap ${quoted(a)} EXIT )`,
   (a) => `echo a | xargs -n 1 bash -c ${quoted(a)}`,
 ];
-const WRAPPERS = ['', '', 'env ', 'env -u A v=1 ', 'v=1 ', 'nice -n 1 ', 'command ', 'nohup ', 'echo a | xargs ', 'sh -c "ok" && '];
+const WRAPPERS = [
+  '',
+  '',
+  'env ',
+  'env -u A v=1 ',
+  'v=1 ',
+  'nice -n 1 ',
+  'command ',
+  'nohup ',
+  'echo a | xargs ',
+  'sh -c "ok" && ',
+];
 
 function lines(leaves) {
   const leaf = fc.tuple(fc.constantFrom(...WRAPPERS), leaves).map((words) => words.join(''));
   const nested = (depth) =>
     depth === 0
       ? leaf
-      : fc.oneof(leaf, ...[1, 2].map(() => fc.tuple(fc.constantFrom(...FORMS), nested(depth - 1), nested(depth - 1)).map(([form, a, b]) => form(a, b))));
+      : fc.oneof(
+          leaf,
+          ...[1, 2].map(() =>
+            fc.tuple(fc.constantFrom(...FORMS), nested(depth - 1), nested(depth - 1)).map(([form, a, b]) => form(a, b)),
+          ),
+        );
   return nested(2);
 }
 
-const harmless = fc.constantFrom('ok', 'ok bad push', '"o"k \'$(bad push)\'', 'ok "; bad push"', 'ok \\; bad push', 'ok \'> m\'');
+const harmless = fc.constantFrom(
+  'ok',
+  'ok bad push',
+  '"o"k \'$(bad push)\'',
+  'ok "; bad push"',
+  'ok \\; bad push',
+  "ok '> m'",
+);
 const forbidden = fc.constantFrom(
   'bad push',
   'b\\ad "push" a',
@@ -96,14 +124,45 @@ const forbidden = fc.constantFrom(
   'ok >& m',
 );
 
-const NOISE = ['"', "'", '`', '\\', '\n', '\\\n', '\r', '\t', ' ', '#', ';', '&', '|', '(', ')', '{', '}', '$', '$(', '<', '>', '<<', '!', '[', ']', '=', '-'];
+const NOISE = [
+  '"',
+  "'",
+  '`',
+  '\\',
+  '\n',
+  '\\\n',
+  '\r',
+  '\t',
+  ' ',
+  '#',
+  ';',
+  '&',
+  '|',
+  '(',
+  ')',
+  '{',
+  '}',
+  '$',
+  '$(',
+  '<',
+  '>',
+  '<<',
+  '!',
+  '[',
+  ']',
+  '=',
+  '-',
+];
 
 /** Stray and missing characters find where the parser and bash disagree. */
 const damaged = (source) =>
   fc
     .tuple(source, fc.array(fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', ...NOISE)), { maxLength: 2 }))
     .map(([line, edits]) =>
-      edits.reduce((text, [at, cut, added]) => text.slice(0, at % text.length) + added + text.slice((at % text.length) + cut), line),
+      edits.reduce(
+        (text, [at, cut, added]) => text.slice(0, at % text.length) + added + text.slice((at % text.length) + cut),
+        line,
+      ),
     );
 
 const anyLine = damaged(lines(fc.oneof({ arbitrary: harmless, weight: 2 }, { arbitrary: forbidden, weight: 1 })));

@@ -123,7 +123,7 @@ describe('a deny-list', () => {
     deny: [
       'git push',
       'ls && git  "pu"sh origin',
-      '\\git $\'\\x70ush\'',
+      "\\git $'\\x70ush'",
       '/usr/bin/git -C x -c a=b push',
       'GIT.exe push',
       'A=1 env -i B=2 nice -n 5 timeout 9 command git push',
@@ -140,8 +140,29 @@ describe('a deny-list', () => {
       'sudo ls',
       'git push; "',
     ],
-    ask: ['npm i a', 'npm --prefix web install', 'git $verb', 'git p{ush,ull}', '$tool push', 'echo push | xargs git', 'echo git push | bash', 'eval "$a"', 'git -c alias.p=push p', "a='b[$(git push)]'; echo $((a))"],
-    allow: ['git commit -m push', 'git log $range', 'echo git push', 'git pushed', 'rm -r a', 'rm build/*', 'npm test', 'command -v sudo', 'git stash push'],
+    ask: [
+      'npm i a',
+      'npm --prefix web install',
+      'git $verb',
+      'git p{ush,ull}',
+      '$tool push',
+      'echo push | xargs git',
+      'echo git push | bash',
+      'eval "$a"',
+      'git -c alias.p=push p',
+      "a='b[$(git push)]'; echo $((a))",
+    ],
+    allow: [
+      'git commit -m push',
+      'git log $range',
+      'echo git push',
+      'git pushed',
+      'rm -r a',
+      'rm build/*',
+      'npm test',
+      'command -v sudo',
+      'git stash push',
+    ],
   });
 });
 
@@ -154,7 +175,14 @@ describe('what cannot be parsed', () => {
 
 describe('redirections', () => {
   expectRulings(policy({ paths: { write: ['src/**'], protect: ['src/gen/**'], ask: ['*.sql'] } }), {
-    allow: ['ls > src/a', 'cd src && ls >> a', '(cd docs); ls > src/a', 'ls > /tmp/a 2>&1', 'cd /tmp; ls > a', 'wc < README.md'],
+    allow: [
+      'ls > src/a',
+      'cd src && ls >> a',
+      '(cd docs); ls > src/a',
+      'ls > /tmp/a 2>&1',
+      'cd /tmp; ls > a',
+      'wc < README.md',
+    ],
     ask: ['ls > src/a.sql'],
     deny: ['ls > a', 'ls &> src/../a', 'cd src; ls > gen/a', '{ ls; } 2> .git/config', 'sh -c "ls > a"', 'cat < .env'],
   });
@@ -168,8 +196,21 @@ describe('without a sandbox', () => {
   expectRulings(
     policy({ checks, commands: { allow: ['tail'] } }),
     {
-      allow: ['npm test', 'npm  "test" 2>&1 | tail', 'node --test a.js b.js', 'cd api && rm -rf out && APP=1 make check'],
-      ask: ['ls', 'npm test; ls', 'npm test --script-shell=a', 'node --test --import=a', 'rm -rf out', 'rm -rf out && APP=2 make check', 'npm test > log'],
+      allow: [
+        'npm test',
+        'npm  "test" 2>&1 | tail',
+        'node --test a.js b.js',
+        'cd api && rm -rf out && APP=1 make check',
+      ],
+      ask: [
+        'ls',
+        'npm test; ls',
+        'npm test --script-shell=a',
+        'node --test --import=a',
+        'rm -rf out',
+        'rm -rf out && APP=2 make check',
+        'npm test > log',
+      ],
     },
     false,
   );
@@ -180,8 +221,13 @@ describe('without a sandbox', () => {
 });
 
 test("a role's own rules and its tool bear on its commands", () => {
-  const rules = policy({ roles: { challenger: { commands: { deny: ['make'] } } }, tools: { reviewer: { reproduce: 'ask' } } });
-  const rulings = ['implementer', 'reviewer', 'challenger'].map((role) => judgeCommand(rules, role, 'make', { sandboxed: true }));
+  const rules = policy({
+    roles: { challenger: { commands: { deny: ['make'] } } },
+    tools: { reviewer: { reproduce: 'ask' } },
+  });
+  const rulings = ['implementer', 'reviewer', 'challenger'].map((role) =>
+    judgeCommand(rules, role, 'make', { sandboxed: true }),
+  );
   expect(rulings.map(({ permission }) => permission)).toEqual(['allow', 'ask', 'deny']);
   expect(rulings[2].rule).toBe('roles.challenger.commands.deny "make" in policy.json');
 });

@@ -118,7 +118,9 @@ describe('the starter', () => {
   test('holds what was detected, and needs no consent', () => {
     const read = policy(starterPolicy({ checks, paths }));
     expect(read).toMatchObject({ checks, widens: [], widensUnsandboxed: [] });
-    expect(paths.map((path) => judgePath(read, 'implementer', 'write', path).permission).join()).toBe('deny,deny,allow,allow');
+    expect(paths.map((path) => judgePath(read, 'implementer', 'write', path).permission).join()).toBe(
+      'deny,deny,allow,allow',
+    );
   });
 
   test('stays valid when its examples are switched on', () => {

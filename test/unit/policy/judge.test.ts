@@ -31,23 +31,51 @@ describe('patterns', () => {
 });
 
 describe('paths', () => {
-  test.each(['.git/config', '.GIT/hooks/a', 'vendor/lib/.git', '.git./a', 'GIT~1/a', '.g\u200cit/a', '.git::$INDEX_ALLOCATION/a', '.Countersign/policy.json', './.countersign/x', '../a', 'a/../.git/b'])(
-    '%j is never written',
-    (path) => expect(write(policy({ paths: { write: ['**', '.git/**'] } }), path)).toBe('reserved'),
+  test.each([
+    '.git/config',
+    '.GIT/hooks/a',
+    'vendor/lib/.git',
+    '.git./a',
+    'GIT~1/a',
+    '.g\u200cit/a',
+    '.git::$INDEX_ALLOCATION/a',
+    '.Countersign/policy.json',
+    './.countersign/x',
+    '../a',
+    'a/../.git/b',
+  ])('%j is never written', (path) =>
+    expect(write(policy({ paths: { write: ['**', '.git/**'] } }), path)).toBe('reserved'),
   );
 
-  test.each(['.gitignore', '.github/a.yml', 'a.git/b', '.env.example', 'example.env', 'src/env.ts', 'id_rsa.pub', 'cacert.pem', 'public-key.pem', 'test/server.key', 'test/fixtures/.env', '.env/bin/python'])(
-    '%j is open by default',
-    (path) => expect(write(policy(), path)).toBe('allow'),
-  );
+  test.each([
+    '.gitignore',
+    '.github/a.yml',
+    'a.git/b',
+    '.env.example',
+    'example.env',
+    'src/env.ts',
+    'id_rsa.pub',
+    'cacert.pem',
+    'public-key.pem',
+    'test/server.key',
+    'test/fixtures/.env',
+    '.env/bin/python',
+  ])('%j is open by default', (path) => expect(write(policy(), path)).toBe('allow'));
 
-  test.each(['.env', 'apps/api/.env.production', '.ENV', 'prod.env', 'test/.env', 'deploy/id_ed25519', 'tls/server.key', 'privkey.pem', '.netrc'])(
-    '%j is hidden by default',
-    (path) => {
-      expect(isHidden(policy({ paths: { hide: [] } }), path)).toBe(true);
-      expect(judgePath(policy(), 'reviewer', 'read', path)).toMatchObject({ permission: 'deny', cause: 'hidden' });
-    },
-  );
+  test.each([
+    '.env',
+    'apps/api/.env.production',
+    '.ENV',
+    'prod.env',
+    'test/.env',
+    'deploy/id_ed25519',
+    'tls/server.key',
+    'privkey.pem',
+    '.netrc',
+  ])('%j is hidden by default', (path) => {
+    expect(isHidden(policy({ paths: { hide: [] } }), path)).toBe(true);
+    expect(judgePath(policy(), 'reviewer', 'read', path)).toMatchObject({ permission: 'deny', cause: 'hidden' });
+  });
 
   test('the strictest rule of the file and the brief wins', () => {
     const paths = { write: ['src/**', 'docs/**'], protect: ['src/gen/**'], hide: ['*.secret'], ask: ['*.sql'] };
@@ -63,7 +91,9 @@ describe('paths', () => {
     };
     expect(Object.fromEntries(Object.keys(expected).map((path) => [path, write(rules, path)]))).toEqual(expected);
     expect(judgePath(rules, 'implementer', 'read', 'src/gen/a').permission).toBe('allow');
-    expect(judgePath(rules, 'implementer', 'write', 'src/gen/a').rule).toBe('paths.protect "src/gen/**" in policy.json');
+    expect(judgePath(rules, 'implementer', 'write', 'src/gen/a').rule).toBe(
+      'paths.protect "src/gen/**" in policy.json',
+    );
   });
 
   test('an empty write list allows nothing, and reviewers never write', () => {
@@ -73,24 +103,45 @@ describe('paths', () => {
 
   test('a path can be hidden from one role', () => {
     const rules = policy({ roles: { reviewer: { paths: { hide: ['notes/'] } } } });
-    expect(['implementer', 'reviewer', undefined].map((role) => isHidden(rules, 'notes/a', role))).toEqual([false, true, true]);
+    expect(['implementer', 'reviewer', undefined].map((role) => isHidden(rules, 'notes/a', role))).toEqual([
+      false,
+      true,
+      true,
+    ]);
   });
 
   test('reveal opens only what is hidden by default, and only if the default branch agrees', () => {
     const paths = { reveal: ['.env.test', 'a.txt'], hide: ['a.txt'] };
-    expect(['.env.test', '.env', 'a.txt'].map((path) => isHidden(policy({ paths }), path))).toEqual([false, true, true]);
+    expect(['.env.test', '.env', 'a.txt'].map((path) => isHidden(policy({ paths }), path))).toEqual([
+      false,
+      true,
+      true,
+    ]);
     expect(isHidden(policy({ paths }, { defaultBranch: {} }), '.env.test')).toBe(true);
   });
 });
 
 test('tools are judged by role', () => {
   const rules = policy({ tools: { implementer: { delete: 'ask' }, reviewer: { reproduce: 'deny' } } });
-  const asked = [['implementer', 'delete'], ['implementer', 'edit'], ['reviewer', 'reproduce'], ['challenger', 'reproduce'], ['reviewer', 'write'], ['implementer', 'constructor']];
-  expect(asked.map(([role, tool]) => judgeTool(rules, role, tool).permission).join()).toBe('ask,allow,deny,allow,deny,deny');
+  const asked = [
+    ['implementer', 'delete'],
+    ['implementer', 'edit'],
+    ['reviewer', 'reproduce'],
+    ['challenger', 'reproduce'],
+    ['reviewer', 'write'],
+    ['implementer', 'constructor'],
+  ];
+  expect(asked.map(([role, tool]) => judgeTool(rules, role, tool).permission).join()).toBe(
+    'ask,allow,deny,allow,deny,deny',
+  );
 });
 
 describe('hosts', () => {
-  const network = { allow: ['api.example.com', '*.example.org', '*.example.net'], ask: ['pay.example.org'], deny: ['*.internal.example.org'] };
+  const network = {
+    allow: ['api.example.com', '*.example.org', '*.example.net'],
+    ask: ['pay.example.org'],
+    deny: ['*.internal.example.org'],
+  };
 
   test.each([
     ['API.example.com.', 'allow'],
@@ -120,7 +171,9 @@ describe('hosts', () => {
 
 test('a provider must be on every list', () => {
   const rules = policy({ providers: ['anthropic', 'openai'] }, { user: { providers: ['anthropic', 'vscode'] } });
-  expect(['anthropic', 'openai', 'vscode'].map((name) => judgeProvider(rules, name).permission).join()).toBe('allow,deny,deny');
+  expect(['anthropic', 'openai', 'vscode'].map((name) => judgeProvider(rules, name).permission).join()).toBe(
+    'allow,deny,deny',
+  );
   expect(judgeProvider(policy(), 'openai').permission).toBe('allow');
 });
 
@@ -137,7 +190,9 @@ describe('risks', () => {
     ['src/authors.ts', []],
     ['docs/auth.md', []],
   ])('%s touches %j, which needs no proof', (path, names) => {
-    expect(matchingRisks(policy(), [path])).toMatchObject(names.map((name) => ({ name, builtIn: true, requireProof: false })));
+    expect(matchingRisks(policy(), [path])).toMatchObject(
+      names.map((name) => ({ name, builtIn: true, requireProof: false })),
+    );
   });
 
   test("a lead's risk holds though a local edit drops it, and is listed once", () => {

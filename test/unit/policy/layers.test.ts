@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { judgeCommand } from '../../../src/policy/command.ts';
 import { allowedHosts, judgeHost, judgePath, judgeTool } from '../../../src/policy/judge.ts';
@@ -26,7 +26,9 @@ const file = optional({
 /** How strictly a policy rules on a fixed set of questions. Higher is stricter. */
 function strictness(rules, sandboxed) {
   const rulings = [
-    ...['git push', 'git log', 'ls > src/a', '$X', 'make'].map((line) => judgeCommand(rules, 'implementer', line, { sandboxed })),
+    ...['git push', 'git log', 'ls > src/a', '$X', 'make'].map((line) =>
+      judgeCommand(rules, 'implementer', line, { sandboxed }),
+    ),
     ...['a.example.com', 'b.example.com', 'example.org'].map((host) => judgeHost(rules, 'implementer', host)),
     ...['src/a.ts', 'b.ts', '.env', 'c'].map((path) => judgePath(rules, 'implementer', 'write', path)),
     judgeTool(rules, 'implementer', 'edit'),
@@ -138,7 +140,11 @@ describe('a brief', () => {
 
   test('sets any budget where no limit is stated, and no more than one that is', () => {
     const brief = { budget: { usd: 50, commands: 3 } };
-    expect(policy({ budget: { minutes: 5 } }, { brief }).budget).toEqual({ ...DEFAULT_BUDGET, ...brief.budget, minutes: 5 });
+    expect(policy({ budget: { minutes: 5 } }, { brief }).budget).toEqual({
+      ...DEFAULT_BUDGET,
+      ...brief.budget,
+      minutes: 5,
+    });
     expect(() => policy({ budget: { usd: 10 } }, { brief })).toThrow(refused('over-budget'));
     expect(() => policy({}, { user: { budget: { usd: 10 } }, brief })).toThrow('limit of 10 in my policy.json');
   });

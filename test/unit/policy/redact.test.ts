@@ -1,5 +1,5 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { containsMask, createRedactor } from '../../../src/policy/redact.ts';
 import { TOKEN_STARTS } from '../../../src/policy/secrets/vendor-tokens.ts';
