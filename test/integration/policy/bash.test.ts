@@ -170,9 +170,9 @@ const allowed = (rules, line) => judgeCommand(rules, 'implementer', line, { sand
 const allowList = policy({ commands: { allow: ['ok', 'echo', 'find'], default: 'ask' } });
 const pushes = (ran) => ran.filter((line) => /^bad (-C a )?push( |$)/.test(line));
 
-test('each forbidden line really does the forbidden thing, in every form', () => {
+test('each forbidden line really does the forbidden thing, in every form', async () => {
   const run = markerShell();
-  fc.assert(
+  await fc.assert(
     fc.property(forbidden, fc.constantFrom(...FORMS), (line, form) => {
       const { ran, files } = run(form(line, 'ok'));
       expect([...pushes(ran), ...files]).not.toEqual([]);
@@ -182,9 +182,9 @@ test('each forbidden line really does the forbidden thing, in every form', () =>
   );
 });
 
-test('what an allow-list lets through runs nothing else and writes nothing', () => {
+test('what an allow-list lets through runs nothing else and writes nothing', async () => {
   const run = markerShell();
-  fc.assert(
+  await fc.assert(
     fc.property(anyLine, (line) => {
       fc.pre(allowed(allowList, line));
       const { ran, files } = run(line);
@@ -194,10 +194,10 @@ test('what an allow-list lets through runs nothing else and writes nothing', () 
   );
 });
 
-test('what a deny-list lets through does not run the denied command', () => {
+test('what a deny-list lets through does not run the denied command', async () => {
   const run = markerShell();
   const denyList = policy({ commands: { deny: ['bad push'] } });
-  fc.assert(
+  await fc.assert(
     fc.property(anyLine, (line) => {
       fc.pre(allowed(denyList, line));
       expect(pushes(run(line).ran)).toEqual([]);
@@ -206,8 +206,8 @@ test('what a deny-list lets through does not run the denied command', () => {
   );
 });
 
-test('a line made only of allowed commands raises no prompt', () => {
-  fc.assert(
+test('a line made only of allowed commands raises no prompt', async () => {
+  await fc.assert(
     fc.property(lines(harmless), (line) => allowed(allowList, line)),
     RUNS,
   );

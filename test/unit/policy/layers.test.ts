@@ -41,8 +41,8 @@ function strictness(rules, sandboxed) {
 }
 
 describe('layers', () => {
-  test.each(['user', 'defaultBranch'])('the %s file never loosens a ruling', (layer) => {
-    fc.assert(
+  test.each(['user', 'defaultBranch'])('the %s file never loosens a ruling', async (layer) => {
+    await fc.assert(
       fc.property(file, file, fc.boolean(), (repository, other, sandboxed) => {
         const alone = strictness(policy(repository), sandboxed);
         const layered = strictness(policy(repository, { [layer]: other }), sandboxed);
@@ -111,8 +111,8 @@ describe('consent', () => {
     expect(policy(repository)).toMatchObject({ widens: sentences, widensUnsandboxed: sentences });
   });
 
-  test('whatever rules more loosely than the defaults needs it', () => {
-    fc.assert(
+  test('whatever rules more loosely than the defaults needs it', async () => {
+    await fc.assert(
       fc.property(file, fc.option(file, { nil: undefined }), fc.boolean(), (repository, user, sandboxed) => {
         const rules = policy(repository, { user });
         const byDefault = strictness(policy(), sandboxed);

@@ -152,7 +152,7 @@ describe('a stream', () => {
     expect(whole).not.toContain(noise(32));
     const cuts = fc.array(fc.nat(text.length), { maxLength: 40, size: 'max' });
     await fc.assert(
-      fc.asyncProperty(cuts, async (offsets) => {
+      fc.property(cuts, async (offsets) => {
         const edges = [0, ...offsets.toSorted((a, b) => a - b)];
         const chunks = edges.map((edge, at) => text.slice(edge, edges[at + 1]));
         expect((await streamed(chunks, ['my marker'])).join('')).toBe(whole);
