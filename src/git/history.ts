@@ -57,9 +57,16 @@ export async function filteredId(
   root: string,
   path: RepoPath,
   bytes: Uint8Array,
-  flags: string[] = [],
+  { raw = false, write = false } = {},
 ): Promise<string> {
-  const args = ['-c', 'core.safecrlf=false', 'hash-object', ...flags, `--path=${path}`, '--stdin'];
+  const args = [
+    '-c',
+    'core.safecrlf=false',
+    'hash-object',
+    ...(write ? ['-w'] : []),
+    raw ? '--no-filters' : `--path=${path}`,
+    '--stdin',
+  ];
   return (await checkoutGit(root, args, { input: bytes })).toString().trim();
 }
 

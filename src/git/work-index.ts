@@ -1,3 +1,4 @@
+import { constants, copyFile, stat, utimes } from 'node:fs/promises';
 import type { TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import { joinFields, splitFields } from './run.ts';
@@ -55,4 +56,11 @@ export class WorkIndex {
     const env = { GIT_WORK_TREE: this.#folder, GIT_INDEX_FILE: this.#file };
     return this.#store.git(args, { cwd: this.#folder, env, input });
   }
+}
+
+/** Git looks again at files that are as new as the index, so a copy must not seem newer than the original. */
+export async function copyIndex(from: string, to: string): Promise<void> {
+  const seconds = Math.floor((await stat(from)).mtimeMs / 1000);
+  await copyFile(from, to, constants.COPYFILE_FICLONE);
+  await utimes(to, seconds, seconds);
 }

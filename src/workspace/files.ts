@@ -71,12 +71,12 @@ export function inspector(root: string): (path: RepoPath) => Stats | undefined {
   return inspect;
 }
 
-/** Empty when there is no such folder. */
-export function namesIn(root: string, folder: RepoPath = ''): string[] {
+/** Empty when there is no such folder, or on one of the errors in `alsoEmpty`. */
+export function namesIn(root: string, folder: RepoPath = '', alsoEmpty: string[] = []): string[] {
   try {
     return readdirSync(onDisk(root, folder), 'buffer').map(pathFromBytes);
   } catch (error) {
-    if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return [];
+    if (['ENOENT', 'ENOTDIR', ...alsoEmpty].includes(errnoOf(error) ?? '')) return [];
     throw error;
   }
 }
@@ -90,14 +90,14 @@ export async function pause(): Promise<void> {
   lastPause = performance.now();
 }
 
-/** Everything at and under a path, each folder before its content. It never follows a link. */
+/** Everything at and under a path, each folder before its content. It follows no link and enters no closed folder. */
 export async function* walk(root: string, path: RepoPath): AsyncGenerator<{ path: RepoPath; stats: Stats }> {
   const stats = statOf(root, path);
   if (!stats) return;
   yield { path, stats };
   if (!stats.isDirectory()) return;
   await pause();
-  for (const name of namesIn(root, path)) yield* walk(root, childOf(path, name));
+  for (const name of namesIn(root, path, ['EACCES', 'EPERM'])) yield* walk(root, childOf(path, name));
 }
 
 /** The bytes of a file, or the target of a link. */
@@ -120,4 +120,11 @@ export function whyNotStored(path: RepoPath, stats: Stats): string | undefined {
 
 export function sameBytes(one: Uint8Array | undefined, other: Uint8Array | undefined): boolean {
   return one && other ? Buffer.compare(one, other) === 0 : one === other;
+}
+
+/** The paths of the links directly in a folder. */
+export function linksIn(root: string, folder: RepoPath): RepoPath[] {
+  if (!statOf(root, folder)?.isDirectory()) return [];
+  const entries = readdirSync(onDisk(root, folder), { withFileTypes: true });
+  return entries.filter((entry) => entry.isSymbolicLink()).map((entry) => childOf(folder, entry.name));
 }

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, type Stats } from 'node:fs';
-import { copyFile, rename, stat, utimes } from 'node:fs/promises';
+import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listFiles, listSubmodules } from '../git/checkout.ts';
-import { WorkIndex } from '../git/work-index.ts';
+import { copyIndex, WorkIndex } from '../git/work-index.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { errnoOf } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
@@ -36,13 +36,6 @@ function capture(ws: Workspace, reuseIndex: boolean): Promise<Snapshot> {
     if (existsSync(copy)) await rename(copy, lasting);
     return { tree, leftOut: found.leftOut, nested: found.nested };
   });
-}
-
-/** Git looks again at files that are as new as the index, so a copy must not seem newer than the original. */
-export async function copyIndex(from: string, to: string): Promise<void> {
-  const seconds = Math.floor((await stat(from)).mtimeMs / 1000);
-  await copyFile(from, to, constants.COPYFILE_FICLONE);
-  await utimes(to, seconds, seconds);
 }
 
 /** Looks at the disk only for paths that are new or touched. It empties `unseen` of the paths that stay. */

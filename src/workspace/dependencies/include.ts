@@ -1,0 +1,83 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import ignore from 'ignore';
+import { listIgnored } from '../../git/checkout.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../files.ts';
+import { decodeText } from '../text.ts';
+import type { Workspace } from '../workspace.ts';
+
+/** Ignored files that the user has asked to have in scratches. */
+export interface Included {
+  files: RepoPath[];
+  /** Changes when one of them does. */
+  stamp: unknown;
+  /** Their values, to mask. */
+  secrets: string[];
+}
+
+/** The list is read from the checkout and never from a tree, so a change cannot ask for the user's files. */
+export async function findIncluded(ws: Workspace, mounted: RepoPath[]): Promise<Included> {
+  const included: Included & { stamp: unknown[] } = { files: [], stamp: [], secrets: [] };
+  const list = await readFile(join(ws.root, '.worktreeinclude')).catch(() => undefined);
+  const patterns = list && decodeText(list)?.split(/\r?\n/);
+  if (!patterns) return included;
+  const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add(patterns);
+  const skipped = [...mounted, pathUnder(ws.root, ws.home) ?? []].flat();
+  const seen = new Set<RepoPath>();
+
+  async function visit(path: RepoPath): Promise<void> {
+    const stats = statOf(ws.root, path);
+    if (!stats || skipped.some((folder) => isWithin(path, folder))) return;
+    if (!rules.ignores(stats.isDirectory() ? `${path}/` : path)) {
+      // An ignored folder may be huge, so it is searched only when a pattern names it.
+      const named = stats.isDirectory() && patterns!.some((pattern) => isNamedBy(pattern, path));
+      for (const name of named ? namesIn(ws.root, path) : []) await visit(childOf(path, name));
+      return;
+    }
+    for await (const entry of walk(ws.root, path)) {
+      if (entry.stats.isDirectory() || !rules.ignores(entry.path) || /(^|\/)\.git(\/|$)/.test(entry.path)) continue;
+      if (seen.size === seen.add(entry.path).size) continue;
+      included.files.push(entry.path);
+      included.stamp.push([entry.path, entry.stats.size, entry.stats.ctimeMs]);
+      if (entry.stats.isFile() && entry.stats.size < 2 ** 16 && isConfiguration(entry.path)) {
+        included.secrets.push(...valuesIn(decodeText(await contentOf(ws.root, entry.path, entry.stats)) ?? ''));
+      }
+    }
+  }
+
+  for (const entry of await listIgnored(ws.root)) await visit(entry.replace(/\/$/, ''));
+  return { ...included, secrets: [...new Set(included.secrets)] };
+}
+
+function isNamedBy(pattern: string, folder: RepoPath): boolean {
+  const literal = pattern.replace(/^\//, '').split(/[*?[]/)[0]!;
+  return literal.startsWith(`${folder}/`) || (literal.endsWith('/') && folder.startsWith(literal));
+}
+
+/** Generated code is included too, and masking its words would garble every log. */
+function isConfiguration(path: RepoPath): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return /^\.|^[^.]*$|\.(env|vars|json|ya?ml|toml|ini|cfg|conf|properties|pem|key|txt|tfvars)$|secret|credential|local/i.test(
+    name,
+  );
+}
+
+const SHORTEST_SECRET = 6;
+const COMMONPLACE =
+  /^(localhost|127\.0\.0\.1|0\.0\.0\.0|development|production|testing|staging|default|enabled|disabled|postgres)$/i;
+
+function valuesIn(text: string): string[] {
+  const values = text.split(/\r?\n/).flatMap((line) => {
+    if (/^\s*(#|\/\/|-----|\[)/.test(line)) return [];
+    const quoted = [...line.matchAll(/[=:]\s*(["'])(.+?)\1/g)].map((match) => match[2]!);
+    if (quoted.length > 0) return quoted;
+    return /^\s*([\w+/.-]+=*)\s*$/.exec(line)?.[1] ?? /[=:]\s*(.*?)(\s+#.*|[,;]?\s*)$/.exec(line)?.[1] ?? [];
+  });
+  const passwords = [...text.matchAll(/:\/\/[^\s:/@]*:([^\s@]+)@/g)].map((match) => match[1]!);
+  const all = [...values, ...passwords, ...Object.values(parseEnv(text)).flatMap((value) => value?.split('\n') ?? [])];
+  return all.filter(
+    (value) => value.length >= SHORTEST_SECRET && !COMMONPLACE.test(value) && !/^[\w.-]+=$/.test(value),
+  );
+}

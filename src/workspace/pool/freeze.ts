@@ -1,0 +1,124 @@
+import type { Stats } from 'node:fs';
+import { FOLDER, type Entry } from '../../git/raw-diff.ts';
+import { withEntries, entryFinder, type TreeEdits } from '../../git/tree-objects.ts';
+import type { Omission, TreeId } from '../../record/change.ts';
+import { errnoOf, Failure } from '../../record/failure.ts';
+import type { RepoPath } from '../../record/path.ts';
+import {
+  childOf,
+  contentOf,
+  inspector,
+  IS_WINDOWS,
+  isWithin,
+  modeOf,
+  namesIn,
+  parentOf,
+  pause,
+  statOf,
+  walk,
+  whyNotStored,
+} from '../files.ts';
+import { decodeText } from '../text.ts';
+import type { Workspace } from '../workspace.ts';
+import { ignoreRules } from './ignore-rules.ts';
+import type { Slot, Tenancy } from './slot.ts';
+
+export interface Frozen {
+  tree: TreeId;
+  leftOut: Omission[];
+}
+
+/**
+ * The tenancy's tree with the scratch's edits. Hidden paths were never in the scratch, so their entries carry over.
+ * It reads only what changed, follows no link, and leaves the slot as it is.
+ */
+export async function freezeSlot(
+  ws: Workspace,
+  slot: Slot,
+  tenancy: Tenancy,
+  isHidden: (path: RepoPath) => boolean = () => false,
+): Promise<Frozen> {
+  if (!statOf(slot.folder, 'w')?.isDirectory()) {
+    throw new Failure('incomplete', 'scratch-lost', `The scratch ${slot.dir} has been removed. Run the task again.`);
+  }
+  const [touched, strangers] = await Promise.all([slot.index.touched(), slot.index.strangers()]);
+  const inspect = inspector(slot.dir);
+  const inBase = entryFinder(ws.store, tenancy.tree);
+  const edits: TreeEdits = new Map();
+  const leftOut: Omission[] = [];
+  const leave = (path: RepoPath, reason: string) => void leftOut.push({ path, reason });
+
+  const isIgnored = ignoreRules(tenancy.ignoreRules, async (folder) => {
+    const file = childOf(folder, '.gitignore');
+    const [entry, stats] = [await inBase(file), inspect(file)];
+    if (entry?.mode.startsWith('100')) return decodeText(await ws.store.read(entry.oid));
+    // Tools mark their new cache folders with a `.gitignore` of their own.
+    const isNew = folder !== '' && (await inBase(folder))?.mode !== FOLDER;
+    return isNew && stats?.isFile() && stats.size < 2 ** 16
+      ? decodeText(await contentOf(slot.dir, file, stats))
+      : undefined;
+  });
+
+  async function store(path: RepoPath, stats: Stats, old?: Entry): Promise<void> {
+    const reason = whyNotStored(path, stats);
+    if (reason !== undefined) return leave(path, reason);
+    const bytes = await contentOf(slot.dir, path, stats).catch((error: unknown) =>
+      leave(path, `cannot be read (${errnoOf(error)})`),
+    );
+    // Windows has no exec bit, and shows a link as a file.
+    const mode = IS_WINDOWS && old ? old.mode : modeOf(stats);
+    if (bytes) edits.set(path, { mode, oid: await ws.store.write('blob', bytes) });
+  }
+
+  async function discover(path: RepoPath): Promise<void> {
+    const stats = inspect(path);
+    if (!stats || tenancy.mounted.includes(path)) return;
+    await pause();
+    const isFolder = stats.isDirectory();
+    if (tenancy.provided.includes(path)) {
+      return (await changedSince(slot.dir, path, tenancy.readyAt))
+        ? leave(path, 'made by setup or included from the checkout')
+        : undefined;
+    }
+    if (/(^|\/)\.git$/i.test(path)) return leave(path, "a nested repository's history");
+    if (await isIgnored(path, isFolder)) return leave(path, 'ignored');
+    const displacesHidden = tenancy.hidden.some(
+      (hidden) => isWithin(path, hidden) || (!isFolder && isWithin(hidden, path)),
+    );
+    if (displacesHidden || isHidden(path)) return leave(path, 'a hidden path');
+    if (!isFolder) return store(path, stats);
+    for (const name of namesIn(slot.dir, path)) await discover(childOf(path, name));
+  }
+
+  const fresh = new Set(strangers);
+  for (const path of new Set([...touched, ...(await respelled(slot, strangers))])) {
+    const stats = isSpelled(slot, path) ? inspect(path) : undefined;
+    if (stats && !stats.isDirectory()) await store(path, stats, await inBase(path));
+    else edits.set(path, undefined);
+    // Git does not list a folder that stands where it expects a file.
+    if (stats?.isDirectory()) fresh.add(path);
+  }
+  for (const path of fresh) await discover(path);
+  return { tree: await withEntries(ws.store, tenancy.tree, edits), leftOut };
+}
+
+const FOLDS_CASE = process.platform !== 'linux';
+
+/** Where names ignore case, the old spelling of a renamed file or folder still opens it, so git may see no change. */
+async function respelled(slot: Slot, strangers: RepoPath[]): Promise<RepoPath[]> {
+  if (!FOLDS_CASE || strangers.length === 0) return [];
+  const folded = strangers.map((path) => path.toLowerCase());
+  return (await slot.index.paths()).filter((path) => folded.some((name) => isWithin(path.toLowerCase(), name)));
+}
+
+function isSpelled(slot: Slot, path: RepoPath): boolean {
+  if (!FOLDS_CASE || path === '') return true;
+  const parent = parentOf(path);
+  const listed = namesIn(slot.dir, parent).some((name) => childOf(parent, name).normalize() === path.normalize());
+  return listed && isSpelled(slot, parent);
+}
+
+async function changedSince(root: string, path: RepoPath, time: number): Promise<boolean> {
+  for await (const { stats } of walk(root, path)) if (stats.ctimeMs > time) return true;
+  return false;
+}

@@ -1,0 +1,44 @@
+import ignore, { type Ignore } from 'ignore';
+import type { RepoPath } from '../../record/path.ts';
+import { parentOf } from '../files.ts';
+
+/** Tools make these unasked, and they are no part of a change even where the repository forgets to say so. */
+export const ALWAYS_IGNORED = '__pycache__/\nnode_modules/\n';
+
+/**
+ * Git's ignore rules, with each folder's `.gitignore` taken from `rulesIn` and not from the disk, where an agent can
+ * change it. Ask about a folder before its content.
+ */
+export function ignoreRules(
+  outermost: string,
+  rulesIn: (folder: RepoPath) => Promise<string | undefined>,
+): (path: RepoPath, isFolder: boolean) => Promise<boolean> {
+  const fresh = () => ignore({ ignoreCase: false, allowRelativePaths: true });
+  const known = new Map<RepoPath, Ignore>();
+  async function rulesFor(folder: RepoPath): Promise<Ignore> {
+    let rules = known.get(folder);
+    if (rules) return rules;
+    rules = folder === '' ? fresh().add(outermost) : await rulesFor(parentOf(folder));
+    const own = (await rulesIn(folder))?.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith('#'));
+    if (own)
+      rules = fresh()
+        .add(rules)
+        .add(own.map((line) => fromRoot(folder, line)));
+    known.set(folder, rules);
+    return rules;
+  }
+  return async (path, isFolder) => (await rulesFor(parentOf(path))).ignores(isFolder ? `${path}/` : path);
+}
+
+/** The pattern that matches this path and no other. */
+export function literalPattern(path: RepoPath): string {
+  return `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
+}
+
+function fromRoot(folder: RepoPath, line: string): string {
+  if (folder === '') return line;
+  const negation = line.startsWith('!') ? '!' : '';
+  const pattern = line.slice(negation.length);
+  const anchored = pattern.trimEnd().slice(0, -1).includes('/');
+  return `${negation}${literalPattern(folder)}/${anchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
+}

@@ -1,0 +1,96 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { exportObjects } from '../../git/disposable-repository.ts';
+import { withEntries, entryFinder, listPaths } from '../../git/tree-objects.ts';
+import { Failure } from '../../record/failure.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+import { shorten } from '../../record/text.ts';
+import { digest } from '../digest.ts';
+import { childOf, inspector, isWithin, namesIn, pause, statOf } from '../files.ts';
+import type { Workspace } from '../workspace.ts';
+import { writeState, type Slot, type SlotState } from './slot.ts';
+import type { Survey } from './survey.ts';
+import { discard } from './trash.ts';
+
+/** Each lease of another tree adds a pack. Past this many, one new pack replaces them. */
+const MOST_PACKS = 40;
+const LONGEST_PATH = process.platform === 'win32' ? 259 : process.platform === 'darwin' ? 1023 : 4095;
+
+/** Leaves the slot with exactly the visible files of the tree, and with those of `copies` that it already has. */
+export async function recycle(
+  ws: Workspace,
+  slot: Slot,
+  last: SlotState | undefined,
+  survey: Survey,
+  copies: RepoPath[],
+): Promise<SlotState> {
+  checkLength(ws, slot, survey.longest);
+  const find = entryFinder(ws.store, survey.tree);
+  const concealment = digest([survey.key, survey.hidden, await Promise.all(survey.hidden.map(find))]);
+  const visible = await withEntries(ws.store, survey.tree, new Map(survey.hidden.map((path) => [path, undefined])));
+  const wanted = { visible, concealment, copies };
+  await writeState(slot, null);
+  // Whatever a tenant has done to a slot, building it again puts it right.
+  const reused =
+    last && statOf(slot.folder, 'w')?.isDirectory() && (await fill(ws, slot, last, wanted).catch(() => undefined));
+  if (reused) return reused;
+  await discard(ws, slot.folder, '');
+  return fill(ws, slot, undefined, wanted);
+}
+
+async function fill(
+  ws: Workspace,
+  slot: Slot,
+  last: SlotState | undefined,
+  wanted: Pick<SlotState, 'visible' | 'concealment' | 'copies'>,
+): Promise<SlotState> {
+  const reuse = last?.concealment === wanted.concealment && last.packs < MOST_PACKS ? last : undefined;
+  await Promise.all(['t', 'layers', ...(reuse ? [] : ['objects'])].map((name) => discard(ws, slot.folder, name)));
+  await Promise.all([slot.dir, slot.temp].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+  const files = async () => {
+    if (last)
+      await removeStrangers(
+        ws,
+        slot,
+        last,
+        last.copies.filter((path) => wanted.copies.includes(path)),
+      );
+    await slot.index.checkOut(wanted.visible);
+  };
+  // Both must have ended before a failure lets anyone else touch the slot.
+  const steps = await Promise.allSettled([
+    files(),
+    exportObjects(ws.store, slot.objects, wanted.visible, reuse?.visible),
+  ]);
+  for (const step of steps) if (step.status === 'rejected') throw step.reason;
+  const packs = reuse ? reuse.packs + Number(reuse.visible !== wanted.visible) : 1;
+  return { ...wanted, packs, copiedAt: last?.copiedAt ?? 0 };
+}
+
+async function removeStrangers(ws: Workspace, slot: Slot, last: SlotState, spared: RepoPath[]): Promise<void> {
+  const [strangers, repositories] = await Promise.all([slot.index.strangers(), strayRepositories(ws, slot, last)]);
+  const remove = async (path: RepoPath): Promise<void> => {
+    const isFolder = statOf(slot.dir, path)?.isDirectory();
+    if (!isFolder || !spared.some((copy) => isWithin(copy, path))) return discard(ws, slot.dir, path);
+    if (!spared.includes(path)) for (const name of namesIn(slot.dir, path)) await remove(childOf(path, name));
+  };
+  for (const path of [...repositories, ...strangers]) await remove(path);
+}
+
+/** Git lists nothing that is named `.git`. */
+async function strayRepositories(ws: Workspace, slot: Slot, last: SlotState): Promise<RepoPath[]> {
+  const found: RepoPath[] = [];
+  for (const folder of ['', ...(await listPaths(ws.store, last.visible, 'folders'))]) {
+    const path = childOf(folder, '.git');
+    if (statOf(slot.dir, path) && inspector(slot.dir)(path)) found.push(path);
+    await pause();
+  }
+  return found;
+}
+
+function checkLength(ws: Workspace, slot: Slot, longest: RepoPath): void {
+  const { length } = join(slot.dir, longest);
+  if (length <= LONGEST_PATH || slot.dir.length <= ws.root.length) return;
+  const message = `${shorten(displayPath(longest), 80)} would have a path of ${length} characters in the scratch, and the limit is ${LONGEST_PATH}. Set COUNTERSIGN_HOME to a folder with a shorter path.`;
+  throw new Failure('usage', 'path-too-long', message);
+}
