@@ -1,0 +1,128 @@
+import { randomBytes } from 'node:crypto';
+import { withEntries, type TreeEdits } from '../git/tree-objects.ts';
+import type { Omission, TreeId } from '../record/change.ts';
+import { Conflict } from '../record/conflict.ts';
+import type { Written } from '../record/event.ts';
+import { Failure, messageOf } from '../record/failure.ts';
+import { displayPath, type RepoPath } from '../record/path.ts';
+import { nameSome } from '../record/text.ts';
+import { finishWrite, undoWrite } from './recover.ts';
+import { snapshot } from './snapshot.ts';
+import { inTurn, type Workspace } from './workspace.ts';
+import { editsBetween, gitModeOf } from './write/edits.ts';
+import { filesOf, hasOpenJournal, isFolderStep, openJournal, reversalOf, type Journal } from './write/journal.ts';
+import type { Clash, Resolution } from './write/merge.ts';
+import { planWrite, type Plan } from './write/plan.ts';
+import { shelvesFor, takeSteps, writeFailure } from './write/steps.ts';
+
+export type { Resolution };
+
+interface Trees {
+  baseTree: TreeId;
+  resultTree: TreeId;
+}
+
+/** An accept, or the reversal of a journal. Reversing a rollback's journal undoes the rollback. */
+export type Write = Trees | { reverse: string };
+
+interface WriteOptions {
+  task: string;
+  /** Files with unsaved edits in an editor. */
+  unsaved: RepoPath[];
+  resolutions?: Resolution[];
+  /** Appends to the ledger while the journal is open. If it throws, the write is undone. It must not take a snapshot. */
+  record(written: Written): Promise<void>;
+}
+
+const RESOLVE_OR_REDO = "Resolve it in the editor, or redo the task on today's tree.";
+
+/** The only way to the user's files. It writes the paths of the change and no others, all of them or none. */
+export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptions): Promise<Written> {
+  return inTurn(ws, async () => {
+    if (hasOpenJournal(ws)) {
+      const message =
+        'An earlier accept or rollback was interrupted. Run "countersign list" to recover it, then try again.';
+      throw new Failure('refused', 'unfinished-write', message);
+    }
+    const { steps, renames, merged, conflicts } = await planOf(ws, write, options.resolutions);
+    const paths = filesOf(steps);
+    const unsaved = [...paths, ...conflicts.map(({ path }) => path)].filter((path) => options.unsaved.includes(path));
+    if (unsaved.length > 0) {
+      const reason = 'it has unsaved edits in an editor';
+      throw new Conflict(
+        unsaved.map((path) => ({ path, reason })),
+        'Save or revert it, then try again.',
+      );
+    }
+    if (conflicts.length > 0)
+      throw refusal(
+        conflicts,
+        'reverse' in write ? 'Resolve it in the editor, or take back the later edit.' : RESOLVE_OR_REDO,
+      );
+
+    const id = randomBytes(6).toString('hex');
+    const journal: Journal = { id, task: options.task, steps, renames, shelves: shelvesFor(ws.root, steps) };
+    const written = { journal: id, paths, merged: merged.filter((path) => paths.includes(path)) };
+    await openJournal(ws, journal).catch((error: unknown) =>
+      Promise.reject(writeFailure(`the journal in ${ws.folder}`, error)),
+    );
+    try {
+      await takeSteps(ws.root, journal);
+      await options.record(written);
+    } catch (error) {
+      await takeBack(ws, journal, error);
+      throw error;
+    }
+    // The ledger has the write, so it stands. If tidying up fails, the next start does it.
+    await finishWrite(ws, journal).catch(() => undefined);
+    return written;
+  });
+}
+
+async function takeBack(ws: Workspace, journal: Journal, cause: unknown): Promise<void> {
+  const why = messageOf(cause instanceof Failure ? (cause.cause ?? 'another program changed a file') : cause);
+  const edited = await undoWrite(ws, journal).catch((error: unknown) => {
+    const message = `The write broke off (${why}) and could not be undone yet (${messageOf(error)}). Nothing is lost: put that right and run "countersign list", which undoes it.`;
+    throw new Failure('incomplete', 'unfinished-write', message, { cause });
+  });
+  if (edited.length === 0) return;
+  const message = `The write broke off (${why}) and was undone, except in ${nameSome(edited.map(displayPath))}, which another program edited at the same moment. Check that by hand.`;
+  throw new Failure('incomplete', 'partly-undone', message, { cause });
+}
+
+/** What `applyToCheckout` would do now. */
+export async function previewWrite(
+  ws: Workspace,
+  write: Write,
+): Promise<{ paths: RepoPath[]; merged: RepoPath[]; conflicts: Clash[] }> {
+  const { steps, merged, conflicts } = await inTurn(ws, () => planOf(ws, write));
+  const paths = filesOf(steps);
+  return { paths, merged: merged.filter((path) => paths.includes(path)), conflicts };
+}
+
+/** Today's checkout, and what it would be after accepting the change. */
+export async function mergedTrees(ws: Workspace, change: Trees): Promise<Trees & { leftOut: Omission[] }> {
+  const { tree, leftOut } = await snapshot(ws);
+  const { steps, conflicts } = await inTurn(ws, () => planOf(ws, change));
+  if (conflicts.length > 0) throw refusal(conflicts, RESOLVE_OR_REDO);
+  const side = async (which: 'before' | 'after') => {
+    const edits: TreeEdits = new Map();
+    for (const { path, [which]: version } of steps.filter((step) => !isFolderStep(step))) {
+      edits.set(path, version && { mode: gitModeOf(version), oid: await ws.store.write('blob', version.bytes) });
+    }
+    return withEntries(ws.store, tree, edits);
+  };
+  return { baseTree: await side('before'), resultTree: await side('after'), leftOut };
+}
+
+async function planOf(ws: Workspace, write: Write, resolutions?: Resolution[]): Promise<Plan> {
+  const intent = 'reverse' in write ? await reversalOf(ws, write.reverse) : { edits: await editsBetween(ws, write) };
+  return planWrite(ws, intent, resolutions);
+}
+
+function refusal(conflicts: Clash[], nextStep: string): Conflict {
+  return new Conflict(
+    conflicts.map(({ path, reason }) => ({ path, reason })),
+    nextStep,
+  );
+}

@@ -1,0 +1,65 @@
+import { Failure, messageOf } from '../record/failure.ts';
+import { displayPath, type RepoPath } from '../record/path.ts';
+import { count, nameSome } from '../record/text.ts';
+import { inTurn, type Workspace } from './workspace.ts';
+import {
+  closeJournal,
+  dropOpenJournal,
+  filesOf,
+  hasOpenJournal,
+  readOpenJournal,
+  type Journal,
+} from './write/journal.ts';
+import { removeTemporaries, undoSteps } from './write/steps.ts';
+
+export interface Recovery {
+  task: string;
+  outcome: 'finished' | 'undone';
+  paths: RepoPath[];
+  message: string;
+}
+
+/** Settles a write whose process died. The ledger decides: a write that it has is finished, and any other is undone. */
+export async function recoverWrites(
+  ws: Workspace,
+  isRecorded: (task: string, journal: string) => Promise<boolean>,
+): Promise<Recovery[]> {
+  if (!hasOpenJournal(ws)) return [];
+  // A live write holds the turn, so a journal that is still open afterwards has no owner.
+  return inTurn(ws, async () => {
+    const journal = await readOpenJournal(ws);
+    if (!journal) return [];
+    const { task } = journal;
+    const paths = filesOf(journal.steps);
+    const subject = `An interrupted write of task ${task} to ${count(paths.length, 'file')}`;
+    const recorded = await isRecorded(task, journal.id);
+    try {
+      if (recorded) {
+        await finishWrite(ws, journal);
+        return [{ task, outcome: 'finished', paths, message: `${subject} was finished.` }];
+      }
+      const edited = await undoWrite(ws, journal);
+      const rest =
+        edited.length > 0
+          ? `, except in ${nameSome(edited.map(displayPath))}, where later edits overlap it. Check that by hand.`
+          : ', so nothing of it is in the checkout. You can try it again.';
+      return [{ task, outcome: 'undone', paths, message: `${subject} was undone${rest}` }];
+    } catch (error) {
+      const message = `${subject} could not be recovered: ${messageOf(error)}. Nothing is lost: put that right and try again.`;
+      throw new Failure('incomplete', 'unfinished-write', message, { cause: error });
+    }
+  });
+}
+
+export async function finishWrite(ws: Workspace, journal: Journal): Promise<void> {
+  await removeTemporaries(ws.root, journal);
+  await closeJournal(ws, journal);
+}
+
+/** Returns the paths that had to stay as they are. The journal is then kept, because it has their earlier bytes. */
+export async function undoWrite(ws: Workspace, journal: Journal): Promise<RepoPath[]> {
+  const edited = await undoSteps(ws, journal);
+  await removeTemporaries(ws.root, journal);
+  await (edited.length > 0 ? closeJournal(ws, journal) : dropOpenJournal(ws));
+  return edited;
+}

@@ -1,0 +1,165 @@
+import { existsSync } from 'node:fs';
+import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { errnoOf, Failure } from '../../record/failure.ts';
+import { RepoPath } from '../../record/path.ts';
+import { IS_WINDOWS, namesIn } from '../files.ts';
+import type { Workspace } from '../workspace.ts';
+import type { Version } from './edits.ts';
+import type { Intent, Step } from './plan.ts';
+
+/** All that a write does, with the bytes before and after. It needs neither the store nor the user's repository. */
+export interface Journal {
+  id: string;
+  task: string;
+  steps: Step[];
+  renames: [from: RepoPath, to: RepoPath][];
+  /** For each step, the folder that holds its temporary files. */
+  shelves: RepoPath[];
+}
+
+/** On disk, a journal is a line of JSON followed by the bytes of each version, in order. */
+const StoredVersion = z.object({ kind: z.enum(['file', 'link', 'folder']), mode: z.int(), size: z.int() }).optional();
+const Header = z.object({
+  id: z.string(),
+  task: z.string(),
+  steps: z.array(z.object({ path: RepoPath, before: StoredVersion, after: StoredVersion })),
+  renames: z.array(z.tuple([RepoPath, RepoPath])),
+  shelves: z.array(RepoPath),
+});
+
+/** Writes take turns, so at most one journal is open. When its write is complete, it is renamed to its id. */
+const OPEN = 'open';
+const ID = /^[0-9a-f]{12}$/;
+
+function fileOf(ws: Workspace, name: string): string {
+  return join(ws.folder, 'journals', name);
+}
+
+export function hasOpenJournal(ws: Workspace): boolean {
+  return existsSync(fileOf(ws, OPEN));
+}
+
+/** Returns once the journal would survive a power cut. */
+export async function openJournal(ws: Workspace, journal: Journal): Promise<void> {
+  const stored = (version?: Version) =>
+    version && { kind: version.kind, mode: version.mode, size: version.bytes.length };
+  const steps = journal.steps.map(({ path, before, after }) => ({
+    path,
+    before: stored(before),
+    after: stored(after),
+  }));
+  const contents = journal.steps.flatMap(({ before, after }) => [before?.bytes ?? [], after?.bytes ?? []].flat());
+  const draft = fileOf(ws, 'draft');
+  await mkdir(fileOf(ws, ''), { recursive: true, mode: 0o700 });
+  try {
+    const file = await open(draft, 'w', 0o600);
+    try {
+      for (const bytes of [`${JSON.stringify({ ...journal, steps })}\n`, ...contents]) await file.appendFile(bytes);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, fileOf(ws, OPEN));
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+  await syncFolder(fileOf(ws, ''));
+}
+
+export function closeJournal(ws: Workspace, journal: Journal): Promise<void> {
+  return rename(fileOf(ws, OPEN), fileOf(ws, journal.id));
+}
+
+export function dropOpenJournal(ws: Workspace): Promise<void> {
+  return rm(fileOf(ws, OPEN), { force: true });
+}
+
+export function readOpenJournal(ws: Workspace): Promise<Journal | undefined> {
+  return read(fileOf(ws, OPEN));
+}
+
+async function read(file: string): Promise<Journal | undefined> {
+  let bytes: Buffer;
+  try {
+    bytes = await readFile(file);
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+  let at = bytes.indexOf('\n') + 1;
+  const version = (stored: z.infer<typeof StoredVersion>) =>
+    stored && { kind: stored.kind, mode: stored.mode, bytes: bytes.subarray(at, (at += stored.size)) };
+  const header = parseHeader(bytes.toString('utf8', 0, at));
+  const steps = header?.steps.map(({ path, before, after }) => ({
+    path,
+    before: version(before),
+    after: version(after),
+  }));
+  if (header && steps && at === bytes.length) return { ...header, steps };
+  const message = `The journal ${file} is damaged, so nothing was written. Compare your files with the task's diff, then move the journal away.`;
+  throw new Failure('refused', 'damaged-journal', message);
+}
+
+function parseHeader(line: string): z.infer<typeof Header> | undefined {
+  try {
+    return Header.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The edits that lead from the bytes a write left to the bytes it found. */
+export async function reversalOf(ws: Workspace, id: string): Promise<Intent> {
+  const journal = ID.test(id) ? await read(fileOf(ws, id)) : undefined;
+  if (!journal) {
+    const message = `The record of what was written (journal ${id}) is gone, so it cannot be reversed. Undo the task's diff by hand.`;
+    throw new Failure('refused', 'missing-journal', message);
+  }
+  const files = new Map(journal.steps.filter((step) => !isFolderStep(step)).map((step) => [step.path, step]));
+  const renames = journal.renames.filter(([from, to]) => files.get(from)?.before && files.get(to)?.after);
+  const moved = new Set(renames.flat());
+  return {
+    edits: [
+      ...renames.map(([from, to]) => ({
+        oldPath: to,
+        path: from,
+        from: files.get(to)!.after,
+        to: files.get(from)!.before,
+      })),
+      ...[...files.values()]
+        .filter(({ path }) => !moved.has(path))
+        .map(({ path, before, after }) => ({ oldPath: path, path, from: after, to: before })),
+    ],
+    folders: journal.steps.filter(isFolderStep),
+  };
+}
+
+export function isFolderStep({ before, after }: Step): boolean {
+  return (before ?? after)?.kind === 'folder';
+}
+
+export function filesOf(steps: Step[]): RepoPath[] {
+  return steps
+    .filter((step) => !isFolderStep(step))
+    .map(({ path }) => path)
+    .sort();
+}
+
+/** Removes the closed journals of the tasks that are not kept. */
+export async function pruneJournals(ws: Workspace, keep: (task: string) => boolean): Promise<void> {
+  for (const id of namesIn(ws.folder, 'journals').filter((name) => ID.test(name))) {
+    const journal = await read(fileOf(ws, id)).catch(() => undefined);
+    if (journal && !keep(journal.task)) await rm(fileOf(ws, id));
+  }
+}
+
+/** Makes renames in a folder durable, where the system can. */
+export async function syncFolder(folder: string | Buffer): Promise<void> {
+  if (IS_WINDOWS) return;
+  const handle = await open(folder, 'r').catch(() => undefined);
+  await handle?.sync().catch(() => undefined);
+  await handle?.close();
+}
