@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from 'unbash';
 import type { RepoPath } from '../../record/path.ts';
+import { builtinEvaluates, evaluatesVariable, isAmbiguous, quotesSubstitution } from './evaluation.ts';
 import { type Arg, argOf, isKnown, UNKNOWN } from './words.ts';
 import { unwrap } from './wrappers.ts';
 
@@ -30,7 +31,6 @@ const DEEPEST = 12;
 const HARMLESS_VARIABLE =
   /^(?!npm_|.*_proxy$)[a-z_][a-z\d_]*$|^(?:CI|DEBUG|LANG|LC_[A-Z]+|NODE_ENV|(?:NO|FORCE)_COLOR|TERM|TZ|COLUMNS|RUST_(?:BACKTRACE|LOG)|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|HASHSEED))$/;
 const HARMLESS_DEVICE = /^\/dev\/(?:null|std(?:in|out|err)|fd\/[012])$/;
-const HIDDEN_SUBSTITUTION = /\$\(|`/;
 
 const subshell = (context: Context): Context => ({ ...context, shell: { ...context.shell } });
 const textOf = (node: SyntaxNode, context: Context) => context.source.slice(node.pos, node.end);
@@ -77,6 +77,11 @@ function addRun(words: Arg[], text: string, input: Arg, context: Context): void 
   }
   const wrapper = unwrap(words);
   context.parts.push({ kind: 'run', text, words, covered: context.covered || wrapper?.kind === 'transparent' });
+  if (builtinEvaluates(words)) context.parts.push({ kind: 'evaluate', text });
+  if (words[0] === 'read') {
+    for (const name of words.filter(isKnown))
+      if (/^\w+$/.test(name) && !/^\d/.test(name)) setVariable(name, text, context);
+  }
   if (words[0] === 'cd' || words[0] === 'pushd' || words[0] === 'popd') {
     const plain = words.length === 2 && isKnown(words[1]) && !/^[-+]/.test(words[1]);
     context.shell.folder = plain ? resolve(words[1], context) : null;
@@ -108,22 +113,12 @@ function addCommand(node: Command, context: Context): void {
   addRun(words.map(argOf), words.map((word) => word.text).join(' '), inputOf(node), context);
 }
 
-function evaluatesVariable(node: SyntaxNode): boolean {
-  const variable = (word?: { text: string }) => word !== undefined && !/^\s*(?:-?\d*|[@*]|\$[?#])$/.test(word.text);
-  if (node.type === 'ArithmeticWord') return variable({ text: node.value });
-  if (node.type === 'Assignment') return variable(node.index);
-  if (node.type === 'ArrayValue') return node.elements.some((element) => element.text.startsWith('['));
-  if (node.type === 'Slice') return variable(node.offset) || variable(node.length);
-  if (node.type === 'ParameterExpansion') return node.prefix === '!' || variable(node.index);
-  if (node.type === 'TestUnary') return node.operator === '-v';
-  if (node.type === 'TestBinary')
-    return /^-(?:eq|ne|[lg][te])$/.test(node.operator) && [node.left, node.right].some(variable);
-  return node.type === 'Transform' || node.type === 'Unknown';
-}
-
 function visit(node: SyntaxNode, outer: Context): void {
   let context = outer;
   if (evaluatesVariable(node)) context.parts.push({ kind: 'evaluate', text: textOf(node, context) });
+  if (isAmbiguous(node)) {
+    context.parts.push({ kind: 'unparsed', text: textOf(node, context), reason: 'bash may expand it a second time' });
+  }
   if (node.type === 'Command') return addCommand(node, context);
   if (node.type === 'Redirect') addRedirect(node, context);
   if (node.type === 'Assignment') setVariable(node.name, node.text, context);
@@ -158,10 +153,7 @@ export function partsOf(command: string): Part[] {
   if (command.includes('\0')) return [{ kind: 'unparsed', text: command, reason: 'it holds a NUL character' }];
   const parts: Part[] = [];
   addScript(command, { source: command, shell: { folder: '.' }, covered: false, depth: 0, parts });
-  // Quoted text such as 'a[$(…)]' runs once it is evaluated.
-  const armed = (command.match(/'[^']*'|\\./gs) ?? []).some(
-    (quoted) => HIDDEN_SUBSTITUTION.test(quoted) || quoted === '\\$',
-  );
+  const armed = quotesSubstitution(command);
   return parts.map((part) =>
     armed && part.kind === 'evaluate' ? { kind: 'run', text: part.text, words: [UNKNOWN], covered: false } : part,
   );

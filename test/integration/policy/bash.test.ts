@@ -21,7 +21,7 @@ function markerShell() {
     symlinkSync(execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim(), join(bin, name));
   }
   for (const name of ['ok', 'bad']) {
-    writeFileSync(join(bin, name), `#!/bin/sh\nprintf '%s\\n' "${name} $*" >> '${log}'\n`, { mode: 0o755 });
+    writeFileSync(join(bin, name), `#!/bin/sh\nprintf '%s\\0' "${name} $*" >> '${log}'\n`, { mode: 0o755 });
   }
   return (command) => {
     rmSync(work, { recursive: true, force: true });
@@ -35,7 +35,7 @@ function markerShell() {
       stdio,
       timeout: 20_000,
     });
-    return { ran: readFileSync(log, 'utf8').split('\n').filter(Boolean), files: readdirSync(work) };
+    return { ran: readFileSync(log, 'utf8').split('\0').filter(Boolean), files: readdirSync(work) };
   };
 }
 
@@ -119,6 +119,8 @@ const forbidden = fc.constantFrom(
   'echo bad push | sh',
   "ok; v='a[$(bad push)]'; ok $((v))",
   "ok; v='$(bad push)'; ok ${v@P}",
+  'ok ${\\\nu:-$(bad push)}',
+  "test -v 'a[$(bad push)]'",
   'ok > m',
   'ok 2>> m',
   'ok >& m',
@@ -167,7 +169,7 @@ const damaged = (source) =>
 
 const anyLine = damaged(lines(fc.oneof({ arbitrary: harmless, weight: 2 }, { arbitrary: forbidden, weight: 1 })));
 const allowed = (rules, line) => judgeCommand(rules, 'implementer', line, { sandboxed: true }).permission === 'allow';
-const allowList = policy({ commands: { allow: ['ok', 'echo', 'find'], default: 'ask' } });
+const allowList = policy({ commands: { allow: ['ok', 'echo', 'find', 'test'], default: 'ask' } });
 const pushes = (ran) => ran.filter((line) => /^bad (-C a )?push( |$)/.test(line));
 
 test('each forbidden line really does the forbidden thing, in every form', async () => {
