@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Hunk } from '../record/change.ts';
 import type { Store } from './store.ts';
-import { withEntries } from './tree-objects.ts';
+import { editTree } from './tree-objects.ts';
 
 /** `marks` has a character for each line of the hunk: a space, `-` or `+`. */
 export type LineHunk = Omit<Hunk, 'id'> & { marks: string };
@@ -12,7 +12,7 @@ export async function lineHunks(store: Store, pairs: [before: string, after: str
   if (pairs.length === 0) return [];
   // Each pair is named by its number, so no file name has to be read back from a patch.
   const side = (at: 0 | 1) =>
-    withEntries(store, undefined, new Map(pairs.map((pair, n) => [String(n), { mode: '100644', oid: pair[at] }])));
+    editTree(store, undefined, new Map(pairs.map((pair, n) => [String(n), { mode: '100644', oid: pair[at] }])));
   const patch = await store.git(['diff-tree', '-p', '--text', '-U3', ...(await Promise.all([side(0), side(1)]))]);
   const files = pairs.map((): LineHunk[] => []);
   let hunks: LineHunk[] = [];

@@ -53,7 +53,7 @@ export function entryFinder(store: Store, tree: TreeId): (path: RepoPath) => Pro
  * Rewrites only the folders on the way to each edit, so the cost follows the change and not the repository.
  * A new file displaces a folder at its path, and a file where it needs a folder.
  */
-export async function withEntries(store: Store, tree: TreeId | undefined, edits: TreeEdits): Promise<TreeId> {
+export async function editTree(store: Store, tree: TreeId | undefined, edits: TreeEdits): Promise<TreeId> {
   if (tree !== undefined && edits.size === 0) return tree;
   return writeFolder(store, await editFolder(store, tree, edits));
 }

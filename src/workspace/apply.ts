@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { withEntries, type TreeEdits } from '../git/tree-objects.ts';
+import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { Conflict } from '../record/conflict.ts';
 import type { Written } from '../record/event.ts';
@@ -110,7 +110,7 @@ export async function mergedTrees(ws: Workspace, change: Trees): Promise<Trees &
     for (const { path, [which]: version } of steps.filter((step) => !isFolderStep(step))) {
       edits.set(path, version && { mode: gitModeOf(version), oid: await ws.store.write('blob', version.bytes) });
     }
-    return withEntries(ws.store, tree, edits);
+    return editTree(ws.store, tree, edits);
   };
   return { baseTree: await side('before'), resultTree: await side('after'), leftOut };
 }

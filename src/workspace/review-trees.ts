@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { listFiles } from '../git/checkout.ts';
 import { changesSince, filteredId, filteredIds, findCommit, mergeBase, withCheckedOut } from '../git/history.ts';
 import { GITLINK, SYMLINK, type Entry, type EntryChange } from '../git/raw-diff.ts';
-import { withEntries, type TreeEdits } from '../git/tree-objects.ts';
+import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
@@ -44,7 +44,7 @@ export async function reviewTrees(
   if (range.head === undefined) return finish(working, today.tree);
   const committed = start();
   await compareCommits(committed, '', base, head);
-  return finish(committed, await withEntries(ws.store, today.tree, working.base));
+  return finish(committed, await editTree(ws.store, today.tree, working.base));
 }
 
 async function commitOf(ws: Workspace, revision: string | undefined): Promise<string | undefined> {
@@ -58,8 +58,8 @@ async function finish({ ws, today, base, result, leftOut }: Derivation, start: T
   // A file that one side cannot hold would read as added or deleted.
   for (const { path } of leftOut) for (const side of [base, result]) side.set(path, undefined);
   return {
-    baseTree: await withEntries(ws.store, start, base),
-    resultTree: await withEntries(ws.store, start, result),
+    baseTree: await editTree(ws.store, start, base),
+    resultTree: await editTree(ws.store, start, result),
     leftOut: [...new Map([...today.leftOut, ...leftOut].map((omission) => [omission.path, omission])).values()],
   };
 }

@@ -1,5 +1,5 @@
 import type { Entry } from '../git/raw-diff.ts';
-import { withEntries, treeChanges, type TreeEdits } from '../git/tree-objects.ts';
+import { editTree, treeChanges, type TreeEdits } from '../git/tree-objects.ts';
 import type { TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
@@ -35,7 +35,7 @@ export async function subsetTree(
     if (!edits.has(file.oldPath)) edits.set(file.oldPath, undefined);
     edits.set(file.path, hunks.length === file.hunks.length ? file.after : await partly(ws, file, hunks));
   }
-  const tree = await withEntries(ws.store, base, edits);
+  const tree = await editTree(ws.store, base, edits);
   const displaced = (await treeChanges(ws.store, base, tree)).filter(({ path }) => !edits.has(path));
   if (displaced.length === 0) return tree;
   const names = nameSome(displaced.map(({ path }) => displayPath(path)));

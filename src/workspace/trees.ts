@@ -1,6 +1,6 @@
 import { FOLDER, type Entry } from '../git/raw-diff.ts';
 import { keepInStore } from '../git/retention.ts';
-import { withEntries, entryFinder, listTree, type TreeEdits } from '../git/tree-objects.ts';
+import { editTree, entryFinder, listTree, type TreeEdits } from '../git/tree-objects.ts';
 import { FileMode, type TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree, TreeFile } from '../record/tree.ts';
@@ -41,21 +41,7 @@ export async function overlayTree(ws: Workspace, onto: TreeId, from: TreeId, pat
   const find = fileFinder(ws, from);
   const edits: TreeEdits = new Map();
   for (const path of paths) edits.set(path, await find(path));
-  return withEntries(ws.store, onto, edits);
-}
-
-/** `onto` with new bytes in some files. Each keeps its mode. */
-export async function editTree(
-  ws: Workspace,
-  onto: TreeId,
-  files: { path: RepoPath; bytes: Uint8Array }[],
-): Promise<TreeId> {
-  const find = fileFinder(ws, onto);
-  const edits: TreeEdits = new Map();
-  for (const { path, bytes } of files) {
-    edits.set(path, { mode: (await find(path))?.mode ?? '100644', oid: await ws.store.write('blob', bytes) });
-  }
-  return withEntries(ws.store, onto, edits);
+  return editTree(ws.store, onto, edits);
 }
 
 /** Clean-up spares these trees for as long as it keeps the task. */

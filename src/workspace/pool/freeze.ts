@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { FOLDER, type Entry } from '../../git/raw-diff.ts';
-import { withEntries, entryFinder, type TreeEdits } from '../../git/tree-objects.ts';
+import { editTree, entryFinder, type TreeEdits } from '../../git/tree-objects.ts';
 import type { Omission, TreeId } from '../../record/change.ts';
 import { errnoOf, Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
@@ -99,7 +99,7 @@ export async function freezeSlot(
     if (stats?.isDirectory()) fresh.add(path);
   }
   for (const path of fresh) await discover(path);
-  return { tree: await withEntries(ws.store, tenancy.tree, edits), leftOut };
+  return { tree: await editTree(ws.store, tenancy.tree, edits), leftOut };
 }
 
 const FOLDS_CASE = process.platform !== 'linux';

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { exportObjects } from '../../git/disposable-repository.ts';
-import { withEntries, entryFinder, listPaths } from '../../git/tree-objects.ts';
+import { editTree, entryFinder, listPaths } from '../../git/tree-objects.ts';
 import { Failure } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
@@ -27,7 +27,7 @@ export async function recycle(
   checkLength(ws, slot, survey.longest);
   const find = entryFinder(ws.store, survey.tree);
   const concealment = digest([survey.key, survey.hidden, await Promise.all(survey.hidden.map(find))]);
-  const visible = await withEntries(ws.store, survey.tree, new Map(survey.hidden.map((path) => [path, undefined])));
+  const visible = await editTree(ws.store, survey.tree, new Map(survey.hidden.map((path) => [path, undefined])));
   const wanted = { visible, concealment, copies };
   await writeState(slot, null);
   // Whatever a tenant has done to a slot, building it again puts it right.

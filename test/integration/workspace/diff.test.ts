@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { withEntries } from '../../../src/git/tree-objects.ts';
+import { editTree } from '../../../src/git/tree-objects.ts';
 import { diffTrees, patchOf } from '../../../src/workspace/diff.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { subsetTree } from '../../../src/workspace/subset.ts';
@@ -84,7 +84,7 @@ test('an overlay takes and removes only the named paths', async () => {
 test('a huge change and a missing tree are refused by name', async () => {
   const { ws, base } = await changed({}, {});
   const entry = { mode: '100644', oid: await ws.store.write('blob', Buffer.from('x')) };
-  const huge = await withEntries(ws.store, base, new Map(Array.from({ length: 5001 }, (_, n) => [`f${n}`, entry])));
+  const huge = await editTree(ws.store, base, new Map(Array.from({ length: 5001 }, (_, n) => [`f${n}`, entry])));
   await expect(diffTrees(ws, base, huge)).rejects.toMatchObject({ code: 'diff-too-large' });
   await expect(diffTrees(ws, base, 'a'.repeat(40))).rejects.toMatchObject({ code: 'missing-tree' });
 });
