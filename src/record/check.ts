@@ -4,6 +4,10 @@ import { z } from 'zod';
 export const Check = z.strictObject({
   id: z.string().min(1).describe('A short name, unique among the checks.'),
   run: z.string().min(1).describe('The shell command.'),
+  kind: z
+    .enum(['test', 'static'])
+    .optional()
+    .describe('Whether the exit status speaks for tests. A linter is `static`. If unset, the command decides.'),
   cwd: z.string().optional().describe('The folder to run in, relative to the repository root.'),
   paths: z.array(z.string()).optional().describe('Run only when a changed file matches one of these patterns.'),
   timeout: z.number().positive().optional().describe('Seconds before the command is ended.'),
@@ -66,6 +70,8 @@ export type CheckResult = z.infer<typeof CheckResult>;
 
 export const CheckReport = z.object({
   proof: Proof,
+  /** What the proof becomes once a person has decided on every `original-test-fails` finding. */
+  proofIfConfirmed: Proof.optional(),
   /** One line, such as "1 test fails before and passes after · 41 pass". */
   summary: z.string(),
   /** True while the full suite has yet to finish. */

@@ -1,0 +1,20 @@
+import type { Format, ReportedTest } from './format.ts';
+import { readJunit } from './junit.ts';
+
+export const pytest: Format = {
+  id: 'pytest',
+  // Only the xunit1 family names each test's file.
+  env: (report, { PYTEST_ADDOPTS = '' }) => ({
+    PYTEST_ADDOPTS: `${PYTEST_ADDOPTS} ${JSON.stringify(`--junitxml=${report}`)} -o junit_family=xunit1`.trim(),
+  }),
+  readReport: (text) => readJunit(text).map(withoutModule),
+};
+
+/** The class name begins with the module, which the file already says. A file that is not collected is only that. */
+function withoutModule(test: ReportedTest): ReportedTest {
+  const module = test.file?.replace(/\.py$/, '').replace(/[\\/]/g, '.');
+  const [owner = '', ...rest] = test.titles;
+  if (owner === module) return { ...test, titles: rest, group: rest.length === 0 };
+  if (!owner.startsWith(`${module}.`)) return test;
+  return { ...test, titles: [...owner.slice(`${module}.`.length).split('.'), ...rest] };
+}

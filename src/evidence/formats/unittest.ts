@@ -1,0 +1,42 @@
+import { extendFailure, type Format, type ReportedTest } from './format.ts';
+
+const BEGUN = /^(\w+) \(([\w.]+)\)(?: \.\.\. |$)/;
+const ENDED = /(?:^| \.\.\. )(ok|FAIL|ERROR|skipped .*|expected failure|unexpected success)$/;
+const DETAIL = /^(?:FAIL|ERROR): (\w+) \(([\w.]+)\)/;
+
+/** `python -m unittest -v`. Without `-v` it names no passing test, and only its exit status is known. */
+export const unittest: Format = {
+  id: 'unittest',
+  readLog() {
+    const tests = new Map<string, ReportedTest>();
+    let total: number | undefined;
+    let verbose = false;
+    let running: ReportedTest | undefined;
+    let failing: ReportedTest | undefined;
+
+    function testOf([, name = '', place = '']: RegExpExecArray): ReportedTest {
+      const owner = place.endsWith(`.${name}`) ? place.slice(0, -name.length - 1) : place;
+      const cannotLoad = owner.startsWith('unittest.loader._FailedTest');
+      const titles = cannotLoad ? [name] : [...owner.split('.'), name];
+      const key = titles.join('.');
+      if (!tests.has(key)) tests.set(key, { titles, outcome: 'failed', cannotLoad, group: cannotLoad });
+      return tests.get(key)!;
+    }
+
+    return {
+      line(text, number) {
+        const [begun, ended, detail] = [BEGUN.exec(text), ENDED.exec(text)?.[1], DETAIL.exec(text)];
+        const ran = /^Ran (\d+) tests? in /.exec(text);
+        if (begun) [running, verbose] = [testOf(begun), true];
+        if (running && ended) {
+          running.outcome = ended === 'ok' ? 'passed' : /^(skipped|expected)/.test(ended) ? 'skipped' : 'failed';
+          running = undefined;
+        }
+        if (detail) failing = Object.assign(testOf(detail), { outcome: 'failed' });
+        if (ran) [total, failing] = [(total ?? 0) + Number(ran[1]), undefined];
+        if (failing && !/^[=-]{70}$/.test(text)) extendFailure(failing, text, number);
+      },
+      end: () => (total === 0 || (total !== undefined && verbose) ? [...tests.values()] : undefined),
+    };
+  },
+};
