@@ -24,7 +24,6 @@ type Fault = Pick<ReportedTest, 'message' | 'lines'>;
 /** What has been printed inside a subtest whose own result line is still to come. */
 interface Subtest {
   tests: ReportedTest[];
-  assertions: number;
   failure?: Fault;
 }
 
@@ -37,7 +36,7 @@ class TapReader implements LogReader {
   private file: string | undefined;
   /** Comments since the last result. node:test puts a file's load error there. */
   private comments: Fault = {};
-  private tapeTest: (ReportedTest & { assertions: number }) | undefined;
+  private tapeTest: ReportedTest | undefined;
   /** The test whose YAML block may follow or is being read. */
   private described: { test?: ReportedTest; failure?: Fault; indent: string; inside: boolean } | undefined;
 
@@ -82,6 +81,9 @@ class TapReader implements LogReader {
     if (!belongs || text === `${described.indent}...`) this.described = undefined;
     else if (described.test && text === `${described.indent}type: 'suite'`) described.test.group = true;
     else if (described.failure) extendFailure(described.failure, text, number);
+    // A process that fails with no failed assertion to show for it is a file that broke, not a test.
+    if (described.test && described.failure && text.startsWith(`${described.indent}exitCode: `))
+      described.test.group = true;
     return belongs;
   }
 
@@ -91,7 +93,7 @@ class TapReader implements LogReader {
     } else if (this.versioned && !this.planned && this.file === undefined) {
       const skipped = /^(SKIP|TODO) /.test(text);
       this.comments = { lines: { start: number, end: number } };
-      this.tapeTest = { titles: [skipped ? text.slice(5) : text], outcome: 'skipped', assertions: 0 };
+      this.tapeTest = { titles: [skipped ? text.slice(5) : text], outcome: 'skipped' };
       if (skipped) this.at(0).tests.push(this.tapeTest);
     } else {
       extendFailure(this.comments, text, number);
@@ -101,7 +103,8 @@ class TapReader implements LogReader {
   private point([text, indent = '', not, ordinal, description = '']: RegExpExecArray, number: number): void {
     const depth = indent.length / 4;
     const directive = DIRECTIVE.exec(description);
-    const title = unescape(description.slice(0, directive?.index).replace(/ \{$/, '')) || `test ${ordinal ?? ''}`.trim();
+    const title =
+      unescape(description.slice(0, directive?.index).replace(/ \{$/, '')) || `test ${ordinal ?? ''}`.trim();
     const outcome = directive && directive[1] !== 'time=' ? 'skipped' : not ? 'failed' : 'passed';
     const failure: Fault | undefined = outcome === 'failed' ? {} : undefined;
     const parent = this.at(depth);
@@ -109,17 +112,16 @@ class TapReader implements LogReader {
     this.described = { indent: `${indent}  `, inside: false };
 
     if (!inner && depth > 0 && outcome !== 'skipped') {
-      parent.assertions += 1;
       if (failure && !parent.failure) this.described.failure = parent.failure = failure;
     } else if (!inner && depth === 0 && this.tapeTest) {
       const test = this.tapeTest;
-      if (test.assertions++ === 0 && parent.tests.at(-1) !== test) parent.tests.push(test);
+      if (parent.tests.at(-1) !== test) parent.tests.push(test);
       if (failure && test.outcome !== 'failed') this.described.failure = test;
       if (test.outcome !== 'failed' && outcome !== 'skipped') test.outcome = outcome;
     } else {
       const wholeFile = depth === 0 && namesFile(title, this.file);
       const titles = wholeFile ? [] : [title];
-      const group = wholeFile || (inner !== undefined && inner.tests.length > 0 && inner.assertions === 0);
+      const group = wholeFile || Boolean(inner?.tests.length);
       const test: ReportedTest = { file: this.file, titles, outcome, group };
       const known = inner?.failure ?? (wholeFile ? this.comments : undefined);
       if (failure) Object.assign(test, known);
@@ -147,7 +149,7 @@ class TapReader implements LogReader {
 }
 
 function subtest(): Subtest {
-  return { tests: [], assertions: 0 };
+  return { tests: [] };
 }
 
 function unescape(text: string): string {

@@ -1,0 +1,75 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import type { Check } from '../record/check.ts';
+import type { RepoPath } from '../record/path.ts';
+import type { FrozenTree } from '../record/tree.ts';
+
+const LAUNCHER =
+  /^(\w+=.*|-.*|npx|bunx|env|cross-env|exec|dlx|run|run-script|uv|poetry|pipenv|python[\d.]*|node|sh|bash)$/;
+const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun)$/;
+const NO_OPERATION = /^(true|false|:|echo|printf|exit|cd|sleep|export|set)$/;
+const ANALYZER =
+  /lint|^(tsc|tsgo|vue-tsc|svelte-check|flow|prettier|biome|standard|xo|knip|ruff|mypy|pyright|flake8|black|isort|bandit|semgrep|shellcheck|gofmt|staticcheck|rustfmt|type-?check|format|fmt|build)\b/;
+const BUILD_TOOL = /^(go|cargo|mvnw?|gradlew?|make|dotnet|deno)$/;
+const STATIC_GOAL = /lint|^(vet|build|clippy|fmt|format|compile|type-?check|checkstyle:check)$/;
+
+const Manifest = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
+
+export function folderOf(check: Check): RepoPath {
+  return posix.normalize(check.cwd?.replaceAll('\\', '/') || '.').replace(/\/$/, '');
+}
+
+export function posixQuote(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The targeted form for these test files. A file's name is chosen by whoever made the change, so it stays one word. */
+export function targetedCommand(check: Check, files: RepoPath[]): string {
+  const words = files
+    .map((file) => posix.relative(`/${folderOf(check)}`, `/${file}`).replace(/^-/, './-'))
+    .map((file) => (process.platform === 'win32' ? `"${file.replaceAll('%', '"^%"')}"` : posixQuote(file)));
+  return (check.targeted ?? check.run).replaceAll('{files}', () => words.join(' '));
+}
+
+export async function packageScripts(tree: FrozenTree, folder: RepoPath): Promise<Record<string, string>> {
+  const text = await tree.readText(posix.join(folder, 'package.json'));
+  try {
+    return Manifest.parse(JSON.parse(text?.trimStart() ?? '{}')).scripts;
+  } catch {
+    return {};
+  }
+}
+
+/** The programs that a command starts, each with its arguments, seen through package scripts and launchers. */
+export function programsOf(command: string, scripts: Record<string, string>): string[][] {
+  const unquoted = command.replace(/"[^"]*"|'[^']*'/g, (text) => text.slice(1, -1).replace(/[\s;&|]/g, '_'));
+  return unquoted.split(/&&|\|\||[;|\n]/).flatMap((part) => {
+    const words = part.trim().split(/\s+/).filter(Boolean);
+    const start = words.findIndex((word) => !LAUNCHER.test(word) && !SCRIPT_RUNNER.test(word));
+    if (start < 0) return words.length > 0 ? [words] : [];
+    const name = words[start] === 't' ? 'test' : words[start]!;
+    if (!words.slice(0, start).some((word) => SCRIPT_RUNNER.test(word)) || !Object.hasOwn(scripts, name)) {
+      return [words.slice(start)];
+    }
+    const { [name]: script = '', ...others } = scripts;
+    return programsOf(script, others);
+  });
+}
+
+/**
+ * What an exit status can speak for. A command is `static` only when all it starts are known analyzers, builds or
+ * no-ops, and `hollow` when that is all there is behind a script called `test`.
+ */
+export function kindOf(check: Check, scripts: Record<string, string>): 'test' | 'static' | 'hollow' {
+  if (check.kind) return check.kind;
+  if (!programsOf(check.run, scripts).every(isStatic)) return 'test';
+  return /^(npm|pnpm|yarn|bun) (run )?t(est)?( |$)/.test(check.run) ? 'hollow' : 'static';
+}
+
+function isStatic([path = '', ...words]: string[]): boolean {
+  const program = posix.basename(path);
+  const goals = words.filter((word) => !word.startsWith('-'));
+  if (program === 'cargo' && goals[0] === 'check') return true;
+  if (BUILD_TOOL.test(program)) return STATIC_GOAL.test(goals[0] ?? '') && !goals.includes('test');
+  return NO_OPERATION.test(program) || (ANALYZER.test(program) && !/test|spec/.test(program));
+}

@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import { type FileDiff, pathOnSide, type Side, type TreeId } from '../record/change.ts';
+import type { RepoPath } from '../record/path.ts';
+import type { FrozenTree } from '../record/tree.ts';
+import { editTree, overlayTree } from '../workspace/trees.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { isTestPath } from './test-files.ts';
+import { testPartOf } from './test-parts.ts';
+
+const RUNNER_CONFIG =
+  /^((jest|vitest|ava|playwright|karma)\.(config|conf|workspace)\..+|\.mocharc(\..+)?|\.taprc|\.?pytest\.(ini|toml)|nextest\.toml)$/;
+
+/** The two sides of a change, each with the tests of the other. */
+export interface Grafts {
+  baseWithTests: TreeId;
+  resultWithOriginals: TreeId;
+  /** Changed files that are or hold tests, fixtures or snapshots. */
+  tests: FileDiff[];
+  /** Changed files that say how the tests are run. */
+  config: FileDiff[];
+}
+
+/** `programs` are those that the check starts: a script among them is part of the test command. */
+export async function graftTests(
+  ws: Workspace,
+  trees: Record<Side, FrozenTree>,
+  diffs: FileDiff[],
+  programs: string[],
+): Promise<Grafts> {
+  const [tests, config]: [FileDiff[], FileDiff[]] = [[], []];
+  const whole: RepoPath[] = [];
+  const edits: Record<Side, { path: RepoPath; bytes: Uint8Array }[]> = { base: [], result: [] };
+
+  for (const diff of diffs) {
+    const paths = [...new Set([pathOnSide(diff, 'base'), pathOnSide(diff, 'result')])].filter(
+      (path) => path !== undefined,
+    );
+    const isConfig = paths.some((path) => isRunnerConfig(path, programs));
+    if (isConfig || paths.some(isTestPath)) {
+      whole.push(...paths.filter((path) => isConfig || isTestPath(path)));
+      (isConfig ? config : tests).push(diff);
+      continue;
+    }
+    const part = testPartOf(diff.path);
+    if (!part || diff.status !== 'modified') continue;
+    const [base, result] = [await trees.base.readText(diff.path), await trees.result.readText(diff.path)];
+    if (base === undefined || result === undefined || part.of(base) === part.of(result)) continue;
+    edits.base.push({ path: diff.path, bytes: Buffer.from(part.replace(base, result)) });
+    edits.result.push({ path: diff.path, bytes: Buffer.from(part.replace(result, base)) });
+    (part.holds === 'tests' ? tests : config).push(diff);
+  }
+
+  async function graft(onto: Side, from: Side): Promise<TreeId> {
+    const overlaid = whole.length > 0 ? await overlayTree(ws, trees[onto].id, trees[from].id, whole) : trees[onto].id;
+    return edits[onto].length > 0 ? editTree(ws, overlaid, edits[onto]) : overlaid;
+  }
+  return {
+    baseWithTests: await graft('base', 'result'),
+    resultWithOriginals: await graft('result', 'base'),
+    tests,
+    config,
+  };
+}
+
+function isRunnerConfig(path: RepoPath, programs: string[]): boolean {
+  const name = posix.basename(path);
+  if (RUNNER_CONFIG.test(name)) return true;
+  if (/^(GNUm|[Mm])akefile$/.test(name)) return programs.includes('make');
+  // Any other program that the command starts may be the code under test.
+  return programs.includes(path) && /test|check|verify|^(run|ci)\b/.test(name) && !/\.(test|spec)\./.test(name);
+}

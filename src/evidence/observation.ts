@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { BlobId } from '../record/evidence.ts';
+import { RepoPath } from '../record/path.ts';
+
+const Lines = z.object({ start: z.int(), end: z.int() });
+
+/** A test in one run. Its name is unique there, and the same in any scratch folder. */
+export const Test = z.object({
+  name: z.string(),
+  file: RepoPath.nullable(),
+  titles: z.array(z.string()),
+  outcome: z.enum(['passed', 'failed', 'skipped']),
+  /** A suite, package or file. It is `failed` only by a fault of its own, and `skipped` when it holds a failed test. */
+  group: z.boolean(),
+  cannotLoad: z.boolean(),
+  message: z.string(),
+  /** Where the log shows its failure. */
+  lines: Lines.nullable(),
+});
+export type Test = z.infer<typeof Test>;
+
+export const Diagnostic = z.object({
+  path: RepoPath,
+  line: z.int(),
+  /** Null when the tool does not say. */
+  level: z.enum(['error', 'warning', 'note']).nullable(),
+  message: z.string(),
+  /** Null when it comes from a report file. */
+  logLine: z.int().nullable(),
+});
+export type Diagnostic = z.infer<typeof Diagnostic>;
+
+/** What one command showed on one tree. All its text is redacted. */
+export const Observation = z.object({
+  log: BlobId,
+  logLines: z.int(),
+  exitCode: z.int().nullable(),
+  timedOut: z.boolean(),
+  durationMs: z.number(),
+  sandboxed: z.boolean(),
+  /** Null when only the exit status is known. */
+  tests: z.array(Test).nullable(),
+  diagnostics: z.array(Diagnostic),
+  /** The log tells of a failed import or compilation, or of a missing program. */
+  loadError: z.boolean(),
+  /** Why it may mislead, a sentence each. */
+  doubts: z.array(z.string()),
+  hostsRefused: z.array(z.string()),
+});
+export type Observation = z.infer<typeof Observation>;
+
+export function hasPassed({ exitCode, timedOut, tests }: Observation): boolean {
+  return exitCode === 0 && !timedOut && !tests?.some((test) => test.outcome === 'failed');
+}
+
+/** It failed, and no failed test says why: a lint step, a coverage threshold, a crash. */
+export function failedOutsideTests(run: Observation): boolean {
+  return !hasPassed(run) && !run.tests?.some((test) => test.outcome === 'failed');
+}
+
+export function countTests(tests: Test[]): Record<Test['outcome'], number> {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const test of tests) if (!test.group || test.outcome === 'failed') counts[test.outcome] += 1;
+  return counts;
+}
+
+/** Some test got as far as passing or failing. */
+export function ranTests({ tests }: Observation): boolean {
+  return tests?.some((test) => !test.group && !test.cannotLoad && test.outcome !== 'skipped') ?? false;
+}

@@ -1,0 +1,92 @@
+import { matcher } from '../policy/patterns.ts';
+import type { Check, CheckReport, CheckResult } from '../record/check.ts';
+import { isRegression, judge, type Judgement } from './judge.ts';
+import { reportOn } from './proof.ts';
+import type { CheckContext } from './run.ts';
+import { type StoredTest, storeTests } from './test-evidence.ts';
+import { type ChangeToCheck, TrialRunner, type Trials } from './trials.ts';
+
+export type { CheckContext };
+
+export interface CheckedChange {
+  report: CheckReport;
+  /** Of each check that ran, with the tests that were stored as evidence. */
+  checks: (Judgement & { stored: StoredTest[] })[];
+}
+
+/**
+ * Runs the checks on a change, and stores their logs and telling tests as evidence. Targeted forms run first, and
+ * `onPartial` hears of what they show while the full suites run. Rejects with the signal's reason on Stop.
+ */
+export async function runChecks(
+  checks: Check[],
+  change: ChangeToCheck,
+  context: CheckContext,
+  onPartial?: (report: CheckReport) => Promise<void>,
+): Promise<CheckedChange> {
+  const judged = new Map<Check, Judgement>();
+  const due = checks.filter((check) => concerns(check, change));
+  const report = (partial: boolean) => {
+    const results = checks.flatMap((check) =>
+      due.includes(check) ? (judged.get(check)?.result ?? []) : skipped(check),
+    );
+    return reportOn([...judged.values()], results, partial);
+  };
+
+  const started: { check: Check; runner: TrialRunner; early: Trials | undefined }[] = [];
+  for (const check of due) {
+    const runner = await TrialRunner.prepare(check, change, context);
+    const early = await runner.targeted();
+    started.push({ check, runner, early });
+    if (early) judged.set(check, await judge(early));
+  }
+
+  const checked: CheckedChange['checks'] = [];
+  for (const { check, runner, early } of started) {
+    if (judged.size > 0) await onPartial?.(report(true));
+    const judgement = await judgeWithReruns(await runner.whole(early), runner);
+    const stored = await storeTests(judgement, context);
+    judged.set(check, judgement);
+    checked.push({ ...judgement, stored });
+  }
+  return { report: report(false), checks: checked };
+}
+
+async function judgeWithReruns(trials: Trials, runner: TrialRunner): Promise<Judgement> {
+  const first = await judge(trials);
+  const { result, original } = trials;
+  const again = { ...trials };
+  if (first.result.regressed && !result.timedOut) {
+    const files = first.stories.filter(isRegression).map(({ test }) => test.file);
+    again.resultAgain = await runner.again('result', result, first.command.regressed ? [null] : files);
+  }
+  if (original && !original.timedOut && (first.originals.length > 0 || first.command.originalFails)) {
+    again.originalAgain = await runner.again(
+      'original',
+      original,
+      first.originals.map(({ test }) => test.file),
+    );
+  }
+  return again.resultAgain || again.originalAgain ? judge(again) : first;
+}
+
+function concerns({ paths }: Check, { diffs }: ChangeToCheck): boolean {
+  if (!paths) return true;
+  const matches = matcher(paths);
+  return diffs.some(({ path, oldPath = path }) => matches(path) || matches(oldPath));
+}
+
+function skipped({ id, run }: Check): CheckResult {
+  const notes = ['No changed file matches its paths.'];
+  return {
+    id,
+    command: run,
+    status: 'skipped',
+    regressed: false,
+    unusable: null,
+    counts: null,
+    tests: [],
+    notes,
+    evidence: [],
+  };
+}

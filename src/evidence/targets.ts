@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import type { FileDiff } from '../record/change.ts';
+import type { Check } from '../record/check.ts';
+import type { RepoPath } from '../record/path.ts';
+import type { FrozenTree } from '../record/tree.ts';
+import { folderOf } from './command.ts';
+import { declaredTests, isRunnableTest } from './declarations.ts';
+import { groupBy } from './group-by.ts';
+import type { Test } from './observation.ts';
+
+const LANGUAGES: [runner: RegExp, files: RegExp][] = [
+  [/pytest|python/, /\.py$/],
+  [/\b(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tap|tape)\b/, /\.[cm]?[jt]sx?$/],
+];
+
+/** The test files of a tree that the check's targeted form can take. */
+export async function testFilesOf(check: Check, tree: FrozenTree): Promise<RepoPath[]> {
+  const folder = folderOf(check);
+  const language = LANGUAGES.find(([runner]) => runner.test(check.targeted ?? ''))?.[1] ?? /./;
+  return (await tree.files())
+    .map(({ path }) => path)
+    .filter((path) => (folder === '.' || path.startsWith(`${folder}/`)) && language.test(path) && isRunnableTest(path));
+}
+
+/** The changed test files and those that use a changed fixture. If there are none, those named after changed source. */
+export async function provingFiles(
+  check: Check,
+  result: FrozenTree,
+  diffs: FileDiff[],
+  testDiffs: FileDiff[],
+): Promise<RepoPath[]> {
+  const files = await testFilesOf(check, result);
+  const changed = new Set(testDiffs.map(({ path }) => path));
+  const fixtures = [...changed].filter((path) => !isRunnableTest(path)).map(subjectOf);
+  const chosen: RepoPath[] = [];
+  for (const file of files) {
+    const text = fixtures.length > 0 ? `${file}\n${await result.readText(file)}` : '';
+    if (changed.has(file) || fixtures.some((name) => text.includes(name))) chosen.push(file);
+  }
+  const subjects = new Set(diffs.map(({ path }) => subjectOf(path)));
+  return chosen.length > 0 ? chosen : files.filter((file) => subjects.has(subjectOf(file)));
+}
+
+/** Files that spell out a test which the run does not report, or of which it reports none. */
+export async function filesWithMissingTests(
+  files: RepoPath[],
+  base: FrozenTree,
+  reported: Test[],
+): Promise<RepoPath[]> {
+  const byFile = groupBy(reported, (test) => test.file);
+  const missing: RepoPath[] = [];
+  for (const file of files) {
+    const tests = [...(byFile.get(file) ?? []), ...(byFile.get(null) ?? [])];
+    const titles = new Set(tests.flatMap((test) => test.titles.flatMap((title) => [title, title.replace(/\[.*/, '')])));
+    const declared = declaredTests((await base.readText(file)) ?? '').filter(({ title }) => !/\$\{|%\w/.test(title));
+    const silent = !tests.some((test) => !test.group);
+    if (silent || declared.some(({ title }) => !titles.has(title.replace(/\s+/g, ' ').trim()))) missing.push(file);
+  }
+  return missing;
+}
+
+/** `cart` for cart.ts, cart.test.ts and test_cart.py. */
+function subjectOf(path: RepoPath): string {
+  return posix
+    .basename(path)
+    .replace(/(?<=.)\..*/, '')
+    .replace(/^test[_-]|[_-](test|spec)$/, '');
+}

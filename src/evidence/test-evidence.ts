@@ -1,0 +1,111 @@
+import type { Blobs } from '../ledger/blobs.ts';
+import type { TestChange } from '../record/check.ts';
+import type { Sighting } from './compare.ts';
+import type { LineRange } from './formats/format.ts';
+import { groupBy } from './group-by.ts';
+import type { Judgement } from './judge.ts';
+import type { Test } from './observation.ts';
+import { plainLine } from './read-output.ts';
+import type { CheckContext, Run } from './run.ts';
+
+/** Of each kind of change, in each check. The rest are in the result's list and in the logs. */
+const MOST_STORED = 10;
+const FAILURE_LINES = 20;
+
+/** A test that has evidence of its own. */
+export interface StoredTest {
+  name: string;
+  change: TestChange['change'] | 'original';
+  evidence: string;
+  /** The log that shows it fail. */
+  failure?: { log: string; lines: LineRange | undefined };
+}
+
+export async function storeTests(
+  { trials, stories, originals }: Judgement,
+  context: CheckContext,
+): Promise<StoredTest[]> {
+  const told = [
+    ...stories
+      .filter(({ change }) => change !== 'already-failing' && change !== 'removed')
+      .map(({ name, change, base, result, note, test, before }) => ({
+        kind: change,
+        change: { name, change, base, result, note },
+        failure:
+          result === 'failed' ? { test, run: trials.result } : before?.test.outcome === 'failed' ? before : undefined,
+      })),
+    ...originals.map(({ test, run, base }) => ({
+      kind: 'original' as const,
+      change: {
+        name: test.name,
+        change: base === 'failed' ? 'already-failing' : 'newly-failing',
+        base,
+        result: 'failed',
+        note: 'This is the test as it was before the change, run on the new code.',
+      } satisfies TestChange,
+      failure: { test, run },
+    })),
+  ];
+  const chosen = [...groupBy(told, ({ kind }) => kind).values()].flatMap((ofKind) => ofKind.slice(0, MOST_STORED));
+  const lines = await locateFailures(
+    chosen.flatMap(({ failure }) => failure ?? []),
+    context.ledger.blobs,
+  );
+
+  const stored: StoredTest[] = [];
+  for (const { kind, change, failure } of chosen) {
+    const facts = [
+      change.name,
+      `Check: ${trials.check.run}`,
+      `Before the change: ${change.base}`,
+      `After the change: ${change.result}`,
+    ];
+    const text = [...facts, change.note, failure && `\n${failure.test.message}`].filter(Boolean).join('\n');
+    const blob = await context.ledger.blobs.put(await context.redactor.text(`${text.trimEnd()}\n`));
+    const { id } = await context.ledger.addEvidence(
+      { kind: 'test', tree: trials.result.tree, title: change.name, test: change },
+      blob,
+    );
+    const shown = failure && { log: failure.run.evidence, lines: lines.get(failure.test) };
+    stored.push({ name: change.name, change: kind, evidence: id, failure: shown });
+  }
+  return stored;
+}
+
+/** The last lines of a log, where a command that fails says why. */
+export function tailOf({ logLines }: Run): LineRange | undefined {
+  return logLines > 0 ? { start: Math.max(1, logLines - FAILURE_LINES + 1), end: logLines } : undefined;
+}
+
+/** A test that was read from a report file has no lines yet. They are where the log best looks like its failure. */
+async function locateFailures(failures: Sighting[], blobs: Blobs): Promise<Map<Test, LineRange | undefined>> {
+  const located = new Map(failures.map(({ test, run }) => [test, test.lines ?? tailOf(run)]));
+  for (const [run, sightings] of groupBy(
+    failures.filter(({ test }) => !test.lines),
+    (failure) => failure.run,
+  )) {
+    const best = new Map<Test, number>();
+    let number = 0;
+    for await (const whole of blobs.lines(run.log)) {
+      number += 1;
+      const line = plainLine(whole);
+      for (const { test } of sightings) {
+        const score = likeness(line, test);
+        if (score <= (best.get(test) ?? 0)) continue;
+        best.set(test, score);
+        located.set(test, { start: number, end: Math.min(run.logLines, number + FAILURE_LINES - 1) });
+      }
+    }
+  }
+  return located;
+}
+
+function likeness(line: string, { file, titles }: Test): number {
+  const title = titles.at(-1) ?? file ?? '';
+  const at = line.indexOf(title);
+  if (at < 0 || /\w/.test(line[at + title.length] ?? '')) return 0;
+  // The headings of Jest, Vitest, pytest and Surefire, and the last line of Mocha's.
+  const heading = /^ *● |^ *FAIL |^_+ .* _+$|<<< (FAILURE|ERROR)!/.test(line) || line.endsWith(`${title}:`);
+  const owners = titles.slice(0, -1).filter((owner) => line.includes(owner)).length;
+  return heading ? 3 + owners : /fail|error|[✕✖×]|\d\) /i.test(line) ? 2 : 1;
+}
