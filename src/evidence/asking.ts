@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { chmod, mkdir, readdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { environmentOf } from '../sandbox/environment.ts';
 import type { Place } from '../sandbox/place.ts';
-import { posixQuote } from './command.ts';
+import { quote } from '../sandbox/shell.ts';
 import type { Format } from './formats/format.ts';
 import { FORMATS } from './formats/formats.ts';
 
@@ -22,7 +23,7 @@ export async function askForResults(place: Place, checkEnv: Record<string, strin
   const preload = `--require ${JSON.stringify(`${stem}.cjs`)}`;
   await writeFile(`${stem}.cjs`, nodeHook(stem, preload), { flag: 'wx' });
 
-  const current = { ...place.env, ...checkEnv };
+  const current = environmentOf({ place, env: checkEnv }, {});
   const env = { ...checkEnv, NODE_OPTIONS: `${current.NODE_OPTIONS ?? ''} ${preload}`.trim() };
   for (const format of FORMATS) Object.assign(env, format.env?.(`${stem}-${format.id}-last`, current));
 
@@ -85,12 +86,12 @@ for (const [id, pattern, prepare] of [${runners.join(',\n')}]) {
 /** Scripts such as `NODE_OPTIONS=--experimental-vm-modules jest` drop the hook. This `node` puts it back. */
 function nodeShim(folder: string, preload: string): string {
   return `#!/bin/sh
-hook=${posixQuote(preload)}
+hook=${quote(preload)}
 case "$COUNTERSIGN_RUNNER:$NODE_OPTIONS" in 1:* | *"$hook"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS $hook" ;; esac
 set -f
 IFS=:
-for folder in \${PATH#*${posixQuote(folder)}:}; do
-  [ "$folder" != ${posixQuote(folder)} ] && [ -f "$folder/node" ] && [ -x "$folder/node" ] && exec "$folder/node" "$@"
+for folder in \${PATH#*${quote(folder)}:}; do
+  [ "$folder" != ${quote(folder)} ] && [ -f "$folder/node" ] && [ -x "$folder/node" ] && exec "$folder/node" "$@"
 done
 echo 'node: not found' >&2
 exit 127

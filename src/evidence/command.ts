@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
+import { quote } from '../sandbox/shell.ts';
 
 const LAUNCHER =
   /^(\w+=.*|-.*|npx|bunx|env|cross-env|exec|dlx|run|run-script|uv|poetry|pipenv|python[\d.]*|node|sh|bash)$/;
@@ -19,15 +20,11 @@ export function folderOf(check: Check): RepoPath {
   return posix.normalize(check.cwd?.replaceAll('\\', '/') || '.').replace(/\/$/, '');
 }
 
-export function posixQuote(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** The targeted form for these test files. A file's name is chosen by whoever made the change, so it stays one word. */
 export function targetedCommand(check: Check, files: RepoPath[]): string {
   const words = files
     .map((file) => posix.relative(`/${folderOf(check)}`, `/${file}`).replace(/^-/, './-'))
-    .map((file) => (process.platform === 'win32' ? `"${file.replaceAll('%', '"^%"')}"` : posixQuote(file)));
+    .map((file) => (/^[\w./-]+$/.test(file) ? file : quote(file)));
   return (check.targeted ?? check.run).replaceAll('{files}', () => words.join(' '));
 }
 
