@@ -94,7 +94,7 @@ it("counts tape's assertions toward their test, and blames a crash on the test t
 test('adds', (t) => { t.equal(1, 1); t.equal(2, 2); t.end(); });
 test('subtracts', (t) => { t.equal(1, 1); t.equal(3 - 1, 1); t.end(); });
 test.skip('later', () => {});
-test('divides', (t) => { t.ok(true); if (process.argv[2]) throw new Error('boom'); t.end(); });`,
+test('divides', (t) => { t.ok(true); if (process.argv[2] === 'crash') throw new Error('boom'); t.end(); });`,
   });
   const { outcomes, linesOf } = await run('tape a.js');
   expect(outcomes).toEqual({ adds: 'passed', subtracts: 'failed', later: 'skipped', divides: 'passed' });
