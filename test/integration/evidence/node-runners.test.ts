@@ -61,11 +61,18 @@ describe('sum', () => {
   it('adds', () => assert.equal(1 + 1, 3));
   it.skip('later', () => {});
 });`;
-const SUITE = { 'a.test.js › sum › adds': 'passed', 'a.test.js › sum › adds ‹2›': 'failed', 'a.test.js › sum › later': 'skipped' };
+const SUITE = {
+  'a.test.js › sum › adds': 'passed',
+  'a.test.js › sum › adds ‹2›': 'failed',
+  'a.test.js › sum › later': 'skipped',
+};
 
 it('reads Jest behind a script that sets NODE_OPTIONS', async () => {
   const run = await project({
-    'package.json': JSON.stringify({ scripts: { test: 'NODE_OPTIONS=--no-warnings jest --runInBand' }, jest: { transform: {} } }),
+    'package.json': JSON.stringify({
+      scripts: { test: 'NODE_OPTIONS=--no-warnings jest --runInBand' },
+      jest: { transform: {} },
+    }),
     'a.test.js': suite(''),
     'broken.test.js': "require('./missing.js');",
   });
@@ -75,17 +82,26 @@ it('reads Jest behind a script that sets NODE_OPTIONS', async () => {
 });
 
 it('reads Vitest, and counts its tests once when it prints TAP as well', async () => {
-  const run = await project({ 'package.json': '{}', 'a.test.js': suite(''), 'broken.test.js': "import './missing.js';" });
+  const run = await project({
+    'package.json': '{}',
+    'a.test.js': suite(''),
+    'broken.test.js': "import './missing.js';",
+  });
   const flags = '--globals --no-cache --maxWorkers=1';
   expect((await run(`vitest ${flags}`)).outcomes).toEqual({ ...SUITE, 'broken.test.js': 'cannot load' });
   expect((await run(`vitest run ${flags} --reporter=tap-flat a.test`)).outcomes).toEqual(SUITE);
 });
 
 it('reads Mocha under any reporter, and when it restarts itself with Node flags', async () => {
-  const run = await project({ 'a.test.js': suite(''), 'hook.test.js': "describe('db', () => { before(() => { throw new Error('down'); }); it('reads', () => {}); });" });
+  const run = await project({
+    'a.test.js': suite(''),
+    'hook.test.js': "describe('db', () => { before(() => { throw new Error('down'); }); it('reads', () => {}); });",
+  });
   expect((await run('mocha a.test.js')).outcomes).toEqual(SUITE);
   expect((await run('mocha --reporter tap --no-warnings a.test.js')).outcomes).toEqual(SUITE);
-  expect((await run('mocha hook.test.js')).outcomes).toEqual({ 'hook.test.js › db › "before all" hook for "reads"': 'failed' });
+  expect((await run('mocha hook.test.js')).outcomes).toEqual({
+    'hook.test.js › db › "before all" hook for "reads"': 'failed',
+  });
 });
 
 it("counts tape's assertions toward their test, and blames a crash on the test that was running", async () => {
@@ -106,7 +122,8 @@ test('divides', (t) => { t.ok(true); if (process.argv[2] === 'crash') throw new 
 
 it("reads node-tap's nested subtests, one per file", async () => {
   const run = await project({
-    'run.js': "for (const file of ['a.js', 'bare.js', 'broken.js']) require('libtap').spawn(process.execPath, [file], {}, file);",
+    'run.js':
+      "for (const file of ['a.js', 'bare.js', 'broken.js']) require('libtap').spawn(process.execPath, [file], {}, file);",
     'a.js': `const t = require('libtap');
 t.test('sum', async (t) => {
   t.test('adds', async (t) => { t.equal(1, 1); t.equal(2, 2); });

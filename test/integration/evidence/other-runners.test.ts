@@ -118,6 +118,10 @@ public class SumTest {
   });
   // Maven fetches its plugins from the registry.
   const { outcomes, tests, log } = await run('mvn --batch-mode --quiet test', { outside: true });
-  expect(outcomes, log).toEqual({ 'shop.SumTest › adds': 'passed', 'shop.SumTest › subtracts': 'failed', 'shop.SumTest › later': 'skipped' });
+  expect(outcomes, log).toEqual({
+    'shop.SumTest › adds': 'passed',
+    'shop.SumTest › subtracts': 'failed',
+    'shop.SumTest › later': 'skipped',
+  });
   expect(tests.find(({ outcome }) => outcome === 'failed').message).toContain('expected:<1> but was:<2>');
 });

@@ -1,0 +1,184 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { checkable, testFile } from '../../fixtures/checks.ts';
+
+const BUGGY = 'module.exports = (a, b) => Math.abs(a) + b;\n';
+const RIGHT = 'module.exports = (a, b) => a + b;\n';
+const ADDS = { adds: 'assert.equal(sum(1, 2), 3)' };
+const files = { 'sum.js': BUGGY, 'sum.test.js': testFile(ADDS), '.gitignore': 'node_modules\n.env*\n' };
+
+describe('the cache', () => {
+  it('serves the same tree, command and dependencies, with the log, and nothing else', async () => {
+    const { check, broken, write } = await checkable(files);
+    write({ 'package.json': '{}', 'node_modules/a/index.js': '' });
+    expect(await broken('node --test')).toEqual([]);
+    const first = await check({ 'sum.js': RIGHT });
+    expect(first.logs).toEqual(['c1 on the result', 'c1 on the base (cached)']);
+
+    const second = await check({});
+    expect(second.logs).toEqual(['c1 on the result (cached)', 'c1 on the base (cached)']);
+    expect(second.result.notes).toContain('2 of its 2 runs came from the cache.');
+    expect(await second.ledger.blobs.read(second.evidence[0].blob)).toBe(
+      await first.ledger.blobs.read(first.evidence[0].blob),
+    );
+
+    expect((await check({ 'sum.js': `${RIGHT} ` })).logs[0]).toBe('c1 on the result');
+    expect((await check({}, 'node --test sum.test.js')).logs[0]).toBe('c1 on the result');
+    expect((await check({}, 'node --test', { fresh: true })).logs[0]).toBe('c1 on the result');
+    expect((await check({ 'node_modules/b/index.js': '' })).logs[0]).toBe('c1 on the result');
+  });
+
+  it('keeps no run that timed out, and a hang is a regression', async () => {
+    const { check } = await checkable({ 'verify.sh': '. ./lib.sh', 'lib.sh': '' });
+    const hanging = { run: 'sh verify.sh', timeout: 2 };
+    const { raised, result } = await check({ 'lib.sh': 'sleep 300' }, hanging);
+    expect({ raised, unusable: result.unusable }).toEqual({
+      raised: ['high check-regressed'],
+      unusable: expect.stringContaining('ended after 2 s'),
+    });
+    expect((await check({}, hanging)).logs).toEqual(['c1 on the result', 'c1 on the base (cached)']);
+  });
+
+  it("rejects with Stop's reason, and keeps nothing of the stopped run", async () => {
+    const { check } = await checkable(files);
+    const stop = new AbortController();
+    const onProgress = async () => void setTimeout(() => stop.abort(new Error('Stopped')), 300);
+    await expect(check({ 'sum.js': RIGHT }, 'sleep 1', { signal: stop.signal, onProgress })).rejects.toThrow('Stopped');
+    expect((await check({}, 'sleep 1')).logs).toEqual(['c1 on the result']);
+  });
+});
+
+describe('a slow suite', () => {
+  const inPackage = (entries) =>
+    Object.fromEntries(Object.entries(entries).map(([path, text]) => [`pkg/${path}`, text]));
+  const suite = inPackage({
+    ...files,
+    'far.js': '',
+    'far.test.js': testFile({ far: '' }, "require('./far.js');"),
+    'idle.test.js': testFile({ idle: '' }),
+  });
+  const unit = { run: 'node --test', targeted: 'node --test {files}', cwd: 'pkg', paths: ['pkg/'] };
+  const commands = ({ evidence }) =>
+    evidence.filter(({ kind }) => kind === 'log').map(({ title, command }) => `${title.split(',')[0]}: ${command}`);
+
+  it('is proven with the changed tests alone, reported meanwhile, and run whole only on the result', async () => {
+    const { check } = await checkable(suite);
+    const partials = [];
+    const edit = inPackage({
+      'sum.js': RIGHT,
+      "it's $(new).test.js": testFile({ negative: 'assert.equal(sum(-1, 2), 1)' }),
+    });
+    const report = await check(edit, [unit, { run: 'false', paths: ['docs/'] }], {
+      onPartial: async (partial) => partials.push(partial),
+    });
+    expect(partials).toMatchObject([{ partial: true, proof: 'proven', summary: expect.stringMatching(/^Partial/) }]);
+    expect(report).toMatchObject({
+      partial: false,
+      proof: 'proven',
+      results: [{ counts: { passed: 4 } }, { status: 'skipped' }],
+    });
+    expect(commands(report)).toEqual([
+      "c1 on the result: node --test 'it'\\''s $(new).test.js'",
+      "c1 on the base with the change's tests: node --test 'it'\\''s $(new).test.js'",
+      'c1 on the result: node --test',
+    ]);
+  });
+
+  it.each([
+    ['fails', "throw new Error('broken');"],
+    ['vanishes', 'process.exit(0);'],
+  ])('goes back to the base only for what %s', async (_, code) => {
+    const { check } = await checkable(suite);
+    const report = await check(inPackage({ 'helper.js': code, 'far.js': "require('./helper.js');" }), unit);
+    expect(report).toMatchObject({ proof: 'failing', changes: { 'pkg/far.test.js › far': 'vanished' } });
+    expect(commands(report).filter((command) => command.includes('base'))).toEqual([
+      'c1 on the base: node --test far.test.js',
+    ]);
+  });
+});
+
+describe('diagnostics', () => {
+  const lint = { run: "! grep -n -H TODO *.js | sed 's/:[^:]*$/: error: unfinished work/' | grep .", kind: 'static' };
+
+  it('become findings only when new, and a linter alone proves nothing', async () => {
+    const { check } = await checkable({ 'a.js': 'one\n// TODO\n' });
+    const shifted = await check({ 'a.js': 'zero\none\n// TODO\n' }, lint);
+    expect(shifted).toMatchObject({ proof: 'none', findings: [], result: { unusable: null } });
+    const { findings, quotes } = await check({ 'a.js': '// TODO too\none\n// TODO\n' }, lint);
+    expect(findings).toMatchObject([{ rule: 'new-diagnostic', severity: 'high', path: 'a.js', line: 1 }]);
+    expect(await quotes(findings[0])).toEqual(['// TODO too', 'a.js:1: error: unfinished work']);
+  });
+
+  it('come from a SARIF file that the check writes', async () => {
+    const { check } = await checkable({
+      'a.py': 'x = 1\n',
+      'scan.js': `const fs = require('fs');
+const results = fs.readFileSync('a.py', 'utf8').split('\\n').flatMap((text, at) => text ? [{ ruleId: 'global', message: { text }, locations: [{ physicalLocation: { artifactLocation: { uri: 'file://' + process.cwd() + '/a.py' }, region: { startLine: at + 1 } } }] }] : []);
+fs.writeFileSync('out.sarif', JSON.stringify({ version: '2.1.0', runs: [{ results }] }));`,
+    });
+    const { findings } = await check({ 'a.py': 'y = 2\nx = 1\n' }, { run: 'node scan.js', kind: 'static' });
+    expect(findings).toMatchObject([{ severity: 'low', title: 'c1: y = 2 (global)', line: 1 }]);
+  });
+});
+
+describe('the baseline', () => {
+  it('names a broken set-up, and takes a failing test for none', async () => {
+    const { broken, write } = await checkable({
+      ...files,
+      'package.json': JSON.stringify({ devDependencies: { 'left-pad': '1' } }),
+      'env.test.js': testFile({ env: "require('node:fs').readFileSync(__dirname + '/.env.test')" }),
+      'pad.test.js': "require('left-pad');",
+      'red.test.js': testFile({ red: "require('./to-be-written.js')" }),
+    });
+    write({ '.env.test': 'MARKER=1' });
+    expect(
+      await broken(['node --test env.test.js', 'node --test pad.test.js', 'no-such-runner', 'node --test red.test.js']),
+    ).toEqual([
+      expect.stringMatching(/needs \.env\.test.*\.worktreeinclude/),
+      expect.stringContaining('left-pad is not installed'),
+      expect.stringContaining('no-such-runner: command not found'),
+    ]);
+  });
+});
+
+it("tests a workspace package's changed code, not the checkout's copy", async () => {
+  const { check, root } = await checkable({
+    '.gitignore': 'node_modules\n',
+    'package.json': JSON.stringify({ workspaces: ['packages/*'] }),
+    'packages/a/package.json': '{ "name": "a" }',
+    'packages/a/index.js': 'module.exports = () => 1;',
+    'a.test.js': testFile({ works: 'a()' }, "const a = require('a');"),
+  });
+  mkdirSync(join(root, 'node_modules'));
+  symlinkSync('../packages/a', join(root, 'node_modules/a'));
+  // The checkout holds the broken code, so a base that loaded it from there would fail as well.
+  const { changes } = await check({ 'packages/a/index.js': 'module.exports = () => { throw new Error(); };' });
+  expect(changes).toEqual({ 'a.test.js › works': 'newly-failing' });
+});
+
+it('says when its scratch copy may mislead, or it was not allowed to run', async () => {
+  const { check, write } = await checkable({ ...files, '.gitignore': '.pnp.cjs\n' });
+  const refused = await check({ 'sum.js': RIGHT }, { run: 'node --test', sandbox: false });
+  expect(refused).toMatchObject({
+    proof: 'none',
+    findings: [],
+    result: { unusable: expect.stringContaining('may not run outside') },
+  });
+  write({ '.pnp.cjs': '' });
+  expect((await check({})).result.unusable).toContain("Plug'n'Play");
+});
+
+it("masks a check's secrets in reports as in logs", async () => {
+  const secret = ['hunter', 'two', 'staple'].join('-');
+  const test =
+    "import os, pytest\n@pytest.mark.parametrize('key', [os.environ['KEY']])\ndef test_key(key): assert key == ''\n";
+  const { check } = await checkable({ 'a.py': '' });
+  const { results, findings, evidence, ledger } = await check(
+    { 'test_key.py': test },
+    { run: 'pytest', env: { KEY: secret } },
+  );
+  const stored = await Promise.all(evidence.map(({ blob }) => ledger.blobs.read(blob)));
+  expect(findings[0].title).toContain('test_key[');
+  expect(JSON.stringify([results, findings, evidence, stored])).not.toContain(secret);
+});

@@ -1,0 +1,154 @@
+import { execFileSync } from 'node:child_process';
+import { symlinkSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { jest } from '../../../src/evidence/formats/jest.ts';
+import { findReportFiles } from '../../../src/evidence/report-files.ts';
+import { testPartOf } from '../../../src/evidence/test-parts.ts';
+import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
+import { readRun } from '../../fixtures/runners.ts';
+
+const JUNIT =
+  '<?xml version="1.0"?>\n<testsuite name="s">\n<testcase classname="A" name="1 &lt; é"/>\n<testcase classname="A" name="007"><failure>no</failure></testcase>\n</testsuite>\n';
+
+function written(content, name = 'report.xml') {
+  const folder = temporaryFolder();
+  writeFiles(folder, { [name]: content });
+  return join(folder, name);
+}
+
+describe('a report file', () => {
+  it.each([
+    ['plain', JUNIT],
+    ['with CRLF and a byte-order mark', `\ufeff${JUNIT.replaceAll('\n', '\r\n')}`],
+    ['in UTF-16', Buffer.from(`\ufeff${JUNIT}`, 'utf16le')],
+    ['in Latin-1', Buffer.from(JUNIT, 'latin1')],
+  ])('is read %s', async (_, content) => {
+    expect((await readRun({}, { found: [written(content)] })).outcomes).toEqual({
+      'A › 1 < é': 'passed',
+      'A › 007': 'failed',
+    });
+  });
+
+  it('that is cut short gives a doubt, not its first tests', async () => {
+    const { tests, doubts } = await readRun(
+      {},
+      { found: [written(JUNIT.slice(0, JUNIT.indexOf('<testcase classname="A" name="007"')))] },
+    );
+    expect({ tests, doubts }).toEqual({
+      tests: null,
+      doubts: [expect.stringContaining('report.xml could not be read')],
+    });
+  });
+
+  it('is not read through a link, from a pipe, or past a size', async () => {
+    const [folder, large] = [temporaryFolder(), written('')];
+    truncateSync(large, 65 * 2 ** 20);
+    symlinkSync(written(JUNIT), join(folder, 'link.xml'));
+    symlinkSync(join(written(JUNIT), '..'), join(folder, 'linked'));
+    execFileSync('mkfifo', [join(folder, 'pipe.xml')]);
+    expect(await findReportFiles([folder], 0)).toEqual([]);
+
+    const asked = [join(folder, 'link.xml'), join(folder, 'pipe.xml'), large].map((file) => ({ format: jest, file }));
+    const { doubts } = await readRun({}, { asked });
+    expect(doubts.map((doubt) => doubt.split(': ')[1])).toEqual([
+      'it is not a regular file',
+      'it is not a regular file',
+      'it is larger than 64 MB',
+    ]);
+  });
+});
+
+describe('a log', () => {
+  it('of plain TAP is read with its plan first or last, in colour and among other output', async () => {
+    const points = 'ok 1 first\n\x1b[31mnot ok 2 second\x1b[0m\n# a remark\nnoise\nok 3 third # skip no network\n';
+    for (const log of [`1..3\n${points}`, `${points}1..3\n`.replaceAll('\n', '\r\n')]) {
+      expect((await readRun({}, { log })).outcomes).toEqual({ first: 'passed', second: 'failed', third: 'skipped' });
+    }
+  });
+
+  it('that only talks of tests has no per-test results', async () => {
+    expect((await readRun({}, { log: 'ok 1 thing built\n✔ done (3ms)\nAll 12 tests passed\n' })).tests).toBeNull();
+  });
+
+  it('of any mix of fragments gives tests with unique names', async () => {
+    const fragments = [
+      'TAP version 13',
+      '1..2',
+      'ok 1 - a',
+      '        not ok 1 - a',
+      '    # Subtest: a',
+      '# a',
+      '  ---',
+      '▶ a',
+      '    ✖ a (1ms)',
+      'ℹ tests 1',
+      'Test file: a.js',
+      '--- FAIL: A/b (0.00s)',
+      'FAIL\tm',
+      'running 1 test',
+      'test a ... ',
+      'ok',
+      '{',
+      '}',
+    ];
+    const property = fc.asyncProperty(
+      fc.array(fc.constantFrom(...fragments), { maxLength: 40, size: 'max' }),
+      async (lines) => {
+        const names = (await readRun({ 'a.js': '' }, { log: lines.join('\n') })).tests?.map(({ name }) => name) ?? [];
+        expect(new Set(names).size).toBe(names.length);
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+
+  const sarif = {
+    version: '2.1.0',
+    runs: [
+      {
+        results: [
+          {
+            level: 'error',
+            message: { text: 'bad' },
+            locations: [{ physicalLocation: { artifactLocation: { uri: 'src/a%20b.x' }, region: { startLine: 3 } } }],
+          },
+        ],
+      },
+    ],
+  };
+
+  it.each([
+    ['gcc', 'src/a b.x:3:5: error: bad', 'error'],
+    ['flake8', './src/a b.x:3:5: E501 bad', null],
+    ['mypy', 'src/a b.x:3: error: bad', 'error'],
+    ['tsc', 'src/a b.x(3,5): error TS2322: bad', 'error'],
+    ['ESLint', '/scratch/src/a b.x\n  3:5  warning  bad  no-bad', 'warning'],
+    ['rustc', 'warning: bad\n --> src/a b.x:3:5\nnote: here\n --> src/a b.x:1:1', 'warning'],
+    ['Maven', '[ERROR] /scratch/src/a b.x:[3,5] bad', 'error'],
+    ['SARIF', `> lint\n${JSON.stringify(sarif, null, 2)}\ndone`, 'error'],
+    ['SARIF on one line', JSON.stringify(sarif), 'error'],
+  ])('gives the diagnostics of %s, in files of the tree only', async (_, log, level) => {
+    const { diagnostics } = await readRun({ 'src/a b.x': '' }, { log: `${log}\nelsewhere.x:1:1: error: bad\n` });
+    expect(diagnostics).toMatchObject([{ path: 'src/a b.x', line: 3, level, message: expect.stringContaining('bad') }]);
+  });
+});
+
+it.each([
+  [
+    'package.json',
+    (own, tests) => JSON.stringify({ version: own, scripts: { build: own, test: 'npm run go', go: tests } }),
+  ],
+  ['pyproject.toml', (own, tests) => `[tool.pytest.ini_options]\naddopts = "${tests}"\n\n[project]\nname = "${own}"\n`],
+  [
+    'pom.xml',
+    (own, tests) =>
+      `<plugins><plugin><artifactId>maven-surefire-plugin</artifactId>${tests}</plugin><plugin>${own}</plugin></plugins>`,
+  ],
+  ['src/lib.rs', (own, tests) => `#[cfg(test)]\nmod tests {\n    fn ${tests}() {\n    }\n}\n\nfn ${own}() {\n}\n`],
+])('swaps only the part of %s that is about tests', (path, file) => {
+  const part = testPartOf(path);
+  const grafted = part.replace(file('ourCode', 'ourTests'), file('theirCode', 'theirTests'));
+  expect(new Set(grafted.match(/(our|their)\w+/g))).toEqual(new Set(['ourCode', 'theirTests']));
+  expect(part.of(file('a', 'same'))).toBe(part.of(file('b', 'same')));
+});
