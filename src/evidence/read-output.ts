@@ -30,8 +30,10 @@ export interface Output {
 
 export type Reading = Pick<Observation, 'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines'>;
 
+/** What a terminal would show: no colours, and none of a progress bar that the line overwrites. */
 export function plainLine(line: string): string {
-  return stripVTControlCharacters(line.slice(0, LINE_LENGTH)).trimEnd();
+  const start = line.trimEnd().lastIndexOf('\r') + 1;
+  return stripVTControlCharacters(line.slice(start, start + LINE_LENGTH)).trimEnd();
 }
 
 export async function readOutput(
