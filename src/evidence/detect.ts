@@ -30,7 +30,7 @@ interface Folder {
 
 type Detected = Pick<Check, 'id' | 'run' | 'kind'>;
 
-const ECOSYSTEMS: { manifests: string[]; detect(folder: Folder): Promise<Detected[]> | Detected[] }[] = [
+const ECOSYSTEMS: { manifests: string[]; detect: (folder: Folder) => Promise<Detected[]> | Detected[] }[] = [
   { manifests: ['package.json'], detect: node },
   { manifests: PYTHON_MANIFESTS, detect: python },
   {

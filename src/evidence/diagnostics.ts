@@ -18,7 +18,8 @@ const MOST = 50_000;
 
 /** Reads `file:line` diagnostics from a log. A line counts only if it names a file of the tree. */
 export function readDiagnostics(paths: ScratchPaths) {
-  const found: (Diagnostic & { hasColumn: boolean })[] = [];
+  const found: Diagnostic[] = [];
+  const withColumn: Diagnostic[] = [];
   let heading = '';
   let previous = '';
 
@@ -36,21 +37,15 @@ export function readDiagnostics(paths: ScratchPaths) {
       const path = printed && paths.resolve(printed);
       if (path && found.length < MOST) {
         const said = paths.strip(message).replace(/\s+/g, ' ').trim();
-        found.push({
-          path,
-          line: Number(line),
-          level: levelOf(level ?? said),
-          message: said,
-          logLine,
-          hasColumn: !!column,
-        });
+        const diagnostic = { path, line: Number(line), level: levelOf(level ?? said), message: said, logLine };
+        found.push(diagnostic);
+        if (column) withColumn.push(diagnostic);
       }
       if (/^\S/.test(text)) heading = text;
       previous = text;
     },
     /** Test runners print `file:line:` in tracebacks, but never with a column. */
-    end: (amongTests: boolean): Diagnostic[] =>
-      found.filter(({ hasColumn }) => hasColumn || !amongTests).map(({ hasColumn: _, ...diagnostic }) => diagnostic),
+    end: (amongTests: boolean): Diagnostic[] => (amongTests ? withColumn : found),
   };
 }
 

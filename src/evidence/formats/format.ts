@@ -33,7 +33,7 @@ export interface Format {
   /** Lower-case letters only: it is part of the report's file name. */
   id: string;
   /** Variables that make the runner write `report`, or print each test. */
-  env?(report: string, current: Record<string, string>): Record<string, string>;
+  env?: (report: string, current: Record<string, string>) => Record<string, string>;
   /**
    * For a runner that is a Node program, however many scripts deep it is started. `code` runs in its process before
    * it does, when the real path of its script matches `entry`. It sees `entry`, `args`, `report`, `fs`, `path`,
@@ -41,8 +41,8 @@ export interface Format {
    */
   inNode?: { entry: RegExp; code: string };
   /** Throws on a damaged report. */
-  readReport?(text: string): ReportedTest[];
-  readLog?(): LogReader;
+  readReport?: (text: string) => ReportedTest[];
+  readLog?: () => LogReader;
 }
 
 const MESSAGE_LENGTH = 2000;
