@@ -36,7 +36,10 @@ export function quotesSubstitution(command: string): boolean {
 
 /** Whether quotes protect the operand of `${a:-'…'}` depends on where it stands, and `>& word` is expanded twice. */
 export function isAmbiguous(node: SyntaxNode): boolean {
-  if (node.type === 'Default') return quotesSubstitution(node.operand.text);
+  if (node.type === 'Default') {
+    const quoted = node.operand.parts?.filter(({ type }) => type === 'SingleQuoted' || type === 'AnsiCQuoted') ?? [];
+    return quoted.some(({ text }) => quotesSubstitution(text));
+  }
   if (node.type === 'Redirect') return node.operator === '>&' && quotesSubstitution(node.target?.text ?? '');
   return node.type === 'Unknown';
 }
