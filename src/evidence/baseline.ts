@@ -49,7 +49,8 @@ export async function baseline(
       { tree: baseTree, where: 'on the base, as a trial', asResult: false, files, timeoutSeconds },
       context,
     );
-    const cause = run.timedOut || hasPassed(run) ? undefined : await setupFault(check, run, tree, context);
+    const cause =
+      run.setupFailure ?? (run.timedOut || hasPassed(run) ? undefined : await setupFault(check, run, tree, context));
     if (cause) broken.push({ check: check.id, cause, evidence: run.evidence });
   }
   return { broken };

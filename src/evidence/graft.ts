@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import { type FileDiff, pathOnSide, type Side, type TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import { editTree, overlayTree } from '../workspace/trees.ts';
+import { fileFinder, overlayTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isTestPath } from './test-files.ts';
 import { testPartOf } from './test-parts.ts';
@@ -52,7 +53,12 @@ export async function graftTests(
 
   async function graft(onto: Side, from: Side): Promise<TreeId> {
     const overlaid = await overlayTree(ws, trees[onto].id, trees[from].id, whole);
-    return editTree(ws, overlaid, edits[onto]);
+    const find = fileFinder(ws, overlaid);
+    const entries: TreeEdits = new Map();
+    for (const { path, bytes } of edits[onto]) {
+      entries.set(path, { mode: (await find(path))!.mode, oid: await ws.store.write('blob', bytes) });
+    }
+    return editTree(ws.store, overlaid, entries);
   }
   return {
     baseWithTests: await graft('base', 'result'),

@@ -45,6 +45,8 @@ export const Observation = z.object({
   loadError: z.boolean(),
   /** Why it may mislead, a sentence each. */
   doubts: z.array(z.string()),
+  /** Why the policy's setup command failed. It is among the doubts too. */
+  setupFailure: z.string().optional(),
   hostsRefused: z.array(z.string()),
 });
 export type Observation = z.infer<typeof Observation>;

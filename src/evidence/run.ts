@@ -186,7 +186,17 @@ async function observe(
   const reading = await readOutput(output, paths, tree, context.redactor.with(value.masked));
   const { exitCode, timedOut, durationMs, sandboxed, hostsRefused } = value.result;
   const doubts = [...scratch.warnings, ...reading.doubts];
-  return { ...reading, log: blob, exitCode, timedOut, durationMs, sandboxed, hostsRefused, doubts };
+  return {
+    ...reading,
+    log: blob,
+    exitCode,
+    timedOut,
+    durationMs,
+    sandboxed,
+    hostsRefused,
+    doubts,
+    setupFailure: scratch.setupFailure,
+  };
 }
 
 /** File times come from a coarser clock than `Date.now()`, and only compare with each other. */
