@@ -148,8 +148,7 @@ export async function confine(
   const script = scriptOf(request, cwd, confinement);
   const mounts = overlayMounts(request.place, confinement, confinement.files.caches);
   const wrapped = await host.wrap(confinement.programs, rulesOf(request.place, confinement, host));
-  const [program, ...args] = [...mounts, '/bin/sh', '-c', `exec ${wrapped}`];
   // Without SHLVL, a bash whose stdin is a socket takes itself for a remote login and reads ~/.bashrc.
   const env = { PATH: `/usr/bin:/bin:${dirname(confinement.programs.bash)}`, SHLVL: '1' };
-  return { argv: [program ?? '/bin/sh', ...args], cwd: '/', env, script };
+  return { argv: [...mounts, '/bin/sh', '-c', `exec ${wrapped}`], cwd: '/', env, script };
 }

@@ -13,7 +13,7 @@ import { quote, systemProgram } from './shell.ts';
 
 /** A program that ends up as a bash reading `script` from stdin, inside a sandbox or not. */
 export interface Launch {
-  argv: [string, ...string[]];
+  argv: [...string[], string];
   cwd: string;
   env: Record<string, string>;
   script: string[];

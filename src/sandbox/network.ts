@@ -1,9 +1,13 @@
+import { isIP } from 'node:net';
 import type { CommandRequest } from './command.ts';
 
 /** A command chooses the names it asks for, so the lists of them need a bound. */
 const MOST_HOSTS = 100;
+const MOST_QUESTIONS = 10;
 
 const LOOPBACK = new Set(['localhost', '127.0.0.1', '::1']);
+/** `0x7f.1` is an address too, and no top-level domain begins with a digit. */
+const LOCAL_NAME = /(^|\.)(localhost|\d[^.]*)$/;
 
 function nameOf(host: string): string {
   return host.toLowerCase().replace(/^\[|\]$|\.$/g, '');
@@ -17,7 +21,9 @@ function parse(pattern: string): { name: string; port: number | undefined } {
 function matches(pattern: string, host: string, port: number): boolean {
   const allowed = parse(pattern);
   if (allowed.port !== undefined && allowed.port !== port) return false;
-  if (allowed.name === '*' || allowed.name === host) return true;
+  // "Any host" means the network: this machine's own services have to be named.
+  if (allowed.name === '*') return isIP(host) === 0 && !LOCAL_NAME.test(host);
+  if (allowed.name === host) return true;
   if (LOOPBACK.has(allowed.name)) return LOOPBACK.has(host);
   return allowed.name.startsWith('*.') && host.endsWith(allowed.name.slice(1));
 }
@@ -42,7 +48,7 @@ export function networkGate({ hosts = [], ports = [], askHost }: Access) {
   const answers = new Map<string, Promise<boolean>>();
 
   function ask(host: string): Promise<boolean> | boolean {
-    if (askHost && !answers.has(host) && answers.size < MOST_HOSTS) {
+    if (askHost && !answers.has(host) && answers.size < MOST_QUESTIONS) {
       answers.set(
         host,
         askHost(host).catch(() => false),

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Redactor } from '../policy/redact.ts';
@@ -17,6 +17,15 @@ export interface Obstacle {
 }
 
 const PROBE_MS = 60_000;
+
+/** A VSIX that was packed on Windows has no file modes. */
+function restoreExecBit(file: string): void {
+  try {
+    if ((statSync(file).mode & 0o111) === 0) chmodSync(file, 0o755);
+  } catch {
+    // The probe then fails, and names the file.
+  }
+}
 
 /** The programs that this platform's sandbox needs, or what is missing. */
 export function findPrograms(assets: string, platform = process.platform): Programs | Obstacle {
@@ -47,6 +56,7 @@ export function findPrograms(assets: string, platform = process.platform): Progr
   if (!existsSync(seccomp)) {
     return { cause: `${seccomp} is missing.`, fix: 'Install Countersign again, on an x64 or arm64 machine.' };
   }
+  restoreExecBit(seccomp);
   return { ...common, bwrap, socat, seccomp };
 }
 

@@ -52,9 +52,8 @@ function workingFolder({ place, cwd = '.' }: CommandRequest): string {
 function unconfined(request: CommandRequest, cwd: string, outer: string[]): Launch {
   const bash = findBash();
   const env = environmentOf(request, proxyVariables());
-  const [program = bash, ...args] = [...outer, bash, '--norc', '-s'];
   const afterwards = request.ifAbandoned ? { bash, command: request.ifAbandoned, cwd, env } : undefined;
-  return { argv: [program, ...args], cwd, env, script: handOver(bash, request.command), afterwards };
+  return { argv: [...outer, bash, '--norc', '-s'], cwd, env, script: handOver(bash, request.command), afterwards };
 }
 
 /** Runs one command with a host that has no other. `confinement` is absent where no sandbox can start. */

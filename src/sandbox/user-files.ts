@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import { TOOLCHAIN_VARIABLES, URL_WITH_LOGIN } from './environment.ts';
-import { searchPath } from './shell.ts';
+import { isProgram, searchPath } from './shell.ts';
 
 /**
  * What a sandbox shows of the user's files. No list could name every credential in a home folder, so the whole
@@ -78,12 +78,13 @@ export function installationOf(programs: string, homes = homeFolders()): string 
   return basename(programs) === 'bin' && hasLibraries && !shared ? parent : programs;
 }
 
-/** What the links in a folder of programs lead to. */
+/** The programs that links in a folder lead to. */
 function linkedPrograms(folder: string): string[] {
   return attempt(() => readdirSync(folder, { withFileTypes: true }))
     .flat()
     .filter((entry) => entry.isSymbolicLink())
-    .flatMap((entry) => real(join(folder, entry.name)));
+    .flatMap((entry) => real(join(folder, entry.name)))
+    .filter(isProgram);
 }
 
 /** Java and ssh take the home folder from the account, whatever HOME says. */

@@ -1,0 +1,115 @@
+import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { examineSandbox } from '../../../src/sandbox/doctor.ts';
+import { findPrograms } from '../../../src/sandbox/probe.ts';
+import { findProgram } from '../../../src/sandbox/shell.ts';
+import { ASSETS, temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
+import { removeBubblewrap, sandboxed, setEnvironment } from '../../fixtures/sandbox.ts';
+
+/** Puts a script in front of the real bubblewrap, which it can call as `$real`. */
+function replaceBubblewrap(script) {
+  const bin = temporaryFolder();
+  writeFiles(bin, { bwrap: `#!/bin/bash\nreal='${findProgram('bwrap')}'\n${script}\n` });
+  chmodSync(join(bin, 'bwrap'), 0o755);
+  setEnvironment({ PATH: `${bin}:${process.env.PATH}` });
+  return bin;
+}
+
+function copyOfAssets() {
+  const assets = join(temporaryFolder(), 'user', 'extension');
+  for (const name of ['sandbox-host.js', 'seccomp', 'srt-proxy-agent.jar']) {
+    cpSync(join(ASSETS, name), join(assets, name), { recursive: true });
+  }
+  return assets;
+}
+
+const failing = (diagnoses) => diagnoses.filter(({ ok }) => !ok).map(({ name }) => name);
+const REFUSE = 'echo "bwrap: No permissions to create new namespace" >&2; exit 1';
+
+test('the doctor passes a working sandbox', async () => {
+  const diagnoses = await examineSandbox(ASSETS);
+  expect(failing(diagnoses)).toEqual([]);
+  expect(diagnoses.map(({ name }) => name)).toEqual(expect.arrayContaining(['Sandbox reads', 'Sandbox network']));
+});
+
+test('the doctor catches a sandbox that starts but guards nothing', async () => {
+  replaceBubblewrap(`args=()
+    while (( $# )); do case $1 in
+      --ro-bind) args+=(--bind) ;;
+      --tmpfs) shift ;;
+      *) args+=("$1") ;;
+    esac; shift; done
+    exec "$real" "\${args[@]}"`);
+  expect(failing(await examineSandbox(ASSETS))).toEqual(['Sandbox writes', 'Sandbox reads']);
+});
+
+test('without bubblewrap, the status and the doctor say what to install', async () => {
+  removeBubblewrap();
+  const { sandbox } = await sandboxed();
+  expect(sandbox.status).toEqual({ sandboxed: false, reason: expect.stringContaining('apt install bubblewrap`') });
+  expect(await examineSandbox(ASSETS)).toMatchObject([
+    { name: 'Sandbox', ok: false, detail: 'bubblewrap is not installed.', fix: expect.stringContaining('install') },
+    { name: 'Shell', ok: true },
+  ]);
+});
+
+test('where bubblewrap is refused, the status quotes it and commands run without', async () => {
+  replaceBubblewrap(REFUSE);
+  const { sandbox, run } = await sandboxed();
+  expect(sandbox.status).toEqual({
+    sandboxed: false,
+    reason: expect.stringMatching(/No permissions.*user namespaces/),
+  });
+  expect(await run('echo ran')).toMatchObject({ output: 'ran\n', sandboxed: false });
+});
+
+test('a bubblewrap without overlays still sandboxes, with caches read-only', async () => {
+  replaceBubblewrap('[[ " $* " == *" --overlay-src "* ]] && exit 1; exec "$real" "$@"');
+  const { sandbox, run, user } = await sandboxed({ home: { 'go/pkg/module': 'cached\n' } });
+
+  const { output } = await run('cat ~/go/pkg/module; touch ~/go/pkg/new; mkdir "$GOCACHE" && echo has a cache');
+
+  expect([sandbox.status.sandboxed, sandbox.canOverlay]).toEqual([true, false]);
+  expect(output).toMatch(/^cached\n.*Read-only.*\nhas a cache\n$/);
+  expect(existsSync(join(user, 'go/pkg/new'))).toBe(false);
+});
+
+test('a sandbox that breaks in the middle of a task is an error, and the command does not run', async () => {
+  const bin = replaceBubblewrap(`[ -e "$0.broken" ] && { ${REFUSE}; }; exec "$real" "$@"`);
+  const { run, place } = await sandboxed();
+  expect(await run('exit 1')).toMatchObject({ exitCode: 1, sandboxed: true });
+
+  writeFiles(bin, { 'bwrap.broken': '' });
+  await expect(run('touch ran')).rejects.toMatchObject({
+    code: 'sandbox-broken',
+    message: expect.stringContaining('No permissions'),
+  });
+  rmSync(join(bin, 'bwrap'));
+  await expect(run('touch ran')).rejects.toMatchObject({ code: 'sandbox-broken' });
+  expect(existsSync(join(place.dir, 'ran'))).toBe(false);
+});
+
+test('it works when installed in the home folder by a tool that drops file modes', async () => {
+  const assets = copyOfAssets();
+  chmodSync(join(assets, 'seccomp', process.arch, 'apply-seccomp'), 0o644);
+  const { run } = await sandboxed({ assets, folder: join(assets, '../..') });
+  expect(await run('echo ran')).toMatchObject({ output: 'ran\n', sandboxed: true });
+});
+
+test('a damaged installation is named, and never passes for a sandbox', async () => {
+  const assets = copyOfAssets();
+  writeFiles(assets, { 'sandbox-host.js': 'throw new Error("damaged")' });
+  await expect(sandboxed({ assets })).rejects.toMatchObject({ code: 'sandbox-broken' });
+
+  writeFiles(assets, { seccomp: null });
+  const { sandbox } = await sandboxed({ assets });
+  expect(sandbox.status).toEqual({ sandboxed: false, reason: expect.stringContaining('apply-seccomp is missing') });
+
+  writeFiles(assets, { 'sandbox-host.js': null });
+  expect(await examineSandbox(assets)).toMatchObject([{ ok: false, detail: expect.stringContaining('is missing') }]);
+});
+
+test('Windows has no sandbox, and is told where to find one', () => {
+  expect(findPrograms(ASSETS, 'win32')).toMatchObject({ fix: expect.stringContaining('WSL 2') });
+});

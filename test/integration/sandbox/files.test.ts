@@ -1,0 +1,141 @@
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
+import { eventually, sandboxed, setEnvironment } from '../../fixtures/sandbox.ts';
+
+const read = (...path) => readFileSync(join(...path), 'utf8');
+
+test('a command writes to its scratch and temp folder, and nowhere else', async () => {
+  const { run, place, folder, user, root, state } = await sandboxed({
+    home: { '.npm/_logs/old': '', '.claude/debug/old': '', '.cargo/bin/old': '', 'go/pkg/old': '' },
+  });
+  const inHome = ['', '.npm/_logs', '.claude/debug', '.cargo/bin', 'go/pkg'].map((name) => join(user, name));
+  const outside = [folder, root, state, ...inHome];
+  symlinkSync(folder, join(place.dir, 'link'));
+
+  await run(
+    `echo a > new; echo b > "$TMPDIR/new"; touch link/new; touch ${outside.map((at) => `${at}/new`).join(' ')}`,
+  );
+
+  expect([read(place.dir, 'new'), read(place.temp, 'new')]).toEqual(['a\n', 'b\n']);
+  expect(outside.filter((at) => existsSync(join(at, 'new')))).toEqual([]);
+});
+
+test('.git and .countersign can be read but not changed, and settings of the project can', async () => {
+  const files = { '.git/HEAD': 'head', '.countersign/policy.json': '{}', '.vscode/settings.json': 'old' };
+  const { run, place } = await sandboxed({ files });
+
+  const { output } = await run(`cat .git/HEAD .countersign/policy.json
+    echo x > .git/HEAD; echo x > .git/new; echo x > .countersign/policy.json; mv .git moved; rm -rf .countersign
+    echo new > .vscode/settings.json`);
+
+  expect(output).toMatch(/^head\{\}/);
+  expect(readdirSync(join(place.dir, '.git'))).toEqual(['HEAD']);
+  expect([read(place.dir, '.git/HEAD'), read(place.dir, '.countersign/policy.json')]).toEqual(['head', '{}']);
+  expect(read(place.dir, '.vscode/settings.json')).toBe('new\n');
+});
+
+test('a missing .countersign cannot be made, even after a neighbour ends, and no placeholder stays', async () => {
+  const { run, place } = await sandboxed();
+  const plant = 'mkdir -p .countersign; echo {} > .countersign/policy.json';
+  const first = run('touch "$TMPDIR/first"; until [ -e "$TMPDIR/second" ]; do sleep 0.02; done; find . ! -type d');
+  await eventually(() => existsSync(join(place.temp, 'first'))).toBe(true);
+  const second = run(`touch "$TMPDIR/second"; until [ -e "$TMPDIR/go" ]; do sleep 0.02; done; ${plant}`);
+
+  expect((await first).output).toBe('');
+  writeFiles(place.temp, { go: '' });
+  await second;
+  expect(readdirSync(place.dir)).toEqual([]);
+});
+
+test('the home folder, the checkout and other tasks are unreadable, but for what is opened again', async () => {
+  const hidden = ['.ssh/id', '.aws/credentials', '.config/gh/hosts.yml', '.bashrc', '.cargo/credentials.toml'];
+  const { run, place, user, root, state } = await sandboxed({
+    home: {
+      ...Object.fromEntries([...hidden, 'projects/other/.env'].map((path) => [path, 'decoy\n'])),
+      '.npmrc': '//registry.example.com/:_authToken=decoy\n',
+      '.config/pip/pip.conf': 'index-url = https://decoy@example.com/\n',
+      '.cargo/config.toml': 'open-settings\n',
+      '.cargo/registry/crate': 'open-cache\n',
+    },
+  });
+  writeFiles(root, { '.env': 'decoy\n', '.git/config': 'decoy\n', 'node_modules/a/index.js': 'open-dependency\n' });
+  writeFiles(state, { 'store/HEAD': 'decoy\n', 'other-scratch/file': 'decoy\n' });
+  place.readable = [join(root, 'node_modules')];
+  symlinkSync(join(user, '.ssh/id'), join(place.dir, 'link'));
+
+  const { output } = await run(
+    `grep -rhs . ${user} ${root} ${state}; cat link /proc/*/root${user}/.ssh/id 2>/dev/null`,
+  );
+
+  expect(output.trim().split('\n').sort()).toEqual(['open-cache', 'open-dependency', 'open-settings']);
+});
+
+test('links and variables lead to toolchains, and never to credentials', async () => {
+  const folder = temporaryFolder();
+  const user = join(folder, 'user');
+  writeFiles(folder, {
+    'disk/cargo/registry/crate': 'open-cache\n',
+    'disk/cargo/credentials.toml': 'decoy\n',
+    'disk/ssh/id': 'decoy\n',
+    'disk/cluster': 'decoy\n',
+    'user/sdk-of-mine/bin/tool': '',
+    'user/sdk-of-mine/lib/data': 'open-library\n',
+    'user/.vendor-cli/bin/tool': '',
+    'user/.vendor-cli/login': 'decoy\n',
+    'user/apps/tool': 'open-program\n',
+    'user/apps/login': 'decoy\n',
+    'user/codemods/script': 'open-by-choice\n',
+    'checkout/bin/script': 'decoy\n',
+  });
+  mkdirSync(join(user, 'bin'));
+  chmodSync(join(user, 'apps/tool'), 0o755);
+  symlinkSync(join(user, 'apps/tool'), join(user, 'bin/tool'));
+  symlinkSync(join(folder, 'disk/cargo'), join(user, '.cargo'));
+  symlinkSync(join(folder, 'disk/ssh'), join(user, '.ssh'));
+  const programs = ['sdk-of-mine/bin', '.vendor-cli/bin', 'bin', '', '../checkout/bin'].map((path) => join(user, path));
+  setEnvironment({
+    PATH: [...programs, process.env.PATH].join(':'),
+    KUBECONFIG: join(folder, 'disk/cluster'),
+    COUNTERSIGN_SANDBOX_READ: join(user, 'codemods'),
+  });
+  const { run } = await sandboxed({ folder });
+
+  const everything = await run(`grep -rhs . ${folder}`);
+  const byName = await run('cat ~/.cargo/registry/crate ~/sdk-of-mine/lib/data ~/bin/tool ~/codemods/script');
+
+  expect(everything.output).not.toContain('decoy');
+  expect(byName.output).toBe('open-cache\nopen-library\nopen-program\nopen-by-choice\n');
+});
+
+test.each([false, true])('an overlay keeps writes from its source (outside: %s)', async (outside) => {
+  const { sandbox, run, place, root, state } = await sandboxed();
+  writeFiles(root, { 'node_modules/kept': 'original', 'node_modules/removed': '' });
+  const [upper, work] = ['upper', 'work'].map((name) => join(state, name));
+  const target = join(place.dir, 'node_modules');
+  for (const path of [upper, work, target]) mkdirSync(path);
+  place.overlays = [{ source: join(root, 'node_modules'), target, upper, work }];
+  expect(sandbox.canOverlay).toBe(true);
+
+  await run('echo " changed" >> node_modules/kept; rm node_modules/removed', { outside });
+
+  expect((await run('cat node_modules/*', { outside })).output).toBe('original changed\n');
+  expect(readdirSync(join(root, 'node_modules'))).toEqual(['kept', 'removed']);
+  expect(read(root, 'node_modules/kept')).toBe('original');
+});
+
+test('long and odd paths keep their meaning, in TMPDIR too', async () => {
+  const folder = join(temporaryFolder(), `it's [a] $(long) * path, ${'é'.repeat(60)}`);
+  writeFiles(folder, { 'checkout/.env': 'decoy' });
+  setEnvironment({ TMPDIR: folder });
+  const { sandbox, run, place } = await sandboxed({ folder, files: { 'sub folder/file': '' } });
+
+  const { output } = await run('echo a > file; echo b > "$TMPDIR/file"; cat ../../../../checkout/.env', {
+    cwd: 'sub folder',
+  });
+
+  expect(sandbox.status).toEqual({ sandboxed: true, reason: null });
+  expect([read(place.dir, 'sub folder/file'), read(place.temp, 'file')]).toEqual(['a\n', 'b\n']);
+  expect(output).toContain('No such file');
+});
