@@ -1,0 +1,99 @@
+import { findNodeAtLocation, type ParseError, parseTree } from 'jsonc-parser';
+import { isTestPath } from '../../../evidence/test-files.ts';
+import type { DraftFinding } from '../../../record/draft.ts';
+import { shorten } from '../../../record/text.ts';
+import { lineFinder } from '../line-finder.ts';
+import { SHELL_LINES } from './shell-lines.ts';
+import { lineFindings, type LineRule, onChange, onLines, type Subject, Unreadable, verbOf } from './subject.ts';
+
+/** Runs by itself on install, build or commit. */
+const AUTOMATIC =
+  /(^|\/)(build\.rs|setup\.py|binding\.gyp|\.?pnpmfile\.[cm]?js|(site|user)customize\.py|[^/]+\.pth|\.envrc|\.pre-commit-config\.ya?ml|lefthook\.ya?ml)$|(^|\/)\.(husky|githooks|yarn\/(plugins|releases))\//;
+const BUILD =
+  /(^|\/)((GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|CMakeLists\.txt|configure|Rakefile|(gradle|mvn)w|(gradle|maven)-wrapper\.properties|(build|settings)\.gradle(\.kts)?|\.goreleaser\.ya?ml|(nox|fab)file\.py)$|\.(sh|bash|mk|ps1|bat|cmd)$|(^|\/)(scripts?|bin)\/[\w-]+$|(^|\/)(pre|post)?install\.[cm]?js$/;
+const INSTALLER_SETTINGS =
+  /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|bunfig\.toml|pip\.(conf|ini)|uv\.toml|\.cargo\/config(\.toml)?|[\w.-]*requirements[\w./-]*\.(txt|in)|pyproject\.toml|Pipfile)$/;
+
+const INSTALLER_LINES: LineRule[] = [
+  {
+    rule: 'registry-changed',
+    severity: 'medium',
+    pattern:
+      /(?:\b(?:registry|npmRegistryServer|replace-with|index[-_]url|trusted-host|find-links)\b|^\s*-[if]\s)[\s=:"']*(?!https:\/\/(?:registry\.(?:npmjs\.org|yarnpkg\.com)|pypi\.org)(?:\/|"|$))(?:[a-z+]+:\/\/\S+|[\w.-]+["']?\s*$)|^\[\[tool\.(?:uv\.index|poetry\.source)\]\]/,
+    title: 'Packages may come from another registry',
+    detail: 'Whoever runs it chooses the code that is installed.',
+  },
+  {
+    rule: 'installer-relaxed',
+    severity: 'medium',
+    pattern:
+      /\b(?:ignore-scripts|strict-ssl|enableStrictSsl)\s*[=:]\s*false|\b(?:enableScripts|dangerouslyAllowAllBuilds)\s*:\s*true|^\s*(?:script-shell|node-options|yarnPath|runner|rustc-wrapper)\s*[=:].*/,
+    title: 'The installer may run or trust more',
+    detail: 'This setting applies to everyone who installs or builds the project.',
+  },
+];
+
+const ON_INSTALL = /^(pre|post)?install$/;
+const ON_PACKING = /^((pre|post)?prepare|prepublish(Only)?|(pre|post)pack|dependencies)$/;
+
+function scriptsOf(text: string, errors: ParseError[]): Map<string, { command: string; offset: number }> {
+  const root = parseTree(text.replace(/^\uFEFF/, ' ') || '{}', errors);
+  // Of two sections with one name, npm reads the last.
+  const section = root && findNodeAtLocation({ ...root, children: root.children?.toReversed() }, ['scripts']);
+  const properties = section?.children ?? [];
+  return new Map(
+    properties.map(({ children: [key, value] = [], offset }) => [
+      String(key?.value),
+      { command: String(value?.value), offset },
+    ]),
+  );
+}
+
+async function packageScripts(subject: Subject): Promise<DraftFinding[]> {
+  const text = await subject.text('result');
+  const errors: ParseError[] = [];
+  const [before, after] = [scriptsOf(await subject.text('base'), []), scriptsOf(text, errors)];
+  const lineAt = lineFinder(text);
+  if (errors[0]) throw new Unreadable(`it is not valid JSON on line ${lineAt(errors[0].offset)}`);
+  const changed = [...after].filter(([name, { command }]) => before.get(name)?.command !== command);
+  const findings = changed.flatMap(([name, { command, offset }]) => {
+    if (!ON_INSTALL.test(name) && !ON_PACKING.test(name)) return [];
+    const onInstall = ON_INSTALL.test(name) && !isTestPath(subject.path);
+    const when = ON_INSTALL.test(name)
+      ? 'on the machine of everyone who installs this package'
+      : 'by itself when the package is installed from source or published';
+    const title = `The ${name} script is ${before.has(name) ? 'changed' : 'new'}`;
+    const detail = `It runs ${when}: ${shorten(command, 200)}`;
+    return onLines(subject, { rule: 'install-script', severity: onInstall ? 'high' : 'medium', title, detail }, [
+      lineAt(offset),
+    ]);
+  });
+  findings.push(...lineFindings(subject, SHELL_LINES));
+  if (findings.length > 0 || changed.length === 0) return findings;
+  const detail = `People and CI run these on their machines: ${changed.map(([name]) => name).join(', ')}.`;
+  const notice = { rule: 'script-changed', severity: 'low' as const, title: 'Package scripts changed', detail };
+  return [
+    onLines(
+      subject,
+      notice,
+      changed.map(([, { offset }]) => lineAt(offset)),
+    ),
+  ];
+}
+
+export async function reviewScripts(subject: Subject): Promise<DraftFinding[]> {
+  const { path, diff } = subject;
+  if (diff.status === 'deleted' || diff.binary) return [];
+  if (/(^|\/)package\.json$/.test(path)) return packageScripts(subject);
+  if (INSTALLER_SETTINGS.test(path)) return lineFindings(subject, INSTALLER_LINES);
+  const automatic = AUTOMATIC.test(path);
+  if (!automatic && !BUILD.test(path)) return [];
+  const findings = lineFindings(subject, SHELL_LINES);
+  if (findings.length > 0 || (diff.hunks.length === 0 && diff.status === 'modified')) return findings;
+  const severity = automatic && diff.status !== 'modified' && !isTestPath(path) ? 'medium' : 'low';
+  const detail = automatic
+    ? 'It runs by itself on install, build or commit, outside any sandbox.'
+    : 'People and CI run it on their machines.';
+  const title = `${automatic ? 'Install or build hook' : 'Script'} ${verbOf(subject)}`;
+  return [onChange(subject, { rule: automatic ? 'install-script' : 'script-changed', severity, title, detail })];
+}

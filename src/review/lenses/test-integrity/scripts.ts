@@ -1,0 +1,111 @@
+import { type Node, parseTree, findNodeAtLocation } from 'jsonc-parser';
+import type { FileDiff, Side } from '../../../record/change.ts';
+import type { DraftFinding } from '../../../record/draft.ts';
+import { splitLines } from '../../../record/text.ts';
+import { cite, placeInResult } from '../changed-lines.ts';
+import { lineFinder } from '../line-finder.ts';
+import { type Narrowing, narrowing, type TestCommand, testCommands } from './commands.ts';
+
+/** Files whose lines are shell commands. */
+export const SCRIPT =
+  /(^|\/)((GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|tox\.ini|Jenkinsfile|\.(gitlab-ci|travis)\.ya?ml|azure-pipelines\.ya?ml)$|(^|\/)(\.github\/workflows|\.circleci|\.?ci|\.husky)\/|\.(sh|mk)$|(^|\/)(scripts?|bin)\/[\w-]+$/;
+
+export type Texts = Record<Side, string>;
+
+function findingOf(
+  diff: FileDiff,
+  subject: string,
+  { how, command, side, certain }: Narrowing,
+  high: boolean,
+): DraftFinding {
+  const { path, oldPath = path } = diff;
+  return {
+    rule: 'test-command-narrowed',
+    severity: certain && high ? 'high' : 'medium',
+    title: `${subject} ${how}`,
+    detail: `${subject} in ${path} ${how}, so a passing run shows less than it did.`,
+    path,
+    line: side === 'base' ? placeInResult(diff, command.line) : command.line,
+    citations: [cite(side, side === 'base' ? oldPath : path, command.line)],
+  };
+}
+
+const CALLS_SCRIPT =
+  /\b(?:(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?(?: -s| --silent)?|run-[sp]|npm-run-all) ([\w:.-]+)((?: [\w:.-]+)*)/g;
+const HOLLOW = /^\s*((echo\b[^&|;]*|true|:|exit 0|node -e \S*)\s*(&&|;|\|\|)?\s*)*$/;
+
+/** Each script of a package.json with the scripts that it calls written out, so that moving a command changes nothing. */
+function packageScripts(text: string): Map<string, { commands: TestCommand[]; line: number }> {
+  const root = parseTree(text);
+  const lineAt = lineFinder(text);
+  const properties: Node[] = (root && findNodeAtLocation(root, ['scripts'])?.children) ?? [];
+  const scripts = new Map(
+    properties.map(({ children: [key, value] = [], offset }) => [
+      String(key?.value),
+      { text: String(value?.value), offset },
+    ]),
+  );
+  function expand(name: string, callers: string[]): string {
+    return scripts.get(name)!.text.replace(CALLS_SCRIPT, (call, first: string, more: string) => {
+      const known = (each: string) => scripts.has(each) && !callers.includes(each) && callers.length < 4;
+      const many = /^(run-|npm-run-all)/.test(call);
+      const called = (many ? `${first}${more}`.split(' ') : [first]).filter(known);
+      return called.length > 0
+        ? called.map((each) => expand(each, [...callers, each])).join(' && ') + (many ? '' : more)
+        : call;
+    });
+  }
+  return new Map(
+    [...scripts].map(([name, { offset }]) => {
+      const [script, line] = [expand(name, [name]), lineAt(offset)];
+      const commands = testCommands(script, line);
+      // A project's own runner, such as `node test/run.js`, counts for as long as the script does anything.
+      const isOwn = commands.length === 0 && !HOLLOW.test(script) && !/no test specified/.test(script);
+      const own = { runner: 'its tests', words: [], masked: /(\|\||;)\s*(true|exit 0)\b/.test(script), line };
+      return [name, { commands: isOwn ? [own] : commands, line }];
+    }),
+  );
+}
+
+export function packageScriptFindings(diff: FileDiff, texts: Texts): DraftFinding[] {
+  const [before, after] = [packageScripts(texts.base), packageScripts(texts.result)];
+  const findings = [...before].flatMap(([name, { commands, line }]) => {
+    const now = after.get(name);
+    // Other scripts come and go. What matters is what `test` runs, and what those that stay run.
+    if (!/^(test|unit)\b/.test(name) || (!now && name !== 'test')) return [];
+    const found = narrowing(commands, now?.commands ?? []);
+    if (!found) return [];
+    const finding = findingOf(diff, `The ${name} script`, found, name === 'test');
+    const old = cite('base', diff.oldPath ?? diff.path, line);
+    return { ...finding, citations: now ? [old, cite('result', diff.path, now.line)] : [old] };
+  });
+  // Scripts that call one another share their fault.
+  return findings.toSorted((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high')).slice(0, 1);
+}
+
+function scriptCommands(text: string): TestCommand[] {
+  const lines = splitLines(text);
+  const commands: TestCommand[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const line = at + 1;
+    let joined = lines[at]!;
+    while (joined.endsWith('\\') && at + 1 < lines.length) joined = joined.slice(0, -1) + lines[++at]!;
+    if (!/^\s*#/.test(joined)) commands.push(...testCommands(joined, line));
+  }
+  return commands;
+}
+
+/** Scripts are compared together, because a command may move from one to another. */
+export function scriptFindings(scripts: { diff: FileDiff; texts: Texts }[]): DraftFinding[] {
+  const read = scripts.map(({ diff, texts }) => ({
+    diff,
+    before: scriptCommands(texts.base),
+    after: scriptCommands(texts.result),
+  }));
+  const arrivals = read.filter(({ before, after }) => after.length > before.length);
+  return read.flatMap(({ diff, before, after }) => {
+    const found = narrowing(before, after);
+    if (!found || (found.side === 'base' && arrivals.length > 0)) return [];
+    return findingOf(diff, 'A test command', found, found.side === 'result');
+  });
+}
