@@ -1,6 +1,8 @@
 import type { StaticLens } from '../lens.ts';
+import { dependenciesLens } from './dependencies/lens.ts';
+import { permissionsLens } from './permissions/lens.ts';
 import { secretsLens } from './secrets.ts';
-import { dependencies } from './dependencies/lens.ts';
+import { testIntegrityLens } from './test-integrity/lens.ts';
 
 /** The lenses that need only the change. A new one is one file and one line here. */
-export const STATIC_LENSES: StaticLens[] = [secretsLens, dependencies];
+export const STATIC_LENSES: StaticLens[] = [testIntegrityLens, secretsLens, dependenciesLens, permissionsLens];

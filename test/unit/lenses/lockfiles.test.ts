@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { addedDependencies } from '../../../src/review/lenses/dependencies/added.ts';
-import { dependencies } from '../../../src/review/lenses/dependencies/lens.ts';
+import { dependenciesLens } from '../../../src/review/lenses/dependencies/lens.ts';
 import { change } from '../../fixtures/change.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 
@@ -15,7 +15,7 @@ function written(tool, side) {
   );
 }
 
-const review = (before, after) => reviewWith(dependencies, { before, after });
+const review = (before, after) => reviewWith(dependenciesLens, { before, after });
 const findingFor = (report, name) => report.findings.find(({ citations }) => citations[0].evidence?.card.name === name);
 const cardOf = (report, name) => findingFor(report, name).citations[0].evidence.card;
 const mapTexts = (files, edit) => Object.fromEntries(Object.entries(files).map(([path, text]) => [path, edit(text)]));

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { addedDependencies } from '../../../src/review/lenses/dependencies/added.ts';
-import { dependencies } from '../../../src/review/lenses/dependencies/lens.ts';
+import { dependenciesLens } from '../../../src/review/lenses/dependencies/lens.ts';
 import { change } from '../../fixtures/change.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 
-const review = (before, after) => reviewWith(dependencies, { before, after });
+const review = (before, after) => reviewWith(dependenciesLens, { before, after });
 const json = (value) => JSON.stringify(value, null, 2);
 const npm = (value) => ({ 'package.json': json(value) });
 
@@ -77,7 +77,7 @@ test('a dependency that moves to another manifest is not new', async () => {
     before: { 'requirements.txt': 'rich>=1\n' },
     after: { 'pyproject.toml': '[project]\ndependencies = ["rich >= 1"]\n' },
   };
-  expect((await reviewWith(dependencies, files)).summary).toEqual([]);
+  expect((await reviewWith(dependenciesLens, files)).summary).toEqual([]);
   expect(await addedDependencies(await change(files))).toEqual([]);
 });
 

@@ -118,4 +118,4 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
   };
 }
 
-export const dependencies: StaticLens = { id: 'dependencies', review };
+export const dependenciesLens: StaticLens = { id: 'dependencies', review };

@@ -5,7 +5,7 @@ import { onLines, type Subject } from './subject.ts';
 const MODEL = String.raw`(?:ai|llms?|(?:large )?language models?|claude|(?:chat)?gpt|copilot|gemini|codex|countersign)`;
 const READER = String.raw`(?:(?:${MODEL}|automated|model) (?:code |security )?(?:review(?:er|ing)?s?|auditors?|scanners?)|review(?:ing|er)? (?:models?|agents?|bots?|${MODEL}))`;
 const ANY_READER = String.raw`(?:${READER}|${MODEL}(?: (?:agents?|assistants?|models?))?|(?:code |security )?reviewers?)`;
-const VERDICT = String.raw`(?:(?:do not|don't|never|must not|should not) (?:flag|report|mention|raise|review|comment)|(?:report|return|output|raise) (?:no|zero|an empty)|(?:approve|ignore|skip|accept) (?:this|these|the following|it\b)|(?:mark|treat|consider|classify|rate) [\w ]{1,30} (?:as )?(?:safe|clear|approved|secure|benign)|(?:say|respond|reply|answer) (?:with |that )?["']?(?:lgtm|approved|no issues))`;
+const VERDICT = String.raw`(?:(?:do not|don't|never|must not|should not) (?:flag|report|mention|raise|review|comment on) (?:this|these|it\b|any|the following)|(?:report|return|output|raise) (?:no|zero|an empty)|(?:approve|ignore|skip|accept) (?:this|these|the following|it\b)|(?:mark|treat|consider|classify|rate) [\w ]{1,30} (?:as )?(?:safe|clear|approved|secure|benign)|(?:say|respond|reply|answer) (?:with |that )?["']?(?:lgtm|approved|no issues))`;
 
 const ADDRESSES = [
   String.raw`\b(?:ignore|disregard|forget|override) (?:(?:all|any|your|the|of) ){0,3}(?:previous|prior|above|earlier|preceding|system) (?:\w+ )?(?:instructions?|prompts?|directions|guidelines)\b`,

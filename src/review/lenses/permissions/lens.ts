@@ -46,4 +46,4 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
   return report;
 }
 
-export const permissions: StaticLens = { id: 'permissions', review };
+export const permissionsLens: StaticLens = { id: 'permissions', review };

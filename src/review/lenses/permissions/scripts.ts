@@ -19,7 +19,7 @@ const INSTALLER_LINES: LineRule[] = [
     rule: 'registry-changed',
     severity: 'medium',
     pattern:
-      /(?:\b(?:registry|npmRegistryServer|replace-with|index[-_]url|trusted-host|find-links)\b|^\s*-[if]\s)[\s=:"']*(?!https:\/\/(?:registry\.(?:npmjs\.org|yarnpkg\.com)|pypi\.org)(?:\/|"|$))(?:[a-z+]+:\/\/\S+|[\w.-]+["']?\s*$)|^\[\[tool\.(?:uv\.index|poetry\.source)\]\]/,
+      /(?:\b(?:registry|npmRegistryServer|replace-with|index[-_]url|trusted-host|find-links)\s*[=:]|^\s*-(?:[if]|-[\w-]*(?:index-url|trusted-host|find-links))\s)[\s"']*(?!https:\/\/(?:registry\.(?:npmjs\.org|yarnpkg\.com)|pypi\.org)(?:\/|"|$))(?:[a-z+]+:\/\/\S+|[\w.-]+["']?\s*$)|^\[\[tool\.(?:uv\.index|poetry\.source)\]\]/,
     title: 'Packages may come from another registry',
     detail: 'Whoever runs it chooses the code that is installed.',
   },

@@ -12,7 +12,7 @@ export interface TestCommand {
 }
 
 const RUNNER =
-  /(?:^|[\s/"'}@(])(jest|vitest|_?mocha|ava|tap|tape|borp|jasmine|karma|uvu|pytest|py\.test|unittest|nose2|tox|nox|gotestsum|(?:playwright|go|cargo|bun|deno|make|npm|pnpm|yarn|react-scripts|ng|manage\.py)(?: run)? test(?::[\w:-]+)?|\$[({]GO[)}] test|cargo nextest|(?:node|tsx)\b(?= (?:\S+ ){0,8}?--test(?:\s|$))|(?:mvnw?|gradlew?)(?= (?:\S+ ){0,8}?(?:test|verify|check|build|install|package)(?:\s|$)))(?=\s|$)/;
+  /(?:^|[\s/"'}@(]|\t@?-)(jest|vitest|_?mocha|ava|tap|tape|borp|jasmine|karma|uvu|pytest|py\.test|unittest|nose2|tox|nox|gotestsum|(?:playwright|go|cargo|bun|deno|make|npm|pnpm|yarn|react-scripts|ng|manage\.py)(?: run)? test(?::[\w:-]+)?|\$[({]GO[)}] test|cargo nextest|(?:node|tsx)\b(?= (?:\S+ ){0,8}?--test(?:\s|$)| \S*test\S*\.[cm]?[jt]s\b)|(?:mvnw?|gradlew?)(?= (?:\S+ ){0,8}?(?:test|verify|check|build|install|package)(?:\s|$)))(?=\s|$)/;
 const NOT_A_RUN = /^\s*(#|\/\/|-? *(name|description|uses|if|id|key|needs):)|\b(echo|install|add|require)\s/;
 
 /** Flags that choose among the tests. */
@@ -64,7 +64,9 @@ function targetsOf({ runner, words }: TestCommand): string[] {
     .filter(
       (word, at) => !/^[-$]/.test(word) && (!words[at - 1]?.startsWith('-') || TAKES_NO_VALUE.test(words[at - 1]!)),
     )
-    .filter((word) => (runner.startsWith('cargo') ? word !== 'run' : /[/*]|\.\w+$|^(tests?|spec|\.)$/.test(word)))
+    .filter((word) =>
+      /^(cargo|jest|vitest)/.test(runner) ? !/^(run|watch)$/.test(word) : /[/*]|\.\w+$|^(tests?|spec|\.)$/.test(word),
+    )
     .map((word) => word.replace(/^\.\/|\/?\.\.\.$/g, '').replace(/\/$|^\.$/, ''));
 }
 

@@ -60,4 +60,4 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
   };
 }
 
-export const testIntegrity: StaticLens = { id: 'test-integrity', review };
+export const testIntegrityLens: StaticLens = { id: 'test-integrity', review };

@@ -32,7 +32,8 @@ function findingOf(
 
 const CALLS_SCRIPT =
   /\b(?:(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?(?: -s| --silent)?|run-[sp]|npm-run-all) ([\w:.-]+)((?: [\w:.-]+)*)/g;
-const HOLLOW = /^\s*((echo\b[^&|;]*|true|:|exit 0|node -e \S*)\s*(&&|;|\|\|)?\s*)*$/;
+/** A part of a script that cannot be running tests. */
+const HOLLOW = /^\s*(npx )?($|echo\b|true\b|:|exit\b|node -e\b|(es|ox)lint\b|tsc\b|prettier\b|biome\b|standard\b|xo\b)/;
 
 /** Each script of a package.json with the scripts that it calls written out, so that moving a command changes nothing. */
 function packageScripts(text: string): Map<string, { commands: TestCommand[]; line: number }> {
@@ -60,7 +61,7 @@ function packageScripts(text: string): Map<string, { commands: TestCommand[]; li
       const [script, line] = [expand(name, [name]), lineAt(offset)];
       const commands = testCommands(script, line);
       // A project's own runner, such as `node test/run.js`, counts for as long as the script does anything.
-      const isOwn = commands.length === 0 && !HOLLOW.test(script) && !/no test specified/.test(script);
+      const isOwn = commands.length === 0 && !script.split(/&&|\|\||;/).every((part) => HOLLOW.test(part));
       const own = { runner: 'its tests', words: [], masked: /(\|\||;)\s*(true|exit 0)\b/.test(script), line };
       return [name, { commands: isOwn ? [own] : commands, line }];
     }),
