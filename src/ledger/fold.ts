@@ -1,6 +1,6 @@
 import { type Cost, DEFAULT_BUDGET, totalTokens } from '../record/budget.ts';
 import type { Entry, EventOf, Stage } from '../record/event.ts';
-import { type AgentLane, isRunning, type TaskRecord } from '../record/task.ts';
+import { type AgentLane, isRunning, type TaskRecord, type TaskState } from '../record/task.ts';
 import { applyToRound, emptyRound, roundOf } from './round.ts';
 
 const NO_COST: Cost = { usd: 0, tokens: 0, toolCalls: 0, commands: 0 };
@@ -8,7 +8,6 @@ const NO_COST: Cost = { usd: 0, tokens: 0, toolCalls: 0, commands: 0 };
 const STATE_AFTER = {
   accepted: 'accepted',
   rejected: 'rejected',
-  reopened: 'awaiting-decision',
   'rolled-back': 'rolled-back',
   'rollback-undone': 'accepted',
 } as const;
@@ -76,7 +75,10 @@ export class TaskFold {
       case 'command-ran':
         return spend(task, event.agent, { commands: 1 });
       case 'agent-ended':
-        return spend(task, event.agent, {}, { exit: event.exit, step: event.message });
+        return {
+          ...spend(task, event.agent, {}, { exit: event.exit, step: event.message }),
+          agentSeconds: Math.max(task.agentSeconds, event.seconds),
+        };
       case 'denied':
         return { denials: task.denials + 1 };
       case 'effect-noted':
@@ -89,6 +91,10 @@ export class TaskFold {
         const questions = task.questions.filter(({ id }) => id !== event.question);
         return { questions, state: questions.length ? 'waiting' : this.stage };
       }
+      case 'budget-changed':
+        return { brief: { ...task.brief, budget: event.budget } };
+      case 'scope-widened':
+        return { brief: { ...task.brief, scope: [...task.brief.scope, ...event.patterns] } };
       case 'stop-requested':
         return { stopRequested: true };
       case 'frozen': {
@@ -103,7 +109,7 @@ export class TaskFold {
         return { evidence: [...task.evidence, { ...event.evidence, round: task.round, stale: false }] };
       case 'round-ended':
         return {
-          state: task.files.length ? 'awaiting-decision' : event.problem ? 'failed' : 'no-change',
+          state: undecided({ ...task, problem: event.problem }),
           step: '',
           questions: [],
         };
@@ -112,13 +118,22 @@ export class TaskFold {
       case 'reopened':
       case 'rolled-back':
       case 'rollback-undone':
-        return { state: STATE_AFTER[event.type], questions: [], decisions: [...task.decisions, { ...event, at }] };
+        return {
+          state: event.type === 'reopened' ? undecided(task) : STATE_AFTER[event.type],
+          decisions: [...task.decisions, { ...event, at }],
+        };
+      case 'cleaned-up':
+        return { cleanedUp: true };
       case 'incident-marked':
         return { incident: { by: event.by, reason: event.reason } };
       default:
         return {};
     }
   }
+}
+
+function undecided({ files, problem }: TaskRecord): TaskState {
+  return files.length ? 'awaiting-decision' : problem ? 'failed' : 'no-change';
 }
 
 function newTask(id: string, { kind, root, brief, owner, replay }: EventOf<'created'>, at: string): TaskRecord {
@@ -134,6 +149,7 @@ function newTask(id: string, { kind, root, brief, owner, replay }: EventOf<'crea
     createdAt: at,
     updatedAt: at,
     seconds: 0,
+    agentSeconds: 0,
     events: 0,
     step: '',
     stopRequested: false,
@@ -147,6 +163,7 @@ function newTask(id: string, { kind, root, brief, owner, replay }: EventOf<'crea
     evidence: [],
     earlierRounds: [],
     decisions: [],
+    cleanedUp: false,
     incident: null,
   };
 }

@@ -73,9 +73,9 @@ function startLens(choice: LensChoice): LensRun {
   return { ...choice, status, reason: choice.skipped, inspected: [], notInspected: [], gaps: [] };
 }
 
-function endLens(lens: LensRun, { incomplete, inspected, gaps }: EventOf<'lens-ended'>): LensRun {
+function endLens(lens: LensRun, { incomplete, inspected, gaps, remark }: EventOf<'lens-ended'>): LensRun {
   const status = incomplete === null ? 'done' : 'incomplete';
-  return { ...lens, status, reason: incomplete, inspected, notInspected: gaps.map(({ path }) => path), gaps };
+  return { ...lens, status, reason: incomplete, inspected, notInspected: gaps.map(({ path }) => path), gaps, remark };
 }
 
 function openFinding(raised: RaisedFinding): Finding {

@@ -39,3 +39,9 @@ export const Effect = z.object({
   detail: z.string(),
 });
 export type Effect = z.infer<typeof Effect>;
+
+/** The reason that the implementer gives for adding a dependency, if it gives one. */
+export function reasonFor(claim: Claim | null, dependency: string): string | undefined {
+  const given = claim?.dependencies.find(({ name }) => name.toLowerCase() === dependency.toLowerCase());
+  return given?.reason.trim() || undefined;
+}

@@ -62,6 +62,11 @@ export type DiffLine = z.infer<typeof DiffLine>;
 export const FileDiff = ChangedFile.extend({ hunks: z.array(Hunk.extend({ lines: z.array(DiffLine) })) });
 export type FileDiff = z.infer<typeof FileDiff>;
 
+/** A file's diff without its text. */
+export function changedFileOf(diff: FileDiff): ChangedFile {
+  return ChangedFile.parse(diff);
+}
+
 /** The path of a changed file on one side of the change, or undefined where it does not exist. */
 export function pathOnSide(file: ChangedFile, side: Side): RepoPath | undefined {
   if (side === 'result') return file.status === 'deleted' ? undefined : file.path;

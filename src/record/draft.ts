@@ -12,7 +12,9 @@ export type DraftCitation =
   /** A changed file as a whole: its status and modes. */
   | { kind: 'file'; path: RepoPath }
   /** Facts that a model-free lens derived. The harness redacts and stores `text`. */
-  | { kind: 'derived'; evidence: EvidenceDraft; text: string };
+  | { kind: 'derived'; evidence: EvidenceDraft; text: string }
+  /** A model pointed at something that it was never given. */
+  | { kind: 'invalid'; reason: string };
 
 export interface DraftFinding {
   /** The kind of fault, in kebab-case, for lenses that have rules. */
@@ -35,6 +37,8 @@ export interface LensReport {
   inspected: RepoPath[];
   /** Changed files that it should have read and could not. */
   gaps: Omission[];
+  /** What a model lens says it did not inspect, in its own words. */
+  remark?: string;
   /** Why it broke off, if it did. */
   incomplete?: string;
 }

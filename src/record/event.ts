@@ -78,10 +78,15 @@ export const Event = z.discriminatedUnion('type', [
   event('command-ran', { agent, command: z.string(), exitCode: z.int().nullable(), log: BlobId }),
   event('denied', { agent, action: z.string(), rule: z.string() }),
   event('effect-noted', { effect: Effect }),
+  /** `seconds` is how much of the budget's minutes the task has used so far. */
   event('agent-ended', { agent, exit: AgentExit, message: z.string(), seconds: z.number() }),
   event('claimed', { claim: Claim }),
   event('asked', { question: Question }),
   event('answered', { question: z.string(), answer: Answer, by }),
+  /** A question that nobody had to be asked: an earlier answer covers it, or nobody is there. */
+  event('settled', { asker: z.string(), action: z.string(), answer: Answer, by }),
+  event('budget-changed', { budget: Budget.partial() }),
+  event('scope-widened', { patterns: z.array(z.string()) }),
   event('stop-requested', { by }),
   event('frozen', { change: Change }),
   event('evidence-stored', { evidence: Evidence }),
@@ -93,6 +98,7 @@ export const Event = z.discriminatedUnion('type', [
     incomplete: z.string().nullable(),
     inspected: z.array(RepoPath),
     gaps: z.array(Omission),
+    remark: z.string().optional(),
     findings: z.array(RaisedFinding),
   }),
   event('round-ended', { problem: Problem.nullable() }),
@@ -109,6 +115,8 @@ export const Event = z.discriminatedUnion('type', [
   event('reopened', { by }),
   event('rolled-back', { by, written: Written }),
   event('rollback-undone', { by, written: Written }),
+  /** Clean-up has freed the task's trees. Its events and evidence stay. */
+  event('cleaned-up', {}),
   event('incident-marked', { by, reason: z.string() }),
 ]);
 export type Event = z.infer<typeof Event>;

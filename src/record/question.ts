@@ -25,3 +25,10 @@ export type Answer = z.infer<typeof Answer>;
 
 /** Puts a question to the person and waits. With nobody there, the answer is `deny`. */
 export type Ask = (question: Omit<Question, 'id'>) => Promise<Answer>;
+
+export const APPROVAL_CHOICES: Question['choices'] = [
+  { choice: 'once', label: 'Allow once' },
+  { choice: 'task', label: 'Allow for this task' },
+  { choice: 'always', label: 'Always allow in this workspace' },
+  { choice: 'deny', label: 'Deny' },
+];

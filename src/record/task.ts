@@ -39,6 +39,8 @@ export interface LensRun extends LensChoice {
   notInspected: RepoPath[];
   /** `notInspected`, with the reasons. */
   gaps: Omission[];
+  /** What a model lens says it did not inspect, in its own words. */
+  remark?: string;
 }
 
 export type Decision = EventOf<'accepted' | 'rejected' | 'reopened' | 'rolled-back' | 'rollback-undone'> & {
@@ -82,6 +84,8 @@ export interface TaskRecord extends Round {
   updatedAt: string;
   /** Time spent in rounds. */
   seconds: number;
+  /** The part of it in which agents worked, which is what the budget's minutes count. */
+  agentSeconds: number;
   /** The number of events so far. */
   events: number;
   /** What the harness is doing. */
@@ -99,6 +103,8 @@ export interface TaskRecord extends Round {
   evidence: (Evidence & { round: number; stale: boolean })[];
   earlierRounds: Round[];
   decisions: Decision[];
+  /** Its trees are gone, so its change can no longer be shown or accepted. */
+  cleanedUp: boolean;
   incident: { by: string; reason: string } | null;
 }
 
