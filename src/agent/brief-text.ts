@@ -1,0 +1,14 @@
+import type { Brief } from '../record/brief.ts';
+
+/** The person's brief as every agent reads it. */
+export function briefText({ goal, scope, protect, securityQuestion }: Brief): string {
+  return [
+    '# Brief',
+    `Goal: ${goal}`,
+    scope.length > 0 && `Only these may change: ${scope.join(', ')}`,
+    protect.length > 0 && `These must not change: ${protect.join(', ')}`,
+    securityQuestion && `Security question: ${securityQuestion}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,104 @@
+import {
+  type AssistantMessage,
+  costOf,
+  type Message,
+  type Model,
+  ModelFailure,
+  type ModelReply,
+  type ToolDefinition,
+} from '../models/model.ts';
+import { totalTokens } from '../record/budget.ts';
+import { shorten } from '../record/text.ts';
+import { admit } from './admission.ts';
+import type { CallOutcome } from './call-tool.ts';
+import type { Actor } from './session.ts';
+
+/** Fewer than most text has, so that the budget errs on the safe side. */
+const CHARACTERS_PER_TOKEN = 3;
+const MOST_RESTARTS = 3;
+const STEPS_REMEMBERED = 60;
+
+export interface Prompt {
+  model: Model;
+  system: string;
+  tools: ToolDefinition[];
+  opening: string;
+}
+
+/** An append-only history with one model. When it outgrows the model, a new one starts from a list of the steps taken. */
+export class Conversation {
+  private readonly actor: Actor;
+  private readonly prompt: Prompt;
+  private readonly steps: string[] = [];
+  private messages: Message[] = [];
+  /** What the next request is expected to send. */
+  private tokens = 0;
+  private restarts = 0;
+
+  constructor(actor: Actor, prompt: Prompt) {
+    this.actor = actor;
+    this.prompt = prompt;
+    this.start(prompt.opening);
+  }
+
+  /** The model's next reply. It joins the history only through `answer`. */
+  async next(): Promise<ModelReply> {
+    for (;;) {
+      try {
+        const reply = await this.request();
+        if (reply.stop !== 'context-full') return reply;
+        throw new ModelFailure('too-long', `The conversation is too long for ${this.prompt.model.id}.`);
+      } catch (error) {
+        const tooLong = error instanceof ModelFailure && error.code === 'too-long';
+        if (!tooLong || this.messages.length === 1 || ++this.restarts > MOST_RESTARTS) throw error;
+        this.start(
+          `${this.prompt.opening}\n\nYour earlier conversation grew too long and was dropped. These were your last steps; ` +
+            `their effects remain. Go on from there, and read in smaller pieces.\n${this.steps.slice(-STEPS_REMEMBERED).join('\n')}`,
+        );
+      }
+    }
+  }
+
+  answer(message: AssistantMessage, outcomes: CallOutcome[]): void {
+    for (const [index, { summary, failed }] of outcomes.entries()) {
+      this.steps.push(`- ${message.calls[index]?.name} ${shorten(summary, 120)}${failed ? ' (failed)' : ''}`);
+    }
+    const results = outcomes.map(({ callId, text, failed }) => ({ callId, text: text.toWellFormed(), failed }));
+    this.messages.push(message, { role: 'user', results, text: '' });
+    this.expect(results.map(({ text }) => text).join(''));
+  }
+
+  /** Speaks to the model outside a tool result, after its reply if that is fit to keep. */
+  tell(text: string, after?: AssistantMessage): void {
+    this.messages.push(...(after ? [after] : []), { role: 'user', results: [], text: text.toWellFormed() });
+    this.expect(text);
+  }
+
+  private start(opening: string): void {
+    this.messages = [];
+    this.tokens = 0;
+    this.expect(this.prompt.system + JSON.stringify(this.prompt.tools));
+    this.tell(opening);
+  }
+
+  private expect(text: string): void {
+    this.tokens += Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+  }
+
+  private async request(): Promise<ModelReply> {
+    const { id: agent, role, signal, session } = this.actor;
+    const { ledger, meter, home, redactor } = session;
+    const { model, system, tools } = this.prompt;
+    const onRetry = async ({ message }: ModelFailure) =>
+      ledger.append({ type: 'progressed', text: await redactor.text(`${message} Trying again.`) });
+    const reply = await meter.request(role, model.price, this.tokens, (maxOutputTokens) =>
+      admit({ home, endpoint: model.endpoint, signal, onRetry }, () =>
+        model.respond({ agent, system, tools, messages: [...this.messages], maxOutputTokens, signal }),
+      ),
+    );
+    const { usage } = reply;
+    this.tokens = totalTokens(usage);
+    await ledger.append({ type: 'model-used', agent, usage, usd: model.price && costOf(usage, model.price) });
+    return reply;
+  }
+}

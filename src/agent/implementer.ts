@@ -1,0 +1,47 @@
+import type { Model } from '../models/model.ts';
+import { allowedHosts, judgePath } from '../policy/judge.ts';
+import type { Brief } from '../record/brief.ts';
+import { briefText } from './brief-text.ts';
+import system from './implementer.md';
+import { repositoryInstructions } from './instructions.ts';
+import { runAgent } from './loop.ts';
+import type { AgentEnd, Session } from './session.ts';
+import { browseTools } from './tools/browse.ts';
+import { type Escalation, escalateTool } from './tools/escalate.ts';
+import { fileTools } from './tools/files.ts';
+import { finishTool } from './tools/finish.ts';
+import { shellTool } from './tools/shell.ts';
+import type { Workbench } from './workbench.ts';
+
+interface Assignment extends Escalation {
+  brief: Brief;
+  model: Model;
+  /** What it should know of earlier rounds. */
+  notes: string[];
+  addedDependencies(): Promise<string[]>;
+}
+
+export async function runImplementer(assignment: Assignment, bench: Workbench, session: Session): Promise<AgentEnd> {
+  const { brief, model, notes } = assignment;
+  const role = 'implementer';
+  const hosts = allowedHosts(session.policy, role);
+  const checks = bench.checks.map(({ run, cwd }) => `\`${run}\`${cwd ? ` in ${cwd}` : ''}`);
+  const opening = [
+    briefText(brief),
+    checks.length ? `The harness will run: ${checks.join(', ')}` : 'The harness knows no checks for this project.',
+    ...(hosts.length ? [`Commands can reach: ${hosts.join(', ')}`] : []),
+    ...notes,
+    ...(await repositoryInstructions(
+      bench.base,
+      (path) => judgePath(session.policy, role, 'read', path).permission === 'allow',
+    )),
+  ].join('\n\n');
+  const tools = [
+    ...browseTools(() => bench.current(), { sided: false }),
+    ...fileTools(bench.place, bench.base),
+    shellTool(bench),
+    escalateTool(assignment),
+    finishTool(() => assignment.addedDependencies()),
+  ];
+  return runAgent({ id: role, role, model, system, opening, tools, closingTool: 'finish' }, session);
+}

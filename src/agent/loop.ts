@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import type { Model } from '../models/model.ts';
+import { allowedHosts, judgeTool } from '../policy/judge.ts';
+import type { Role } from '../record/agent.ts';
+import { shorten } from '../record/text.ts';
+import { type CallOutcome, callTool } from './call-tool.ts';
+import { Conversation } from './conversation.ts';
+import { runAs } from './lifetime.ts';
+import { type Actor, type AgentEnd, AgentEnded, type Session } from './session.ts';
+import type { Tool } from './tool.ts';
+
+const IDENTICAL_FAILURES = 3;
+
+/** Roles differ only in prompt, tools and their share of the budget. */
+export interface Agent {
+  id: string;
+  role: Role;
+  model: Model;
+  /** Our own text alone. Whatever comes from the repository belongs in `opening`. */
+  system: string;
+  opening: string;
+  tools: Tool[];
+  /** The tool that ends its work. */
+  closingTool: string;
+}
+
+export function runAgent(agent: Agent, session: Session): Promise<AgentEnd> {
+  const { id, role, model, system, tools } = agent;
+  const profile = {
+    id,
+    role,
+    model: model.id,
+    promptVersion: createHash('sha256').update(system).update(JSON.stringify(tools)).digest('hex').slice(0, 12),
+    tools: Object.fromEntries(tools.map(({ name }) => [name, judgeTool(session.policy, role, name).permission])),
+    hosts: tools.some(({ name }) => name === 'shell') ? allowedHosts(session.policy, role) : [],
+    env: [],
+  };
+  return runAs(profile, session, (actor) => loop(agent, actor));
+}
+
+async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
+  const { ledger, redactor } = actor.session;
+  const conversation = new Conversation(actor, { ...agent, opening: await redactor.text(agent.opening) });
+  const note = failureCounter();
+  for (;;) {
+    const { message, stop } = await conversation.next();
+    const said = message.text.trim();
+    if (said)
+      await ledger.append({ type: 'agent-said', agent: actor.id, text: shorten(await redactor.text(said), 4000) });
+    if (stop === 'refused') return { exit: 'failed', message: 'The model refused to go on.' };
+    if (stop === 'truncated') {
+      note('', 'its reply was cut off');
+      conversation.tell('Your last reply was cut off, so none of it ran. Take a smaller step.');
+    } else if (stop === 'end' || !message.calls.length) {
+      note('', `it did not call ${agent.closingTool}`);
+      conversation.tell(
+        `Go on with a tool, or call ${agent.closingTool} if you are done.`,
+        said && !message.calls.length ? message : undefined,
+      );
+    } else {
+      const outcomes: CallOutcome[] = [];
+      for (const call of message.calls) {
+        const outcome = await callTool(actor, agent.tools, call);
+        if (outcome.end) return outcome.end;
+        note(JSON.stringify(call.input), outcome.failed ? `${call.name} ${outcome.summary} failed` : undefined);
+        outcomes.push(outcome);
+      }
+      conversation.answer(message, outcomes);
+    }
+  }
+}
+
+/** Hears of every step, and ends the agent when the same one fails again and again. */
+function failureCounter(): (input: string, failure: string | undefined) => void {
+  let last = '';
+  let times = 0;
+  return (input, failure) => {
+    const step = `${failure}\n${input}`;
+    times = step === last ? times + 1 : 1;
+    last = step;
+    if (failure && times === IDENTICAL_FAILURES) throw new AgentEnded('stuck', `Three times in a row, ${failure}.`);
+  };
+}

@@ -1,0 +1,53 @@
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Redactor } from '../policy/redact.ts';
+import type { AgentExit, Effect, Role } from '../record/agent.ts';
+import type { Failure } from '../record/failure.ts';
+import type { Ask } from '../record/question.ts';
+import type { Meter } from './meter.ts';
+
+/** What all the agents of a round share. Its limits are enforced here, never by a prompt. */
+export interface Session {
+  ledger: Ledger;
+  /** The state folder, where the admission queue lives. */
+  home: string;
+  /** Narrowed by the brief. It is replaced when the person widens the brief's scope. */
+  policy: Policy;
+  redactor: Redactor;
+  meter: Meter;
+  ask: Ask;
+  /** Stop. */
+  signal: AbortSignal;
+}
+
+/** Records something that restoring files cannot undo, once. */
+export async function noteEffect({ ledger, redactor }: Session, { kind, detail }: Effect): Promise<void> {
+  const effect = { kind, detail: await redactor.text(detail) };
+  const known = (await ledger.task()).effects.some((one) => one.kind === kind && one.detail === effect.detail);
+  if (!known) await ledger.append({ type: 'effect-noted', effect });
+}
+
+/** One agent at work. `signal` also fires when its minutes run out. */
+export interface Actor {
+  id: string;
+  role: Role;
+  session: Session;
+  signal: AbortSignal;
+}
+
+export interface AgentEnd {
+  exit: AgentExit;
+  message: string;
+  /** What made it fail, where the person can do something about it. */
+  failure?: Failure;
+}
+
+/** Thrown from any depth to end the agent. */
+export class AgentEnded extends Error {
+  readonly exit: AgentExit;
+
+  constructor(exit: AgentExit, message: string) {
+    super(message);
+    this.exit = exit;
+  }
+}

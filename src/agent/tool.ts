@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import type { ToolDefinition } from '../models/model.ts';
+import { Failure } from '../record/failure.ts';
+import type { Actor, AgentEnd } from './session.ts';
+
+/** Text for the model. With `end`, the agent's work is over. A tool that fails throws a `Failure`. */
+export type ToolOutput = string | { text: string; end: AgentEnd };
+
+export interface Tool extends ToolDefinition {
+  /** Checks a model's input, and gives the call ready to run. */
+  prepare(input: unknown): { summary: string; run(actor: Actor): Promise<ToolOutput> };
+}
+
+export function defineTool<Schema extends z.ZodType>(tool: {
+  name: string;
+  description: string;
+  input: Schema;
+  /** A few words for the live view, such as the path. */
+  summary(input: z.output<Schema>): string;
+  run(input: z.output<Schema>, actor: Actor): Promise<ToolOutput>;
+}): Tool {
+  const { $schema: _, ...schema } = z.toJSONSchema(tool.input, { io: 'input', override: dropSafeIntegerBounds });
+  return {
+    name: tool.name,
+    description: tool.description,
+    schema,
+    prepare(raw) {
+      const parsed = tool.input.safeParse(raw);
+      if (!parsed.success)
+        throw new Failure('usage', 'bad-input', `Bad input for ${tool.name}:\n${z.prettifyError(parsed.error)}`);
+      return { summary: tool.summary(parsed.data), run: (actor) => tool.run(parsed.data, actor) };
+    },
+  };
+}
+
+/** zod states them for every integer, and each request would pay for the digits. */
+function dropSafeIntegerBounds({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+}
+
+export function toolFailure(message: string): Failure {
+  return new Failure('refused', 'tool-failed', message);
+}

@@ -1,0 +1,13 @@
+import { posix } from 'node:path';
+import type { RepoPath } from '../../record/path.ts';
+import { toolFailure } from '../tool.ts';
+
+/** A path as a model spells it, made relative to the root. The root itself is the empty string. */
+export function repoPathOf(spelled: string): RepoPath {
+  const slashed = process.platform === 'win32' ? spelled.replaceAll('\\', '/') : spelled;
+  const path = posix.normalize(slashed).replace(/\/$/, '');
+  if (/^(\/|[a-z]:\/)/i.test(slashed) || path === '..' || path.startsWith('../') || path.includes('\0')) {
+    throw toolFailure(`${spelled} is not inside the repository. Give a path relative to its root.`);
+  }
+  return path === '.' ? '' : path;
+}
