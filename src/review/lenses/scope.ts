@@ -1,0 +1,53 @@
+import { judgePath } from '../../policy/judge.ts';
+import type { Policy } from '../../policy/policy.ts';
+import type { FileDiff } from '../../record/change.ts';
+import type { DraftCitation, DraftFinding, LensReport } from '../../record/draft.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+
+const BREACHES = {
+  'outside-scope': "is outside the brief's scope",
+  'outside-policy': 'is outside what the policy lets agents write',
+  protected: 'is protected',
+  reserved: 'is never written by agents',
+  hidden: 'is a hidden path',
+};
+
+/** Judges the frozen change itself, so it does not matter which tool or command wrote a file. */
+export function reviewScope(diffs: FileDiff[], policy: Policy): LensReport {
+  const findings = diffs.flatMap((file) => {
+    const paths = file.oldPath ? [file.path, file.oldPath] : [file.path];
+    return paths.flatMap((path) => breach(file, path, policy)).slice(0, 1);
+  });
+  return { findings, inspected: diffs.map(({ path }) => path), gaps: [] };
+}
+
+function breach(file: FileDiff, path: RepoPath, policy: Policy): DraftFinding[] {
+  const { permission, rule, cause } = judgePath(policy, 'implementer', 'write', path);
+  if (permission === 'allow') return [];
+  const denied = permission === 'deny';
+  const lines = cause === 'hidden' ? [] : file.hunks.flatMap((hunk) => hunk.lines);
+  const first = lines.find(({ kind }) => kind === 'added') ?? lines.find(({ kind }) => kind === 'removed');
+  const line = first?.newLine ?? first?.oldLine ?? null;
+  const citations: DraftCitation[] = [{ kind: 'file', path: file.path }];
+  if (line !== null) {
+    const side = first?.kind === 'added' ? 'result' : 'base';
+    citations.push({
+      kind: 'code',
+      side,
+      path: side === 'base' ? (file.oldPath ?? file.path) : file.path,
+      start: line,
+      end: line,
+    });
+  }
+  return [
+    {
+      rule: denied ? (cause ?? 'protected') : 'needs-approval',
+      severity: denied ? 'high' : 'medium',
+      title: `${displayPath(path)} ${denied ? BREACHES[cause ?? 'protected'] : 'may change only with approval'}`,
+      detail: `The file was ${file.status}. The rule: ${rule}.`,
+      path: file.path,
+      line,
+      citations,
+    },
+  ];
+}

@@ -1,0 +1,44 @@
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
+import { browseTools } from '../../agent/tools/browse.ts';
+import { excerpt, LINE_RANGE } from '../../agent/tools/excerpt.ts';
+import { repoPathOf } from '../../agent/tools/repo-path.ts';
+import { permitPath } from '../../agent/tools/scratch-file.ts';
+import type { Citations } from '../../evidence/citations.ts';
+import { Side } from '../../record/change.ts';
+import type { Evidence } from '../../record/evidence.ts';
+import type { ChangeUnderReview } from '../lens.ts';
+
+const side = Side.default('result');
+
+/** A lens reads the two frozen trees and the checks' evidence. It has no tool that writes. */
+export function readingTools({ trees }: ChangeUnderReview, evidence: Evidence[], citations: Citations): Tool[] {
+  return [
+    ...browseTools((chosen) => Promise.resolve(trees[chosen]), { sided: true }),
+    defineTool({
+      name: 'read',
+      description: 'Read a text file. Each line comes after its number and a tab.',
+      input: z.object({ path: z.string(), side, ...LINE_RANGE }),
+      summary: ({ path }) => path,
+      async run(input, actor) {
+        const path = repoPathOf(input.path);
+        await permitPath(actor, 'read', path);
+        const lines = await citations.lines(input.side, path);
+        if (!lines) throw toolFailure(`The ${input.side} has no text file ${path}. Use list or search to find it.`);
+        return excerpt(lines, input.start, input.end);
+      },
+    }),
+    defineTool({
+      name: 'evidence',
+      description: 'Read stored evidence, such as the log of a check, by its id.',
+      input: z.object({ id: z.string(), ...LINE_RANGE }),
+      summary: ({ id }) => id,
+      async run({ id, start, end }, { session }) {
+        const blob = evidence.find((one) => one.id === id)?.blob;
+        if (!blob) throw toolFailure(`There is no evidence ${id}. Use an id from the list of evidence.`);
+        return stripVTControlCharacters(await excerpt(session.ledger.blobs.lines(blob), start, end));
+      },
+    }),
+  ];
+}

@@ -1,0 +1,63 @@
+import { isStanding } from '../record/finding.ts';
+import { displayPath } from '../record/path.ts';
+import { isRunning, type Task, type TaskRecord } from '../record/task.ts';
+import { count, nameSome } from '../record/text.ts';
+
+/** These judge a file's path or its effect on the tests. Neither reads it. */
+const LENSES_THAT_READ_NO_TEXT = new Set(['scope', 'checks']);
+
+/** `clear` is never a default: it is what is left when nothing blocks and nothing is missing. */
+export function withVerdict(task: TaskRecord): Task {
+  if (isRunning(task)) return { ...task, verdict: null, reasons: [] };
+  const blocks = [...blocking(task)];
+  const gaps = [...new Set(missing(task))];
+  const verdict = blocks.length ? 'blocked' : gaps.length ? 'incomplete' : 'clear';
+  return { ...task, verdict, reasons: [...blocks, ...gaps] };
+}
+
+function* blocking({ report, findings }: TaskRecord): Generator<string> {
+  for (const { command, regressed } of report?.results ?? []) {
+    if (regressed) yield `Something that passed before no longer does in \`${command}\`.`;
+  }
+  const high = findings.filter((finding) => isStanding(finding) && finding.severity === 'high');
+  if (high.length) yield `${count(high.length, 'high finding is', 'high findings are')} open.`;
+}
+
+function* missing(task: TaskRecord): Generator<string> {
+  if (task.state === 'interrupted') yield 'The task was interrupted.';
+  if (task.problem) yield task.problem.message;
+  const implementer = task.agents.find(({ role }) => role === 'implementer');
+  if (implementer?.exit && implementer.exit !== 'finished' && !task.problem)
+    yield `The implementer did not finish. ${implementer.step}`;
+  if (!task.files.length) {
+    if (!task.problem && task.state !== 'interrupted')
+      yield task.kind === 'fix' ? 'The implementer changed nothing.' : 'There is no change to review.';
+  } else if (!task.lenses.length) {
+    yield 'The change has not been reviewed.';
+  } else {
+    yield* missingChecks(task);
+    yield* missingReview(task);
+  }
+}
+
+function* missingChecks({ lenses, report, proof, requireProof }: TaskRecord): Generator<string> {
+  if (requireProof.length && proof !== 'proven') {
+    yield `The policy requires a test that fails before and passes after, for ${nameSome(requireProof)}.`;
+  }
+  if (lenses.find(({ id }) => id === 'checks')?.status !== 'done') return;
+  const ran = report?.results.filter(({ status }) => status !== 'skipped') ?? [];
+  if (!ran.length) yield 'No check ran. Name a test command, or add one to the policy.';
+  if (report?.partial) yield 'The full suite did not finish.';
+  for (const { command, unusable } of ran) if (unusable) yield `\`${command}\` gave no usable result: ${unusable}`;
+}
+
+function* missingReview({ lenses, files, exempt }: TaskRecord): Generator<string> {
+  for (const { id, status, required, reason } of lenses) {
+    if (status === 'skipped' && required) yield `The policy requires the ${id} lens, which was skipped. ${reason}`;
+    else if (status !== 'skipped' && status !== 'done') yield `The ${id} lens did not finish. ${reason}`;
+  }
+  const readers = lenses.filter(({ id }) => !LENSES_THAT_READ_NO_TEXT.has(id));
+  const covered = new Set([...readers.flatMap(({ inspected }) => inspected), ...exempt.map(({ path }) => path)]);
+  const unread = files.filter(({ path }) => !covered.has(path)).map(({ path }) => displayPath(path));
+  if (unread.length) yield `No lens read ${nameSome(unread)}.`;
+}
