@@ -1,0 +1,142 @@
+import type { Command } from 'commander';
+import { formatUsd } from '../../record/budget.ts';
+import { count, shorten } from '../../record/text.ts';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { EXIT } from '../exit-status.ts';
+import { withSupervisor } from '../host.ts';
+import { table } from '../render/table.ts';
+import { labelsOf, renderTask } from '../render/task.ts';
+import { answer, inert, tell, wantsJson } from '../terminal.ts';
+
+const EVIDENCE_LINES = 2000;
+
+async function list(supervisor: Supervisor): Promise<void> {
+  const { tasks, damaged } = await supervisor.list();
+  for (const { id, message } of damaged) tell(`Task ${id} cannot be read. ${message}`);
+  const rows = tasks.map((task) => {
+    const goal = [...labelsOf(task).map((label) => `[${label}]`), shorten(task.brief.goal, 60)].join(' ');
+    return [task.id, task.kind, task.state, task.verdict ?? '', formatUsd(task.cost.usd), goal];
+  });
+  answer(
+    tasks,
+    rows.length
+      ? table([['ID', 'KIND', 'STATE', 'VERDICT', 'COST', 'GOAL'], ...rows])
+      : 'No tasks yet. Start one with countersign run or countersign review.',
+  );
+}
+
+async function show(
+  supervisor: Supervisor,
+  id: string,
+  { evidence, from }: { evidence?: string; from?: string },
+): Promise<void> {
+  const task = await supervisor.show(id);
+  if (evidence === undefined) return answer(task, wantsJson() ? '' : await renderTask(supervisor, task));
+  const page = await supervisor.evidence(id, evidence, {
+    firstLine: Math.trunc(Number(from)) || undefined,
+    count: EVIDENCE_LINES,
+  });
+  const stored = task.evidence.find((one) => one.id === evidence);
+  if (stored?.stale) tell(`${evidence} is stale: it was made for another tree than the task's latest.`);
+  answer({ ...stored, ...page }, page.lines.join('\n'));
+  const next = page.firstLine + page.lines.length;
+  if (next <= page.lastLineOfAll) tell(`The last line is ${page.lastLineOfAll}. To go on, add --from ${next}`);
+}
+
+async function diff(supervisor: Supervisor, id: string): Promise<void> {
+  if (wantsJson()) return answer({ ...(await supervisor.show(id)), files: await supervisor.diff(id) }, '');
+  const patch = await supervisor.patch(id);
+  // A pipe gets the exact bytes, which `git apply` takes.
+  process.stdout.write(process.stdout.isTTY ? inert(Buffer.from(patch).toString().replaceAll('\r\n', '\n')) : patch);
+}
+
+async function log(
+  supervisor: Supervisor,
+  id: string | undefined,
+  { verify, jsonl }: { verify?: boolean; jsonl?: boolean },
+): Promise<void> {
+  if (verify) {
+    const tasks = await supervisor.verify(id);
+    const ok = tasks.every((task) => task.ok);
+    answer(
+      { ok, tasks },
+      table(tasks.map((task) => [task.id, task.ok ? 'intact' : 'DAMAGED', task.message])) || 'No tasks yet.',
+    );
+    if (!ok) process.exitCode = EXIT.refused;
+  } else if (wantsJson()) {
+    const entries: unknown[] = [];
+    for await (const line of supervisor.auditLog(id)) entries.push(JSON.parse(line));
+    answer(entries, '');
+  } else if (jsonl) {
+    for await (const line of supervisor.auditLog(id)) process.stdout.write(`${line}\n`);
+  } else if (id === undefined) {
+    await overview(supervisor);
+  } else {
+    answer(null, table((await supervisor.activity(id)).map(({ at, who, text }) => [at, who, text])));
+  }
+}
+
+async function overview(supervisor: Supervisor): Promise<void> {
+  const { rows, totals } = await supervisor.overview();
+  const unpriced = totals.unpriced ? ` and ${totals.unpriced} unpriced` : '';
+  const text = table([
+    ['ID', 'STATE', 'COST', 'DENIALS', 'OVERRIDES', 'ROLLBACKS', 'OWNER', 'ACCEPTED BY'],
+    ...rows.map((row) => {
+      const state = row.state + (row.incident ? ', incident' : '') + (row.sandboxed === false ? ', Not sandboxed' : '');
+      return [
+        row.id,
+        state,
+        formatUsd(row.usd),
+        row.denials,
+        row.overrides,
+        row.rollbacks,
+        row.owner,
+        row.acceptedBy ?? '',
+      ];
+    }),
+    [
+      count(totals.tasks, 'task'),
+      '',
+      formatUsd(totals.usd) + unpriced,
+      totals.denials,
+      totals.overrides,
+      totals.rollbacks,
+    ],
+  ]);
+  answer({ rows, totals }, text);
+}
+
+export function addReadCommands(program: Command): void {
+  program
+    .command('list')
+    .description("list this repository's tasks")
+    .action(() => withSupervisor(list));
+
+  program
+    .command('show <id>')
+    .description("show a task's verdict, and its findings beside their evidence")
+    .option('--evidence <id>', 'print one piece of evidence, such as a log')
+    .option('--from <line>', 'with --evidence: the first line to print')
+    .action((id: string, options: { evidence?: string; from?: string }) =>
+      withSupervisor((supervisor) => show(supervisor, id, options)),
+    );
+
+  program
+    .command('diff <id>')
+    .description("print a task's change as a patch")
+    .action((id: string) => withSupervisor((supervisor) => diff(supervisor, id)));
+
+  program
+    .command('log [id]')
+    .description("print a task's timeline, or with no id the overview")
+    .option('--verify', 'check the hash chain and the stored texts')
+    .option('--jsonl', 'export every event as JSON Lines')
+    .action((id: string | undefined, options: { verify?: boolean; jsonl?: boolean }) =>
+      withSupervisor((supervisor) => log(supervisor, id, options)),
+    );
+
+  program
+    .command('overview')
+    .description('show cost, denials, overrides and rollbacks across tasks')
+    .action(() => withSupervisor(overview));
+}

@@ -1,0 +1,110 @@
+import { type Command, Option } from 'commander';
+import { Failure } from '../../record/failure.ts';
+import { SAMPLE_BRIEF } from '../../supervisor/sample.ts';
+import type { Again, Started, Supervisor } from '../../supervisor/supervisor.ts';
+import { conclude, follow } from '../follow.ts';
+import { withSupervisor } from '../host.ts';
+import { repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
+
+interface BriefOptions extends RoundOptions {
+  scope?: string[];
+  protect?: string[];
+  securityQuestion?: string;
+  check?: string[];
+  /** False for `--no-checks`. */
+  checks: boolean;
+  modelId?: string;
+  noModel?: boolean;
+}
+
+interface RunOptions extends BriefOptions {
+  agentCommand?: string;
+  agentEnv?: string[];
+  agentHost?: string[];
+  replay?: boolean;
+}
+
+function withBriefOptions(command: Command): Command {
+  command
+    .addOption(repeatable('--scope <glob>', 'what may change, by gitignore rules from the repository root'))
+    .addOption(repeatable('--protect <glob>', 'what must not change'))
+    .option('--security-question <text>', 'a question for the reviewers to keep in mind')
+    .addOption(repeatable('--check <command>', 'a check to run in place of the detected ones').conflicts('checks'))
+    .option('--no-checks', 'run no checks')
+    .option('--model <id>', 'the model of the implementer and the lenses')
+    .option('--no-model', 'review with the model-free lenses only')
+    .addOption(new Option('--provider <name>', "the model's provider").choices(['anthropic']));
+  // Commander keeps one value for `--model ID` and `--no-model`, but the first still names the implementer's model.
+  command.on('option:model', (id: string) => command.setOptionValue('modelId', id));
+  command.on('option:no-model', () => command.setOptionValue('noModel', true));
+  return withRoundOptions(command);
+}
+
+function briefOf({ scope, protect, securityQuestion, check, checks, modelId, noModel, budget }: BriefOptions) {
+  return { scope, protect, securityQuestion, checks: check, noChecks: !checks, model: modelId, noModel, budget };
+}
+
+function agentOf({ agentCommand: command, agentEnv: env, agentHost: hosts }: RunOptions) {
+  if (command !== undefined) return { command, env, hosts };
+  if (env ?? hosts)
+    throw new Failure(
+      'usage',
+      'bad-usage',
+      '--agent-env and --agent-host go with --agent-command. Add it, or leave them out.',
+    );
+  return undefined;
+}
+
+function runRound(options: RoundOptions, start: (supervisor: Supervisor) => Promise<Started>): Promise<void> {
+  return withSupervisor(
+    async (supervisor) => conclude(supervisor, await follow(supervisor, () => start(supervisor))),
+    options,
+  );
+}
+
+function runAgain(id: string, how: Again, options: RoundOptions): Promise<void> {
+  return runRound(options, (supervisor) => supervisor.again(id, { ...how, budget: options.budget }));
+}
+
+export function addStartCommands(program: Command): void {
+  withBriefOptions(
+    program
+      .command('run')
+      .description('delegate a fix, then check and review it')
+      .argument('[goal]', 'what should be fixed'),
+  )
+    .option('--agent-command <command>', 'a shell command as the implementer; it finds the goal in COUNTERSIGN_GOAL')
+    .addOption(repeatable('--agent-env <name>', 'a variable to open to the agent command alone'))
+    .addOption(repeatable('--agent-host <host>', 'a host to open to the agent command alone'))
+    .option('--replay', 'in the sample project: play scripted model turns, with no key')
+    .action((goal: string | undefined, options: RunOptions) => {
+      const { replay } = options;
+      const brief = { ...briefOf(options), goal: goal ?? (replay ? SAMPLE_BRIEF.goal : ''), agent: agentOf(options) };
+      return runRound(options, (supervisor) => supervisor.run(brief, { replay }));
+    });
+
+  withBriefOptions(program.command('review').description('check and review an existing change'))
+    .option('--base <rev>', 'review from the merge base with this revision (default: HEAD)')
+    .option('--head <rev>', 'review up to this revision (default: the working tree, untracked files included)')
+    .option('--goal <text>', 'what the change is meant to do')
+    .action((options: BriefOptions & { base?: string; head?: string; goal?: string }) => {
+      const { base, head, goal } = options;
+      return runRound(options, (supervisor) => supervisor.review({ ...briefOf(options), goal }, { base, head }));
+    });
+
+  withRoundOptions(program.command('resume <id>').description('let the implementer go on from its work'))
+    .option('--note <text>', 'something to tell it')
+    .action((id: string, options: RoundOptions & { note?: string }) =>
+      runAgain(id, { origin: 'resume', note: options.note }, options),
+    );
+
+  withRoundOptions(program.command('redo <id>').description("do a task again, on today's checkout")).action(
+    (id: string, options: RoundOptions) => runAgain(id, { origin: 'redo' }, options),
+  );
+
+  withRoundOptions(program.command('recheck <id>').description("check and review a task's whole work again"))
+    .option('--merged', "as merged with today's checkout")
+    .action((id: string, options: RoundOptions & { merged?: boolean }) =>
+      runAgain(id, { origin: options.merged ? 'merged' : 'recheck' }, options),
+    );
+}

@@ -1,0 +1,71 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { Failure, messageOf } from '../record/failure.ts';
+import { addDecideCommands } from './commands/decide.ts';
+import { addPolicyCommands } from './commands/policy.ts';
+import { addReadCommands } from './commands/read.ts';
+import { addSetUpCommands } from './commands/set-up.ts';
+import { addStartCommands } from './commands/start.ts';
+import { addSteerCommands } from './commands/steer.ts';
+import { EXIT } from './exit-status.ts';
+import { adviceFor } from './render/advice.ts';
+import { answer, tell, wantsJson } from './terminal.ts';
+
+const EPILOGUE = `
+Examples:
+  countersign run "Totals are off by a cent" --scope "src/**" --scope "test/**"
+  countersign review --base main --no-model
+  countersign show k3f9 && countersign accept k3f9
+
+Exit status: 0 done or clear, 1 blocked, conflict or refused, 2 bad usage or configuration, 3 incomplete.`;
+
+function program(): Command {
+  const root = new Command('countersign')
+    .description('Supervised agent edits: findings beside their evidence, and undo that never loses a byte.')
+    .version(version)
+    .option('--json', 'print one JSON value on stdout')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .addHelpText('after', EPILOGUE)
+    .exitOverride();
+  for (const add of [
+    addStartCommands,
+    addReadCommands,
+    addDecideCommands,
+    addSteerCommands,
+    addPolicyCommands,
+    addSetUpCommands,
+  ])
+    add(root);
+  return root;
+}
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof CommanderError))
+    return new Failure('incomplete', 'crashed', `Countersign broke off: ${messageOf(error)}`);
+  const cause =
+    error.code === 'commander.help'
+      ? 'no command was given'
+      : error.message.replace(/^error: |\.$/g, '').replace('\n', ' ');
+  return new Failure('usage', 'bad-usage', `Bad usage: ${cause}. See countersign --help.`);
+}
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError && error.exitCode === 0) return;
+  const failure = failureOf(error);
+  const message = [failure.message, adviceFor(failure)].filter(Boolean).join('\n');
+  // A failure's own fields, such as the paths in conflict, are there for scripts.
+  const { name: _name, kind, ...details } = Object.fromEntries(Object.entries(failure));
+  if (wantsJson()) answer({ error: { ...details, message } }, '');
+  else tell(message);
+  process.exitCode = EXIT[kind as Failure['kind']];
+}
+
+// `countersign log | head` closes the pipe early, which is no fault.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+process.on('uncaughtException', (error) => {
+  fail(error);
+  process.exit();
+});
+program().parseAsync().catch(fail);

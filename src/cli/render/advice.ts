@@ -1,0 +1,39 @@
+import type { Failure } from '../../record/failure.ts';
+import { isRunning, type Task } from '../../record/task.ts';
+import { ConsentNeeded } from '../../supervisor/rules.ts';
+
+const ADVICE = new Map([
+  ['unknown-task', 'countersign list shows them.'],
+  ['needs-override', 'Add --override "REASON", or dismiss a finding with countersign dismiss.'],
+]);
+
+/** The core's messages name the next step in words. This spells it for the command line. */
+export function adviceFor(failure: Failure): string | undefined {
+  return failure instanceof ConsentNeeded ? `To consent, add --trust-policy ${failure.hash}` : ADVICE.get(failure.code);
+}
+
+/** The commands that make sense for a task now, without the program's name. */
+export function nextSteps(task: Task): string[] {
+  const { id, state, kind, problem, verdict } = task;
+  const question = task.questions[0];
+  if (question) return [`answer ${id} ${question.choices.map(({ choice }) => choice).join('|')}`, `stop ${id}`];
+  if (isRunning(task)) return [`stop ${id}`];
+  const last = task.decisions.at(-1);
+  if (state === 'accepted') return last && 'written' in last && last.written ? [`rollback ${id}`] : [];
+  if (state === 'rejected') return task.cleanedUp ? [] : [`reopen ${id}`];
+  if (state === 'rolled-back') return [`accept ${id}`];
+  const brokeOff = state === 'interrupted' || problem !== null;
+  const unreviewed = !task.lenses.length || task.lenses.some(({ status }) => status === 'incomplete');
+  const more =
+    problem?.code === 'implementer-budget'
+      ? ' --budget KEY=NUMBER'
+      : problem?.code === 'implementer-gave-up'
+        ? ' --note "ANSWER"'
+        : '';
+  const retries = [
+    ...(brokeOff && kind === 'fix' ? [`resume ${id}${more}`] : []),
+    ...(state === 'interrupted' || (task.files.length && unreviewed) ? [`recheck ${id}`] : []),
+  ];
+  if (state !== 'awaiting-decision') return retries;
+  return [`diff ${id}`, `accept ${id}${verdict === 'clear' ? '' : ' --override "REASON"'}`, `reject ${id}`, ...retries];
+}

@@ -1,0 +1,125 @@
+import { formatUsd } from '../../record/budget.ts';
+import type { ChangedFile } from '../../record/change.ts';
+import type { CheckResult } from '../../record/check.ts';
+import { isStanding } from '../../record/finding.ts';
+import { displayPath } from '../../record/path.ts';
+import type { LensRun, Task } from '../../record/task.ts';
+import { count, nameSome } from '../../record/text.ts';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { nextSteps } from './advice.ts';
+import { findingLine, renderFinding } from './finding.ts';
+import { indent, section, table } from './table.ts';
+
+/** The answer first, then what it rests on. */
+export async function renderTask(supervisor: Supervisor, task: Task): Promise<string> {
+  const standing = task.findings.filter(isStanding);
+  const folded = task.findings.filter((finding) => !isStanding(finding));
+  const { claim } = task;
+  const findings = [];
+  for (const finding of standing) findings.push(await renderFinding(supervisor, task, finding));
+  return [
+    header(task),
+    section(
+      'Waiting for you',
+      task.questions.map(({ asker, action, rule }) => `${asker}: ${action}\n${indent(rule)}`),
+    ),
+    section('Findings', findings).trimEnd(),
+    section('Dismissed or unsupported', folded.map(findingLine)),
+    section('Changes', [table(task.files.map(fileRow))]),
+    section(
+      'Left out',
+      task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
+    ),
+    section('Checks', task.report?.results.map(checkText) ?? []),
+    section('Lenses', [table(task.lenses.map(lensRow))]),
+    section(
+      "The implementer's claim, which is not evidence",
+      claim ? [claim.summary, ...claim.unverified.map((text) => `Not verified: ${text}`)] : [],
+    ),
+    section('Notices', task.notices),
+    effectsText(task),
+    section(
+      'Next',
+      nextSteps(task).map((step) => `countersign ${step}`),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function effectsText({ effects }: Task): string {
+  return section(
+    'Restoring files does not undo',
+    effects.map(
+      ({ kind, detail }) => `${kind}: ${detail}${kind === 'credential' ? '. Revoke it if you doubt the agent' : ''}`,
+    ),
+  );
+}
+
+export function labelsOf({ replay, sandbox, incident }: Task): string[] {
+  return [
+    ...(replay ? ['Replay'] : []),
+    ...(sandbox?.sandboxed === false ? ['Not sandboxed'] : []),
+    ...(incident ? ['Incident'] : []),
+  ];
+}
+
+function header(task: Task): string {
+  const { id, brief, verdict, state, round, origin, cost, seconds, sandbox, report, reasons } = task;
+  const facts = [
+    ...(verdict ? [verdict.toUpperCase()] : []),
+    state,
+    ...(round > 1 ? [`round ${round} (${origin})`] : []),
+    ...(cost.tokens ? [`${formatUsd(cost.usd)}, ${count(cost.tokens, 'token')}`] : []),
+    `${Math.round(seconds)} s`,
+    ...(sandbox?.sandboxed ? ['Sandboxed'] : []),
+    ...labelsOf(task),
+  ];
+  return [
+    `${id} ${brief.goal}`,
+    facts.join(' · '),
+    ...(report ? [`Proof: ${task.proof}. ${report.summary}${report.partial ? ' (partial)' : ''}`] : []),
+    ...reasons.map((reason) => `- ${reason}`),
+    ...(sandbox?.reason ? [`No sandbox: ${sandbox.reason}`] : []),
+  ].join('\n');
+}
+
+function fileRow({ status, path, oldPath, binary, additions, deletions, hunks }: ChangedFile): string[] {
+  const name = (oldPath ? `${displayPath(oldPath)} → ` : '') + displayPath(path);
+  return [
+    status,
+    name,
+    binary ? 'binary' : `+${additions} -${deletions}`,
+    `hunks ${nameSome(
+      hunks.map(({ id, newStart }) => `${id}@${newStart}`),
+      12,
+    )}`,
+  ];
+}
+
+function checkText({ command, status, counts, unusable, notes, tests, evidence }: CheckResult): string {
+  const tally = counts ? ` (${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped)` : '';
+  const changes = [...new Set(tests.map(({ change }) => change))].map(
+    (kind) =>
+      `${kind}: ${nameSome(
+        tests.filter(({ change }) => change === kind).map(({ name }) => name),
+        3,
+      )}`,
+  );
+  const details = [...changes, ...(unusable ? [unusable] : []), ...notes];
+  return [
+    `${command}: ${status}${tally}${evidence.length ? `, logs ${evidence.join(' ')}` : ''}`,
+    ...details.map((line) => indent(line)),
+  ].join('\n');
+}
+
+function lensRow({ id, status, reason, gaps, remark }: LensRun): string[] {
+  const unread =
+    gaps.length && status === 'done'
+      ? `Not inspected: ${nameSome(
+          gaps.map((gap) => `${displayPath(gap.path)} (${gap.reason})`),
+          3,
+        )}`
+      : '';
+  return [id, status, [reason, unread, remark && `It says it did not inspect: ${remark}`].filter(Boolean).join(' ')];
+}

@@ -1,0 +1,49 @@
+import { createInterface } from 'node:readline/promises';
+import { stripVTControlCharacters } from 'node:util';
+
+/** Read from the arguments themselves, because even a usage error must come out as JSON. */
+export function wantsJson(): boolean {
+  const end = process.argv.indexOf('--');
+  return process.argv.slice(2, end < 0 ? undefined : end).includes('--json');
+}
+
+export function personIsThere(): boolean {
+  return process.stdin.isTTY === true && process.stderr.isTTY === true;
+}
+
+/** Text from a model, a log or a repository stays text: it cannot move the cursor or reorder a line. */
+export function inert(text: string): string {
+  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
+}
+
+/** The command's result, on stdout. */
+export function answer(json: unknown, text: string): void {
+  if (wantsJson()) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
+  else if (text) process.stdout.write(`${inert(text)}\n`);
+}
+
+/** Progress and errors, on stderr. */
+export function tell(text: string): void {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
+/** A line from the person. Undefined when they close the input or press Ctrl-C, or `signal` fires. */
+export async function prompt(question: string, signal?: AbortSignal): Promise<string | undefined> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<undefined>((resolve) => lines.once('close', () => resolve(undefined)));
+  try {
+    return (await Promise.race([lines.question(inert(question), { signal }).catch(() => undefined), closed]))?.trim();
+  } finally {
+    lines.close();
+  }
+}
+
+/** The index of the option that the person picks. */
+export async function choose(question: string, options: string[], signal?: AbortSignal): Promise<number | undefined> {
+  tell(`\n${question}\n${options.map((option, index) => `  ${index + 1}. ${option}`).join('\n')}`);
+  for (;;) {
+    const reply = await prompt(`Choose 1-${options.length}: `, signal);
+    if (reply === undefined) return undefined;
+    if (options[Number(reply) - 1]) return Number(reply) - 1;
+  }
+}

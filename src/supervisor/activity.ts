@@ -1,0 +1,123 @@
+import { formatUsd, totalTokens } from '../record/budget.ts';
+import type { Entry, Event } from '../record/event.ts';
+import { displayPath } from '../record/path.ts';
+import { count, nameSome } from '../record/text.ts';
+
+export interface Activity {
+  seq: number;
+  at: string;
+  /** An agent's id, a person, or `harness`. */
+  who: string;
+  text: string;
+}
+
+const STAGES = {
+  preparing: 'Preparing',
+  implementing: 'Implementing',
+  checking: 'Running the checks',
+  reviewing: 'Reviewing',
+};
+const ANSWERS = {
+  once: 'Said yes',
+  task: 'Said yes for this task',
+  always: 'Said yes for this workspace',
+  deny: 'Said no',
+};
+
+/** A task's timeline, in words. Events that say nothing to a person are left out. */
+export function activityOf(entries: readonly Entry[]): Activity[] {
+  return entries.flatMap(({ seq, at, event }) => {
+    const text = describe(event);
+    return text ? [{ seq, at, who: actorOf(event), text }] : [];
+  });
+}
+
+function actorOf(event: Event): string {
+  if ('agent' in event) return event.agent;
+  if ('by' in event) return event.by;
+  if (event.type === 'agent-started') return event.profile.id;
+  if (event.type === 'lens-ended') return event.lens;
+  if (event.type === 'asked') return event.question.asker;
+  if (event.type === 'finding-decided') return event.decided.by;
+  return event.type === 'created' ? event.owner : 'harness';
+}
+
+const because = (reason: string | null) => (reason ? `: ${reason}` : '');
+
+function describe(event: Event): string | undefined {
+  switch (event.type) {
+    case 'created':
+      return `Started a ${event.kind}${event.replay ? ' (Replay)' : ''}: ${event.brief.goal}`;
+    case 'round-started': {
+      const checks = event.checks.map(({ run }) => run).join(', ') || 'none';
+      const sandbox = event.sandbox.sandboxed ? 'Sandboxed.' : `Not sandboxed. ${event.sandbox.reason}`;
+      const leftOut = event.leftOut.length
+        ? ` Left out: ${nameSome(event.leftOut.map(({ path, reason }) => `${displayPath(path)} (${reason})`))}.`
+        : '';
+      return `${event.origin === 'start' ? '' : `New round (${event.origin}). `}Checks: ${checks}. ${sandbox}${leftOut}`;
+    }
+    case 'stage-entered':
+      return STAGES[event.stage];
+    case 'progressed':
+    case 'agent-said':
+      return event.text;
+    case 'agent-started':
+      return `Started${event.profile.model ? ` on ${event.profile.model}` : ''}`;
+    case 'model-used':
+      return `${count(totalTokens(event.usage), 'token')}, ${formatUsd(event.usd)}`;
+    case 'tool-called':
+      return `${event.tool} ${event.summary}`.trim();
+    case 'tool-returned':
+      return event.outcome === 'failed' && event.tool !== 'shell' ? `${event.tool} failed` : undefined;
+    case 'command-ran':
+      return event.exitCode === null ? 'The command was ended' : `The command exited with ${event.exitCode}`;
+    case 'denied':
+      return `Denied ${event.action}: ${event.rule}`;
+    case 'effect-noted':
+      return `Cannot be undone: ${event.effect.detail}`;
+    case 'agent-ended':
+      return event.exit === 'finished' ? undefined : event.message;
+    case 'asked':
+      return `Asks: ${event.question.action}`;
+    case 'answered':
+      return ANSWERS[event.answer.choice] + because(event.answer.text);
+    case 'settled':
+      return `${event.answer.choice === 'deny' ? 'Did not approve' : 'Approved'} ${event.action}`;
+    case 'scope-widened':
+      return `The scope now includes ${event.patterns.join(', ')}`;
+    case 'budget-changed':
+      return `New budget: ${Object.entries(event.budget)
+        .map(([key, limit]) => `${key} ${limit}`)
+        .join(', ')}`;
+    case 'stop-requested':
+      return 'Asked to stop';
+    case 'frozen':
+      return `Froze the change: ${count(event.change.files.length, 'file')}`;
+    case 'checked':
+      return event.report.summary;
+    case 'lens-ended':
+      return event.incomplete === null ? count(event.findings.length, 'finding') : `Incomplete: ${event.incomplete}`;
+    case 'round-ended':
+      return event.problem ? `The round ended early (${event.problem.code})` : undefined;
+    case 'finding-decided':
+      return `Marked ${event.finding} as ${event.decided.decision}${because(event.decided.reason)}`;
+    case 'accepted':
+      return `Accepted${event.branch ? ` to ${event.branch.name}` : ''}${event.override ? `, overriding the verdict: ${event.override}` : ''}`;
+    case 'rejected':
+      return `Rejected${because(event.reason)}`;
+    case 'reopened':
+      return 'Reopened';
+    case 'rolled-back':
+      return `Rolled back ${count(event.written.paths.length, 'file')}`;
+    case 'rollback-undone':
+      return 'Undid the rollback';
+    case 'incident-marked':
+      return `Marked as an incident: ${event.reason}`;
+    case 'cleaned-up':
+      return 'Clean-up freed its change';
+    case 'claimed':
+    case 'evidence-stored':
+    case 'lenses-chosen':
+      return undefined;
+  }
+}

@@ -1,0 +1,100 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
+import type { Event } from '../record/event.ts';
+import { messageOf } from '../record/failure.ts';
+import type { Overview, OverviewRow } from '../record/overview.ts';
+import type { Task } from '../record/task.ts';
+import { count } from '../record/text.ts';
+import type { Tasks } from './tasks.ts';
+
+export function overviewOf(tasks: Task[]): Overview {
+  const rows = tasks.map((task): OverviewRow => {
+    const { id, kind, state, verdict, owner, createdAt, cost, denials, decisions } = task;
+    const accepts = decisions.filter((decision) => decision.type === 'accepted');
+    const dismissals = [task, ...task.earlierRounds]
+      .flatMap(({ findings }) => findings)
+      .filter(({ status }) => status === 'dismissed');
+    return {
+      id,
+      kind,
+      state,
+      verdict,
+      goal: task.brief.goal,
+      owner,
+      createdAt,
+      acceptedBy: accepts.at(-1)?.by ?? null,
+      sandboxed: task.sandbox?.sandboxed ?? null,
+      incident: task.incident !== null,
+      usd: cost.usd,
+      tokens: cost.tokens,
+      denials,
+      overrides: accepts.filter(({ override }) => override !== null).length,
+      dismissals: dismissals.length,
+      rollbacks: decisions.filter(({ type }) => type === 'rolled-back').length,
+    };
+  });
+  const sum = (key: keyof Omit<Overview['totals'], 'tasks' | 'unpriced'>) =>
+    rows.reduce((total, row) => total + (row[key] ?? 0), 0);
+  const totals = {
+    tasks: rows.length,
+    usd: sum('usd'),
+    unpriced: rows.filter(({ usd }) => usd === null).length,
+    tokens: sum('tokens'),
+    denials: sum('denials'),
+    overrides: sum('overrides'),
+    dismissals: sum('dismissals'),
+    rollbacks: sum('rollbacks'),
+  };
+  return { rows, totals };
+}
+
+async function idsOf(tasks: Tasks, id: string | undefined): Promise<string[]> {
+  return id === undefined ? tasks.ids() : [(await tasks.find(id)).id];
+}
+
+/** Every event as one JSON line, with its task's id. A damaged ledger gives a line that says so. */
+export async function* auditLines(tasks: Tasks, id?: string): AsyncGenerator<string> {
+  for (const task of await idsOf(tasks, id)) {
+    try {
+      for (const entry of await (await tasks.find(task)).entries()) yield JSON.stringify({ task, ...entry });
+    } catch (error) {
+      yield JSON.stringify({ task, error: messageOf(error) });
+    }
+  }
+}
+
+function blobsOf(event: Event): string[] {
+  if (event.type === 'evidence-stored') return [event.evidence.blob];
+  if (event.type === 'tool-called') return [event.input];
+  if (event.type === 'tool-returned') return [event.output];
+  return event.type === 'command-ran' ? [event.log] : [];
+}
+
+/** Reads each ledger afresh, and checks its chain and every text that it names. */
+export async function verifyLedgers(
+  tasks: Tasks,
+  id?: string,
+): Promise<{ id: string; ok: boolean; message: string }[]> {
+  const results = [];
+  for (const task of await idsOf(tasks, id)) {
+    try {
+      results.push({ id: task, ok: true, message: await verifyLedger(new Ledger(join(tasks.folder, task))) });
+    } catch (error) {
+      results.push({ id: task, ok: false, message: messageOf(error) });
+    }
+  }
+  return results;
+}
+
+async function verifyLedger(ledger: Ledger): Promise<string> {
+  const entries = await ledger.entries();
+  for (const { seq, event } of entries) {
+    for (const blob of blobsOf(event)) {
+      if (!(await ledger.blobs.isIntact(blob)))
+        throw new Error(`${ledger.blobs.pathOf(blob)}, the text of event ${seq}, is missing or altered.`);
+    }
+  }
+  const torn = (await readFile(join(ledger.folder, EVENTS_FILE))).at(-1) !== 0x0a;
+  return `${count(entries.length, 'event')}, ending in ${entries.at(-1)?.hash}${torn ? '. An unfinished last line is ignored' : ''}.`;
+}

@@ -1,0 +1,21 @@
+import type { Task } from '../record/task.ts';
+import { cleanUp } from '../workspace/disk.ts';
+import { type Desk, requireTrust } from './host.ts';
+
+const isDisposable = ({ state, incident }: Task) => state === 'rejected' && !incident;
+
+/** Frees idle scratches, caches, and the trees of rejected tasks. Every ledger stays, and all that a rollback needs. */
+export async function cleanUpTasks(desk: Desk): Promise<{ freed: number }> {
+  requireTrust(desk);
+  const { tasks, workspace } = desk;
+  const freed = new Set<string>();
+  for (const { id } of (await tasks.list()).tasks.filter(isDisposable)) {
+    const ledger = await tasks.find(id);
+    await tasks.whileHeld(ledger, 'being cleaned up', async (task) => {
+      if (!isDisposable(task)) return;
+      if (!task.cleanedUp) await ledger.append({ type: 'cleaned-up' });
+      freed.add(id);
+    });
+  }
+  return cleanUp(workspace, { keep: (id) => !freed.has(id) });
+}

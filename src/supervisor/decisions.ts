@@ -1,0 +1,197 @@
+import { realpath } from 'node:fs/promises';
+import { relative, sep } from 'node:path';
+import { userName } from '../git/checkout.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { createRedactor } from '../policy/redact.ts';
+import type { TreeId } from '../record/change.ts';
+import type { Event, Written } from '../record/event.ts';
+import { Failure } from '../record/failure.ts';
+import type { FindingDecision } from '../record/finding.ts';
+import type { Task } from '../record/task.ts';
+import { applyToCheckout, previewWrite, type Resolution, type Write } from '../workspace/apply.ts';
+import { acceptToBranch } from '../workspace/branch.ts';
+import { snapshot } from '../workspace/snapshot.ts';
+import { type Desk, requireTrust } from './host.ts';
+import { recover } from './recovery.ts';
+import { requireState, requireTrees } from './states.ts';
+
+export interface AcceptOptions {
+  /** The result tree that the person reviewed. Any other is refused. */
+  tree?: TreeId;
+  /** Why the change is accepted though its verdict is not `clear`. */
+  override?: string;
+  /** Commit to this new branch, and leave the working tree alone. */
+  branch?: string;
+  resolutions?: Resolution[];
+}
+
+interface Deciding {
+  task: Task;
+  ledger: Ledger;
+  by: string;
+}
+
+/** Only a person decides, and one decision at a time: a second window finds the task taken, or already decided. */
+async function decide(desk: Desk, id: string, act: (deciding: Deciding) => Promise<unknown>): Promise<Task> {
+  requireTrust(desk);
+  await recover(desk);
+  const ledger = await desk.tasks.find(id);
+  const by = await userName(desk.workspace.root);
+  await desk.tasks.whileHeld(ledger, 'being decided in another window or terminal', (task) =>
+    act({ task, ledger, by }),
+  );
+  return desk.tasks.read(ledger);
+}
+
+/** What a person typed as a reason, fit to store. Null if it is blank. */
+async function reasonOf(text: string | undefined): Promise<string | null> {
+  return text?.trim() ? createRedactor().text(text.trim()) : null;
+}
+
+async function requireReason(text: string, what: string): Promise<string> {
+  const reason = await reasonOf(text);
+  if (!reason) throw new Failure('usage', 'no-reason', `Give a reason for ${what}. It goes in the record.`);
+  return reason;
+}
+
+/** The write that comes next: the change itself, or the reverse of the last thing written for it. */
+function nextWrite({ id, kind, state, decisions, baseTree, resultTree }: Task): Write {
+  if (state !== 'accepted' && state !== 'rolled-back') {
+    if (baseTree && resultTree) return { baseTree, resultTree };
+    throw new Failure('refused', 'wrong-state', `Task ${id} has no change yet.`);
+  }
+  const last = decisions.at(-1);
+  if (last && 'written' in last && last.written) return { reverse: last.written.journal };
+  const branch = last?.type === 'accepted' && last.branch;
+  const why = branch
+    ? `it went to the branch ${branch.name}. Delete that branch to undo it`
+    : `approving a ${kind} writes nothing`;
+  throw new Failure('refused', 'nothing-written', `Task ${id} has nothing to roll back: ${why}.`);
+}
+
+async function write(
+  desk: Desk,
+  { task, ledger }: Deciding,
+  resolutions: Resolution[] | undefined,
+  event: (written: Written) => Event,
+): Promise<void> {
+  const { workspace, host } = desk;
+  const files = await Promise.all((host.unsavedFiles?.() ?? []).map((file) => realpath(file).catch(() => file)));
+  const unsaved = files.map((file) => relative(workspace.root, file).split(sep).join('/'));
+  const record = async (written: Written) => {
+    await ledger.append(event(written));
+  };
+  await applyToCheckout(workspace, nextWrite(task), { task: task.id, unsaved, resolutions, record });
+}
+
+export function accept(desk: Desk, id: string, options: AcceptOptions): Promise<Task> {
+  return decide(desk, id, async (deciding) => {
+    const { task, ledger, by } = deciding;
+    requireState(task, 'accepted', ['awaiting-decision', 'rolled-back']);
+    const change = { baseTree: task.baseTree!, resultTree: task.resultTree! };
+    if (options.tree !== undefined && options.tree !== change.resultTree) {
+      throw new Failure(
+        'refused',
+        'other-tree',
+        `The result of task ${task.id} is ${change.resultTree}, not ${options.tree}. Review it again.`,
+      );
+    }
+    if (task.state === 'rolled-back' && options.branch === undefined) {
+      return write(desk, deciding, options.resolutions, (written) => ({ type: 'rollback-undone', by, written }));
+    }
+    const override = task.verdict === 'clear' ? null : await reasonOf(options.override);
+    if (task.verdict !== 'clear' && !override) {
+      throw new Failure(
+        'refused',
+        'needs-override',
+        `Task ${task.id} is ${task.verdict}. ${task.reasons.join(' ')} To accept it anyway, give a reason.`,
+      );
+    }
+    const accepted = { type: 'accepted', by, tree: change.resultTree, override, written: null, branch: null } as const;
+    if (options.branch !== undefined) {
+      if (task.kind !== 'fix')
+        throw new Failure(
+          'refused',
+          'not-a-fix',
+          `Task ${task.id} is a ${task.kind}, and accepting it only records a decision.`,
+        );
+      const branch = await acceptToBranch(desk.workspace, change, { name: options.branch, message: task.brief.goal });
+      return ledger.append({ ...accepted, branch });
+    }
+    if (task.kind !== 'fix') return ledger.append(accepted);
+    return write(desk, deciding, options.resolutions, (written) => ({ ...accepted, written }));
+  });
+}
+
+export function rollback(desk: Desk, id: string, resolutions?: Resolution[]): Promise<Task> {
+  return decide(desk, id, (deciding) => {
+    requireState(deciding.task, 'rolled back', ['accepted']);
+    return write(desk, deciding, resolutions, (written) => ({ type: 'rolled-back', by: deciding.by, written }));
+  });
+}
+
+export function reject(desk: Desk, id: string, reason?: string): Promise<Task> {
+  return decide(desk, id, async ({ task, ledger, by }) => {
+    requireState(task, 'rejected', ['awaiting-decision', 'interrupted', 'failed', 'no-change', 'rolled-back']);
+    if (task.state === 'interrupted') {
+      await ledger.append({
+        type: 'round-ended',
+        problem: { kind: 'incomplete', code: 'interrupted', message: 'The task was interrupted.' },
+      });
+    }
+    await ledger.append({ type: 'rejected', by, reason: await reasonOf(reason) });
+  });
+}
+
+export function reopen(desk: Desk, id: string): Promise<Task> {
+  return decide(desk, id, ({ task, ledger, by }) => {
+    requireState(task, 'reopened', ['rejected']);
+    requireTrees(task);
+    return ledger.append({ type: 'reopened', by });
+  });
+}
+
+/** Findings appear while a round runs, and can be decided then too. */
+export async function decideFinding(
+  desk: Desk,
+  id: string,
+  finding: string,
+  decision: FindingDecision['decision'],
+  text: string,
+): Promise<Task> {
+  requireTrust(desk);
+  const ledger = await desk.tasks.find(id);
+  const reason =
+    decision === 'dismissed' ? await requireReason(text, 'dismissing a finding') : ((await reasonOf(text)) ?? '');
+  const by = await userName(desk.workspace.root);
+  await ledger.append(({ findings }) => {
+    if (findings.some((one) => one.id === finding))
+      return { type: 'finding-decided', finding, decided: { decision, reason, by } };
+    throw new Failure(
+      'usage',
+      'unknown-finding',
+      `Task ${ledger.id} has no finding "${finding}". Show the task to see their ids.`,
+    );
+  });
+  return desk.tasks.read(ledger);
+}
+
+export async function markIncident(desk: Desk, id: string, text: string): Promise<Task> {
+  requireTrust(desk);
+  const ledger = await desk.tasks.find(id);
+  await ledger.append({
+    type: 'incident-marked',
+    by: await userName(desk.workspace.root),
+    reason: await requireReason(text, 'marking an incident'),
+  });
+  return desk.tasks.read(ledger);
+}
+
+/** What the next accept or rollback would do. `movedOn`: the checkout is no longer the tree that the checks started from. */
+export async function preview(desk: Desk, id: string) {
+  requireTrust(desk);
+  const task = await desk.tasks.read(await desk.tasks.find(id));
+  const plan = await previewWrite(desk.workspace, nextWrite(task));
+  const movedOn = task.state === 'awaiting-decision' && (await snapshot(desk.workspace)).tree !== task.baseTree;
+  return { ...plan, movedOn };
+}

@@ -1,0 +1,27 @@
+import type { Session } from '../../agent/session.ts';
+import type { CheckContext } from '../../evidence/run-checks.ts';
+import type { Model } from '../../models/model.ts';
+import type { Brief } from '../../record/brief.ts';
+import type { Check } from '../../record/check.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import type { Desk } from '../host.ts';
+
+/** All that the stages of one round work with. */
+export interface RoundContext {
+  desk: Desk;
+  brief: Brief;
+  base: FrozenTree;
+  checks: Check[];
+  /** Absent when neither the implementer nor a lens needs one. */
+  model: Model | undefined;
+  session: Session;
+  /** How checks run, and how scratches are made. */
+  harness: CheckContext;
+  /** Values to keep out of an agent's logs. */
+  secrets: string[];
+}
+
+/** Something that the person should still see when the round is over. */
+export async function notice({ ledger, redactor }: Session, text: string): Promise<void> {
+  await ledger.append({ type: 'progressed', text: await redactor.text(text), notice: true });
+}

@@ -1,0 +1,111 @@
+import { runImplementer } from '../../agent/implementer.ts';
+import { runOutsideCommand } from '../../agent/outside-command.ts';
+import type { AgentEnd } from '../../agent/session.ts';
+import type { Workbench } from '../../agent/workbench.ts';
+import { baseline } from '../../evidence/baseline.ts';
+import { narrowPolicy } from '../../policy/policy.ts';
+import type { Omission, TreeId } from '../../record/change.ts';
+import { Failure } from '../../record/failure.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { addedDependencies } from '../../review/lenses/dependencies/added.ts';
+import { diffTrees } from '../../workspace/diff.ts';
+import { leaseScratch, type Scratch } from '../../workspace/scratch.ts';
+import { frozenTree } from '../../workspace/trees.ts';
+import { notice, type RoundContext } from './context.ts';
+import { leaseScope } from './scope-lease.ts';
+
+const GO_ON = 'go on with a broken set-up';
+
+interface Work {
+  tree: TreeId;
+  leftOut: Omission[];
+  /** Why the implementer did not finish. */
+  fault: Failure | undefined;
+}
+
+/** Lets the implementer work on a copy of `from`, and gives back what it left there. */
+export async function implement(context: RoundContext, from: TreeId, notes: string[]): Promise<Work> {
+  const { desk, harness, session } = context;
+  const scope = await leaseScope(context);
+  try {
+    const scratch = await leaseScratch(desk.workspace, from, 'agent', harness.scratch);
+    try {
+      await requireWorkingSetUp(context, scratch);
+      context.secrets.push(...scratch.secrets);
+      session.redactor = session.redactor.with(scratch.secrets);
+      await session.ledger.append({ type: 'stage-entered', stage: 'implementing' });
+      const { exit, message, failure } = await work(context, scratch, notes);
+      const fault =
+        exit === 'finished'
+          ? undefined
+          : (failure ?? new Failure('incomplete', `implementer-${exit}`, `The implementer did not finish. ${message}`));
+      return { ...(await scratch.freeze()), fault };
+    } finally {
+      await scratch.release();
+    }
+  } finally {
+    await scope.release();
+  }
+}
+
+/** Runs the checks on the base first, so that no money is spent in a scratch where they cannot run. */
+async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scratch): Promise<void> {
+  const { checks, base, harness, brief, session } = context;
+  const causes =
+    setupFailure ??
+    (await baseline(checks, base.id, harness)).broken
+      .map(
+        ({ check, cause, evidence }) => `The check ${check} cannot run before any change (log ${evidence}): ${cause}`,
+      )
+      .join('\n');
+  if (!causes) return;
+  await notice(session, causes);
+  // A typed command spends none of the budget's money, and may well be what mends the set-up.
+  if (brief.agent) return;
+  const choices = [
+    { choice: 'task' as const, label: 'Go on anyway' },
+    { choice: 'deny' as const, label: 'Stop' },
+  ];
+  const { choice } = await session.ask({ kind: 'approval', asker: 'harness', action: GO_ON, rule: causes, choices });
+  if (choice === 'deny') {
+    throw new Failure(
+      'usage',
+      'broken-setup',
+      `${causes}\nMend the set-up or name another check. If mending it is the goal, approve "${GO_ON}".`,
+    );
+  }
+}
+
+function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise<AgentEnd> {
+  const { desk, brief, base, checks, model, harness, secrets, session } = context;
+  const bench: Workbench = {
+    sandbox: harness.scratch.sandbox,
+    place: scratch.place,
+    base,
+    checks,
+    secrets,
+    current: async () => frozenTree(desk.workspace, (await scratch.freeze()).tree),
+    diff: (tree) => diffTrees(desk.workspace, base.id, tree.id),
+  };
+  if (brief.agent) return runOutsideCommand(brief.agent, brief.goal, bench, session);
+  const assignment = {
+    brief,
+    model: model!,
+    notes,
+    attended: desk.host.attended,
+    widenScope: (paths: RepoPath[]) => widenScope(context, paths),
+    async addedDependencies() {
+      const result = await bench.current();
+      return addedDependencies({ diffs: await bench.diff(result), trees: { base, result } });
+    },
+  };
+  return runImplementer(assignment, bench, session);
+}
+
+async function widenScope(context: RoundContext, paths: RepoPath[]): Promise<void> {
+  const { brief, session } = context;
+  const patterns = paths.map((path) => `/${path.replace(/[*?[\]]/g, '\\$&')}`);
+  context.brief = { ...brief, scope: [...brief.scope, ...patterns] };
+  session.policy = narrowPolicy(session.policy, context.brief);
+  await session.ledger.append({ type: 'scope-widened', patterns });
+}

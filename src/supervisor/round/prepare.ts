@@ -1,0 +1,107 @@
+import { openedVariables } from '../../agent/outside-command.ts';
+import type { Model } from '../../models/model.ts';
+import { judgeProvider } from '../../policy/judge.ts';
+import { narrowPolicy, type Policy } from '../../policy/policy.ts';
+import { createRedactor, type Redactor } from '../../policy/redact.ts';
+import type { Brief } from '../../record/brief.ts';
+import type { Omission, TreeId } from '../../record/change.ts';
+import type { Check } from '../../record/check.ts';
+import type { RoundOrigin } from '../../record/event.ts';
+import { Failure } from '../../record/failure.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import { openSandbox, type Sandbox } from '../../sandbox/sandbox.ts';
+import { serviceVariables } from '../../sandbox/service-variables.ts';
+import { frozenTree } from '../../workspace/trees.ts';
+import { type Desk, requireTrust } from '../host.ts';
+import { recover } from '../recovery.ts';
+import { checksFor, ConsentNeeded, missingConsent, policyFor } from '../rules.ts';
+import { sampleReplay } from '../sample.ts';
+
+export interface RoundTrees {
+  baseTree: TreeId;
+  /** The change to review or, for a round that implements, the work to go on from. */
+  resultTree: TreeId;
+  leftOut: Omission[];
+}
+
+export interface RoundRequest {
+  origin: RoundOrigin;
+  brief: Brief;
+  /** Whether an implementer works in this round. */
+  implement: boolean;
+  /** What the implementer should know of earlier rounds. */
+  notes?: string[];
+  replay: boolean;
+  trees(): Promise<RoundTrees>;
+}
+
+export interface PreparedRound extends Omit<RoundRequest, 'trees'>, RoundTrees {
+  base: FrozenTree;
+  model: Model | undefined;
+  policy: Policy;
+  checks: Check[];
+  /** Whoever takes the prepared round closes it. */
+  sandbox: Sandbox;
+  redactor: Redactor;
+  secrets: string[];
+}
+
+/** Settles all that can refuse a round, before anything is recorded or spent. */
+export async function prepareRound(desk: Desk, request: RoundRequest): Promise<PreparedRound> {
+  requireTrust(desk);
+  await recover(desk);
+  const { host, workspace } = desk;
+  const { brief, implement, replay } = request;
+  const needsModel = !brief.noModel || (implement && !brief.agent);
+  const model = !needsModel ? undefined : replay ? sampleReplay() : await host.model(brief.model);
+  const known = [
+    ...(model?.secrets ?? []),
+    ...(implement && brief.agent ? Object.values(openedVariables(brief.agent)) : []),
+  ];
+
+  const opening = openSandbox({
+    assets: host.assets,
+    redactor: createRedactor(known),
+    unreadable: [workspace.home, workspace.root],
+  });
+  opening.catch(() => undefined);
+  try {
+    const trees = await request.trees();
+    const base = frozenTree(workspace, trees.baseTree);
+    const policy = narrowPolicy(await policyFor(workspace, base), brief);
+    const checks = await checksFor(policy, brief, base);
+    const sandbox = await opening;
+    await requireAllowed(desk, policy, sandbox, replay ? undefined : model);
+    const variables = await Promise.all(checks.map((check) => serviceVariables(check, workspace.root)));
+    const secrets = [...known, ...variables.flatMap((one) => one.secrets)];
+    return { ...request, ...trees, base, model, policy, checks, sandbox, secrets, redactor: createRedactor(secrets) };
+  } catch (error) {
+    await opening.then((sandbox) => sandbox.close()).catch(() => undefined);
+    throw error;
+  }
+}
+
+async function requireAllowed(
+  { workspace }: Desk,
+  policy: Policy,
+  { status }: Sandbox,
+  model: Model | undefined,
+): Promise<void> {
+  if (policy.sandbox === 'required' && !status.sandboxed) {
+    throw new Failure(
+      'refused',
+      'sandbox-required',
+      `The policy requires a sandbox, and none can start. ${status.reason}`,
+    );
+  }
+  const provider = model && judgeProvider(policy, model.provider);
+  if (provider && provider.permission !== 'allow') {
+    throw new Failure(
+      'refused',
+      'provider-denied',
+      `The provider ${model.provider} is refused by ${provider.rule}. Use another, or no model.`,
+    );
+  }
+  const consent = await missingConsent(workspace, policy, status);
+  if (consent) throw new ConsentNeeded(consent);
+}

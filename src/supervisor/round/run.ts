@@ -1,0 +1,147 @@
+import { Meter } from '../../agent/meter.ts';
+import { noteEffect, type Session } from '../../agent/session.ts';
+import type { Lease } from '../../ledger/lease.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import { allowedHosts, isHidden } from '../../policy/judge.ts';
+import { redactData } from '../../policy/redact-data.ts';
+import { changedFileOf, type FileDiff, type Omission, type TreeId } from '../../record/change.ts';
+import type { Problem } from '../../record/event.ts';
+import { Failure, messageOf } from '../../record/failure.ts';
+import type { Task } from '../../record/task.ts';
+import { diffTrees } from '../../workspace/diff.ts';
+import { trimDisk } from '../../workspace/disk.ts';
+import { keepTrees } from '../../workspace/trees.ts';
+import type { Desk } from '../host.ts';
+import { askThrough } from '../questions.ts';
+import type { RoundContext } from './context.ts';
+import { examine } from './examine.ts';
+import { implement } from './implement.ts';
+import type { PreparedRound } from './prepare.ts';
+
+const STOP_POLL_MS = 150;
+
+export interface Started {
+  id: string;
+  /** The number of events before this round's. */
+  since: number;
+  /** The task when its round is over. What went wrong in the round is in `problem`. */
+  done: Promise<Task>;
+}
+
+/** Records the round's start, and runs it to its end whatever happens. It takes over the lease and the sandbox. */
+export async function startRound(
+  desk: Desk,
+  { ledger, lease }: { ledger: Ledger; lease: Lease },
+  round: PreparedRound,
+): Promise<Started> {
+  const { origin, baseTree, resultTree, leftOut, policy, sandbox, redactor } = round;
+  const release = async () => {
+    await sandbox.close();
+    await lease.release();
+  };
+  let since: number;
+  try {
+    since = (await ledger.task()).events;
+    await keepTrees(desk.workspace, ledger.id, [baseTree, resultTree]);
+    const { checks, rules } = await redactData({ checks: round.checks, rules: policy }, redactor);
+    const { budget, hash } = policy;
+    await ledger.append({
+      type: 'round-started',
+      origin,
+      baseTree,
+      leftOut,
+      checks,
+      budget,
+      sandbox: sandbox.status,
+      policy: { hash, rules },
+    });
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  const done = runToEnd(desk, ledger, round, release).then(() => desk.tasks.read(ledger));
+  return { id: ledger.id, since, done };
+}
+
+async function runToEnd(desk: Desk, ledger: Ledger, round: PreparedRound, release: () => Promise<void>): Promise<void> {
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, desk.closing]);
+  const stopWatch = setInterval(() => {
+    ledger.task().then(
+      (task) => task.stopRequested && stop.abort(),
+      () => stop.abort(),
+    );
+  }, STOP_POLL_MS);
+  try {
+    const fault = await runStages(await contextOf(desk, ledger, round, signal), round).catch((error: unknown) => error);
+    const problem = signal.aborted ? STOPPED : fault ? await redactData(problemOf(fault), round.redactor) : null;
+    await ledger.append({ type: 'round-ended', problem });
+  } finally {
+    clearInterval(stopWatch);
+    await release();
+  }
+  // Trimming is housekeeping: what it cannot free now, the next round's will.
+  await trimDisk(desk.workspace).catch(() => undefined);
+}
+
+const STOPPED: Problem = { kind: 'incomplete', code: 'stopped', message: 'The task was stopped.' };
+
+function problemOf(error: unknown): Problem {
+  if (error instanceof Failure) return { kind: error.kind, code: error.code, message: error.message };
+  return { kind: 'incomplete', code: 'crashed', message: `The round broke off: ${messageOf(error)}` };
+}
+
+/** Whatever the implementer leaves is frozen and reviewed, however it ended. Gives back the first thing that went wrong. */
+async function runStages(context: RoundContext, round: PreparedRound): Promise<Failure | undefined> {
+  const work = round.implement
+    ? await implement(context, round.resultTree, round.notes ?? [])
+    : { tree: round.resultTree, leftOut: [], fault: undefined };
+  const diffs = await freeze(context, work.tree, work.leftOut);
+  if (!diffs.length || context.session.signal.aborted) return work.fault;
+  const fault = await examine(context, work.tree, diffs);
+  return work.fault ?? fault;
+}
+
+async function freeze(
+  { desk, base, session }: RoundContext,
+  resultTree: TreeId,
+  leftOut: Omission[],
+): Promise<FileDiff[]> {
+  await keepTrees(desk.workspace, session.ledger.id, [resultTree]);
+  const diffs = await diffTrees(desk.workspace, base.id, resultTree);
+  await session.ledger.append({
+    type: 'frozen',
+    change: { baseTree: base.id, resultTree, files: diffs.map(changedFileOf), leftOut },
+  });
+  return diffs;
+}
+
+async function contextOf(desk: Desk, ledger: Ledger, round: PreparedRound, signal: AbortSignal): Promise<RoundContext> {
+  const { workspace } = desk;
+  const { root, home } = workspace;
+  const { brief, base, checks, model, policy, sandbox, redactor, secrets } = round;
+  const { cost, agentSeconds } = await ledger.task();
+  const ask = askThrough(desk, ledger, redactor, signal);
+  const meter = new Meter(policy.budget, { ...cost, seconds: agentSeconds }, !brief.noModel);
+  const session: Session = { ledger, home, policy, redactor, meter, ask, signal };
+  const onProgress = async (text: string) => {
+    await ledger.append({ type: 'progressed', text: await redactor.text(text) });
+  };
+  const hosts = allowedHosts(policy, 'implementer');
+  const shared = { task: ledger.id, sandbox, signal, onProgress };
+  const harness: RoundContext['harness'] = {
+    workspace,
+    ledger,
+    redactor,
+    hosts,
+    scratch: {
+      ...shared,
+      hidden: (path) => isHidden(policy, path),
+      hiddenKey: JSON.stringify(policy.layers),
+      setup: policy.setup,
+      hosts,
+    },
+    services: { ...shared, root, home, ask, onEffect: (effect) => noteEffect(session, effect) },
+  };
+  return { desk, brief, base, checks, model, session, harness, secrets };
+}

@@ -1,0 +1,72 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { detectChecks } from '../evidence/detect.ts';
+import { readOnDefaultBranch } from '../git/checkout.ts';
+import { loadPolicy, type Policy, POLICY_PATH } from '../policy/policy.ts';
+import type { Brief } from '../record/brief.ts';
+import type { Check } from '../record/check.ts';
+import type { SandboxStatus } from '../record/event.ts';
+import { errnoOf, Failure } from '../record/failure.ts';
+import type { FrozenTree } from '../record/tree.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { Grants } from './grants.ts';
+
+/** The policy comes from the base tree, so a change cannot loosen its own review. */
+export async function policyFor(workspace: Workspace, base: FrozenTree): Promise<Policy> {
+  const userFile = join(workspace.home, 'policy.json');
+  const [own, committed, user] = await Promise.all([
+    base.read(POLICY_PATH),
+    readOnDefaultBranch(workspace.root, POLICY_PATH),
+    readFile(userFile).catch((error: unknown) => (errnoOf(error) === 'ENOENT' ? undefined : Promise.reject(error))),
+  ]);
+  return loadPolicy({
+    repository: own && { name: POLICY_PATH, bytes: own },
+    defaultBranch: committed && { name: `${POLICY_PATH} on ${committed.branch}`, bytes: committed.bytes },
+    user: user && { name: userFile, bytes: user },
+  });
+}
+
+/** The policy's checks, then those that the person typed. With neither, those that the base tree suggests. */
+export async function checksFor(
+  policy: Policy,
+  { checks, noChecks }: Pick<Brief, 'checks' | 'noChecks'>,
+  base: FrozenTree,
+): Promise<Check[]> {
+  if (noChecks) return [];
+  const detected = policy.checks.length ? [] : await detectChecks(base);
+  if (!checks.length) return [...policy.checks, ...detected];
+  // A typed command that is also a detected one keeps what detection knows, such as its targeted form.
+  const typed = [...new Set(checks)]
+    .filter((run) => !policy.checks.some((check) => check.run === run))
+    .map(
+      (run, index) => detected.find((check) => check.run === run && !check.cwd) ?? { id: `check-${index + 1}`, run },
+    );
+  return [...policy.checks, ...typed];
+}
+
+export class ConsentNeeded extends Failure {
+  readonly hash: string;
+  readonly widens: string[];
+
+  constructor({ hash, widens }: { hash: string; widens: string[] }) {
+    super(
+      'refused',
+      'policy-consent',
+      `${POLICY_PATH} needs your consent, because it widens the defaults.\n${widens.map((way) => `- ${way}`).join('\n')}`,
+    );
+    this.hash = hash;
+    this.widens = widens;
+  }
+}
+
+/** The consent that the policy still needs, if any. */
+export async function missingConsent(
+  workspace: Workspace,
+  policy: Policy,
+  { sandboxed }: Pick<SandboxStatus, 'sandboxed'>,
+): Promise<{ hash: string; widens: string[] } | null> {
+  const widens = sandboxed ? policy.widens : policy.widensUnsandboxed;
+  return widens.length && !(await new Grants(workspace, 'policies').has(policy.hash))
+    ? { hash: policy.hash, widens }
+    : null;
+}

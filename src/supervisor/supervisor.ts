@@ -1,0 +1,241 @@
+import { join } from 'node:path';
+import { readPage } from '../evidence/pages.ts';
+import { userName } from '../git/checkout.ts';
+import { stateHome } from '../ledger/home.ts';
+import type { CommandRuling } from '../policy/command.ts';
+import { createRedactor } from '../policy/redact.ts';
+import { redactData } from '../policy/redact-data.ts';
+import type { BriefInput } from '../record/brief.ts';
+import type { FileDiff, TreeId } from '../record/change.ts';
+import type { EvidencePage } from '../record/evidence.ts';
+import { Failure } from '../record/failure.ts';
+import type { FindingDecision } from '../record/finding.ts';
+import type { Overview } from '../record/overview.ts';
+import type { RepoPath } from '../record/path.ts';
+import type { Answer } from '../record/question.ts';
+import { isRunning, type Task } from '../record/task.ts';
+import type { Resolution } from '../workspace/apply.ts';
+import { diffTrees, patchOf } from '../workspace/diff.ts';
+import { diskUse } from '../workspace/disk.ts';
+import { subsetTree } from '../workspace/subset.ts';
+import { frozenTree } from '../workspace/trees.ts';
+import { openWorkspace } from '../workspace/workspace.ts';
+import { type Activity, activityOf } from './activity.ts';
+import { type Again, startAgain, wholeRound } from './again.ts';
+import { auditLines, overviewOf, verifyLedgers } from './audit.ts';
+import { cleanUpTasks } from './clean-up.ts';
+import * as decisions from './decisions.ts';
+import { Grants } from './grants.ts';
+import { type Desk, type Host, requireTrust } from './host.ts';
+import { createPolicy, explainCommand, type Plan, planFor } from './outlook.ts';
+import { answerQuestion } from './questions.ts';
+import { recover } from './recovery.ts';
+import type { Started } from './round/run.ts';
+import { startFix, startReview } from './start.ts';
+import { requireTrees } from './states.ts';
+import { Tasks } from './tasks.ts';
+import { watchTasks } from './watch.ts';
+
+export type { Again, Host, Started };
+
+/** The one API of both faces, for one checkout. It holds no state of a task: that is all in the ledgers. */
+export class Supervisor {
+  readonly root: string;
+  private readonly desk: Desk;
+  private readonly closing = new AbortController();
+  private readonly rounds = new Set<Promise<unknown>>();
+
+  static async open(cwd: string, host: Host): Promise<Supervisor> {
+    const supervisor = new Supervisor(await openWorkspace(cwd, host.home ?? stateHome()), host);
+    if (!host.readOnly) await recover(supervisor.desk);
+    return supervisor;
+  }
+
+  private constructor(workspace: Desk['workspace'], host: Host) {
+    this.root = workspace.root;
+    this.desk = { host, workspace, tasks: new Tasks(join(workspace.folder, 'tasks')), closing: this.closing.signal };
+  }
+
+  /** Stops the rounds that this process runs, keeping their work. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.all(this.rounds);
+    await this.desk.workspace.close();
+  }
+
+  // Starting work. A refusal before the round begins rejects the call; later faults are in the task's `problem`.
+
+  run(brief: BriefInput, { replay = false } = {}): Promise<Started> {
+    return this.track(startFix(this.desk, brief, replay));
+  }
+
+  review(brief: Partial<BriefInput>, range: { base?: string; head?: string } = {}): Promise<Started> {
+    return this.track(startReview(this.desk, brief, range));
+  }
+
+  again(id: string, how: Again): Promise<Started> {
+    return this.track(startAgain(this.desk, id, how));
+  }
+
+  private track(starting: Promise<Started>): Promise<Started> {
+    const over: Promise<unknown> = starting
+      .then(({ done }) => done)
+      .catch(() => undefined)
+      .finally(() => this.rounds.delete(over));
+    this.rounds.add(over);
+    return starting;
+  }
+
+  // Steering a round, whichever process runs it.
+
+  async stop(id: string): Promise<void> {
+    const ledger = await this.desk.tasks.find(id);
+    if (!isRunning(await this.desk.tasks.read(ledger)))
+      throw new Failure('refused', 'wrong-state', `Task ${ledger.id} is not running.`);
+    await ledger.append({ type: 'stop-requested', by: await userName(this.root) });
+  }
+
+  async answer(id: string, question: string, answer: Answer): Promise<void> {
+    requireTrust(this.desk);
+    await answerQuestion(
+      await this.desk.tasks.find(id),
+      question,
+      await redactData(answer, createRedactor()),
+      await userName(this.root),
+    );
+  }
+
+  // Reading.
+
+  list(): ReturnType<Tasks['list']> {
+    return this.desk.tasks.list();
+  }
+
+  async show(id: string): Promise<Task> {
+    return this.desk.tasks.read(await this.desk.tasks.find(id));
+  }
+
+  watch(listener: (id: string) => void): { dispose(): void } {
+    return watchTasks(this.desk.tasks, listener, this.closing.signal);
+  }
+
+  async activity(id: string, after = 0): Promise<Activity[]> {
+    return activityOf((await (await this.desk.tasks.find(id)).entries()).slice(after));
+  }
+
+  async evidence(
+    id: string,
+    evidenceId: string,
+    range?: { firstLine?: number; count?: number },
+  ): Promise<EvidencePage> {
+    const ledger = await this.desk.tasks.find(id);
+    const evidence = (await ledger.task()).evidence.find((one) => one.id === evidenceId);
+    if (!evidence)
+      throw new Failure(
+        'usage',
+        'unknown-evidence',
+        `Task ${ledger.id} has no evidence "${evidenceId}". Show the task to see their ids.`,
+      );
+    return readPage(ledger.blobs, evidence, range);
+  }
+
+  async diff(id: string): Promise<FileDiff[]> {
+    const trees = await this.treesOf(id);
+    return trees ? diffTrees(this.desk.workspace, ...trees) : [];
+  }
+
+  async patch(id: string): Promise<Uint8Array> {
+    const trees = await this.treesOf(id);
+    return trees ? patchOf(this.desk.workspace, ...trees) : new Uint8Array();
+  }
+
+  private async treesOf(id: string): Promise<[TreeId, TreeId] | undefined> {
+    const task = await this.show(id);
+    requireTrees(task);
+    return task.baseTree && task.resultTree ? [task.baseTree, task.resultTree] : undefined;
+  }
+
+  /** The tree that these hunks and files of the whole work would make. */
+  async subsetTree(id: string, chosen: { hunks: string[]; files: RepoPath[] }): Promise<TreeId | undefined> {
+    const whole = wholeRound(await this.show(id));
+    return whole && subsetTree(this.desk.workspace, whole.baseTree, whole.resultTree, chosen);
+  }
+
+  readFile(tree: TreeId, path: RepoPath): Promise<Uint8Array | undefined> {
+    return frozenTree(this.desk.workspace, tree).read(path);
+  }
+
+  readText(tree: TreeId, path: RepoPath): Promise<string | undefined> {
+    return frozenTree(this.desk.workspace, tree).readText(path);
+  }
+
+  // Deciding. No agent has a tool that leads here.
+
+  preview(id: string): ReturnType<typeof decisions.preview> {
+    return decisions.preview(this.desk, id);
+  }
+
+  /** On a task that is rolled back, this undoes the rollback. */
+  accept(id: string, options: decisions.AcceptOptions = {}): Promise<Task> {
+    return decisions.accept(this.desk, id, options);
+  }
+
+  rollback(id: string, { resolutions }: { resolutions?: Resolution[] } = {}): Promise<Task> {
+    return decisions.rollback(this.desk, id, resolutions);
+  }
+
+  reject(id: string, reason?: string): Promise<Task> {
+    return decisions.reject(this.desk, id, reason);
+  }
+
+  reopen(id: string): Promise<Task> {
+    return decisions.reopen(this.desk, id);
+  }
+
+  decideFinding(id: string, finding: string, decision: FindingDecision['decision'], reason: string): Promise<Task> {
+    return decisions.decideFinding(this.desk, id, finding, decision, reason);
+  }
+
+  markIncident(id: string, reason: string): Promise<Task> {
+    return decisions.markIncident(this.desk, id, reason);
+  }
+
+  // Rules and records.
+
+  plan(): Promise<Plan> {
+    return planFor(this.desk);
+  }
+
+  trustPolicy(hash: string): Promise<void> {
+    return new Grants(this.desk.workspace, 'policies').add(hash);
+  }
+
+  explain(command: string): Promise<CommandRuling> {
+    return explainCommand(this.desk, command);
+  }
+
+  createPolicy(): Promise<string> {
+    return createPolicy(this.desk);
+  }
+
+  async overview(): Promise<Overview> {
+    return overviewOf((await this.list()).tasks);
+  }
+
+  /** JSON Lines, without their line breaks. */
+  auditLog(id?: string): AsyncIterable<string> {
+    return auditLines(this.desk.tasks, id);
+  }
+
+  verify(id?: string): ReturnType<typeof verifyLedgers> {
+    return verifyLedgers(this.desk.tasks, id);
+  }
+
+  diskUse(): ReturnType<typeof diskUse> {
+    return diskUse(this.desk.workspace);
+  }
+
+  cleanUp(): Promise<{ freed: number }> {
+    return cleanUpTasks(this.desk);
+  }
+}

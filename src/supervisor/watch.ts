@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isRunning } from '../record/task.ts';
+import type { Tasks } from './tasks.ts';
+
+const BUSY_MS = 150;
+/** Tasks that are at rest are looked at on one tick in this many. */
+const IDLE_TICKS = 5;
+
+/**
+ * Tells `listener` of each task that changes, whichever process changed it. It polls: file watchers miss events on
+ * network drives, and none reports that a task's process has died.
+ */
+export function watchTasks(tasks: Tasks, listener: (id: string) => void, closing: AbortSignal): { dispose(): void } {
+  const controller = new AbortController();
+  const signal = AbortSignal.any([controller.signal, closing]);
+  const sizes = new Map<string, number>();
+  const running = new Set<string>();
+
+  async function look(id: string): Promise<void> {
+    const size = await tasks.sizeOf(id);
+    const grew = size !== sizes.get(id);
+    if (!grew && !running.has(id)) return;
+    sizes.set(id, size);
+    const runs = await tasks.read(await tasks.find(id)).then(isRunning, () => false);
+    const ended = !runs && running.delete(id);
+    if (runs) running.add(id);
+    if ((grew || ended) && !signal.aborted) listener(id);
+  }
+
+  async function poll(): Promise<void> {
+    for (let tick = 0; !signal.aborted; tick++) {
+      try {
+        for (const id of tick % IDLE_TICKS ? [...running] : await tasks.ids()) await look(id);
+      } catch {
+        // The state folder cannot be read just now. `list` reports that, and the next tick tries again.
+      }
+      await sleep(BUSY_MS, undefined, { ref: false });
+    }
+  }
+
+  void poll();
+  return { dispose: () => controller.abort() };
+}
