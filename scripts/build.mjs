@@ -1,43 +1,53 @@
-import { cp } from 'node:fs/promises';
+// Writes dist/. It runs on Node 20, straight after a clone.
 import { existsSync } from 'node:fs';
-import { build } from 'esbuild';
+import { chmod, cp, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { ASSETS } from './assets.mjs';
+import { FOR_NODE, bundle, bundleScript } from './bundle.mjs';
+import { providePackages } from './setup/packages.mjs';
+import { ROOT } from './setup/paths.mjs';
+import { main } from './setup/run.mjs';
 
-const node = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  outdir: 'dist',
-  sourcemap: true,
-  mainFields: ['module', 'main'],
-  external: ['vscode'],
-  loader: { '.md': 'text' },
-  logLevel: 'warning',
-  define: { 'import.meta.url': '__importMetaUrl' },
-  banner: { js: "const __importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
-};
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+const DIST = join(ROOT, 'dist');
+const has = (file) => existsSync(join(ROOT, file));
+const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => has(file)));
 
-await Promise.all([
-  build({
-    ...node,
-    entryPoints: present({
-      cli: 'src/cli/main.ts',
-      extension: 'src/extension/activate.ts',
-      'sandbox-host': 'src/sandbox/host/main.ts',
+const copy = (from, to) => cp(join(ROOT, from), join(DIST, to), { recursive: true, dereference: true });
+
+async function buildCommandLine() {
+  const outfile = join(DIST, 'cli.js');
+  const banner = { js: `#!/usr/bin/env node\n${FOR_NODE.banner.js}` };
+  await bundle({ ...FOR_NODE, entryPoints: ['src/cli/main.ts'], banner, outfile });
+  await chmod(outfile, 0o755);
+}
+
+async function writePolicySchema() {
+  const file = await bundleScript('src/policy/json-schema.ts', 'policy-schema');
+  const { policyJsonSchema } = await import(pathToFileURL(file).href);
+  await writeFile(join(DIST, 'policy.schema.json'), `${JSON.stringify(policyJsonSchema(), null, 2)}\n`);
+}
+
+await main(async () => {
+  await providePackages();
+  await rm(DIST, { recursive: true, force: true });
+  await Promise.all(ASSETS.map(([from, to]) => copy(`node_modules/${from}`, to)));
+  await Promise.all([
+    has('src/cli/main.ts') && buildCommandLine(),
+    bundle({
+      ...FOR_NODE,
+      entryPoints: present({ extension: 'src/extension/activate.ts', 'sandbox-host': 'src/sandbox/host/main.ts' }),
+      outdir: DIST,
     }),
-  }),
-  build({
-    bundle: true,
-    platform: 'browser',
-    target: 'es2022',
-    outdir: 'dist',
-    minify: true,
-    loader: { '.ttf': 'file' },
-    entryPoints: present({ panel: 'webview-ui/main.tsx' }),
-    logLevel: 'warning',
-  }),
-  ...(await import('./assets.mjs')).ASSETS.map(([from, to]) =>
-    cp(`node_modules/${from}`, `dist/${to}`, { recursive: true, dereference: true }),
-  ),
-]);
+    bundle({
+      platform: 'browser',
+      target: 'es2022',
+      minify: true,
+      loader: { '.ttf': 'file' },
+      entryPoints: present({ panel: 'webview-ui/main.tsx' }),
+      outdir: DIST,
+    }),
+    has('src/policy/json-schema.ts') && writePolicySchema(),
+    has('media/sample') && copy('media/sample', 'sample'),
+  ]);
+});

@@ -33,8 +33,8 @@ function hostWidenings(policy: Rules): string[] {
 function checkWidenings({ id, run, sandbox, start, stop, ports, envFile }: Check): string[] {
   return [
     sandbox === false && `asks to run ${quote(run)} outside the sandbox`,
-    start && `starts a service with ${quote(start)}`,
-    stop && `stops a service with ${quote(stop)}`,
+    start && `starts a service with ${quote(start)}, outside the sandbox`,
+    stop && `stops a service with ${quote(stop)}, outside the sandbox`,
     ports?.length && `may reach this machine's ${ports.length === 1 ? 'port' : 'ports'} ${ports.join(', ')}`,
     envFile && `gets the variables in ${quote(envFile)}`,
   ].flatMap((does) => (does ? [`The check ${quote(id)} ${does}.`] : []));

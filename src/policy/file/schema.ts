@@ -152,7 +152,7 @@ const Risk = z.strictObject({
 
 export const Setup = z.strictObject({
   run: z.string().min(1).describe('The shell command.'),
-  inputs: Patterns.default([]).describe('Patterns of the files that its result depends on.'),
+  inputs: Patterns.default([]).describe('Patterns of the files that its result depends on. Unset: all files.'),
   timeout: z.number().positive().optional().describe('Seconds before the command is ended.'),
 });
 export type Setup = z.infer<typeof Setup>;

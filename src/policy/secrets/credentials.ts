@@ -3,21 +3,26 @@ import type { Secret } from './secret.ts';
 
 /** How the name of a credential ends. `passwordLabel` and `tokenType` name something else. */
 const NAME =
-  /(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|auth|(?:api|access|secret|private|signing|encryption|master|account|app|auth|licen[cs]e|subscription|client|hmac|jwt)[_.-]?key)(?:[_-]?(?:base|value|prod|production|live|staging|dev|\d\d?))?/;
+  /(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|auth|(?:api|access|secret|private|signing|encryption|master|account|app|auth|licen[cs]e|subscription|client|hmac|jwt)[_.-]?key|_key)(?:[_-]?(?:base|value|prod|production|live|staging|dev|\d\d?))?/;
 /** The close of a quoted or indexed name, a type annotation, and the sign. A formatter may break the line after it. */
 const SIGN =
   /(?:\\?["'])?\]?(?:(?:: ?(?:&(?:'static )?)?| )str(?:ing)?)?[ \t]{0,40}(?::=|=>|[!=]==?|=|:)(?:[ \t]{0,40}|\r?\n[ \t]{0,40}(?=["']))/;
+/** A fallback after `||`, the second argument after a quoted name, or the argument of a setter. */
+const BESIDE = /(?:(?:["'][\])])? ?(?:\|\||\?\?|or) ?|["'], ?|\()(?=["'`])/;
 const QUOTED = /[bru]?\\?(?<quote>["'`])(?<quoted>(?:(?!\\?\k<quote>)\S){8,2000})\\?\k<quote>/;
 const BARE = /(?<bare>[^\s"'`,;&\\()[\]{}<>=]{1,2000}(?:=[^\s"'`,;&\\()[\]{}<>]{0,64})?)(?![^\s"'`,;&\\)}])/;
 const ASSIGNMENT = new RegExp(
-  `(?<name>${NAME.source})(?<sign>${SIGN.source})(?:${QUOTED.source}|${BARE.source})`,
+  `(?<name>${NAME.source})(?<sign>${SIGN.source}|${BESIDE.source})(?:${QUOTED.source}|${BARE.source})`,
   'dgi',
 );
 const UNFINISHED = new RegExp(`${NAME.source}${SIGN.source}\\r?\\n$`, 'i');
 
 const URL_PASSWORD = /:\/\/(?<user>[^\s:/@"'`]{0,256}):(?<value>[^\s/@"'`]{4,256})@(?<host>[\w.-]*)/dg;
 const LOCAL_HOST = /^(?:localhost|127\.|[\w-]*$)/;
-const HEADER = /(?:Bearer|Basic) (?<value>[\w+/.~-]{16,4000}={0,2})/dg;
+/** A line of an env file is no code, so its value may hold brackets and other signs. */
+const ENV_LINE = /(?:SECRET(?:_KEY)?|PASSWORD|TOKEN|API_KEY)=(?<value>[^\s"'`$\\][^\s"'`\\]{15,255})(?=[\r\n]|$)/dg;
+const ELEMENT = /<(?:password|secret|token|apiKey)>(?<value>[^\s<]{8,256})</dgi;
+const HEADER = /(?:Bearer|Basic|Authorization["']?: ?["']?[Tt]oken) (?<value>[\w+/.~-]{16,4000}={0,2})/dg;
 
 /** Names that end like a credential's and are none. */
 const OTHER_NAME =
@@ -52,6 +57,10 @@ function assigned(text: string, match: RegExpExecArray): Secret | undefined {
   const fullName = /[\w-]*$/.exec(text.slice(Math.max(0, match.index - 40), match.index))![0] + name!;
   // `PASS: name` is how test runners report, and masking it would lose the test.
   if (OTHER_NAME.test(fullName) || (fullName === 'PASS' && sign!.startsWith(':'))) return undefined;
+  // Any constant may be called `…_KEY`, but few hold a long random value. A call is a setter only if it says so.
+  if (/^_key/i.test(name!) && (/[a-z]|PUB|CACHE|STORAGE|SITE|GPG/.test(fullName) || value.length < 20))
+    return undefined;
+  if (sign === '(' && !/^(?:set|with)/i.test(fullName)) return undefined;
   const [start, end] = match.indices!.groups![quoted ? 'quoted' : 'bare']!;
   if (/secret_?access_?key$/i.test(fullName) && /^[A-Za-z0-9/+]{40}$/.test(value) && looksRandom(value)) {
     return { start, end, kind: 'aws', generic: false };
@@ -80,6 +89,13 @@ export function findCredentials(text: string): Secret[] {
     // A remote server's password is worth hiding even when it is short.
     const chosen = looksChosen(LOCAL_HOST.test(host!) ? value! : value!.padEnd(7, '0') + '0');
     if (value !== user && (chosen || looksRandom(value!))) add(match, 'url-password');
+  }
+  for (const match of text.matchAll(ENV_LINE)) {
+    const value = match.groups!['value']!;
+    if (/[!@#%^&*]/.test(value) && looksRandom(value)) add(match, kindOf(match[0].split('=')[0]!));
+  }
+  for (const match of text.matchAll(ELEMENT)) {
+    if (isQuotedSecret(match.groups!['value']!, kindOf(match[0].split('>')[0]!))) add(match, 'secret');
   }
   for (const match of text.matchAll(HEADER)) {
     if (looksRandom(match.groups!['value']!)) add(match, 'token');

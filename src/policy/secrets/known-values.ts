@@ -1,7 +1,7 @@
 import type { Secret } from './secret.ts';
 
 /** Masking `1`, `test` or `localhost` would wreck every log and protect nothing. */
-const SHORTEST = 6;
+const DISTINCTIVE = /^.{6}|^(?=.*[A-Za-z])(?=.*[\d!@#$%^&*]).{4}/s;
 const ORDINARY =
   /^(?:production|development|testing|staging|localhost|127\.0\.0\.1|0\.0\.0\.0|default|disabled?|enabled?|verbose|silent|warning|postgres|public|password|secret|redacted)$/i;
 
@@ -10,7 +10,7 @@ export function spellingsOf(values: readonly string[]): string[] {
   const spellings = values
     .flatMap((value) => value.split(/[\r\n]+/))
     .flatMap((line) => [line.trim(), /:\/\/[^:/@]*:([^/@]+)@/.exec(line)?.[1] ?? ''])
-    .filter((part) => part.length >= SHORTEST && !ORDINARY.test(part))
+    .filter((part) => DISTINCTIVE.test(part) && !ORDINARY.test(part))
     .flatMap((part) => [part, JSON.stringify(part).slice(1, -1), encodeURIComponent(Buffer.from(part).toString())]);
   return [...new Set(spellings)];
 }

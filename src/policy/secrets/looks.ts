@@ -28,7 +28,8 @@ export function looksRandom(value: string): boolean {
   const numbers = segments.filter((segment) => /\d/.test(segment)).length;
   if (segments.length < 5 || numbers === segments.length) return false;
   const meanLength = segments.join('').length / segments.length;
-  return meanLength < (numbers >= 3 ? 4.5 : numbers === 2 ? 3 : 2.4);
+  const unbroken = /[A-Za-z\d]{20}/.test(value);
+  return meanLength < (numbers >= 3 ? 4.5 : numbers === 2 ? 3 : 2.4) + (unbroken ? 0.6 : 0);
 }
 
 /** Made by a person who had to satisfy a password rule, and more than `password123`. */

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { policyJsonSchema } from '../../../src/policy/json-schema.ts';
 import { judgePath } from '../../../src/policy/judge.ts';
@@ -109,6 +110,16 @@ test('the JSON Schema describes every key, and requires none at the top', () => 
   expect(undescribed(schema, '')).toEqual([]);
   expect(schema).toMatchObject({ additionalProperties: false, properties: { sandbox: { enum: expect.any(Array) } } });
   expect(schema.required).toBeUndefined();
+});
+
+test('the manual names every key, and its examples are valid', () => {
+  const manual = readFileSync(new URL('../../../docs/policy.md', import.meta.url), 'utf8');
+  const keysOf = (shape) =>
+    Object.entries((shape.items ?? shape).properties ?? {}).flatMap(([key, inner]) => [key, ...keysOf(inner)]);
+  expect(keysOf(policyJsonSchema()).filter((key) => !manual.includes(`\`${key}\``))).toEqual([]);
+  const examples = [...manual.matchAll(/```jsonc\n(.*?)```/gs)];
+  expect(examples.length).toBeGreaterThan(0);
+  for (const [, example] of examples) expect(() => policy(example)).not.toThrow();
 });
 
 describe('the starter', () => {

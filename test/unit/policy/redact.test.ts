@@ -67,6 +67,11 @@ describe('generic credentials', () => {
     ['//registry.example.com/:_authToken=§', noise(36, HEX)],
     ['GET /a?access_token=§&page=2', noise(30)],
     ['Authorization: Bearer §', noise(40)],
+    ["const secret = process.env.JWT_SECRET || '§';", noise(32)],
+    ['os.getenv("MAILER_KEY", "§")', noise(32)],
+    ['source.setPassword("§");', password],
+    ['SECRET_KEY=§', `${noise(12)}(&${noise(30)}`],
+    ['<password>§</password>', password],
     ['connect("postgres://app:§@db.internal.net/shop");', noise(12)],
     ['redis://:§@10.0.0.5:6379', noise(16)],
   ])('masks the value alone in %j', async (line, value) => {
@@ -94,6 +99,8 @@ describe('generic credentials', () => {
     'https://user:${PASSWORD}@example.com',
     'SG.config.value + task_test_helper + npm_config_registry',
     'xoxb-your-token',
+    `PUBLIC_KEY = "${noise(40)}"; cache_key = "${noise(40)}"`,
+    `expect(isStrongPassword('${password}'))`,
     `commit ${noise(40, HEX)} integrity sha512-${noise(86)}==`,
     '--- PASS: TestRound/1e3_x2 (0.00s)',
     'const HEADER = "-----BEGIN PRIVATE KEY-----";\nconst FOOTER = "-----END PRIVATE KEY-----";',
@@ -130,6 +137,7 @@ describe('known values', () => {
   test('leaves values alone that every log has', async () => {
     const log = '1 test passed on localhost';
     expect(await redact(log, ['', '1', 'test', 'localhost'])).toBe(log);
+    expect(await redact('pw12 failed', ['pw12'])).toBe('[redacted:value] failed');
   });
 
   test('`with` leaves the first redactor as it was', async () => {

@@ -1,0 +1,75 @@
+/** The folders of src, from the top row down. A folder imports only from rows below its own. */
+const ROWS = [
+  ['extension', 'cli'],
+  ['supervisor'],
+  ['review'],
+  ['agent', 'evidence'],
+  ['workspace'],
+  ['git', 'sandbox'],
+  ['ledger', 'models', 'policy'],
+  ['record'],
+];
+
+const inside = (folders) => `^src/(${folders.join('|')})/`;
+const packages = (...names) => `(^|node_modules/)(@types/)?(${names.join('|')})(/|$)`;
+
+const rules = [
+  ...ROWS.flatMap((row, index) =>
+    row.map((folder) => ({
+      name: `${folder}-imports-only-lower-rows`,
+      from: { path: inside([folder]) },
+      to: { path: '^(src|webview-ui|test|scripts)/', pathNot: inside([folder, ...ROWS.slice(index + 1).flat()]) },
+    })),
+  ),
+  {
+    name: 'every-folder-has-a-row',
+    module: { path: '^src/', pathNot: [inside(ROWS.flat()), '^src/[^/]+[.]d[.]ts$'], numberOfDependentsLessThan: 100 },
+    from: {},
+  },
+  {
+    name: 'only-extension-imports-vscode',
+    from: { pathNot: inside(['extension']) },
+    to: { path: packages('vscode') },
+  },
+  {
+    name: 'record-imports-only-zod',
+    from: { path: inside(['record']) },
+    to: { pathNot: [inside(['record']), packages('zod')] },
+  },
+  {
+    name: 'policy-is-pure',
+    from: { path: inside(['policy']) },
+    to: { dependencyTypes: ['core'], pathNot: '^(buffer|crypto|path|path/posix|string_decoder|url|util)$' },
+  },
+  {
+    name: 'webview-imports-only-record',
+    from: { path: '^webview-ui/' },
+    to: { path: '^(src|test|scripts)/', pathNot: inside(['record']) },
+  },
+  { name: 'webview-has-no-node', from: { path: '^webview-ui/' }, to: { dependencyTypes: ['core'] } },
+  {
+    name: 'only-git-and-sandbox-start-processes',
+    from: { pathNot: inside(['git', 'sandbox']) },
+    to: { path: packages('child_process', 'simple-git') },
+  },
+  // Types vanish from the bundle, so a cycle through one cannot break loading.
+  {
+    name: 'no-cycles',
+    from: {},
+    to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+  },
+  { name: 'every-import-resolves', from: {}, to: { couldNotResolve: true, pathNot: '^vscode$' } },
+];
+
+export default {
+  forbidden: rules.map((rule) => ({ ...rule, severity: 'error' })),
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['import', 'require', 'node', 'default', 'types'],
+      mainFields: ['module', 'main', 'types'],
+    },
+  },
+};

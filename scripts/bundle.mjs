@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { OUTPUT, ROOT } from './setup/paths.mjs';
+import { Problem } from './setup/run.mjs';
+
+/** One CommonJS file, as the extension host loads it. The directive must precede the banner's code to take effect. */
+export const FOR_NODE = {
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  sourcemap: true,
+  mainFields: ['module', 'main'],
+  external: ['vscode'],
+  loader: { '.md': 'text' },
+  define: { 'import.meta.url': '__importMetaUrl' },
+  banner: { js: "'use strict'; const __importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
+export async function bundle(options) {
+  // Imported late: on a fresh clone the calling script installs it first.
+  const { build } = await import('esbuild');
+  await build({ bundle: true, absWorkingDir: ROOT, logLevel: 'warning', ...options }).catch((error) => {
+    throw error.errors ? new Problem('The build failed.') : error;
+  });
+}
+
+/** Bundles TypeScript that a script runs or imports, and returns the ES module's file. */
+export async function bundleScript(entry, name) {
+  const outfile = join(OUTPUT, 'bundles', `${name}.mjs`);
+  // Bundled CommonJS packages expect these three names.
+  const js = `import { createRequire as __createRequire } from 'node:module';
+    const require = __createRequire(import.meta.url), __filename = import.meta.filename, __dirname = import.meta.dirname;`;
+  const define = { 'import.meta.dirname': JSON.stringify(join(ROOT, entry, '..')) };
+  await bundle({ ...FOR_NODE, format: 'esm', define, banner: { js }, entryPoints: [entry], outfile });
+  return outfile;
+}

@@ -1,0 +1,26 @@
+import { delimiter, dirname, join } from 'node:path';
+import { ROOT } from './paths.mjs';
+import { NODE, SANDBOX_BIN } from './programs.mjs';
+
+const ALLOWED = [
+  // The session and its terminal
+  'HOME USER LOGNAME SHELL TMPDIR TZ LANG LC_ALL LC_CTYPE TERM COLORTERM NO_COLOR FORCE_COLOR CI',
+  'DISPLAY WAYLAND_DISPLAY XAUTHORITY XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS',
+  'SystemRoot SystemDrive ComSpec PATHEXT TEMP TMP USERPROFILE APPDATA LOCALAPPDATA',
+  // The toolchains of the projects that tests build
+  'PYENV_ROOT PYENV_VERSION JAVA_HOME GOROOT GOPATH GOPROXY CARGO_HOME RUSTUP_HOME PIP_INDEX_URL',
+  // The way to package registries
+  'HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy',
+  'NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR PIP_CERT',
+  'COUNTERSIGN_TEST_NODE COUNTERSIGN_TEST_CHROMIUM',
+].flatMap((names) => names.split(' '));
+
+/** PATH with the sandbox's programs, the tools' Node and the packages' commands first. */
+export const toolPath = () =>
+  [SANDBOX_BIN, dirname(NODE), join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter);
+
+/** Only named variables pass, so no test can reach a real model with the developer's key. */
+export function cleanEnvironment(more = {}) {
+  const kept = ALLOWED.filter((name) => name in process.env).map((name) => [name, process.env[name]]);
+  return { ...Object.fromEntries(kept), PATH: toolPath(), ...more };
+}
