@@ -1,0 +1,171 @@
+import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { Assignment, Call, Dialect, Shape } from './dialect.ts';
+
+/** One way in which a variable or a field gets its value. */
+export interface Write {
+  site: SyntaxNode;
+  value?: SyntaxNode | undefined;
+  /** The properties that destructuring takes from the value. */
+  path: string[];
+  appends?: boolean | undefined;
+  each?: 'key' | 'item' | undefined;
+  parameter?: { fn: SyntaxNode; index: number };
+  imported?: string;
+}
+
+export interface Variable {
+  name: string;
+  /** In source order. None for a global. */
+  writes: Write[];
+  fields: Map<string, Write[]>;
+}
+
+const APPENDING = new Set(['push', 'unshift', 'append', 'extend', 'add']);
+
+export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}
+
+/** One file, indexed in a single pass: its variables, and the places that rules look at. */
+export class Program {
+  readonly dialect: Dialect;
+  readonly root: SyntaxNode;
+  readonly calls: Call[] = [];
+  readonly concats: SyntaxNode[] = [];
+  readonly regexes: SyntaxNode[] = [];
+  readonly functions: SyntaxNode[] = [];
+  readonly assignments: (Assignment & { node: SyntaxNode })[] = [];
+  readonly branches: { test: SyntaxNode; governs: SyntaxNode }[] = [];
+  /** Properties, keyword arguments, attributes, and assignments to a name or a member. */
+  readonly settings: { node: SyntaxNode; name: string; value: SyntaxNode }[] = [];
+  readonly returns = new Map<SyntaxNode, SyntaxNode[]>();
+  /** Every use of each identifier, by its text. */
+  readonly mentions = new Map<string, SyntaxNode[]>();
+  private readonly scopes = new Map<SyntaxNode, Map<string, Variable>>();
+  private readonly shapes = new Map<SyntaxNode, Shape>();
+
+  constructor(root: SyntaxNode, dialect: Dialect) {
+    this.root = root;
+    this.dialect = dialect;
+    this.index(root, root);
+    // Names resolve only once every declaration is known, because declarations are hoisted.
+    const writes = [
+      ...this.assignments.map(({ node, target, value, appends, each }) => ({
+        target,
+        site: node,
+        value,
+        appends,
+        each,
+      })),
+      ...this.calls.flatMap(({ node, method, receiver, args }) =>
+        receiver && APPENDING.has(method)
+          ? args.map((value) => ({ target: receiver, site: node, value, appends: true }))
+          : [],
+      ),
+    ];
+    for (const { target, ...write } of writes.toSorted((a, b) => a.site.start - b.site.start))
+      this.record(target, write);
+  }
+
+  shape(node: SyntaxNode): Shape {
+    let shape = this.shapes.get(node);
+    if (!shape) this.shapes.set(node, (shape = this.dialect.shape(this.dialect.unwrap(node))));
+    return shape;
+  }
+
+  /** What `name` means at `node`. Each class has a `this` of its own. */
+  variable(name: string, node: SyntaxNode): Variable {
+    if (name === 'this' || name === 'self') {
+      return this.declare(name, node.closest('class_declaration', 'class', 'class_definition') ?? this.root);
+    }
+    for (let scope: SyntaxNode | undefined = node; scope; scope = scope.parent) {
+      const variable = this.scopes.get(scope)?.get(name);
+      if (variable) return variable;
+    }
+    return this.declare(name, this.root);
+  }
+
+  /** The function around a node, or the root. */
+  functionOf(node: SyntaxNode): SyntaxNode {
+    return node.closest(...this.dialect.functionTypes) ?? this.root;
+  }
+
+  private declare(name: string, scope: SyntaxNode): Variable {
+    const names = this.scopes.get(scope) ?? new Map<string, Variable>();
+    const variable = names.get(name) ?? { name, writes: [], fields: new Map() };
+    this.scopes.set(scope, names.set(name, variable));
+    return variable;
+  }
+
+  private index(node: SyntaxNode, fn: SyntaxNode): void {
+    if (node.type === 'identifier' || node.type === 'shorthand_property_identifier') {
+      addTo(this.mentions, node.text, node);
+      return;
+    }
+    const isFunction = this.dialect.functionTypes.includes(node.type);
+    if (isFunction) this.indexFunction(node);
+    if (this.dialect.activeTypes.has(node.type)) this.indexExpression(node);
+    this.indexStatement(node, fn);
+    for (const child of node.children) this.index(child, isFunction ? node : fn);
+  }
+
+  private indexFunction(fn: SyntaxNode): void {
+    const shape = this.shape(fn);
+    if (shape.kind !== 'function') return;
+    this.functions.push(fn);
+    shape.parameters.forEach((site, index) => {
+      for (const { name, path } of this.dialect.bound(site)) {
+        this.declare(name, fn).writes.push({ site, path, parameter: { fn, index } });
+      }
+    });
+    if (shape.body && !shape.body.type.endsWith('block')) addTo(this.returns, fn, shape.body);
+  }
+
+  private indexExpression(node: SyntaxNode): void {
+    const { parent } = node;
+    const operator = node.field('operator')?.type;
+    const continued =
+      operator && parent?.type === node.type && node.role === 'left' && parent.field('operator')?.type === operator;
+    if (continued || parent?.type === 'concatenated_string') return;
+    const shape = this.shape(node);
+    if (shape.kind === 'call') this.calls.push(shape);
+    if (shape.kind === 'concat') this.concats.push(node);
+    if (shape.kind === 'regex') this.regexes.push(node);
+  }
+
+  private indexStatement(node: SyntaxNode, fn: SyntaxNode): void {
+    const statement = this.dialect.statement(node);
+    if (statement?.kind === 'assign') {
+      this.assignments.push({ ...statement, node });
+      if (statement.scope)
+        for (const { name } of this.dialect.bound(statement.target)) this.declare(name, statement.scope);
+      const target = this.shape(statement.target);
+      const name = target.kind === 'member' ? target.property : target.kind === 'name' ? target.name : undefined;
+      if (name && statement.value && !statement.each) this.settings.push({ node, name, value: statement.value });
+    } else if (statement?.kind === 'import') {
+      for (const { local, path } of statement.names) {
+        this.declare(local, fn).writes.push({ site: node, path: [], imported: path });
+      }
+    } else if (statement?.kind === 'branch') this.branches.push(statement);
+    else if (statement?.kind === 'return') addTo(this.returns, fn, statement.value);
+    else if (statement?.kind === 'setting') this.settings.push({ node, name: statement.name, value: statement.value });
+  }
+
+  private record(target: SyntaxNode, write: Omit<Write, 'path'>): void {
+    if (!write.value) return;
+    const shape = this.shape(target);
+    if (shape.kind === 'member' || shape.kind === 'index') {
+      const object = this.shape(shape.object);
+      if (object.kind !== 'name') return;
+      const variable = this.variable(object.name, target);
+      if (shape.kind === 'member') addTo(variable.fields, shape.property, { ...write, path: [] });
+      else variable.writes.push({ ...write, path: [], appends: true });
+      return;
+    }
+    // A function's own name belongs to the scope around it, whatever its parameters are called.
+    const from = write.site === write.value ? (write.site.parent ?? target) : target;
+    for (const { name, path } of this.dialect.bound(target)) this.variable(name, from).writes.push({ ...write, path });
+  }
+}

@@ -1,0 +1,29 @@
+import type { DraftFinding, LensReport } from '../../../../record/draft.ts';
+import { Severity } from '../../../../record/finding.ts';
+import { compareExposures } from './exposures.ts';
+import { compareFaults } from './faults.ts';
+import type { ComparedFile } from './file.ts';
+import { groupBy } from './pairing.ts';
+import { comparePatterns } from './patterns.ts';
+import { compareProtections } from './protections.ts';
+
+/** Of the findings of one rule on one line, the worst. */
+function distinct(findings: DraftFinding[]): DraftFinding[] {
+  const rank = (finding: DraftFinding) => Severity.options.indexOf(finding.severity);
+  const groups = groupBy(findings, ({ rule, path, line }) => `${rule} ${line} ${path}`);
+  return [...groups.values()].map((group) =>
+    group.reduce((worst, finding) => (rank(finding) < rank(worst) ? finding : worst)),
+  );
+}
+
+/** What is worse in the result than in the base. All files are compared together, so moved code is not new. */
+export function compareChange(files: ComparedFile[]): Pick<LensReport, 'findings' | 'gaps'> {
+  const patterns = comparePatterns(files);
+  const findings = [
+    ...compareExposures(files),
+    ...compareProtections(files),
+    ...patterns.findings,
+    ...compareFaults(files),
+  ];
+  return { findings: distinct(findings), gaps: patterns.gaps };
+}

@@ -1,0 +1,225 @@
+import type { SyntaxNode } from '../../../syntax/node.ts';
+import { type Call, present } from '../code/dialect.ts';
+import type { Checks } from './checks.ts';
+import {
+  bounded,
+  dataOf,
+  type Datum,
+  type Defence,
+  defended,
+  either,
+  FIXED,
+  mapData,
+  member,
+  origin,
+  passing,
+  textsOf,
+  type Value,
+} from './datum.ts';
+import { escapeOf, replacementStops } from './escapes.ts';
+import type { Guards } from './guards.ts';
+import { literalOf, type Reader, regexUse } from './reader.ts';
+import { sourceOf } from './sources.ts';
+
+export interface Flow extends Reader {
+  checks: Checks;
+  guards: Guards;
+}
+
+/** Methods whose result is made of their receiver alone. */
+const OF_RECEIVER =
+  /^(?:trim\w*|[lr]?strip|to(?:Locale)?(?:Lower|Upper)Case|lower|upper|toString|slice|splice|substr|substring|at|pop|shift|sort|toSorted|reverse|flat|find|values|encode|decode|get|match|copy|catch|finally|absolute|expanduser)$/;
+/** Functions whose result is made of their arguments, with the text kept. */
+const OF_ARGUMENTS =
+  /^(?:String|str|bytes|list|tuple|set|frozenset|sorted|reversed|Set|Array\.from|Object\.(?:freeze|values|assign)|String\.raw|Buffer\.from|Promise\.resolve|decodeURI\w*|(?:.*\.)?(?:unescape|unquote\w*|dedent|text|urlparse|URL|URLSearchParams|Path|PurePath|fspath)|(?:url|querystring|JSON)\.parse|json\.loads|(?:path|os\.path|posixpath)\..*)$/;
+const CONSTANT =
+  /^(?:len|range|id|hash|type|Date|Symbol|require|(?:tempfile|uuid|time|datetime|crypto|secrets|random)\..*|os\.(?:tmpdir|homedir|getcwd|getpid|platform)|process\.cwd|.*\.(?:mkdtemp\w*|indexOf|lastIndexOf|findIndex|getTime|toISOString)|require\.resolve)$/;
+export const JOINS_PATHS = /^(?:path(?:\.posix|\.win32)?|os\.path|posixpath)\.(?:join|resolve)$/;
+
+export function argumentFor(flow: Reader, call: Call, index: number, name: string): SyntaxNode | undefined {
+  const spread = call.args.findLast((argument, at) => at <= index && /spread|splat/.test(argument.type));
+  return (
+    call.keywords.get(name) ??
+    spread ??
+    (flow.program.shape(call.callee).kind === 'function' ? undefined : call.args[index])
+  );
+}
+
+/** `inner`, which starts at a parameter, given that the parameter was handed `given`. */
+export function substitute(inner: Datum, given: Value): Value {
+  const path = inner.origin.split('.').slice(1);
+  return mapData(path.reduce(member, given), (outer) => ({
+    ...defended(outer, inner.defences),
+    steps: [...outer.steps, ...inner.steps.slice(1)].slice(0, 16),
+    whole: outer.whole && inner.whole,
+    derived: outer.derived || inner.derived,
+    part: inner.part ?? outer.part,
+  }));
+}
+
+/** What is handed to the parameter at which a datum starts. */
+export function given(flow: Reader, call: Call, datum: Datum): Value {
+  const write = datum.root!.writes[0]!;
+  const { index } = write.parameter!;
+  const rest = /^(?:\.\.\.|\*(?!\*))/.test(write.site.text);
+  const args = rest ? call.args.slice(index) : present(argumentFor(flow, call, index, datum.root!.name));
+  return args.flatMap((argument) => write.path.reduce(member, flow.value(argument)));
+}
+
+function returned(flow: Flow, fn: SyntaxNode): Value {
+  return either((flow.program.returns.get(fn) ?? []).map((value) => flow.guards.apply(flow.value(value), value)));
+}
+
+function inlined(flow: Flow, call: Call, fn: SyntaxNode): Value {
+  return bounded(
+    returned(flow, fn).flatMap((piece) =>
+      typeof piece === 'string' || piece.root?.writes[0]?.parameter?.fn !== fn
+        ? [piece]
+        : substitute(piece, given(flow, call, piece)),
+    ),
+  );
+}
+
+function withDefences(value: Value, defences: Defence[]): Value {
+  return mapData(value, (datum) => ({ ...defended(datum, defences), whole: false }));
+}
+
+function interleaved(values: Value[], separator: Value): Value {
+  return values.flatMap((value, index) => (index === 0 ? value : [...separator, ...value]));
+}
+
+/** A template with `{}`, `{0}`, `{name}` or `%s` placeholders, filled in. */
+function formatted(flow: Flow, template: Value, args: SyntaxNode[], keywords: Call['keywords']): Value {
+  const [text] = template;
+  if (template.length !== 1 || typeof text !== 'string' || text === FIXED) {
+    return [...template, ...[...args, ...keywords.values()].flatMap((argument) => flow.value(argument))];
+  }
+  let next = 0;
+  return text.split(/(\{[\w.]*(?:[:!][^{}]*)?\}|%[sdijoO])/).flatMap((piece, index) => {
+    if (index % 2 === 0) return [piece];
+    const name = /^\{(\w+)/.exec(piece)?.[1];
+    const argument = name === undefined ? args[next++] : (keywords.get(name) ?? args[Number(name)]);
+    return argument && !/^%[di]$|:\d*\.?\d*[df]\}$/.test(piece) ? flow.value(argument) : [FIXED];
+  });
+}
+
+/** Methods of strings and lists. Undefined for any other. */
+function ofMethod(flow: Flow, call: Call, receiver: SyntaxNode): Value | undefined {
+  const { method, args, node } = call;
+  const python = flow.program.dialect.id === 'python';
+  const [first] = args;
+  const own = () => flow.value(receiver);
+  const fn = first && flow.names.localFunction(first);
+  if (method === 'get' && literalOf(flow, first) !== undefined) return member(own(), literalOf(flow, first)!);
+  if (OF_RECEIVER.test(method) || (method === 'resolve' && !first)) return withDefences(own(), []);
+  switch (method) {
+    case 'split':
+    case 'rsplit':
+      return mapData(own(), (datum) => ({ ...datum, whole: false, part: 'segment' }));
+    case 'keys':
+    case 'items':
+    case 'entries':
+      return keysOf(own());
+    case 'concat':
+    case 'joinpath':
+      return [...own(), ...args.flatMap((argument) => flow.value(argument))];
+    case 'format':
+      return formatted(flow, own(), args, call.keywords);
+    case 'join': {
+      const [list, separator] = python ? [first, receiver] : [receiver, first];
+      const shape = list && flow.program.shape(flow.names.definition(list));
+      const items = shape?.kind === 'list' ? shape.items : present(list);
+      return interleaved(
+        items.map((item) => flow.value(item)),
+        separator ? flow.value(separator) : [],
+      );
+    }
+    case 'filter':
+      return withDefences(
+        own(),
+        fn ? (flow.program.returns.get(fn) ?? []).flatMap((test) => flow.checks.in(test)) : [],
+      );
+    case 'map':
+    case 'flatMap':
+    case 'then': {
+      if (!first) return undefined;
+      const applied: Call = {
+        ...call,
+        callee: first,
+        method: /\w*$/.exec(first.text)![0],
+        receiver: undefined,
+        args: [receiver],
+      };
+      return fn && node.contains(fn) ? returned(flow, fn) : traceCall(flow, applied);
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function keysOf(value: Value): Value {
+  const data = dataOf(value).map((datum): Datum => ({ ...datum, whole: false, part: 'key' }));
+  return data.length > 0 ? data : [FIXED];
+}
+
+function ofReplacement(flow: Flow, call: Call, stops: string[]): Value {
+  const subject = regexUse(flow, call)?.subject ?? call.receiver;
+  const inserted = call.args.at(subject === call.receiver ? 1 : -2);
+  const cleaned = withDefences(
+    subject ? flow.value(subject) : [],
+    stops.length > 0 ? [{ node: call.node, how: 'escape', stops }] : [],
+  );
+  return [...cleaned, ...(inserted ? dataOf(flow.value(inserted)) : [])];
+}
+
+/** What a call gives back. A function that we know nothing of is taken to return something made of its arguments. */
+export function traceCall(flow: Flow, call: Call): Value {
+  const { names } = flow;
+  const name = names.qualified(call.callee);
+  const args = () => [...call.args, ...call.keywords.values()].map((argument) => flow.value(argument));
+  const escape = escapeOf(flow, call);
+  const fn = names.localFunction(call.callee);
+  if (fn) {
+    const value = inlined(flow, call, fn);
+    // What the body does counts for more than what the name promises, unless the body only hands the work on.
+    const opaque =
+      dataOf(value).every((datum) => datum.defences.length === 0) && dataOf(value).some((datum) => datum.derived);
+    return passing(escape && opaque ? withDefences(value, [escape]) : value, call.node);
+  }
+  if (escape) {
+    const subjects = call.args.length > 0 ? call.args : present(call.receiver);
+    return withDefences(
+      subjects.slice(0, JOINS_PATHS.test(name) ? undefined : 1).flatMap((subject) => flow.value(subject)),
+      [escape],
+    );
+  }
+  if (CONSTANT.test(name)) return [FIXED];
+  if (JOINS_PATHS.test(name)) return passing(withDefences(interleaved(args(), ['/']), []), call.node);
+  if (OF_ARGUMENTS.test(name)) return withDefences(args().flat(), []);
+  if (/^(?:Object|Reflect|_|lodash)\.(?:keys|entries|ownKeys|getOwnPropertyNames|toPairs)$/.test(name))
+    return keysOf(args().flat());
+  if (name === 'util.format' && call.args[0])
+    return formatted(flow, flow.value(call.args[0]), call.args.slice(1), call.keywords);
+  if (name === 'map' && call.args[1])
+    return ofMethod(flow, { ...call, args: call.args.slice(0, 1) }, call.args[1]) ?? [];
+  const stops = call.receiver && replacementStops(flow, call);
+  if (stops) return ofReplacement(flow, call, stops);
+
+  const own = call.receiver ? flow.value(call.receiver) : [];
+  const library = call.receiver && names.isImported(call.receiver) && textsOf(own).length > 0;
+  const known = call.receiver && !library ? ofMethod(flow, call, call.receiver) : undefined;
+  if (known) return known;
+  const input = dataOf(member(own, call.method)).filter((datum) => sourceOf(datum.origin));
+  if (input.length > 0) return withDefences(input, []);
+  const taken = dataOf(args().flat()).map((datum): Datum => ({ ...datum, whole: false, derived: true }));
+  const from = [...taken, ...dataOf(own).filter((datum) => datum.origin !== 'this' && datum.origin !== 'self')];
+  if (from.length > 0) return withDefences(from, []);
+  return [
+    origin(
+      `${call.method}()`,
+      undefined,
+      call.node,
+      /^(?:input|raw_input|prompt|question)$/.test(call.method) ? 'command-line' : (sourceOf(name) ?? 'unknown'),
+    ),
+  ];
+}

@@ -1,0 +1,143 @@
+import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { Variable } from '../code/program.ts';
+import { IS_FIXED, type Source, sourceOf } from './sources.ts';
+
+/** Where data can do harm. */
+export type Danger = 'shell' | 'code' | 'sql' | 'html' | 'path' | 'key';
+
+/** An escape or a check that data has passed. */
+export interface Defence {
+  node: SyntaxNode;
+  how: 'escape' | 'check';
+  /** The characters and words that it keeps out, or one of the marks in `defences.ts`. */
+  stops: string[];
+  /** Set when it helps against these dangers only. */
+  only?: Danger[] | undefined;
+}
+
+/** A value that is not constant, as it arrives somewhere. */
+export interface Datum {
+  /** Where it starts, as the code spells it: `req.query.name`. */
+  origin: string;
+  root: Variable | undefined;
+  source: Source;
+  /** The origin, then each assignment, concatenation and call that it has passed. */
+  steps: SyntaxNode[];
+  defences: Defence[];
+  /** It is still the origin itself, so that a property of it has a longer origin. */
+  whole: boolean;
+  /** It has passed a function that we know nothing of, so little of it may be left. */
+  derived: boolean;
+  /** It is one of the origin's keys, or one segment of it. */
+  part?: 'key' | 'segment' | undefined;
+  /** The call in this file that hands it to the function where it arrives. */
+  entry?: SyntaxNode | undefined;
+}
+
+/** What an expression holds: constant text and data, in order. Alternatives follow one another. */
+export type Value = (string | Datum)[];
+
+/** Stands in a value for something that the program fixes and we cannot read, such as an imported constant. */
+export const FIXED = '\u0001';
+/** Stands for a datum in the outline of a value. */
+export const HOLE = '\u0002';
+
+const MOST_ORIGIN = 80;
+const MOST_DATA = 24;
+const MOST_TEXTS = 64;
+const MOST_STEPS = 12;
+const MOST_DEFENCES = 16;
+
+export function origin(text: string, root: Variable | undefined, node: SyntaxNode, source: Source): Datum {
+  return {
+    origin: text,
+    root,
+    source: sourceOf(text) ?? source,
+    steps: [node],
+    defences: [],
+    whole: true,
+    derived: false,
+  };
+}
+
+/** What a property of a value holds. */
+export function member(value: Value, property: string): Value {
+  const data = dataOf(value).map((datum) => {
+    if (!datum.whole || datum.origin.length > MOST_ORIGIN) return datum;
+    const text = `${datum.origin}.${property}`;
+    return IS_FIXED.test(text) ? FIXED : { ...datum, origin: text, source: sourceOf(text) ?? datum.source };
+  });
+  return data.length > 0 ? data : value.length === 1 ? value : [FIXED];
+}
+
+export function dataOf(value: Value): Datum[] {
+  return value.filter((piece) => typeof piece !== 'string');
+}
+
+export function textsOf(value: Value): string[] {
+  return value.filter((piece) => typeof piece === 'string');
+}
+
+export function outline(value: Value, separator = ''): string {
+  return value.map((piece) => (typeof piece === 'string' ? piece : HOLE)).join(separator);
+}
+
+export function mapData(value: Value, change: (datum: Datum) => Datum): Value {
+  return value.map((piece) => (typeof piece === 'string' ? piece : change(piece)));
+}
+
+export function passing(value: Value, step: SyntaxNode): Value {
+  return mapData(value, (datum) => ({ ...datum, steps: [...datum.steps.slice(0, MOST_STEPS), step] }));
+}
+
+export function defended(datum: Datum, more: Defence[]): Datum {
+  if (more.length === 0) return datum;
+  return { ...datum, defences: [...new Set([...datum.defences, ...more])].slice(0, MOST_DEFENCES) };
+}
+
+/** Whether one is the other or a property of it. */
+export function related(a: Datum, b: Datum): boolean {
+  return a.root === b.root && (`${a.origin}.`.startsWith(`${b.origin}.`) || b.origin.startsWith(`${a.origin}.`));
+}
+
+/**
+ * The value of something that may be any of `options`. A datum that several of them hold is kept once, with the
+ * defences of all: a branch that skips an escape usually has a reason that we cannot see, such as a test of its type.
+ */
+export function either(options: Value[]): Value {
+  const merged: Value = [];
+  for (const option of options) {
+    const earlier = merged.length;
+    for (const piece of bounded(option)) {
+      const same = (other: string | Datum, index: number) =>
+        index < earlier &&
+        typeof other !== 'string' &&
+        typeof piece !== 'string' &&
+        other.root === piece.root &&
+        other.origin === piece.origin &&
+        other.part === piece.part;
+      const at = merged.findIndex(same);
+      const twin = merged[at];
+      if (typeof twin === 'object' && typeof piece === 'object') merged[at] = defended(twin, piece.defences);
+      else merged.push(piece);
+    }
+  }
+  return bounded(merged);
+}
+
+/** Keeps values small, so that text which doubles at each step costs no more than any other. */
+export function bounded(value: Value): Value {
+  if (value.length <= MOST_DATA) return value;
+  // Data with no defence are the last to be dropped.
+  const kept = new Set(
+    dataOf(value)
+      .toSorted((a, b) => weight(b) - weight(a))
+      .slice(0, MOST_DATA),
+  );
+  let texts = 0;
+  return value.filter((piece) => (typeof piece === 'string' ? texts++ < MOST_TEXTS : kept.delete(piece)));
+}
+
+function weight(datum: Datum): number {
+  return Number(datum.defences.length === 0) * 2 + Number(datum.source === 'remote');
+}

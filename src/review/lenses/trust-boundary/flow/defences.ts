@@ -1,0 +1,57 @@
+import type { Danger } from './datum.ts';
+
+/** Defences that are not a list of characters. */
+export const MARK = {
+  /** A number, an escaping function, an allow-list or a validator: taken to stop everything. */
+  all: '(all)',
+  /** A path is compared with the folder that it must stay in. */
+  inside: '(inside)',
+  /** A key must be the object's own. */
+  own: '(own)',
+  /** A path is normalised. That helps only together with something else, but losing it is a change for the worse. */
+  normal: '(normal)',
+  /** Input is refused past some length. */
+  short: '(short)',
+} as const;
+
+export const SCHEMES = ['javascript:', 'vbscript:', 'data:', 'file:'];
+
+/** For each danger, what a defence may stop, and the combinations that are enough. */
+const THREATS: Record<Danger, { all: string[]; enough: string[][] }> = {
+  shell: { all: [';', '&', '|', '$', '`', '"', "'"], enough: [["'"], ['$', '`']] },
+  code: { all: ['"', "'", '`', '\\', '('], enough: [['"'], ["'"], ['(']] },
+  sql: { all: ["'", '"', '`', '\\'], enough: [["'"], ['"'], ['`']] },
+  html: { all: ['<', '>', '&', '"', "'"], enough: [['<'], ['"']] },
+  path: { all: ['..', '/', MARK.inside, MARK.normal], enough: [['..'], ['/'], [MARK.inside]] },
+  key: { all: ['__proto__', 'constructor', 'prototype', '__', MARK.own], enough: [['__proto__'], ['__'], [MARK.own]] },
+};
+
+/** Every character and word that matters to some danger. */
+export const TOKENS = [...new Set([...Object.values(THREATS).flatMap(({ all }) => all), ...SCHEMES])].filter(
+  (token) => !Object.values<string>(MARK).includes(token),
+);
+
+/** The token that a constant in a comparison or a list stands for: `../` for `..`, `javascript` for `javascript:`. */
+export function tokenOf(text: string): string | undefined {
+  if (/^[/\\]?\.\.[/\\]?$/.test(text)) return '..';
+  if (/^(?:_|__class__|__dict__|__globals__)$/.test(text)) return '__';
+  return TOKENS.find((token) => token === text || token === `${text.toLowerCase()}:`);
+}
+
+/** The part of what a defence stops that matters to a danger. */
+export function against(danger: Danger, defence: { stops: string[]; only?: Danger[] | undefined }): string[] {
+  if (defence.only && !defence.only.includes(danger)) return [];
+  return defence.stops.filter((stop) => stop === MARK.all || THREATS[danger].all.includes(stop));
+}
+
+export function isEnough(danger: Danger, stops: string[]): boolean {
+  return stops.includes(MARK.all) || THREATS[danger].enough.some((set) => set.every((stop) => stops.includes(stop)));
+}
+
+/** Whether the defences that stop `after` are plainly weaker than those that stop `before`, not merely different. */
+export function isWeaker(danger: Danger, before: string[], after: string[]): boolean {
+  if (after.includes(MARK.all)) return false;
+  if (isEnough(danger, before) && !isEnough(danger, after)) return true;
+  if (before.includes(MARK.all) || after.includes(MARK.inside)) return false;
+  return after.every((stop) => before.includes(stop)) && before.some((stop) => !after.includes(stop));
+}
