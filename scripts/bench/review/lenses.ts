@@ -1,0 +1,11 @@
+import type { TreeId } from '../../../src/record/change.ts';
+import type { LensReport } from '../../../src/record/draft.ts';
+import { STATIC_LENSES } from '../../../src/review/lenses/static.ts';
+import type { Workspace } from '../../../src/workspace/workspace.ts';
+import { storedChange } from '../../../test/fixtures/stored-change.ts';
+
+/** Diffs two trees and runs every model-free lens on the change, side by side, as a review does. */
+export async function runLenses(ws: Workspace, trees: TreeId[], assets: string): Promise<LensReport[]> {
+  const change = await storedChange(ws, trees, assets);
+  return Promise.all(STATIC_LENSES.map((lens) => lens.review(change)));
+}
