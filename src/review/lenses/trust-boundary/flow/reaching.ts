@@ -27,9 +27,9 @@ function alwaysRunsBefore(write: Write, use: SyntaxNode): boolean {
 export function reaching(program: Program, writes: Write[], use: SyntaxNode): { writes: Write[]; certain: boolean } {
   const seen: Write[] = [];
   let certain: Write | undefined;
-  for (let at = writes.length - 1; at >= 0 && !certain && seen.length < MOST_WRITES; at--) {
+  for (let at = writes.length - 1; at >= 0 && !certain && seen.length < MOST_WRITES * 2; at--) {
     const write = writes[at]!;
-    if (!precedes(write, use)) continue;
+    if (!precedes(write, use) || (write.appends && seen.length >= MOST_WRITES)) continue;
     seen.unshift(write);
     if (alwaysRunsBefore(write, use)) certain = write;
   }

@@ -36,16 +36,13 @@ function tokensOf(regex: Regex, use: 'test' | 'replace'): string[] {
   const named = TOKENS.filter((token) => token.length > 2 && spells(token));
   const anchored = /^\(*\^/.test(source) && /\$\)*$/.test(source);
   if (named.length > 0) return named;
-  if (use === 'test' && anchored && !spells('..')) {
+  const sets = [...nfa.nodes()].flatMap((node) => [...node.out.values()]);
+  const admits = (text: string) => Words.fromStringToUTF16(text).every((code) => sets.some((set) => set.has(code)));
+  if (use === 'test' && anchored && (admits('a') || !spells('..'))) {
     // An allow-list: it stops whatever it cannot match anywhere.
-    const sets = [...nfa.nodes()].flatMap((node) => [...node.out.values()]);
-    const admits = (token: string) => Words.fromStringToUTF16(token).every((code) => sets.some((set) => set.has(code)));
     return TOKENS.filter((token) => token.length <= 2 && !admits(token));
   }
-  if (matches('a') && matches('0'))
-    return use === 'test' && anchored && !matches('/')
-      ? TOKENS.filter((token) => token.length === 1 && !matches(token))
-      : [];
+  if (matches('a') && matches('0')) return [];
   // Anchored, or replacing only the first match, a pattern leaves other occurrences of a character alone.
   const everywhere = !/^\(*\^|[^\\]\$\)*$/.test(source) && (use === 'test' || regex.flags.includes('g'));
   return TOKENS.filter((token) => (everywhere || token.length > 1) && spells(token));
