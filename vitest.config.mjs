@@ -5,7 +5,17 @@ const markdownAsText = {
   transform: (text, id) => (id.endsWith('.md') ? `export default ${JSON.stringify(text)};` : undefined),
 };
 
-export default defineConfig({
+const project = (name, limit, more) => ({
   plugins: [markdownAsText],
-  test: { include: ['test/{unit,integration,browser}/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: limit, hookTimeout: limit, ...more },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      project('unit', 120_000),
+      project('integration', 120_000),
+      project('browser', 300_000, { fileParallelism: false }),
+    ],
+  },
 });

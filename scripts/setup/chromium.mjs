@@ -4,7 +4,7 @@ import { Problem, run, say } from './run.mjs';
 
 const MAC_BROWSERS = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
 
-export async function findChromium() {
+async function findChromium() {
   const chosen = process.env.COUNTERSIGN_TEST_CHROMIUM;
   if (chosen && !isProgram(chosen)) {
     throw new Problem(`COUNTERSIGN_TEST_CHROMIUM is ${chosen}, which is not a program. Correct it or unset it.`);

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { TOOLS, WINDOWS, which } from './paths.mjs';
 import { Problem, run, say } from './run.mjs';
@@ -19,11 +19,18 @@ const RECENT_NODE = major >= 24 || (major === 22 && minor >= 12);
 /** The Node that runs the development tools. */
 export const NODE = RECENT_NODE ? process.execPath : HOST_NODE;
 
-const SANDBOX_PROGRAMS = process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat', rg: 'ripgrep' } : {};
+const SANDBOX_PROGRAMS = process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat' } : {};
 
 /** An older bubblewrap works, but cannot mount dependencies copy-on-write. */
 const onMachine = (name) =>
   name === 'bwrap' ? spawnSync(name, ['--help'], { encoding: 'utf8' }).stdout?.includes('--overlay-src') : which(name);
+
+const DEBIAN_POSTGRES = '/usr/lib/postgresql';
+const hasPostgres = () =>
+  which('initdb') ||
+  existsSync(join(HOST, 'bin/initdb')) ||
+  (existsSync(DEBIAN_POSTGRES) &&
+    readdirSync(DEBIAN_POSTGRES).some((version) => existsSync(join(DEBIAN_POSTGRES, version, 'bin/initdb'))));
 
 const NEEDS = {
   node: {
@@ -35,7 +42,11 @@ const NEEDS = {
       Object.entries(SANDBOX_PROGRAMS)
         .filter(([name]) => !existsSync(join(HOST, 'bin', name)) && !onMachine(name))
         .map(([, spec]) => spec),
-    otherwise: "bubblewrap 0.11 or later, socat and ripgrep: install them with your system's package manager",
+    otherwise: "bubblewrap 0.11 or later, and socat: install them with your system's package manager",
+  },
+  postgresql: {
+    missing: () => (hasPostgres() ? [] : ['postgresql']),
+    otherwise: "PostgreSQL, for the tests of checks with services: install it with your system's package manager",
   },
   'code-server': {
     missing: () => (existsSync(CODE_SERVER.entry) ? [] : ['code-server=4.114.0', 'nodejs=22']),
@@ -43,7 +54,7 @@ const NEEDS = {
   },
 };
 
-/** Installs from conda-forge into .tools what this machine lacks of `needs`: 'node', 'sandbox', 'code-server'. */
+/** Installs from conda-forge into .tools what this machine lacks of `needs`, which are keys of NEEDS. */
 export async function providePrograms(needs) {
   const lacking = [...new Set(needs)].map((need) => NEEDS[need]).filter((need) => need.missing().length > 0);
   if (WINDOWS && lacking.includes(NEEDS['code-server'])) {

@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+// Stands in for the VS Code executable: takes the arguments of @vscode/test-electron and runs its tests in code-server.
+import { once } from 'node:events';
+import { Problem, interrupted, main } from '../setup/run.mjs';
+import { startWindow } from './window.mjs';
+
+const LIMIT_MINUTES = 10;
+
+const [folder, ...flags] = process.argv.slice(2);
+const flag = (name) => flags.find((word) => word.startsWith(`--${name}=`)).slice(name.length + 3);
+
+await main(async () => {
+  const { server, page, close } = await startWindow({ env: { COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME } });
+  try {
+    const exit = Promise.withResolvers();
+    await page.exposeFunction('codeAutomationExit', exit.resolve);
+    await page.exposeFunction('codeAutomationLog', (_level, parts) => console.log(...parts));
+    const remote = (name) => [name, `vscode-remote://${new URL(server.origin).host}${encodeURI(flag(name))}`];
+    const payload = [remote('extensionDevelopmentPath'), remote('extensionTestsPath'), ['skipWelcome', 'true']];
+    await page.goto(`${server.urlOf(folder)}&payload=${encodeURIComponent(JSON.stringify(payload))}`);
+    const cutShort = AbortSignal.any([interrupted, AbortSignal.timeout(LIMIT_MINUTES * 60_000)]);
+    const failures = [once(cutShort, 'abort'), once(page, 'crash'), server.ended].map((event) => event.then(() => {}));
+    const code = await Promise.race([exit.promise, ...failures]);
+    if (code === undefined) {
+      throw new Problem(`${server.log()}The editor ended, or the host tests took over ${LIMIT_MINUTES} minutes.`);
+    }
+    process.exitCode = code;
+  } finally {
+    await close();
+  }
+});

@@ -1,0 +1,31 @@
+// Runs test/host/index.ts in a real extension host that has the sample project open. `npm test -- host` calls it.
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { runTests } from '@vscode/test-electron';
+import { FOR_NODE, bundle } from './bundle.mjs';
+import { OUTPUT, ROOT } from './setup/paths.mjs';
+import { Problem, main, run } from './setup/run.mjs';
+
+await main(async () => {
+  const extensionTestsPath = join(OUTPUT, 'bundles/host-tests.js');
+  await bundle({ ...FOR_NODE, entryPoints: ['test/host/index.ts'], outfile: extensionTestsPath });
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cs-host-')));
+  try {
+    const workspace = join(folder, 'sample-shop');
+    await run(process.execPath, ['dist/cli.js', 'sample', workspace], { capture: true, name: 'Making the sample' });
+    await runTests({
+      vscodeExecutablePath: process.argv[2],
+      extensionDevelopmentPath: ROOT,
+      extensionTestsPath,
+      extensionTestsEnv: { COUNTERSIGN_HOME: join(folder, 'state'), VSCODE_CLI: '1' },
+      launchArgs: [
+        workspace,
+        `--user-data-dir=${join(folder, 'data')}`,
+        `--extensions-dir=${join(folder, 'extensions')}`,
+      ],
+    }).catch((error) => Promise.reject(new Problem(error.message)));
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+});

@@ -1,0 +1,116 @@
+// node scripts/test.mjs [STEP]... [TEST FILE]... runs the named steps, or all of them, each with its own set-up.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { hasDesktop } from './editor/desktop.mjs';
+import { provideChromium } from './setup/chromium.mjs';
+import { cleanEnvironment } from './setup/environment.mjs';
+import { commandOf, providePackages } from './setup/packages.mjs';
+import { ROOT } from './setup/paths.mjs';
+import { NODE, providePrograms } from './setup/programs.mjs';
+import { Problem, interrupted, main, run, say } from './setup/run.mjs';
+import { packageExtension } from './vsix.mjs';
+
+const words = process.argv.slice(2);
+const testFiles = words.filter((word) => /[/.]/.test(word));
+const home = mkdtempSync(join(tmpdir(), 'cs-state-'));
+const env = cleanEnvironment({ COUNTERSIGN_HOME: home, COUNTERSIGN_TEST_NODE: process.execPath });
+
+const node = (name, ...args) => run(NODE, args, { env, name });
+const tool = (name, ...args) => node(name, commandOf(name), ...args);
+const vitest = (project) => tool('vitest', 'run', '--project', project, ...testFiles);
+
+async function downloadedVSCode() {
+  if (!hasDesktop()) return undefined;
+  const { downloadAndUnzipVSCode } = await import('@vscode/test-electron');
+  say('Looking for the current VS Code, to download it into .vscode-test.');
+  return downloadAndUnzipVSCode({ cachePath: join(ROOT, '.vscode-test'), timeout: 10_000 }).catch((error) =>
+    say(`VS Code cannot be downloaded (${error.message ?? error}), so the host tests use code-server.`),
+  );
+}
+
+async function provideBrowserEditor() {
+  await providePrograms(['code-server']);
+  env.COUNTERSIGN_TEST_CHROMIUM = await provideChromium();
+}
+
+const STEPS = {
+  format: { run: () => tool('prettier', '--check', '--log-level=warn', '.') },
+  types: { run: () => node('tsc', commandOf('typescript', 'tsc')) },
+  lint: {
+    async run() {
+      await tool('oxlint', '--type-aware', 'src', 'webview-ui');
+      await tool('oxlint', 'test', 'scripts');
+    },
+  },
+  layers: { run: () => node('The layer check', 'scripts/layers.mjs') },
+  build: { run: () => run(process.execPath, ['scripts/build.mjs'], { env, name: 'npm run build' }) },
+  unit: { run: () => vitest('unit') },
+  integration: { after: ['build'], needs: ['sandbox', 'postgresql'], run: () => vitest('integration') },
+  package: { after: ['build'], run: packageExtension },
+  host: {
+    after: ['build'],
+    needs: ['sandbox'],
+    async run() {
+      const desktop = await downloadedVSCode();
+      if (!desktop) await provideBrowserEditor();
+      await node('The host tests', 'scripts/host-tests.mjs', desktop ?? join(ROOT, 'scripts/editor/launcher.mjs'));
+    },
+  },
+  browser: {
+    after: ['build', 'package'],
+    needs: ['sandbox'],
+    async run() {
+      await provideBrowserEditor();
+      await vitest('browser');
+    },
+  },
+};
+
+function chosenSteps() {
+  const names = words
+    .filter((word) => !testFiles.includes(word))
+    .flatMap((word) => (word === 'fast' ? ['types', 'lint', 'layers', 'unit'] : [word]));
+  const unknown = names.find((name) => !Object.hasOwn(STEPS, name));
+  if (unknown || (names.length === 0 && testFiles.length > 0)) {
+    const problem = unknown ? `There is no step "${unknown}"` : 'Name a step before a test file';
+    throw new Problem(`${problem}. The steps are: ${Object.keys(STEPS).join(', ')}, fast.`, 2);
+  }
+  const wanted = names.flatMap((name) => [name, ...(STEPS[name].after ?? [])]);
+  return Object.entries(STEPS).filter(([name]) => names.length === 0 || wanted.includes(name));
+}
+
+const results = new Map();
+
+async function timed(name, action) {
+  say(`\n── ${name}`);
+  const start = performance.now();
+  const outcome = await action().then(
+    () => 'passed',
+    (error) => {
+      interrupted.throwIfAborted();
+      say(error instanceof Problem ? error.message : error);
+      return 'FAILED';
+    },
+  );
+  results.set(name, { outcome, time: `${((performance.now() - start) / 1000).toFixed(1)} s` });
+}
+
+const passed = (name) => results.get(name).outcome === 'passed';
+
+await main(async () => {
+  const steps = chosenSteps();
+  await timed('set-up', async () => {
+    await providePrograms(['node', ...steps.flatMap(([, step]) => step.needs ?? [])]);
+    await providePackages();
+  });
+  // A failure stops only the steps that need its result, so one run shows everything that is wrong.
+  for (const [name, step] of steps) {
+    if (['set-up', ...(step.after ?? [])].every(passed)) await timed(name, step.run);
+    else results.set(name, { outcome: 'NOT RUN', time: '' });
+  }
+  say('');
+  for (const [name, { outcome, time }] of results) say(`${name.padEnd(13)}${outcome.padEnd(8)}${time.padStart(8)}`);
+  if (![...results.keys()].every(passed)) process.exitCode = 1;
+});
+rmSync(home, { recursive: true, force: true, maxRetries: 5 });
