@@ -1,0 +1,39 @@
+import { createWriteStream } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import * as vscode from 'vscode';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { busy, choose, notify } from '../notify.ts';
+
+const megabytes = (bytes: number) => `${(bytes / 1e6).toLocaleString('en', { maximumFractionDigits: 1 })} MB`;
+
+export async function exportAuditLog(supervisor: Supervisor): Promise<void> {
+  const target = await vscode.window.showSaveDialog({
+    title: 'Export Audit Log',
+    defaultUri: vscode.Uri.file(join(homedir(), `${basename(supervisor.root)}-audit.jsonl`)),
+    filters: { 'JSON Lines': ['jsonl'] },
+  });
+  if (!target) return;
+  await pipeline(async function* () {
+    for await (const line of supervisor.auditLog()) yield `${line}\n`;
+  }, createWriteStream(target.fsPath));
+  const broken = (await supervisor.verify()).find(({ ok }) => !ok);
+  const open = { title: 'Open', command: 'vscode.open', args: [target] };
+  if (broken) notify('error', `Exported, but task ${broken.id} fails verification: ${broken.message}`, open);
+  else notify('info', `Exported to ${target.fsPath}. Every hash chain verifies.`, open);
+}
+
+export async function cleanUp(supervisor: Supervisor): Promise<void> {
+  const { bytes, limit, parts } = await busy('Countersign: measuring', () => supervisor.diskUse());
+  const detail = [
+    ...parts.map((part) => `${part.name}: ${megabytes(part.bytes)}`),
+    '',
+    'Clean-up frees idle scratches, caches and the changes of rejected tasks, which then cannot be reopened. ' +
+      'It keeps every record, every incident and all that a rollback needs.',
+  ];
+  const message = `Countersign uses ${megabytes(bytes)} for this repository. Its limit is ${megabytes(limit)}.`;
+  if (!(await choose(message, detail.join('\n'), 'Clean Up'))) return;
+  const { freed } = await busy('Countersign: cleaning up', () => supervisor.cleanUp());
+  notify('info', `Freed ${megabytes(freed)}.`);
+}

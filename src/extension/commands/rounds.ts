@@ -1,0 +1,95 @@
+import { type Budget, formatUsd } from '../../record/budget.ts';
+import { isRunning, type Task } from '../../record/task.ts';
+import { shorten } from '../../record/text.ts';
+import { ConsentNeeded } from '../../supervisor/rules.ts';
+import type { Again, Started, Supervisor } from '../../supervisor/supervisor.ts';
+import type { Editor, Subject } from '../editor.ts';
+import { askText, busy, choose, nextSteps, notify, reportingFailures } from '../notify.ts';
+import { isUnfinished, statusOf, titleOf } from '../task-view.ts';
+import { offerSaveBeforeStart } from '../unsaved.ts';
+import { effectsText } from './effects.ts';
+
+/** Starts a round, with the person's consent if the policy needs it, and shows it. Undefined if they refuse. */
+export async function startRound(
+  editor: Editor,
+  supervisor: Supervisor,
+  start: () => Promise<Started>,
+): Promise<Started | undefined> {
+  let started: Started;
+  try {
+    started = await busy('Countersign: taking a snapshot', start);
+  } catch (error) {
+    if (!(error instanceof ConsentNeeded)) throw error;
+    const ways = error.widens.map((way) => `• ${way}`).join('\n');
+    const question = "This repository's policy gives agents more than the defaults. Allow it?";
+    if (!(await choose(question, `${ways}\n\nYou are asked again whenever it changes.`, 'Allow'))) return undefined;
+    await supervisor.trustPolicy(error.hash);
+    return startRound(editor, supervisor, start);
+  }
+  const address = { root: supervisor.root, id: started.id };
+  editor.panels.open(address);
+  editor.repositories.touch(address);
+  void reportingFailures(() => follow(editor, supervisor, started));
+  return started;
+}
+
+/** Calls the person when the round needs them or has ended, unless they are looking at it. */
+async function follow({ panels, repositories }: Editor, supervisor: Supervisor, { id, done }: Started): Promise<void> {
+  const address = { root: supervisor.root, id };
+  const show = { title: 'Show', command: 'countersign.openTask', args: [address] };
+  const name = (task: Task) => `“${shorten(titleOf(task), 60)}”`;
+  const announced = new Set<string>();
+  const announceQuestions = async () => {
+    const task = await supervisor.show(id);
+    for (const question of task.questions.filter((one) => !announced.has(one.id))) {
+      announced.add(question.id);
+      if (!panels.isVisible(address)) notify('warning', `${name(task)} is waiting for your answer.`, show);
+    }
+  };
+  const watcher = repositories.onDidChange((changed) => changed?.id === id && reportingFailures(announceQuestions));
+  const task = await done.finally(() => watcher.dispose());
+  repositories.touch(address);
+  if (panels.isVisible(address)) return;
+  if (task.stopRequested) notify('info', `${name(task)} is stopped. Its work is kept. ${effectsText(task)}`, show);
+  else if (task.problem)
+    notify('error', `${name(task)}: ${task.problem.message}`, show, ...nextSteps(task.problem.code));
+  else notify('info', `${name(task)} has ended: ${statusOf(task).label}.`, show);
+}
+
+export async function again({ editor, supervisor, task }: Subject, how: Again): Promise<Started | undefined> {
+  if (how.origin === 'redo' && !(await offerSaveBeforeStart(supervisor.root))) return undefined;
+  return startRound(editor, supervisor, () => supervisor.again(task.id, how));
+}
+
+export async function stop({ supervisor, task }: Subject): Promise<void> {
+  await supervisor.stop(task.id);
+  if (isRunning(task) && task.effects.length) notify('warning', `Stopping. ${effectsText(task)}`);
+}
+
+/** The limits rise together, because the one that ran out is seldom the only one that is close. */
+export async function extendBudget(subject: Subject): Promise<void> {
+  const { budget, cost, kind } = subject.task;
+  const answer = await askText({
+    title: 'Extend Budget',
+    prompt: `New total in dollars. Spent: ${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}. The other limits grow in proportion, up to any that the policy states.`,
+    value: String(Math.max(budget.usd * 2, 1)),
+    required: 'Give an amount.',
+    validate: (text) =>
+      Number.isFinite(Number(text)) && Number(text) > budget.usd ? undefined : `Give a number above ${budget.usd}.`,
+  });
+  if (!answer) return;
+  const factor = budget.usd ? Number(answer) / budget.usd : 2;
+  const { layers } = (await subject.supervisor.plan()).policy;
+  const stated = (key: keyof Budget) => Math.min(...layers.map(({ file }) => file.budget?.[key] ?? Infinity));
+  const grown = (key: keyof Budget) => Math.min(Math.ceil(budget[key] * factor), stated(key));
+  // Dollars are as typed: the core refuses more than the policy states, and names the file.
+  const extended: Budget = {
+    usd: Number(answer),
+    tokens: grown('tokens'),
+    minutes: grown('minutes'),
+    toolCalls: grown('toolCalls'),
+    commands: grown('commands'),
+  };
+  const origin = kind === 'fix' && isUnfinished(subject.task) ? 'resume' : 'recheck';
+  await again(subject, { origin, budget: extended });
+}

@@ -1,0 +1,26 @@
+import type * as vscode from 'vscode';
+import type { TreeId } from '../record/change.ts';
+import type { Task } from '../record/task.ts';
+import type { Supervisor } from '../supervisor/supervisor.ts';
+import type { Models } from './models.ts';
+import type { ReviewPanels } from './panel/review-panels.ts';
+import type { Repositories } from './repositories.ts';
+
+/** What this window has for commands to work with. */
+export interface Editor {
+  context: vscode.ExtensionContext;
+  /** The folder of the built product. */
+  assets: string;
+  models: Models;
+  repositories: Repositories;
+  panels: ReviewPanels;
+}
+
+/** A task that the person is acting on. */
+export interface Subject {
+  editor: Editor;
+  supervisor: Supervisor;
+  task: Task;
+  /** The result that the person was looking at. An accept of any other is refused. */
+  tree: TreeId | undefined;
+}

@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import { Failure, messageOf } from '../record/failure.ts';
+
+/** A button on a notification. */
+export interface Offer {
+  title: string;
+  command: string;
+  args?: unknown[];
+}
+
+const SET_KEY: Offer = { title: 'Set API Key', command: 'countersign.setApiKey' };
+const SETTINGS: Offer = { title: 'Open Settings', command: 'workbench.action.openSettings', args: ['countersign'] };
+const SAMPLE: Offer = { title: 'Open the Sample', command: 'countersign.openSample' };
+const DOCTOR: Offer = { title: 'Run Doctor', command: 'countersign.doctor' };
+
+const NEXT_STEPS: Record<string, Offer[]> = {
+  'no-folder': [{ title: 'Open Folder', command: 'vscode.openFolder' }, SAMPLE],
+  'no-repository': [{ title: 'Open Source Control', command: 'workbench.view.scm' }, SAMPLE],
+  'no-git': [DOCTOR],
+  'no-sandbox': [DOCTOR],
+  'no-key': [SET_KEY, SAMPLE],
+  'key-rejected': [SET_KEY],
+  'unknown-model': [SETTINGS],
+  'bad-endpoint': [SETTINGS],
+  restricted: [{ title: 'Manage Workspace Trust', command: 'workbench.trust.manage' }],
+};
+
+/**
+ * Notifications and prompts turn `[text](command:…)` into a link that runs the command, and labels turn `$(name)` into
+ * an icon. A zero-width space keeps both as the text they are.
+ */
+export function plain(text: string): string {
+  return text.replace(/([\]$])\(/g, '$1\u200b(');
+}
+
+/** Does not wait, because a notification can stay unanswered for ever. */
+export function notify(level: 'info' | 'warning' | 'error', message: string, ...offers: Offer[]): void {
+  const { showInformationMessage: info, showWarningMessage: warning, showErrorMessage: error } = vscode.window;
+  void { info, warning, error }
+    [level]<Offer>(plain(message), ...offers)
+    .then((offer) => offer && vscode.commands.executeCommand(offer.command, ...(offer.args ?? [])));
+}
+
+export function nextSteps(code: string): Offer[] {
+  return NEXT_STEPS[code] ?? [];
+}
+
+/** Every command and panel request ends here, so a failure is one message with its next step. */
+export async function reportingFailures(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof Failure) return notify('error', error.message, ...nextSteps(error.code));
+    console.error(error);
+    notify('error', `Countersign could not finish: ${messageOf(error)}`, DOCTOR);
+  }
+}
+
+/** A modal question. Undefined if the person cancels. */
+export async function choose<Title extends string>(message: string, detail: string, ...titles: Title[]) {
+  return vscode.window.showWarningMessage(message, { modal: true, detail }, ...titles);
+}
+
+interface TextPrompt {
+  title: string;
+  prompt: string;
+  value?: string;
+  placeHolder?: string;
+  password?: boolean;
+  /** What to say while the box is blank. Without it, blank is a valid answer. */
+  required?: string;
+  validate?: (text: string) => string | undefined;
+}
+
+/** Trimmed, or undefined if the person cancels. */
+export async function askText({ title, prompt, required, validate, ...rest }: TextPrompt) {
+  const text = await vscode.window.showInputBox({
+    ...rest,
+    title: plain(title),
+    prompt: plain(prompt),
+    ignoreFocusOut: true,
+    validateInput: (value) => (value.trim() ? validate?.(value.trim()) : required),
+  });
+  return text?.trim();
+}
+
+export async function busy<Result>(title: string, work: () => Promise<Result>): Promise<Result> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, work);
+}

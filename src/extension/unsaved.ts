@@ -1,0 +1,70 @@
+import { realpathSync } from 'node:fs';
+import { relative, sep } from 'node:path';
+import * as vscode from 'vscode';
+import { Failure } from '../record/failure.ts';
+import { displayPath, type RepoPath } from '../record/path.ts';
+import { count, nameSome } from '../record/text.ts';
+import { choose } from './notify.ts';
+
+type Buffer = vscode.TextDocument | vscode.NotebookDocument;
+
+export function unsavedBuffers(): Buffer[] {
+  const { textDocuments, notebookDocuments } = vscode.workspace;
+  return [...textDocuments, ...notebookDocuments].filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
+}
+
+/** A repository's root is a real path, while the folder may have been opened through a link. */
+function pathIn(root: string, { fsPath }: vscode.Uri): RepoPath {
+  let file = fsPath;
+  try {
+    file = realpathSync.native(fsPath);
+  } catch {
+    // The buffer's file is gone from the disk, so it keeps the name that the editor has for it.
+  }
+  return relative(root, file).split(sep).join('/');
+}
+
+function unsavedIn(root: string) {
+  return unsavedBuffers()
+    .map((buffer) => ({ buffer, path: pathIn(root, buffer.uri) }))
+    .filter(({ path }) => !/^(\.\.\/|[a-z]:)/i.test(path));
+}
+
+export async function save(buffers: Buffer[]): Promise<void> {
+  for (const buffer of buffers) {
+    if (!buffer.isDirty || (await buffer.save())) continue;
+    throw new Failure(
+      'refused',
+      'unsaved',
+      `${buffer.uri.fsPath} could not be saved. Save or revert it, and try again.`,
+    );
+  }
+}
+
+/** A task starts from the files on disk. False if the person cancels. */
+export async function offerSaveBeforeStart(root: string): Promise<boolean> {
+  const unsaved = unsavedIn(root);
+  if (!unsaved.length) return true;
+  const choice = await choose(
+    `Save ${count(unsaved.length, 'file')} first?`,
+    `A task sees only what is on disk. Not saved: ${nameSome(unsaved.map(({ path }) => displayPath(path)))}.`,
+    'Save and Continue',
+    'Continue Without Saving',
+  );
+  if (choice === 'Save and Continue') await save(unsaved.map(({ buffer }) => buffer));
+  return choice !== undefined;
+}
+
+/** Writing under an unsaved buffer would lose one side's edits at its next save, so the way on is to save it. */
+export async function saveBeforeWrite(root: string, paths: RepoPath[]): Promise<'saved' | 'none' | 'cancelled'> {
+  const unsaved = unsavedIn(root).filter(({ path }) => paths.includes(path));
+  if (!unsaved.length) return 'none';
+  const choice = await choose(
+    `Save ${count(unsaved.length, 'file')} first?`,
+    `Your unsaved edits in ${nameSome(unsaved.map(({ path }) => displayPath(path)))} are kept by merging, once they are on disk.`,
+    'Save and Continue',
+  );
+  if (!choice) return 'cancelled';
+  await save(unsaved.map(({ buffer }) => buffer));
+  return 'saved';
+}
