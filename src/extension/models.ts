@@ -3,6 +3,7 @@ import { anthropicModel } from '../models/anthropic.ts';
 import type { Model } from '../models/model.ts';
 import type { AgentCommand } from '../record/brief.ts';
 import { Failure } from '../record/failure.ts';
+import type { ModelChoice } from '../record/model-choice.ts';
 import { askText, notify } from './notify.ts';
 
 const KEY_SECRET = 'anthropic-api-key';
@@ -31,7 +32,7 @@ export class Models {
     return Boolean(await this.secrets.get(KEY_SECRET));
   }
 
-  async open(id?: string): Promise<Model> {
+  async open({ model: id }: ModelChoice = {}): Promise<Model> {
     const apiKey = await this.secrets.get(KEY_SECRET);
     if (!apiKey) throw new Failure('usage', 'no-key', 'This needs a model, and no API key is set. Set one to go on.');
     return anthropicModel({ apiKey, baseURL: userSetting('baseUrl'), id: id ?? userSetting('model') });

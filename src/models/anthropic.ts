@@ -21,6 +21,11 @@ const PRICES = new Map([
   ['claude-opus-5-6', priced(4, 20)],
 ]);
 
+const PEERS = new Map([
+  ['claude-sonnet-5-6', 'claude-opus-5-6'],
+  ['claude-opus-5-6', 'claude-sonnet-5-6'],
+]);
+
 export function anthropicModel(options: { apiKey: string; baseURL?: string; id?: string }): Model {
   const id = options.id || DEFAULT_MODEL;
   const baseURL = options.baseURL || DEFAULT_BASE_URL;
@@ -54,6 +59,7 @@ export function anthropicModel(options: { apiKey: string; baseURL?: string; id?:
     id,
     endpoint: baseURL,
     price: PRICES.get(id) ?? null,
+    peer: PEERS.get(id),
     secrets: [apiKey],
     async respond({ system, tools, messages, maxOutputTokens, signal }) {
       const params: Anthropic.MessageStreamParams = {

@@ -63,6 +63,8 @@ export interface Model {
   /** Requests to one endpoint share an admission queue. */
   endpoint: string;
   price: Price | null;
+  /** Another model of the same provider that is fit to challenge this one's work, if one is known. */
+  peer?: string;
   /** Values to keep out of every log, such as its key. */
   secrets: string[];
   /** One attempt. Rejects with a `ModelFailure`, or with the signal's reason. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Budget } from './budget.ts';
+import { ModelChoices } from './model-choice.ts';
 
 /** A shell command that works as the implementer. `env` and `hosts` are opened to its process tree alone. */
 export const AgentCommand = z.object({
@@ -22,7 +23,7 @@ export const Brief = z.object({
   noChecks: z.boolean().default(false),
   /** Model-free lenses only. */
   noModel: z.boolean().default(false),
-  model: z.string().optional(),
+  ...ModelChoices.shape,
   budget: Budget.partial().default({}),
   agent: AgentCommand.optional(),
 });

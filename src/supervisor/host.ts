@@ -1,5 +1,6 @@
 import type { Model } from '../models/model.ts';
 import { Failure } from '../record/failure.ts';
+import type { ModelChoice, ModelChoices } from '../record/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Tasks } from './tasks.ts';
 
@@ -16,7 +17,9 @@ export interface Host {
   /** With nobody to ask: wait for a task whose scope overlaps, rather than go on beside it. */
   waitOnOverlap?: boolean;
   /** Rejects with the code `no-key` when there is none. */
-  model(id?: string): Promise<Model>;
+  model(choice: ModelChoice): Promise<Model>;
+  /** The user's own choices, for whatever a brief leaves open. */
+  modelChoices?(): ModelChoices;
   /** Absolute paths of the files with unsaved edits. */
   unsavedFiles?(): string[];
   /** Hears what became of an accept or a rollback that a crash cut short. */

@@ -1,20 +1,19 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { Failure } from '../../record/failure.ts';
 import { SAMPLE_BRIEF } from '../../supervisor/sample.ts';
 import type { Again, Started, Supervisor } from '../../supervisor/supervisor.ts';
 import { conclude, follow } from '../follow.ts';
 import { withSupervisor } from '../host.ts';
+import { modelChoicesOf, type ModelOptions, withModelOptions } from '../model-options.ts';
 import { repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
 
-interface BriefOptions extends RoundOptions {
+interface BriefOptions extends RoundOptions, ModelOptions {
   scope?: string[];
   protect?: string[];
   securityQuestion?: string;
   check?: string[];
   /** False for `--no-checks`. */
   checks: boolean;
-  modelId?: string;
-  noModel?: boolean;
 }
 
 interface RunOptions extends BriefOptions {
@@ -30,18 +29,13 @@ function withBriefOptions(command: Command): Command {
     .addOption(repeatable('--protect <glob>', 'what must not change'))
     .option('--security-question <text>', 'a question for the reviewers to keep in mind')
     .addOption(repeatable('--check <command>', 'a check to run in place of the detected ones').conflicts('checks'))
-    .option('--no-checks', 'run no checks')
-    .option('--model <id>', 'the model of the implementer and the lenses')
-    .option('--no-model', 'review with the model-free lenses only')
-    .addOption(new Option('--provider <name>', "the model's provider").choices(['anthropic']));
-  // Commander keeps one value for `--model ID` and `--no-model`, but the first still names the implementer's model.
-  command.on('option:model', (id: string) => command.setOptionValue('modelId', id));
-  command.on('option:no-model', () => command.setOptionValue('noModel', true));
-  return withRoundOptions(command);
+    .option('--no-checks', 'run no checks');
+  return withRoundOptions(withModelOptions(command));
 }
 
-function briefOf({ scope, protect, securityQuestion, check, checks, modelId, noModel, budget }: BriefOptions) {
-  return { scope, protect, securityQuestion, checks: check, noChecks: !checks, model: modelId, noModel, budget };
+function briefOf(options: BriefOptions) {
+  const { scope, protect, securityQuestion, check, checks, budget } = options;
+  return { scope, protect, securityQuestion, checks: check, noChecks: !checks, budget, ...modelChoicesOf(options) };
 }
 
 function agentOf({ agentCommand: command, agentEnv: env, agentHost: hosts }: RunOptions) {

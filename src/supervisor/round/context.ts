@@ -1,10 +1,10 @@
 import type { Session } from '../../agent/session.ts';
 import type { CheckContext } from '../../evidence/run-checks.ts';
-import type { Model } from '../../models/model.ts';
 import type { Brief } from '../../record/brief.ts';
 import type { Check } from '../../record/check.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import type { Desk } from '../host.ts';
+import type { RoleModels } from './models.ts';
 
 /** All that the stages of one round work with. */
 export interface RoundContext {
@@ -12,8 +12,7 @@ export interface RoundContext {
   brief: Brief;
   base: FrozenTree;
   checks: Check[];
-  /** Absent when neither the implementer nor a lens needs one. */
-  model: Model | undefined;
+  models: RoleModels;
   session: Session;
   /** How checks run, and how scratches are made. */
   harness: CheckContext;

@@ -14,7 +14,7 @@ export async function examine(
   resultTree: TreeId,
   diffs: FileDiff[],
 ): Promise<Failure | undefined> {
-  const { desk, brief, base, checks, model, harness, session } = context;
+  const { desk, brief, base, checks, models, harness, session } = context;
   const { ledger, signal } = session;
   await ledger.append({ type: 'stage-entered', stage: 'checking' });
   const record = async (report: CheckReport) => {
@@ -34,7 +34,7 @@ export async function examine(
   const trees = { base, result: frozenTree(desk.workspace, resultTree) };
   return reviewChange(
     { brief, diffs, trees, assets: desk.host.assets, signal },
-    { session, model: brief.noModel ? undefined : model, check },
+    { session, model: models.reviewer, check },
   );
 }
 

@@ -77,7 +77,7 @@ async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scra
 }
 
 function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise<AgentEnd> {
-  const { desk, brief, base, checks, model, harness, secrets, session } = context;
+  const { desk, brief, base, checks, models, harness, secrets, session } = context;
   const bench: Workbench = {
     sandbox: harness.scratch.sandbox,
     place: scratch.place,
@@ -90,7 +90,7 @@ function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise
   if (brief.agent) return runOutsideCommand(brief.agent, brief.goal, bench, session);
   const assignment = {
     brief,
-    model: model!,
+    model: models.implementer!,
     notes,
     attended: desk.host.attended,
     widenScope: (paths: RepoPath[]) => widenScope(context, paths),

@@ -1,5 +1,4 @@
 import { openedVariables } from '../../agent/outside-command.ts';
-import type { Model } from '../../models/model.ts';
 import { judgeProvider } from '../../policy/judge.ts';
 import { narrowPolicy, type Policy } from '../../policy/policy.ts';
 import { createRedactor, type Redactor } from '../../policy/redact.ts';
@@ -15,7 +14,7 @@ import { frozenTree } from '../../workspace/trees.ts';
 import { type Desk, requireTrust } from '../host.ts';
 import { recover } from '../recovery.ts';
 import { checksFor, ConsentNeeded, missingConsent, policyFor } from '../rules.ts';
-import { sampleReplay } from '../sample.ts';
+import { modelsFor, type RoleModels } from './models.ts';
 
 export interface RoundTrees {
   baseTree: TreeId;
@@ -37,7 +36,7 @@ export interface RoundRequest {
 
 export interface PreparedRound extends Omit<RoundRequest, 'trees'>, RoundTrees {
   base: FrozenTree;
-  model: Model | undefined;
+  models: RoleModels;
   policy: Policy;
   checks: Check[];
   /** Whoever takes the prepared round closes it. */
@@ -51,11 +50,10 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
   requireTrust(desk);
   await recover(desk);
   const { host, workspace } = desk;
-  const { brief, implement, replay } = request;
-  const needsModel = !brief.noModel || (implement && !brief.agent);
-  const model = !needsModel ? undefined : replay ? sampleReplay() : await host.model(brief.model);
+  const { brief, implement } = request;
+  const models = await modelsFor(host, request);
   const known = [
-    ...(model?.secrets ?? []),
+    ...Object.values(models).flatMap((model) => model?.secrets ?? []),
     ...(implement && brief.agent ? Object.values(openedVariables(brief.agent)) : []),
   ];
 
@@ -71,10 +69,10 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
     const policy = narrowPolicy(await policyFor(workspace, base), brief);
     const checks = await checksFor(policy, brief, base);
     const sandbox = await opening;
-    await requireAllowed(desk, policy, sandbox, replay ? undefined : model);
+    await requireAllowed(desk, policy, sandbox, models);
     const variables = await Promise.all(checks.map((check) => serviceVariables(check, workspace.root)));
     const secrets = [...known, ...variables.flatMap((one) => one.secrets)];
-    return { ...request, ...trees, base, model, policy, checks, sandbox, secrets, redactor: createRedactor(secrets) };
+    return { ...request, ...trees, base, models, policy, checks, sandbox, secrets, redactor: createRedactor(secrets) };
   } catch (error) {
     await opening.then((sandbox) => sandbox.close()).catch(() => undefined);
     throw error;
@@ -85,7 +83,7 @@ async function requireAllowed(
   { workspace }: Desk,
   policy: Policy,
   { status }: Sandbox,
-  model: Model | undefined,
+  models: RoleModels,
 ): Promise<void> {
   if (policy.sandbox === 'required' && !status.sandboxed) {
     throw new Failure(
@@ -94,12 +92,13 @@ async function requireAllowed(
       `The policy requires a sandbox, and none can start. ${status.reason}`,
     );
   }
-  const provider = model && judgeProvider(policy, model.provider);
-  if (provider && provider.permission !== 'allow') {
+  for (const [role, model] of Object.entries(models)) {
+    const ruling = model && judgeProvider(policy, model.provider);
+    if (!ruling || ruling.permission === 'allow') continue;
     throw new Failure(
       'refused',
       'provider-denied',
-      `The provider ${model.provider} is refused by ${provider.rule}. Use another, or no model.`,
+      `The provider ${model.provider} is refused by ${ruling.rule}. Use another for the ${role}, or no model.`,
     );
   }
   const consent = await missingConsent(workspace, policy, status);

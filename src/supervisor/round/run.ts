@@ -119,7 +119,7 @@ async function freeze(
 async function contextOf(desk: Desk, ledger: Ledger, round: PreparedRound, signal: AbortSignal): Promise<RoundContext> {
   const { workspace } = desk;
   const { root, home } = workspace;
-  const { brief, base, checks, model, policy, sandbox, redactor, secrets } = round;
+  const { brief, base, checks, models, policy, sandbox, redactor, secrets } = round;
   const { cost, agentSeconds } = await ledger.task();
   const ask = askThrough(desk, ledger, redactor, signal);
   const meter = new Meter(policy.budget, { ...cost, seconds: agentSeconds }, !brief.noModel);
@@ -143,5 +143,5 @@ async function contextOf(desk: Desk, ledger: Ledger, round: PreparedRound, signa
     },
     services: { ...shared, root, home, ask, onEffect: (effect) => noteEffect(session, effect) },
   };
-  return { desk, brief, base, checks, model, session, harness, secrets };
+  return { desk, brief, base, checks, models, session, harness, secrets };
 }

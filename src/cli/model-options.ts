@@ -1,0 +1,36 @@
+import { type Command, Option } from 'commander';
+import { Role } from '../record/agent.ts';
+import type { ModelChoices, Provider } from '../record/model-choice.ts';
+
+export type ModelOptions = { provider?: Provider; modelId?: string; noModel?: boolean } & {
+  [Name in `${Role}Provider`]?: Provider;
+} & { [Name in `${Role}Model`]?: string };
+
+export function providerOption(flags: string, description: string): Option {
+  return new Option(flags, description).choices(['anthropic', 'openai']);
+}
+
+export function withModelOptions(command: Command): Command {
+  command
+    .addOption(providerOption('--provider <name>', "every role's provider (default: the one whose variables are set)"))
+    .option('--model <id>', "every role's model")
+    .option('--no-model', 'review with the model-free lenses only');
+  for (const role of Role.options) {
+    command
+      .addOption(providerOption(`--${role}-provider <name>`, `the ${role}'s provider`))
+      .option(`--${role}-model <id>`, `the ${role}'s model`);
+  }
+  // Commander keeps one value for `--model ID` and `--no-model`, but the first still names the implementer's model.
+  command.on('option:model', (id: string) => command.setOptionValue('modelId', id));
+  command.on('option:no-model', () => command.setOptionValue('noModel', true));
+  return command;
+}
+
+export function modelChoicesOf(options: ModelOptions): ModelChoices & { noModel?: boolean } {
+  const roles: ModelChoices['roles'] = {};
+  for (const role of Role.options) {
+    const choice = { provider: options[`${role}Provider`], model: options[`${role}Model`] };
+    if (choice.provider !== undefined || choice.model !== undefined) roles[role] = choice;
+  }
+  return { provider: options.provider, model: options.modelId, noModel: options.noModel, roles };
+}

@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { Role } from './agent.ts';
+
+/** `openai` is any server that speaks Chat Completions. `vscode` is the editor's Language Model API. */
+export const Provider = z.enum(['anthropic', 'openai', 'vscode']);
+export type Provider = z.infer<typeof Provider>;
+
+/** What is left out falls to the face's default. */
+export const ModelChoice = z.object({ provider: Provider.optional(), model: z.string().trim().min(1).optional() });
+export type ModelChoice = z.infer<typeof ModelChoice>;
+
+/** A choice for all roles, and exceptions to it. */
+export const ModelChoices = ModelChoice.extend({ roles: z.partialRecord(Role, ModelChoice).optional() });
+export type ModelChoices = z.infer<typeof ModelChoices>;
+
+/** The first to name a provider decides it. A model that was named for another provider does not carry over. */
+export function choiceFor(role: Role, ...layers: ModelChoices[]): ModelChoice {
+  const choices = layers.flatMap((layer) => [
+    { provider: layer.roles?.[role]?.provider ?? layer.provider, model: layer.roles?.[role]?.model },
+    layer,
+  ]);
+  const provider = choices.find((choice) => choice.provider)?.provider;
+  const fitting = choices.find((choice) => choice.model && (choice.provider ?? provider) === provider);
+  return { provider, model: fitting?.model };
+}
