@@ -29,16 +29,6 @@ export function without<Item>(these: Item[], those: Item[], keyOf: (item: Item) 
   });
 }
 
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** Where a line of the base is, or would be, in the result. */
 export function placeInResult(diff: FileDiff, oldLine: number): number {
   const hunk = diff.hunks.findLast(({ oldStart }) => oldStart <= oldLine);

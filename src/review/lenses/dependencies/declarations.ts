@@ -1,3 +1,4 @@
+import { groupBy } from '../../../evidence/group-by.ts';
 import { type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
@@ -76,11 +77,8 @@ export async function changedManifests(change: Change): Promise<{ manifests: Man
 const ROLE_ORDER: Role[] = ['runtime', 'development', 'build', 'peer', 'indirect', 'override'];
 
 function byName({ declared }: Manifest): Map<string, Declared[]> {
-  const groups = new Map<string, Declared[]>();
-  for (const each of declared.toSorted((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role))) {
-    groups.set(each.name, [...(groups.get(each.name) ?? []), each]);
-  }
-  return groups;
+  const ranked = declared.toSorted((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
+  return groupBy(ranked, ({ name }) => name);
 }
 
 const isDirect = ({ role }: Declared) => role !== 'override' && role !== 'indirect';

@@ -1,6 +1,6 @@
 import type { RepoPath } from '../../../record/path.ts';
 import type { FrozenTree } from '../../../record/tree.ts';
-import { lineFinder } from '../line-finder.ts';
+import { SourceText } from '../../syntax/node.ts';
 import { VENDORED } from './formats.ts';
 import type { Ecosystem } from './package.ts';
 
@@ -96,12 +96,12 @@ export async function findImports(
   }
 
   function search(path: RepoPath, text: string) {
-    let lineAt: ((offset: number) => number) | undefined;
+    let file: SourceText | undefined;
     for (const match of text.matchAll(syntax.statement)) {
       for (const name of (match[1] ?? match[2] ?? match[3]!).split(',').flatMap(providersOf)) {
         const places = found.get(name)!;
         if (places.at(-1)?.path === path || isInComment(text, match.index)) continue;
-        places.push({ path, line: (lineAt ??= lineFinder(text))(match.index) });
+        places.push({ path, line: (file ??= new SourceText(text)).lineAt(match.index) });
       }
     }
   }

@@ -1,6 +1,7 @@
+import { groupBy } from '../../../evidence/group-by.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';
-import { lineFinder } from '../line-finder.ts';
+import { SourceText } from '../../syntax/node.ts';
 import { type Alarm, alarmsOf, idOf, isNewIn } from './alarms.ts';
 import type { LockPair } from './locks.ts';
 import type { Locked } from './package.ts';
@@ -8,7 +9,7 @@ import type { Locked } from './package.ts';
 const MOST_CITED = 5;
 
 /** For each lockfile, the first line on which each long word, such as a hash, stands. */
-const indexes = new WeakMap<LockPair, { lineAt: (offset: number) => number; words: Map<string, number> }>();
+const indexes = new WeakMap<LockPair, { file: SourceText; words: Map<string, number> }>();
 
 /** A line of the lockfile that belongs to a package: the one with `shownBy`, its hash or its name. */
 export function lineInLock(lock: LockPair, locked: Locked, shownBy?: string): number {
@@ -18,13 +19,13 @@ export function lineInLock(lock: LockPair, locked: Locked, shownBy?: string): nu
       word[0].slice(-32),
       word.index,
     ]);
-    index = { lineAt: lineFinder(lock.text), words: new Map(words.toReversed()) };
+    index = { file: new SourceText(lock.text), words: new Map(words.toReversed()) };
     indexes.set(lock, index);
   }
   const { name, hashes } = locked;
   for (const text of [shownBy, hashes[0]?.value, `/${name}"`, `"${name}"`, `${name}@`, name]) {
     const offset = text === undefined ? -1 : (index.words.get(text.slice(-32)) ?? lock.text.indexOf(text));
-    if (offset >= 0) return index.lineAt(offset);
+    if (offset >= 0) return index.file.lineAt(offset);
   }
   return 1;
 }
@@ -60,7 +61,7 @@ function findingOf(lock: LockPair, raised: { locked: Locked; alarm: Alarm }[]): 
 export function lockFindings(lock: LockPair, explained: Set<Locked>, wanted: Locked[]): DraftFinding[] {
   const { packages, recordsNeeds } = lock.result;
   const needed = new Set([...wanted, ...packages.flatMap(({ needs }) => needs)].map(idOf));
-  const byRule = new Map<string, { locked: Locked; alarm: Alarm }[]>();
+  const all: { locked: Locked; alarm: Alarm }[] = [];
   const rest = packages.filter((locked) => !explained.has(locked));
   for (const locked of rest) {
     const alarms = alarmsOf(lock, locked);
@@ -75,12 +76,9 @@ export function lockFindings(lock: LockPair, explained: Set<Locked>, wanted: Loc
         alarms.push({ rule: 'updated', severity: 'info', label: 'a new version', sentence });
       }
     }
-    for (const alarm of alarms) {
-      if (!byRule.has(alarm.rule)) byRule.set(alarm.rule, []);
-      byRule.get(alarm.rule)!.push({ locked, alarm });
-    }
+    all.push(...alarms.map((alarm) => ({ locked, alarm })));
   }
-  return [...byRule].map(([rule, raised]) => {
+  return [...groupBy(all, ({ alarm }) => alarm.rule)].map(([rule, raised]) => {
     const finding = findingOf(lock, raised);
     return rule === 'updated'
       ? { ...finding, title: `${count(raised.length, 'indirect package')} changed in the lockfile` }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../../evidence/group-by.ts';
 import type { Omission, Side } from '../../../record/change.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
@@ -59,10 +60,8 @@ function pins(lock: LockPair, manifest: ManifestPair): boolean {
 /** Reads each lockfile at most once. `paths` are those of the result tree. */
 export function openLocks({ diffs, trees }: ChangeUnderReview, paths: RepoPath[]): Locks {
   const changed = new Map(diffs.map((diff) => [diff.path, diff]));
-  const byFolder = new Map<string, RepoPath[]>();
-  for (const path of paths.filter((each) => lockfileFormat(each))) {
-    byFolder.set(folderOf(path), [...(byFolder.get(folderOf(path)) ?? []), path]);
-  }
+  const lockfiles = paths.filter((path) => lockfileFormat(path));
+  const byFolder = groupBy(lockfiles, folderOf);
   // Of several in one folder, the one that changed is the one in use.
   const rank = (path: RepoPath) => (changed.has(path) ? 0 : 2) + (isRequirements(path) ? 1 : 0);
   const opened = new Map<RepoPath, Promise<LockPair | Omission>>();
@@ -76,8 +75,7 @@ export function openLocks({ diffs, trees }: ChangeUnderReview, paths: RepoPath[]
     const before = diff ? await readFormat(trees.base, oldPath, format) : after;
     if (before && 'problem' in before) return { path, reason: `before the change, ${before.problem}` };
     const old = before?.content.packages ?? [];
-    const known = new Map<string, Locked[]>();
-    for (const locked of old) known.set(locked.name, [...(known.get(locked.name) ?? []), locked]);
+    const known = groupBy(old, ({ name }) => name);
     const registries = new Set(old.map(({ registry }) => registry));
     return { path, changed: !!diff, base: before?.content, result: after.content, text: after.text, known, registries };
   }

@@ -1,8 +1,7 @@
-import { findNodeAtLocation, type ParseError, parseTree } from 'jsonc-parser';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { shorten } from '../../../record/text.ts';
-import { lineFinder } from '../line-finder.ts';
+import { readPackageScripts } from '../package-scripts.ts';
 import { SHELL_LINES } from './shell-lines.ts';
 import { lineFindings, type LineRule, onChange, onLines, type Subject, Unreadable, verbOf } from './subject.ts';
 
@@ -36,27 +35,12 @@ const INSTALLER_LINES: LineRule[] = [
 const ON_INSTALL = /^(pre|post)?install$/;
 const ON_PACKING = /^((pre|post)?prepare|prepublish(Only)?|(pre|post)pack|dependencies)$/;
 
-function scriptsOf(text: string, errors: ParseError[]): Map<string, { command: string; offset: number }> {
-  const root = parseTree(text.replace(/^\uFEFF/, ' ') || '{}', errors);
-  // Of two sections with one name, npm reads the last.
-  const section = root && findNodeAtLocation({ ...root, children: root.children?.toReversed() }, ['scripts']);
-  const properties = section?.children ?? [];
-  return new Map(
-    properties.map(({ children: [key, value] = [], offset }) => [
-      String(key?.value),
-      { command: String(value?.value), offset },
-    ]),
-  );
-}
-
 async function packageScripts(subject: Subject): Promise<DraftFinding[]> {
-  const text = await subject.text('result');
-  const errors: ParseError[] = [];
-  const [before, after] = [scriptsOf(await subject.text('base'), []), scriptsOf(text, errors)];
-  const lineAt = lineFinder(text);
-  if (errors[0]) throw new Unreadable(`it is not valid JSON on line ${lineAt(errors[0].offset)}`);
+  const before = readPackageScripts(await subject.text('base')).scripts;
+  const { scripts: after, errorLine } = readPackageScripts(await subject.text('result'));
+  if (errorLine) throw new Unreadable(`it is not valid JSON on line ${errorLine}`);
   const changed = [...after].filter(([name, { command }]) => before.get(name)?.command !== command);
-  const findings = changed.flatMap(([name, { command, offset }]) => {
+  const findings = changed.flatMap(([name, { command, line }]) => {
     if (!ON_INSTALL.test(name) && !ON_PACKING.test(name)) return [];
     const onInstall = ON_INSTALL.test(name) && !isTestPath(subject.path);
     const when = ON_INSTALL.test(name)
@@ -64,9 +48,7 @@ async function packageScripts(subject: Subject): Promise<DraftFinding[]> {
       : 'by itself when the package is installed from source or published';
     const title = `The ${name} script is ${before.has(name) ? 'changed' : 'new'}`;
     const detail = `It runs ${when}: ${shorten(command, 200)}`;
-    return onLines(subject, { rule: 'install-script', severity: onInstall ? 'high' : 'medium', title, detail }, [
-      lineAt(offset),
-    ]);
+    return onLines(subject, { rule: 'install-script', severity: onInstall ? 'high' : 'medium', title, detail }, [line]);
   });
   findings.push(...lineFindings(subject, SHELL_LINES));
   if (findings.length > 0 || changed.length === 0) return findings;
@@ -76,7 +58,7 @@ async function packageScripts(subject: Subject): Promise<DraftFinding[]> {
     onLines(
       subject,
       notice,
-      changed.map(([, { offset }]) => lineAt(offset)),
+      changed.map(([, { line }]) => line),
     ),
   ];
 }

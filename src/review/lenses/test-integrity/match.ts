@@ -1,4 +1,4 @@
-import { groupBy } from '../changed-lines.ts';
+import { groupBy } from '../../../evidence/group-by.ts';
 import { fullName, type Scope } from './cases.ts';
 import type { TestFile } from './read.ts';
 

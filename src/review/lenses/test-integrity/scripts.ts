@@ -1,9 +1,8 @@
-import { type Node, parseTree, findNodeAtLocation } from 'jsonc-parser';
 import type { FileDiff, Side } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { splitLines } from '../../../record/text.ts';
 import { cite, placeInResult } from '../changed-lines.ts';
-import { lineFinder } from '../line-finder.ts';
+import { readPackageScripts } from '../package-scripts.ts';
 import { type Narrowing, narrowing, type TestCommand, testCommands } from './commands.ts';
 
 /** Files whose lines are shell commands. */
@@ -37,17 +36,9 @@ const HOLLOW = /^\s*(npx )?($|echo\b|true\b|:|exit\b|node -e\b|(es|ox)lint\b|tsc
 
 /** Each script of a package.json with the scripts that it calls written out, so that moving a command changes nothing. */
 function packageScripts(text: string): Map<string, { commands: TestCommand[]; line: number }> {
-  const root = parseTree(text);
-  const lineAt = lineFinder(text);
-  const properties: Node[] = (root && findNodeAtLocation(root, ['scripts'])?.children) ?? [];
-  const scripts = new Map(
-    properties.map(({ children: [key, value] = [], offset }) => [
-      String(key?.value),
-      { text: String(value?.value), offset },
-    ]),
-  );
+  const { scripts } = readPackageScripts(text);
   function expand(name: string, callers: string[]): string {
-    return scripts.get(name)!.text.replace(CALLS_SCRIPT, (call, first: string, more: string) => {
+    return scripts.get(name)!.command.replace(CALLS_SCRIPT, (call, first: string, more: string) => {
       const known = (each: string) => scripts.has(each) && !callers.includes(each) && callers.length < 4;
       const many = /^(run-|npm-run-all)/.test(call);
       const called = (many ? `${first}${more}`.split(' ') : [first]).filter(known);
@@ -57,8 +48,8 @@ function packageScripts(text: string): Map<string, { commands: TestCommand[]; li
     });
   }
   return new Map(
-    [...scripts].map(([name, { offset }]) => {
-      const [script, line] = [expand(name, [name]), lineAt(offset)];
+    [...scripts].map(([name, { line }]) => {
+      const script = expand(name, [name]);
       const commands = testCommands(script, line);
       // A project's own runner, such as `node test/run.js`, counts for as long as the script does anything.
       const isOwn = commands.length === 0 && !script.split(/&&|\|\||;/).every((part) => HOLLOW.test(part));

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../../evidence/group-by.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import type { FileDiff, Side } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { Severity } from '../../../record/finding.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
 import type { SyntaxNode } from '../../syntax/node.ts';
-import { addedLines, cite, groupBy, placeInResult, removedLines } from '../changed-lines.ts';
+import { addedLines, cite, placeInResult, removedLines } from '../changed-lines.ts';
 import { fullName, type Mark, marksOn, type Scope } from './cases.ts';
 import { type Matching, matchScopes } from './match.ts';
 import type { TestFile } from './read.ts';

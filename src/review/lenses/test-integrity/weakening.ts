@@ -1,5 +1,6 @@
+import { groupBy } from '../../../evidence/group-by.ts';
 import type { Severity } from '../../../record/finding.ts';
-import { groupBy, without } from '../changed-lines.ts';
+import { without } from '../changed-lines.ts';
 import { STRENGTH } from './assertion.ts';
 import type { Assertion, Scope } from './cases.ts';
 import type { Matching } from './match.ts';

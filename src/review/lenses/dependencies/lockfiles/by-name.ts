@@ -1,3 +1,4 @@
+import { groupBy } from '../../../../evidence/group-by.ts';
 import type { Locked, Lockfile } from '../package.ts';
 
 /** A package that another needs. The version is given only where the name is ambiguous. */
@@ -10,8 +11,8 @@ export interface Need {
 export function linkByName(
   entries: { locked: Locked; needs: Need[] }[],
 ): Pick<Lockfile, 'packages' | 'resolve' | 'recordsNeeds'> {
-  const named = new Map<string, Locked[]>();
-  for (const { locked } of entries) named.set(locked.name, [...(named.get(locked.name) ?? []), locked]);
+  const packages = entries.map(({ locked }) => locked);
+  const named = groupBy(packages, ({ name }) => name);
   for (const { locked, needs } of entries) {
     locked.needs = needs.flatMap(({ name, version }) =>
       (named.get(name) ?? []).filter((candidate) => !version || candidate.version === version),
@@ -23,7 +24,7 @@ export function linkByName(
       .map(({ locked }) => [locked.name, new Map(locked.needs.map((need) => [need.name, need]))]),
   );
   return {
-    packages: entries.map(({ locked }) => locked),
+    packages,
     recordsNeeds: true,
     resolve(member, { name, aliasOf = name }) {
       const needs = members.get(member.name ?? '');

@@ -1,5 +1,5 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { lineFinder } from '../../line-finder.ts';
+import { SourceText } from '../../../syntax/node.ts';
 import { type Declared, type Manifest, type Role, splitAtVersion } from '../package.ts';
 
 const SECTIONS: [path: string[], role: Role][] = [
@@ -18,9 +18,9 @@ const SOURCE = /^(?!npm:|jsr:|catalog:|patch:)([\w+]+:|git@|\.{0,2}\/|[\w.-]+\/[
 export function read(text: string): Manifest {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors);
-  const lineAt = lineFinder(text);
+  const file = new SourceText(text);
   const [error] = errors;
-  if (error) throw new Error(`${printParseErrorCode(error.error)} on line ${lineAt(error.offset)}`);
+  if (error) throw new Error(`${printParseErrorCode(error.error)} on line ${file.lineAt(error.offset)}`);
   if (root?.type !== 'object') throw new Error('it is not a JSON object');
 
   function entries(section: Node, role: Role, parent?: string): Declared[] {
@@ -30,12 +30,13 @@ export function read(text: string): Manifest {
       if (role === 'override' && value.type === 'object') return entries(value, role, name);
       // `//` is the customary key of a comment.
       if (name.startsWith('//')) return [];
-      if (value.type !== 'string') throw new Error(`the version of ${name} on line ${lineAt(key.offset)} is not text`);
+      if (value.type !== 'string')
+        throw new Error(`the version of ${name} on line ${file.lineAt(key.offset)} is not text`);
       const spec = String(value.value);
       if (spec.startsWith('workspace:')) return [];
       const source = SOURCE.test(spec) ? spec : undefined;
       const aliasOf = /^npm:[@a-z]/i.test(spec) ? splitAtVersion(spec.slice('npm:'.length))[0] : undefined;
-      return [{ name, spec, role, line: lineAt(key.offset), source, aliasOf }];
+      return [{ name, spec, role, line: file.lineAt(key.offset), source, aliasOf }];
     });
   }
 

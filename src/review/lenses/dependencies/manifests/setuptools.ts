@@ -1,4 +1,4 @@
-import { lineFinder } from '../../line-finder.ts';
+import { SourceText } from '../../../syntax/node.ts';
 import type { Declared, Manifest, Role } from '../package.ts';
 import { parseRequirement } from './requirement.ts';
 
@@ -26,11 +26,11 @@ function* listedStrings(text: string, start: number): Generator<[text: string, o
 
 /** Reads setup.cfg, and the literal lists of setup.py. Nothing is run. */
 export function read(text: string): Manifest {
-  const lineAt = lineFinder(text);
+  const file = new SourceText(text);
   const declared: Declared[] = [];
   function add(written: string, offset: number, role: Role) {
     const requirement = /^\s*[a-z0-9][\w.-]*\s*($|[[(<>=!~@;])/i.test(written) && parseRequirement(written);
-    if (requirement) declared.push({ ...requirement, role, line: lineAt(offset) });
+    if (requirement) declared.push({ ...requirement, role, line: file.lineAt(offset) });
   }
 
   if (/^\[(options|metadata)\b/m.test(text)) {
