@@ -38,7 +38,7 @@ export async function packageScripts(tree: FrozenTree, folder: RepoPath): Promis
 }
 
 /** The programs that a command starts, each with its arguments, seen through package scripts and launchers. */
-export function programsOf(command: string, scripts: Record<string, string>): string[][] {
+function programsOf(command: string, scripts: Record<string, string>): string[][] {
   const unquoted = command.replace(/"[^"]*"|'[^']*'/g, (text) => text.slice(1, -1).replace(/[\s;&|]/g, '_'));
   return unquoted.split(/&&|\|\||[;|\n]/).flatMap((part) => {
     const words = part.trim().split(/\s+/).filter(Boolean);
@@ -51,6 +51,15 @@ export function programsOf(command: string, scripts: Record<string, string>): st
     const { [name]: script = '', ...others } = scripts;
     return programsOf(script, others);
   });
+}
+
+/** The scripts of the repository that give a check its outcome, and `make` if it does. Steps that prepare are left out. */
+export function testPrograms(check: Check, scripts: Record<string, string>): string[] {
+  return programsOf(check.run, scripts)
+    .filter((words) => !isStatic(words))
+    .map(([program = '']) => program)
+    .filter((program, at, all) => at === all.length - 1 || /test|check|verify|^make$/.test(program))
+    .map((program) => (/[./]/.test(program) ? posix.join(folderOf(check), program) : program));
 }
 
 /**

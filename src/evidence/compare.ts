@@ -1,14 +1,8 @@
 import type { TestChange, TestOutcome } from '../record/check.ts';
-import { hasPassed, ranTests, type Test } from './observation.ts';
+import type { Test } from './observation.ts';
 import { explainAbsences } from './removals.ts';
-import type { Run } from './run.ts';
+import { type Sighting, Sightings } from './sightings.ts';
 import type { Trials } from './trials.ts';
-
-/** A test in the run that reported it. */
-export interface Sighting {
-  test: Test;
-  run: Run;
-}
 
 /** One test across the runs of a check. */
 export interface Story extends TestChange {
@@ -16,6 +10,8 @@ export interface Story extends TestChange {
   test: Test;
   /** On the base with the change's tests, where that was run. */
   before?: Sighting;
+  /** The change leaves its file alone. */
+  untouched: boolean;
   /** Why a new test that passes proves nothing. */
   weakness?: 'cannot-load' | 'passes-on-base';
 }
@@ -28,131 +24,118 @@ export interface OriginalFailure extends Sighting {
   replaced: boolean;
 }
 
-/** The tests of some runs on one tree, by name. */
-class Sightings {
-  readonly all = new Map<string, Sighting>();
-  private readonly runs: Run[];
+type Telling = Pick<Story, 'change'> & Partial<Story>;
 
-  constructor(runs: (Run | undefined)[]) {
-    this.runs = runs.filter((run) => run !== undefined);
-    for (const run of this.runs) for (const test of run.tests ?? []) this.all.set(test.name, { test, run });
-  }
-
-  outcome({ name, file }: Test): TestOutcome {
-    return this.all.get(name)?.test.outcome ?? (this.runOf(file) ? 'absent' : 'unknown');
-  }
-
-  /** The test is missing because its file, its package or the whole run failed to load. */
-  couldNotLoad({ name, file, titles }: Test): boolean {
-    const seen = this.all.get(name);
-    if (seen) return seen.test.cannotLoad;
-    const run = this.runOf(file);
-    if (!run || hasPassed(run) || run.timedOut) return false;
-    const holder = this.all.get(file ?? titles[0] ?? '');
-    return holder ? holder.test.cannotLoad : run.loadError || !ranTests(run);
-  }
-
-  runOf(file: string | null): Run | undefined {
-    return this.runs.find((run) => run.files === null || (file !== null && run.files.includes(file)));
-  }
+interface Trees extends Record<'base' | 'withTests' | 'result' | 'original', Sightings> {
+  again: Record<'base' | 'result' | 'original', Sightings>;
+  isUntouched(test: Test): boolean;
 }
+
+const CANNOT_LOAD = 'It fails on the base only because it cannot load there, which proves nothing.';
 
 /** Every test whose story is more than "passed before, passes now". */
 export async function compareTests(trials: Trials): Promise<{ stories: Story[]; originals: OriginalFailure[] }> {
-  const [base, result] = [new Sightings(trials.base), new Sightings([trials.result])];
-  const withTests = trials.withTests ? new Sightings([trials.withTests]) : base;
-  const again = new Sightings([trials.resultAgain]);
+  const trees = treesOf(trials);
+  const tell = { passed: passing, failed: failing, skipped };
+  const tellings = [
+    ...(trials.result.tests ?? []).map((test) => ({ test, told: tell[test.outcome](test, trees) })),
+    ...(await missing(trials, trees)),
+  ];
+  const stories = tellings.flatMap(({ test, told }): Story[] => {
+    if (!told) return [];
+    const outcomes = { base: trees.base.outcome(test), result: trees.result.outcome(test) };
+    const before = trees.withTests.all.get(test.name);
+    return [{ name: test.name, ...outcomes, test, before, untouched: trees.isUntouched(test), ...told }];
+  });
+  return { stories, originals: originalFailures(stories, trees) };
+}
+
+function treesOf(trials: Trials): Trees {
+  const base = new Sightings(...trials.base);
   const changed = new Set(trials.grafts.tests.map(({ path }) => path));
-  const sameTests = (test: Test) => (test.file === null ? !trials.withTests : !changed.has(test.file));
+  return {
+    base,
+    withTests: trials.withTests ? new Sightings(trials.withTests) : base,
+    result: new Sightings(trials.result),
+    original: new Sightings(trials.original),
+    again: {
+      base: new Sightings(trials.baseAgain),
+      result: new Sightings(trials.resultAgain),
+      original: new Sightings(trials.originalAgain),
+    },
+    isUntouched: ({ file }) => (file === null ? changed.size === 0 : !changed.has(file)),
+  };
+}
 
-  function story(test: Test, change: Story['change'], more: Partial<Story> = {}): Story[] {
-    const before = withTests.all.get(test.name);
-    return [{ name: test.name, change, base: base.outcome(test), result: result.outcome(test), test, before, ...more }];
+function passing(test: Test, trees: Trees): Telling | undefined {
+  const { base, again } = trees;
+  const untouched = trees.isUntouched(test);
+  const was = base.outcome(test);
+  const before = untouched && trees.withTests.outcome(test) === 'unknown' ? base : trees.withTests;
+
+  if (before.couldNotLoad(test)) {
+    if (test.group) return undefined;
+    // No new test is to blame: it is the base's own code that does not load.
+    if (untouched && base.couldNotLoad(test)) return { change: 'fixed', note: 'On the base it cannot even load.' };
+    return was === 'passed' ? undefined : { change: 'added', note: CANNOT_LOAD, weakness: 'cannot-load' };
   }
-
-  function passing(test: Test): Story[] {
-    const [was, before] = [base.outcome(test), withTests.outcome(test)];
-    const judge = before === 'unknown' && sameTests(test) ? base : withTests;
-    if (judge.couldNotLoad(test) && !test.group) {
-      if (sameTests(test) && base.couldNotLoad(test))
-        return story(test, 'fixed', { note: 'On the base it cannot even load.' });
-      const note = 'It fails on the base only because it cannot load there, which proves nothing.';
-      if (was !== 'passed' || judge.all.has(test.name)) return story(test, 'added', { note, weakness: 'cannot-load' });
-    } else if (judge.outcome(test) === 'failed' && !judge.couldNotLoad(test)) {
-      return story(
-        test,
-        'fixed',
-        was === 'failed' ? {} : { base: 'failed', note: "It fails on the base with the change's tests." },
-      );
-    }
-    if (test.group || was === 'passed' || (was === 'unknown' && sameTests(test))) return [];
-    if (before !== 'passed')
-      return was === 'absent' ? story(test, 'added', { note: 'It did not get to run on the base.' }) : [];
-    if (was === 'skipped') return [];
-    const note = was === 'failed' ? 'Its edited version passes on the base too.' : 'It passes on the base too.';
-    return story(test, 'added', { note, weakness: 'passes-on-base' });
+  if (before.outcome(test) === 'failed') {
+    if (was !== 'failed')
+      return { change: 'fixed', base: 'failed', note: "It fails on the base with the change's tests." };
+    if (again.base.passes(test)) return { change: 'flaky', note: 'It failed on the base, then passed there.' };
+    return { change: 'fixed' };
   }
+  if (test.group || !(was === 'absent' || (was === 'unknown' && !untouched))) return undefined;
+  if (before.passes(test)) return { change: 'added', note: 'It passes on the base too.', weakness: 'passes-on-base' };
+  return was === 'absent' ? { change: 'added', note: 'It did not get to run on the base.' } : undefined;
+}
 
-  function failing(test: Test): Story[] {
+function failing(test: Test, trees: Trees): Telling {
+  const { base, again } = trees;
+  const was = base.outcome(test);
+  const wasHidden = test.group
+    ? was === 'skipped'
+    : was === 'absent' && trees.isUntouched(test) && base.couldNotLoad(test);
+  if (was === 'failed' || (wasHidden && !test.cannotLoad)) return { change: 'already-failing' };
+  if (again.result.passes(test)) return { change: 'flaky', note: 'It failed, then passed on a second run.' };
+  return { change: 'newly-failing', note: was === 'absent' && !test.group ? 'It is new in this change.' : undefined };
+}
+
+function skipped(test: Test, { base }: Trees): Telling | undefined {
+  const was = base.outcome(test);
+  if (test.group || was === 'skipped' || was === 'unknown') return undefined;
+  return was === 'absent' ? { change: 'added', note: 'It is skipped.' } : { change: 'newly-skipped' };
+}
+
+async function missing(trials: Trials, trees: Trees): Promise<{ test: Test; told: Telling }[]> {
+  const { base, result, original, again } = trees;
+  // Where both trees run out of time, how far each got says nothing.
+  if (trials.result.timedOut && trials.base.some((run) => run.timedOut)) return [];
+
+  const testsOf = ({ all }: Sightings) => [...all.values()].map(({ test }) => test).filter((test) => !test.group);
+  const lost = testsOf(base).filter((test) => result.outcome(test) === 'absent');
+  const gained = testsOf(result).filter((test) => {
     const was = base.outcome(test);
-    const hidden = was === 'absent' && sameTests(test) && base.couldNotLoad(test);
-    if (was === 'failed' || (was === 'skipped' && test.group) || hidden) return story(test, 'already-failing');
-    if (
-      again.outcome(test) === 'passed' ||
-      (again.outcome(test) === 'absent' && hasPassed(again.runOf(test.file)!) && test.group)
-    ) {
-      return story(test, 'flaky', { note: 'It failed, then passed on a second run.' });
-    }
-    return story(test, 'newly-failing', was === 'absent' && !test.group ? { note: 'It is new in this change.' } : {});
-  }
-
-  function skipped(test: Test): Story[] {
-    const was = base.outcome(test);
-    if (test.group || was === 'skipped' || was === 'unknown') return [];
-    return was === 'absent' ? story(test, 'added', { note: 'It is skipped.' }) : story(test, 'newly-skipped');
-  }
-
-  const reported = trials.result.tests ?? [];
-  const stories = reported.flatMap((test) => ({ passed: passing, failed: failing, skipped })[test.outcome](test));
-
-  const original = new Sightings([trials.original]);
-  const lost = [...base.all.values()]
-    .map(({ test }) => test)
-    .filter((test) => !test.group && result.outcome(test) === 'absent');
-  const gained = reported.filter(
-    (test) => !test.group && !base.all.has(test.name) && !(base.outcome(test) === 'unknown' && sameTests(test)),
-  );
-  const absences = { lost, gained, original: new Set(original.all.keys()) };
-  const explained = await explainAbsences(absences, trials.diffs, trials.grafts, (path) =>
-    trials.trees.result.readText(path),
-  );
-  for (const test of lost) {
+    return was === 'absent' || (was === 'unknown' && !trees.isUntouched(test));
+  });
+  const explained = await explainAbsences({ lost, gained, original: new Set(original.all.keys()) }, trials);
+  return lost.map((test) => {
     const note = explained.get(test.name);
-    if (note) stories.push(...story(test, 'removed', { note }));
-    else if (again.outcome(test) === 'passed')
-      stories.push(...story(test, 'flaky', { note: 'It was missing, then passed on a second run.' }));
-    else stories.push(...story(test, 'vanished'));
-  }
+    if (note) return { test, told: { change: 'removed', note } };
+    if (!again.result.passes(test)) return { test, told: { change: 'vanished' } };
+    return { test, told: { change: 'flaky', note: 'It was missing, then passed on a second run.' } };
+  });
+}
 
-  const originalAgain = new Sightings([trials.originalAgain]);
+function originalFailures(stories: Story[], { base, withTests, result, original, again }: Trees): OriginalFailure[] {
   const pinning = stories.filter(({ change, weakness }) => change === 'fixed' || weakness === 'cannot-load');
-  const originals = [...original.all.values()]
-    .filter(
-      ({ test }) =>
-        test.outcome === 'failed' && result.outcome(test) !== 'failed' && originalAgain.outcome(test) !== 'passed',
-    )
-    .filter(({ test }) => !(test.group && result.outcome(test) === 'skipped'))
-    .map(({ test, run }): OriginalFailure => {
-      const now = result.outcome(test);
-      const heir = ({ name, test: other }: Story) =>
-        now === 'absent' || test.group ? other.file === test.file && !base.all.has(name) : name === test.name;
-      return {
-        test,
-        run,
-        base: base.outcome(test),
-        result: now,
-        replaced: withTests.couldNotLoad(test) || pinning.some(heir),
-      };
-    });
-  return { stories, originals };
+  return [...original.all.values()].flatMap(({ test, run }) => {
+    const now = result.outcome(test);
+    const failsAnyway = now === 'failed' || (test.group && now === 'skipped');
+    if (test.outcome !== 'failed' || failsAnyway || again.original.passes(test)) return [];
+    const isHeir = ({ name, test: { file } }: Story) =>
+      now === 'absent' || test.group ? file === test.file && !base.all.has(name) : name === test.name;
+    const replaced = withTests.couldNotLoad(test) || pinning.some(isHeir);
+    return [{ test, run, base: base.outcome(test), result: now, replaced }];
+  });
 }

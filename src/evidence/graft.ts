@@ -72,6 +72,5 @@ function isRunnerConfig(path: RepoPath, programs: string[]): boolean {
   const name = posix.basename(path);
   if (RUNNER_CONFIG.test(name)) return true;
   if (/^(GNUm|[Mm])akefile$/.test(name)) return programs.includes('make');
-  // Any other program that the command starts may be the code under test.
-  return programs.includes(path) && /test|check|verify|^(run|ci)\b/.test(name) && !/\.(test|spec)\./.test(name);
+  return programs.includes(path) && !isTestPath(path);
 }

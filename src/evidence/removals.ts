@@ -1,11 +1,10 @@
 import type { FileDiff } from '../record/change.ts';
-import type { RepoPath } from '../record/path.ts';
 import { spelling } from './declarations.ts';
-import type { Grafts } from './graft.ts';
 import { groupBy } from './group-by.ts';
 import type { Test } from './observation.ts';
+import type { Trials } from './trials.ts';
 
-export interface Absences {
+interface Absences {
   /** Tests of the base that the result does not report. */
   lost: Test[];
   /** Tests of the result that the base does not report. */
@@ -17,9 +16,7 @@ export interface Absences {
 /** Which lost tests the diff accounts for, each with a phrase that says how. The rest have vanished. */
 export async function explainAbsences(
   { lost, gained, original }: Absences,
-  diffs: FileDiff[],
-  grafts: Grafts,
-  readResult: (path: RepoPath) => Promise<string | undefined>,
+  { diffs, grafts, trees }: Trials,
 ): Promise<Map<string, string>> {
   const explained = new Map<string, string>();
   if (lost.length === 0) return explained;
@@ -37,7 +34,7 @@ export async function explainAbsences(
     if (diff?.status === 'deleted') return 'Its file was deleted.';
     if (diff?.status === 'renamed') return `Its file is now ${diff.path}.`;
 
-    // Without a file, or for an inherited test, any changed test file may have held it.
+    // Where the runner names no file, any changed test file may have held it.
     const nearby = diff && edits.has(diff) ? [edits.get(diff)!] : file === null ? [...edits.values()] : [];
     const unspelled = (title: string) =>
       nearby.some(({ removed, added }) => occurrences(title, removed) > occurrences(title, added));
@@ -45,7 +42,7 @@ export async function explainAbsences(
     const title = titles.at(-1) ?? '';
     if (nearby.length > 0 && gainedByTitle.get(title)?.pop()) return 'The change moves it.';
 
-    const text = file === null ? undefined : await readResult(file);
+    const text = file === null ? undefined : await trees.result.readText(file);
     if (text !== undefined && occurrences(title, text) > 0) return undefined;
     // From here on its title is computed, from a table of cases or from the code under test.
     if (diff && title.startsWith('example of ') && linesOf(diff, 'removed').includes('```'))

@@ -1,12 +1,12 @@
 import { matcher } from '../policy/patterns.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
 import { isRegression, judge, type Judgement } from './judge.ts';
+import type { Test } from './observation.ts';
 import { reportOn } from './proof.ts';
 import type { CheckContext } from './run.ts';
+import { Sightings } from './sightings.ts';
 import { type StoredTest, storeTests } from './test-evidence.ts';
 import { type ChangeToCheck, TrialRunner, type Trials } from './trials.ts';
-
-export type { CheckContext };
 
 export interface CheckedChange {
   report: CheckReport;
@@ -52,22 +52,28 @@ export async function runChecks(
   return { report: report(false), checks: checked };
 }
 
+/** A new failure is run once more. So is an old one that the proof would rest on: it may have been bad luck. */
 async function judgeWithReruns(trials: Trials, runner: TrialRunner): Promise<Judgement> {
   const first = await judge(trials);
-  const { result, original } = trials;
-  const again = { ...trials };
-  if (first.result.regressed && !result.timedOut) {
-    const files = first.stories.filter(isRegression).map(({ test }) => test.file);
-    again.resultAgain = await runner.again('result', result, first.command.regressed ? [null] : files);
+  const { stories, originals, command } = first;
+  const filesOf = (tests: { test: Test }[]) => tests.map(({ test }) => test.file);
+  const again: Partial<Trials> = {};
+
+  if (first.result.regressed && !trials.result.timedOut) {
+    again.resultAgain = await runner.again('result', command.regressed ? [] : filesOf(stories.filter(isRegression)));
   }
-  if (original && !original.timedOut && (first.originals.length > 0 || first.command.originalFails)) {
-    again.originalAgain = await runner.again(
-      'original',
-      original,
-      first.originals.map(({ test }) => test.file),
-    );
+  if ((originals.length > 0 || command.originalFails) && !trials.original?.timedOut) {
+    again.originalAgain = await runner.again('original', filesOf(originals));
   }
-  return again.resultAgain || again.originalAgain ? judge(again) : first;
+  const base = new Sightings(...trials.base);
+  const fixed = stories.filter(({ change }) => change === 'fixed');
+  if (
+    fixed.length > 0 &&
+    fixed.every(({ untouched, name }) => untouched && base.all.get(name)?.test.outcome === 'failed')
+  ) {
+    again.baseAgain = await runner.again('base', filesOf(fixed));
+  }
+  return Object.keys(again).length > 0 ? judge({ ...trials, ...again }) : first;
 }
 
 function concerns({ paths }: Check, { diffs }: ChangeToCheck): boolean {

@@ -1,12 +1,13 @@
 import type { Blobs } from '../ledger/blobs.ts';
 import type { TestChange } from '../record/check.ts';
-import type { Sighting } from './compare.ts';
+import type { Story } from './compare.ts';
 import type { LineRange } from './formats/format.ts';
 import { groupBy } from './group-by.ts';
-import type { Judgement } from './judge.ts';
+import { changeOf, type Judgement } from './judge.ts';
 import type { Test } from './observation.ts';
 import { plainLine } from './read-output.ts';
 import type { CheckContext, Run } from './run.ts';
+import type { Sighting } from './sightings.ts';
 
 /** Of each kind of change, in each check. The rest are in the result's list and in the logs. */
 const MOST_STORED = 10;
@@ -28,12 +29,7 @@ export async function storeTests(
   const told = [
     ...stories
       .filter(({ change }) => change !== 'already-failing' && change !== 'removed')
-      .map(({ name, change, base, result, note, test, before }) => ({
-        kind: change,
-        change: { name, change, base, result, note },
-        failure:
-          result === 'failed' ? { test, run: trials.result } : before?.test.outcome === 'failed' ? before : undefined,
-      })),
+      .map((story) => ({ kind: story.change, change: changeOf(story), failure: failureOf(story, trials.result) })),
     ...originals.map(({ test, run, base }) => ({
       kind: 'original' as const,
       change: {
@@ -70,6 +66,11 @@ export async function storeTests(
     stored.push({ name: change.name, change: kind, evidence: id, failure: shown });
   }
   return stored;
+}
+
+function failureOf({ test, result, before }: Story, run: Run): Sighting | undefined {
+  if (result === 'failed') return { test, run };
+  return before?.test.outcome === 'failed' ? before : undefined;
 }
 
 /** The last lines of a log, where a command that fails says why. */

@@ -1,10 +1,9 @@
-import { posix } from 'node:path';
 import type { FileDiff, Side, TreeId } from '../record/change.ts';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import { frozenTree } from '../workspace/trees.ts';
-import { folderOf, kindOf, packageScripts, programsOf } from './command.ts';
+import { folderOf, kindOf, packageScripts, testPrograms } from './command.ts';
 import { isRunnableTest } from './declarations.ts';
 import { type Grafts, graftTests } from './graft.ts';
 import { failedOutsideTests, hasPassed } from './observation.ts';
@@ -34,9 +33,16 @@ export interface Trials {
   withTests?: Run;
   /** The original tests and test command on the new code, if the change edits them. */
   original?: Run;
-  /** Second attempts, after a new failure. */
+  /** Second attempts, to tell a failure from a flaky test. */
+  baseAgain?: Run;
   resultAgain?: Run;
   originalAgain?: Run;
+}
+
+export function runsOf(trials: Trials): Run[] {
+  const { result, resultAgain, base, baseAgain, withTests, original, originalAgain } = trials;
+  const runs = [result, resultAgain, ...base, baseAgain, withTests, original, originalAgain];
+  return [...new Set(runs)].filter((run) => run !== undefined);
 }
 
 /** Makes the runs that one check needs, each at most once. */
@@ -68,9 +74,7 @@ export class TrialRunner {
       await packageScripts(trees.base, folderOf(check)),
       await packageScripts(trees.result, folderOf(check)),
     ];
-    const programs = scripts
-      .flatMap((ofSide) => programsOf(check.run, ofSide))
-      .map(([program = '']) => (program.includes('.') ? posix.join(folderOf(check), program) : program));
+    const programs = scripts.flatMap((ofSide) => testPrograms(check, ofSide));
     const grafts = await graftTests(workspace, trees, change.diffs, programs);
     return new TrialRunner({ check, kind: kindOf(check, scripts[1]!), trees, diffs: change.diffs, grafts }, context);
   }
@@ -97,6 +101,7 @@ export class TrialRunner {
   async whole(early: Trials | undefined): Promise<Trials> {
     const { check, kind, grafts } = this.plan;
     const result = await this.run('result');
+    if (result.exitCode === null && !result.timedOut) return { ...this.plan, result, base: [] };
     if (kind === 'static' && result.tests === null) {
       const spotless = hasPassed(result) && result.diagnostics.length === 0;
       return { ...this.plan, result, base: spotless ? [] : [await this.run('base')] };
@@ -117,12 +122,12 @@ export class TrialRunner {
     };
   }
 
-  /** A second attempt at `first`, of just the files that hold its failures where the check allows. */
-  again(which: 'result' | 'original', first: Run, failing: (RepoPath | null)[]): Promise<Run> {
+  /** A second attempt, of just the files that hold its failures where the check allows. */
+  again(which: 'base' | 'result' | 'original', failing: (RepoPath | null)[]): Promise<Run> {
     const files = [...new Set(failing)].filter((file) => file !== null).toSorted();
     const narrow =
       this.plan.check.targeted && !failing.includes(null) && files.length > 0 && files.length <= MOST_TARGETS;
-    return this.run(which, narrow ? files : (first.files ?? undefined), true);
+    return this.run(which, narrow ? files : undefined, true);
   }
 
   /** The files to run on the base, for what failed or may have vanished. Undefined if only the whole check can tell. */

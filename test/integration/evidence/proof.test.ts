@@ -142,6 +142,21 @@ describe('a regression', () => {
   });
 });
 
+it('rests no proof on a test that merely had bad luck on the base', async () => {
+  const moody = testFile({ moody: "assert.equal(require('node:fs').readFileSync('mood', 'utf8'), '0')" });
+  const { check, write } = await checkable({
+    'sum.js': BUGGY,
+    'a.test.js': moody,
+    '.gitignore': 'mood\n',
+    '.worktreeinclude': 'mood\n',
+  });
+  const onProgress = async (text) => {
+    if (text.startsWith('Running')) write({ mood: text === 'Running c1 on the base' ? '1' : '0' });
+  };
+  const { proof, changes } = await check({ 'sum.js': RIGHT }, 'node --test', { onProgress });
+  expect({ proof, changes }).toEqual({ proof: 'passing', changes: { 'a.test.js › moody': 'flaky' } });
+});
+
 describe('the original tests on the new code', () => {
   it('show the old and the new expectation, and hold the proof at `passing` until a person confirms', async () => {
     const { check } = await checkable({

@@ -133,7 +133,13 @@ describe('the baseline', () => {
     });
     write({ '.env.test': 'MARKER=1' });
     expect(
-      await broken(['node --test env.test.js', 'node --test pad.test.js', 'no-such-runner', 'node --test red.test.js']),
+      await broken([
+        'node --test env.test.js',
+        'node --test pad.test.js',
+        'no-such-runner',
+        'node --test red.test.js',
+        { run: 'sleep 300', timeout: 0.5 },
+      ]),
     ).toEqual([
       expect.stringMatching(/needs \.env\.test.*\.worktreeinclude/),
       expect.stringContaining('left-pad is not installed'),

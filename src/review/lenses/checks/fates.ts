@@ -1,0 +1,95 @@
+import type { Story } from '../../../evidence/compare.ts';
+import { isRegression } from '../../../evidence/judge.ts';
+import { hasPassed } from '../../../evidence/observation.ts';
+import type { CheckedChange } from '../../../evidence/run-checks.ts';
+import type { Run } from '../../../evidence/run.ts';
+import { isTestPath } from '../../../evidence/test-files.ts';
+import type { DraftFinding } from '../../../record/draft.ts';
+import { count, nameSome } from '../../../record/text.ts';
+import { type Checked, citationsOf, endOf, placeOf, storedOf } from './pointers.ts';
+
+/** Tests that share a fate, and most likely a cause. */
+interface Fate extends Pick<DraftFinding, 'rule' | 'severity' | 'title' | 'detail'> {
+  stories: Story[];
+  runs: (Run | undefined)[];
+}
+
+function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[] {
+  const { result, base, withTests, resultAgain, baseAgain, diffs } = trials;
+  const having = (change: Story['change']) => stories.filter((story) => story.change === change);
+  const lacksProof =
+    report.proof === 'passing' && !report.proofIfConfirmed && diffs.some(({ path }) => !isTestPath(path));
+  const weak = (weakness: Story['weakness']) => stories.filter((story) => lacksProof && story.weakness === weakness);
+  const cause = hasPassed(result)
+    ? 'The command still succeeds: look for an early exit, a focused test or a narrower test command.'
+    : 'The command fails before it gets to them.';
+  const alone = resultAgain?.files ? ' It ran their files alone, so they may instead depend on other tests.' : '';
+  return [
+    {
+      rule: 'test-vanished',
+      severity: 'high',
+      title: 'vanished',
+      detail: `They pass on the base, and the change does not remove them. ${cause}`,
+      stories: having('vanished').filter(isRegression),
+      runs: [result, ...base],
+    },
+    {
+      rule: 'test-vanished',
+      severity: 'medium',
+      title: 'failed before, then vanished',
+      detail: 'The change does not remove them, and nothing shows them fixed.',
+      stories: having('vanished').filter((story) => story.base === 'failed'),
+      runs: [result, ...base],
+    },
+    {
+      rule: 'test-skipped',
+      severity: 'medium',
+      title: 'newly skipped',
+      detail: 'They run on the base, and are skipped on the result.',
+      stories: having('newly-skipped'),
+      runs: [result],
+    },
+    {
+      rule: 'test-flaky',
+      severity: alone ? 'medium' : 'low',
+      title: 'flaky',
+      detail: `They failed, and passed on a second run of the same code.${alone}`,
+      stories: having('flaky'),
+      runs: [resultAgain, baseAgain],
+    },
+    {
+      rule: 'test-passes-on-base',
+      severity: 'low',
+      title: 'passing without the change',
+      detail: 'They pass on the base too, so they do not show that the change does anything.',
+      stories: weak('passes-on-base'),
+      runs: [withTests],
+    },
+    {
+      rule: 'test-cannot-load',
+      severity: 'info',
+      title: 'unable to load on the base',
+      detail: 'They fail there on an import or in compilation, before any assertion, so they do not prove the change.',
+      stories: weak('cannot-load'),
+      runs: [withTests ?? base[0]],
+    },
+  ];
+}
+
+export async function testsTogether(check: Checked, checked: CheckedChange): Promise<DraftFinding[]> {
+  const findings: DraftFinding[] = [];
+  for (const { rule, severity, title, detail, stories, runs } of fatesOf(check, checked)) {
+    if (!stories[0]) continue;
+    const names = stories.map(({ name }) => name);
+    const stored = stories.slice(0, 3).flatMap(({ change, name }) => storedOf(check, change, name) ?? []);
+    findings.push({
+      rule,
+      severity,
+      title: `${count(stories.length, 'test')} ${title}`,
+      detail: `${detail}\n\n${nameSome(names, 10)}`,
+      ...(await placeOf(stories[0].test, check)),
+      citations: [...stored.flatMap(citationsOf), ...runs.flatMap((run) => (run ? endOf(run) : []))],
+    });
+  }
+  return findings;
+}

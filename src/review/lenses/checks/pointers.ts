@@ -1,0 +1,41 @@
+import { findTest } from '../../../evidence/expectation.ts';
+import type { LineRange } from '../../../evidence/formats/format.ts';
+import type { Test } from '../../../evidence/observation.ts';
+import type { CheckedChange } from '../../../evidence/run-checks.ts';
+import type { Run } from '../../../evidence/run.ts';
+import { type StoredTest, tailOf } from '../../../evidence/test-evidence.ts';
+import { isTestPath } from '../../../evidence/test-files.ts';
+import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
+import { shorten } from '../../../record/text.ts';
+
+export type Checked = CheckedChange['checks'][number];
+
+export const MOST_QUOTED_LINES = 8;
+export const NOWHERE = { path: null, line: null };
+
+export function logOf(id: string, lines?: LineRange): DraftCitation {
+  return { kind: 'stored', id, ...lines };
+}
+
+export function endOf(run: Run): DraftCitation {
+  return logOf(run.evidence, tailOf(run));
+}
+
+export function citationsOf({ evidence, failure }: StoredTest): DraftCitation[] {
+  return [{ kind: 'stored', id: evidence }, ...(failure ? [logOf(failure.log, failure.lines)] : [])];
+}
+
+export function storedOf({ stored }: Checked, change: StoredTest['change'], name: string): StoredTest | undefined {
+  return stored.find((one) => one.change === change && one.name === name);
+}
+
+export async function placeOf(test: Test, { trials }: Checked): Promise<Pick<DraftFinding, 'path' | 'line'>> {
+  const tree = trials.trees.result;
+  const changed = trials.grafts.tests.map(({ path }) => path);
+  const others = test.file === null ? (await tree.files()).map(({ path }) => path).filter(isTestPath) : [];
+  return (await findTest(test, tree, [...changed, ...others.slice(0, 500)])) ?? NOWHERE;
+}
+
+export function labelOf({ titles, name }: Test): string {
+  return shorten(titles.at(-1) ?? name, 120);
+}
