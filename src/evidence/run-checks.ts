@@ -8,6 +8,8 @@ import { Sightings } from './sightings.ts';
 import { type StoredTest, storeTests } from './test-evidence.ts';
 import { type ChangeToCheck, TrialRunner, type Trials } from './trials.ts';
 
+export type { CheckContext };
+
 export interface CheckedChange {
   report: CheckReport;
   /** Of each check that ran, with the tests that were stored as evidence. */

@@ -47,7 +47,8 @@ function textOf(label: Label, version: 'flawed' | 'fixed', cache: string): strin
       `${spec} does not match the hash in its label. Delete ${tarball} and try again.`,
     );
   }
-  const tar = (...args: string[]) => execFileSync('tar', args, { cwd: cache, encoding: 'utf8', maxBuffer: MOST_BYTES });
+  const tar = (...args: string[]) =>
+    execFileSync('tar', args, { cwd: cache, encoding: 'utf8', maxBuffer: MOST_BYTES, stdio: 'pipe' });
   const member = tar('-tzf', name)
     .split(/\r?\n/)
     .find((path) => path.slice(path.indexOf('/') + 1) === label.file);

@@ -92,15 +92,23 @@ function finding(secret: Located, path: RepoPath): DraftFinding {
   };
 }
 
-async function reviewFile(diff: FileDiff, text: string, { trees }: ChangeUnderReview): Promise<DraftFinding[]> {
+/** The secrets that the changed files held before. One that is only moved or reformatted is not added. */
+async function knownBefore({ diffs, trees }: ChangeUnderReview): Promise<Set<string>> {
+  const known = new Set<string>();
+  for (const diff of diffs.filter(({ deletions, binary }) => deletions > 0 && !binary)) {
+    const before = await trees.base.readText(diff.oldPath ?? diff.path);
+    for (const { value } of await locate(before ?? '')) known.add(value);
+  }
+  return known;
+}
+
+async function reviewFile(diff: FileDiff, text: string, before: () => Promise<Set<string>>): Promise<DraftFinding[]> {
   const added = new Set(
     diff.hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === 'added').map(({ newLine }) => newLine)),
   );
   const onAddedLines = (await locate(text)).filter(({ first }) => added.has(first));
   if (onAddedLines.length === 0) return [];
-  // A line that was only moved or reformatted adds no secret.
-  const before = diff.status === 'added' ? undefined : await trees.base.readText(diff.oldPath ?? diff.path);
-  const known = new Set((await locate(before ?? '')).map(({ value }) => value));
+  const known = await before();
   const findings = distinct(onAddedLines.filter(({ value }) => !known.has(value)))
     .map((secret) => finding(secret, diff.path))
     .sort((a, b) => Severity.options.indexOf(a.severity) - Severity.options.indexOf(b.severity));
@@ -114,6 +122,8 @@ export const secretsLens: StaticLens = {
   id: 'secrets',
   async review(change) {
     const report: LensReport = { findings: [], inspected: [], gaps: [] };
+    let known: Promise<Set<string>> | undefined;
+    const before = () => (known ??= knownBefore(change));
     for (const diff of change.diffs) {
       change.signal.throwIfAborted();
       if (diff.binary) continue;
@@ -123,7 +133,7 @@ export const secretsLens: StaticLens = {
         continue;
       }
       report.inspected.push(diff.path);
-      report.findings.push(...(await reviewFile(diff, text, change)));
+      report.findings.push(...(await reviewFile(diff, text, before)));
     }
     return report;
   },

@@ -205,7 +205,7 @@ describe.each(Object.entries(LANGUAGES))('%s', (path, [text, ...edits]) => {
   });
 
   test('a syntax error is a gap, and not a deleted test', async () => {
-    const report = await review({ [path]: text }, { [path]: `)( } ] "\n${text}` });
+    const report = await review({ [path]: text }, { [path]: `)( } ] "\n${String(text)}` });
     expect(report).toMatchObject({ findings: [], inspected: [], gaps: [{ path }] });
   });
 });

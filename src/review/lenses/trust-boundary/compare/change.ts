@@ -1,9 +1,9 @@
+import { groupBy } from '../../../../evidence/group-by.ts';
 import type { DraftFinding, LensReport } from '../../../../record/draft.ts';
 import { Severity } from '../../../../record/finding.ts';
 import { compareExposures } from './exposures.ts';
 import { compareFaults } from './faults.ts';
 import type { ComparedFile } from './file.ts';
-import { groupBy } from './pairing.ts';
 import { comparePatterns } from './patterns.ts';
 import { compareProtections } from './protections.ts';
 

@@ -1,5 +1,5 @@
+import { groupBy } from '../../../../evidence/group-by.ts';
 import type { Side } from '../../../../record/change.ts';
-import { addTo } from '../code/program.ts';
 import type { Site, Survey } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
 
@@ -29,12 +29,6 @@ export function locate<T extends { at: Site }>(
       };
     }),
   );
-}
-
-export function groupBy<T>(items: Iterable<T>, key: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) addTo(groups, key(item), item);
-  return groups;
 }
 
 /**

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../../evidence/group-by.ts';
 import type { Omission } from '../../../../record/change.ts';
 import type { DraftFinding } from '../../../../record/draft.ts';
 import type { Severity } from '../../../../record/finding.ts';
@@ -5,7 +6,7 @@ import { shorten } from '../../../../record/text.ts';
 import { type Slowdown, slowdowns } from '../regex/backtracking.ts';
 import type { Pattern } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
-import { groupBy, locate, type Located, pair } from './pairing.ts';
+import { locate, type Located, pair } from './pairing.ts';
 import { inUnit } from './wording.ts';
 
 const GROWTHS: Slowdown['growth'][] = ['exponential', 'polynomial', 'restart'];

@@ -1,9 +1,10 @@
+import { groupBy } from '../../../../evidence/group-by.ts';
 import type { DraftFinding } from '../../../../record/draft.ts';
 import { MARK } from '../flow/defences.ts';
 import { slowdowns } from '../regex/backtracking.ts';
 import type { Protection, Site, Survey } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
-import { groupBy, locate, type Located, pair } from './pairing.ts';
+import { locate, type Located, pair } from './pairing.ts';
 import { DANGERS, inUnit } from './wording.ts';
 
 type Lost = Located<Protection>;

@@ -56,7 +56,7 @@ export function escapeOf(reader: Reader, call: Call): Defence | undefined {
     // Joined to the root, a path loses every leading `..`.
     if (/^(?:join|resolve)$/.test(call.method) && literalOf(reader, call.args[0]) === '/')
       return escape(['..'], ['path']);
-    return /^norm/.test(call.method) ? escape([MARK.normal], ['path']) : undefined;
+    return call.method.startsWith('norm') ? escape([MARK.normal], ['path']) : undefined;
   }
   const own = wordsOf(call.method);
   if (!isEscaper(reader, call) && (!LIKELY_ESCAPER.test(own) || NO_ESCAPER.test(own))) return undefined;

@@ -34,7 +34,7 @@ function ownOutline(reader: Reader, node: SyntaxNode): string {
 /** A message, or a template that its tag escapes. */
 function isHarmless({ program }: Reader, node: SyntaxNode): boolean {
   if (node.role === 'arguments') return true;
-  const call = /^argument/.test(node.parent?.type ?? '') ? program.shape(node.parent!.parent!) : undefined;
+  const call = node.parent?.type.startsWith('argument') ? program.shape(node.parent.parent!) : undefined;
   return call?.kind === 'call' && FOR_PEOPLE.test(call.method);
 }
 

@@ -130,7 +130,7 @@ function pathSink(reader: Reader, call: Call, name: string): Found | undefined {
     (name.includes('()') && !FILE_METHOD.test(method) && !byReceiver)
   )
     return undefined;
-  if (/^send/.test(method) && reader.names.option(call, 'root')) return undefined;
+  if (method.startsWith('send') && reader.names.option(call, 'root')) return undefined;
   const paths = byReceiver ? present(call.receiver) : args.slice(0, TWO_PATHS.test(method) ? 2 : 1);
   // Whoever hands over a whole path may name any file. A name that is put under a folder is meant to stay there.
   const underFolder = (datum: Datum) =>

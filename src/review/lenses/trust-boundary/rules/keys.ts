@@ -26,7 +26,7 @@ function recurs({ program, names }: Reader, node: SyntaxNode): boolean {
 function descends({ program }: Reader, variable: Variable): boolean {
   return variable.writes.slice(0, 20).some(({ value, appends, parameter }) => {
     if (!parameter) return !appends && value?.text.includes(`${variable.name}[`);
-    const reduces = parameter.index === 0 && /\.reduce$/.test(parameter.fn.parent?.parent?.children[0]?.text ?? '');
+    const reduces = parameter.index === 0 && parameter.fn.parent?.parent?.children[0]?.text.endsWith('.reduce');
     return reduces && program.returns.get(parameter.fn)?.some((result) => result.text.includes(`${variable.name}[`));
   });
 }

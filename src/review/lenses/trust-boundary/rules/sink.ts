@@ -13,7 +13,7 @@ export interface Sink {
   /** A defence that lies in the sink itself. */
   defence?: Defence | undefined;
   /** How bad it is that this datum arrives undefended. Undefined for everyday code. */
-  rate(datum: Datum): Severity | undefined;
+  rate: (datum: Datum) => Severity | undefined;
 }
 
 /** For a sink that runs what it is given. */

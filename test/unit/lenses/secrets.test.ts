@@ -19,7 +19,7 @@ test.each([
   ['was there before', { before: { 'a.ts': token }, after: { 'a.ts': `${token}more\n` } }],
   ['is only reformatted', { before: { 'a.ts': token }, after: { 'a.ts': `  ${token}` } }],
   ['is removed', { before: { 'a.ts': `a\n${token}`, 'b.ts': token }, after: { 'a.ts': 'a\n' } }],
-  ['moves with its file', { before: { 'a.ts': token }, after: { 'b.ts': ` ${token}` }, renamed: { 'b.ts': 'a.ts' } }],
+  ['moves to another file', { before: { 'a.ts': `a\n${token}` }, after: { 'a.ts': 'a\n', 'b.ts': ` ${token}` } }],
 ])('a token that %s is no finding', async (_, files) => {
   expect(await found(files)).toEqual([]);
 });
