@@ -46,6 +46,8 @@ export interface RunRequest {
   /** A second attempt is cached apart from the first. */
   again?: boolean;
   timeoutSeconds?: number;
+  /** Is given the scratch before the command runs. What it gives back is called after it. Such a run is never cached. */
+  watch?: (scratch: Scratch) => Promise<() => Promise<void>>;
 }
 
 /** An observation whose log is evidence of this task. */
@@ -66,8 +68,8 @@ export async function runOn(check: Check, request: RunRequest, context: CheckCon
   const options = scratchOptions(request, context);
   await options.onProgress(`Running ${titleOf(check, request)}`);
   const scratch = await leaseScratch(workspace, request.tree, 'check', options);
-  const observation = await observe(check, request, scratch, context).finally(() => scratch.release());
-  if (isRepeatable(check, observation)) {
+  const observation = await watched(check, request, scratch, context).finally(() => scratch.release());
+  if (!request.watch && isRepeatable(check, observation)) {
     await remember(entryOf(check, request, scratch.dependencyState, context), observation, ledger.blobs);
   }
   return store(check, request, observation, false, context);
@@ -75,7 +77,7 @@ export async function runOn(check: Check, request: RunRequest, context: CheckCon
 
 export async function recallRun(check: Check, request: RunRequest, context: CheckContext): Promise<Run | undefined> {
   context.scratch.signal.throwIfAborted();
-  if (context.fresh) return undefined;
+  if (context.fresh || request.watch) return undefined;
   const state = await dependencyState(context.workspace, request.tree, scratchOptions(request, context));
   const observation = await recall(entryOf(check, request, state, context), context.ledger.blobs);
   return observation && store(check, request, observation, true, context);
@@ -129,6 +131,13 @@ async function store(
   const draft = { kind: 'log', tree, title, command, exitCode, timedOut, durationMs, sandboxed } as const;
   const { id } = await context.ledger.addEvidence(draft, run.log);
   return { ...run, evidence: id, tree, cached, files };
+}
+
+async function watched(check: Check, request: RunRequest, scratch: Scratch, context: CheckContext) {
+  const after = await request.watch?.(scratch);
+  const observation = await observe(check, request, scratch, context);
+  await after?.();
+  return observation;
 }
 
 async function observe(
