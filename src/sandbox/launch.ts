@@ -26,8 +26,8 @@ const STARTED = 'countersign: started';
 const LINGER = { ms: 500, characters: 4 * 2 ** 20 };
 
 /** The last lines of a script. From here on stderr joins stdout, so the first stderr holds only start-up faults. */
-export function handOver(bash: string, command: string): string[] {
-  return [`echo '${STARTED}' >&2`, `exec -a bash ${quote(bash)} -c -- ${quote(command)} </dev/null 2>&1`];
+export function handOver(command: string): string[] {
+  return [`echo '${STARTED}' >&2`, `exec -a bash "$BASH" -c -- ${quote(command)} </dev/null 2>&1`];
 }
 
 /** Node's own pipes are sockets, and on Linux `echo > /dev/stderr` cannot open a socket. */

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Redactor } from '../policy/redact.ts';
 import { Failure, messageOf } from '../record/failure.ts';
@@ -9,7 +8,7 @@ import type { Host } from './host/handle.ts';
 import { handOver, launch, type Launch } from './launch.ts';
 import { networkGate } from './network.ts';
 import { boundedOutput } from './output.ts';
-import { findBash } from './shell.ts';
+import { findBash, isFolder } from './shell.ts';
 import { isWithin } from './user-files.ts';
 
 /** Linux takes at most 128 KiB in one argument. */
@@ -37,13 +36,7 @@ function checkCommand(command: string): void {
 
 function workingFolder({ place, cwd = '.' }: CommandRequest): string {
   const folder = resolve(place.dir, cwd);
-  const mounted = place.overlays.some(({ target }) => isWithin(folder, target));
-  let exists = mounted;
-  try {
-    exists ||= statSync(folder).isDirectory();
-  } catch {
-    // Reported below.
-  }
+  const exists = isFolder(folder) || place.overlays.some(({ target }) => isWithin(folder, target));
   if (exists && isWithin(folder, resolve(place.dir))) return folder;
   throw new Failure('usage', 'bad-cwd', `${cwd} is not a folder of the repository. Name one, relative to its root.`);
 }
@@ -53,7 +46,7 @@ function unconfined(request: CommandRequest, cwd: string, outer: string[]): Laun
   const bash = findBash();
   const env = environmentOf(request, proxyVariables());
   const afterwards = request.ifAbandoned ? { bash, command: request.ifAbandoned, cwd, env } : undefined;
-  return { argv: [...outer, bash, '--norc', '-s'], cwd, env, script: handOver(bash, request.command), afterwards };
+  return { argv: [...outer, bash, '--norc', '-s'], cwd, env, script: handOver(request.command), afterwards };
 }
 
 /** Runs one command with a host that has no other. `confinement` is absent where no sandbox can start. */

@@ -3,7 +3,10 @@ import type { SandboxStatus } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
 import type { CommandRequest, CommandResult } from './command.ts';
 import type { Confinement } from './confine.ts';
-import { Host } from './host/handle.ts';
+import { proxyVariables } from './environment.ts';
+import type { Host } from './host/handle.ts';
+import type { Programs } from './host/protocol.ts';
+import { keepHost, obtainHost } from './host/spare.ts';
 import { findPrograms, probe, type Obstacle } from './probe.ts';
 import { runCommand } from './run.ts';
 import { userFiles } from './user-files.ts';
@@ -22,16 +25,21 @@ export interface Sandbox {
   close(): Promise<void>;
 }
 
+interface SandboxOptions {
+  assets: string;
+  redactor: Redactor;
+  /** Hidden beside the home folder: the state folder and the checkout. */
+  unreadable: string[];
+}
+
 /** Set-ups that have passed the probe in this process, so that later tasks start at once. */
 const proven = new Map<string, { canOverlay: boolean }>();
 
 async function findConfinement(
-  { assets, redactor, unreadable }: SandboxOptions,
-  startHost: () => Host,
+  { redactor, unreadable }: SandboxOptions,
+  programs: Programs,
+  host: Host,
 ): Promise<Confinement | Obstacle> {
-  const programs = findPrograms(assets);
-  if ('cause' in programs) return programs;
-  const host = startHost();
   host.send({ type: 'start', programs });
   const files = userFiles(unreadable);
   const key = JSON.stringify([programs, files.caches]);
@@ -41,47 +49,57 @@ async function findConfinement(
   return { programs, files, ...found };
 }
 
-interface SandboxOptions {
-  assets: string;
-  redactor: Redactor;
-  /** Hidden beside the home folder: the state folder and the checkout. */
-  unreadable: string[];
-}
-
 /** One per task. Where no sandbox can start, `status` says why, and commands run without one. */
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
-  const hosts: Host[] = [];
+  const programs = findPrograms(options.assets);
+  const setUp = JSON.stringify([options.assets, programs, proxyVariables()]);
+  const hosts = new Set<Host>();
   const busy = new Map<Host, Promise<unknown>>();
   const closing = new AbortController();
+  /** Only Linux ends every process of a command, so only there can none still hold a host's proxy login. */
+  let reusable = false;
 
   function idleHost(): Host {
-    const idle = hosts.find((host) => !busy.has(host) && !host.gone.aborted);
-    if (idle) return idle;
-    const host = new Host(options.assets);
-    hosts.push(host);
+    const host = [...hosts].find((one) => !busy.has(one) && !one.gone.aborted) ?? obtainHost(options.assets, setUp);
+    hosts.add(host);
     return host;
   }
 
   async function close(): Promise<void> {
     closing.abort();
     await Promise.allSettled(busy.values());
-    await Promise.all(hosts.map((host) => host.close()));
+    for (const host of hosts) {
+      if (reusable && !host.gone.aborted) keepHost(host, setUp);
+      else host.discard();
+    }
+    hosts.clear();
   }
 
-  const found = await findConfinement(options, idleHost).catch(async (error: unknown) => {
+  let found;
+  try {
+    found = 'cause' in programs ? programs : await findConfinement(options, programs, idleHost());
+  } catch (error) {
     await close();
     throw error;
-  });
+  }
   const [obstacle, confinement] = 'cause' in found ? [found, undefined] : [undefined, found];
+  reusable = !obstacle && process.platform === 'linux';
 
   async function run(request: CommandRequest): Promise<CommandResult> {
-    if (closing.signal.aborted)
-      throw new Failure('incomplete', 'sandbox-closed', 'The task has ended. No command runs.');
+    if (closing.signal.aborted) throw new Failure('incomplete', 'sandbox-closed', 'The task has ended.');
     const host = idleHost();
     const signal = AbortSignal.any([request.signal, closing.signal]);
     const result = runCommand({ ...request, signal }, { host, redactor: options.redactor, confinement });
     busy.set(host, result);
-    return result.finally(() => busy.delete(host));
+    try {
+      return await result;
+    } catch (error) {
+      // The fault may be the host's, so the next command gets a new one.
+      host.discard();
+      throw error;
+    } finally {
+      busy.delete(host);
+    }
   }
 
   return {

@@ -21,6 +21,14 @@ export function isProgram(file: string): boolean {
   }
 }
 
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
 export function findProgram(name: string): string | undefined {
   return searchPath()
     .map((folder) => join(folder, name))

@@ -1,38 +1,38 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { mkdtempSync, realpathSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { proxyVariables } from '../environment.ts';
 import { endTree } from '../process-tree.ts';
-import { searchPath } from '../shell.ts';
+import { isFolder, searchPath } from '../shell.ts';
 import type { FromHost, Programs, Rules, ToHost } from './protocol.ts';
 
 /** A socket's path has at most 103 bytes on macOS, and sandbox-runtime passes it to socat and bash unquoted. */
 function privateFolder(): string {
-  const usable = process.platform === 'win32' || /^[\w./-]{1,40}$/.test(tmpdir());
+  const usable = process.platform === 'win32' || (/^\/[\w./-]{1,40}$/.test(tmpdir()) && isFolder(tmpdir()));
   return realpathSync(mkdtempSync(join(usable ? tmpdir() : '/tmp', 'countersign-')));
 }
 
 /** The parent's end of one host process. */
 export class Host {
   readonly folder = privateFolder();
-  /** Aborted, with the cause, once the process is gone. */
-  readonly gone: AbortSignal;
   /** Decides the connections of the command that runs now. */
   admits: ((host: string, port: number) => Promise<boolean>) | undefined;
 
   private readonly child: ChildProcess;
-  private readonly ended: Promise<void>;
+  private readonly ending = new AbortController();
   private wrapping: { resolve(command: string): void; reject(error: unknown): void } | undefined;
 
   constructor(assets: string) {
     this.child = spawn(process.execPath, [join(assets, 'sandbox-host.js'), this.folder], {
-      cwd: this.folder,
+      // A working folder cannot be removed on Windows, where no sandbox depends on it.
+      cwd: process.platform === 'win32' ? tmpdir() : this.folder,
       env: {
         ...proxyVariables(),
         PATH: ['/usr/bin', '/bin', ...searchPath()].join(delimiter),
-        HOME: homedir(),
+        // sandbox-runtime opens two folders in the home folder for writing. This one has neither.
+        HOME: this.folder,
         TMPDIR: this.folder,
         SystemRoot: process.env.SystemRoot,
         // In the editor, `execPath` is Electron.
@@ -46,18 +46,13 @@ export class Host {
     let errors = '';
     this.child.stderr?.setEncoding('utf8').on('data', (text: string) => (errors = (errors + text).slice(-2000)));
     this.child.on('message', (message: FromHost) => this.receive(message));
+    this.child.on('error', (error) => this.discard(error.message));
+    this.child.on('exit', (code, signal) => this.discard(/^\w*Error.*/m.exec(errors)?.[0] ?? signal ?? `exit ${code}`));
+  }
 
-    const gone = new AbortController();
-    this.gone = gone.signal;
-    this.ended = new Promise<string>((resolve) => {
-      this.child.on('error', (error) => resolve(error.message));
-      this.child.on('exit', (code, signal) => resolve(/^\w*Error.*/m.exec(errors)?.[0] ?? signal ?? `exit ${code}`));
-    }).then(async (cause) => {
-      gone.abort(new Error(`its host process ended (${cause})`));
-      this.wrapping?.reject(gone.signal.reason);
-      if (this.child.pid !== undefined && process.platform !== 'win32') endTree(this.child.pid);
-      await rm(this.folder, { recursive: true, force: true }).catch(() => undefined);
-    });
+  /** Aborted, with the cause, once the process is gone. */
+  get gone(): AbortSignal {
+    return this.ending.signal;
   }
 
   send(message: ToHost): void {
@@ -73,10 +68,27 @@ export class Host {
     });
   }
 
-  /** For a host with no command: there is nothing for it to clean up. */
-  close(): Promise<void> {
-    this.child.kill('SIGKILL');
-    return this.ended;
+  keepsProcessAlive(keeps: boolean): void {
+    const { stderr, channel } = this.child;
+    for (const handle of [this.child, channel, stderr instanceof Socket ? stderr : null]) {
+      if (keeps) handle?.ref();
+      else handle?.unref();
+    }
+  }
+
+  /** Synchronous, so that it can run as this process exits. */
+  discard(cause = 'closed'): void {
+    if (this.gone.aborted) return;
+    this.ending.abort(new Error(`its host process ended (${cause})`));
+    this.wrapping?.reject(this.gone.reason);
+    // Only where there is a proxy does the host have children.
+    if (process.platform === 'linux' && this.child.pid !== undefined) endTree(this.child.pid);
+    else this.child.kill('SIGKILL');
+    try {
+      rmSync(this.folder, { recursive: true, force: true, maxRetries: 2 });
+    } catch {
+      // It holds nothing of value, and lies in the system's temp folder.
+    }
   }
 
   private receive(message: FromHost): void {

@@ -63,8 +63,6 @@ const leave = (): void => {
     spawnSync(bash, ['-c', command], { cwd, env, stdio: 'ignore', timeout: AFTERWARDS_MS, windowsHide: true });
   }
   if (ward) endTree(ward.pid);
-  // Windows cannot remove a working folder.
-  process.chdir('..');
   rmSync(folder, { recursive: true, force: true });
   // The proxy's socat is in this process group.
   if (process.platform !== 'win32') process.kill(-process.pid, 'SIGKILL');

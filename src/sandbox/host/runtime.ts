@@ -2,7 +2,7 @@ import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox
 import { quote, systemProgram } from '../shell.ts';
 import type { Programs, Rules } from './protocol.ts';
 
-/** sandbox-runtime opens these for writing unless told otherwise. Its two in the home folder are hidden with it. */
+/** sandbox-runtime opens these for writing unless told otherwise. */
 const SHARED_TEMP = ['/tmp/claude', '/private/tmp/claude'];
 
 /** It gives socat 0.6 s to start, which a busy machine can miss. */

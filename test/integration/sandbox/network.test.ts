@@ -36,6 +36,17 @@ test('a command cannot use the hosts of its neighbour, even with the neighbourâ€
   expect(requests).toEqual(['/allowed']);
 });
 
+test('the next task inherits no host, port or folder from the last', async () => {
+  const { url, port, requests } = await loopbackServer();
+  const last = await sandboxed();
+  await last.run(`curl -s ${url}/last`, { hosts: ['127.0.0.1'], ports: [port], askHost: async () => true });
+  await last.sandbox.close();
+
+  await (await sandboxed()).run(`${direct(url)}; ${byProxy(url)}; touch ${last.place.dir}/next`);
+
+  expect([requests, existsSync(join(last.place.dir, 'next'))]).toEqual([['/last'], false]);
+});
+
 test('the person is asked once about a host, and the answer holds for that command', async () => {
   const { run } = await sandboxed();
   const { url, requests } = await loopbackServer();

@@ -1,4 +1,5 @@
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -70,7 +71,8 @@ describe.each([true, false])('sandboxed: %s', (withSandbox) => {
     await sandbox.close();
     expect(await neighbour).toMatchObject({ stopped: true });
     await eventually(neighbours.alive).toEqual([]);
-    expect(processes(/sandbox-host/, process.pid)).toEqual([]);
+    // A sandbox keeps one host for the next task.
+    await eventually(() => processes(/sandbox-host/, process.pid)).toHaveLength(withSandbox ? 1 : 0);
   });
 
   test('what a command leaves in the background ends with it', async () => {
@@ -108,6 +110,19 @@ describe.each([true, false])('sandboxed: %s', (withSandbox) => {
     await eventually(alive).toEqual([]);
     expect(await run('echo again')).toMatchObject({ output: 'again\n', sandboxed: withSandbox });
   });
+});
+
+test('the host that is kept for the next task does not keep the command line alive, or outlive it', async () => {
+  const folder = temporaryFolder();
+  const request = `{ command: 'touch ran', place, signal, timeoutMs: 1e5, onOutput: ignore }`;
+  const temp = join(folder, 'tmp');
+  mkdirSync(temp);
+  const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: temp };
+  const editor = await startEditor(folder, `await sandbox.run(${request}); await sandbox.close()`, { env });
+
+  expect(await once(editor, 'exit')).toEqual([0, null]);
+  expect([existsSync(join(folder, 'editor/work/ran')), readdirSync(temp)]).toEqual([true, []]);
+  await eventually(() => processes(new RegExp(temp))).toEqual([]);
 });
 
 test('a daemon does not outlive a sandboxed command', async () => {
