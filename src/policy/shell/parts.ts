@@ -27,6 +27,8 @@ interface Context {
 }
 
 const DEEPEST = 12;
+/** Wrappers that may each run several commands multiply when nested. */
+const MOST_PARTS = 500;
 /** Lower-case names are the script's own. Of the others, these do not change which code runs. */
 const HARMLESS_VARIABLE =
   /^(?!npm_|.*_proxy$)[a-z_][a-z\d_]*$|^(?:CI|DEBUG|LANG|LC_[A-Z]+|NODE_ENV|(?:NO|FORCE)_COLOR|TERM|TZ|COLUMNS|RUST_(?:BACKTRACE|LOG)|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|HASHSEED))$/;
@@ -71,6 +73,7 @@ function inputOf(node: Command): Arg {
 }
 
 function addRun(words: Arg[], text: string, input: Arg, context: Context): void {
+  if (context.parts.length > MOST_PARTS) return;
   if (context.depth > DEEPEST) {
     context.parts.push({ kind: 'unparsed', text, reason: 'it is nested too deeply' });
     return;
@@ -153,6 +156,7 @@ export function partsOf(command: string): Part[] {
   if (command.includes('\0')) return [{ kind: 'unparsed', text: command, reason: 'it holds a NUL character' }];
   const parts: Part[] = [];
   addScript(command, { source: command, shell: { folder: '.' }, covered: false, depth: 0, parts });
+  if (parts.length > MOST_PARTS) parts.push({ kind: 'unparsed', text: command, reason: 'it has too many parts' });
   const armed = quotesSubstitution(command);
   return parts.map((part) =>
     armed && part.kind === 'evaluate' ? { kind: 'run', text: part.text, words: [UNKNOWN], covered: false } : part,

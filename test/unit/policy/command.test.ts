@@ -173,6 +173,7 @@ describe('what cannot be parsed', () => {
   expectRulings(policy(), {
     ask: ['ls "a', 'ls &&', 'echo $(if)', 'sh -c "ls \'"', 'ls\0', `${'$('.repeat(5000)}ls`, `${'env '.repeat(50)}ls`],
   });
+  expectRulings(policy(), { ask: [`find . ${'-exec find '.repeat(40)}`, 'ls; '.repeat(600)] });
   expectRulings(policy({ commands: { default: 'deny' } }), { deny: ['ls "a'] });
 });
 
