@@ -1,8 +1,9 @@
+import type { Readable, Writable } from 'node:stream';
 import type { Redacted } from '../record/text.ts';
 import type { Place } from './place.ts';
 
 export interface CommandRequest {
-  /** Run by bash, with nothing on stdin. */
+  /** Run by bash, with nothing on stdin unless `talk` is given. */
   command: string;
   place: Place;
   /** Relative to `place.dir`. */
@@ -20,6 +21,10 @@ export interface CommandRequest {
   outside?: boolean;
   /** For a host that is not in `hosts`, once per command. Without it, the host is refused. */
   askHost?: (host: string) => Promise<boolean>;
+  /** Hears of a host before the command's first connection to it, which waits. If it rejects, the host is refused. */
+  onHost?: (host: string) => Promise<void>;
+  /** Gets the command's stdin and stdout, raw. Only its stderr then goes to `onOutput`. */
+  talk?: (pipes: { stdin: Writable; stdout: Readable }) => void;
   /** For a command that runs outside: what to run in its folder if Countersign dies before it ends. */
   ifAbandoned?: string;
   /** Stdout and stderr, in order. The command waits while this does. */

@@ -131,7 +131,7 @@ function scriptOf(request: CommandRequest, cwd: string, confinement: Confinement
     // Java ignores TMPDIR.
     `export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS "${quote(`-Djava.io.tmpdir="${request.place.temp}"`)}`,
     ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
-    ...handOver(request.command),
+    ...handOver(request),
   ];
 }
 

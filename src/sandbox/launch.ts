@@ -1,10 +1,11 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, spawn, type StdioOptions } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { promisify } from 'node:util';
+import type { CommandRequest } from './command.ts';
 import type { Host } from './host/handle.ts';
 import type { Ward } from './host/protocol.ts';
 import type { Output } from './output.ts';
@@ -26,8 +27,9 @@ const STARTED = 'countersign: started';
 const LINGER = { ms: 500, characters: 4 * 2 ** 20 };
 
 /** The last lines of a script. From here on stderr joins stdout, so the first stderr holds only start-up faults. */
-export function handOver(command: string): string[] {
-  return [`echo '${STARTED}' >&2`, `exec -a bash "$BASH" -c -- ${quote(command)} </dev/null 2>&1`];
+export function handOver({ command, talk }: Pick<CommandRequest, 'command' | 'talk'>): string[] {
+  const streams = talk ? '2>&1 <&3 >&4 3<&- 4>&-' : '</dev/null 2>&1';
+  return [`echo '${STARTED}' >&2`, `exec -a bash "$BASH" -c -- ${quote(command)} ${streams}`];
 }
 
 /** Node's own pipes are sockets, and on Linux `echo > /dev/stderr` cannot open a socket. */
@@ -65,14 +67,14 @@ async function copy(reader: Readable, output: Output, exited: Promise<unknown>, 
 /** Runs to the end, or until `signal`. Either way its process tree is gone afterwards. */
 export async function launch(
   { argv: [program, ...args], cwd, env, script, afterwards }: Launch,
-  { host, output, signal }: { host: Host; output: Output; signal: AbortSignal },
+  { host, output, signal, talk }: { host: Host; output: Output } & Pick<CommandRequest, 'signal' | 'talk'>,
 ): Promise<{ exitCode: number | null; interrupted: boolean; startFault: string | undefined }> {
   const windows = process.platform === 'win32';
   const pipe = process.platform === 'linux' ? await realPipe(host.folder) : undefined;
   let child;
   try {
-    const stdout = pipe?.writer ?? 'pipe';
-    child = spawn(program, args, { cwd, env, stdio: ['pipe', stdout, 'pipe'], detached: !windows, windowsHide: true });
+    const stdio: StdioOptions = ['pipe', pipe?.writer ?? 'pipe', 'pipe', ...(talk ? (['pipe', 'pipe'] as const) : [])];
+    child = spawn(program, args, { cwd, env, stdio, detached: !windows, windowsHide: true });
   } finally {
     if (pipe) closeSync(pipe.writer);
   }
@@ -113,9 +115,17 @@ export async function launch(
   signal.addEventListener('abort', interrupt);
   if (signal.aborted) interrupt();
   try {
+    if (talk && running) {
+      const [toCommand, fromCommand] = child.stdio.slice(3) as [Duplex, Duplex];
+      // A pipe breaks when the command ends, which its exit status reports.
+      for (const stream of [toCommand, fromCommand]) stream.on('error', () => undefined);
+      talk({ stdin: toCommand, stdout: fromCommand });
+    }
     await copy(reader, output, exited, interrupt);
     if (!interrupted) await reported;
   } finally {
+    // It still runs only if something above threw.
+    interrupt();
     signal.removeEventListener('abort', interrupt);
     stderr.destroy();
   }

@@ -28,7 +28,7 @@ function matches(pattern: string, host: string, port: number): boolean {
   return allowed.name.startsWith('*.') && host.endsWith(allowed.name.slice(1));
 }
 
-type Access = Pick<CommandRequest, 'hosts' | 'ports' | 'askHost'>;
+type Access = Pick<CommandRequest, 'hosts' | 'ports' | 'askHost' | 'onHost'>;
 
 /** The ports of this machine that appear on the sandbox's own loopback. */
 export function forwardedPorts({ hosts = [], ports = [] }: Access): number[] {
@@ -42,7 +42,7 @@ export function opensLoopback({ hosts = [] }: Access): boolean {
 }
 
 /** Decides each connection of one command, and remembers where it went. */
-export function networkGate({ hosts = [], ports = [], askHost }: Access) {
+export function networkGate({ hosts = [], ports = [], askHost, onHost }: Access) {
   const reached = new Set<string>();
   const refused = new Set<string>();
   const answers = new Map<string, Promise<boolean>>();
@@ -57,11 +57,26 @@ export function networkGate({ hosts = [], ports = [], askHost }: Access) {
     return answers.get(host) ?? false;
   }
 
+  const announced = new Map<string, Promise<boolean>>();
+  function announce(host: string): Promise<boolean> | boolean {
+    if (onHost && !announced.has(host) && announced.size < MOST_HOSTS) {
+      announced.set(
+        host,
+        onHost(host).then(
+          () => true,
+          () => false,
+        ),
+      );
+    }
+    return announced.get(host) ?? true;
+  }
+
   return {
     async admits(spelled: string, port: number): Promise<boolean> {
       const host = nameOf(spelled);
       if (LOOPBACK.has(host) && ports.includes(port)) return true;
-      const allowed = hosts.some((pattern) => matches(pattern, host, port)) || (await ask(host));
+      const isListed = hosts.some((pattern) => matches(pattern, host, port));
+      const allowed = (isListed || (await ask(host))) && (await announce(host));
       const list = allowed ? reached : refused;
       if (list.size < MOST_HOSTS) list.add(host);
       return allowed;

@@ -46,7 +46,7 @@ function unconfined(request: CommandRequest, cwd: string, outer: string[]): Laun
   const bash = findBash();
   const env = environmentOf(request, proxyVariables());
   const afterwards = request.ifAbandoned ? { bash, command: request.ifAbandoned, cwd, env } : undefined;
-  return { argv: [...outer, bash, '--norc', '-s'], cwd, env, script: handOver(request.command), afterwards };
+  return { argv: [...outer, bash, '--norc', '-s'], cwd, env, script: handOver(request), afterwards };
 }
 
 /** Runs one command with a host that has no other. `confinement` is absent where no sandbox can start. */
@@ -83,7 +83,7 @@ export async function runCommand(
     timer = setTimeout(() => timeout.abort(), Math.min(request.timeoutMs, LONGEST_TIMER_MS));
     const output = boundedOutput(redactor.with(request.secrets ?? []), request.onOutput);
     const signal = AbortSignal.any([request.signal, timeout.signal, host.gone]);
-    const { exitCode, interrupted, startFault } = await launch(plan, { host, output, signal });
+    const { exitCode, interrupted, startFault } = await launch(plan, { host, output, signal, talk: request.talk });
 
     if (startFault !== undefined) throw new SandboxBroken(await redactor.text(startFault), sandboxed);
     if (interrupted && signal.reason === host.gone.reason) throw new SandboxBroken(messageOf(signal.reason), sandboxed);

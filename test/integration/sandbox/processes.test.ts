@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
@@ -47,6 +48,19 @@ describe.each([true, false])('sandboxed: %s', (withSandbox) => {
     expect(/^PATH=([^:]*)/m.exec(seen)[1]).toBe(join(place.dir, 'bin'));
   });
 
+  test('a command can be talked to, and then only its stderr is logged', async () => {
+    if (!withSandbox) removeBubblewrap();
+    const { run } = await sandboxed();
+    let heard = Promise.resolve('');
+    const talk = ({ stdin, stdout }) => {
+      heard = text(stdout);
+      stdin.write('one\n');
+      stdout.once('readable', () => stdin.end('two\n'));
+    };
+    const result = await run('echo logged >&2; cat; exit 3', { talk });
+    expect([result.output, result.exitCode, await heard]).toEqual(['logged\n', 3, 'one\ntwo\n']);
+  });
+
   test('a time-out ends a command that ignores signals', async () => {
     const { run } = await open();
     const { sleep, alive } = sleeper();
@@ -91,7 +105,7 @@ describe.each([true, false])('sandboxed: %s', (withSandbox) => {
     const [host] = processes(/sandbox-host/, editor.pid);
     const folder = readFileSync(`/proc/${host}/cmdline`, 'utf8').split('\0')[2];
 
-    process.kill(-editor.pid, 'SIGKILL');
+    process.kill(-Number(editor.pid), 'SIGKILL');
 
     await eventually(alive).toEqual([]);
     await eventually(() => processes(new RegExp(folder))).toEqual([]);
