@@ -64,19 +64,23 @@ function checkAgent(layer: Layer, agent: AgentCommand): void {
 }
 
 /** Throws if the brief asks for more than the layer states. A default that nobody wrote down does not bind the person. */
-export function checkBrief(layer: Layer, brief: Brief): void {
+export function checkBudget(layer: Layer, budget: Partial<Budget>, fixedBy: Layer | undefined): void {
   for (const key of Budget.keyof().options) {
-    const asked = brief.budget[key];
+    const asked = budget[key];
     const limit = layer.file.budget?.[key];
     if (asked !== undefined && limit !== undefined && asked > limit) {
       throw refusal(
         'over-budget',
         `A budget.${key} of ${asked}`,
-        `the limit of ${limit} in ${layer.name}`,
+        `the limit of ${limit} in ${layer.name}${fixedBy ? `, and budgetExtension "deny" in ${fixedBy.name}` : ''}`,
         `Ask for ${limit} or less`,
       );
     }
   }
+}
+
+/** Throws if the brief names a command, an outside agent or a host that the layer refuses. */
+export function checkBrief(layer: Layer, brief: Brief): void {
   for (const check of brief.checks) checkNotDenied(layer, check);
   if (brief.agent) checkAgent(layer, brief.agent);
 }

@@ -13,7 +13,7 @@ export interface PathRuling extends Ruling {
   cause?: 'hidden' | 'reserved' | 'protected' | 'outside-policy' | 'outside-scope';
 }
 
-const UNRESTRICTED: Ruling = { permission: 'allow', rule: 'no rule restricts it' };
+export const UNRESTRICTED: Ruling = { permission: 'allow', rule: 'no rule restricts it' };
 
 export function judgeTool(policy: Rules, role: Role, tool: string): Ruling {
   if (!Object.hasOwn(TOOLS[role].shape, tool)) return { permission: 'deny', rule: `the ${role} has no tool "${tool}"` };

@@ -9,6 +9,8 @@ export interface Layer {
   file: PolicyFile;
   /** The defaults fill its gaps. A user's file is not complete: where it is silent, it has no opinion. */
   complete: boolean;
+  /** The repository has no file, so this layer is the defaults. */
+  absent?: true;
 }
 
 /** All that decisions are made from. It is plain JSON. */
@@ -84,4 +86,9 @@ export function statedDefault(groups: Listing[]): Ruling | undefined {
         group.rules.default && { permission: group.rules.default, rule: group.cite('default', group.rules.default) },
     ),
   );
+}
+
+/** The names of the files in force. */
+export function filesOf({ layers }: Rules): string[] {
+  return layers.filter(({ absent }) => !absent).map(({ name }) => name);
 }

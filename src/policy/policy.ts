@@ -1,6 +1,6 @@
 import type { Brief } from '../record/brief.ts';
 import { Budget, DEFAULT_BUDGET } from '../record/budget.ts';
-import { checkBrief } from './brief-limits.ts';
+import { checkBrief, checkBudget } from './brief-limits.ts';
 import { type Consent, consentTo } from './consent.ts';
 import { type PolicySource, readPolicyFile } from './file/read.ts';
 import type { Layer, Rules } from './layers.ts';
@@ -25,15 +25,19 @@ export function loadPolicy(sources: {
   repository?: PolicySource;
   defaultBranch?: PolicySource;
   user?: PolicySource;
+  /** The names of the custom lenses in the base tree. */
+  customLenses?: string[];
 }): Policy {
-  const { repository, defaultBranch, user } = sources;
-  const own = repository ? readPolicyFile(repository, 'repository') : {};
-  const layers: Layer[] = [{ name: repository?.name ?? POLICY_PATH, file: own, complete: true }];
+  const { repository, defaultBranch, user, customLenses = [] } = sources;
+  const own = repository ? readPolicyFile(repository, { customLenses }) : {};
+  const layers: Layer[] = [
+    { name: repository?.name ?? POLICY_PATH, file: own, complete: true, ...(!repository && { absent: true }) },
+  ];
   if (defaultBranch) {
-    const file = readPolicyFile(defaultBranch, 'repository');
+    const file = readPolicyFile(defaultBranch);
     if (JSON.stringify(file) !== JSON.stringify(own)) layers.push({ name: defaultBranch.name, file, complete: true });
   }
-  if (user) layers.push({ name: user.name, file: readPolicyFile(user, 'user'), complete: false });
+  if (user) layers.push({ name: user.name, file: readPolicyFile(user, { isUsers: true }), complete: false });
 
   const rules: Rules = {
     layers,
@@ -49,11 +53,18 @@ export function loadPolicy(sources: {
   return { ...rules, ...consentTo(rules) };
 }
 
-/** The policy of one task. It can be narrowed again with a new brief, whose scope and budget replace the old. */
-export function narrowPolicy(policy: Policy, brief: Brief): Policy {
+/**
+ * The policy of one task. It can be narrowed again with a new brief, whose scope and budget replace the old.
+ * Once a task `hasRun`, its budget is the person's to extend.
+ */
+export function narrowPolicy(policy: Policy, brief: Brief, { hasRun = false } = {}): Policy {
   checkPatterns(brief.scope, 'The scope');
   checkPatterns(brief.protect, 'The protected paths');
-  for (const layer of policy.layers) checkBrief(layer, brief);
+  const fixed = policy.layers.find(({ file }) => file.budgetExtension === 'deny');
+  for (const layer of policy.layers) {
+    if (!hasRun || fixed) checkBudget(layer, brief.budget, hasRun ? fixed : undefined);
+    checkBrief(layer, brief);
+  }
   return {
     ...policy,
     budget: budgetFrom((key) => brief.budget[key] ?? policy.budget[key]),

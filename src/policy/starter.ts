@@ -69,7 +69,7 @@ export function starterPolicy({ checks, paths }: { checks: Check[]; paths: RepoP
   // Changes to these paths need these lenses, and a test that fails before and passes after.
   ${list('risks', auth.length > 0 ? [risk(auth)] : [], risk(['src/auth/**']))}
 
-  // The most that one task may spend. These are the defaults; written here, they also cap what a brief can ask for.
+  // What one task may spend. These are the defaults; written here, they also cap what a brief can ask for.
   // "budget": ${inline(DEFAULT_BUDGET)},
 
   // With "required", no task starts on a machine without a working sandbox.

@@ -68,7 +68,7 @@ function nearest(word: string, choices: string[]): string | undefined {
   return choices.filter(isNear).sort((a, b) => likeness(b) - likeness(a))[0];
 }
 
-function suggestion(word: string, choices: string[]): string {
+export function suggestion(word: string, choices: string[]): string {
   const near = nearest(word, choices);
   return near ? `Did you mean "${near}"?` : `Use one of: ${choices.join(', ')}`;
 }

@@ -1,8 +1,8 @@
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { Failure } from '../../record/failure.ts';
 import { count } from '../../record/text.ts';
-import { type Mistake, schemaMistakes, syntaxMistake, treeMistakes } from './mistakes.ts';
-import { POLICY_VERSION, PolicyFile } from './schema.ts';
+import { type Mistake, schemaMistakes, suggestion, syntaxMistake, treeMistakes } from './mistakes.ts';
+import { BUILT_IN_LENSES, POLICY_VERSION, PolicyFile } from './schema.ts';
 
 export interface PolicySource {
   /** Shown in errors and rules. */
@@ -35,8 +35,25 @@ function userMistakes(root: Node): Mistake[] {
   });
 }
 
-/** Reads one policy file whole, or throws a Failure with the line of each mistake. */
-export function readPolicyFile({ name, bytes }: PolicySource, owner: 'repository' | 'user'): PolicyFile {
+function lensMistakes(root: Node, { risks = [] }: PolicyFile, customLenses: string[]): Mistake[] {
+  const known = [...BUILT_IN_LENSES, ...customLenses];
+  return risks.flatMap(({ lenses = [] }, risk) =>
+    lenses.flatMap((lens, at) => {
+      if (known.includes(lens)) return [];
+      const message = `There is no lens "${lens}", built in or in .countersign/lenses. ${suggestion(lens, known)}`;
+      return [{ offset: findNodeAtLocation(root, ['risks', risk, 'lenses', at])!.offset, message }];
+    }),
+  );
+}
+
+/**
+ * Reads one policy file whole, or throws a Failure with the line of each mistake. Without `customLenses`, the file may
+ * name any lens: it is not from the tree that holds them.
+ */
+export function readPolicyFile(
+  { name, bytes }: PolicySource,
+  { isUsers = false, customLenses }: { isUsers?: boolean; customLenses?: string[] } = {},
+): PolicyFile {
   const text = decode(bytes);
   const failure = (mistakes: Mistake[]) => {
     const lines = mistakes
@@ -64,7 +81,8 @@ export function readPolicyFile({ name, bytes }: PolicySource, owner: 'repository
   const parsed = PolicyFile.safeParse(getNodeValue(root));
   const mistakes = [
     ...(parsed.error?.issues.flatMap((issue) => schemaMistakes(root, issue)) ?? []),
-    ...(owner === 'user' ? userMistakes(root) : []),
+    ...(isUsers ? userMistakes(root) : []),
+    ...(parsed.data && customLenses ? lensMistakes(root, parsed.data, customLenses) : []),
   ];
   if (!parsed.success || mistakes.length > 0) throw failure(mistakes);
   return parsed.data;

@@ -7,7 +7,7 @@ import { ruleWords } from '../shell/prefixes.ts';
 
 export const POLICY_VERSION = 1;
 
-const LENSES = [
+export const BUILT_IN_LENSES = [
   'checks',
   'scope',
   'test-integrity',
@@ -50,6 +50,14 @@ function insideMistake(path: string): string | undefined {
   if (!/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(path)) return undefined;
   return `${JSON.stringify(path)} leads out of the repository. Write it from the repository root`;
 }
+
+const LENS_NAME = /^[a-z][a-z0-9-]*$/;
+
+/** Editors complete from `examples`. Which custom lenses exist is known only when the file is read. */
+const Lens = z
+  .string()
+  .regex(LENS_NAME, "A lens's name has only small letters, digits and hyphens")
+  .meta({ examples: BUILT_IN_LENSES });
 
 const Patterns = z.array(text(patternMistake));
 const Hosts = z.array(text(hostMistake));
@@ -146,7 +154,10 @@ const Checks = z.array(Check).superRefine((checks, context) => {
 const Risk = z.strictObject({
   name: z.string().min(1).describe('Shown when a change touches these paths.'),
   paths: Patterns.min(1).describe(PATHS_HELP),
-  lenses: z.array(z.enum(LENSES)).optional().describe('Lenses that must review such a change.'),
+  lenses: z
+    .array(Lens)
+    .optional()
+    .describe('Lenses that must review such a change: built-in, or in .countersign/lenses.'),
   requireProof: z.boolean().optional().describe('Such a change needs a test that fails before it and passes after.'),
 });
 
@@ -188,7 +199,11 @@ export const PolicyFile = z.strictObject({
     .describe('With "required", no task starts without a sandbox. Unset: preferred.'),
   setup: Setup.optional().describe('A command that prepares a fresh copy of the project, such as code generation.'),
   checks: Checks.optional().describe('Commands that the harness runs before and after a change. Unset: detected.'),
-  budget: Budget.partial().optional().describe('The most that one task may spend. A brief cannot ask for more.'),
+  budget: Budget.partial().optional().describe('What one task may spend. A brief cannot ask for more.'),
+  budgetExtension: z
+    .enum(['allow', 'deny'])
+    .optional()
+    .describe('Whether a person may raise a task past the budget, once it has run. That is recorded. Unset: allow.'),
   risks: z.array(Risk).optional().describe('Paths that need more review. They add to the built-in risks.'),
   providers: z
     .array(z.enum(['anthropic', 'openai', 'vscode']))

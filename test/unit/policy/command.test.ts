@@ -2,15 +2,18 @@ import { describe, expect, test } from 'vitest';
 import { judgeCommand } from '../../../src/policy/command.ts';
 import { effectsOf } from '../../../src/policy/effects.ts';
 import { starterPolicy } from '../../../src/policy/starter.ts';
+import { shorten } from '../../../src/record/text.ts';
 import { policy } from '../../fixtures/policy.ts';
 
 const judge = (rules, command, sandboxed = true) => judgeCommand(rules, 'implementer', command, { sandboxed });
 
 function expectRulings(rules, expected, sandboxed) {
-  test.each(Object.entries(expected).flatMap(([permission, commands]) => commands.map((one) => [permission, one])))(
-    '%s: %j',
-    (permission, command) => expect(judge(rules, command, sandboxed).permission).toBe(permission),
+  const cases = Object.entries(expected).flatMap(([permission, commands]) =>
+    commands.map((command) => [permission, shorten(command, 70), command]),
   );
+  test.each(cases)('%s: %j', (permission, _, command) => {
+    expect(judge(rules, command, sandboxed).permission).toBe(permission);
+  });
 }
 
 const ORDINARY = [

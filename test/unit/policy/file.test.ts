@@ -140,3 +140,12 @@ describe('the starter', () => {
     expect(policy(starter.replaceAll('// "', '"')).checks).toHaveLength(1);
   });
 });
+
+test("a risk may name the tree's custom lenses, and another layer's may name any", () => {
+  const risks = (lens) => ({ risks: [{ name: 'a', paths: ['a'], lenses: [lens] }] });
+  const customLenses = ['tenancy'];
+  expect(() =>
+    policy(risks('tenancy'), { customLenses, user: risks('mine'), defaultBranch: risks('b') }),
+  ).not.toThrow();
+  expect(() => policy(risks('tennancy'), { customLenses })).toThrow(/line 1: .*Did you mean "tenancy"\?/);
+});

@@ -2,6 +2,8 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { judgeCommand } from '../../../src/policy/command.ts';
 import { allowedHosts, judgeHost, judgePath, judgeTool } from '../../../src/policy/judge.ts';
+import { narrowPolicy } from '../../../src/policy/policy.ts';
+import { Brief } from '../../../src/record/brief.ts';
 import { DEFAULT_BUDGET } from '../../../src/record/budget.ts';
 import { policy } from '../../fixtures/policy.ts';
 
@@ -147,6 +149,13 @@ describe('a brief', () => {
     });
     expect(() => policy({ budget: { usd: 10 } }, { brief })).toThrow(refused('over-budget'));
     expect(() => policy({}, { user: { budget: { usd: 10 } }, brief })).toThrow('limit of 10 in my policy.json');
+  });
+
+  test('of a task that has run can pass a stated budget, unless a layer forbids that', () => {
+    const brief = Brief.parse({ goal: 'Go on', budget: { usd: 4 } });
+    const extend = (user) => narrowPolicy(policy({ budget: { usd: 1 } }, { user }), brief, { hasRun: true });
+    expect(extend().budget.usd).toBe(4);
+    expect(() => extend({ budgetExtension: 'deny' })).toThrow('budgetExtension "deny" in my policy.json');
   });
 
   test('cannot hold a bad pattern or a denied command', () => {

@@ -155,7 +155,7 @@ test('tells its own masks from the word', async () => {
 
 describe('a stream', () => {
   test('gives the same text wherever it is cut', async () => {
-    const text = `a ${TOKENS.github}\r\n${key.pem}my marker\nconst apiKey =\n  "${noise(32)}";\nno end ${TOKENS.npm}`;
+    const text = `a ${TOKENS.github}\r\n${String(key.pem)}my marker\nconst apiKey =\n  "${noise(32)}";\nno end ${TOKENS.npm}`;
     const whole = await redact(text, ['my marker']);
     expect(whole).not.toContain(noise(32));
     const cuts = fc.array(fc.nat(text.length), { maxLength: 40, size: 'max' });
