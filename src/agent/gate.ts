@@ -1,6 +1,6 @@
 import type { Ruling } from '../policy/judge.ts';
 import { Failure } from '../record/failure.ts';
-import { type Answer, APPROVAL_CHOICES } from '../record/question.ts';
+import { APPROVAL_CHOICES } from '../record/question.ts';
 import type { Actor } from './session.ts';
 
 /** The policy or the person said no. */
@@ -22,21 +22,36 @@ export async function deny({ id, session }: Actor, action: string, rule: string)
   return new Denied(`Denied: ${rule}. The same call will be denied again, so find another way or say what you need.`);
 }
 
-async function decide(actor: Actor, action: string, { permission, rule }: Ruling): Promise<Answer> {
-  if (permission !== 'ask') return { choice: permission === 'allow' ? 'once' : 'deny', text: '' };
-  const { meter, ask } = actor.session;
-  return meter.untimed(() => ask({ kind: 'approval', asker: actor.id, action, rule, choices: APPROVAL_CHOICES }));
+interface Asking {
+  /** What the person needs to see beside the action. */
+  detail?: string;
+  /** Fires when the answer no longer matters. */
+  moot?: AbortSignal;
 }
 
-/** Whether the action may go ahead, after asking the person where the ruling says so. */
-export async function approves(actor: Actor, action: string, ruling: Ruling): Promise<boolean> {
-  return (await decide(actor, action, ruling)).choice !== 'deny';
+/** The texts in a tool call's input, as the detail of a question. */
+export function inputDetail(input: unknown): string | undefined {
+  const texts = Object.entries(input ?? {}).flatMap(([name, value]: [string, unknown]) =>
+    typeof value === 'string' ? [`${name}:\n${value}`] : [],
+  );
+  return texts.join('\n') || undefined;
 }
 
-/** As `approves`, but a refusal is recorded and thrown, with the person's reason. */
-export async function permit(actor: Actor, action: string, ruling: Ruling): Promise<void> {
-  const { choice, text } = await decide(actor, action, ruling);
-  if (choice !== 'deny') return;
-  const unapproved = ruling.permission === 'ask' ? `, and it was not approved${text && ` (${text})`}` : '';
-  throw await deny(actor, action, ruling.rule + unapproved);
+/** Why the action may not go ahead, after asking the person where the ruling says so. Undefined if it may. */
+export async function refusalOf(
+  { id, session }: Actor,
+  action: string,
+  { permission, rule }: Ruling,
+  { detail, moot }: Asking = {},
+): Promise<string | undefined> {
+  if (permission !== 'ask') return permission === 'deny' ? rule : undefined;
+  const question = { kind: 'approval' as const, asker: id, action, detail, rule, choices: APPROVAL_CHOICES };
+  const { choice, text } = await session.meter.untimed(() => session.ask(question, moot));
+  return choice === 'deny' ? `${rule}, and it was not approved${text && ` (${text})`}` : undefined;
+}
+
+/** As `refusalOf`, but a refusal is recorded and thrown. */
+export async function permit(actor: Actor, action: string, ruling: Ruling, asking?: Asking): Promise<void> {
+  const refusal = await refusalOf(actor, action, ruling, asking);
+  if (refusal !== undefined) throw await deny(actor, action, refusal);
 }

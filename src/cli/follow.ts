@@ -1,9 +1,11 @@
-import { messageOf } from '../record/failure.ts';
+import { Failure, messageOf } from '../record/failure.ts';
 import type { Question } from '../record/question.ts';
 import type { Task } from '../record/task.ts';
 import { shorten } from '../record/text.ts';
+import { ConsentNeeded } from '../supervisor/rules.ts';
 import type { Started, Supervisor } from '../supervisor/supervisor.ts';
 import { EXIT, statusOf } from './exit-status.ts';
+import { renderQuestion } from './render/question.ts';
 import { renderTask } from './render/task.ts';
 import { answer, choose, personIsThere, prompt, tell, wantsJson } from './terminal.ts';
 
@@ -21,13 +23,26 @@ export async function follow(supervisor: Supervisor, start: () => Promise<Starte
   };
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    const started = await start();
+    const started = await withConsent(supervisor, start);
     stop = () => void supervisor.stop(started.id).catch(() => undefined);
     if (interrupted) stop();
     tell(`Task ${started.id}`);
     return await report(supervisor, started, interrupt);
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
+  }
+}
+
+/** At a terminal, a policy that needs consent is put to the person. */
+async function withConsent(supervisor: Supervisor, start: () => Promise<Started>): Promise<Started> {
+  try {
+    return await start();
+  } catch (error) {
+    if (!(error instanceof ConsentNeeded) || !personIsThere()) throw error;
+    if ((await choose(error.message, ['Consent, until the policy changes', 'Cancel'])) !== 0)
+      throw new Failure('refused', 'cancelled', 'Cancelled. Nothing ran.');
+    await supervisor.trustPolicy(error.hash);
+    return withConsent(supervisor, start);
   }
 }
 
@@ -71,13 +86,11 @@ async function put(
   moot: AbortSignal,
   interrupt: () => void,
 ): Promise<void> {
-  const { kind, asker, action, rule, choices } = question;
-  const heading =
-    kind === 'approval' ? `The ${asker} asks for approval:\n  ${action}\nRule: ${rule}` : `${action}\n${rule}`;
+  const { kind, asker, choices } = question;
   const choice =
     choices[
       (await choose(
-        heading,
+        renderQuestion(question),
         choices.map(({ label }) => label),
         moot,
       )) ?? -1

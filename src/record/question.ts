@@ -12,6 +12,10 @@ export const Question = z.object({
   asker: z.string(),
   /** The exact action, or what the agent needs. */
   action: z.string(),
+  /** More of the action, such as the text to be written. It may have many lines. */
+  detail: z.string().optional(),
+  /** Why an agent escalates. */
+  cause: z.enum(['scope', 'conflict', 'blocked']).optional(),
   /** The rule that applies, or the cause. */
   rule: z.string(),
   /** The answers on offer, each with its words for this question. */
@@ -23,8 +27,8 @@ export type Question = z.infer<typeof Question>;
 export const Answer = z.object({ choice: Choice, text: z.string().default('') });
 export type Answer = z.infer<typeof Answer>;
 
-/** Puts a question to the person and waits. With nobody there, the answer is `deny`. */
-export type Ask = (question: Omit<Question, 'id'>) => Promise<Answer>;
+/** Puts a question to the person and waits. With nobody there, or once `moot` fires, the answer is `deny`. */
+export type Ask = (question: Omit<Question, 'id'>, moot?: AbortSignal) => Promise<Answer>;
 
 export const APPROVAL_CHOICES: Question['choices'] = [
   { choice: 'once', label: 'Allow once' },

@@ -4,7 +4,10 @@ import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
 import { withLock } from '../ledger/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-/** Things that the person has said yes to in this workspace, for good. They are kept outside the repository. */
+/** By digest, each with its words. */
+const GrantsFile = z.record(z.string(), z.string());
+
+/** Things that the person has said yes to in this workspace, until they take it back. They are kept outside the repository. */
 export class Grants {
   private readonly file: string;
 
@@ -12,15 +15,28 @@ export class Grants {
     this.file = join(workspace.folder, `${kind}.json`);
   }
 
-  async has(grant: string): Promise<boolean> {
-    return (await this.all()).includes(grant);
+  async has(digest: string): Promise<boolean> {
+    return Object.hasOwn(await this.read(), digest);
   }
 
-  add(grant: string): Promise<void> {
-    return withLock(this.file, async () => writeJsonFile(this.file, [...new Set([...(await this.all()), grant])]));
+  async list(): Promise<string[]> {
+    return Object.values(await this.read());
   }
 
-  private async all(): Promise<string[]> {
-    return (await readJsonFile(this.file, z.array(z.string()))) ?? [];
+  add(digest: string, words = digest): Promise<void> {
+    return withLock(this.file, async () => writeJsonFile(this.file, { ...(await this.read()), [digest]: words }));
+  }
+
+  /** Gives back those that it held. */
+  forget(): Promise<string[]> {
+    return withLock(this.file, async () => {
+      const held = await this.list();
+      await writeJsonFile(this.file, {});
+      return held;
+    });
+  }
+
+  private async read(): Promise<Record<string, string>> {
+    return (await readJsonFile(this.file, GrantsFile)) ?? {};
   }
 }

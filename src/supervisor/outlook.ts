@@ -1,19 +1,26 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { detectChecks } from '../evidence/detect.ts';
 import { type CommandRuling, judgeCommand } from '../policy/command.ts';
-import { type Policy, POLICY_PATH } from '../policy/policy.ts';
+import { judgeHost, judgePath } from '../policy/judge.ts';
+import { OPEN_NETWORK, permissionsOf } from '../policy/permissions.ts';
+import { narrowPolicy, type Policy, POLICY_PATH } from '../policy/policy.ts';
 import { createRedactor } from '../policy/redact.ts';
 import { starterPolicy } from '../policy/starter.ts';
+import type { Role } from '../record/agent.ts';
+import type { BriefInput } from '../record/brief.ts';
 import type { Check } from '../record/check.ts';
 import type { SandboxStatus } from '../record/event.ts';
 import { errnoOf, Failure } from '../record/failure.ts';
+import type { Permissions } from '../record/permissions.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import { openSandbox } from '../sandbox/sandbox.ts';
 import { snapshot } from '../workspace/snapshot.ts';
 import { frozenTree } from '../workspace/trees.ts';
+import { Grants } from './grants.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { checksFor, missingConsent, policyFor } from './rules.ts';
+import { parseBrief } from './start.ts';
 
 /** The rules that a task started now would run under. */
 export interface Plan {
@@ -30,14 +37,14 @@ async function today(desk: Desk): Promise<FrozenTree> {
   return frozenTree(desk.workspace, (await snapshot(desk.workspace)).tree);
 }
 
-export async function planFor(desk: Desk): Promise<Plan> {
+export async function planFor(desk: Desk, brief = { checks: [] as string[], noChecks: false }): Promise<Plan> {
   const { workspace, host } = desk;
   const base = await today(desk);
   const policy = await policyFor(workspace, base);
   const probe = await openSandbox({ assets: host.assets, redactor: createRedactor(), unreadable: [] });
   await probe.close();
   return {
-    checks: await checksFor(policy, { checks: [], noChecks: false }, base),
+    checks: await checksFor(policy, brief, base),
     source: policy.checks.length ? 'policy' : 'detected',
     consent: await missingConsent(workspace, policy, probe.status),
     policy,
@@ -45,12 +52,33 @@ export async function planFor(desk: Desk): Promise<Plan> {
   };
 }
 
-/** What would become of a command if the implementer ran it now. */
-export async function explainCommand(desk: Desk, command: string): Promise<CommandRuling> {
-  if (!command.trim())
-    throw new Failure('usage', 'empty-command', 'The command is empty. Give one, such as "npm test".');
+/** What agents would be allowed in a task started now with this brief. */
+export async function permissionsFor(desk: Desk, input: Partial<BriefInput>): Promise<Permissions> {
+  const brief = parseBrief({ ...input, goal: input.goal?.trim() || 'Any goal' });
+  const { policy, checks, sandbox } = await planFor(desk, brief);
+  const approvals = await new Grants(desk.workspace, 'approvals').list();
+  return permissionsOf({ ...narrowPolicy(policy, brief), checks }, sandbox, approvals);
+}
+
+export interface Attempt {
+  role?: Role;
+  /** Whether the subject is a command to run, a path to read or write, or a host to reach. */
+  act?: 'run' | 'read' | 'write' | 'reach';
+}
+
+/** What would become of an agent's attempt now. Only a command has parts. */
+export async function explain(desk: Desk, subject: string, attempt: Attempt): Promise<CommandRuling> {
+  const { role = 'implementer', act = 'run' } = attempt;
+  if (!subject.trim())
+    throw new Failure('usage', 'empty-command', 'There is nothing to explain. Give a command, such as "npm test".');
   const { policy, checks, sandbox } = await planFor(desk);
-  return judgeCommand({ ...policy, checks }, 'implementer', command, sandbox);
+  if (act === 'run') return judgeCommand({ ...policy, checks }, role, subject, sandbox);
+  if (act === 'reach') {
+    const host = subject.includes('://') && URL.canParse(subject) ? new URL(subject).hostname : subject;
+    return { ...(sandbox.sandboxed ? judgeHost(policy, role, host) : OPEN_NETWORK), parts: [] };
+  }
+  const { root } = desk.workspace;
+  return { ...judgePath(policy, role, act, relative(root, resolve(root, subject)).split(sep).join('/')), parts: [] };
 }
 
 /** Writes a commented starter policy, and gives its path. It never replaces one. */

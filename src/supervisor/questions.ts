@@ -6,11 +6,28 @@ import type { Redactor } from '../policy/redact.ts';
 import { redactData } from '../policy/redact-data.ts';
 import type { Entry } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
+import { displayPath } from '../record/path.ts';
 import type { Answer, Ask, Question } from '../record/question.ts';
+import { shorten } from '../record/text.ts';
 import { Grants } from './grants.ts';
 import type { Desk } from './host.ts';
 
 const POLL_MS = 100;
+const LONGEST_DETAIL = 20_000;
+const TOO_LATE: Answer = { choice: 'deny', text: 'the command ended before an answer came' };
+
+/** A control character that a terminal or a dialog acts on, or drops, could hide a part of what is approved. */
+function spelledOut(question: Omit<Question, 'id'>): Omit<Question, 'id'> {
+  const spell = (text: string) => text.replace(/[^\n\t]+/g, displayPath);
+  const { action, rule, detail } = question;
+  const cut = detail && detail.length > LONGEST_DETAIL ? `\n[Cut here: it has ${detail.length} characters.]` : '';
+  return {
+    ...question,
+    action: spell(action),
+    rule: spell(rule),
+    detail: detail && spell(shorten(detail, LONGEST_DETAIL)) + cut,
+  };
+}
 
 function answersIn(entries: readonly Entry[]) {
   return entries.flatMap(({ event }) => (event.type === 'answered' ? [event] : []));
@@ -42,9 +59,9 @@ export function askThrough({ host, workspace }: Desk, ledger: Ledger, redactor: 
     return host.attended ? undefined : { answer: { choice: 'deny', text: 'nobody is there to ask' }, by: 'nobody' };
   }
 
-  return async (question) => {
+  return async (question, moot) => {
     const standing = await standingAnswer(question);
-    const shown = await redactData(question, redactor);
+    const shown = spelledOut(await redactData(question, redactor));
     if (standing) {
       await ledger.append({ type: 'settled', asker: shown.asker, action: shown.action, ...standing });
       return standing.answer;
@@ -56,8 +73,10 @@ export function askThrough({ host, workspace }: Desk, ledger: Ledger, redactor: 
     }));
     for (;;) {
       const answer = answersIn(await ledger.entries()).find((one) => one.question === asked.question.id)?.answer;
-      if (answer?.choice === 'always') await grants.add(subject);
+      if (answer?.choice === 'always') await grants.add(subject, `${shown.asker}: ${shown.action}`);
       if (answer) return answer;
+      // It fails if the person has answered meanwhile, and the next turn finds that answer.
+      if (moot?.aborted) await answerQuestion(ledger, asked.question.id, TOO_LATE, 'nobody').catch(() => undefined);
       await sleep(POLL_MS, undefined, { signal });
     }
   };

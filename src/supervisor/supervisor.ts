@@ -12,6 +12,7 @@ import { Failure } from '../record/failure.ts';
 import type { FindingDecision } from '../record/finding.ts';
 import type { Overview } from '../record/overview.ts';
 import type { RepoPath } from '../record/path.ts';
+import type { Permissions } from '../record/permissions.ts';
 import type { Answer } from '../record/question.ts';
 import { isRunning, type Task } from '../record/task.ts';
 import type { Resolution } from '../workspace/apply.ts';
@@ -27,7 +28,7 @@ import { cleanUpTasks } from './clean-up.ts';
 import * as decisions from './decisions.ts';
 import { Grants } from './grants.ts';
 import { type Desk, type Host, requireTrust } from './host.ts';
-import { createPolicy, explainCommand, type Plan, planFor } from './outlook.ts';
+import { type Attempt, createPolicy, explain, permissionsFor, type Plan, planFor } from './outlook.ts';
 import { answerQuestion } from './questions.ts';
 import { recover } from './recovery.ts';
 import type { Started } from './round/run.ts';
@@ -210,8 +211,18 @@ export class Supervisor {
     return new Grants(this.desk.workspace, 'policies').add(hash);
   }
 
-  explain(command: string): Promise<CommandRuling> {
-    return explainCommand(this.desk, command);
+  /** Takes back the consent to policies and every "always" in this workspace. Gives the latter. */
+  async forgetGrants(): Promise<string[]> {
+    await new Grants(this.desk.workspace, 'policies').forget();
+    return new Grants(this.desk.workspace, 'approvals').forget();
+  }
+
+  permissions(brief: Partial<BriefInput> = {}): Promise<Permissions> {
+    return permissionsFor(this.desk, brief);
+  }
+
+  explain(subject: string, attempt: Attempt = {}): Promise<CommandRuling> {
+    return explain(this.desk, subject, attempt);
   }
 
   createPolicy(): Promise<string> {

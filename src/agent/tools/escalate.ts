@@ -30,10 +30,16 @@ export function escalateTool(escalation: Escalation): Tool {
     summary: ({ question }) => question,
     async run({ cause, question, paths: spelled }, { id, role, session }) {
       // The person can widen their own brief, but not the policy.
-      const paths = spelled
+      const wanted = spelled
         .map(repoPathOf)
-        .filter((path) => path && judgePath(session.policy, role, 'write', path).cause === 'outside-scope');
+        .filter(Boolean)
+        .map((path) => ({ path, ...judgePath(session.policy, role, 'write', path) }));
+      const paths = wanted.filter((one) => one.cause === 'outside-scope').map(({ path }) => path);
+      const closed = wanted
+        .filter((one) => one.cause && one.cause !== 'outside-scope')
+        .map((one) => `No answer opens ${one.path}: ${one.rule}.`);
       const rule = CAUSES[cause] + (paths.length ? `: ${paths.join(', ')}` : '');
+      const detail = closed.join('\n') || undefined;
       if (!escalation.attended) {
         return { text: 'Nobody can answer now.', end: { exit: 'gave-up', message: `${rule}. It asks: ${question}` } };
       }
@@ -43,9 +49,9 @@ export function escalateTool(escalation: Escalation): Tool {
         { choice: 'deny' as const, label: 'Tell it to finish' },
       ];
       const { choice, text } = await session.meter.untimed(() =>
-        session.ask({ kind: 'escalation', asker: id, action: question, rule, choices }),
+        session.ask({ kind: 'escalation', cause, asker: id, action: question, detail, rule, choices }),
       );
-      const words = text && ` The person says: ${text}`;
+      const words = [text && `The person says: ${text}`, ...closed].map((said) => said && ` ${said}`).join('');
       if (choice === 'deny') return `Call finish now, and say what is left undone.${words}`;
       if (choice === 'once') return `The scope is unchanged.${words}`;
       await escalation.widenScope(paths);

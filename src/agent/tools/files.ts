@@ -9,7 +9,7 @@ import type { FrozenTree } from '../../record/tree.ts';
 import type { Place } from '../../sandbox/place.ts';
 import { decodeText } from '../../workspace/text.ts';
 import { replaceOnce, rewrite } from '../../workspace/text-edit.ts';
-import { deny } from '../gate.ts';
+import { deny, inputDetail } from '../gate.ts';
 import type { Actor } from '../session.ts';
 import { defineTool, type Tool, toolFailure } from '../tool.ts';
 import { excerpt, LINE_RANGE } from './excerpt.ts';
@@ -44,9 +44,10 @@ function refuseMask(actor: Actor, path: string) {
 export function fileTools(place: Place, base: FrozenTree): Tool[] {
   const path = z.string();
   const summary = (input: { path: string }) => input.path;
-  const reach = async (spelled: string, access: 'read' | 'write' | 'unlink', actor: Actor) => {
-    const target = await scratchFile(place, spelled, access, actor);
-    await permitPath(actor, access === 'read' ? 'read' : 'write', target.path);
+  const reach = async (input: { path: string }, access: 'read' | 'write' | 'unlink', actor: Actor) => {
+    const target = await scratchFile(place, input.path, access, actor);
+    const detail = access === 'unlink' ? 'The file is to be deleted.' : inputDetail({ ...input, path: undefined });
+    await permitPath(actor, access === 'read' ? 'read' : 'write', target.path, detail);
     return target;
   };
   return [
@@ -56,7 +57,7 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
       input: z.object({ path, ...LINE_RANGE }),
       summary,
       async run(input, actor) {
-        const target = await reach(input.path, 'read', actor);
+        const target = await reach(input, 'read', actor);
         const text = decodeText((await bytesOf(target)) ?? missing(target.path));
         if (text === undefined) throw toolFailure(`${target.path} is binary.`);
         // The whole file is redacted first: half a private key is not recognised as one.
@@ -69,7 +70,7 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
       input: z.object({ path, old: z.string().describe('The exact text, without line numbers.'), new: z.string() }),
       summary,
       async run(input, actor) {
-        const target = await reach(input.path, 'write', actor);
+        const target = await reach(input, 'write', actor);
         if (containsMask(input.new) && !containsMask(input.old)) throw await refuseMask(actor, target.path);
         const bytes = (await bytesOf(target)) ?? missing(target.path);
         await writeFile(target.file, replaceOnce(bytes, input.old, input.new));
@@ -82,7 +83,7 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
       input: z.object({ path, content: z.string() }),
       summary,
       async run(input, actor) {
-        const target = await reach(input.path, 'write', actor);
+        const target = await reach(input, 'write', actor);
         if (containsMask(input.content)) throw await refuseMask(actor, target.path);
         const bytes = rewrite(await bytesOf(target), input.content);
         await mkdir(dirname(target.file), { recursive: true });
@@ -96,7 +97,7 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
       input: z.object({ path }),
       summary,
       async run(input, actor) {
-        const target = await reach(input.path, 'unlink', actor);
+        const target = await reach(input, 'unlink', actor);
         const stats = await lstat(target.file).catch(() => missing(target.path));
         if (stats.isDirectory()) throw toolFailure(`${target.path} is a folder. Delete its files one by one.`);
         await rm(target.file);

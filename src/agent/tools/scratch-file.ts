@@ -60,6 +60,6 @@ export async function scratchFile(
 }
 
 /** Returns if the policy, or the person, lets the agent do this to the path. */
-export function permitPath(actor: Actor, access: 'read' | 'write', path: RepoPath): Promise<void> {
-  return permit(actor, `${access} ${path}`, judgePath(actor.session.policy, actor.role, access, path));
+export function permitPath(actor: Actor, access: 'read' | 'write', path: RepoPath, detail?: string): Promise<void> {
+  return permit(actor, `${access} ${path}`, judgePath(actor.session.policy, actor.role, access, path), { detail });
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { judgeCommand } from '../../policy/command.ts';
-import { allowedHosts, judgeHost } from '../../policy/judge.ts';
+import { allowedHosts } from '../../policy/judge.ts';
 import { containsMask } from '../../policy/redact.ts';
 import { runCommand } from '../command.ts';
-import { approves, deny, permit } from '../gate.ts';
+import { deny, permit } from '../gate.ts';
 import { defineTool, type Tool, toolFailure } from '../tool.ts';
 import type { Workbench } from '../workbench.ts';
 import { driftWatch } from './drift.ts';
@@ -11,6 +11,7 @@ import { tail } from './excerpt.ts';
 
 const DEFAULT_SECONDS = 120;
 const MOST_SECONDS = 900;
+const MOST_REFUSALS = 10;
 
 export function shellTool(bench: Workbench): Tool {
   const { sandbox, checks } = bench;
@@ -40,12 +41,11 @@ export function shellTool(bench: Workbench): Tool {
         command,
         timeoutMs: seconds * 1000,
         hosts: allowedHosts(policy, role),
-        askHost: (host) => approves(actor, `connect to ${host}`, judgeHost(policy, role, host)),
       });
       const text = [
         await tail(ledger.blobs.lines(result.log)),
         result.timedOut ? `[Ended after ${seconds} seconds.]` : `[Exit status ${result.exitCode}.]`,
-        result.hostsRefused.length > 0 && `[The network is closed to ${result.hostsRefused.join(', ')}.]`,
+        ...result.refusals.slice(0, MOST_REFUSALS).map((refusal) => `[${refusal}]`),
         await watchDrift(actor),
       ]
         .filter(Boolean)

@@ -1,20 +1,25 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { filesOf } from '../../policy/layers.ts';
+import { Role } from '../../record/agent.ts';
+import { count } from '../../record/text.ts';
+import type { Attempt } from '../../supervisor/outlook.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { withSupervisor } from '../host.ts';
+import { repeatable } from '../options.ts';
+import { budgetText, filesText, renderPermissions } from '../render/permissions.ts';
 import { section, table } from '../render/table.ts';
 import { answer } from '../terminal.ts';
 
 async function check(supervisor: Supervisor): Promise<void> {
   const { policy, checks, source, sandbox, consent } = await supervisor.plan();
   const { hash, budget } = policy;
+  const files = filesOf(policy);
   const widens = sandbox.sandboxed ? policy.widens : policy.widensUnsandboxed;
   const commands = checks.map(({ id, run }) => ({ id, run }));
   const text = [
-    `The policy is valid. Its hash is ${hash}.`,
+    `${files.length ? `The policy is valid. Its hash is ${hash}.\n` : ''}${filesText(files)}`,
     `Sandbox: ${policy.sandbox}. ${sandbox.sandboxed ? 'It works here.' : `Not sandboxed here. ${sandbox.reason}`}`,
-    `Budget: ${Object.entries(budget)
-      .map(([key, limit]) => `${key} ${limit}`)
-      .join(', ')}`,
+    `Budget: ${budgetText(budget)}`,
     section(source === 'policy' ? 'Checks' : 'Checks, detected', [
       table(commands.map(({ id, run }) => [id, run])) || 'none',
     ]),
@@ -22,13 +27,13 @@ async function check(supervisor: Supervisor): Promise<void> {
     consent && `To consent, add --trust-policy ${hash} to a run or a review.`,
   ];
   answer(
-    { ok: true, hash, widens, needsConsent: consent !== null, checks: commands, source, budget, sandbox },
+    { ok: true, files, hash, widens, needsConsent: consent !== null, checks: commands, source, budget, sandbox },
     text.filter(Boolean).join('\n'),
   );
 }
 
-async function explain(supervisor: Supervisor, command: string): Promise<void> {
-  const { permission: decision, rule, ...ruling } = await supervisor.explain(command);
+async function explain(supervisor: Supervisor, command: string, attempt: Attempt): Promise<void> {
+  const { permission: decision, rule, ...ruling } = await supervisor.explain(command, attempt);
   const parts = ruling.parts.map((part) => ({ text: part.text, decision: part.permission, rule: part.rule }));
   const breakdown =
     parts.length > 1
@@ -38,15 +43,42 @@ async function explain(supervisor: Supervisor, command: string): Promise<void> {
 }
 
 export function addPolicyCommands(program: Command): void {
-  const policy = program.command('policy').description('check, explain or create the policy');
+  const policy = program.command('policy').description('check, show, explain or create the policy');
   policy
     .command('check')
     .description('validate the policy, and show what a task would run under')
     .action(() => withSupervisor(check));
   policy
-    .command('explain <command>')
-    .description('say what would become of a command of the implementer, and by which rule')
-    .action((command: string) => withSupervisor((supervisor) => explain(supervisor, command)));
+    .command('show')
+    .description('show what each agent may do, and by which rule')
+    .addOption(repeatable('--scope <glob>', 'as narrowed by this scope'))
+    .action(({ scope }: { scope?: string[] }) =>
+      withSupervisor(async (supervisor) => {
+        const permissions = await supervisor.permissions({ scope });
+        answer(permissions, renderPermissions(permissions));
+      }),
+    );
+  policy
+    .command('explain <subject>')
+    .description("say what would become of an agent's command, and by which rule")
+    .addOption(new Option('--role <role>', 'the agent').choices(Role.options).default('implementer'))
+    .addOption(
+      new Option('--act <act>', 'run a command, read or write a path from the repository root, or reach a host')
+        .choices(['run', 'read', 'write', 'reach'])
+        .default('run'),
+    )
+    .action((subject: string, attempt: Attempt) =>
+      withSupervisor((supervisor) => explain(supervisor, subject, attempt)),
+    );
+  policy
+    .command('forget')
+    .description('take back your consent to policies, and all that you allowed always, in this workspace')
+    .action(() =>
+      withSupervisor(async (supervisor) => {
+        const approvals = await supervisor.forgetGrants();
+        answer({ approvals }, `Forgot your consent to policies, and ${count(approvals.length, 'standing approval')}.`);
+      }),
+    );
   policy
     .command('create')
     .description('write a commented starter policy')

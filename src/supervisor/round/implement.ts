@@ -106,6 +106,6 @@ async function widenScope(context: RoundContext, paths: RepoPath[]): Promise<voi
   const { brief, session } = context;
   const patterns = paths.map((path) => `/${path.replace(/[*?[\]]/g, '\\$&')}`);
   context.brief = { ...brief, scope: [...brief.scope, ...patterns] };
-  session.policy = narrowPolicy(session.policy, context.brief);
+  session.policy = narrowPolicy(session.policy, context.brief, { hasRun: true });
   await session.ledger.append({ type: 'scope-widened', patterns });
 }

@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import { openedVariables } from '../../agent/outside-command.ts';
 import { judgeProvider } from '../../policy/judge.ts';
 import { narrowPolicy, type Policy } from '../../policy/policy.ts';
@@ -11,6 +12,7 @@ import type { FrozenTree } from '../../record/tree.ts';
 import { openSandbox, type Sandbox } from '../../sandbox/sandbox.ts';
 import { serviceVariables } from '../../sandbox/service-variables.ts';
 import { frozenTree } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { type Desk, requireTrust } from '../host.ts';
 import { recover } from '../recovery.ts';
 import { checksFor, ConsentNeeded, missingConsent, policyFor } from '../rules.ts';
@@ -60,13 +62,13 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
   const opening = openSandbox({
     assets: host.assets,
     redactor: createRedactor(known),
-    unreadable: [workspace.home, workspace.root],
+    unreadable: [workspace.home, workspace.root, ...repositoryFolders(workspace)],
   });
   opening.catch(() => undefined);
   try {
     const trees = await request.trees();
     const base = frozenTree(workspace, trees.baseTree);
-    const policy = narrowPolicy(await policyFor(workspace, base), brief);
+    const policy = narrowPolicy(await policyFor(workspace, base), brief, { hasRun: request.origin !== 'start' });
     const checks = await checksFor(policy, brief, base);
     const sandbox = await opening;
     await requireAllowed(desk, policy, sandbox, models);
@@ -77,6 +79,12 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
     await opening.then((sandbox) => sandbox.close()).catch(() => undefined);
     throw error;
   }
+}
+
+/** For a linked worktree, the history and the main checkout lie elsewhere, and hold hidden files too. */
+function repositoryFolders({ store }: Workspace): string[] {
+  const { gitDir } = store.checkout;
+  return basename(gitDir) === '.git' ? [dirname(gitDir)] : [gitDir];
 }
 
 async function requireAllowed(

@@ -23,30 +23,31 @@ function overlap(ours: string[], theirs: string[], files: RepoPath[]): boolean {
 export async function leaseScope(context: RoundContext): Promise<Lease> {
   const { desk, brief, base, session } = context;
   const folder = join(desk.workspace.folder, 'scopes');
-  const take = () => takeLease(join(folder, session.ledger.id + SUFFIX), JSON.stringify(brief.scope));
+  const take = () => takeLease(join(folder, session.ledger.id + SUFFIX), 'implementing');
 
-  /** The lease, or the id of the task that is in the way. */
+  /** The lease, or the task that is in the way. */
   const attempt = () =>
     withLock(join(folder, 'all'), async () => {
       for (const name of (await readdir(folder)).filter((one) => one.endsWith(SUFFIX))) {
-        const held = await leaseHolder(join(folder, name));
-        if (held === undefined) continue;
+        if ((await leaseHolder(join(folder, name))) === undefined) continue;
+        // The ledger has the scope as the person has widened it since.
+        const other = await (await desk.tasks.find(name.slice(0, -SUFFIX.length))).task();
         const files = (await base.files()).map(({ path }) => path);
-        if (overlap(brief.scope, JSON.parse(held) as string[], files)) return name.slice(0, -SUFFIX.length);
+        if (overlap(brief.scope, other.brief.scope, files)) return other;
       }
       return take();
     });
 
   let outcome = await attempt();
-  if (typeof outcome !== 'string') return outcome;
-  const other = await (await desk.tasks.find(outcome)).task();
+  if ('release' in outcome) return outcome;
+  const other = outcome;
   const overlapText = `Task ${other.id} ("${shorten(other.brief.goal, 60)}") is working on files in this task's scope.`;
   if (!(await choosesToWait(context, overlapText))) {
     await notice(session, `${overlapText} Their changes may conflict when you accept them.`);
     return take();
   }
   await session.ledger.append({ type: 'progressed', text: `Waiting for task ${other.id}` });
-  while (typeof outcome === 'string') {
+  while (!('release' in outcome)) {
     await sleep(POLL_MS, undefined, { signal: session.signal });
     outcome = await attempt();
   }

@@ -1,0 +1,45 @@
+import type { Budget } from '../../record/budget.ts';
+import type { PermissionRow, Permissions, RolePermissions } from '../../record/permissions.ts';
+import { section, table } from './table.ts';
+
+export function budgetText(budget: Budget): string {
+  return Object.entries(budget)
+    .map(([key, limit]) => `${key} ${limit}`)
+    .join(', ');
+}
+
+export function filesText(files: string[]): string {
+  return files.length ? `In force: ${files.join('; ')}.` : 'There is no policy file, so the defaults apply.';
+}
+
+/** Tools under one rule share a row. */
+function toolRows(tools: PermissionRow[]): PermissionRow[] {
+  const rows = new Map<string, PermissionRow>();
+  for (const tool of tools) {
+    const earlier = rows.get(tool.rule);
+    rows.set(tool.rule, earlier ? { ...tool, subject: `${earlier.subject}, ${tool.subject}` } : tool);
+  }
+  return [...rows.values()];
+}
+
+function roleText({ role, tools, reads, writes, commands, hosts }: RolePermissions): string {
+  const lists = { use: toolRows(tools), read: reads, write: writes, run: commands, reach: hosts };
+  const rows = Object.entries(lists).flatMap(([verb, list]) =>
+    list.map(({ permission, subject, rule }, at) => [at ? '' : verb, permission, `${subject} (${rule})`]),
+  );
+  return section(`The ${role}`, [table(rows)]);
+}
+
+export function renderPermissions(permissions: Permissions): string {
+  const { files, roles, sandbox, budget, providers, outsideAgents, approvals } = permissions;
+  const refused = outsideAgents.map(({ subject, rule }) => `deny ${subject} (${rule})`);
+  const overall = [
+    filesText(files),
+    `Sandbox: ${sandbox.required ? 'required' : 'preferred'}. ${sandbox.sandboxed ? 'It works here.' : `Not sandboxed here. ${sandbox.reason}`}`,
+    `Budget: ${budgetText(budget)}`,
+    `Providers: ${providers ? providers.join(', ') || 'none' : 'any'}`,
+    `Outside agents: ${refused.join('; ') || 'any'}`,
+  ];
+  const standing = section('Always allowed by you, until countersign policy forget', approvals);
+  return [overall.join('\n'), ...roles.map(roleText), standing].filter(Boolean).join('\n\n');
+}
