@@ -1,6 +1,7 @@
 import {
   type AssistantMessage,
   costOf,
+  estimateTokens,
   type Message,
   type Model,
   ModelFailure,
@@ -13,8 +14,6 @@ import { admit } from './admission.ts';
 import type { CallOutcome } from './call-tool.ts';
 import type { Actor } from './session.ts';
 
-/** Fewer than most text has, so that the budget errs on the safe side. */
-const CHARACTERS_PER_TOKEN = 3;
 const MOST_RESTARTS = 3;
 const STEPS_REMEMBERED = 60;
 
@@ -82,7 +81,7 @@ export class Conversation {
   }
 
   private expect(text: string): void {
-    this.tokens += Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+    this.tokens += estimateTokens(text);
   }
 
   private async request(): Promise<ModelReply> {

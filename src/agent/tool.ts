@@ -25,6 +25,10 @@ export function defineTool<Schema extends z.ZodType>(tool: {
     description: tool.description,
     schema,
     prepare(raw) {
+      if (typeof raw === 'string') {
+        const advice = 'Give one JSON object, with the quotes and line breaks inside its strings escaped.';
+        throw new Failure('usage', 'bad-input', `Bad input for ${tool.name}: it is not a JSON object. ${advice}`);
+      }
       const parsed = tool.input.safeParse(raw);
       if (!parsed.success)
         throw new Failure('usage', 'bad-input', `Bad input for ${tool.name}:\n${z.prettifyError(parsed.error)}`);

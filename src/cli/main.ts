@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { Failure, messageOf } from '../record/failure.ts';
 import { addDecideCommands } from './commands/decide.ts';
+import { addModelCommands } from './commands/models.ts';
 import { addPolicyCommands } from './commands/policy.ts';
 import { addReadCommands } from './commands/read.ts';
 import { addSetUpCommands } from './commands/set-up.ts';
@@ -34,6 +35,7 @@ function program(): Command {
     addDecideCommands,
     addSteerCommands,
     addPolicyCommands,
+    addModelCommands,
     addSetUpCommands,
   ])
     add(root);

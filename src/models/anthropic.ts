@@ -1,66 +1,53 @@
-import Anthropic, { APIError } from '@anthropic-ai/sdk';
-import { Failure, messageOf } from '../record/failure.ts';
-import { type Message, type Model, ModelFailure, type ModelReply, type Price } from './model.ts';
+import Anthropic from '@anthropic-ai/sdk';
+import { connect, type Connection, LISTING_MS } from './connection.ts';
+import { httpFailure } from './http-failure.ts';
+import type { Message, Model, ModelReply, Offer } from './model.ts';
+import { priceOf } from './prices.ts';
 
 const PROVIDER = 'anthropic';
 const DEFAULT_MODEL = 'claude-sonnet-5-6';
 const DEFAULT_BASE_URL = 'https://api.anthropic.com';
-/** The API pings while it thinks, so a silence this long is a stalled stream. */
-const STALL_MS = 120_000;
-
-const priced = (input: number, output: number): Price => ({
-  input,
-  output,
-  cacheRead: input / 10,
-  cacheWrite: input * 1.25,
-});
-
-/** The Models API gives no prices. A model that is not listed has an unknown one, and the token budget holds it. */
-const PRICES = new Map([
-  ['claude-sonnet-5-6', priced(2, 10)],
-  ['claude-opus-5-6', priced(4, 20)],
-]);
 
 const PEERS = new Map([
   ['claude-sonnet-5-6', 'claude-opus-5-6'],
   ['claude-opus-5-6', 'claude-sonnet-5-6'],
 ]);
 
-export function anthropicModel(options: { apiKey: string; baseURL?: string; id?: string }): Model {
-  const id = options.id || DEFAULT_MODEL;
-  const baseURL = options.baseURL || DEFAULT_BASE_URL;
-  const apiKey = options.apiKey.trim();
-  if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
-    throw new Failure(
-      'usage',
-      'bad-endpoint',
-      `The base URL is not an http or https URL. Set one like ${DEFAULT_BASE_URL}.`,
-    );
+function open(connection: Connection) {
+  const options = connect(connection, DEFAULT_BASE_URL);
+  return { options, client: new Anthropic({ ...options, streamIdleTimeout: options.timeout, openTelemetry: false }) };
+}
+
+export async function anthropicOffers(connection: Connection): Promise<Offer[]> {
+  const signal = AbortSignal.timeout(LISTING_MS);
+  const { options, client } = open(connection);
+  const offers: Offer[] = [];
+  try {
+    for await (const { id, display_name, lifecycle, retires_at } of client.models.list({ limit: 1000 }, { signal })) {
+      if (lifecycle === 'retired') continue;
+      const note = retires_at
+        ? `retires on ${retires_at.slice(0, 10)}`
+        : lifecycle === 'deprecated'
+          ? lifecycle
+          : undefined;
+      offers.push({ id, name: display_name, price: priceOf(id, connection.prices), note });
+    }
+  } catch (error) {
+    throw httpFailure(signal.aborted ? signal.reason : error, options);
   }
-  if (!/^[!-~]+$/.test(apiKey)) {
-    throw new Failure(
-      'usage',
-      'key-rejected',
-      'The API key holds spaces or other characters that no key has. Copy it again.',
-    );
-  }
-  const { host } = new URL(baseURL);
-  // Retries belong to the admission queue, which backs off for all agents at once. The SDK's logger writes to stdout.
-  const client = new Anthropic({
-    apiKey,
-    baseURL,
-    maxRetries: 0,
-    streamIdleTimeout: STALL_MS,
-    logLevel: 'off',
-    openTelemetry: false,
-  });
+  return offers;
+}
+
+export function anthropicModel(connection: Connection & { id?: string }): Model {
+  const id = connection.id || DEFAULT_MODEL;
+  const { options, client } = open(connection);
   return {
     provider: PROVIDER,
     id,
-    endpoint: baseURL,
-    price: PRICES.get(id) ?? null,
+    endpoint: options.baseURL,
+    price: priceOf(id, connection.prices),
     peer: PEERS.get(id),
-    secrets: [apiKey],
+    secrets: [options.apiKey],
     async respond({ system, tools, messages, maxOutputTokens, signal }) {
       const params: Anthropic.MessageStreamParams = {
         model: id,
@@ -78,7 +65,7 @@ export function anthropicModel(options: { apiKey: string; baseURL?: string; id?:
         return toReply(await client.messages.stream(params, { signal }).finalMessage());
       } catch (error) {
         signal.throwIfAborted();
-        throw toFailure(error, id, host);
+        throw httpFailure(error, options, id);
       }
     },
   };
@@ -131,32 +118,4 @@ function toReply({ content, stop_reason, usage }: Anthropic.Message): ModelReply
       cacheWrite: usage.cache_creation_input_tokens ?? 0,
     },
   };
-}
-
-function toFailure(error: unknown, model: string, host: string): ModelFailure {
-  const api = error instanceof APIError ? (error as APIError) : undefined;
-  const status = api?.status;
-  const said = (
-    (api?.error as Partial<Anthropic.ErrorResponse> | undefined)?.error?.message ?? messageOf(error)
-  ).replace(/\.$/, '');
-  if (status === 401 || status === 403) {
-    return new ModelFailure('key-rejected', `${host} rejected the API key (${said}). Set a valid key and try again.`);
-  }
-  if (status === 404) {
-    return new ModelFailure(
-      'unknown-model',
-      `${host} has no model ${model} (${said}). Check the model and the base URL.`,
-    );
-  }
-  if (status === 413 || (status === 400 && /too long|context (window|length|limit)/i.test(said))) {
-    return new ModelFailure('too-long', `The conversation is too long for ${model} (${said}).`);
-  }
-  const retryAfter = Number.parseFloat(api?.headers?.get('retry-after') ?? '');
-  const retryAfterMs = retryAfter >= 0 ? retryAfter * 1000 : undefined;
-  if (status === 429) return new ModelFailure('rate-limited', `${host} is limiting requests (${said}).`, retryAfterMs);
-  // A dropped socket, a stall and an error event in mid-stream all come with no status.
-  if (status === undefined || status === 408 || status >= 500) {
-    return new ModelFailure('model-unavailable', `${host} did not complete the request (${said}).`, retryAfterMs);
-  }
-  return new ModelFailure('model-error', `${host} refused the request with HTTP ${status} (${said}).`);
 }

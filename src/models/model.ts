@@ -4,6 +4,7 @@ import { Failure } from '../record/failure.ts';
 export interface ToolCall {
   id: string;
   name: string;
+  /** The text as the model wrote it, if that is not JSON. */
   input: unknown;
 }
 
@@ -71,8 +72,20 @@ export interface Model {
   respond(request: ModelRequest): Promise<ModelReply>;
 }
 
+/** A model that an endpoint says it has. */
+export interface Offer {
+  id: string;
+  name?: string;
+  price: Price | null;
+  /** Something to know before choosing it, such as when it retires. */
+  note?: string;
+}
+
+/** Faults of the set-up, which only the person can mend. */
+const SET_UP_FAULTS = ['key-rejected', 'unknown-model', 'no-tools', 'consent-refused'] as const;
+
 export type ModelFailureCode =
-  'key-rejected' | 'unknown-model' | 'rate-limited' | 'model-unavailable' | 'too-long' | 'model-error';
+  (typeof SET_UP_FAULTS)[number] | 'quota-exceeded' | 'rate-limited' | 'model-unavailable' | 'too-long' | 'model-error';
 
 export class ModelFailure extends Failure {
   declare readonly code: ModelFailureCode;
@@ -80,7 +93,7 @@ export class ModelFailure extends Failure {
   readonly retryAfterMs: number | undefined;
 
   constructor(code: ModelFailureCode, message: string, retryAfterMs?: number) {
-    super(code === 'key-rejected' || code === 'unknown-model' ? 'usage' : 'incomplete', code, message);
+    super(SET_UP_FAULTS.some((fault) => fault === code) ? 'usage' : 'incomplete', code, message);
     this.retryAfterMs = retryAfterMs;
   }
 }
@@ -88,4 +101,11 @@ export class ModelFailure extends Failure {
 export function costOf(usage: Usage, price: Price): number {
   const kinds = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
   return kinds.reduce((sum, kind) => sum + usage[kind] * price[kind], 0) / 1e6;
+}
+
+/** Fewer than most text has, so that a budget errs on the safe side. */
+const CHARACTERS_PER_TOKEN = 3;
+
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
 }

@@ -1,33 +1,14 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { anthropicModel } from '../../../src/models/anthropic.ts';
+import { anthropicModel, anthropicOffers } from '../../../src/models/anthropic.ts';
 import { call, startMessagesServer } from '../../fixtures/messages-server.ts';
+import { answering, ask as askModel, HELLO } from '../../fixtures/model-contract.ts';
 
-const TOOLS = [{ name: 'read', description: 'Reads.', schema: { type: 'object' } }];
-const HELLO = { role: 'user', results: [], text: 'Hello' };
-
-async function modelOn(turns, options = {}) {
+async function modelOn(turns) {
   const server = await startMessagesServer({ implementer: turns });
   onTestFinished(() => server.close());
-  const model = anthropicModel({ apiKey: server.key, baseURL: server.url, ...options });
-  const signal = new AbortController().signal;
-  const ask = (more) =>
-    model.respond({
-      agent: 'implementer',
-      system: 'S',
-      tools: TOOLS,
-      messages: [HELLO],
-      maxOutputTokens: 99,
-      signal,
-      ...more,
-    });
-  return { server, ask };
+  const model = anthropicModel({ apiKey: server.key, baseURL: server.url });
+  return { server, ask: (more) => askModel(model, more) };
 }
-
-const answering = (message) => [
-  HELLO,
-  message,
-  { role: 'user', text: '', results: [{ callId: message.calls[0].id, text: 'x', failed: false }] },
-];
 
 test('a reply goes back whole after a trip through JSON, its empty thinking block included', async () => {
   const usage = { input_tokens: 7, output_tokens: 3, cache_read_input_tokens: 5, cache_creation_input_tokens: 2 };
@@ -52,19 +33,11 @@ test.each([
   expect(server.refused.splice(0)).not.toEqual([]);
 });
 
-test.each([
-  [{ status: 404 }, { code: 'unknown-model', kind: 'usage' }],
-  [
-    { status: 429, headers: { 'retry-after': '7' } },
-    { code: 'rate-limited', retryAfterMs: 7000 },
-  ],
-  [{ status: 529 }, { code: 'model-unavailable' }],
-  [{ status: 400, message: 'prompt is too long: 9 tokens > 8 maximum' }, { code: 'too-long' }],
-  [{ cut: 'drop' }, { code: 'model-unavailable' }],
-  [{ cut: 'error' }, { code: 'model-unavailable' }],
-  [{ cut: 'end' }, { code: 'model-unavailable' }],
-])('%j is named, and tried only once', async (turn, failure) => {
-  const { server, ask } = await modelOn([turn]);
-  await expect(ask()).rejects.toMatchObject(failure);
-  expect(server.requests).toHaveLength(1);
+test('the list leaves out retired models, and says when one will retire', async () => {
+  const { server } = await modelOn([]);
+  expect(await anthropicOffers({ apiKey: server.key, baseURL: server.url })).toMatchObject([
+    { id: 'claude-sonnet-5-6', price: { input: 2, output: 10 } },
+    { id: 'claude-opus-5-6' },
+    { id: 'ageing', price: null, note: 'retires on 2031-02-03' },
+  ]);
 });

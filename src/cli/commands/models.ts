@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { stateHome } from '../../ledger/home.ts';
+import { pricesFile, priceText } from '../../models/prices.ts';
+import { HTTP_PROVIDERS } from '../../models/providers.ts';
+import type { Provider } from '../../record/model-choice.ts';
+import { providerOption } from '../model-options.ts';
+import { connectionFor } from '../models.ts';
+import { table } from '../render/table.ts';
+import { answer } from '../terminal.ts';
+
+async function listModels(options: { provider?: Provider }): Promise<void> {
+  const { provider, connection } = await connectionFor(options.provider);
+  const models = await HTTP_PROVIDERS[provider].offers(connection);
+  const file = pricesFile(stateHome());
+  const rows = models.map(({ id, price, note }) => [id, priceText(price), note ?? '']);
+  const list = rows.length ? table(rows) : 'The endpoint offers no chat model.';
+  answer({ provider, models, pricesFile: file }, `${list}\n\nYour own prices go in ${file}`);
+}
+
+export function addModelCommands(program: Command): void {
+  program
+    .command('models')
+    .description('list the models that the endpoint offers, with their prices')
+    .addOption(providerOption('--provider <name>', 'whose models (default: the one whose variables are set)'))
+    .action(listModels);
+}

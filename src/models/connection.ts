@@ -1,0 +1,72 @@
+import type { Dispatcher } from 'undici';
+import { Failure } from '../record/failure.ts';
+import type { Prices } from './prices.ts';
+
+/** How to reach one HTTP endpoint. It comes from the user's environment or settings, never from a repository. */
+export interface Connection {
+  /** A local server may need none. */
+  apiKey?: string;
+  baseURL?: string;
+  /** The user's own prices. */
+  prices?: Prices;
+  /** The editor's, which follows its proxy settings. Without it, the proxy variables are followed. */
+  fetch?: typeof fetch;
+  /** A silence this long is a stalled stream. */
+  stallMs?: number;
+}
+
+/** A reasoning model can think for minutes before its first byte. */
+export const STALL_MS = 300_000;
+/** For a list of models, which a person waits for. */
+export const LISTING_MS = 20_000;
+/** A model on a CPU reads a long prompt in silence. */
+const LOCAL_STALL_MS = 900_000;
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+/** What is wrong with a base URL, if anything. It does not repeat the URL, which may hold a secret. */
+export function endpointMistake(baseURL: string, example: string): string | undefined {
+  if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL))
+    return `The base URL is not an http or https URL. Set one like ${example}.`;
+  const { username, password } = new URL(baseURL);
+  return username || password ? 'The base URL holds a login. Leave it out, and give it as the API key.' : undefined;
+}
+
+/** Checks a connection, and gives the options that both SDKs take. */
+export function connect(connection: Connection, defaultURL: string) {
+  const baseURL = (connection.baseURL?.trim() || defaultURL).replace(/\/+$/, '');
+  const apiKey = connection.apiKey?.trim() ?? '';
+  const mistake = endpointMistake(baseURL, defaultURL);
+  if (mistake) throw new Failure('usage', 'bad-endpoint', mistake);
+  if (!/^[!-~]*$/.test(apiKey)) {
+    const message = 'The API key holds spaces or other characters that no key has. Copy it again.';
+    throw new Failure('usage', 'key-rejected', message);
+  }
+  const local = isLoopback(new URL(baseURL));
+  const stallMs = connection.stallMs ?? (local ? LOCAL_STALL_MS : STALL_MS);
+  return {
+    apiKey,
+    baseURL,
+    fetch: (local ? undefined : connection.fetch) ?? ownFetch(local, stallMs),
+    timeout: stallMs,
+    // Retries belong to the admission queue, which backs off for all agents at once.
+    maxRetries: 0,
+    // Both SDKs log to stdout.
+    logLevel: 'off' as const,
+  };
+}
+
+/** Node's own `fetch` ignores the proxy variables, and gives up on any silence of five minutes. */
+function ownFetch(local: boolean, stallMs: number): typeof fetch {
+  let dispatcher: Dispatcher | undefined;
+  return async (url, init) => {
+    const undici = await import('undici');
+    const limits = { headersTimeout: stallMs, bodyTimeout: stallMs };
+    // A proxy's loopback is not this machine's.
+    dispatcher ??= local ? new undici.Agent(limits) : new undici.EnvHttpProxyAgent(limits);
+    // undici and the DOM declare the same standard types twice.
+    return (undici.fetch as unknown as typeof fetch)(url, { ...init, dispatcher } as RequestInit);
+  };
+}

@@ -1,0 +1,78 @@
+import { errnoOf, messageOf } from '../record/failure.ts';
+import { shorten } from '../record/text.ts';
+import { ModelFailure } from './model.ts';
+
+/** What the errors of both SDKs have in common. */
+interface HttpError {
+  status?: number;
+  headers?: Headers;
+  /** The body, or its `error` member. */
+  error?: ErrorBody & { error?: ErrorBody };
+}
+interface ErrorBody {
+  message?: unknown;
+  code?: unknown;
+  type?: unknown;
+}
+
+const TOO_LONG = /too long|context[ _](window|length|limit|size)/i;
+const NO_QUOTA = /insufficient_quota|credit balance/i;
+const NO_MODEL = /model_not_found|not a valid model|\bmodel\b.*\b(retired|decommissioned|been deprecated)/i;
+const NO_TOOLS = /not support tool|support tool use|--jinja|--enable-auto-tool-choice/i;
+
+function deepestCause(error: unknown): unknown {
+  return error instanceof Error && error.cause ? deepestCause(error.cause) : error;
+}
+
+/** Names what went wrong with a request. `model` is absent for a request that lists them. */
+export function httpFailure(
+  error: unknown,
+  { baseURL, apiKey }: { baseURL: string; apiKey: string },
+  model?: string,
+): ModelFailure {
+  const { host } = new URL(baseURL);
+  const { status, headers, error: outer } = (error ?? {}) as HttpError;
+  const body = outer?.error ?? outer;
+  const cause = deepestCause(error);
+  const words = typeof body?.message === 'string' ? body.message : messageOf(cause) || (errnoOf(cause) ?? 'no reason');
+  // Some servers repeat the key that they reject.
+  const masked = apiKey.length < 8 ? words : words.replaceAll(apiKey, '[key]');
+  const said = shorten(masked.replace(/\s+/g, ' ').trim().replace(/\.$/, ''), 400);
+  const signs = `${String(body?.code)} ${String(body?.type)} ${said}`;
+
+  if (status === 402 || NO_QUOTA.test(signs))
+    return new ModelFailure(
+      'quota-exceeded',
+      `Your quota at ${host} is used up (${said}). Add credit, or choose another provider.`,
+    );
+  if (status === 401 || status === 403) {
+    const fault = apiKey ? 'rejected the API key' : 'needs an API key';
+    return new ModelFailure('key-rejected', `${host} ${fault} (${said}). Set a valid key and try again.`);
+  }
+  if (NO_TOOLS.test(said))
+    return new ModelFailure('no-tools', `${model} at ${host} cannot call tools (${said}). Choose a model that can.`);
+  if (status === 404 || status === 410 || (status === 400 && NO_MODEL.test(signs))) {
+    const message = model
+      ? `${host} has no model ${model} (${said}). It may be retired or misspelled. Choose one that is offered, or correct the base URL.`
+      : `${host} lists no models (${said}). Correct the base URL.`;
+    return new ModelFailure('unknown-model', message);
+  }
+  const retryAfterMs = pauseOf(headers?.get('retry-after') ?? '');
+  if (status === 429) return new ModelFailure('rate-limited', `${host} is limiting requests (${said}).`, retryAfterMs);
+  if (status === 413 || TOO_LONG.test(signs))
+    return new ModelFailure('too-long', `The conversation is too long for ${model} (${said}).`);
+  if (['ECONNREFUSED', 'ENOTFOUND'].includes(errnoOf(cause) ?? '')) {
+    const next = 'Check that it runs, and that the base URL and the proxy are right';
+    return new ModelFailure('model-unavailable', `${host} cannot be reached (${said}). ${next}.`);
+  }
+  // A dropped socket, a stall and an error event in mid-stream all come with no status.
+  if (status === undefined || status === 408 || status >= 500)
+    return new ModelFailure('model-unavailable', `${host} did not complete the request (${said}).`, retryAfterMs);
+  return new ModelFailure('model-error', `${host} refused the request with HTTP ${status} (${said}).`);
+}
+
+/** `Retry-After` is a number of seconds or a date. */
+function pauseOf(header: string): number | undefined {
+  const pause = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return pause >= 0 ? pause : undefined;
+}

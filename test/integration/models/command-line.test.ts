@@ -1,0 +1,88 @@
+import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startChatServer } from '../../fixtures/chat-server.ts';
+import { finish, report } from '../../fixtures/messages-server.ts';
+import { FIX, policyFile, project, shell } from '../../fixtures/project.ts';
+
+const RUN = ['run', 'Make add add.', '--no-checks', '--json'];
+
+async function withChatServer(turns, files) {
+  const chat = await startChatServer(turns);
+  onTestFinished(() => chat.close());
+  const opened = await project(files);
+  const setPrices = (text) => {
+    mkdirSync(opened.home, { recursive: true });
+    writeFileSync(join(opened.home, 'prices.json'), text);
+  };
+  return { ...opened, chat, setPrices, env: { OPENAI_API_KEY: chat.key, OPENAI_BASE_URL: chat.url } };
+}
+
+/** Tunnels every connection to `url`, whatever host it asks for. */
+async function proxyTo(url) {
+  const asked = [];
+  const proxy = createServer().on('connect', (request, client) => {
+    asked.push(request.url);
+    const server = connect(Number(new URL(url).port), '127.0.0.1');
+    client.write('HTTP/1.1 200 OK\r\n\r\n');
+    for (const socket of [client, server]) socket.on('error', () => undefined);
+    client.pipe(server).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  return { asked, url: `http://127.0.0.1:${proxy.address().port}` };
+}
+
+test("one vendor's model reviews another's work, and neither key reaches a command or the ledger", async () => {
+  const { cli, chat, env, server, stored, setPrices } = await withChatServer([shell('env'), FIX, finish()]);
+  setPrices('{ "only": { "input": 1000, "output": 0 }, /* free */ "critic": { "input": 0, "output": 0 } }');
+  const roles = ['--implementer-provider', 'openai', '--reviewer-model', 'critic', '--budget', 'usd=50'];
+  const { json } = await cli([...RUN, ...roles], { env });
+  expect(json).toMatchObject({ problem: null, files: [{ path: 'src/add.js' }] });
+  expect(json.cost.usd).toBeCloseTo(0.3);
+  expect(new Set(server.requests.map(({ body }) => body.model))).toEqual(new Set(['critic']));
+  const variables = chat.requests[1].body.messages.at(-1).content;
+  expect(variables).toContain('PATH=');
+  expect(variables).not.toMatch(/API_KEY/);
+  for (const key of [chat.key, server.key]) expect(stored()).not.toContain(key);
+});
+
+test('with only its variables set, an OpenAI-compatible server does every role at an unknown price', async () => {
+  const implementer = [FIX, finish()];
+  const { cli, env } = await withChatServer(() => implementer.shift() ?? report());
+  const { json } = await cli(RUN, { env: { ...env, ANTHROPIC_API_KEY: '' } });
+  expect(json).toMatchObject({ problem: null, cost: { usd: null } });
+  expect(json.lenses).toContainEqual(expect.objectContaining({ id: 'correctness', status: 'done' }));
+});
+
+test("the policy's providers hold for every role", async () => {
+  const { cli, env, server } = await withChatServer([], policyFile({ providers: ['anthropic'] }));
+  const { status, json } = await cli([...RUN, '--challenger-provider', 'openai'], { env });
+  expect([status, json.error.code, server.requests.length]).toEqual([1, 'provider-denied', 0]);
+  expect(json.error.message).toContain('challenger');
+});
+
+test("models lists what is offered, at the user's prices, and names a mistake in them", async () => {
+  const { cli, setPrices } = await withChatServer([]);
+  setPrices('{ "claude-opus-5-6": { "input": 3, "output": 9 } }');
+  const { stdout } = await cli(['models']);
+  expect(stdout).toMatch(/claude-opus-5-6 +\$3 in, \$9 out/);
+  expect(stdout).toMatch(/ageing +price unknown +retires on/);
+  setPrices('{ "claude-opus-5-6": { "input": "3" } }');
+  expect(await cli(['models'])).toMatchObject({ status: 2, stderr: expect.stringContaining('prices.json') });
+});
+
+test('requests go through the proxy, except those for this machine', async () => {
+  const { cli, chat, env } = await withChatServer([]);
+  const proxy = await proxyTo(chat.url);
+  const list = async (url) => {
+    const options = { env: { ...env, OPENAI_BASE_URL: url, HTTP_PROXY: proxy.url } };
+    return (await cli(['models', '--provider', 'openai', '--json'], options)).json.models;
+  };
+  expect(await list('http://models.invalid/v1')).toMatchObject([{ id: 'only' }]);
+  expect(await list(chat.url)).toMatchObject([{ id: 'only' }]);
+  expect(proxy.asked).toEqual(['models.invalid:80']);
+});

@@ -1,0 +1,101 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { openaiModel, openaiOffers } from '../../../src/models/openai/provider.ts';
+import { chunk, startChatServer } from '../../fixtures/chat-server.ts';
+import { answering, ask, HELLO } from '../../fixtures/model-contract.ts';
+
+async function serve(turns, options) {
+  const server = await startChatServer(turns, options);
+  onTestFinished(() => server.close());
+  return { server, connection: { apiKey: server.key, baseURL: server.url } };
+}
+
+async function modelOn(turns, options) {
+  const { server, connection } = await serve(turns, options);
+  return { server, model: await openaiModel(connection) };
+}
+
+const calling = (id, json) => chunk({ tool_calls: [{ index: 0, id, function: { name: 'read', arguments: json } }] });
+
+test('a local server needs no key, and its only model needs no name', async () => {
+  const { model } = await modelOn([{ text: 'Hi' }], { key: '' });
+  expect(model).toMatchObject({ id: 'only', secrets: [] });
+  expect((await ask(model)).message.text).toBe('Hi');
+});
+
+test.each([
+  [[{ id: 'a' }, { id: 'b' }], 'offers several: a, b'],
+  [null, 'offers no chat model'],
+])('with the models %j, one must be named', async (models, words) => {
+  await expect(modelOn([], { models })).rejects.toMatchObject({
+    code: 'no-model',
+    message: expect.stringContaining(words),
+  });
+});
+
+test("the list keeps the models that can call tools, at the user's price or else the stated one", async () => {
+  const pricing = { prompt: '0.0000003', completion: '0.0000012' };
+  const { connection } = await serve([], {
+    models: [
+      { id: 'text-embedding-3' },
+      { id: 'plain', supported_parameters: ['temperature'] },
+      { id: 'stated', supported_parameters: ['tools'], pricing },
+      { id: 'overridden', pricing },
+      { id: 'varies', pricing: { prompt: '-1', completion: '-1' } },
+    ],
+  });
+  expect(await openaiOffers({ ...connection, prices: { overridden: null } })).toEqual([
+    { id: 'stated', price: { input: 0.3, output: 1.2, cacheRead: 0.3, cacheWrite: 0.3 } },
+    { id: 'overridden', price: null },
+    { id: 'varies', price: null },
+  ]);
+});
+
+test('calls that share an index and end with "stop" are kept apart, and uncounted tokens are estimated', async () => {
+  const { model } = await modelOn([{ chunks: [calling('a', '{"n":1}'), calling('b', '{"n":2}'), chunk({}, 'stop')] }]);
+  const { stop, message, usage } = await ask(model);
+  expect([stop, ...message.calls.map(({ input }) => input)]).toEqual(['tools', { n: 1 }, { n: 2 }]);
+  expect(Math.min(usage.input, usage.output)).toBeGreaterThan(0);
+});
+
+test('a call with no id and broken JSON keeps its text, and the conversation goes on with its reasoning', async () => {
+  const chunks = [chunk({ reasoning_content: 'Hm.' }), calling(undefined, '{"path": "a'), chunk({}, 'tool_calls')];
+  const { model, server } = await modelOn([{ chunks }, { text: 'Sorry.' }]);
+  const { message } = await ask(model);
+  expect(message.calls[0].input).toBe('{"path": "a');
+  await ask(model, { messages: answering(message) });
+  expect(server.requests[1].body.messages[2].reasoning_content).toBe('Hm.');
+});
+
+test('two user messages in a row are sent as one', async () => {
+  const { model, server } = await modelOn([{ text: 'Hi' }]);
+  await ask(model, { messages: [HELLO, HELLO] });
+  expect(server.requests[0].body.messages.at(-1).content).toBe('Hello\n\nHello');
+});
+
+test("the reply's limit adapts to what the server takes, and is remembered", async () => {
+  const { model, server } = await modelOn(({ max_tokens: old, max_completion_tokens: limit }) => {
+    if (old) return { status: 400, message: "'max_tokens' is not supported. Use 'max_completion_tokens' instead." };
+    return limit > 4096 ? { status: 400, message: `max_completion_tokens is too large: ${limit}` } : { text: 'Hi' };
+  });
+  await ask(model);
+  await ask(model);
+  expect(server.requests.map(({ body }) => body.max_completion_tokens)).toEqual([undefined, 9000, 4500, 2250, 2250]);
+});
+
+test('when no limit fits the context, the conversation is too long', async () => {
+  const message = "'max_tokens' is too large. This model's maximum context length is 8192 tokens";
+  const { model } = await modelOn(() => ({ status: 400, message }));
+  await expect(ask(model)).rejects.toMatchObject({ code: 'too-long' });
+});
+
+test('a spent quota is not taken for a rate limit', async () => {
+  const { model } = await modelOn([{ status: 429, code: 'insufficient_quota' }]);
+  await expect(ask(model)).rejects.toMatchObject({ code: 'quota-exceeded' });
+});
+
+test('the stand-in refuses a call that is left unanswered', async () => {
+  const { model, server } = await modelOn([{ calls: [{ name: 'read', input: {} }] }]);
+  const { message } = await ask(model);
+  await expect(ask(model, { messages: [HELLO, message, HELLO] })).rejects.toMatchObject({ code: 'model-error' });
+  expect(server.refused.splice(0)).not.toEqual([]);
+});
