@@ -2,9 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../fixtures/repository.ts';
-import { accept, agentChange, diskState, rollBack, workspace } from '../../fixtures/workspace.ts';
-
-const sh = (script) => (cwd) => void execFileSync('sh', ['-ec', script], { cwd });
+import { accept, agentChange, diskState, rollBack, shell, workspace } from '../../fixtures/workspace.ts';
 
 /** What is there, and the edit. The same edit is made by hand in a copy, which is what accept must equal. */
 const KINDS = {
@@ -44,14 +42,14 @@ test.each(Object.entries(KINDS))(
   async (_, [start, edit]) => {
     const { ws, root, commit, git } = await workspace({ '.gitattributes': '* text=auto eol=crlf ident\n' });
     git('config', 'core.autocrlf', 'true');
-    sh(start)(root);
+    shell(start)(root);
     commit();
     const before = diskState(root);
     const byHand = `${temporaryFolder()}/copy`;
     execFileSync('cp', ['-a', root, byHand]);
-    sh(edit)(byHand);
+    shell(edit)(byHand);
 
-    const written = await accept(ws, await agentChange(ws, sh(edit)));
+    const written = await accept(ws, await agentChange(ws, shell(edit)));
     expect(diskState(root)).toEqual(diskState(byHand));
     const undone = await rollBack(ws, written);
     expect(diskState(root)).toEqual(before);

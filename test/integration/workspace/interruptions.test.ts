@@ -1,0 +1,114 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { build } from 'esbuild';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { recoverWrites } from '../../../src/workspace/recover.ts';
+import { writeFiles } from '../../fixtures/repository.ts';
+import { accept, agentChange, diskState, numbered, rollBack, workspace } from '../../fixtures/workspace.ts';
+
+const built = mkdtempSync(join(tmpdir(), 'cs-writer-'));
+const WRITER = join(built, 'writer.cjs');
+beforeAll(async () => {
+  const entryPoints = [join(import.meta.dirname, '../../fixtures/workspace-writer.ts')];
+  await build({ entryPoints, outfile: WRITER, bundle: true, platform: 'node', minify: true, logLevel: 'error' });
+});
+afterAll(() => rmSync(built, { recursive: true }));
+
+/** A change with every kind of step: a replacement, a deletion, a link, and a folder that goes and one that comes. */
+async function prepared(files = {}) {
+  const repo = await workspace({ edited: numbered(9), 'old/gone': 'bye', shape: 'file' });
+  chmodSync(join(repo.root, 'edited'), 0o600);
+  const change = await agentChange(repo.ws, (dir) => {
+    writeFiles(dir, { edited: numbered(9, { 2: 'two' }), old: null, shape: null, 'shape/inner': 'new', ...files });
+    symlinkSync('edited', join(dir, 'link'));
+  });
+  const ledger = join(repo.folder, 'ledger');
+  writeFileSync(ledger, '');
+  const recorded = () => readFileSync(ledger, 'utf8').split('\n').filter(Boolean);
+  const argsFor = (write, fault, at) => [WRITER, JSON.stringify({ root: repo.root, home: repo.home, write, ledger, fault, at })];
+  /** Undefined when the process was killed. */
+  async function inChild(write, fault, at) {
+    const child = spawn(process.execPath, argsFor(write, fault, at), { env: { PATH: process.env.PATH }, stdio: ['ignore', 'pipe', 'inherit'] });
+    const [output, signal] = await Promise.all([text(child.stdout), new Promise((resolve) => child.on('close', (_, how) => resolve(how)))]);
+    return signal === 'SIGKILL' ? undefined : JSON.parse(output);
+  }
+  const recover = () => recoverWrites(repo.ws, async (_, journal) => recorded().includes(journal));
+  return { ...repo, change, inChild, argsFor, recover, recorded };
+}
+
+test.each(['accept', 'rollback'])('a kill at every step of %s is finished or undone by the next start', async (direction) => {
+  const { ws, root, change, inChild, recover, recorded } = await prepared();
+  const states = [diskState(root)];
+  const accepted = await accept(ws, change);
+  states.push(diskState(root));
+  const [before, after] = direction === 'accept' ? states : states.reverse();
+  if (direction === 'accept') await rollBack(ws, accepted);
+  const write = direction === 'accept' ? change : { reverse: accepted.journal };
+
+  const outcomes = [];
+  for (let at = 1; !(await inChild(write, 'kill', at)); at++) {
+    const [recovery] = await recover();
+    outcomes.push(recovery?.outcome);
+    expect(diskState(root), `step ${at}`).toEqual(recovery?.outcome === 'finished' ? after : before);
+    if (recovery) expect(recovery.message).toContain(`was ${recovery.outcome}`);
+    if (recovery?.outcome === 'finished') await rollBack(ws, { journal: recorded().at(-1) });
+    expect(await recover()).toEqual([]);
+  }
+  expect(diskState(root)).toEqual(after);
+  expect(outcomes.filter((outcome) => outcome === 'undone').length).toBeGreaterThan(12);
+  expect(outcomes.at(-1)).toBe('finished');
+});
+
+test('edits made after a kill survive the recovery, and nothing else is written until then', async () => {
+  const { ws, root, change, inChild, recover, read, write } = await prepared();
+  const before = diskState(root);
+  for (let at = 20; !read('edited').includes('two'); at++) {
+    await recover();
+    await inChild(change, 'kill', at);
+  }
+  write({ edited: numbered(9, { 2: 'two', 8: 'mine' }) });
+  await expect(accept(ws, change)).rejects.toMatchObject({ code: 'unfinished-write' });
+  expect(await recover()).toMatchObject([{ outcome: 'undone', task: 't1' }]);
+  expect(diskState(root)).toEqual({ ...before, '/edited': `file 600 ${numbered(9, { 8: 'mine' })}` });
+});
+
+test('a disk that fills at any step leaves the checkout as it was', async () => {
+  const { root, change, inChild, recover } = await prepared();
+  const before = diskState(root);
+  let at = 1;
+  for (let outcome; (outcome = await inChild(change, 'full-disk', at)).error; at++) {
+    // The ledger's own error passes through, for its caller to explain.
+    expect(['disk-full', 'ENOSPC']).toContain(outcome.error);
+    expect(diskState(root), `step ${at}`).toEqual(before);
+    expect(await recover()).toEqual([]);
+  }
+  expect(at).toBeGreaterThan(8);
+});
+
+test('a change that does not fit on a real file system is refused whole', async () => {
+  const { root, folder, change, argsFor } = await prepared({ 'z-large': Buffer.alloc(2 ** 21, 'x') });
+  execFileSync('cp', ['-a', root, `${folder}/seed`]);
+  const small = ['--dev-bind', '/', '/', '--size', String(2 ** 20), '--tmpfs', root];
+  const script = `cp -a ${folder}/seed/. ${root} && "$@" && cp -a ${root} ${folder}/after`;
+  const output = execFileSync('bwrap', [...small, 'sh', '-c', script, 'sh', process.execPath, ...argsFor(change)], { env: { PATH: process.env.PATH } });
+  expect(JSON.parse(output.toString())).toEqual({ error: 'disk-full' });
+  expect(diskState(`${folder}/after`)).toEqual(diskState(root));
+});
+
+test('a file that is locked for a moment is waited for', async () => {
+  const { change, inChild, read } = await prepared();
+  expect(await inChild(change, 'lock', { from: 8, until: 25 })).toMatchObject({ paths: ['edited', 'link', 'old/gone', 'shape', 'shape/inner'] });
+  expect(read('shape/inner')).toBe('new');
+});
+
+test('two processes that accept at once take turns, and both changes land', async () => {
+  const { ws, root, change, inChild, read } = await prepared();
+  const other = await agentChange(ws, { edited: numbered(9, { 8: 'eight' }) });
+  const outcomes = await Promise.all([inChild(change), inChild(other)]);
+  expect(outcomes.flatMap(({ merged }) => merged)).toEqual(['edited']);
+  expect(read('edited')).toBe(numbered(9, { 2: 'two', 8: 'eight' }));
+  expect(readdirSync(root).sort()).toEqual(['.git', 'edited', 'link', 'shape']);
+});
