@@ -10,7 +10,7 @@ import { finishWrite, undoWrite } from './recover.ts';
 import { snapshot } from './snapshot.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { editsBetween, gitModeOf } from './write/edits.ts';
-import { filesOf, hasOpenJournal, isFolderStep, openJournal, reversalOf, type Journal } from './write/journal.ts';
+import { filesOf, isFolderStep, openJournal, openPhase, reversalOf, type Journal } from './write/journal.ts';
 import type { Clash, Resolution } from './write/merge.ts';
 import { planWrite, type Plan } from './write/plan.ts';
 import { shelvesFor, takeSteps, writeFailure } from './write/steps.ts';
@@ -39,7 +39,7 @@ const RESOLVE_OR_REDO = "Resolve it in the editor, or redo the task on today's t
 /** The only way to the user's files. It writes the paths of the change and no others, all of them or none. */
 export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptions): Promise<Written> {
   return inTurn(ws, async () => {
-    if (hasOpenJournal(ws)) {
+    if (openPhase(ws)) {
       const message =
         'An earlier accept or rollback was interrupted. Run "countersign list" to recover it, then try again.';
       throw new Failure('refused', 'unfinished-write', message);
@@ -67,7 +67,7 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
       Promise.reject(writeFailure(`the journal in ${ws.folder}`, error)),
     );
     try {
-      await takeSteps(ws.root, journal);
+      await takeSteps(ws, journal);
       await options.record(written);
     } catch (error) {
       await takeBack(ws, journal, error);

@@ -5,8 +5,9 @@ import { inTurn, type Workspace } from './workspace.ts';
 import {
   closeJournal,
   dropOpenJournal,
+  enterPhase,
   filesOf,
-  hasOpenJournal,
+  openPhase,
   readOpenJournal,
   type Journal,
 } from './write/journal.ts';
@@ -24,7 +25,7 @@ export async function recoverWrites(
   ws: Workspace,
   isRecorded: (task: string, journal: string) => Promise<boolean>,
 ): Promise<Recovery[]> {
-  if (!hasOpenJournal(ws)) return [];
+  if (!openPhase(ws)) return [];
   // A live write holds the turn, so a journal that is still open afterwards has no owner.
   return inTurn(ws, async () => {
     const journal = await readOpenJournal(ws);
@@ -58,8 +59,13 @@ export async function finishWrite(ws: Workspace, journal: Journal): Promise<void
 
 /** Returns the paths that had to stay as they are. The journal is then kept, because it has their earlier bytes. */
 export async function undoWrite(ws: Workspace, journal: Journal): Promise<RepoPath[]> {
-  const edited = await undoSteps(ws, journal);
+  if (openPhase(ws) === 'swapping') {
+    const edited = await undoSteps(ws, journal);
+    if (edited.length > 0) return finishWrite(ws, journal).then(() => edited);
+    // The temporary files tell which steps were taken, so the journal must stop asking before they go.
+    await enterPhase(ws, 'staging');
+  }
   await removeTemporaries(ws.root, journal);
-  await (edited.length > 0 ? closeJournal(ws, journal) : dropOpenJournal(ws));
-  return edited;
+  await dropOpenJournal(ws);
+  return [];
 }

@@ -29,19 +29,29 @@ const Header = z.object({
   shelves: z.array(RepoPath),
 });
 
-/** Writes take turns, so at most one journal is open. When its write is complete, it is renamed to its id. */
-const OPEN = 'open';
+/**
+ * Writes take turns, so at most one journal is open. Its name is its phase: `staging` while the checkout differs only by
+ * temporary files, and `swapping` while any path may have changed. When its write is complete, it is renamed to its id.
+ */
+const PHASES = ['staging', 'swapping'] as const;
+type Phase = (typeof PHASES)[number];
 const ID = /^[0-9a-f]{12}$/;
 
 function fileOf(ws: Workspace, name: string): string {
   return join(ws.folder, 'journals', name);
 }
 
-export function hasOpenJournal(ws: Workspace): boolean {
-  return existsSync(fileOf(ws, OPEN));
+/** Undefined when no journal is open. */
+export function openPhase(ws: Workspace): Phase | undefined {
+  return PHASES.find((phase) => existsSync(fileOf(ws, phase)));
 }
 
-/** Returns once the journal would survive a power cut. */
+/** Returns once the new phase would survive a power cut. */
+export async function enterPhase(ws: Workspace, phase: Phase): Promise<void> {
+  await rename(fileOf(ws, phase === 'staging' ? 'swapping' : 'staging'), fileOf(ws, phase));
+  await syncFolder(fileOf(ws, ''));
+}
+
 export async function openJournal(ws: Workspace, journal: Journal): Promise<void> {
   const stored = (version?: Version) =>
     version && { kind: version.kind, mode: version.mode, size: version.bytes.length };
@@ -61,24 +71,24 @@ export async function openJournal(ws: Workspace, journal: Journal): Promise<void
     } finally {
       await file.close();
     }
-    await rename(draft, fileOf(ws, OPEN));
+    await rename(draft, fileOf(ws, 'staging'));
   } catch (error) {
     await rm(draft, { force: true });
     throw error;
   }
-  await syncFolder(fileOf(ws, ''));
 }
 
 export function closeJournal(ws: Workspace, journal: Journal): Promise<void> {
-  return rename(fileOf(ws, OPEN), fileOf(ws, journal.id));
+  return rename(fileOf(ws, 'swapping'), fileOf(ws, journal.id));
 }
 
 export function dropOpenJournal(ws: Workspace): Promise<void> {
-  return rm(fileOf(ws, OPEN), { force: true });
+  return rm(fileOf(ws, 'staging'), { force: true });
 }
 
-export function readOpenJournal(ws: Workspace): Promise<Journal | undefined> {
-  return read(fileOf(ws, OPEN));
+export async function readOpenJournal(ws: Workspace): Promise<Journal | undefined> {
+  const phase = openPhase(ws);
+  return phase && read(fileOf(ws, phase));
 }
 
 async function read(file: string): Promise<Journal | undefined> {

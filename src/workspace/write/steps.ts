@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Conflict } from '../../record/conflict.ts';
 import { errnoOf, Failure, messageOf } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import { childOf, inspector, onDisk, parentOf, parentsOf, statOf, whyNotStored } from '../files.ts';
+import { childOf, inspector, namesIn, onDisk, parentOf, parentsOf, statOf, whyNotStored } from '../files.ts';
 import type { Workspace } from '../workspace.ts';
 import { freshMode, sameContent, sameVersion, type Version } from './edits.ts';
-import { isFolderStep, syncFolder, type Journal } from './journal.ts';
+import { enterPhase, isFolderStep, syncFolder, type Journal } from './journal.ts';
 import { mergeEdits } from './merge.ts';
 import { folderVersion, versionOnDisk, type Step } from './plan.ts';
 
@@ -22,13 +22,14 @@ export function shelvesFor(root: string, steps: Step[]): RepoPath[] {
   );
 }
 
-/** `new` is the version to come, and `old` the file that it replaces, kept so that undoing needs no free space. */
+/** `new` is the version to come, and `old` what it replaces, kept so that undoing needs no free space. */
 function shelved(journal: Journal, number: number, which: 'new' | 'old'): RepoPath {
   return childOf(journal.shelves[number]!, `.countersign-${journal.id}-${number}.${which}`);
 }
 
 /** Writes every new file in full before it touches any path, then swaps them in and reads them back. */
-export async function takeSteps(root: string, journal: Journal): Promise<void> {
+export async function takeSteps(ws: Workspace, journal: Journal): Promise<void> {
+  const { root } = ws;
   const each = async (action: (step: Step, number: number) => Promise<unknown>) => {
     for (const [number, step] of journal.steps.entries()) {
       await action(step, number).catch((error: unknown) => Promise.reject(writeFailure(displayPath(step.path), error)));
@@ -38,6 +39,7 @@ export async function takeSteps(root: string, journal: Journal): Promise<void> {
     async ({ path, after }, number) =>
       after && after.kind !== 'folder' && stage(root, shelved(journal, number, 'new'), after, path),
   );
+  await enterPhase(ws, 'swapping').catch((error: unknown) => Promise.reject(writeFailure('the journal', error)));
   await each((step, number) =>
     patiently(() => swap(root, step, shelved(journal, number, 'new'), shelved(journal, number, 'old'))),
   );
@@ -66,9 +68,12 @@ async function stage(root: string, temporary: RepoPath, version: Version, replac
 async function swap(root: string, { path, before, after }: Step, fresh: RepoPath, old: RepoPath): Promise<void> {
   const target = onDisk(root, path);
   await expectAt(root, path, before, sameVersion);
-  if (before?.kind === 'folder') return rmdir(target);
   if (after?.kind === 'folder') return makeFolder(target, after.mode);
-  if (!after) return rename(target, onDisk(root, old));
+  if (!after) {
+    await rename(target, onDisk(root, old));
+    if (before?.kind === 'folder' && namesIn(root, old).length > 0) throw changedJustNow(path);
+    return;
+  }
   // Without hard links there is no spare, and undoing writes the journal's bytes.
   if (before) await link(target, onDisk(root, old)).catch(() => undefined);
   await rename(onDisk(root, fresh), target);
@@ -90,8 +95,11 @@ async function look(root: string, path: RepoPath): Promise<Version | undefined |
 
 async function expectAt(root: string, path: RepoPath, version: Version | undefined, same: typeof sameVersion) {
   const found = await look(root, path);
-  if (found !== 'beyond' && same(found, version)) return;
-  throw new Conflict([{ path, reason: 'another program changed it just now' }], 'Try again.');
+  if (found === 'beyond' || !same(found, version)) throw changedJustNow(path);
+}
+
+function changedJustNow(path: RepoPath): Conflict {
+  return new Conflict([{ path, reason: 'another program changed it just now' }], 'Try again.');
 }
 
 /**
@@ -116,13 +124,13 @@ async function undoStep(ws: Workspace, step: Step, fresh: RepoPath, old: RepoPat
   const target = onDisk(root, path);
   const found = await look(root, path);
   if (found === 'beyond') return !before || isFolderStep(step);
+  const hasSpare = inspector(root)(old) !== undefined;
   if (isFolderStep(step)) {
-    if (before && !found) await makeFolder(target, before.mode);
+    if (hasSpare && !found) await rename(onDisk(root, old), target);
     // A folder that has gained a file since then is the user's.
     if (after && found?.kind === 'folder') await rmdir(target).catch(() => undefined);
     return true;
   }
-  const hasSpare = inspector(root)(old) !== undefined;
   // The new version is still on its shelf, or the file to delete never went there: the step was not taken.
   if (after ? inspector(root)(fresh) && !hasSpare : !hasSpare) return true;
   if (found?.kind === 'folder') return !before;
@@ -151,7 +159,10 @@ export async function removeTemporaries(root: string, journal: Journal): Promise
 }
 
 async function removeFile(root: string, path: RepoPath): Promise<void> {
-  if (statOf(root, path)) await unlink(onDisk(root, path));
+  const stats = statOf(root, path);
+  if (stats && !stats.isDirectory()) await unlink(onDisk(root, path));
+  // A program that was working in a folder may have written to it on its shelf.
+  else if (stats && namesIn(root, path).length === 0) await rmdir(onDisk(root, path));
 }
 
 async function syncFolders(root: string, { steps }: Journal): Promise<void> {

@@ -28,51 +28,72 @@ async function prepared(files = {}) {
   const ledger = join(repo.folder, 'ledger');
   writeFileSync(ledger, '');
   const recorded = () => readFileSync(ledger, 'utf8').split('\n').filter(Boolean);
-  const argsFor = (write, fault, at) => [WRITER, JSON.stringify({ root: repo.root, home: repo.home, write, ledger, fault, at })];
+  const argsFor = (write, fault, at) => [
+    WRITER,
+    JSON.stringify({ root: repo.root, home: repo.home, write, ledger, fault, at }),
+  ];
   /** Undefined when the process was killed. */
   async function inChild(write, fault, at) {
-    const child = spawn(process.execPath, argsFor(write, fault, at), { env: { PATH: process.env.PATH }, stdio: ['ignore', 'pipe', 'inherit'] });
-    const [output, signal] = await Promise.all([text(child.stdout), new Promise((resolve) => child.on('close', (_, how) => resolve(how)))]);
+    const child = spawn(process.execPath, argsFor(write, fault, at), {
+      env: { PATH: process.env.PATH },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    const [output, signal] = await Promise.all([
+      text(child.stdout),
+      new Promise((resolve) => child.on('close', (_, how) => resolve(how))),
+    ]);
     return signal === 'SIGKILL' ? undefined : JSON.parse(output);
   }
   const recover = () => recoverWrites(repo.ws, async (_, journal) => recorded().includes(journal));
   return { ...repo, change, inChild, argsFor, recover, recorded };
 }
 
-test.each(['accept', 'rollback'])('a kill at every step of %s is finished or undone by the next start', async (direction) => {
-  const { ws, root, change, inChild, recover, recorded } = await prepared();
-  const states = [diskState(root)];
-  const accepted = await accept(ws, change);
-  states.push(diskState(root));
-  const [before, after] = direction === 'accept' ? states : states.reverse();
-  if (direction === 'accept') await rollBack(ws, accepted);
-  const write = direction === 'accept' ? change : { reverse: accepted.journal };
+test.each(['accept', 'rollback'])(
+  'a kill at every step of %s is finished or undone by the next start',
+  async (direction) => {
+    const { ws, root, change, inChild, recover, recorded } = await prepared();
+    const states = [diskState(root)];
+    const accepted = await accept(ws, change);
+    states.push(diskState(root));
+    const [before, after] = direction === 'accept' ? states : states.reverse();
+    if (direction === 'accept') await rollBack(ws, accepted);
+    const write = direction === 'accept' ? change : { reverse: accepted.journal };
 
-  const outcomes = [];
-  for (let at = 1; !(await inChild(write, 'kill', at)); at++) {
-    const [recovery] = await recover();
-    outcomes.push(recovery?.outcome);
-    expect(diskState(root), `step ${at}`).toEqual(recovery?.outcome === 'finished' ? after : before);
-    if (recovery) expect(recovery.message).toContain(`was ${recovery.outcome}`);
-    if (recovery?.outcome === 'finished') await rollBack(ws, { journal: recorded().at(-1) });
-    expect(await recover()).toEqual([]);
-  }
-  expect(diskState(root)).toEqual(after);
-  expect(outcomes.filter((outcome) => outcome === 'undone').length).toBeGreaterThan(12);
-  expect(outcomes.at(-1)).toBe('finished');
-});
+    const outcomes = [];
+    for (let at = 1; !(await inChild(write, 'kill', at)); at++) {
+      const [recovery] = await recover();
+      outcomes.push(recovery?.outcome);
+      expect(diskState(root), `step ${at}`).toEqual(recovery?.outcome === 'finished' ? after : before);
+      if (recovery) expect(recovery.message).toContain(`was ${recovery.outcome}`);
+      if (recovery?.outcome === 'finished') await rollBack(ws, { journal: recorded().at(-1) });
+      expect(await recover()).toEqual([]);
+    }
+    expect(diskState(root)).toEqual(after);
+    expect(outcomes.filter((outcome) => outcome === 'undone').length).toBeGreaterThan(12);
+    expect(outcomes.at(-1)).toBe('finished');
+  },
+);
 
 test('edits made after a kill survive the recovery, and nothing else is written until then', async () => {
   const { ws, root, change, inChild, recover, read, write } = await prepared();
   const before = diskState(root);
-  for (let at = 20; !read('edited').includes('two'); at++) {
-    await recover();
-    await inChild(change, 'kill', at);
-  }
+  await inChild(change, 'kill', 'record');
+  expect(read('edited')).toContain('two');
   write({ edited: numbered(9, { 2: 'two', 8: 'mine' }) });
   await expect(accept(ws, change)).rejects.toMatchObject({ code: 'unfinished-write' });
   expect(await recover()).toMatchObject([{ outcome: 'undone', task: 't1' }]);
   expect(diskState(root)).toEqual({ ...before, '/edited': `file 600 ${numbered(9, { 8: 'mine' })}` });
+});
+
+test('an edit that repeats the change by hand, after a kill that came before any swap, stays', async () => {
+  const { root, change, inChild, recover, write } = await prepared();
+  write({ edited: numbered(9, { 2: 'two' }) });
+  const wanted = diskState(root);
+  write({ edited: numbered(9) });
+  await inChild(change, 'kill', 'writeFile');
+  write({ edited: numbered(9, { 2: 'two' }) });
+  expect(await recover()).toMatchObject([{ outcome: 'undone' }]);
+  expect(diskState(root)).toEqual(wanted);
 });
 
 test('a disk that fills at any step leaves the checkout as it was', async () => {
@@ -93,14 +114,24 @@ test('a change that does not fit on a real file system is refused whole', async 
   execFileSync('cp', ['-a', root, `${folder}/seed`]);
   const small = ['--dev-bind', '/', '/', '--size', String(2 ** 20), '--tmpfs', root];
   const script = `cp -a ${folder}/seed/. ${root} && "$@" && cp -a ${root} ${folder}/after`;
-  const output = execFileSync('bwrap', [...small, 'sh', '-c', script, 'sh', process.execPath, ...argsFor(change)], { env: { PATH: process.env.PATH } });
-  expect(JSON.parse(output.toString())).toEqual({ error: 'disk-full' });
+  const output = execFileSync('bwrap', [...small, 'sh', '-c', script, 'sh', process.execPath, ...argsFor(change)], {
+    env: { PATH: process.env.PATH },
+  });
+  expect(JSON.parse(output.toString())).toEqual({ error: 'disk-full', message: expect.stringContaining('z-large') });
   expect(diskState(`${folder}/after`)).toEqual(diskState(root));
 });
 
-test('a file that is locked for a moment is waited for', async () => {
-  const { change, inChild, read } = await prepared();
-  expect(await inChild(change, 'lock', { from: 8, until: 25 })).toMatchObject({ paths: ['edited', 'link', 'old/gone', 'shape', 'shape/inner'] });
+test('a file that is locked for a moment is waited for, and one that stays locked stops the write', async () => {
+  const { root, change, inChild, read } = await prepared();
+  const before = diskState(root);
+  expect(await inChild(change, 'lock', 1e9)).toEqual({
+    error: 'file-locked',
+    message: expect.stringContaining('link could not be written'),
+  });
+  expect(diskState(root)).toEqual(before);
+  expect(await inChild(change, 'lock', 5)).toMatchObject({
+    paths: ['edited', 'link', 'old/gone', 'shape', 'shape/inner'],
+  });
   expect(read('shape/inner')).toBe('new');
 });
 

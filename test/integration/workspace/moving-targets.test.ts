@@ -17,7 +17,10 @@ async function edited() {
 
 async function expectRefusal(root, write, path, reason) {
   const before = diskState(root, []);
-  await expect(write()).rejects.toMatchObject({ code: 'conflict', conflicts: [{ path, reason: expect.stringContaining(reason) }] });
+  await expect(write()).rejects.toMatchObject({
+    code: 'conflict',
+    conflicts: [{ path, reason: expect.stringContaining(reason) }],
+  });
   expect(diskState(root, [])).toEqual(before);
 }
 
@@ -27,7 +30,12 @@ test('rollback keeps a later edit, a new ignore rule and the files that it cover
   write({ '.gitignore': 'data/\n', 'data/x.db': 'rows', a: numbered(12, { 5: 'agent', 7: 'mine' }) });
   const undone = await rollBack(ws, written);
   expect(undone).toMatchObject({ paths: ['a', 'b'], merged: ['a'] });
-  expect(['a', 'b', '.gitignore', 'data/x.db'].map(read)).toEqual([numbered(12, { 7: 'mine' }), 'old\n', 'data/\n', 'rows']);
+  expect(['a', 'b', '.gitignore', 'data/x.db'].map(read)).toEqual([
+    numbered(12, { 7: 'mine' }),
+    'old\n',
+    'data/\n',
+    'rows',
+  ]);
   await rollBack(ws, undone);
   expect(read('a')).toBe(numbered(12, { 5: 'agent', 7: 'mine' }));
 });
@@ -115,14 +123,17 @@ test('nothing is written through a folder that has become a link', async () => {
   expect(readdirSync(elsewhere)).toEqual(['a']);
 });
 
-test.each(['.git/hooks/pre-commit', 'sub/.GIT/config', 'git~1/config', '../outside'])('%s is never written', async (path) => {
-  const { ws, root, folder } = await workspace({ a: '1' });
-  const baseTree = (await snapshot(ws)).tree;
-  const entry = { mode: '100755', oid: await ws.store.write('blob', Buffer.from('x')) };
-  const resultTree = await editTree(ws.store, baseTree, new Map([[path, entry]]));
-  await expectRefusal(root, () => accept(ws, { baseTree, resultTree }), path, 'never written');
-  expect(existsSync(join(folder, 'outside'))).toBe(false);
-});
+test.each(['.git/hooks/pre-commit', 'sub/.GIT/config', 'git~1/config', '../outside'])(
+  '%s is never written',
+  async (path) => {
+    const { ws, root, folder } = await workspace({ a: '1' });
+    const baseTree = (await snapshot(ws)).tree;
+    const entry = { mode: '100755', oid: await ws.store.write('blob', Buffer.from('x')) };
+    const resultTree = await editTree(ws.store, baseTree, new Map([[path, entry]]));
+    await expectRefusal(root, () => accept(ws, { baseTree, resultTree }), path, 'never written');
+    expect(existsSync(join(folder, 'outside'))).toBe(false);
+  },
+);
 
 test('a write that cannot be recorded is undone', async () => {
   const { ws, root, change } = await edited();

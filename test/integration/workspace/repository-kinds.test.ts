@@ -1,4 +1,3 @@
-
 import { existsSync, readFileSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -9,7 +8,16 @@ import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { openWorkspace } from '../../../src/workspace/workspace.ts';
 import { temporaryFolder } from '../../fixtures/repository.ts';
 import { setEnvironment } from '../../fixtures/sandbox.ts';
-import { accept, agentChange, diskState, rollBack, shell, treeContent, workspace, workspaceAt } from '../../fixtures/workspace.ts';
+import {
+  accept,
+  agentChange,
+  diskState,
+  rollBack,
+  shell,
+  treeContent,
+  workspace,
+  workspaceAt,
+} from '../../fixtures/workspace.ts';
 
 const ROT13 = `git config filter.r.clean 'tr a-z n-za-m'; git config filter.r.smudge 'tr a-z n-za-m'; git config filter.r.required true`;
 const SUBMODULE = `git init -q ../lib; (cd ../lib; seq 9 >f; git add f; git commit -qm lib); git submodule -q add ../lib lib; git commit -qm sub`;
@@ -17,19 +25,36 @@ const AGAIN = 'git add -A; git commit -qm more --allow-empty; rm d/f; git checko
 
 /** Each starts in a repository with `d/f` and `e/g` committed. `dirty` names what a review must show. */
 const KINDS = {
-  'autocrlf': { make: `git config core.autocrlf true; ${AGAIN}` },
-  'CRLF on disk only': { make: `echo '* text=auto' >.gitattributes; printf '1\\r\\n2\\r\\n' >d/f; git add -A; git commit -qm crlf` },
-  'a working-tree encoding': { make: `echo 'd/f working-tree-encoding=UTF-16 ident' >.gitattributes; git add .gitattributes; git commit -qm enc; rm d/f; git checkout -q d/f` },
+  autocrlf: { make: `git config core.autocrlf true; ${AGAIN}` },
+  'CRLF on disk only': {
+    make: `echo '* text=auto' >.gitattributes; printf '1\\r\\n2\\r\\n' >d/f; git add -A; git commit -qm crlf`,
+  },
+  'a working-tree encoding': {
+    make: `echo 'd/f working-tree-encoding=UTF-16 ident' >.gitattributes; git add .gitattributes; git commit -qm enc; rm d/f; git checkout -q d/f`,
+  },
   'a filter': { make: `${ROT13}; echo 'f filter=r' >.gitattributes; echo word >d/f; ${AGAIN}` },
   'half-staged work': { make: 'echo 1 >>d/f; git add d/f; echo 2 >>d/f; echo n >n; git add -N n', dirty: ['d/f', 'n'] },
-  'assume-unchanged and skip-worktree': { make: 'git update-index --assume-unchanged d/f; git update-index --skip-worktree e/g; echo 1 >>e/g' },
+  'assume-unchanged and skip-worktree': {
+    make: 'git update-index --assume-unchanged d/f; git update-index --skip-worktree e/g; echo 1 >>e/g',
+  },
   'a submodule': { make: SUBMODULE, file: 'lib/f' },
-  'a nested repository': { make: 'git init -q vendor/lib; cd vendor/lib; seq 9 >f; git add f; git commit -qm lib', file: 'vendor/lib/f' },
+  'a nested repository': {
+    make: 'git init -q vendor/lib; cd vendor/lib; seq 9 >f; git add f; git commit -qm lib',
+    file: 'vendor/lib/f',
+  },
   'a sparse checkout': { make: 'git sparse-checkout set --sparse-index d' },
-  'a shallow clone': { make: 'git commit -qm two --allow-empty; git clone -q --depth 1 "file://$PWD" ../other', open: '../other' },
+  'a shallow clone': {
+    make: 'git commit -qm two --allow-empty; git clone -q --depth 1 "file://$PWD" ../other',
+    open: '../other',
+  },
   'an unborn HEAD': { make: 'rm -rf .git; git init -q', dirty: ['d/f', 'e/g'] },
-  'a detached HEAD, mid-rebase': { make: `git commit -qm two --allow-empty; git rebase -q --exec false HEAD~1 || true` },
-  'a merge in conflict': { make: 'git checkout -qb b; echo b >e/g; git commit -qam b; git checkout -q main; echo m >e/g; git commit -qam m; git merge -q b || true', dirty: ['e/g'] },
+  'a detached HEAD, mid-rebase': {
+    make: `git commit -qm two --allow-empty; git rebase -q --exec false HEAD~1 || true`,
+  },
+  'a merge in conflict': {
+    make: 'git checkout -qb b; echo b >e/g; git commit -qam b; git checkout -q main; echo m >e/g; git commit -qam m; git merge -q b || true',
+    dirty: ['e/g'],
+  },
   'a linked worktree': { make: 'git worktree add -q ../other', open: '../other' },
   'a subfolder': { make: 'true', open: 'e' },
   'SHA-256': { make: 'rm -rf .git; git init -q --object-format=sha256; git add -A; git commit -qm one; git gc -q' },
@@ -58,7 +83,10 @@ test.each(Object.entries(KINDS))('%s: review, accept and rollback are exact and 
   const longer = Buffer.concat([bytes, bytes.subarray(bytes.includes(0) ? -4 : bytes.includes('\r') ? -3 : -2)]);
   const written = await accept(ws, await agentChange(ws, { [file]: longer }));
   const key = join(ws.root, file).slice(repo.folder.length);
-  expect(everything()).toEqual({ ...before, [key]: before[key].replace(bytes.toString('latin1'), longer.toString('latin1')) });
+  expect(everything()).toEqual({
+    ...before,
+    [key]: before[key].replace(bytes.toString('latin1'), longer.toString('latin1')),
+  });
   if (!kind.dirty && !kind.make.includes('--assume')) {
     expect(await reviewed()).toMatchObject([{ path: file, additions: 1, deletions: 0, oldMode: expect.any(String) }]);
   }
@@ -73,7 +101,12 @@ test('no hook, monitor or filter runs, even a required one that is missing, and 
     git config core.hooksPath .githooks; git config core.fsmonitor .githooks/x
     git config filter.lfs.process no-such-program; git config filter.lfs.required true`)(root);
   const before = diskState(join(root, '.git'));
-  const change = await agentChange(ws, shell(`echo 2 >f; git config core.hooksPath elsewhere; git config filter.x.clean 'touch ${folder}/ran'; echo '* filter=x' >.gitattributes`));
+  const change = await agentChange(
+    ws,
+    shell(
+      `echo 2 >f; git config core.hooksPath elsewhere; git config filter.x.clean 'touch ${folder}/ran'; echo '* filter=x' >.gitattributes`,
+    ),
+  );
   await rollBack(ws, await accept(ws, change));
   expect([read('f'), existsSync(join(folder, 'ran'))]).toEqual(['1', false]);
   expect(diskState(join(root, '.git'))).toEqual(before);
@@ -121,13 +154,24 @@ test('a state folder inside the checkout stays out of snapshots', async () => {
 test('a review of commits starts at the merge base, enters submodules and ignores the working tree', async () => {
   const { ws, root } = await workspace({ '.gitattributes': '*.txt eol=crlf\n', 'a.txt': '1\n', same: 's' });
   shell(`${SUBMODULE}; git checkout -qb topic; echo 2 >>a.txt; (cd lib; echo 10 >>f; git commit -qam ten); git commit -qam topic
-    git checkout -q main; git submodule -q update; echo m >later; git add later; git commit -qm later; echo dirty >same; echo u >untracked`)(root);
+    git checkout -q main; git submodule -q update; echo m >later; git add later; git commit -qm later; echo dirty >same; echo u >untracked`)(
+    root,
+  );
   const { baseTree, resultTree } = await reviewTrees(ws, { base: 'main', head: 'topic' });
   const diffs = await diffTrees(ws, baseTree, resultTree);
-  expect(diffs.map((file) => [file.path, file.additions, file.deletions])).toEqual([['a.txt', 1, 0], ['lib/f', 1, 0]]);
+  expect(diffs.map((file) => [file.path, file.additions, file.deletions])).toEqual([
+    ['a.txt', 1, 0],
+    ['lib/f', 1, 0],
+  ]);
   const result = await treeContent(ws, resultTree);
-  expect([result['a.txt'], result.same, result.untracked, result.later]).toEqual(['1\r\n2\r\n', 's', undefined, undefined]);
-  for (const base of ['nope', '--all', '']) await expect(reviewTrees(ws, { base })).rejects.toMatchObject({ code: 'bad-revision' });
+  expect([result['a.txt'], result.same, result.untracked, result.later]).toEqual([
+    '1\r\n2\r\n',
+    's',
+    undefined,
+    undefined,
+  ]);
+  for (const base of ['nope', '--all', ''])
+    await expect(reviewTrees(ws, { base })).rejects.toMatchObject({ code: 'bad-revision' });
 });
 
 test('the default branch and the user are read from git', async () => {
