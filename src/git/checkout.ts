@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
-import { simpleGit, type SimpleGit } from 'simple-git';
+import { simpleGit, type SimpleGitOptions } from 'simple-git';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { GITLINK } from './raw-diff.ts';
@@ -24,10 +24,22 @@ function userEnvironment(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' };
 }
 
-/** For everyday questions with short text answers. None of them reads the index or runs a configured program. */
-export function askGit(folder: string): SimpleGit {
+/**
+ * For everyday questions with short text answers. None of them reads the index or runs a configured program.
+ * simple-git leaves git within reach of Ctrl-C, and takes the silence of an ended git for an answer. So it asks again.
+ */
+export async function askGit(folder: string, args: string[], attempts = 3): Promise<string> {
   const env = userEnvironment();
-  return simpleGit({ baseDir: folder, allowEnvironment: Object.keys(env) }).env(env);
+  const ended = new Error(`git ${args[0]} was ended by a signal`);
+  const errors: SimpleGitOptions['errors'] = (error, { exitCode }) => (Number.isInteger(exitCode) ? error : ended);
+  try {
+    return await simpleGit({ baseDir: folder, allowEnvironment: Object.keys(env), errors })
+      .env(env)
+      .raw(args);
+  } catch (error) {
+    if (attempts > 1 && messageOf(error).includes(ended.message)) return askGit(folder, args, attempts - 1);
+    throw error;
+  }
 }
 
 /** Plumbing on the user's repository, under the user's configuration, for output that is bytes. */
@@ -41,7 +53,7 @@ export async function findCheckout(folder: string): Promise<Checkout> {
     throw refuse(`${folder} is not a folder. Open a folder of a git repository.`);
   }
   try {
-    const answer = await askGit(folder).raw('rev-parse', '--show-object-format', '--git-common-dir', '--show-toplevel');
+    const answer = await askGit(folder, ['rev-parse', '--show-object-format', '--git-common-dir', '--show-toplevel']);
     const [objectFormat, gitDir, root] = answer.split('\n');
     return {
       root: await realpath(root!),
@@ -59,10 +71,12 @@ export async function findCheckout(folder: string): Promise<Checkout> {
 }
 
 export async function userName(root: string): Promise<string> {
-  const git = askGit(root);
-  const [name, email] = await Promise.all([git.getConfig('user.name'), git.getConfig('user.email')]);
-  const who = name.value || systemUser();
-  return email.value ? `${who} <${email.value}>` : who;
+  const settings = (await askGit(root, ['config', '-z', '--get-regexp', '^user\\.(name|email)$'])).split('\0');
+  const [name, email] = ['name', 'email'].map(
+    (key) => settings.findLast((one) => one.startsWith(`user.${key}\n`))?.split('\n')[1],
+  );
+  const who = name || systemUser();
+  return email ? `${who} <${email}>` : who;
 }
 
 function systemUser(): string {

@@ -9,9 +9,7 @@ import type { Store } from './store.ts';
 import type { TreeEdits } from './tree-objects.ts';
 
 export async function checkNewBranch(root: string, name: string): Promise<void> {
-  const legal = await askGit(root)
-    .raw('check-ref-format', '--branch', name)
-    .catch(() => '');
+  const legal = await askGit(root, ['check-ref-format', '--branch', name]).catch(() => '');
   if (legal.trim() !== name || name === '') {
     throw new Failure('usage', 'bad-branch', `"${name}" is not a legal branch name. Choose one such as fix/rounding.`);
   }

@@ -16,13 +16,11 @@ export const PLAIN_INDEX = ['core.splitIndex', 'core.sparseCheckout', 'index.spa
 /** Undefined when there is no such commit, as for HEAD before the first one. */
 export async function findCommit(root: string, revision: string): Promise<string | undefined> {
   if (revision.startsWith('-')) return undefined;
-  return askGit(root)
-    .revparse(['--verify', `${revision}^{commit}`])
-    .catch(() => undefined);
+  return (await askGit(root, ['rev-parse', '--verify', `${revision}^{commit}`]).catch(() => undefined))?.trim();
 }
 
 export async function mergeBase(root: string, one: string, other: string): Promise<string> {
-  const base = (await askGit(root).raw('merge-base', one, other)).trim();
+  const base = (await askGit(root, ['merge-base', one, other])).trim();
   if (base) return base;
   const message = `${one.slice(0, 12)} and ${other.slice(0, 12)} have no common ancestor here. In a shallow clone, run "git fetch --unshallow"; otherwise choose another base.`;
   throw new Failure('usage', 'no-merge-base', message);

@@ -5,7 +5,7 @@ import type { Store } from './store.ts';
 
 const KEPT = 'refs/kept';
 /** A tree is written some time before its task asks to keep it. */
-const GRACE = '1.hour.ago';
+const GRACE_SECONDS = 3600;
 
 /** Task ids are spelled in hex, because not every string is a legal ref name. */
 export async function keepInStore(store: Store, task: string, trees: TreeId[]): Promise<void> {
@@ -31,5 +31,11 @@ export async function compactStore(store: Store): Promise<void> {
   }
   await store.close();
   await store.git(['repack', '-a', '-d', '-q', '-n', '--no-write-bitmap-index']);
-  await store.git(['prune', `--expire=${GRACE}`]);
+  await store.git(['prune', `--expire=${GRACE_SECONDS}.seconds.ago`]);
+  // A process that is killed leaves its temporary folders behind.
+  for (const name of await readdir(join(store.dir, 'tmp')).catch(() => [])) {
+    const folder = join(store.dir, 'tmp', name);
+    const stats = await stat(folder).catch(() => undefined);
+    if (stats && Date.now() - stats.mtimeMs > GRACE_SECONDS * 1000) await rm(folder, { recursive: true, force: true });
+  }
 }

@@ -13,8 +13,14 @@ export interface GitCall {
   accepts?: (status: number) => boolean;
 }
 
-/** Hooks never run. The file-system monitor is set to nothing, because git 2.34 takes `false` for a program. */
-export const NO_PROGRAMS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor='];
+/**
+ * Hooks never run: their folder is said to be a file, where Git LFS cannot install its own either, on any platform.
+ * The file-system monitor is set to nothing, because git 2.34 takes `false` for a program.
+ */
+const NO_PROGRAMS = ['-c', `core.hooksPath=${process.execPath}`, '-c', 'core.fsmonitor='];
+
+/** A terminal sends Ctrl-C to its whole process group. Git stays out of that, because stopping needs git to keep the work. */
+export const APART = { detached: process.platform !== 'win32', windowsHide: true };
 
 export function noGit(): Failure {
   return new Failure('usage', 'no-git', 'git was not found on PATH. Install git 2.34 or later, then try again.');
@@ -23,7 +29,7 @@ export function noGit(): Failure {
 /** Runs git and returns its output byte for byte. */
 export function runGit(args: string[], call: GitCall): Promise<{ output: Buffer; status: number }> {
   return new Promise((resolve, reject) => {
-    const child = spawn('git', [...NO_PROGRAMS, ...args], { cwd: call.cwd, env: call.env, windowsHide: true });
+    const child = spawn('git', [...NO_PROGRAMS, ...args], { cwd: call.cwd, env: call.env, ...APART });
     const output: Buffer[] = [];
     let complaint = '';
     child.stdout.on('data', (chunk: Buffer) => output.push(chunk));
@@ -42,7 +48,7 @@ export function runGit(args: string[], call: GitCall): Promise<{ output: Buffer;
 }
 
 function gitFailure(args: string[], complaint: string): Failure {
-  const command = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-'));
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
   const cause = shorten(complaint.trim().replaceAll('\n', ' '), 600) || 'it was ended';
   return /No space left|Out of diskspace|quota exceeded/i.test(complaint)
     ? new Failure('incomplete', 'disk-full', `The disk is full (git ${command}: ${cause}). Free space and try again.`)
