@@ -7,9 +7,13 @@ import type { TaskRecord } from '../record/task.ts';
 import { Blobs } from './blobs.ts';
 import { EMPTY_CHAIN, openLine, sealLine } from './chain.ts';
 import { TaskFold } from './fold.ts';
+import { writeJsonFile } from './json-file.ts';
 import { withLock } from './lock.ts';
 
 export const EVENTS_FILE = 'events.jsonl';
+
+/** A chain cannot show that its last lines are gone, so its last flushed entry is named beside it. */
+export const END_FILE = 'end.json';
 
 /** Losing one of these to a power cut would lose work or a decision, so they are flushed to disk. */
 const DURABLE = new Set<Event['type']>([
@@ -19,6 +23,9 @@ const DURABLE = new Set<Event['type']>([
   'rejected',
   'rolled-back',
   'rollback-undone',
+  'reopened',
+  'finding-decided',
+  'incident-marked',
 ]);
 
 /** One task's append-only events and stored texts. Any number of processes can read and append at once. */
@@ -67,7 +74,8 @@ export class Ledger {
         if ((await file.stat()).size > this.length) await this.dropTornLine();
         await file.appendFile(`${line}\n`);
         if (DURABLE.has(event.type)) await file.datasync();
-        await this.entries();
+        const { seq, hash } = (await this.entries()).at(-1)!;
+        if (DURABLE.has(event.type)) await writeJsonFile(join(this.folder, END_FILE), { seq, hash });
         return event;
       } finally {
         await file.close();

@@ -19,11 +19,16 @@ export interface Redactor {
   with(values: string[]): Redactor;
 }
 
-const MASK = /\[redacted:[a-z0-9-]+\]/;
+const MASK = /\[redacted:([a-z0-9-]+)\]/;
 
 /** A write that holds a mask would replace a real value with it. */
 export function containsMask(text: string): boolean {
   return MASK.test(text);
+}
+
+/** The kinds of the secrets that were masked in a text. */
+export function maskedKinds(text: string): string[] {
+  return [...text.matchAll(new RegExp(MASK, 'g'))].map(([, kind]) => kind!);
 }
 
 function mask(text: string, secrets: readonly Secret[]): Redacted {

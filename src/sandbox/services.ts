@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { takeLease, type Lease } from '../ledger/lease.ts';
+import { effectsOf } from '../policy/effects.ts';
 import type { Effect } from '../record/agent.ts';
 import type { Check } from '../record/check.ts';
 import { Failure } from '../record/failure.ts';
@@ -86,6 +87,9 @@ export async function withServices<T>(
         detail: `The check ${check.id} could reach local port ${ports.join(', ')}`,
       });
     }
+    // Only with a way out of its scratch can a check's install or migration last.
+    const lasting = [check.start ?? '', ports.length > 0 || outside ? check.run : ''].flatMap(effectsOf);
+    for (const effect of lasting) await context.onEffect(effect);
     return run({ env, secrets, ports, outside });
   }
 

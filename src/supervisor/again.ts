@@ -16,7 +16,7 @@ import { requireState } from './states.ts';
 
 export type Again = (
   | { origin: 'redo' | 'recheck' | 'merged' }
-  | { origin: 'resume'; note?: string }
+  | { origin: 'resume'; note?: string; /** Patterns to add to the scope. */ scope?: string[] }
   | { origin: 'subset'; hunks: string[]; files: RepoPath[] }
 ) & {
   /** New totals for the whole task. */
@@ -57,7 +57,10 @@ export async function startAgain(desk: Desk, id: string, how: Again): Promise<St
         `A command of task ${task.id} held a secret, which was not stored. Start a new task.`,
       );
     }
-    const brief = parseBrief({ ...task.brief, budget: { ...task.brief.budget, ...how.budget } });
+    // An empty scope is everything already.
+    const patterns = (how.origin === 'resume' && task.brief.scope.length > 0 && how.scope) || [];
+    const scope = [...task.brief.scope, ...patterns];
+    const brief = parseBrief({ ...task.brief, scope, budget: { ...task.brief.budget, ...how.budget } });
     const notes = how.origin === 'resume' ? resumeNotes(task, how.note) : [];
     const round = await prepareRound(desk, {
       origin,
@@ -69,6 +72,7 @@ export async function startAgain(desk: Desk, id: string, how: Again): Promise<St
     });
     if (how.budget && Object.keys(how.budget).length)
       await ledger.append({ type: 'budget-changed', budget: brief.budget });
+    if (patterns.length) await ledger.append({ type: 'scope-widened', patterns });
     return await startRound(desk, { ledger, lease }, round);
   } catch (error) {
     await lease.release();

@@ -1,6 +1,9 @@
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
+import { z } from 'zod';
+import { readJsonFile } from '../ledger/json-file.ts';
+import { END_FILE, EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
 import type { Event } from '../record/event.ts';
 import { messageOf } from '../record/failure.ts';
 import type { Overview, OverviewRow } from '../record/overview.ts';
@@ -77,7 +80,10 @@ export async function verifyLedgers(
   id?: string,
 ): Promise<{ id: string; ok: boolean; message: string }[]> {
   const results = [];
-  for (const task of await idsOf(tasks, id)) {
+  // A task whose events are all gone is no longer listed, but its end is still there.
+  const folders = id === undefined ? await readdir(tasks.folder).catch(() => []) : [];
+  const ended = folders.filter((name) => existsSync(join(tasks.folder, name, END_FILE)));
+  for (const task of new Set([...(await idsOf(tasks, id)), ...ended])) {
     try {
       results.push({ id: task, ok: true, message: await verifyLedger(new Ledger(join(tasks.folder, task))) });
     } catch (error) {
@@ -88,7 +94,10 @@ export async function verifyLedgers(
 }
 
 async function verifyLedger(ledger: Ledger): Promise<string> {
+  const end = await readJsonFile(join(ledger.folder, END_FILE), z.object({ seq: z.int(), hash: z.string() }));
   const entries = await ledger.entries();
+  if (end && entries[end.seq - 1]?.hash !== end.hash)
+    throw new Error(`Event ${end.seq} is missing or replaced: the log of ${ledger.id} was cut short or written anew.`);
   for (const { seq, event } of entries) {
     for (const blob of blobsOf(event)) {
       if (!(await ledger.blobs.isIntact(blob)))

@@ -12,6 +12,7 @@ import { applyToCheckout, previewWrite, type Resolution, type Write } from '../w
 import { acceptToBranch } from '../workspace/branch.ts';
 import { snapshot } from '../workspace/snapshot.ts';
 import { type Desk, requireTrust } from './host.ts';
+import { credentialsInReach } from './incident.ts';
 import { recover } from './recovery.ts';
 import { requireState, requireTrees } from './states.ts';
 
@@ -184,6 +185,8 @@ export async function markIncident(desk: Desk, id: string, text: string): Promis
     by: await userName(desk.workspace.root),
     reason: await requireReason(text, 'marking an incident'),
   });
+  for (const effect of await credentialsInReach(desk.workspace, ledger))
+    await ledger.append({ type: 'effect-noted', effect });
   return desk.tasks.read(ledger);
 }
 

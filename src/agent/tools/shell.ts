@@ -37,6 +37,7 @@ export function shellTool(bench: Workbench): Tool {
       await permit(actor, command, judgeCommand({ ...policy, checks }, role, command, sandbox.status));
       meter.count(role, 'commands');
       const seconds = Math.min(timeout, MOST_SECONDS);
+      const drift = await watchDrift(actor, command);
       const result = await runCommand(actor, bench, {
         command,
         timeoutMs: seconds * 1000,
@@ -46,7 +47,7 @@ export function shellTool(bench: Workbench): Tool {
         await tail(ledger.blobs.lines(result.log)),
         result.timedOut ? `[Ended after ${seconds} seconds.]` : `[Exit status ${result.exitCode}.]`,
         ...result.refusals.slice(0, MOST_REFUSALS).map((refusal) => `[${refusal}]`),
-        await watchDrift(actor),
+        await drift(),
       ]
         .filter(Boolean)
         .join('\n');

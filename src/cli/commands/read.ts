@@ -76,8 +76,9 @@ async function log(
   }
 }
 
-async function overview(supervisor: Supervisor): Promise<void> {
+async function overview(supervisor: Supervisor, jsonl = false): Promise<void> {
   const { rows, totals } = await supervisor.overview();
+  if (jsonl && !wantsJson()) return void process.stdout.write(rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
   const unpriced = totals.unpriced ? ` and ${totals.unpriced} unpriced` : '';
   const text = table([
     ['ID', 'STATE', 'COST', 'DENIALS', 'OVERRIDES', 'ROLLBACKS', 'OWNER', 'ACCEPTED BY'],
@@ -138,5 +139,6 @@ export function addReadCommands(program: Command): void {
   program
     .command('overview')
     .description('show cost, denials, overrides and rollbacks across tasks')
-    .action(() => withSupervisor(overview));
+    .option('--jsonl', 'export one JSON line for each task')
+    .action(({ jsonl }: { jsonl?: boolean }) => withSupervisor((supervisor) => overview(supervisor, jsonl)));
 }

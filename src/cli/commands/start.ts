@@ -88,8 +88,9 @@ export function addStartCommands(program: Command): void {
 
   withRoundOptions(program.command('resume <id>').description('let the implementer go on from its work'))
     .option('--note <text>', 'something to tell it')
-    .action((id: string, options: RoundOptions & { note?: string }) =>
-      runAgain(id, { origin: 'resume', note: options.note }, options),
+    .addOption(repeatable('--scope <glob>', "add to the task's scope"))
+    .action((id: string, options: RoundOptions & { note?: string; scope?: string[] }) =>
+      runAgain(id, { origin: 'resume', note: options.note, scope: options.scope }, options),
     );
 
   withRoundOptions(program.command('redo <id>').description("do a task again, on today's checkout")).action(

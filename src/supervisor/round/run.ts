@@ -8,6 +8,7 @@ import { changedFileOf, type FileDiff, type Omission, type TreeId } from '../../
 import type { Problem } from '../../record/event.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { diffTrees } from '../../workspace/diff.ts';
 import { trimDisk } from '../../workspace/disk.ts';
 import { keepTrees } from '../../workspace/trees.ts';
@@ -128,7 +129,13 @@ async function contextOf(desk: Desk, ledger: Ledger, round: PreparedRound, signa
     await ledger.append({ type: 'progressed', text: await redactor.text(text) });
   };
   const hosts = allowedHosts(policy, 'implementer');
-  const shared = { task: ledger.id, sandbox, signal, onProgress };
+  // Checks and set-up run the agent's code, so the hosts that they reach are effects too.
+  const run: Sandbox['run'] = (request) =>
+    sandbox.run({
+      onHost: (host) => noteEffect(session, { kind: 'network', detail: `${host}, reached by ${request.command}` }),
+      ...request,
+    });
+  const shared = { task: ledger.id, sandbox: { ...sandbox, run }, signal, onProgress };
   const harness: RoundContext['harness'] = {
     workspace,
     ledger,
