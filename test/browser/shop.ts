@@ -1,0 +1,112 @@
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
+import { cleanEnvironment } from '../../scripts/setup/environment.mjs';
+import { openEditor } from '../fixtures/editor.ts';
+import { call, startMessagesServer } from '../fixtures/messages-server.ts';
+import { ASSETS, writeFiles } from '../fixtures/repository.ts';
+import { workbench } from './workbench.ts';
+
+export const CART = readFileSync(join(import.meta.dirname, '../../media/sample/src/cart.js'), 'utf8');
+const IN_CENTS = { old: 'price * quantity;', new: '(Math.round(price * 100) * quantity) / 100;' };
+export const FIXED_CART = CART.replace(IN_CENTS.old, IN_CENTS.new);
+
+/** The turns that fix the sample's bug, and prove it. */
+export const FIX = [
+  call('edit', { path: 'src/cart.js', ...IN_CENTS }),
+  call('write', {
+    path: 'test/exact.test.js',
+    content: `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { cartTotal } from '../src/cart.js';
+test('three pens', () => assert.equal(cartTotal([{ price: 1.1, quantity: 3 }]), 3.3));
+`,
+  }),
+];
+
+export type Shop = ReturnType<typeof openShop>;
+
+/** The sample shop in one window with the packaged extension, and a scripted model on loopback. Each test finds it clean. */
+export function openShop() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cs-shop-')));
+  const root = join(folder, 'sample-shop');
+  const COUNTERSIGN_HOME = join(folder, 'state');
+  const env = cleanEnvironment({ HOME: folder, COUNTERSIGN_HOME });
+  const cliArgs = (args) => [join(ASSETS, 'cli.js'), ...args, '--json'];
+  const git = (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
+  const cli = (...args) => JSON.parse(spawnSync(process.execPath, cliArgs(args), { cwd: root, env }).stdout.toString());
+  let editor;
+
+  const shop = {
+    folder,
+    root,
+    git,
+    cli,
+    ui: undefined as ReturnType<typeof workbench>,
+    model: undefined,
+    read: (path) => readFileSync(join(root, path), 'utf8'),
+    write: (files) => writeFiles(root, files),
+    commit(files) {
+      shop.write(files);
+      git('add', '-A');
+      git('commit', '-qm', 'Change');
+    },
+    newest: () => cli('list')[0],
+    async delegate(goal) {
+      await shop.ui.run('Countersign: Delegate a Fix');
+      await shop.ui.answer('Delegate a Fix (1/2)', goal);
+      await shop.ui.answer('Delegate a Fix (2/2)');
+    },
+    /** Runs a fix from the command line, with a shell command as its implementer, and opens it in the window. */
+    async openFix(goal, command, ...flags) {
+      const args = cliArgs(['run', goal, '--agent-command', command, '--no-model', ...flags]);
+      await once(spawn(process.execPath, args, { cwd: root, env, stdio: 'ignore' }), 'exit');
+      // The row moves when the task ends.
+      await shop.ui.row(new RegExp(`${goal}.*(Clear|Blocked|Incomplete)`)).click();
+      await shop.ui.panel.getByRole('heading', { name: goal }).waitFor();
+      return shop.newest();
+    },
+  };
+
+  beforeAll(async () => {
+    execFileSync(process.execPath, cliArgs(['sample', root]), { env });
+    git('config', 'user.name', 'Tester');
+    git('config', 'user.email', 'tester@example.com');
+    git('tag', 'start');
+    shop.model = await startMessagesServer();
+    const settings = {
+      'countersign.baseUrl': shop.model.url,
+      'files.autoSave': 'off',
+      'files.simpleDialog.enable': true,
+      'workbench.reduceMotion': 'on',
+      'editor.minimap.enabled': false,
+    };
+    editor = await openEditor({ folder: root, env: { COUNTERSIGN_HOME }, settings, restricted: true });
+    editor.page.setDefaultTimeout(Number(process.env.UI_TIMEOUT ?? 90_000));
+    shop.ui = workbench(editor);
+    await shop.ui.page.locator('.activitybar').getByRole('tab', { name: 'Countersign' }).click();
+  });
+
+  beforeEach(() => {
+    git('reset', '-q', '--hard', 'start');
+    git('clean', '-qfd');
+    shop.model.requests.length = 0;
+    for (const agent of Object.keys(shop.model.script)) delete shop.model.script[agent];
+  });
+
+  afterEach(async ({ task }) => {
+    if (task.result?.state === 'fail')
+      await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);
+    await shop.ui.clear();
+  });
+
+  afterAll(async () => {
+    await editor?.close();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    await shop.model?.close();
+  });
+  return shop;
+}

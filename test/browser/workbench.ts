@@ -1,0 +1,65 @@
+import type { Locator } from 'playwright-core';
+
+/** Drives a VS Code window as a person does: by the palette, prompts, dialogs and what the panel shows. */
+export function workbench({ page, command, screenshot }) {
+  const input = page.locator('.quick-input-widget');
+  const panel = page.locator('iframe.webview.ready:visible').contentFrame().frameLocator('#active-frame');
+  const see = (within: Locator, text: string | RegExp) => within.filter({ hasText: text }).first().waitFor();
+
+  async function palette(text: string, entry: string) {
+    // A webview or a closing dialog can swallow the key, so the click first gives the workbench the focus.
+    await page.locator('.part.statusbar').click();
+    await page.keyboard.press('F1');
+    await input.locator('input').fill(text);
+    await input.locator('.monaco-list-row').filter({ hasText: entry }).first().click();
+  }
+
+  return {
+    page,
+    panel,
+    run: command,
+    screenshot,
+    openFile: (name: string) => palette(name, name),
+    /** Waits for the prompt with this title, and answers it. Without `text` it takes what is offered. */
+    async answer(title: string, text?: string) {
+      await see(input.locator('.quick-input-title:visible'), title);
+      if (text !== undefined) await input.locator('input').fill(text);
+      await input.locator('input').press('Enter');
+    },
+    async pick(title: string, label: string) {
+      await see(input.locator('.quick-input-title:visible'), title);
+      await input.locator('.monaco-list-row').filter({ hasText: label }).first().click();
+    },
+    seePrompt: (text: string | RegExp) => see(page.locator('.quick-input-widget:visible'), text),
+    async choose(message: string | RegExp, button: string) {
+      const dialog = page.locator('.monaco-dialog-box').filter({ hasText: message });
+      await dialog.getByRole('button', { name: button, exact: true }).click();
+    },
+    notification: (text: string | RegExp) => page.locator('.notification-list-item').filter({ hasText: text }).first(),
+    row: (text: string | RegExp) => page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first(),
+    press: (name: string | RegExp) => panel.getByRole('button', { name, exact: true }).click(),
+    tab: (name: string) => panel.getByRole('tab', { name }).click(),
+    seeStatus: (label: string) => see(panel.getByRole('status'), label),
+    seeInPanel: (text: string | RegExp) => see(panel.locator('body'), text),
+    /** Types at the end of a line of the active editor, and leaves the buffer unsaved. */
+    async typeAt(line: number, text: string) {
+      await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+      await page.keyboard.press('Control+G');
+      await input.locator('input').fill(`:${line}`);
+      await page.keyboard.press('Enter');
+      await page.keyboard.press('End');
+      await page.keyboard.insertText(text);
+      await page.locator('.tab.active.dirty').waitFor();
+    },
+    async reload() {
+      await Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]);
+      await page.locator('.part.statusbar').waitFor();
+    },
+    /** Closes whatever a test has left open. */
+    async clear() {
+      await page.keyboard.press('Escape');
+      await command('View: Close All Editors');
+      await command('Notifications: Clear All Notifications');
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { until } from './shop.ts';
+
+/** Thirty numbered lines, some of them replaced. */
+export function lines(replaced = {}) {
+  return Array.from({ length: 30 }, (_, index) => `${replaced[index + 1] ?? `line ${index + 1}`}\n`).join('');
+}
+
+/** A shell command that leaves `text` in `file`. */
+export const writes = (text, file = 'list.txt') => `printf '%s' '${text}' > ${file}`;
+
+/** Replaces a line in the editor, and leaves the buffer unsaved. */
+async function typeOver(uri, line, text) {
+  const editor = await vscode.window.showTextDocument(uri);
+  await editor.edit((edit) => edit.replace(editor.document.lineAt(line - 1).range, text));
+  return editor.document;
+}
+
+export const deciding = {
+  async 'the diff shows the frozen files, whatever the checkout holds by then'(shop) {
+    shop.write({ 'shown.txt': lines() });
+    const task = await shop.fix(writes(lines({ 2: 'theirs' }), 'shown.txt'));
+    shop.write({ 'shown.txt': 'later\n' });
+    await shop.act('openChanges', task);
+    const shown = () => vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'countersign');
+    await until(() => shown().length === 2);
+    assert.deepEqual(
+      new Set(shown().map((document) => document.getText())),
+      new Set([lines(), lines({ 2: 'theirs' })]),
+    );
+  },
+
+  async 'an unsaved buffer stops accept and rollback until it is saved, and its edit is kept'(shop) {
+    shop.write({ 'unsaved.txt': lines() });
+    const task = await shop.fix(writes(lines({ 2: 'theirs' }), 'unsaved.txt'));
+    const document = await typeOver(shop.uri('unsaved.txt'), 20, 'mine');
+    shop.person.will([/Save 1 file first/]);
+    assert.equal((await shop.act('accept', task)).state, 'awaiting-decision');
+    assert.equal(shop.read('unsaved.txt'), lines());
+
+    shop.person.will([/Save 1 file first/, 'Save and Continue'], [/has moved on/, 'Accept Now']);
+    await shop.act('accept', task);
+    assert.equal(shop.read('unsaved.txt'), lines({ 2: 'theirs', 20: 'mine' }));
+
+    await until(() => document.getText().includes('theirs'));
+    await typeOver(document.uri, 5, 'later');
+    shop.person.will([/Save 1 file first/, 'Save and Continue']);
+    await shop.act('rollback', task);
+    assert.equal(shop.read('unsaved.txt'), lines({ 5: 'later', 20: 'mine' }));
+  },
+
+  async 'a conflict writes nothing until it is resolved in a draft, and rolls back to the own edit'(shop) {
+    shop.write({ 'list.txt': lines() });
+    const task = await shop.fix(writes(lines({ 2: 'theirs' })));
+    shop.write({ 'list.txt': lines({ 2: 'mine' }) });
+    shop.person.will([/Nothing was written.*list\.txt/s, 'Resolve in the Editor']);
+    await shop.act('accept', task);
+    const draft = vscode.window.activeTextEditor;
+    assert.match(draft.document.getText(), /^<{7}.*mine.*theirs.*^>{7}/ms);
+    await draft.edit((edit) => edit.replace(new vscode.Range(0, 0, 99, 0), lines({ 2: 'both' })));
+    assert.equal(shop.read('list.txt'), lines({ 2: 'mine' }));
+
+    shop.person.will([/as you resolved them/, 'Use My Resolution']);
+    await shop.act('accept', task);
+    assert.equal(shop.read('list.txt'), lines({ 2: 'both' }));
+    await shop.act('rollback', task);
+    assert.equal(shop.read('list.txt'), lines({ 2: 'mine' }));
+  },
+
+  async "a conflict is redone on today's tree, and accepted to a branch"(shop) {
+    shop.commit({ 'list.txt': 'old\n' });
+    const task = await shop.fix('echo theirs >> list.txt');
+    shop.commit({ 'list.txt': 'old\nmine\n' });
+    shop.person.will([/Nothing was written/, "Redo on Today's Tree"]);
+    await shop.act('accept', task);
+    await shop.newest(({ round, state }) => round === 2 && state === 'awaiting-decision');
+    shop.person.will([/Accept to a New Branch/, true]);
+    await shop.act('acceptToBranch', task);
+    assert.equal(shop.git('show', 'countersign/change-it:list.txt'), 'old\nmine\ntheirs\n');
+    assert.equal(shop.git('status', '--porcelain'), '');
+  },
+
+  async 'a rejected task cannot be accepted until it is reopened'(shop) {
+    const task = await shop.fix('echo new > new.txt');
+    assert.equal((await shop.act('reject', task)).state, 'rejected');
+    assert.equal((await shop.act('accept', task)).state, 'rejected');
+    assert.match(shop.person.seen.at(-1), /cannot be done now.*Rejected/);
+    assert.equal(shop.git('status', '--porcelain'), '');
+    await shop.act('reopen', task);
+    await shop.act('accept', task);
+    assert.equal(shop.read('new.txt'), 'new\n');
+  },
+};

@@ -1,0 +1,25 @@
+import { deciding } from './deciding.ts';
+import { manifest } from './manifest.ts';
+import { Shop } from './shop.ts';
+
+const CASES = { ...manifest, ...deciding };
+
+/** The entry that VS Code calls in its extension host. A rejection fails the run. */
+export async function run() {
+  const shop = await Shop.open();
+  const failed = [];
+  for (const [name, check] of Object.entries(CASES)) {
+    try {
+      await shop.reset();
+      await check(shop);
+      shop.person.assertDone();
+      console.log(`  ✓ ${name}`);
+    } catch (error) {
+      failed.push(name);
+      console.log(`  ✗ ${name}\n${error.stack}\n    The person saw: ${JSON.stringify(shop.person.seen, null, 2)}`);
+    }
+  }
+  const total = Object.keys(CASES).length;
+  if (failed.length) throw new Error(`${failed.length} of ${total} host tests failed: ${failed.join('; ')}`);
+  console.log(`${total} host tests passed.`);
+}
