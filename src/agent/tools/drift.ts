@@ -1,5 +1,6 @@
 import { judgePath } from '../../policy/judge.ts';
 import { groupsOf } from '../../policy/layers.ts';
+import { partsOf } from '../../policy/shell/parts.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import { deny, refusalOf } from '../gate.ts';
@@ -44,8 +45,12 @@ export function driftWatch(bench: Workbench) {
 
     return async () => {
       const changes = await changesIn(bench);
-      for (const [path, state] of changes)
-        if (before && before.get(path) !== state && judge(path).permission === 'ask') await askAbout(path, state);
+      // A redirection was approved with its command.
+      const redirected = partsOf(command).map((part) => part.kind === 'write' && part.path);
+      for (const [path, state] of changes) {
+        const isNew = before && before.get(path) !== state && !redirected.includes(path);
+        if (isNew && judge(path).permission === 'ask') await askAbout(path, state);
+      }
       const drift = [...changes].filter(
         ([path, state]) => judge(path).permission === 'deny' || unapproved.get(path) === state,
       );
