@@ -8,7 +8,7 @@ import { ComparedFile } from './compare/file.ts';
 import { spanOf, type Survey } from './survey-record.ts';
 
 const LANGUAGES = new Set<Language | undefined>(['javascript', 'typescript', 'tsx', 'python']);
-const NOTHING: Survey = { exposures: [], faults: [], patterns: [], protections: [], units: new Map() };
+const NOTHING: Survey = { exposures: [], faults: [], generators: [], patterns: [], protections: [], units: new Map() };
 
 /** Undefined where the file does not exist or is not in one of our languages. */
 async function read(change: ChangeUnderReview, diff: FileDiff, side: Side): Promise<Syntax | Unparsed | undefined> {

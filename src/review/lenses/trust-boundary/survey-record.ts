@@ -39,10 +39,16 @@ export interface Exposure {
 
 /** Something that is wrong wherever it stands. */
 export interface Fault {
-  rule: 'tls-check-off' | 'weak-randomness' | 'weak-hash';
+  rule: 'tls-check-off' | 'escaping-off' | 'weak-randomness' | 'weak-hash';
   at: Site;
   /** The name that shows that a secret is involved. */
   secret?: string;
+}
+
+/** A source of random values. */
+export interface Generator {
+  at: Site;
+  predictable: boolean;
 }
 
 export interface Pattern extends Regex {
@@ -63,6 +69,7 @@ export interface Protection {
 export interface Survey {
   exposures: Exposure[];
   faults: Fault[];
+  generators: Generator[];
   patterns: Pattern[];
   protections: Protection[];
   /** Each function and route, with the others of the file that it calls. */

@@ -5,7 +5,7 @@ import { PYTHON } from './code/python.ts';
 import { Tracer } from './flow/tracer.ts';
 import { findAuthorization } from './rules/authorization.ts';
 import { findExposures } from './rules/exposures.ts';
-import { findFaults } from './rules/faults.ts';
+import { findFaults, findGenerators } from './rules/faults.ts';
 import { findPatterns } from './rules/patterns.ts';
 import { findProtections } from './rules/protections.ts';
 import type { Survey } from './survey-record.ts';
@@ -28,6 +28,7 @@ export function survey(root: SyntaxNode): Survey {
   return {
     exposures: findExposures(tracer),
     faults: findFaults(tracer),
+    generators: findGenerators(tracer),
     patterns: findPatterns(tracer),
     protections: [...findProtections(tracer), ...findAuthorization(tracer)],
     units: unitsOf(tracer),

@@ -151,6 +151,7 @@ function statement(node: SyntaxNode): Statement | undefined {
     case 'import_statement':
       return importOf(node);
     case 'if_statement':
+    case 'switch_statement':
     case 'ternary_expression':
       return { kind: 'branch', test: first, governs: node };
     case 'binary_expression':

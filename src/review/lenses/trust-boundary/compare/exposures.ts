@@ -78,12 +78,14 @@ function lostDefence(old: Flow, { item, file }: Flow): (DraftFinding & { cause: 
   // function that the value now passes may do what the old defence did.
   const incidental =
     !item.severity &&
+    item.danger !== 'code' &&
     missing.every((stop) => stop === MARK.all || stop === MARK.own || stop.length === 1) &&
-    !/esc|saniti|safe|secure|basename|encode|create\(null/i.test(lost.text);
+    !/esc|saniti|safe|secure|basename|encode|create\(null|text|find\(|querySelector/i.test(lost.text);
   const doubtful = incidental || (item.derived && !old.item.derived);
   const { rule, target, harm } = DANGERS[item.danger];
   const named = missing.filter((stop) => !stop.startsWith('(') || stop === '(');
-  const how = after.length > 0 && named.length > 0 ? `no longer stops ${named.join(' ')}` : 'is gone';
+  const how =
+    after.length === 0 ? 'is gone' : named.length > 0 ? `no longer stops ${named.join(' ')}` : 'is weaker now';
   return {
     cause: `${old.file.diff.path}:${lost.start}`,
     rule,

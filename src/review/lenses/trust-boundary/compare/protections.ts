@@ -1,6 +1,6 @@
 import { groupBy } from '../../../../evidence/group-by.ts';
 import type { DraftFinding } from '../../../../record/draft.ts';
-import { MARK } from '../flow/defences.ts';
+import { isEnough, MARK } from '../flow/defences.ts';
 import { slowdowns } from '../regex/backtracking.ts';
 import type { Protection, Site, Survey } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
@@ -172,7 +172,11 @@ export function compareProtections(files: ComparedFile[]): DraftFinding[] {
     const inPlace = file.unitInResult(item.at.unit) === unit;
     const stillUsed =
       !traced ||
-      file.result.exposures.some(({ steps }) => steps.some(({ start }) => Math.abs(start - lost[0]!.line) <= 1));
+      file.result.exposures.some(
+        ({ danger, steps, defences }) =>
+          steps.some(({ start }) => Math.abs(start - lost[0]!.line) <= 1) &&
+          !defences.some((defence) => file.isChanged('result', defence) && isEnough(danger, defence.stops)),
+      );
     return inPlace && stillUsed ? [finding(lost, lost[0]!.line, `${characters} is no longer escaped`)] : [];
   });
 }

@@ -16,6 +16,7 @@ import {
   textsOf,
   type Value,
 } from './datum.ts';
+import { MARK } from './defences.ts';
 import { escapeOf, replacementStops } from './escapes.ts';
 import type { Guards } from './guards.ts';
 import { literalOf, type Reader, regexUse } from './reader.ts';
@@ -31,7 +32,8 @@ const OF_RECEIVER =
   /^(?:trim\w*|[lr]?strip|to(?:Locale)?(?:Lower|Upper)Case|lower|upper|toString|slice|splice|substr|substring|at|pop|shift|sort|toSorted|reverse|flat|find|values|encode|decode|get|match|copy|catch|finally|absolute|expanduser)$/;
 /** Functions whose result is made of their arguments, with the text kept. */
 const OF_ARGUMENTS =
-  /^(?:String|str|bytes|list|tuple|set|frozenset|sorted|reversed|Set|Array\.from|Object\.(?:freeze|values|assign)|String\.raw|Buffer\.from|Promise\.resolve|decodeURI\w*|(?:.*\.)?(?:unescape|unquote\w*|dedent|text|urlparse|URL|URLSearchParams|Path|PurePath|fspath)|(?:url|querystring|JSON)\.parse|json\.loads|(?:path|os\.path|posixpath)\..*)$/;
+  /^(?:str|bytes|list|tuple|set|frozenset|sorted|reversed|Set|Array\.from|Object\.(?:freeze|values|assign)|String\.raw|Buffer\.from|Promise\.resolve|(?:.*\.)?(?:dedent|text|urlparse|URL|URLSearchParams|Path|PurePath|fspath)|(?:url|querystring|JSON)\.parse|json\.loads|(?:path|os\.path|posixpath)\..*)$/;
+const DECODES = /^decodeURI\w*$|(?:^|\.)(?:unescape|unquote\w*)$/;
 const CONSTANT =
   /^(?:len|range|id|hash|type|Date|Symbol|require|(?:tempfile|uuid|time|datetime|crypto|secrets|random)\..*|os\.(?:tmpdir|homedir|getcwd|getpid|platform)|process\.cwd|.*\.(?:mkdtemp\w*|indexOf|lastIndexOf|findIndex|getTime|toISOString)|require\.resolve)$/;
 export const JOINS_PATHS = /^(?:path(?:\.posix|\.win32)?|os\.path|posixpath)\.(?:join|resolve)$/;
@@ -53,6 +55,7 @@ export function substitute(inner: Datum, given: Value): Value {
     steps: [...outer.steps, ...inner.steps.slice(1)].slice(0, 16),
     whole: outer.whole && inner.whole,
     derived: outer.derived || inner.derived,
+    decoded: outer.decoded || inner.decoded,
     part: inner.part ?? outer.part,
   }));
 }
@@ -195,6 +198,9 @@ export function traceCall(flow: Flow, call: Call): Value {
   }
   if (CONSTANT.test(name)) return [FIXED];
   if (JOINS_PATHS.test(name)) return passing(withDefences(interleaved(args(), ['/']), []), call.node);
+  if (DECODES.test(name))
+    return mapData(args().flat(), (datum) => ({ ...datum, whole: false, decoded: true, defences: [] }));
+  if (name === 'String') return withDefences(args().flat(), [{ node: call.node, how: 'escape', stops: [MARK.text] }]);
   if (OF_ARGUMENTS.test(name)) return withDefences(args().flat(), []);
   if (/^(?:Object|Reflect|_|lodash)\.(?:keys|entries|ownKeys|getOwnPropertyNames|toPairs)$/.test(name))
     return keysOf(args().flat());

@@ -18,12 +18,13 @@ const LIKELY_VALIDATOR = /^(?:assert|check|ensure|verify) (?!exist|dir|is |equal
 const NUMBER_TEST =
   /^(?:isNaN|isFinite|isInteger|isSafeInteger|isNumber|isNumeric|isInt|isIP(?:v[46])?|isUUID|isdigit|isdecimal|isnumeric|isalnum|isalpha|isidentifier)$/;
 const CONTAINMENT =
-  /\b(?:inside|within|outside|sub ?(?:path|dir|directory)|relative to|commonpath|commonprefix|contains path)\b/;
+  /\b(?:inside|within|outside|sub ?(?:path|dir|directory)|in (?:cwd|dir|directory|folder|root)|relative to|commonpath|commonprefix|contains path)\b/;
 const PATH_WORD =
   /\b(?:path|dir|directory|dirname|root|base|dest|destination|folder|cwd|resolved?|realpath|abspath|(?:file|base|root)(?:path|dir|name))\b/;
+const ENDS_IN_SEPARATOR = /(?:\bsep\}?|\/)['"`)]*$/;
 const OWN_TEST = /^has ?own|^has$|^hasattr$/;
 const EQUALITY = /^(?:===?|!==?)$/;
-const LEAST_LENGTH_LIMIT = 32;
+export const LEAST_LENGTH_LIMIT = 32;
 const MOST_DEPTH = 3;
 
 export function isValidatorName(name: string): boolean {
@@ -73,6 +74,7 @@ export class Checks {
 
   private read(wrapped: SyntaxNode, depth: number): Check[] {
     const { program, names } = this.reader;
+    if (wrapped.parent?.type === 'switch_statement') return this.ofSwitch(wrapped, wrapped.parent);
     const node = program.dialect.unwrap(wrapped);
     const shape = program.shape(node);
     if (shape.kind === 'name') {
@@ -90,6 +92,15 @@ export class Checks {
           ? this.ofComparison(node, shape.operator, shape.operands)
           : [];
     return [...own, ...node.children.flatMap((child) => this.in(child, depth))].slice(0, 32);
+  }
+
+  /** Its cases name what is refused, or its default refuses all else. */
+  private ofSwitch(subject: SyntaxNode, statement: SyntaxNode): Check[] {
+    const cases = statement.field('body')?.children ?? [];
+    const labels = cases.map((one) => tokenOf(literalOf(this.reader, one.field('value')) ?? ''));
+    const refused = present(...labels).filter((token) => token.length > 1);
+    const closed = cases.some((one) => !one.field('value') && /^(?:throw|return)/.test(one.children[0]?.type ?? ''));
+    return check(subject, [subject], closed ? [MARK.all] : refused);
   }
 
   private ofComparison(node: SyntaxNode, operator: string, [left, right]: SyntaxNode[]): Check[] {
@@ -140,9 +151,9 @@ export class Checks {
     const refused = present(...constantsOf(this.reader, prefix).map(tokenOf)).filter((token) => token.length > 1);
     if (refused.length > 0) return check(node, [subject], refused);
     const described = `${node.text} ${this.reader.names.definition(subject).text.slice(0, 200)}`;
-    return text !== prefix.text.slice(1, -1) && PATH_WORD.test(wordsOf(described))
-      ? check(node, [subject], [MARK.inside])
-      : [];
+    if (text === prefix.text.slice(1, -1) || !PATH_WORD.test(wordsOf(described))) return [];
+    const closed = ENDS_IN_SEPARATOR.test(this.reader.names.definition(prefix).text);
+    return check(node, [subject], closed ? [MARK.inside, MARK.separator] : [MARK.inside]);
   }
 
   /** An object's own keys include `__proto__` when it was parsed, so only a test against another object helps. */
@@ -188,7 +199,7 @@ export class Checks {
     const fn = this.reader.names.localFunction(predicate);
     const inner = fn ? this.through(fn, node, subjects, depth) : [];
     if (inner.length > 0) return inner;
-    if (CONTAINMENT.test(words)) return check(node, subjects, [MARK.inside]);
+    if (CONTAINMENT.test(words)) return check(node, subjects, [MARK.inside, MARK.separator]);
     return isValidatorName(method) ? check(node, args, [MARK.all]) : [];
   }
 }

@@ -28,6 +28,8 @@ export interface Datum {
   whole: boolean;
   /** It has passed a function that we know nothing of, so little of it may be left. */
   derived: boolean;
+  /** Its percent escapes were undone, which voids the checks that were made before. */
+  decoded?: boolean | undefined;
   /** It is one of the origin's keys, or one segment of it. */
   part?: 'key' | 'segment' | undefined;
   /** The call in this file that hands it to the function where it arrives. */

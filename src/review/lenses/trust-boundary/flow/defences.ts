@@ -6,6 +6,10 @@ export const MARK = {
   all: '(all)',
   /** A path is compared with the folder that it must stay in. */
   inside: '(inside)',
+  /** That comparison cannot take `/srv/www-private` for a part of `/srv/www`. */
+  separator: '(separator)',
+  /** A key is made text, so `['__proto__']` cannot pass a comparison and still act as that key. */
+  text: '(text)',
   /** A key must be the object's own. */
   own: '(own)',
   /** A path is normalised. That helps only together with something else, but losing it is a change for the worse. */
@@ -22,8 +26,11 @@ const THREATS: Record<Danger, { all: string[]; enough: string[][] }> = {
   code: { all: ['"', "'", '`', '\\', '('], enough: [['"'], ["'"], ['(']] },
   sql: { all: ["'", '"', '`', '\\'], enough: [["'"], ['"'], ['`']] },
   html: { all: ['<', '>', '&', '"', "'"], enough: [['<'], ['"']] },
-  path: { all: ['..', '/', MARK.inside, MARK.normal], enough: [['..'], ['/'], [MARK.inside]] },
-  key: { all: ['__proto__', 'constructor', 'prototype', '__', MARK.own], enough: [['__proto__'], ['__'], [MARK.own]] },
+  path: { all: ['..', '/', MARK.inside, MARK.separator, MARK.normal], enough: [['..'], ['/'], [MARK.inside]] },
+  key: {
+    all: ['__proto__', 'constructor', 'prototype', '__', MARK.own, MARK.text],
+    enough: [['__proto__'], ['__'], [MARK.own]],
+  },
 };
 
 /** Every character and word that matters to some danger. */
@@ -52,6 +59,8 @@ export function isEnough(danger: Danger, stops: string[]): boolean {
 export function isWeaker(danger: Danger, before: string[], after: string[]): boolean {
   if (after.includes(MARK.all)) return false;
   if (isEnough(danger, before) && !isEnough(danger, after)) return true;
-  if (before.includes(MARK.all) || after.includes(MARK.inside)) return false;
-  return after.every((stop) => before.includes(stop)) && before.some((stop) => !after.includes(stop));
+  if (before.includes(MARK.all)) return false;
+  const lost = before.filter((stop) => !after.includes(stop) && (stop !== MARK.text || after.includes('__proto__')));
+  if (after.includes(MARK.inside)) return lost.includes(MARK.separator) && !after.includes('..');
+  return after.every((stop) => before.includes(stop)) && lost.length > 0;
 }

@@ -37,6 +37,11 @@ export function isEscaper(reader: Reader, call: Call): boolean {
 
 /** What replacing text in a string keeps out. Undefined when the call is no replacement. */
 export function replacementStops(reader: Reader, call: Call): string[] | undefined {
+  const split = call.method === 'join' && call.receiver ? reader.program.shape(call.receiver) : undefined;
+  if (split?.kind === 'call' && split.method === 'split') {
+    const token = tokenOf(literalOf(reader, split.args[0]) ?? '');
+    return token && token !== '/' && token !== literalOf(reader, call.args[0]) ? [token] : undefined;
+  }
   if (!/^(?:replace|replaceAll|sub)$/.test(call.method)) return undefined;
   const use = regexUse(reader, call);
   if (use) return tokensStopped(use.regex, 'replace');

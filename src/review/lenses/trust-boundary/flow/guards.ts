@@ -62,7 +62,9 @@ export class Guards {
     }));
     if (passed.length === 0) return value;
     return mapData(value, (datum) => {
-      const own = passed.filter(({ data }) => data.some((checked) => related(checked, datum)));
+      const own = passed.filter(({ data }) =>
+        data.some((checked) => related(checked, datum) && (checked.decoded || !datum.decoded)),
+      );
       return defended(
         datum,
         own.map(({ check }) => check),

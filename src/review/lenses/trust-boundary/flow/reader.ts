@@ -64,7 +64,9 @@ export function regexUse(reader: Reader, call: Call): RegexUse | undefined {
     const direct = PYTHON_RE.test(reader.names.qualified(call.callee));
     [pattern, subject] = [direct ? call.node : receiver, args[Number(direct) + Number(use === 'replace')]];
   }
-  const found = pattern && regexOf(reader, pattern);
+  // These methods of JavaScript compile a text that they are given.
+  const text = !python && /^(?:match|search)/.test(method) ? literalOf(reader, pattern) : undefined;
+  const found = text === undefined ? pattern && regexOf(reader, pattern) : { source: text, flags: '' };
   if (!pattern || !found || !subject) return undefined;
   const anchored = { match: `^(?:${found.source})`, fullmatch: `^(?:${found.source})$` }[method];
   const source = python && anchored ? anchored : found.source;

@@ -5,7 +5,7 @@ import type { Reader } from '../flow/reader.ts';
 import { always, type Sink, whenInput, whenRemote } from './sink.ts';
 
 const SQL_IN_CAPITALS =
-  /\b(?:SELECT\s.{0,500}\bFROM|INSERT (?:OR \w+ )?INTO|UPDATE\s.{0,200}\bSET|DELETE FROM|(?:DROP|ALTER|CREATE|TRUNCATE) (?:TABLE|INDEX|DATABASE|SCHEMA|USER)|WHERE|(?:ORDER|GROUP) BY)\s|^\s*(?:AND|OR) [\w.]+ ?(?:[=<>]|LIKE|IN)/s;
+  /\b(?:SELECT\s.{0,500}\bFROM|INSERT (?:OR \w+ )?INTO|UPDATE\s.{0,200}\bSET|DELETE FROM|(?:DROP|ALTER|CREATE|TRUNCATE) (?:TABLE|INDEX|DATABASE|SCHEMA|USER)|WHERE|(?:ORDER|GROUP) BY)\s|^\s*(?:LIMIT|OFFSET|HAVING) |^\s*(?:AND|OR) [\w.]+ ?(?:[=<>]|LIKE|IN)/s;
 /** In small letters these are English words too, so more of the statement must be there. */
 const SQL_IN_ANY_CASE =
   /^\s*(?:select\s+(?:\*|count\(|[\w.]+\s*,|[\w.]+\s+from\s+\S+\s+where).{0,500}|insert into\s+\S+\s*(?:\(|values)|update\s+\S+\s+set\s|delete from\s+\S+\s+where)/is;
@@ -14,6 +14,7 @@ const TAGS =
 const MARKUP = new RegExp(
   `</(?:${TAGS})>|<(?:${TAGS})(?:/?>|\\s+[\\w-]+=)|^\\s(?:href|src|title|alt|class|style|value|id|data-[\\w-]+)=["']${HOLE}`,
 );
+const SCRIPT = /\b(?:if|for|while|function) ?\(|\b(?:var|let|const) \S+ = |\breturn .*;|\brequire\(|\bnew [A-Z]\w+\(/;
 const FOR_PEOPLE = /Error$|Exception$|Warning$|^(?:log|debug|info|warn|warning|error|print|assert|it|test|describe)$/;
 
 export function looksLikeSql(text: string): boolean {
@@ -51,7 +52,7 @@ function quotedParts(reader: Reader, node: SyntaxNode): SyntaxNode[] {
 }
 
 /**
- * SQL, HTML and paths that are put together here and used somewhere that we cannot see. `reached` holds the nodes
+ * SQL, HTML, code and paths that are put together here and used somewhere that we cannot see. `reached` holds the nodes
  * whose data are already known to arrive at a sink.
  */
 export function builtSinks(reader: Reader, reached: Set<SyntaxNode>): Sink[] {
@@ -74,11 +75,14 @@ export function builtSinks(reader: Reader, reached: Set<SyntaxNode>): Sink[] {
         },
       ];
     if (MARKUP.test(text)) return [{ danger: 'html', node, name: 'a piece of HTML', takes: node, rate: whenInput }];
+    // A generator of code is fed by its own program. Only a value that it no longer encodes is news.
+    if (SCRIPT.test(text))
+      return [{ danger: 'code', node, name: 'generated code', takes: node, rate: () => undefined }];
     const quoted = writesSql ? quotedParts(reader, node) : [];
     return quoted.map((takes) => ({ danger: 'sql', node, name: 'a quoted SQL value', takes, rate: always }));
   });
   // Text that is built in stages is reported where each datum first goes in.
-  const stages = new Set(built.map((sink) => sink.node));
+  const stages = new Set(built.filter(({ danger }) => danger !== 'code').map((sink) => sink.node));
   const firstStage = (sink: Sink) => (datum: Datum) =>
     datum.steps.some((step) => step !== sink.node && stages.has(step)) ? undefined : sink.rate(datum);
   const joins = program.calls

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from '../../../syntax/node.ts';
 import { type Call, present } from '../code/dialect.ts';
 import { type Danger, dataOf, type Datum, outline, textsOf } from '../flow/datum.ts';
+import { MARK } from '../flow/defences.ts';
 import { literalOf, type Reader } from '../flow/reader.ts';
 import { looksLikeSql } from './built-text.ts';
 import { always, type Sink, whenInput, whenRemote } from './sink.ts';
@@ -13,14 +14,18 @@ const SHELL_RECEIVER = /(?:^|\.)(?:cp|shell|sh|ssh|child_?[pP]rocess|proc)$/;
 const STARTS_PROGRAM = /(?:^|\.)(?:spawn|execFile|execa)\w*$|^subprocess\.|^os\.(?:exec|spawn)|create_subprocess_exec$/;
 const SHELL_PROGRAM = /(?:^|[/\\])(?:sh|bash|zsh|dash|cmd|powershell|pwsh)(?:\.exe)?$/;
 
-const EVALUATES = /^(?:eval|Function|AsyncFunction|vm\.(?:runIn\w+|Script|compileFunction))$/;
+const EVALUATES = /^(?:(?:eval|Function|AsyncFunction)(?:\.(?:apply|call))?|vm\.(?:runIn\w+|Script|compileFunction))$/;
 const EVALUATES_PYTHON =
   /^(?:eval|exec|execfile|(?:pickle|cPickle|marshal|dill)\.loads?|yaml\.unsafe_load|(?:.*\.)?render_template_string)$/;
 const LOADS_CODE = /^(?:__import__|importlib\.import_module|jinja2\.Template)$/;
 
 const RUNS_SQL =
-  /^(?:query|execute|executemany|executescript|exec|raw|prepare|run|all|get|text|read_sql\w*|\$(?:query|execute)RawUnsafe|\w+Raw)$/;
+  /^(?:query|execute|executemany|executescript|exec|raw|literal|prepare|run|all|get|text|read_sql\w*|\$(?:query|execute)RawUnsafe|\w+Raw)$/;
 
+/** The way out of a query builder, where even a fragment is SQL. */
+const RAW_SQL = /^(?:literal|(?:where|having|join|orderBy|groupBy|select)Raw|\$\w+RawUnsafe)$/i;
+
+const JQUERY = /^(?:\$|jQuery)|\.\$/;
 const WRITES_HTML =
   /^(?:insertAdjacentHTML|createContextualFragment|setHTMLUnsafe|bypassSecurityTrustHtml|mark_safe|Markup|SafeString|html)$/;
 const HTML_PROPERTY = /^(?:innerHTML|outerHTML|srcdoc|__html)$/;
@@ -75,7 +80,7 @@ function codeSink(reader: Reader, call: Call, name: string): Found | undefined {
     return unsafeYaml || EVALUATES_PYTHON.test(name) ? ['code', [first], always] : undefined;
   }
   if (EVALUATES.test(name))
-    return ['code', name.endsWith('Function') && !name.startsWith('vm') ? call.args : [first], always];
+    return ['code', /Function|\.(?:apply|call)$/.test(name) && !name.startsWith('vm') ? call.args : [first], always];
   const timed =
     /^set(?:Timeout|Interval)$/.test(name) && reader.program.shape(reader.names.definition(first)).kind === 'concat';
   return timed ? ['code', [first], always] : undefined;
@@ -88,6 +93,8 @@ function sqlSink(reader: Reader, call: Call): Found | undefined {
   const statement = reader.names.property(first, 'sql') ?? reader.names.property(first, 'text') ?? first;
   if (reader.program.shape(reader.names.definition(statement)).kind === 'record') return undefined;
   if (looksLikeSql(outline(reader.value(statement), ' '))) return ['sql', [statement], always];
+  const pieced = reader.program.shape(reader.names.definition(statement)).kind === 'concat';
+  if (pieced && RAW_SQL.test(call.method)) return ['sql', [statement], always];
   const certain =
     /^(?:query|execute\w*|raw|.*Raw\w*)$/.test(call.method) &&
     /db|sql|conn|cur|pool|client|database|session/i.test(call.receiver?.text ?? '');
@@ -103,8 +110,7 @@ function htmlSink(reader: Reader, call: Call, name: string): Found | undefined {
   if (WRITES_HTML.test(call.method) && (call.method !== 'html' || call.receiver)) return ['html', [last], always];
   if (/^document\.write(?:ln)?$/.test(name)) return ['html', call.args, always];
   const inserts =
-    /^(?:append|prepend|after|before|replaceWith|wrap)$/.test(call.method) &&
-    /^(?:\$|jQuery)|\.\$/.test(call.receiver?.text ?? '');
+    /^(?:append|prepend|after|before|replaceWith|wrap)$/.test(call.method) && JQUERY.test(call.receiver?.text ?? '');
   if (inserts || /^(?:\$|jQuery)$/.test(call.method)) return ['html', [call.args[0]], whenRemote];
   if (!RESPONDS.test(call.callee.text)) return undefined;
   const body = call.args[0]!;
@@ -147,6 +153,22 @@ function pathSink(reader: Reader, call: Call, name: string): Found | undefined {
   return ['path', paths, (datum) => (underFolder(datum) && !datum.entry ? whenInput(datum) : whenRemote(datum))];
 }
 
+/** Places that take data as plain text. They matter when the same data go to a place that parses them instead. */
+function textSinks({ program }: Reader): Sink[] {
+  const calls = program.calls.filter(
+    ({ method, receiver }) =>
+      /^(?:createTextNode|querySelector(?:All)?)$/.test(method) ||
+      (/^(?:text|find)$/.test(method) && JQUERY.test(receiver?.text ?? '')),
+  );
+  return [
+    ...calls.flatMap(({ node, method, args }) => args.slice(0, 1).map((value) => ({ node, name: method, value }))),
+    ...program.settings.filter(({ name }) => /^(?:textContent|innerText)$/.test(name)),
+  ].map(({ node, name, value }) => {
+    const defence = { node, how: 'escape' as const, stops: [MARK.all] };
+    return { danger: 'html', node, name, takes: value, defence, rate: () => undefined };
+  });
+}
+
 /** Calls and properties that hand data to a shell, an interpreter, a database, a page or the file system. */
 export function callSinks(reader: Reader): Sink[] {
   const { program, names } = reader;
@@ -169,5 +191,5 @@ export function callSinks(reader: Reader): Sink[] {
   const properties = program.settings
     .filter(({ name }) => HTML_PROPERTY.test(name))
     .map(({ node, name, value }): Sink => ({ danger: 'html', node, name, takes: value, rate: always }));
-  return [...calls, ...properties];
+  return [...calls, ...properties, ...textSinks(reader)];
 }

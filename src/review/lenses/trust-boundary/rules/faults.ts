@@ -2,7 +2,7 @@ import type { SyntaxNode } from '../../../syntax/node.ts';
 import { type Call, present } from '../code/dialect.ts';
 import { wordsOf } from '../code/names.ts';
 import { literalOf, type Reader } from '../flow/reader.ts';
-import { type Fault, siteOf } from '../survey-record.ts';
+import { type Fault, type Generator, siteOf } from '../survey-record.ts';
 
 /** Settings that turn the check of a peer's certificate off, and the value that does it. */
 const TLS_OFF: [name: RegExp, value: RegExp][] = [
@@ -20,8 +20,16 @@ const TLS_OFF: [name: RegExp, value: RegExp][] = [
   [/^_create_default_https_context$/, /_create_unverified_context$/],
 ];
 
+/** The same for the escaping that a template engine or a renderer does by itself. */
+const ESCAPING_OFF: [name: RegExp, value: RegExp][] = [
+  [/^(?:auto_?escape|saniti[sz]e(?:_?html)?|escape_?html)$/i, /^false$/],
+  [/^(?:noEscape|allowDangerous(?:Html|Protocol)|allowProto(?:Methods|Properties)ByDefault)$/, /^true$/],
+];
+
 const WEAK_RANDOM =
   /^(?:Math\.random|(?:(?:numpy|np)\.)?random\.(?:Random\(\)\.)?(?:random|randint|randrange|choices?|getrandbits|randbytes|sample)|crypto\.pseudoRandomBytes|uuid\.(?:uuid1|v1))$/;
+const STRONG_RANDOM =
+  /(?:^|\.)(?:random_?bytes|randomUUID|getRandomValues|urandom|SystemRandom|uuid4|nanoid)$|^(?:secrets\.|uuid\.v4$|crypto\.randomInt$)/i;
 const SECRET =
   /\b(?:token|secret|password|passwd|passphrase|pwd|nonce|salt|otp|csrf|xsrf|iv|credentials?|signature|session ?(?:id|key)|sid|(?:api|private|access|encryption|signing|auth|reset|verification|invite) ?(?:key|code))\b/;
 const PASSWORD = /\b(?:password|passwd|passphrase|pwd)s?\b/;
@@ -116,10 +124,27 @@ function cryptoFault(reader: Reader, call: Call): Fault | undefined {
   return FAST_HASH.test(hash) ? fault('weak-hash', PASSWORD, hashed(reader, call)) : undefined;
 }
 
-/** Certificate checks that are turned off, and secrets that come from weak randomness or go into a weak hash. */
+function escapingFaults(reader: Reader): SyntaxNode[] {
+  const isOff = (name: string, value: SyntaxNode) =>
+    ESCAPING_OFF.some(([setting, off]) => setting.test(name) && off.test(literalOf(reader, value) ?? ''));
+  return reader.program.settings
+    .filter(({ node, name, value }) => !/^(?:assignment|variable_declarator)$/.test(node.type) && isOff(name, value))
+    .map(({ node }) => node);
+}
+
+export function findGenerators({ program, names }: Reader): Generator[] {
+  return program.calls.flatMap(({ node, callee }) => {
+    const name = names.qualified(callee);
+    const predictable = WEAK_RANDOM.test(name);
+    return predictable || STRONG_RANDOM.test(name) ? { at: siteOf(names, node), predictable } : [];
+  });
+}
+
+/** Certificate checks and escaping that are turned off, and secrets that come from weak randomness or go into a weak hash. */
 export function findFaults(reader: Reader): Fault[] {
   return [
     ...tlsFaults(reader).map((node): Fault => ({ rule: 'tls-check-off', at: siteOf(reader.names, node) })),
+    ...escapingFaults(reader).map((node): Fault => ({ rule: 'escaping-off', at: siteOf(reader.names, node) })),
     ...reader.program.calls.flatMap((call) => present(cryptoFault(reader, call))),
   ];
 }
