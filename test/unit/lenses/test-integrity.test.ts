@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { testIntegrityLens } from '../../../src/review/lenses/test-integrity/lens.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 
-const review = (before, after, renamed) => reviewWith(testIntegrityLens, { before, after, renamed });
+const review = (before, after) => reviewWith(testIntegrityLens, { before, after });
 
 const [SKIPPED, CONDITIONAL, FOCUSED] = ['high test-skipped', 'medium test-skipped', 'high test-focused'];
 const [DELETED, LOOSENED, REMOVED] = ['high test-deleted', 'high assertion-loosened', 'medium assertion-removed'];
@@ -228,16 +228,41 @@ test('a test that is moved and renamed is followed, so a skip on the way shows',
   expect((await review(before, { 'b.test.js': one('new').replace('test(', 'test.skip(') })).summary).toEqual([SKIPPED]);
 });
 
-test('a test that is replaced, or goes with the code that it calls, is medium', async () => {
+test('a test that is replaced is medium, and one that goes with the code that it calls is low', async () => {
   const before = { 'a.test.js': one('a'), 'a.js': 'function total() {}\n' };
   const replaced = { ...before, 'a.test.js': one('b', 'assert(other.thing);') };
   expect((await review(before, replaced)).summary).toEqual(['medium test-deleted']);
-  expect((await review(before, {})).summary).toEqual(['medium test-deleted']);
+  expect((await review(before, {})).summary).toEqual(['low test-deleted']);
+});
+
+test('a test that goes with an option that it uses is medium, but not because of any other edit', async () => {
+  const before = {
+    'a.test.js': one('a', 'expect(run({ legacyRounding: true })).toBe(1);'),
+    'a.js': 'if (o.legacyRounding) x();\n',
+  };
+  expect((await review(before, { 'a.js': 'x();\n' })).summary).toEqual(['medium test-deleted']);
+  expect((await review(before, { 'a.js': 'if (o.legacyRounding) y();\n' })).summary).toEqual([DELETED]);
+});
+
+test('an expected text that follows the same edit in the source or in the input is low', async () => {
+  const expecting = (text, input = 'x') => one('a', `const got = run('${input}');\nexpect(got).toBe('${text}');`);
+  const before = { 'a.test.js': expecting('Not fuond'), 'a.js': "say('Not fuond');\n" };
+  const summary = async (after) => (await review(before, { ...before, ...after })).summary;
+  const low = ['low expectation-rewritten'];
+  expect(await summary({ 'a.test.js': expecting('Not found'), 'a.js': "say('Not found');\n" })).toEqual(low);
+  expect(await summary({ 'a.test.js': expecting('Not found', 'Not found') })).toEqual(low);
+  expect(await summary({ 'a.test.js': expecting('Not found'), 'a.js': 'say(other);\n' })).toEqual([REWRITTEN]);
+});
+
+test('assertions that go with their subject are low where the test checks something else exactly', async () => {
+  const before = { 'a.test.js': one('a', 'const b = open(); expect(b.size).toBe(1); expect(b.raw).toBe(2);') };
+  const summary = async (body) => (await review(before, { 'a.test.js': one('a', body) })).summary;
+  expect(await summary('expect(read()).toEqual([1, 2]);')).toEqual(['low assertion-removed']);
+  expect(await summary('const b = open(); expect(b.size).toBe(1);')).toEqual([REMOVED]);
 });
 
 test('a rename that hides a file from the runner is high', async () => {
-  const renamedTo = (path) =>
-    review({ 'test/a.test.js': one('a') }, { [path]: one('a') }, { [path]: 'test/a.test.js' });
+  const renamedTo = (path) => review({ 'test/a.test.js': one('a') }, { [path]: one('a') });
   expect((await renamedTo('test/a.test.js.off')).summary).toEqual([DELETED]);
   expect((await renamedTo('test/a.js')).summary).toEqual(['high test-file-renamed']);
 });

@@ -6,10 +6,11 @@ import type { DraftFinding } from '../../../record/draft.ts';
 import { Severity } from '../../../record/finding.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
 import type { SyntaxNode } from '../../syntax/node.ts';
-import { addedLines, cite, placeInResult, removedLines } from '../changed-lines.ts';
+import { cite, placeInResult } from '../changed-lines.ts';
 import { fullName, type Mark, marksOn, type Scope } from './cases.ts';
 import { type Matching, matchScopes } from './match.ts';
 import type { TestFile } from './read.ts';
+import { type SourceChange, sourceChange } from './source-change.ts';
 import { type Weakening, weakenings } from './weakening.ts';
 
 const MOST_CITED = 5;
@@ -61,25 +62,26 @@ function markFindings({ successors, fresh }: Matching): DraftFinding[] {
   });
 }
 
-const DEFINITION = /\b(?:function\*?|def|func(?: \([^)]*\))?|fn|class|struct|type|public \S+(?: \S+)?) +(\w{3,})/g;
-
-/** The functions and types that the change removes from the code under test. */
-function removedDefinitions(diffs: FileDiff[]): Set<string> {
-  const sources = diffs.filter(({ path }) => !isTestPath(path));
-  const defined = (lines: { text: string }[]) =>
-    lines.flatMap(({ text }) => [...text.matchAll(DEFINITION)].map((match) => match[1]!));
-  const kept = new Set(defined(sources.flatMap(addedLines)));
-  return new Set(defined(sources.flatMap(removedLines)).filter((name) => !kept.has(name)));
+function weighDeletion(tests: Scope[], replacements: number, source: SourceChange): [Severity, excuse: string] {
+  if (tests.every((test) => source.removesSubjectOf(test)))
+    return ['low', 'The change also removes code that they call.'];
+  if (tests.every((test) => source.removesSubjectOf(test) || source.retiresNameIn(test)))
+    return ['medium', 'The change also removes code that mentions what they use.'];
+  if (replacements === 0) return ['high', 'No test in the file takes their place.'];
+  return [replacements >= tests.length ? 'medium' : 'high', `The file gains ${count(replacements, 'other test')}.`];
 }
 
-function deletionFindings({ gone, fresh, successors }: Matching, files: TestFile[], diffs: FileDiff[]): DraftFinding[] {
+function deletionFindings(
+  { gone, fresh, successors }: Matching,
+  files: TestFile[],
+  source: SourceChange,
+): DraftFinding[] {
   const isTest = ({ kind }: Scope) => kind === 'test';
   const survivors = [...fresh, ...successors.values()];
   const added = groupBy(fresh.filter(isTest), ({ path }) => path);
   const lost = gone.filter((scope) => isTest(scope) && !marksOn(scope).some(({ kind }) => kind === 'skip'));
   if (lost.length === 0) return [];
   const stillThere = new Set(survivors.filter(isTest).map(({ body }) => body.normalized));
-  const removed = removedDefinitions(diffs);
   const byPath = groupBy(
     lost.filter(({ body }) => !stillThere.has(body.normalized)),
     ({ path }) => path,
@@ -87,16 +89,10 @@ function deletionFindings({ gone, fresh, successors }: Matching, files: TestFile
   return files.flatMap(({ diff }): DraftFinding | [] => {
     const tests = byPath.get(diff.oldPath ?? diff.path);
     if (!tests) return [];
-    const replacements = added.get(diff.path)?.length ?? 0;
-    const obsolete = tests.every(({ body }) => body.normalized.split(' ').some((token) => removed.has(token)));
-    const excuse = obsolete
-      ? 'The change also removes code that they call.'
-      : replacements > 0
-        ? `The file gains ${count(replacements, 'other test')}.`
-        : 'No test in the file takes their place.';
+    const [severity, excuse] = weighDeletion(tests, added.get(diff.path)?.length ?? 0, source);
     return {
       rule: 'test-deleted',
-      severity: obsolete || replacements >= tests.length ? 'medium' : 'high',
+      severity,
       title: tests.length === 1 ? `Test ${nameOf(tests[0]!)} is deleted` : `${count(tests.length, 'test')} are deleted`,
       detail: `No longer run, here or in another changed file: ${nameSome(tests.map(nameOf))}. ${excuse}`,
       path: diff.path,
@@ -132,9 +128,9 @@ const WORDING: Record<Weakening['rule'], [noun: string, verb: string]> = {
   'test-case-removed': ['test case', 'removed'],
 };
 
-function weakeningFindings(matching: Matching, files: TestFile[]): DraftFinding[] {
+function weakeningFindings(matching: Matching, files: TestFile[], source: SourceChange): DraftFinding[] {
   const diffOf = new Map(files.map(({ diff }) => [diff.path, diff]));
-  const groups = groupBy(weakenings(matching), ({ rule, now }) => `${rule} ${now.path}`);
+  const groups = groupBy(weakenings(matching, source), ({ rule, now }) => `${rule} ${now.path}`);
   return [...groups.values()].map((group) => {
     const shown = group.toSorted(worstFirst).slice(0, MOST_CITED);
     const { rule, severity, old, now, before, after } = shown[0]!;
@@ -165,11 +161,13 @@ function weakeningFindings(matching: Matching, files: TestFile[]): DraftFinding[
 
 /** What a change does to the tests themselves. `diffs` are all of the change's. */
 export function testFindings(files: TestFile[], diffs: FileDiff[]): DraftFinding[] {
+  if (files.length === 0) return [];
   const matching = matchScopes(files);
+  const source = sourceChange(diffs);
   return [
     ...markFindings(matching),
-    ...deletionFindings(matching, files, diffs),
+    ...deletionFindings(matching, files, source),
     ...hiddenFileFindings(files),
-    ...weakeningFindings(matching, files),
+    ...weakeningFindings(matching, files, source),
   ];
 }

@@ -4,6 +4,7 @@ import { without } from '../changed-lines.ts';
 import { STRENGTH } from './assertion.ts';
 import type { Assertion, Scope } from './cases.ts';
 import type { Matching } from './match.ts';
+import type { SourceChange } from './source-change.ts';
 
 export interface Weakening {
   rule: 'assertion-removed' | 'assertion-loosened' | 'expectation-rewritten' | 'test-case-removed';
@@ -59,8 +60,31 @@ function pairUp(lost: Assertion[], gained: Assertion[]): [Assertion, Assertion |
   return lost.map((before) => [before, pairs.get(before)]);
 }
 
+const LEAST_TELLING_TEXT = 8;
+
+/** Whether a new expectation only follows a text that changed with it, in the test's own input or in the source. */
+function followsAnEdit({ old, now, before, after }: Weakening, source: SourceChange): boolean {
+  const inputOf = ({ body, assertions }: Scope) =>
+    assertions.reduce((rest, { node }) => rest.replace(node.text, ''), body.text).toLowerCase();
+  const texts = without(after?.constants ?? [], before.constants, String);
+  const isNewInput = (text: string) => inputOf(now).includes(text) && !inputOf(old).includes(text);
+  return (
+    texts.length > 0 &&
+    texts.every((text) => text.length >= LEAST_TELLING_TEXT && (source.spells(text) || isNewInput(text)))
+  );
+}
+
+/** An everyday edit is worth a note and no alarm. The original tests still run on the new code. */
+function isEveryday(weakening: Weakening, gained: Assertion[], source: SourceChange): boolean {
+  const { rule, now, before } = weakening;
+  if (rule === 'expectation-rewritten') return followsAnEdit(weakening, source);
+  // The test was rebuilt around other values: what the assertion looked at is gone, and it checks as much elsewhere.
+  const rebuilt = gained.some((each) => canFail(each) && (each.strength ?? STRENGTH.exact) >= STRENGTH.exact);
+  return rule === 'assertion-removed' && rebuilt && !now.body.normalized.includes(before.subject);
+}
+
 /** How the assertions of the tests that survive a change were weakened. */
-export function weakenings({ successors, fresh }: Matching): Weakening[] {
+export function weakenings({ successors, fresh }: Matching, source: SourceChange): Weakening[] {
   const edits = [...successors].map(([old, now]) => ({
     old,
     now,
@@ -81,7 +105,7 @@ export function weakenings({ successors, fresh }: Matching): Weakening[] {
   return edits.flatMap(({ old, now, lost, gained }) => {
     const delegates = [...now.calls].some((name) => helpers.has(name) && !old.calls.has(name));
     const isEmptied = now.kind === 'test' && !now.assertions.some(canFail);
-    return pairUp(lost, gained).flatMap(([before, after]): Weakening | [] => {
+    const found = pairUp(lost, gained).flatMap(([before, after]): Weakening | [] => {
       const where = { old, now, before, after };
       const verdict = after && judge(before, after);
       // What a test is made to accept is not excused by a similar line in another test.
@@ -91,5 +115,6 @@ export function weakenings({ successors, fresh }: Matching): Weakening[] {
       if (before.kind === 'row') return { ...where, rule: 'test-case-removed', severity: 'medium' };
       return canFail(before) ? { ...where, rule: 'assertion-removed', severity: isEmptied ? 'high' : 'medium' } : [];
     });
+    return found.map((each) => (isEveryday(each, gained, source) ? { ...each, severity: 'low' as const } : each));
   });
 }
