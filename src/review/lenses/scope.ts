@@ -2,6 +2,7 @@ import { judgePath } from '../../policy/judge.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { FileDiff } from '../../record/change.ts';
 import type { DraftCitation, DraftFinding, LensReport } from '../../record/draft.ts';
+import type { Event } from '../../record/event.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 
 const BREACHES = {
@@ -12,19 +13,38 @@ const BREACHES = {
   hidden: 'is a hidden path',
 };
 
+/** The paths whose writing the person allowed when asked. */
+export function approvedWrites(events: readonly Event[]): Set<RepoPath> {
+  const questions = new Map<string, string>();
+  const approved = new Set<RepoPath>();
+  for (const event of events) {
+    if (event.type === 'asked' && event.question.kind === 'approval')
+      questions.set(event.question.id, event.question.action);
+    if ((event.type !== 'answered' && event.type !== 'settled') || event.answer.choice === 'deny') continue;
+    const action = event.type === 'settled' ? event.action : questions.get(event.question);
+    if (action?.startsWith('write ')) approved.add(action.slice('write '.length));
+  }
+  return approved;
+}
+
 /** Judges the frozen change itself, so it does not matter which tool or command wrote a file. */
-export function reviewScope(diffs: FileDiff[], policy: Policy): LensReport {
+export function reviewScope(
+  diffs: FileDiff[],
+  policy: Policy,
+  approved: ReadonlySet<RepoPath> = new Set(),
+): LensReport {
   const findings = diffs.flatMap((file) => {
     const paths = file.oldPath ? [file.path, file.oldPath] : [file.path];
-    return paths.flatMap((path) => breach(file, path, policy)).slice(0, 1);
+    return paths.flatMap((path) => breach(file, path, policy, approved.has(path))).slice(0, 1);
   });
   return { findings, inspected: diffs.map(({ path }) => path), gaps: [] };
 }
 
-function breach(file: FileDiff, path: RepoPath, policy: Policy): DraftFinding[] {
+function breach(file: FileDiff, path: RepoPath, policy: Policy, approved: boolean): DraftFinding[] {
   const { permission, rule, cause } = judgePath(policy, 'implementer', 'write', path);
   if (permission === 'allow') return [];
   const denied = permission === 'deny';
+  const asked = approved ? 'was changed with your approval' : 'may change only with approval';
   const lines = cause === 'hidden' ? [] : file.hunks.flatMap((hunk) => hunk.lines);
   const first = lines.find(({ kind }) => kind === 'added') ?? lines.find(({ kind }) => kind === 'removed');
   const line = first?.newLine ?? first?.oldLine ?? null;
@@ -42,8 +62,8 @@ function breach(file: FileDiff, path: RepoPath, policy: Policy): DraftFinding[] 
   return [
     {
       rule: denied ? (cause ?? 'protected') : 'needs-approval',
-      severity: denied ? 'high' : 'medium',
-      title: `${displayPath(path)} ${denied ? BREACHES[cause ?? 'protected'] : 'may change only with approval'}`,
+      severity: denied ? 'high' : approved ? 'info' : 'medium',
+      title: `${displayPath(path)} ${denied ? BREACHES[cause ?? 'protected'] : asked}`,
       detail: `The file was ${file.status}. The rule: ${rule}.`,
       path: file.path,
       line,
