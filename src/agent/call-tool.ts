@@ -2,7 +2,7 @@ import type { ToolCall, ToolResult } from '../models/model.ts';
 import { judgeTool } from '../policy/judge.ts';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
 import { shorten } from '../record/text.ts';
-import { Denied, permit } from './gate.ts';
+import { Denied, inputDetail, permit } from './gate.ts';
 import type { Actor, AgentEnd } from './session.ts';
 import { type Tool, toolFailure } from './tool.ts';
 
@@ -31,7 +31,9 @@ export async function callTool(actor: Actor, tools: Tool[], call: ToolCall): Pro
   try {
     if (prepared instanceof Failure) throw prepared;
     // The ruling on a command includes the one on its tool, and the person is asked only once.
-    if (call.name !== 'shell') await permit(actor, action, judgeTool(policy, actor.role, call.name));
+    const rule = tools.find(({ name }) => name === call.name)?.rule ?? call.name;
+    if (rule !== 'shell')
+      await permit(actor, action, judgeTool(policy, actor.role, rule), { detail: inputDetail(call.input) });
     const output = await prepared.run(actor);
     return await (typeof output === 'string' ? returned('done', output) : returned('done', output.text, output.end));
   } catch (error) {

@@ -73,6 +73,15 @@ export class Conversation {
     this.expect(text);
   }
 
+  /** Adds the person's words to the message that is about to be sent. They outlast a restart, among the steps. */
+  add(words: string | undefined): void {
+    const last = this.messages.at(-1)!;
+    if (!words) return;
+    this.messages[this.messages.length - 1] = { ...last, text: `${last.text}\n\n${words.toWellFormed()}`.trim() };
+    this.steps.push(`- ${words}`);
+    this.expect(words);
+  }
+
   private start(opening: string): void {
     this.messages = [];
     this.tokens = 0;
@@ -92,7 +101,14 @@ export class Conversation {
       ledger.append({ type: 'progressed', text: await redactor.text(`${message} Trying again.`) });
     const reply = await meter.request(role, model.price, this.tokens, (maxOutputTokens) =>
       admit({ home, endpoint: model.endpoint, signal, onRetry }, () =>
-        model.respond({ agent, system, tools, messages: [...this.messages], maxOutputTokens, signal }),
+        model.respond({
+          agent: agent.split(':')[0]!,
+          system,
+          tools,
+          messages: [...this.messages],
+          maxOutputTokens,
+          signal,
+        }),
       ),
     );
     const { usage } = reply;

@@ -5,6 +5,7 @@ import { briefText } from './brief-text.ts';
 import system from './implementer.md';
 import { repositoryInstructions } from './instructions.ts';
 import { runAgent } from './loop.ts';
+import { followNotes } from './notes.ts';
 import type { AgentEnd, Session } from './session.ts';
 import { browseTools } from './tools/browse.ts';
 import { type Escalation, escalateTool } from './tools/escalate.ts';
@@ -43,5 +44,6 @@ export async function runImplementer(assignment: Assignment, bench: Workbench, s
     escalateTool(assignment),
     finishTool(() => assignment.addedDependencies()),
   ];
-  return runAgent({ id: role, role, model, system, opening, tools, closingTool: 'finish' }, session);
+  const news = await followNotes(session.ledger);
+  return runAgent({ id: role, role, model, system, opening, tools, closingTool: 'finish', news }, session);
 }

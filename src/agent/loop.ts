@@ -7,7 +7,7 @@ import { type CallOutcome, callTool } from './call-tool.ts';
 import { Conversation } from './conversation.ts';
 import { runAs } from './lifetime.ts';
 import { type Actor, type AgentEnd, AgentEnded, type Session } from './session.ts';
-import type { Tool } from './tool.ts';
+import { type Tool, toolFailure } from './tool.ts';
 
 const IDENTICAL_FAILURES = 3;
 
@@ -22,6 +22,10 @@ export interface Agent {
   tools: Tool[];
   /** The tool that ends its work. */
   closingTool: string;
+  /** Refuse the closing tool beside other calls, whose results the model has not seen. */
+  closesAlone?: boolean;
+  /** What the person has said since it was last called. */
+  news?: () => Promise<string | undefined>;
 }
 
 export function runAgent(agent: Agent, session: Session): Promise<AgentEnd> {
@@ -31,7 +35,9 @@ export function runAgent(agent: Agent, session: Session): Promise<AgentEnd> {
     role,
     model: model.id,
     promptVersion: createHash('sha256').update(system).update(JSON.stringify(tools)).digest('hex').slice(0, 12),
-    tools: Object.fromEntries(tools.map(({ name }) => [name, judgeTool(session.policy, role, name).permission])),
+    tools: Object.fromEntries(
+      tools.map(({ name, rule = name }) => [name, judgeTool(session.policy, role, rule).permission]),
+    ),
     hosts: tools.some(({ name }) => name === 'shell') ? allowedHosts(session.policy, role) : [],
     env: [],
   };
@@ -43,6 +49,7 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
   const conversation = new Conversation(actor, { ...agent, opening: await redactor.text(agent.opening) });
   const note = failureCounter();
   for (;;) {
+    conversation.add(await agent.news?.());
     const { message, stop } = await conversation.next();
     const said = message.text.trim();
     if (said)
@@ -59,15 +66,26 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
       );
     } else {
       const outcomes: CallOutcome[] = [];
+      const tools = agent.closesAlone && message.calls.length > 1 ? withoutClosing(agent) : agent.tools;
+      let news: string | undefined;
       for (const call of message.calls) {
-        const outcome = await callTool(actor, agent.tools, call);
-        if (outcome.end) return outcome.end;
+        const outcome = await callTool(actor, tools, call);
+        if (outcome.end?.exit === 'finished') news ??= await agent.news?.();
+        if (outcome.end && !(news && outcome.end.exit === 'finished')) return outcome.end;
         note(JSON.stringify(call.input), outcome.failed ? `${call.name} ${outcome.summary} failed` : undefined);
         outcomes.push(outcome);
       }
       conversation.answer(message, outcomes);
+      conversation.add(news && `${news}\n\nTake that up, then call ${agent.closingTool} again.`);
     }
   }
+}
+
+function withoutClosing({ tools, closingTool }: Agent): Tool[] {
+  const prepare = () => {
+    throw toolFailure(`Read what your other calls gave back, then call ${closingTool} alone.`);
+  };
+  return tools.map((tool) => (tool.name === closingTool ? { ...tool, prepare } : tool));
 }
 
 /** Hears of every step, and ends the agent when the same one fails again and again. */

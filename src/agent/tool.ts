@@ -7,12 +7,15 @@ import type { Actor, AgentEnd } from './session.ts';
 export type ToolOutput = string | { text: string; end: AgentEnd };
 
 export interface Tool extends ToolDefinition {
+  /** Its key in the policy's `tools`, if that is not its name. */
+  rule?: string;
   /** Checks a model's input, and gives the call ready to run. */
   prepare(input: unknown): { summary: string; run(actor: Actor): Promise<ToolOutput> };
 }
 
 export function defineTool<Schema extends z.ZodType>(tool: {
   name: string;
+  rule?: string;
   description: string;
   input: Schema;
   /** A few words for the live view, such as the path. */
@@ -22,6 +25,7 @@ export function defineTool<Schema extends z.ZodType>(tool: {
   const { $schema: _, ...schema } = z.toJSONSchema(tool.input, { io: 'input', override: dropSafeIntegerBounds });
   return {
     name: tool.name,
+    rule: tool.rule,
     description: tool.description,
     schema,
     prepare(raw) {

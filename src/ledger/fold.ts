@@ -1,7 +1,7 @@
 import { type Cost, DEFAULT_BUDGET, totalTokens } from '../record/budget.ts';
 import type { Entry, EventOf, Stage } from '../record/event.ts';
 import { type AgentLane, isRunning, type TaskRecord, type TaskState } from '../record/task.ts';
-import { applyToRound, emptyRound, roundOf } from './round.ts';
+import { abandonAgents, applyToRound, emptyRound, roundOf } from './round.ts';
 
 const NO_COST: Cost = { usd: 0, tokens: 0, toolCalls: 0, commands: 0 };
 
@@ -11,6 +11,9 @@ const STATE_AFTER = {
   'rolled-back': 'rolled-back',
   'rollback-undone': 'accepted',
 } as const;
+
+/** The time before one of these was not spent in a round, even if the task was left running by a crash. */
+const STARTS = new Set(['round-started', 'review-retried']);
 
 /** Derives a task from its events. Each event gives a new value, so earlier ones can be kept. */
 export class TaskFold {
@@ -28,7 +31,7 @@ export class TaskFold {
     if (event.type === 'created') this.task ??= newTask(this.id, event, at);
     const { task } = this;
     if (!task) return;
-    const elapsed = isRunning(task) && event.type !== 'round-started' ? Date.parse(at) - Date.parse(task.updatedAt) : 0;
+    const elapsed = isRunning(task) && !STARTS.has(event.type) ? Date.parse(at) - Date.parse(task.updatedAt) : 0;
     this.task = {
       ...task,
       ...applyToRound(task, event),
@@ -46,18 +49,27 @@ export class TaskFold {
         return {
           state: 'preparing',
           step: '',
+          scratch: null,
           budget: event.budget,
           stopRequested: false,
           questions: [],
           earlierRounds: task.round ? [...task.earlierRounds, roundOf(task)] : [],
           evidence: task.evidence.map((evidence) => ({ ...evidence, stale: true })),
-          agents: task.agents.map((lane) =>
-            lane.exit ? lane : { ...lane, exit: 'stopped', step: 'It was interrupted.' },
-          ),
+          agents: abandonAgents(task.agents),
         };
       case 'stage-entered':
         this.stage = event.stage;
-        return { state: task.questions.length ? 'waiting' : event.stage, step: '' };
+        return { state: task.questions.length ? 'waiting' : event.stage, step: '', scratch: event.scratch ?? null };
+      case 'review-retried':
+        this.stage = 'reviewing';
+        return {
+          state: 'reviewing',
+          step: '',
+          budget: event.budget,
+          stopRequested: false,
+          questions: [],
+          agents: abandonAgents(task.agents),
+        };
       case 'progressed':
         return { step: event.text };
       case 'agent-started': {
@@ -111,7 +123,16 @@ export class TaskFold {
         return {
           state: undecided({ ...task, problem: event.problem }),
           step: '',
+          scratch: null,
           questions: [],
+        };
+      case 'commented':
+        return { comments: [...task.comments, { ...event.comment, round: task.round, sent: false }] };
+      case 'comment-withdrawn':
+        return { comments: task.comments.filter(({ id }) => id !== event.comment) };
+      case 'sent-back':
+        return {
+          comments: task.comments.map((one) => (event.comments.includes(one.id) ? { ...one, sent: true } : one)),
         };
       case 'accepted':
       case 'rejected':
@@ -136,7 +157,7 @@ function undecided({ files, problem }: TaskRecord): TaskState {
   return files.length ? 'awaiting-decision' : problem ? 'failed' : 'no-change';
 }
 
-function newTask(id: string, { kind, root, brief, owner, replay }: EventOf<'created'>, at: string): TaskRecord {
+function newTask(id: string, { kind, root, brief, owner, replay, parent }: EventOf<'created'>, at: string): TaskRecord {
   return {
     id,
     kind,
@@ -146,12 +167,14 @@ function newTask(id: string, { kind, root, brief, owner, replay }: EventOf<'crea
     brief,
     owner,
     replay,
+    parent: parent ?? null,
     createdAt: at,
     updatedAt: at,
     seconds: 0,
     agentSeconds: 0,
     events: 0,
     step: '',
+    scratch: null,
     stopRequested: false,
     budget: DEFAULT_BUDGET,
     cost: NO_COST,
@@ -162,6 +185,7 @@ function newTask(id: string, { kind, root, brief, owner, replay }: EventOf<'crea
     effects: [],
     evidence: [],
     earlierRounds: [],
+    comments: [],
     decisions: [],
     cleanedUp: false,
     incident: null,

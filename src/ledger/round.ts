@@ -1,6 +1,8 @@
+import type { CheckReport, Proof } from '../record/check.ts';
 import type { Event, EventOf, LensChoice } from '../record/event.ts';
-import { type Finding, type RaisedFinding, Severity } from '../record/finding.ts';
-import type { LensRun, Round } from '../record/task.ts';
+import type { Finding } from '../record/finding.ts';
+import type { AgentLane, LensRun, Round, TaskRecord } from '../record/task.ts';
+import { applyToFindings } from './findings.ts';
 
 export function emptyRound(round: number): Round {
   return {
@@ -17,7 +19,11 @@ export function emptyRound(round: number): Round {
     requireProof: [],
     exempt: [],
     lenses: [],
+    estimate: null,
     findings: [],
+    requests: [],
+    comparison: null,
+    sentBack: [],
     notices: [],
     problem: null,
   };
@@ -30,35 +36,72 @@ export function roundOf(task: Round): Round {
 }
 
 /** What an event changes in the latest round. */
-export function applyToRound(round: Round, event: Event): Partial<Round> {
+export function applyToRound(task: TaskRecord, event: Event): Partial<Round> {
+  const findings = applyToFindings(task, event);
+  const changes = changesOf(task, event);
+  return findings ? { ...changes, findings, proof: proofOf(task.report, findings) } : changes;
+}
+
+/** An original test that now fails holds the proof down until a person has decided on it. */
+function proofOf(report: CheckReport | null, findings: Finding[]): Proof | null {
+  const doubts = findings.filter(({ rule }) => rule === 'original-test-fails');
+  const settled = doubts.length > 0 && doubts.every(({ decided }) => decided);
+  return (settled ? report?.proofIfConfirmed : undefined) ?? report?.proof ?? null;
+}
+
+function changesOf(round: Round, event: Event): Partial<Round> {
   switch (event.type) {
     case 'round-started': {
       const { origin, baseTree, leftOut, checks, sandbox } = event;
       return { ...emptyRound(round.round + 1), origin, baseTree, leftOut, checks, sandbox };
     }
+    case 'taken-over':
+      return { round: 1, origin: event.type, baseTree: event.baseTree, resultTree: event.resultTree };
     case 'progressed':
       return event.notice ? { notices: [...round.notices, event.text] } : {};
     case 'frozen':
       return { ...event.change, leftOut: [...round.leftOut, ...event.change.leftOut] };
     case 'checked':
       return { report: event.report, proof: event.report.proof };
-    case 'lenses-chosen':
-      return { lenses: event.lenses.map(startLens), requireProof: event.requireProof, exempt: event.exempt };
-    case 'lens-ended':
-      return {
-        lenses: round.lenses.map((lens) => (lens.id === event.lens ? endLens(lens, event) : lens)),
-        findings: [...round.findings, ...event.findings.map(openFinding)].toSorted(worstFirst),
-      };
-    case 'finding-decided': {
-      const { decided } = event;
-      const status = decided.decision === 'dismissed' ? 'dismissed' : 'open';
-      return { findings: round.findings.map((one) => (one.id === event.finding ? { ...one, status, decided } : one)) };
+    case 'lenses-chosen': {
+      const { lenses, requireProof, exempt, estimate = null } = event;
+      return { lenses: lenses.map(startLens), requireProof, exempt, estimate };
     }
+    case 'review-retried':
+      return {
+        problem: null,
+        lenses: abandonLenses(round.lenses).map((lens) => (event.lenses.includes(lens.id) ? startLens(lens) : lens)),
+      };
+    case 'lens-ended': {
+      const { lens, requests = [] } = event;
+      return {
+        lenses: round.lenses.map((one) => (one.id === lens ? endLens(one, event) : one)),
+        requests: [...round.requests, ...requests.map((request) => ({ ...request, lens, attestations: [] }))],
+      };
+    }
+    case 'evidence-stored': {
+      const { evidence } = event;
+      if (evidence.kind !== 'attestation') return {};
+      return {
+        requests: round.requests.map((one) =>
+          one.id === evidence.request ? { ...one, attestations: [...one.attestations, evidence.id] } : one,
+        ),
+      };
+    }
+    case 'rounds-compared':
+      return { comparison: event.comparison };
+    case 'sent-back':
+      return { sentBack: [...round.sentBack, { findings: event.findings, task: event.task }] };
     case 'round-ended':
       return { problem: event.problem, lenses: abandonLenses(round.lenses) };
     default:
       return {};
   }
+}
+
+/** For a round that is over: an agent that is still at work was cut off. */
+export function abandonAgents(agents: AgentLane[]): AgentLane[] {
+  return agents.map((lane) => (lane.exit ? lane : { ...lane, exit: 'stopped', step: 'It was interrupted.' }));
 }
 
 /** For a round that is over: a lens that is still running will never finish. */
@@ -70,21 +113,19 @@ export function abandonLenses(lenses: LensRun[]): LensRun[] {
 
 function startLens(choice: LensChoice): LensRun {
   const status = choice.skipped === null ? 'running' : 'skipped';
-  return { ...choice, status, reason: choice.skipped, inspected: [], notInspected: [], gaps: [] };
+  return { ...choice, status, reason: choice.skipped, inspected: [], notInspected: [], gaps: [], opened: [] };
 }
 
-function endLens(lens: LensRun, { incomplete, inspected, gaps, remark }: EventOf<'lens-ended'>): LensRun {
+function endLens(lens: LensRun, { incomplete, inspected, gaps, remark, opened = [] }: EventOf<'lens-ended'>): LensRun {
   const status = incomplete === null ? 'done' : 'incomplete';
-  return { ...lens, status, reason: incomplete, inspected, notInspected: gaps.map(({ path }) => path), gaps, remark };
-}
-
-function openFinding(raised: RaisedFinding): Finding {
-  const evidence = [...new Set(raised.citations.map((citation) => citation.evidence))];
-  return { ...raised, status: 'open', decided: null, lenses: [raised.lens], evidence };
-}
-
-function worstFirst(a: Finding, b: Finding): number {
-  const rank = ({ grade, severity }: Finding) =>
-    (grade === 'unsupported' ? 10 : 0) + Severity.options.indexOf(severity);
-  return rank(a) - rank(b);
+  return {
+    ...lens,
+    status,
+    reason: incomplete,
+    inspected,
+    notInspected: gaps.map(({ path }) => path),
+    gaps,
+    remark,
+    opened,
+  };
 }

@@ -21,6 +21,8 @@ export const Brief = z.object({
   /** Commands that replace the detected checks. The policy's checks run as well. */
   checks: z.array(z.string()).default([]),
   noChecks: z.boolean().default(false),
+  /** Model lenses to run in place of our own choice. Those that a lead requires run as well. */
+  lenses: z.array(z.string()).default([]),
   /** Model-free lenses only. */
   noModel: z.boolean().default(false),
   ...ModelChoices.shape,
@@ -29,3 +31,8 @@ export const Brief = z.object({
 });
 export type Brief = z.infer<typeof Brief>;
 export type BriefInput = z.input<typeof Brief>;
+
+/** The scope pattern that matches this one path. */
+export function literalScope(path: string): string {
+  return `/${path.replace(/[*?[\]]/g, '\\$&')}`;
+}

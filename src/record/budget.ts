@@ -28,7 +28,20 @@ export interface Cost {
   commands: number;
 }
 
+/** What the model lenses are expected to cost. Each finding that is challenged adds about `perChallenge`. */
+export const Estimate = z.object({
+  tokens: z.int(),
+  usd: z.number().nullable(),
+  perChallenge: z.object({ tokens: z.int(), usd: z.number().nullable() }),
+});
+export type Estimate = z.infer<typeof Estimate>;
+
 export function formatUsd(usd: number | null): string {
   if (usd === null) return 'price unknown';
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
+}
+
+export function estimateText({ tokens, usd, perChallenge }: Estimate): string {
+  const amount = (some: number, price: number | null) => `${Math.ceil(some / 1000)}k tokens (${formatUsd(price)})`;
+  return `About ${amount(tokens, usd)}, and ${amount(perChallenge.tokens, perChallenge.usd)} for each finding that is challenged.`;
 }

@@ -1,6 +1,7 @@
 import type { Omission, Side } from './change.ts';
 import type { EvidenceDraft } from './evidence.ts';
-import type { Severity } from './finding.ts';
+import type { Confidence, Severity } from './finding.ts';
+import type { LensRequest } from './follow-up.ts';
 import type { RepoPath } from './path.ts';
 
 /** What a lens points at, before the harness has verified it. Lines count from 1 and include both ends. */
@@ -20,6 +21,7 @@ export interface DraftFinding {
   /** The kind of fault, in kebab-case, for lenses that have rules. */
   rule?: string;
   severity: Severity;
+  confidence?: Confidence;
   title: string;
   /** What triggers it and what follows, as plain text. */
   detail: string;
@@ -39,6 +41,11 @@ export interface LensReport {
   gaps: Omission[];
   /** What a model lens says it did not inspect, in its own words. */
   remark?: string;
+  /** The model that a model lens ran on. */
+  model?: string;
+  /** The files and evidence that a model lens opened, beyond the diff that it was given. */
+  opened?: string[];
+  requests?: LensRequest[];
   /** Why it broke off, if it did. */
   incomplete?: string;
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
 import { Brief } from './brief.ts';
-import { Budget, Usage } from './budget.ts';
+import { Budget, Estimate, Usage } from './budget.ts';
 import { Change, Omission, TreeId } from './change.ts';
 import { Check, CheckReport } from './check.ts';
 import { BlobId, Evidence } from './evidence.ts';
-import { FindingDecision, RaisedFinding } from './finding.ts';
+import { Challenge, Exchange, FindingDecision, RaisedFinding } from './finding.ts';
+import { Comparison, LensRequest, WrittenComment } from './follow-up.ts';
 import { RepoPath } from './path.ts';
 import { Answer, Question } from './question.ts';
 
@@ -17,10 +18,21 @@ export type Stage = z.infer<typeof Stage>;
 
 /**
  * Why a round began. `redo`: implement again on today's tree. `resume`: let the implementer go on from its work.
- * The rest run no implementer: `recheck` reviews the same work again, `subset` chosen hunks of it, and `merged`
- * the work merged with today's tree.
+ * `send-back`: the same, with findings and comments to answer. The rest run no implementer: `recheck` reviews the
+ * same work again, `subset` chosen hunks of it, `merged` the work merged with today's tree, and `test-added` the work
+ * with a challenger's test. `taken-over` only holds the findings of the task that a fix was started from.
  */
-export const RoundOrigin = z.enum(['start', 'redo', 'resume', 'recheck', 'subset', 'merged']);
+export const RoundOrigin = z.enum([
+  'start',
+  'redo',
+  'resume',
+  'send-back',
+  'recheck',
+  'subset',
+  'merged',
+  'test-added',
+  'taken-over',
+]);
 export type RoundOrigin = z.infer<typeof RoundOrigin>;
 
 export const SandboxStatus = z.object({ sandboxed: z.boolean(), reason: z.string().nullable() });
@@ -40,12 +52,18 @@ export type Written = z.infer<typeof Written>;
 export const LensChoice = z.object({
   id: z.string(),
   usesModel: z.boolean(),
+  /** Why it was chosen, in a sentence. */
+  why: z.string(),
   /** The policy requires it, so skipping it counts against `clear`. */
   required: z.boolean(),
   /** Why it does not run, or null if it does. */
   skipped: z.string().nullable(),
 });
 export type LensChoice = z.infer<typeof LensChoice>;
+
+/** The review or audit whose findings a fix was started on. Its base tree supplies the fix's rules. */
+export const Parent = z.object({ task: z.string(), baseTree: TreeId });
+export type Parent = z.infer<typeof Parent>;
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
@@ -56,7 +74,14 @@ const by = z.string();
 
 /** All that can happen to a task. A released event is never renamed, and gains only optional fields. */
 export const Event = z.discriminatedUnion('type', [
-  event('created', { kind: TaskKind, root: z.string(), brief: Brief, owner: by, replay: z.boolean() }),
+  event('created', {
+    kind: TaskKind,
+    root: z.string(),
+    brief: Brief,
+    owner: by,
+    replay: z.boolean(),
+    parent: Parent.optional(),
+  }),
   event('round-started', {
     origin: RoundOrigin,
     baseTree: TreeId,
@@ -67,7 +92,10 @@ export const Event = z.discriminatedUnion('type', [
     /** The rules in force, as the policy states them. */
     policy: z.object({ hash: z.string(), rules: z.unknown() }),
   }),
-  event('stage-entered', { stage: Stage }),
+  /** Opens a fix with a round that stands for its parent's. The parent's findings and their evidence follow. */
+  event('taken-over', { baseTree: TreeId, resultTree: TreeId }),
+  /** `scratch` is the folder that the implementer works in. */
+  event('stage-entered', { stage: Stage, scratch: z.string().optional() }),
   /** What the harness is doing. With `notice`, the person should still see it when the task has ended. */
   event('progressed', { text: z.string(), notice: z.boolean().optional() }),
   event('agent-started', { profile: AgentProfile }),
@@ -87,11 +115,18 @@ export const Event = z.discriminatedUnion('type', [
   event('settled', { asker: z.string(), action: z.string(), answer: Answer, by }),
   event('budget-changed', { budget: Budget.partial() }),
   event('scope-widened', { patterns: z.array(z.string()) }),
+  /** For the implementer, while it works. */
+  event('noted', { by, text: z.string() }),
   event('stop-requested', { by }),
   event('frozen', { change: Change }),
   event('evidence-stored', { evidence: Evidence }),
   event('checked', { report: CheckReport }),
-  event('lenses-chosen', { lenses: z.array(LensChoice), requireProof: z.array(z.string()), exempt: z.array(Omission) }),
+  event('lenses-chosen', {
+    lenses: z.array(LensChoice),
+    requireProof: z.array(z.string()),
+    exempt: z.array(Omission),
+    estimate: Estimate.optional(),
+  }),
   event('lens-ended', {
     lens: z.string(),
     /** Why it did not finish, or null if it did. */
@@ -99,10 +134,28 @@ export const Event = z.discriminatedUnion('type', [
     inspected: z.array(RepoPath),
     gaps: z.array(Omission),
     remark: z.string().optional(),
+    opened: z.array(z.string()).optional(),
+    requests: z.array(LensRequest.extend({ id: z.string() })).optional(),
     findings: z.array(RaisedFinding),
   }),
+  event('challenged', { finding: z.string(), challenge: Challenge }),
+  event('rounds-compared', { comparison: Comparison }),
+  /** The round goes on, for these lenses and for the challenges that did not finish. */
+  event('review-retried', { by, lenses: z.array(z.string()), budget: Budget }),
   event('round-ended', { problem: Problem.nullable() }),
   event('finding-decided', { finding: z.string(), decided: FindingDecision }),
+  event('finding-queued', { by, finding: z.string(), queued: z.boolean() }),
+  event('lens-answered', { finding: z.string(), exchange: Exchange }),
+  event('commented', { comment: WrittenComment }),
+  event('comment-withdrawn', { by, comment: z.string() }),
+  /** `task` is the fix that takes them up: this one's next round, or a new one. */
+  event('sent-back', {
+    by,
+    findings: z.array(z.string()),
+    comments: z.array(z.string()),
+    note: z.string().optional(),
+    task: z.string(),
+  }),
   event('accepted', {
     by,
     tree: TreeId,

@@ -28,6 +28,10 @@ export const Evidence = z.discriminatedUnion('kind', [
   }),
   z.object({ ...stored, kind: z.literal('test'), test: TestChange }),
   z.object({ ...stored, kind: z.literal('dependency'), card: DependencyCard }),
+  /** The whole of a test that the challenger wrote. It is in neither tree of the change. */
+  z.object({ ...stored, kind: z.literal('reproduction'), path: RepoPath }),
+  /** A note or log that a person attached. It rests on their word, not the harness's. */
+  z.object({ ...stored, kind: z.literal('attestation'), by: z.string(), request: z.string().nullable() }),
 ]);
 export type Evidence = z.infer<typeof Evidence>;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Side } from './change.ts';
 import { RepoPath } from './path.ts';
 
 /** From the worst down. */
@@ -16,13 +17,30 @@ export const Citation = z.object({
 });
 export type Citation = z.infer<typeof Citation>;
 
+/** How sure a model lens says that it is. */
+export const Confidence = z.enum(['high', 'medium', 'low']);
+export type Confidence = z.infer<typeof Confidence>;
+
+/** A `confirmed` finding is one that a person agrees with. It stays open. */
+export const FindingDecision = z.object({
+  decision: z.enum(['dismissed', 'confirmed']),
+  reason: z.string(),
+  by: z.string(),
+  /** The task in which the person dismissed the same fault, if they did not decide this very finding. */
+  carriedFrom: z.string().optional(),
+});
+export type FindingDecision = z.infer<typeof FindingDecision>;
+
 /** A finding as its lens raised it and the harness graded it. */
 export const RaisedFinding = z.object({
   id: z.string(),
   lens: z.string(),
-  /** The kind of fault, for lenses that have rules. */
+  /** Unset for a model-free lens. */
+  model: z.string().optional(),
+  /** The kind of fault. */
   rule: z.string().optional(),
   severity: Severity,
+  confidence: Confidence.optional(),
   grade: Grade,
   title: z.string(),
   detail: z.string(),
@@ -32,17 +50,53 @@ export const RaisedFinding = z.object({
   citations: z.array(Citation),
   /** Why each of its other citations could not be verified. */
   unverified: z.array(z.string()),
+  /** The same for the same fault in another round or task, wherever its lines have moved. */
+  fingerprint: z.string(),
+  /** The finding of this round that tells of the same fault. */
+  duplicateOf: z.string().optional(),
+  /** The person's earlier dismissal of the same fault. */
+  dismissed: FindingDecision.optional(),
 });
 export type RaisedFinding = z.infer<typeof RaisedFinding>;
 
-/** A `confirmed` finding is one that a person agrees with. It stays open. */
-export const FindingDecision = z.object({
-  decision: z.enum(['dismissed', 'confirmed']),
-  reason: z.string(),
-  by: z.string(),
+/** A test that the challenger wrote, and what the harness saw when it ran it. */
+export const Reproduction = z.object({
+  /** The id of the evidence that holds the test. That evidence's tree is the result with the test added. */
+  test: z.string(),
+  path: RepoPath,
+  /** `new`: it cannot run on the base, which lacks the code. `broken`: it failed, but not by an assertion. */
+  runs: z.array(z.object({ side: Side, outcome: z.enum(['passed', 'failed', 'new', 'broken']), log: Citation })),
+  /** It passes on the base or tests new code, fails twice by assertion on the result, and alters nothing. */
+  holds: z.boolean(),
+  /** What the runs show, in a sentence. */
+  summary: z.string(),
 });
-export type FindingDecision = z.infer<typeof FindingDecision>;
+export type Reproduction = z.infer<typeof Reproduction>;
 
+/** What came of trying to refute a finding. No outcome closes it: only a person or a later round does. */
+export const Challenge = z.object({
+  outcome: z.enum(['upheld', 'disputed', 'undecided']),
+  /** The challenger's words or, if it broke off, the cause. */
+  reason: z.string(),
+  finished: z.boolean(),
+  model: z.string(),
+  citations: z.array(Citation),
+  reproduction: Reproduction.nullable(),
+});
+export type Challenge = z.infer<typeof Challenge>;
+
+/** A person's question to the lens about one finding, and its answer. */
+export const Exchange = z.object({
+  by: z.string(),
+  question: z.string(),
+  answer: z.string(),
+  citations: z.array(Citation),
+  /** Why each of its other citations could not be verified. */
+  unverified: z.array(z.string()),
+});
+export type Exchange = z.infer<typeof Exchange>;
+
+/** One fault, in the words of the first lens that raised it, and at the worst severity that any gave it. */
 export interface Finding extends RaisedFinding {
   status: 'open' | 'dismissed';
   decided: FindingDecision | null;
@@ -50,9 +104,32 @@ export interface Finding extends RaisedFinding {
   lenses: string[];
   /** The ids of the evidence that it cites. */
   evidence: string[];
+  /** The same fault in the words of the other lenses. */
+  duplicates: RaisedFinding[];
+  challenge: Challenge | null;
+  exchanges: Exchange[];
+  /** The person has marked it to be sent back. */
+  queued: boolean;
+  /** The round that raised it. If that is an earlier one, it was carried over, and its evidence may be stale. */
+  round: number;
 }
 
 /** Open, and backed by evidence. */
 export function isStanding(finding: Finding): boolean {
   return finding.status === 'open' && finding.grade !== 'unsupported';
+}
+
+export function isWorse(one: Severity, other: Severity): boolean {
+  return Severity.options.indexOf(one) < Severity.options.indexOf(other);
+}
+
+/** The finding in each of its lenses' words. */
+export function accountsOf(finding: Finding): RaisedFinding[] {
+  return [finding, ...finding.duplicates];
+}
+
+/** A model rates it medium or high, its citations hold, and neither a challenger nor a person has judged it. */
+export function awaitsChallenge(finding: Finding): boolean {
+  const weighty = ({ model, severity }: RaisedFinding) => model !== undefined && isWorse(severity, 'low');
+  return isStanding(finding) && !finding.decided && !finding.challenge?.finished && accountsOf(finding).some(weighty);
 }

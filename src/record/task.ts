@@ -1,13 +1,15 @@
 import type { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
 import type { Brief } from './brief.ts';
-import type { Budget, Cost } from './budget.ts';
+import type { Budget, Cost, Estimate } from './budget.ts';
 import type { ChangedFile, Omission, TreeId } from './change.ts';
 import type { Check, CheckReport, Proof } from './check.ts';
-import type { EventOf, LensChoice, Problem, RoundOrigin, SandboxStatus, Stage, TaskKind } from './event.ts';
+import type { EventOf, LensChoice, Parent, Problem, RoundOrigin, SandboxStatus, Stage, TaskKind } from './event.ts';
 import type { Evidence } from './evidence.ts';
 import type { Finding } from './finding.ts';
+import type { Comment, Comparison, OpenRequest } from './follow-up.ts';
 import type { RepoPath } from './path.ts';
 import type { Question } from './question.ts';
+import type { Independence } from './trust.ts';
 
 /** `interrupted`: its process died mid-round. `no-change` and `failed` left nothing to decide on. */
 export type TaskState =
@@ -41,6 +43,8 @@ export interface LensRun extends LensChoice {
   gaps: Omission[];
   /** What a model lens says it did not inspect, in its own words. */
   remark?: string;
+  /** The files and evidence that a model lens opened, as the harness saw it. */
+  opened: string[];
 }
 
 export type Decision = EventOf<'accepted' | 'rejected' | 'reopened' | 'rolled-back' | 'rollback-undone'> & {
@@ -64,7 +68,13 @@ export interface Round {
   /** Changed files that no lens needs to read. */
   exempt: Omission[];
   lenses: LensRun[];
+  estimate: Estimate | null;
   findings: Finding[];
+  requests: OpenRequest[];
+  /** What changed since the round before, and what became of its findings. */
+  comparison: Comparison | null;
+  /** The findings that the person sent back from this round, and the task that took them up. */
+  sentBack: { findings: string[]; task: string }[];
   notices: string[];
   /** What cut the round short. */
   problem: Problem | null;
@@ -80,6 +90,7 @@ export interface TaskRecord extends Round {
   owner: string;
   /** The model's turns were scripted. */
   replay: boolean;
+  parent: Parent | null;
   createdAt: string;
   updatedAt: string;
   /** Time spent in rounds. */
@@ -90,6 +101,8 @@ export interface TaskRecord extends Round {
   events: number;
   /** What the harness is doing. */
   step: string;
+  /** The folder that the implementer works in, while it does. */
+  scratch: string | null;
   stopRequested: boolean;
   budget: Budget;
   cost: Cost;
@@ -102,6 +115,7 @@ export interface TaskRecord extends Round {
   /** Of all rounds. Evidence is stale when it was made for another change than the latest. */
   evidence: (Evidence & { round: number; stale: boolean })[];
   earlierRounds: Round[];
+  comments: Comment[];
   decisions: Decision[];
   /** Its trees are gone, so its change can no longer be shown or accepted. */
   cleanedUp: boolean;
@@ -114,6 +128,7 @@ export interface Task extends TaskRecord {
   verdict: Verdict | null;
   /** Why the verdict is not `clear`, a sentence each. */
   reasons: string[];
+  independence: Independence;
 }
 
 export function isRunning({ state }: Pick<TaskRecord, 'state'>): boolean {

@@ -1,45 +1,68 @@
-import type { Citations } from '../evidence/citations.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import type { Redactor } from '../policy/redact.ts';
+import type { Verified } from '../evidence/citations.ts';
+import { redactData } from '../policy/redact-data.ts';
 import type { DraftFinding, LensReport } from '../record/draft.ts';
-import type { Citation, RaisedFinding } from '../record/finding.ts';
+import { accountsOf, type Citation, type RaisedFinding } from '../record/finding.ts';
+import type { TaskRecord } from '../record/task.ts';
 import { shorten } from '../record/text.ts';
+import { earlierDismissal } from './dismissals.ts';
+import type { Docket } from './docket.ts';
+import { fingerprinter } from './fingerprint.ts';
+import { withDuplicatesMarked } from './grouping.ts';
 
-export interface Recorder {
-  ledger: Ledger;
-  redactor: Redactor;
-  citations: Citations;
-}
+type Graded = Omit<RaisedFinding, 'id'>;
 
-/** Verifies a lens's citations, grades its findings by them, and appends the lens's end to the ledger. */
-export async function recordLens(lens: string, report: LensReport, recorder: Recorder): Promise<void> {
-  const graded: Omit<RaisedFinding, 'id'>[] = [];
-  for (const draft of report.findings) graded.push(await grade(lens, draft, recorder));
-  const incomplete = report.incomplete === undefined ? null : await recorder.redactor.text(report.incomplete);
-  await recorder.ledger.append((task) => {
-    const earlier = [task, ...task.earlierRounds].reduce((sum, round) => sum + round.findings.length, 0);
-    const findings = graded.map((finding, index) => ({ id: `f${earlier + index + 1}`, ...finding }));
-    const { inspected, gaps, remark } = report;
-    return { type: 'lens-ended', lens, incomplete, inspected, gaps, remark, findings };
+/** Verifies a lens's citations, grades and groups its findings, and appends the lens's end to the ledger. */
+export async function recordLens(lens: string, report: LensReport, docket: Docket): Promise<void> {
+  const { ledger, redactor } = docket.session;
+  const { model, inspected, gaps } = report;
+  const fingerprintOf = fingerprinter(docket, lens, model !== undefined);
+  const graded: Graded[] = [];
+  for (const draft of report.findings) {
+    const { at, ...finding } = await grade(draft, docket);
+    const fingerprint = await fingerprintOf(draft, at);
+    const dismissed = await earlierDismissal(docket.workspace, { ...finding, lens, model, fingerprint });
+    graded.push({ ...finding, lens, model, fingerprint, dismissed });
+  }
+  const { incomplete = null, remark, opened, requests } = report;
+  const words = await redactData({ incomplete, remark, opened, requests }, redactor);
+  await ledger.append((task) => {
+    const last = lastFindingNumber(task);
+    const findings = graded.map((finding, index) => ({ id: `f${last + index + 1}`, ...finding }));
+    const asked = [task, ...task.earlierRounds].flatMap((round) => round.requests).length;
+    return {
+      type: 'lens-ended',
+      lens,
+      inspected,
+      gaps,
+      ...words,
+      requests: words.requests?.map((request, index) => ({ ...request, id: `r${asked + index + 1}` })),
+      findings: withDuplicatesMarked(findings, task),
+    };
   });
 }
 
-async function grade(
-  lens: string,
-  draft: DraftFinding,
-  { citations, redactor }: Recorder,
-): Promise<Omit<RaisedFinding, 'id'>> {
+function lastFindingNumber(task: TaskRecord): number {
+  const all = [task, ...task.earlierRounds].flatMap((round) => round.findings.flatMap(accountsOf));
+  return all.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
+}
+
+async function grade(draft: DraftFinding, { citations, session: { redactor } }: Docket) {
   const verified: Citation[] = [];
   const unverified: string[] = draft.citations.length ? [] : ['It cites nothing.'];
+  let at: Verified['at'];
   for (const citation of draft.citations) {
     const outcome = await citations.verify(citation);
-    if (typeof outcome === 'string') unverified.push(await redactor.text(outcome));
-    else verified.push(await outcome.store());
+    if (typeof outcome === 'string') {
+      unverified.push(await redactor.text(outcome));
+    } else {
+      verified.push(await outcome.store());
+      at ??= outcome.at;
+    }
   }
   return {
-    lens,
     rule: draft.rule,
     severity: draft.severity,
+    confidence: draft.confidence,
     grade: unverified.length ? 'unsupported' : draft.reproduced ? 'reproduced' : 'cited',
     title: shorten(await redactor.text(draft.title), 200),
     detail: shorten(await redactor.text(draft.detail), 4000),
@@ -47,5 +70,6 @@ async function grade(
     line: draft.line,
     citations: verified,
     unverified,
-  };
+    at,
+  } satisfies Partial<Graded> & { at: unknown };
 }

@@ -1,74 +1,101 @@
-import type { Session } from '../agent/session.ts';
-import { Citations } from '../evidence/citations.ts';
 import type { CheckedChange } from '../evidence/run-checks.ts';
 import type { Model } from '../models/model.ts';
 import type { LensReport } from '../record/draft.ts';
+import type { EventOf } from '../record/event.ts';
 import { type Failure, messageOf } from '../record/failure.ts';
+import { awaitsChallenge } from '../record/finding.ts';
+import { challenge } from './challenge/challenger.ts';
+import type { Docket } from './docket.ts';
+import { estimateReview } from './estimate.ts';
 import { recordLens } from './findings.ts';
-import type { ChangeUnderReview } from './lens.ts';
 import { reviewChecks } from './lenses/checks.ts';
 import { reviewScope } from './lenses/scope.ts';
 import { STATIC_LENSES } from './lenses/static.ts';
 import { runModelLens } from './model/lens-agent.ts';
-import { chooseLenses } from './selection.ts';
+import type { ModelLens } from './model/lenses.ts';
+import { diffsForModels } from './model/reader.ts';
+import { compareRounds, openEarlier } from './rounds.ts';
+import { chooseLenses, type Grounds } from './selection.ts';
 import { withUnexplainedDependencies } from './unexplained.ts';
 
-interface Means {
-  session: Session;
-  /** Absent when the brief asks for no model. */
-  model: Model | undefined;
+/** Both are absent when the brief asks for no model. */
+type Models = Record<'reviewer' | 'challenger', Model | undefined>;
+
+export interface Means {
+  models: Models;
+  available: ModelLens[];
   /** Runs the checks and records their report. */
   check(): Promise<CheckedChange>;
 }
 
-/**
- * Runs every chosen lens, each apart from the others. Those that need only the diff start at once, beside the checks;
- * model lenses wait for the checks' evidence. Gives back a fault in the model's set-up, if a lens met one.
- */
-export async function reviewChange(change: ChangeUnderReview, means: Means): Promise<Failure | undefined> {
-  const { session, model } = means;
-  const { ledger, redactor, policy, signal } = session;
-  const { lenses, exempt } = await ledger.append(chooseLenses(change.diffs, change.brief, policy));
-  const chosen = lenses.filter(({ skipped }) => skipped === null);
-  const citations = new Citations(ledger, redactor, change.trees, change.diffs);
+/** The lenses that a change gets, and what they will cost. */
+export function planReview(grounds: Grounds, { reviewer, challenger }: Models): EventOf<'lenses-chosen'> {
+  const chosen = chooseLenses(grounds);
+  const paid = chosen.lenses.filter(({ usesModel, skipped }) => usesModel && skipped === null).length;
+  const { wanted } = diffsForModels(grounds.diffs, chosen.exempt);
+  return paid && reviewer && challenger
+    ? { ...chosen, estimate: estimateReview(wanted, paid, reviewer, challenger) }
+    : chosen;
+}
 
-  const run = async (id: string, review: () => LensReport | Promise<LensReport>) => {
-    if (!chosen.some((lens) => lens.id === id)) return;
+/** Chooses the lenses and runs them. Gives back a fault in the models' set-up, if an agent met one. */
+export async function reviewChange(docket: Docket, means: Means): Promise<Failure | undefined> {
+  const { ledger, policy } = docket.session;
+  const open = openEarlier(await ledger.task()).map(({ finding }) => finding);
+  const { lenses } = await ledger.append(planReview({ ...docket.change, policy, ...means, open }, means.models));
+  const chosen = lenses.filter(({ skipped }) => skipped === null).map(({ id }) => id);
+  return runLenses(chosen, docket, means);
+}
+
+/**
+ * Runs these lenses, each apart from the others. Those that need only the diff start at once, beside the checks; model
+ * lenses wait for the checks' evidence. A finding is challenged as soon as its lens ends. `challenger` among the ids
+ * takes up the challenges that did not finish before.
+ */
+export async function runLenses(ids: string[], docket: Docket, means: Means): Promise<Failure | undefined> {
+  const { change, session } = docket;
+  const { ledger, policy, signal } = session;
+  const { reviewer, challenger } = means.models;
+  const { claim, agents, findings } = await ledger.task();
+  const faults: (Failure | undefined)[] = [];
+
+  const taken = new Set(ids.includes('challenger') ? [] : findings.filter(awaitsChallenge).map(({ id }) => id));
+  async function challengeNew(): Promise<void> {
+    if (!challenger || signal.aborted) return;
+    const due = (await ledger.task()).findings.filter((finding) => awaitsChallenge(finding) && !taken.has(finding.id));
+    for (const { id } of due) taken.add(id);
+    faults.push(...(await allSettled(due.map((finding) => challenge(finding, challenger, docket)))));
+  }
+
+  async function run(id: string, review: () => LensReport | Promise<LensReport>): Promise<void> {
+    if (!ids.includes(id)) return;
     let report: LensReport;
     try {
       signal.throwIfAborted();
       report = await review();
     } catch (error) {
-      const incomplete = signal.aborted ? 'It was stopped.' : messageOf(error);
-      report = {
-        findings: [],
-        inspected: [],
-        gaps: change.diffs.map(({ path }) => ({ path, reason: 'the lens broke off' })),
-        incomplete,
-      };
+      const gaps = change.diffs.map(({ path }) => ({ path, reason: 'the lens broke off' }));
+      report = { findings: [], inspected: [], gaps, incomplete: signal.aborted ? 'It was stopped.' : messageOf(error) };
     }
-    await recordLens(id, report, { ledger, redactor, citations });
-  };
+    await recordLens(id, report, docket);
+  }
 
-  const { claim, agents } = await ledger.task();
-  const owesReasons = agents.some((agent) => agent.role === 'implementer' && agent.model !== null);
-  let fault: Failure | undefined;
-  const afterChecks = async () => {
+  async function afterChecks(): Promise<void> {
     await run('checks', async () => reviewChecks(await means.check(), change));
     await ledger.append({ type: 'stage-entered', stage: 'reviewing' });
-    if (!model) return;
-    await allSettled(
-      chosen
-        .filter(({ usesModel }) => usesModel)
-        .map(({ id }) =>
-          run(id, async () => {
-            const { failure, ...report } = await runModelLens({ id, model, change, exempt, citations }, session);
-            if (failure?.kind === 'usage') fault = failure;
-            return report;
-          }),
-        ),
-    );
-  };
+    if (!reviewer) return;
+    const lenses = means.available.map(async (lens) => {
+      await run(lens.id, async () => {
+        const { failure, ...report } = await runModelLens(lens, reviewer, docket);
+        faults.push(failure);
+        return report;
+      });
+      await challengeNew();
+    });
+    await allSettled(lenses);
+  }
+
+  const owesReasons = agents.some((agent) => agent.role === 'implementer' && agent.model !== null);
   await allSettled([
     afterChecks(),
     run('scope', () => reviewScope(change.diffs, policy)),
@@ -79,11 +106,12 @@ export async function reviewChange(change: ChangeUnderReview, means: Means): Pro
       }),
     ),
   ]);
-  return fault;
+  if (!signal.aborted) await compareRounds(docket);
+  return faults.find((fault) => fault?.kind === 'usage');
 }
 
 /** Like `Promise.all`, but nothing is still running when it rejects. */
-async function allSettled(work: Promise<void>[]): Promise<void> {
+async function allSettled<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
-  await Promise.all(work);
+  return Promise.all(work);
 }

@@ -2,35 +2,81 @@ import { isHidden } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { matchingRisks } from '../policy/risks.ts';
 import type { Brief } from '../record/brief.ts';
-import type { ChangedFile, Omission } from '../record/change.ts';
+import type { ChangedFile, FileDiff, Omission } from '../record/change.ts';
 import type { EventOf, LensChoice } from '../record/event.ts';
+import { Failure } from '../record/failure.ts';
+import { accountsOf, type Finding } from '../record/finding.ts';
+import { displayPath } from '../record/path.ts';
+import type { FrozenTree } from '../record/tree.ts';
 import { STATIC_LENSES } from './lenses/static.ts';
-import { MODEL_LENSES } from './model/lenses.ts';
+import { customLenses } from './model/custom.ts';
+import { MODEL_LENSES, type ModelLens } from './model/lenses.ts';
 
-const ALWAYS = ['correctness', 'data-flow'];
+const modelFreeIds = () => ['checks', 'scope', ...STATIC_LENSES.map(({ id }) => id)];
 
-/** Which lenses review a change, and what it must show. Plain code: no model has a say. */
-export function chooseLenses(files: ChangedFile[], brief: Brief, policy: Policy): EventOf<'lenses-chosen'> {
-  const risks = matchingRisks(
-    policy,
-    files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : [path])),
-  );
-  const required = new Set(risks.filter(({ builtIn }) => !builtIn).flatMap(({ lenses }) => lenses));
-  if (policy.checks.length) required.add('checks');
-  const modelFree = ['checks', 'scope', ...STATIC_LENSES.map(({ id }) => id)];
-  const ids = new Set([...modelFree, ...ALWAYS, ...risks.flatMap(({ lenses }) => lenses)]);
-  const lenses = [...ids].map((id): LensChoice => {
-    const usesModel = !modelFree.includes(id);
-    return { id, usesModel, required: required.has(id), skipped: whySkipped(id, usesModel, brief) };
-  });
-  const requireProof = risks.filter((risk) => risk.requireProof).map(({ name }) => name);
-  return { type: 'lenses-chosen', lenses, requireProof, exempt: files.flatMap((file) => exemption(file, policy)) };
+/** The model lenses on offer: ours, and those in the tree that supplies the rules. */
+export async function availableLenses(rules: FrozenTree, { lenses: asked }: Pick<Brief, 'lenses'>) {
+  const builtIn = [...modelFreeIds(), ...MODEL_LENSES.map(({ id }) => id), 'implementer', 'challenger', 'harness'];
+  const available = [...MODEL_LENSES, ...(await customLenses(rules, builtIn))];
+  const ids = available.map(({ id }) => id);
+  const unknown = asked.find((id) => !ids.includes(id) && !modelFreeIds().includes(id));
+  if (unknown === undefined) return available;
+  throw new Failure('usage', 'unknown-lens', `There is no lens "${unknown}". The model lenses are ${ids.join(', ')}.`);
 }
 
-function whySkipped(id: string, usesModel: boolean, { noChecks, noModel }: Brief): string | null {
-  if (id === 'checks' && noChecks) return 'You chose to run no checks.';
-  if (usesModel && !MODEL_LENSES.has(id)) return 'There is no lens of that name.';
-  return usesModel && noModel ? 'This review uses no model.' : null;
+export interface Grounds {
+  diffs: FileDiff[];
+  brief: Brief;
+  policy: Policy;
+  available: ModelLens[];
+  /** Findings of earlier rounds that are still open. */
+  open: Finding[];
+}
+
+/** Which lenses review a change, and what it must show. Plain code: no model has a say. */
+export function chooseLenses(grounds: Grounds): EventOf<'lenses-chosen'> {
+  const { diffs, brief, policy, available, open } = grounds;
+  const risks = matchingRisks(
+    policy,
+    diffs.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : [path])),
+  );
+  const reasons = new Map(modelFreeIds().map((id) => [id, 'It needs no model, so every change gets it.']));
+  const add = (id: string, why: string | undefined) => why && !reasons.has(id) && reasons.set(id, why);
+  const addRisks = (builtIn: boolean) => {
+    for (const { name, paths, lenses } of risks.filter((risk) => risk.builtIn === builtIn)) {
+      for (const id of lenses)
+        add(id, `${displayPath(paths[0]!)} is under the ${builtIn ? 'built-in' : "policy's"} risk "${name}".`);
+    }
+  };
+
+  addRisks(false);
+  for (const id of brief.lenses) add(id, 'You asked for it.');
+  // Naming lenses replaces our own choice, but not the lead's.
+  const exempt = diffs.flatMap((file) => exemption(file, policy));
+  const readable = diffs.filter(({ path }) => !exempt.some((one) => one.path === path));
+  for (const { id, custom, trigger } of available) if (custom || !brief.lenses.length) add(id, trigger(readable));
+  if (!brief.lenses.length) addRisks(true);
+  if (!brief.lenses.length && brief.securityQuestion)
+    for (const id of ['data-flow', 'auth-crypto']) add(id, 'The brief asks a security question.');
+  for (const finding of open) {
+    const lenses = accountsOf(finding).filter(({ lens }) => available.some(({ id }) => id === lens));
+    for (const { lens } of lenses) add(lens, `It raised ${finding.id}, which is still open.`);
+  }
+
+  const required = new Set(risks.filter(({ builtIn }) => !builtIn).flatMap(({ lenses }) => lenses));
+  if (policy.checks.length) required.add('checks');
+  const lenses = [...reasons].map(([id, why]): LensChoice => {
+    const usesModel = !modelFreeIds().includes(id);
+    return { id, usesModel, why, required: required.has(id), skipped: whySkipped(id, usesModel, grounds) };
+  });
+  const requireProof = risks.filter((risk) => risk.requireProof).map(({ name }) => name);
+  return { type: 'lenses-chosen', lenses, requireProof, exempt };
+}
+
+function whySkipped(id: string, usesModel: boolean, { brief, available }: Grounds): string | null {
+  if (id === 'checks' && brief.noChecks) return 'You chose to run no checks.';
+  if (usesModel && !available.some((lens) => lens.id === id)) return `The base has no .countersign/lenses/${id}.md.`;
+  return usesModel && brief.noModel ? 'This review uses no model.' : null;
 }
 
 function exemption({ path, oldPath, binary, additions, deletions }: ChangedFile, policy: Policy): Omission[] {

@@ -1,18 +1,20 @@
-import { isStanding } from '../record/finding.ts';
+import { awaitsChallenge, isStanding } from '../record/finding.ts';
 import { displayPath } from '../record/path.ts';
 import { isRunning, type Task, type TaskRecord } from '../record/task.ts';
 import { count, nameSome } from '../record/text.ts';
+import { independenceOf } from './independence.ts';
 
 /** These judge a file's path or its effect on the tests. Neither reads it. */
 const LENSES_THAT_READ_NO_TEXT = new Set(['scope', 'checks']);
 
 /** `clear` is never a default: it is what is left when nothing blocks and nothing is missing. */
 export function withVerdict(task: TaskRecord): Task {
-  if (isRunning(task)) return { ...task, verdict: null, reasons: [] };
+  const independence = independenceOf(task);
+  if (isRunning(task)) return { ...task, verdict: null, reasons: [], independence };
   const blocks = [...blocking(task)];
   const gaps = [...new Set(missing(task))];
   const verdict = blocks.length ? 'blocked' : gaps.length ? 'incomplete' : 'clear';
-  return { ...task, verdict, reasons: [...blocks, ...gaps] };
+  return { ...task, verdict, reasons: [...blocks, ...gaps], independence };
 }
 
 function* blocking({ report, findings }: TaskRecord): Generator<string> {
@@ -37,6 +39,7 @@ function* missing(task: TaskRecord): Generator<string> {
   } else {
     yield* missingChecks(task);
     yield* missingReview(task);
+    yield* missingJudgement(task);
   }
 }
 
@@ -60,4 +63,13 @@ function* missingReview({ lenses, files, exempt }: TaskRecord): Generator<string
   const covered = new Set([...readers.flatMap(({ inspected }) => inspected), ...exempt.map(({ path }) => path)]);
   const unread = files.filter(({ path }) => !covered.has(path)).map(({ path }) => displayPath(path));
   if (unread.length) yield `No lens read ${nameSome(unread)}.`;
+}
+
+function* missingJudgement({ findings }: TaskRecord): Generator<string> {
+  for (const finding of findings) {
+    const { id, grade, lenses, decided, challenge } = finding;
+    if (awaitsChallenge(finding)) yield `The challenge of ${id} did not finish. ${challenge?.reason ?? ''}`.trim();
+    if (grade === 'unsupported' && lenses.length > 1 && decided?.decision !== 'dismissed')
+      yield `${lenses.join(' and ')} agree on ${id}, but have no evidence for it. Look at it, then dismiss it or send it back.`;
+  }
 }

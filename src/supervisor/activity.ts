@@ -1,4 +1,4 @@
-import { formatUsd, totalTokens } from '../record/budget.ts';
+import { estimateText, formatUsd, totalTokens } from '../record/budget.ts';
 import type { Entry, Event } from '../record/event.ts';
 import { displayPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
@@ -39,6 +39,9 @@ function actorOf(event: Event): string {
   if (event.type === 'lens-ended') return event.lens;
   if (event.type === 'asked') return event.question.asker;
   if (event.type === 'finding-decided') return event.decided.by;
+  if (event.type === 'challenged') return 'challenger';
+  if (event.type === 'commented') return event.comment.by;
+  if (event.type === 'lens-answered') return event.exchange.by;
   return event.type === 'created' ? event.owner : 'harness';
 }
 
@@ -115,9 +118,39 @@ function describe(event: Event): string | undefined {
       return `Marked as an incident: ${event.reason}`;
     case 'cleaned-up':
       return 'Clean-up freed its change';
-    case 'claimed':
+    case 'taken-over':
+      return 'Took over the findings that were sent back';
+    case 'noted':
+      return `Told the implementer: ${event.text}`;
+    case 'lenses-chosen': {
+      const { estimate, lenses } = event;
+      const ids = lenses.filter(({ usesModel, skipped }) => usesModel && !skipped).map(({ id }) => id);
+      return estimate && `Model lenses: ${ids.join(', ')}. ${estimateText(estimate)}`;
+    }
+    case 'challenged':
+      return `${event.finding} is ${event.challenge.outcome}${because(event.challenge.reason)}`;
+    case 'rounds-compared': {
+      const { fates, round } = event.comparison;
+      const resolved = fates.filter(({ outcome }) => outcome === 'resolved').length;
+      return fates.length ? `Resolved ${resolved} of ${count(fates.length, 'finding')} of round ${round}` : undefined;
+    }
+    case 'review-retried':
+      return `Retried ${event.lenses.join(', ') || 'the challenger'}`;
+    case 'finding-queued':
+      return event.queued ? `Marked ${event.finding} to be sent back` : `Took the mark off ${event.finding}`;
+    case 'lens-answered':
+      return `Asked about ${event.finding}: ${event.exchange.question}`;
+    case 'commented':
+      return `Commented: ${event.comment.text}`;
+    case 'comment-withdrawn':
+      return `Withdrew the comment ${event.comment}`;
+    case 'sent-back':
+      return `Sent ${[...event.findings, ...event.comments].join(', ') || 'the change'} back, in task ${event.task}${because(event.note ?? null)}`;
     case 'evidence-stored':
-    case 'lenses-chosen':
+      return event.evidence.kind === 'attestation'
+        ? `${event.evidence.by} attached ${event.evidence.title}`
+        : undefined;
+    case 'claimed':
       return undefined;
   }
 }

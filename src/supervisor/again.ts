@@ -1,23 +1,30 @@
-import { containsMask } from '../policy/redact.ts';
+import { userName } from '../git/checkout.ts';
+import { literalScope } from '../record/brief.ts';
 import type { Budget } from '../record/budget.ts';
 import type { TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import type { Round, Task } from '../record/task.ts';
 import { nameSome } from '../record/text.ts';
+import type { TestFile } from '../review/challenge/sighting.ts';
 import { mergedTrees } from '../workspace/apply.ts';
 import { salvage } from '../workspace/scratch.ts';
 import { subsetTree } from '../workspace/subset.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { prepareRound, type RoundTrees } from './round/prepare.ts';
 import { type Started, startRound } from './round/run.ts';
+import { replayActOf } from './sample.ts';
+import { packParcel, sentBack, testOf, treeWithTests } from './send-back.ts';
 import { parseBrief, todaysTrees } from './start.ts';
-import { requireState } from './states.ts';
+import { requireState, requireTrees, requireUnmasked } from './states.ts';
+import { startFixFrom, type TakeOver } from './take-over.ts';
 
 export type Again = (
   | { origin: 'redo' | 'recheck' | 'merged' }
   | { origin: 'resume'; note?: string; /** Patterns to add to the scope. */ scope?: string[] }
+  | ({ origin: 'send-back' } & TakeOver)
   | { origin: 'subset'; hunks: string[]; files: RepoPath[] }
+  | { origin: 'test-added'; finding: string }
 ) & {
   /** New totals for the whole task. */
   budget?: Partial<Budget>;
@@ -28,56 +35,75 @@ export function wholeRound(task: Task): (Round & { baseTree: TreeId; resultTree:
   const rounds = [...task.earlierRounds, task];
   return rounds.findLast(
     (round): round is Round & { baseTree: TreeId; resultTree: TreeId } =>
-      round.origin !== 'subset' && round.resultTree !== null,
+      round.origin !== 'subset' && round.origin !== 'taken-over' && round.resultTree !== null,
   );
 }
 
-/** Starts another round of a task that is not decided yet. */
+/** Starts another round of a task that is not decided yet. Sending back a review's findings starts a new task. */
 export async function startAgain(desk: Desk, id: string, how: Again): Promise<Started> {
   requireTrust(desk);
   const ledger = await desk.tasks.find(id);
+  const { origin } = how;
+  if (how.origin === 'send-back' && (await ledger.task()).kind !== 'fix') {
+    const parent = await desk.tasks.read(ledger);
+    requireState(parent, 'sent back', ['awaiting-decision', 'accepted', 'rejected']);
+    requireTrees(parent);
+    return startFixFrom(desk, ledger, parent, how);
+  }
   const lease = await desk.tasks.hold(ledger, 'running');
   try {
     const task = await desk.tasks.readHeld(ledger);
-    requireState(task, 'run again', ['awaiting-decision', 'interrupted', 'failed', 'no-change', 'rolled-back']);
-    const { origin } = how;
-    const implement = origin === 'redo' || origin === 'resume';
-    if (task.kind !== 'fix' && origin !== 'recheck') {
-      throw new Failure(
-        'refused',
-        'not-a-fix',
-        `Task ${task.id} is a ${task.kind}, so it has no work of an implementer to take up.`,
-      );
-    }
-    const commands = [...task.brief.checks, ...(implement && task.brief.agent ? [task.brief.agent.command] : [])];
-    if (commands.some(containsMask)) {
-      throw new Failure(
-        'refused',
-        'masked-command',
-        `A command of task ${task.id} held a secret, which was not stored. Start a new task.`,
-      );
-    }
+    const implement = origin === 'redo' || origin === 'resume' || origin === 'send-back';
+    requireFitting(task, how);
+    requireUnmasked(task, [...task.brief.checks, ...(implement && task.brief.agent ? [task.brief.agent.command] : [])]);
+    const parcel = how.origin === 'send-back' ? await packParcel(desk.workspace, task, how) : undefined;
+    const tests =
+      how.origin === 'test-added' ? [await testOf(desk.workspace, task, how.finding)] : (parcel?.tests ?? []);
+    const added = (how.origin === 'resume' && how.scope) || tests.map(({ path }) => literalScope(path));
     // An empty scope is everything already.
-    const patterns = (how.origin === 'resume' && task.brief.scope.length > 0 && how.scope) || [];
+    const patterns = task.brief.scope.length > 0 ? added : [];
     const scope = [...task.brief.scope, ...patterns];
     const brief = parseBrief({ ...task.brief, scope, budget: { ...task.brief.budget, ...how.budget } });
-    const notes = how.origin === 'resume' ? resumeNotes(task, how.note) : [];
     const round = await prepareRound(desk, {
       origin,
       brief,
       implement,
-      notes,
-      replay: task.replay,
-      trees: () => treesFor(desk, task, how),
+      notes: how.origin === 'resume' ? resumeNotes(task, how.note) : parcel && [parcel.text],
+      replay: replayActOf(task, origin),
+      parent: task.parent,
+      trees: () => treesFor(desk, task, how, tests),
     });
-    if (how.budget && Object.keys(how.budget).length)
-      await ledger.append({ type: 'budget-changed', budget: brief.budget });
-    if (patterns.length) await ledger.append({ type: 'scope-widened', patterns });
-    return await startRound(desk, { ledger, lease }, round);
+    return await startRound(desk, { ledger, lease }, round, async () => {
+      if (how.budget && Object.keys(how.budget).length)
+        await ledger.append({ type: 'budget-changed', budget: brief.budget });
+      if (patterns.length) await ledger.append({ type: 'scope-widened', patterns });
+      if (parcel) await ledger.append(sentBack(parcel, task.id, await userName(desk.workspace.root)));
+    });
   } catch (error) {
     await lease.release();
     throw error;
   }
+}
+
+function requireFitting(task: Task, how: Again): void {
+  const { id, kind } = task;
+  if (how.origin === 'send-back' || how.origin === 'test-added')
+    requireState(task, how.origin === 'send-back' ? 'sent back' : 'given a test', ['awaiting-decision', 'rolled-back']);
+  requireState(task, 'run again', ['awaiting-decision', 'interrupted', 'failed', 'no-change', 'rolled-back']);
+  if (kind !== 'fix' && how.origin !== 'recheck') {
+    const advice = how.origin === 'test-added' ? ' Send the finding back with its test instead.' : '';
+    throw new Failure(
+      'refused',
+      'not-a-fix',
+      `Task ${id} is a ${kind}, so it has no work of an implementer to take up.${advice}`,
+    );
+  }
+  if (how.origin === 'send-back' && how.agent)
+    throw new Failure(
+      'usage',
+      'bad-brief',
+      `Task ${id} is a fix, and goes back to its own implementer. Name no other.`,
+    );
 }
 
 function resumeNotes({ files, agents }: Task, note: string | undefined): string[] {
@@ -94,10 +120,16 @@ function resumeNotes({ files, agents }: Task, note: string | undefined): string[
   ];
 }
 
-async function treesFor(desk: Desk, task: Task, how: Again): Promise<RoundTrees> {
+async function treesFor(desk: Desk, task: Task, how: Again, tests: TestFile[]): Promise<RoundTrees> {
   const { workspace } = desk;
   if (how.origin === 'redo') return todaysTrees(desk);
   const { baseTree, resultTree } = task;
+  if (how.origin === 'send-back' || how.origin === 'test-added')
+    return {
+      baseTree: baseTree!,
+      resultTree: await treeWithTests(workspace, resultTree!, tests),
+      leftOut: task.leftOut,
+    };
   if (how.origin === 'merged' && baseTree && resultTree) return mergedTrees(workspace, { baseTree, resultTree });
   const unfrozen = baseTree && !resultTree ? await salvage(workspace, task.id) : undefined;
   const work =
@@ -112,6 +144,8 @@ async function treesFor(desk: Desk, task: Task, how: Again): Promise<RoundTrees>
 
 /** For a task that broke off before it had any work. */
 async function firstTrees(desk: Desk, task: Task): Promise<RoundTrees> {
+  const reviewed = task.parent && (task.earlierRounds[0] ?? task).resultTree;
+  if (reviewed) return { baseTree: reviewed, resultTree: reviewed, leftOut: [] };
   if (task.kind === 'fix') return todaysTrees(desk);
   throw new Failure('refused', 'no-change', `Task ${task.id} broke off before it had a change. Start a new review.`);
 }

@@ -6,7 +6,6 @@ import { createRedactor } from '../policy/redact.ts';
 import type { TreeId } from '../record/change.ts';
 import type { Event, Written } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
-import type { FindingDecision } from '../record/finding.ts';
 import type { Task } from '../record/task.ts';
 import { applyToCheckout, previewWrite, type Resolution, type Write } from '../workspace/apply.ts';
 import { acceptToBranch } from '../workspace/branch.ts';
@@ -150,31 +149,6 @@ export function reopen(desk: Desk, id: string): Promise<Task> {
     requireTrees(task);
     return ledger.append({ type: 'reopened', by });
   });
-}
-
-/** Findings appear while a round runs, and can be decided then too. */
-export async function decideFinding(
-  desk: Desk,
-  id: string,
-  finding: string,
-  decision: FindingDecision['decision'],
-  text: string,
-): Promise<Task> {
-  requireTrust(desk);
-  const ledger = await desk.tasks.find(id);
-  const reason =
-    decision === 'dismissed' ? await requireReason(text, 'dismissing a finding') : ((await reasonOf(text)) ?? '');
-  const by = await userName(desk.workspace.root);
-  await ledger.append(({ findings }) => {
-    if (findings.some((one) => one.id === finding))
-      return { type: 'finding-decided', finding, decided: { decision, reason, by } };
-    throw new Failure(
-      'usage',
-      'unknown-finding',
-      `Task ${ledger.id} has no finding "${finding}". Show the task to see their ids.`,
-    );
-  });
-  return desk.tasks.read(ledger);
 }
 
 export async function markIncident(desk: Desk, id: string, text: string): Promise<Task> {

@@ -13,7 +13,9 @@ import type { Check } from '../record/check.ts';
 import type { SandboxStatus } from '../record/event.ts';
 import { errnoOf, Failure } from '../record/failure.ts';
 import type { Permissions } from '../record/permissions.ts';
+import { shorten } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
+import { availableLenses } from '../review/selection.ts';
 import { openSandbox } from '../sandbox/sandbox.ts';
 import { snapshot } from '../workspace/snapshot.ts';
 import { frozenTree } from '../workspace/trees.ts';
@@ -58,6 +60,13 @@ export async function permissionsFor(desk: Desk, input: Partial<BriefInput>): Pr
   const { policy, checks, sandbox } = await planFor(desk, brief);
   const approvals = await new Grants(desk.workspace, 'approvals').list();
   return permissionsOf({ ...narrowPolicy(policy, brief), checks }, sandbox, approvals);
+}
+
+export async function lensesOnOffer(desk: Desk): Promise<{ id: string; about: string; custom: boolean }[]> {
+  const lenses = await availableLenses(await today(desk), { lenses: [] });
+  return lenses.map(({ id, speciality, custom = false }) => {
+    return { id, custom, about: shorten(speciality.split('\n', 1)[0]!.replace(/^#+ */, ''), 120) };
+  });
 }
 
 export interface Attempt {

@@ -5,7 +5,9 @@ import { commitNewRepository } from '../git/new-repository.ts';
 import type { Model } from '../models/model.ts';
 import { replayModel } from '../models/replay.ts';
 import type { BriefInput } from '../record/brief.ts';
+import type { RoundOrigin } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
+import type { TaskRecord } from '../record/task.ts';
 import script from './sample-replay.json';
 
 export const SAMPLE_BRIEF = {
@@ -27,7 +29,17 @@ export async function isSample(root: string): Promise<boolean> {
   return (await readFile(join(root, 'package.json'), 'utf8').catch(() => '')).includes('"name": "countersign-sample"');
 }
 
+/** The replay has two acts: the fix, and its mending once the person has sent it back. */
+export type ReplayAct = keyof typeof script;
+
+/** The act that a further round of a task plays, if the task is a replay. */
+export function replayActOf(task: TaskRecord, origin: RoundOrigin): ReplayAct | undefined {
+  const origins = [...task.earlierRounds.map((round) => round.origin), task.origin, origin];
+  const act = origins.findLast((one) => one === 'send-back' || one === 'redo') === 'send-back' ? 'mend' : 'fix';
+  return task.replay ? act : undefined;
+}
+
 /** The script ships with the product, so no repository can supply one. */
-export function sampleReplay(): Model {
-  return replayModel(script);
+export function sampleReplay(act: ReplayAct): Model {
+  return replayModel(script[act]);
 }

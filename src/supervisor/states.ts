@@ -1,3 +1,5 @@
+import { containsMask } from '../policy/redact.ts';
+import type { TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import type { Task, TaskState } from '../record/task.ts';
 
@@ -24,4 +26,37 @@ export function requireState({ id, state }: Task, action: string, allowed: TaskS
 export function requireTrees({ id, cleanedUp }: Task): void {
   if (cleanedUp)
     throw new Failure('refused', 'cleaned-up', `Clean-up has freed the change of task ${id}. Start a new task.`);
+}
+
+export function requireUnmasked({ id }: Task, commands: string[]): void {
+  if (commands.some(containsMask))
+    throw new Failure(
+      'refused',
+      'masked-command',
+      `A command of task ${id} held a secret, which was not stored. Start a new task.`,
+    );
+}
+
+export interface WhichDiff {
+  /** The latest, if unset. */
+  round?: number;
+  /** From the result of the round before, rather than from the base. */
+  sinceLast?: boolean;
+}
+
+/** Undefined when the round has no change. */
+export function treesOf(
+  task: Task,
+  { round: number = task.round, sinceLast }: WhichDiff,
+): [TreeId, TreeId] | undefined {
+  requireTrees(task);
+  const rounds = [...task.earlierRounds, task];
+  const round = rounds.find((one) => one.round === number);
+  const before = rounds.findLast((one) => one.round < number && one.resultTree);
+  if (!round)
+    throw new Failure('usage', 'unknown-round', `Task ${task.id} has no round ${number}. Its latest is ${task.round}.`);
+  if (sinceLast && !before)
+    throw new Failure('usage', 'unknown-round', `Task ${task.id} has no change before round ${number}.`);
+  const from = sinceLast ? before!.resultTree : round.baseTree;
+  return from && round.resultTree ? [from, round.resultTree] : undefined;
 }

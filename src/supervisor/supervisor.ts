@@ -6,15 +6,18 @@ import type { CommandRuling } from '../policy/command.ts';
 import { createRedactor } from '../policy/redact.ts';
 import { redactData } from '../policy/redact-data.ts';
 import type { BriefInput } from '../record/brief.ts';
+import type { Budget } from '../record/budget.ts';
 import type { FileDiff, TreeId } from '../record/change.ts';
 import type { EvidencePage } from '../record/evidence.ts';
 import { Failure } from '../record/failure.ts';
 import type { FindingDecision } from '../record/finding.ts';
+import type { CommentPlace } from '../record/follow-up.ts';
 import type { Overview } from '../record/overview.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { Permissions } from '../record/permissions.ts';
 import type { Answer } from '../record/question.ts';
 import { isRunning, type Task } from '../record/task.ts';
+import type { LensRecord } from '../record/trust.ts';
 import type { Resolution } from '../workspace/apply.ts';
 import { diffTrees, patchOf } from '../workspace/diff.ts';
 import { diskUse } from '../workspace/disk.ts';
@@ -28,12 +31,15 @@ import { cleanUpTasks } from './clean-up.ts';
 import * as decisions from './decisions.ts';
 import { Grants } from './grants.ts';
 import { type Desk, type Host, requireTrust } from './host.ts';
-import { type Attempt, createPolicy, explain, permissionsFor, type Plan, planFor } from './outlook.ts';
+import { type Attempt, createPolicy, explain, permissionsFor, lensesOnOffer, type Plan, planFor } from './outlook.ts';
+import { lensRecords } from './lens-records.ts';
 import { answerQuestion } from './questions.ts';
 import { recover } from './recovery.ts';
+import * as remarks from './remarks.ts';
+import { askLens, startRetry } from './revisit.ts';
 import type { Started } from './round/run.ts';
-import { startFix, startReview } from './start.ts';
-import { requireTrees } from './states.ts';
+import { foreseeReview, type ReviewOutlook, startFix, startReview } from './start.ts';
+import { treesOf, type WhichDiff } from './states.ts';
 import { Tasks } from './tasks.ts';
 import { watchTasks } from './watch.ts';
 
@@ -78,13 +84,30 @@ export class Supervisor {
     return this.track(startAgain(this.desk, id, how));
   }
 
+  /** Runs these lenses of the latest round again or, with none named, all that did not finish. */
+  retry(id: string, lenses: string[] = [], budget?: Partial<Budget>): Promise<Started> {
+    return this.track(startRetry(this.desk, id, lenses, budget));
+  }
+
+  /** Resolves when the lens has answered. The answer is the last of the finding's `exchanges`. */
+  askLens(id: string, finding: string, question: string): Promise<Task> {
+    const asking = askLens(this.desk, id, finding, question);
+    this.awaitOnClose(asking);
+    return asking;
+  }
+
+  foresee(brief: Partial<BriefInput>, range: { base?: string; head?: string } = {}): Promise<ReviewOutlook> {
+    return foreseeReview(this.desk, brief, range);
+  }
+
   private track(starting: Promise<Started>): Promise<Started> {
-    const over: Promise<unknown> = starting
-      .then(({ done }) => done)
-      .catch(() => undefined)
-      .finally(() => this.rounds.delete(over));
-    this.rounds.add(over);
+    this.awaitOnClose(starting.then(({ done }) => done));
     return starting;
+  }
+
+  private awaitOnClose(work: Promise<unknown>): void {
+    const over: Promise<unknown> = work.catch(() => undefined).finally(() => this.rounds.delete(over));
+    this.rounds.add(over);
   }
 
   // Steering a round, whichever process runs it.
@@ -104,6 +127,10 @@ export class Supervisor {
       await redactData(answer, createRedactor()),
       await userName(this.root),
     );
+  }
+
+  note(id: string, text: string): Promise<Task> {
+    return remarks.note(this.desk, id, text);
   }
 
   // Reading.
@@ -140,20 +167,14 @@ export class Supervisor {
     return readPage(ledger.blobs, evidence, range);
   }
 
-  async diff(id: string): Promise<FileDiff[]> {
-    const trees = await this.treesOf(id);
+  async diff(id: string, which: WhichDiff = {}): Promise<FileDiff[]> {
+    const trees = treesOf(await this.show(id), which);
     return trees ? diffTrees(this.desk.workspace, ...trees) : [];
   }
 
-  async patch(id: string): Promise<Uint8Array> {
-    const trees = await this.treesOf(id);
+  async patch(id: string, which: WhichDiff = {}): Promise<Uint8Array> {
+    const trees = treesOf(await this.show(id), which);
     return trees ? patchOf(this.desk.workspace, ...trees) : new Uint8Array();
-  }
-
-  private async treesOf(id: string): Promise<[TreeId, TreeId] | undefined> {
-    const task = await this.show(id);
-    requireTrees(task);
-    return task.baseTree && task.resultTree ? [task.baseTree, task.resultTree] : undefined;
   }
 
   /** The tree that these hunks and files of the whole work would make. */
@@ -194,7 +215,24 @@ export class Supervisor {
   }
 
   decideFinding(id: string, finding: string, decision: FindingDecision['decision'], reason: string): Promise<Task> {
-    return decisions.decideFinding(this.desk, id, finding, decision, reason);
+    return remarks.decideFinding(this.desk, id, finding, decision, reason);
+  }
+
+  /** Marks a finding to go with the next send-back, or takes the mark off. */
+  queueFinding(id: string, finding: string, queued: boolean): Promise<Task> {
+    return remarks.queueFinding(this.desk, id, finding, queued);
+  }
+
+  comment(id: string, text: string, place: CommentPlace = {}): Promise<Task> {
+    return remarks.comment(this.desk, id, text, place);
+  }
+
+  withdrawComment(id: string, comment: string): Promise<Task> {
+    return remarks.withdrawComment(this.desk, id, comment);
+  }
+
+  attest(id: string, attestation: remarks.Attestation): Promise<Task> {
+    return remarks.attest(this.desk, id, attestation);
   }
 
   markIncident(id: string, reason: string): Promise<Task> {
@@ -227,6 +265,15 @@ export class Supervisor {
 
   createPolicy(): Promise<string> {
     return createPolicy(this.desk);
+  }
+
+  /** The model lenses that a brief can name. */
+  lenses(): ReturnType<typeof lensesOnOffer> {
+    return lensesOnOffer(this.desk);
+  }
+
+  lensRecords(): Promise<LensRecord[]> {
+    return lensRecords(this.desk);
   }
 
   async overview(): Promise<Overview> {

@@ -3,7 +3,7 @@ import { mkdir, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Lease, leaseHolder, tryLease } from '../ledger/lease.ts';
 import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
-import { abandonLenses } from '../ledger/round.ts';
+import { abandonAgents, abandonLenses } from '../ledger/round.ts';
 import type { EventOf } from '../record/event.ts';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
 import { isRunning, type Task } from '../record/task.ts';
@@ -93,15 +93,13 @@ export class Tasks {
   async readHeld(ledger: Ledger): Promise<Task> {
     const task = await ledger.task();
     if (!isRunning(task)) return withVerdict(task);
-    const agents = task.agents.map((lane) =>
-      lane.exit ? lane : { ...lane, exit: 'stopped' as const, step: 'It was interrupted.' },
-    );
     return withVerdict({
       ...task,
       state: 'interrupted',
       step: '',
       questions: [],
-      agents,
+      scratch: null,
+      agents: abandonAgents(task.agents),
       lenses: abandonLenses(task.lenses),
     });
   }

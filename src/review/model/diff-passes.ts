@@ -4,8 +4,8 @@ import { type FileDiff, type Omission, pathOnSide } from '../../record/change.ts
 import { displayPath, type RepoPath } from '../../record/path.ts';
 
 /** About 30,000 tokens, which leaves a lens room to read around the diff. */
-const PASS_CHARACTERS = 100_000;
-const MOST_PASSES = 6;
+export const PASS_CHARACTERS = 100_000;
+export const MOST_PASSES = 6;
 
 const MARKS = { context: ' ', added: '+', removed: '-' };
 

@@ -4,13 +4,24 @@ import dataFlow from './prompts/data-flow.md';
 import runtime from './prompts/runtime.md';
 import supplyChain from './prompts/supply-chain.md';
 import tests from './prompts/tests.md';
+import * as triggers from './triggers.ts';
 
-/** Each model lens's speciality. A new one is one prompt and one line here. */
-export const MODEL_LENSES = new Map([
-  ['correctness', correctness],
-  ['data-flow', dataFlow],
-  ['auth-crypto', authCrypto],
-  ['runtime', runtime],
-  ['supply-chain', supplyChain],
-  ['tests', tests],
-]);
+export interface ModelLens {
+  id: string;
+  /** How the best reviewer of its speciality works. */
+  speciality: string;
+  /** A lead wrote it, in the repository. */
+  custom?: boolean;
+  /** Why the change calls for it, if it does. */
+  trigger: triggers.Trigger;
+}
+
+/** A new one is one prompt and one line here. */
+export const MODEL_LENSES: ModelLens[] = [
+  { id: 'correctness', speciality: correctness, trigger: () => 'Every change gets it.' },
+  { id: 'data-flow', speciality: dataFlow, trigger: triggers.sourceChanged },
+  { id: 'auth-crypto', speciality: authCrypto, trigger: triggers.touchesAccess },
+  { id: 'runtime', speciality: runtime, trigger: triggers.touchesResources },
+  { id: 'supply-chain', speciality: supplyChain, trigger: triggers.touchesSupply },
+  { id: 'tests', speciality: tests, trigger: triggers.needsTests },
+];

@@ -5,17 +5,16 @@ import { browseTools } from '../../agent/tools/browse.ts';
 import { excerpt, LINE_RANGE } from '../../agent/tools/excerpt.ts';
 import { repoPathOf } from '../../agent/tools/repo-path.ts';
 import { permitPath } from '../../agent/tools/scratch-file.ts';
-import type { Citations } from '../../evidence/citations.ts';
 import { Side } from '../../record/change.ts';
-import type { Evidence } from '../../record/evidence.ts';
-import type { ChangeUnderReview } from '../lens.ts';
+import { shorten } from '../../record/text.ts';
+import type { Reader } from './reader.ts';
 
 const side = Side.default('result');
 
-/** A lens reads the two frozen trees and the checks' evidence. It has no tool that writes. */
-export function readingTools({ trees }: ChangeUnderReview, evidence: Evidence[], citations: Citations): Tool[] {
-  return [
-    ...browseTools((chosen) => Promise.resolve(trees[chosen]), { sided: true }),
+/** A reviewer reads the two frozen trees and the checks' evidence. It has no tool that writes to them. */
+export function readingTools({ docket: { change, citations }, evidence, opened }: Reader): Tool[] {
+  const tools = [
+    ...browseTools((chosen) => Promise.resolve(change.trees[chosen]), { sided: true }),
     defineTool({
       name: 'read',
       description: 'Read a text file. Each line comes after its number and a tab.',
@@ -41,4 +40,23 @@ export function readingTools({ trees }: ChangeUnderReview, evidence: Evidence[],
       },
     }),
   ];
+  return tools.map((tool) => (tool.name === 'list' ? tool : noting(tool, opened)));
+}
+
+/** Adds each call that succeeds to `opened`. */
+function noting(tool: Tool, opened: Set<string>): Tool {
+  return {
+    ...tool,
+    prepare(input) {
+      const call = tool.prepare(input);
+      return {
+        summary: call.summary,
+        async run(actor) {
+          const output = await call.run(actor);
+          opened.add(`${tool.name} ${shorten(call.summary, 200)}`);
+          return output;
+        },
+      };
+    },
+  };
 }

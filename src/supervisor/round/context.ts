@@ -3,6 +3,7 @@ import type { CheckContext } from '../../evidence/run-checks.ts';
 import type { Brief } from '../../record/brief.ts';
 import type { Check } from '../../record/check.ts';
 import type { FrozenTree } from '../../record/tree.ts';
+import type { ModelLens } from '../../review/model/lenses.ts';
 import type { Desk } from '../host.ts';
 import type { RoleModels } from './models.ts';
 
@@ -12,6 +13,8 @@ export interface RoundContext {
   brief: Brief;
   base: FrozenTree;
   checks: Check[];
+  /** The model lenses on offer. */
+  lenses: ModelLens[];
   models: RoleModels;
   session: Session;
   /** How checks run, and how scratches are made. */

@@ -1,9 +1,11 @@
 import { noteEffect } from '../../agent/session.ts';
+import { Citations } from '../../evidence/citations.ts';
 import { runChecks } from '../../evidence/run-checks.ts';
 import type { FileDiff, TreeId } from '../../record/change.ts';
 import type { CheckReport } from '../../record/check.ts';
 import type { Failure } from '../../record/failure.ts';
-import { reviewChange } from '../../review/review.ts';
+import type { Docket } from '../../review/docket.ts';
+import { type Means, reviewChange } from '../../review/review.ts';
 import { installDependencies, installPlan } from '../../workspace/install.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import { notice, type RoundContext } from './context.ts';
@@ -14,28 +16,41 @@ export async function examine(
   resultTree: TreeId,
   diffs: FileDiff[],
 ): Promise<Failure | undefined> {
-  const { desk, brief, base, checks, models, harness, session } = context;
-  const { ledger, signal } = session;
-  await ledger.append({ type: 'stage-entered', stage: 'checking' });
+  await context.session.ledger.append({ type: 'stage-entered', stage: 'checking' });
+  const { docket, means } = openDocket(context, resultTree, diffs);
+  return reviewChange(docket, means);
+}
+
+export function openDocket(
+  context: RoundContext,
+  resultTree: TreeId,
+  diffs: FileDiff[],
+): { docket: Docket; means: Means } {
+  const { desk, brief, base, checks, lenses, models, harness, session } = context;
+  const { workspace } = desk;
+  const { ledger, redactor, signal } = session;
+  const trees = { base, result: frozenTree(workspace, resultTree) };
+  let installing: Promise<string | undefined> | undefined;
+  const docket: Docket = {
+    change: { brief, diffs, trees, assets: desk.host.assets, signal },
+    session,
+    workspace,
+    citations: new Citations(ledger, redactor, trees, diffs),
+    checks,
+    async harness() {
+      const installed = checks.length ? await (installing ??= installIfApproved(context, resultTree)) : undefined;
+      return { ...harness, scratch: { ...harness.scratch, installed } };
+    },
+  };
   const record = async (report: CheckReport) => {
     await ledger.append({ type: 'checked', report });
   };
   const check = async () => {
-    const installed = checks.length ? await installIfApproved(context, resultTree) : undefined;
-    const checked = await runChecks(
-      checks,
-      { baseTree: base.id, resultTree, diffs },
-      { ...harness, scratch: { ...harness.scratch, installed } },
-      record,
-    );
+    const checked = await runChecks(checks, { baseTree: base.id, resultTree, diffs }, await docket.harness(), record);
     await record(checked.report);
     return checked;
   };
-  const trees = { base, result: frozenTree(desk.workspace, resultTree) };
-  return reviewChange(
-    { brief, diffs, trees, assets: desk.host.assets, signal },
-    { session, model: models.reviewer, check },
-  );
+  return { docket, means: { models, available: lenses, check } };
 }
 
 /** A change that alters dependencies is checked with them installed only if the person says so. */

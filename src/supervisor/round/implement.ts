@@ -4,6 +4,7 @@ import type { AgentEnd } from '../../agent/session.ts';
 import type { Workbench } from '../../agent/workbench.ts';
 import { baseline } from '../../evidence/baseline.ts';
 import { narrowPolicy } from '../../policy/policy.ts';
+import { literalScope } from '../../record/brief.ts';
 import type { Omission, TreeId } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
@@ -33,7 +34,7 @@ export async function implement(context: RoundContext, from: TreeId, notes: stri
       await requireWorkingSetUp(context, scratch);
       context.secrets.push(...scratch.secrets);
       session.redactor = session.redactor.with(scratch.secrets);
-      await session.ledger.append({ type: 'stage-entered', stage: 'implementing' });
+      await session.ledger.append({ type: 'stage-entered', stage: 'implementing', scratch: scratch.place.dir });
       const { exit, message, failure } = await work(context, scratch, notes);
       const fault =
         exit === 'finished'
@@ -87,7 +88,7 @@ function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise
     current: async () => frozenTree(desk.workspace, (await scratch.freeze()).tree),
     diff: (tree) => diffTrees(desk.workspace, base.id, tree.id),
   };
-  if (brief.agent) return runOutsideCommand(brief.agent, brief.goal, bench, session);
+  if (brief.agent) return runOutsideCommand(brief.agent, [brief.goal, ...notes].join('\n\n'), bench, session);
   const assignment = {
     brief,
     model: models.implementer!,
@@ -104,7 +105,7 @@ function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise
 
 async function widenScope(context: RoundContext, paths: RepoPath[]): Promise<void> {
   const { brief, session } = context;
-  const patterns = paths.map((path) => `/${path.replace(/[*?[\]]/g, '\\$&')}`);
+  const patterns = paths.map(literalScope);
   context.brief = { ...brief, scope: [...brief.scope, ...patterns] };
   session.policy = narrowPolicy(session.policy, context.brief, { hasRun: true });
   await session.ledger.append({ type: 'scope-widened', patterns });

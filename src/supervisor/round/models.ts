@@ -3,17 +3,17 @@ import type { Role } from '../../record/agent.ts';
 import type { Brief } from '../../record/brief.ts';
 import { choiceFor } from '../../record/model-choice.ts';
 import type { Host } from '../host.ts';
-import { sampleReplay } from '../sample.ts';
+import { type ReplayAct, sampleReplay } from '../sample.ts';
 
 /** A role has no model when it does not work in the round, or is an outside agent. */
 export type RoleModels = Record<Role, Model | undefined>;
 
 export async function modelsFor(
   host: Host,
-  { brief, implement, replay }: { brief: Brief; implement: boolean; replay: boolean },
+  { brief, implement, replay }: { brief: Brief; implement: boolean; replay?: ReplayAct },
 ): Promise<RoleModels> {
   const chosen = (role: Role) => choiceFor(role, brief, host.modelChoices?.() ?? {});
-  const open = async (role: Role) => (replay ? sampleReplay() : host.model(chosen(role)));
+  const open = async (role: Role) => (replay ? sampleReplay(replay) : host.model(chosen(role)));
   const implementer = implement && !brief.agent ? await open('implementer') : undefined;
   if (brief.noModel) return { implementer, reviewer: undefined, challenger: undefined };
   const reviewer = await open('reviewer');

@@ -6,9 +6,11 @@ import { createRedactor, type Redactor } from '../../policy/redact.ts';
 import type { Brief } from '../../record/brief.ts';
 import type { Omission, TreeId } from '../../record/change.ts';
 import type { Check } from '../../record/check.ts';
-import type { RoundOrigin } from '../../record/event.ts';
+import type { Parent, RoundOrigin } from '../../record/event.ts';
 import { Failure } from '../../record/failure.ts';
 import type { FrozenTree } from '../../record/tree.ts';
+import type { ModelLens } from '../../review/model/lenses.ts';
+import { availableLenses } from '../../review/selection.ts';
 import { openSandbox, type Sandbox } from '../../sandbox/sandbox.ts';
 import { serviceVariables } from '../../sandbox/service-variables.ts';
 import { frozenTree } from '../../workspace/trees.ts';
@@ -16,6 +18,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { type Desk, requireTrust } from '../host.ts';
 import { recover } from '../recovery.ts';
 import { checksFor, ConsentNeeded, missingConsent, policyFor } from '../rules.ts';
+import type { ReplayAct } from '../sample.ts';
 import { modelsFor, type RoleModels } from './models.ts';
 
 export interface RoundTrees {
@@ -32,7 +35,8 @@ export interface RoundRequest {
   implement: boolean;
   /** What the implementer should know of earlier rounds. */
   notes?: string[];
-  replay: boolean;
+  replay?: ReplayAct;
+  parent?: Parent | null;
   trees(): Promise<RoundTrees>;
 }
 
@@ -41,6 +45,7 @@ export interface PreparedRound extends Omit<RoundRequest, 'trees'>, RoundTrees {
   models: RoleModels;
   policy: Policy;
   checks: Check[];
+  lenses: ModelLens[];
   /** Whoever takes the prepared round closes it. */
   sandbox: Sandbox;
   redactor: Redactor;
@@ -68,13 +73,27 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
   try {
     const trees = await request.trees();
     const base = frozenTree(workspace, trees.baseTree);
-    const policy = narrowPolicy(await policyFor(workspace, base), brief, { hasRun: request.origin !== 'start' });
-    const checks = await checksFor(policy, brief, base);
+    // The base of a fix that was started from a review is the reviewed change, which must not set its own rules.
+    const rules = request.parent ? frozenTree(workspace, request.parent.baseTree) : base;
+    const policy = narrowPolicy(await policyFor(workspace, rules), brief, { hasRun: request.origin !== 'start' });
+    const checks = await checksFor(policy, brief, rules);
+    const lenses = await availableLenses(rules, brief);
     const sandbox = await opening;
     await requireAllowed(desk, policy, sandbox, models);
     const variables = await Promise.all(checks.map((check) => serviceVariables(check, workspace.root)));
     const secrets = [...known, ...variables.flatMap((one) => one.secrets)];
-    return { ...request, ...trees, base, models, policy, checks, sandbox, secrets, redactor: createRedactor(secrets) };
+    return {
+      ...request,
+      ...trees,
+      base,
+      models,
+      policy,
+      checks,
+      lenses,
+      sandbox,
+      secrets,
+      redactor: createRedactor(secrets),
+    };
   } catch (error) {
     await opening.then((sandbox) => sandbox.close()).catch(() => undefined);
     throw error;

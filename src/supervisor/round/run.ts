@@ -13,6 +13,7 @@ import { diffTrees } from '../../workspace/diff.ts';
 import { trimDisk } from '../../workspace/disk.ts';
 import { keepTrees } from '../../workspace/trees.ts';
 import type { Desk } from '../host.ts';
+import { updateLensRecords } from '../lens-records.ts';
 import { askThrough } from '../questions.ts';
 import type { RoundContext } from './context.ts';
 import { examine } from './examine.ts';
@@ -29,42 +30,65 @@ export interface Started {
   done: Promise<Task>;
 }
 
-/** Records the round's start, and runs it to its end whatever happens. It takes over the lease and the sandbox. */
-export async function startRound(
+interface Held {
+  ledger: Ledger;
+  lease: Lease;
+}
+
+interface Job {
+  /** Records its start. */
+  begin(): Promise<void>;
+  /** Gives back the first thing that went wrong. */
+  work(context: RoundContext): Promise<Failure | undefined>;
+}
+
+/** `before` records what led to the round. */
+export function startRound(
   desk: Desk,
-  { ledger, lease }: { ledger: Ledger; lease: Lease },
+  held: Held,
   round: PreparedRound,
+  before?: () => Promise<void>,
 ): Promise<Started> {
   const { origin, baseTree, resultTree, leftOut, policy, sandbox, redactor } = round;
+  const { ledger } = held;
+  return launch(desk, held, round, {
+    async begin() {
+      await keepTrees(desk.workspace, ledger.id, [baseTree, resultTree]);
+      await before?.();
+      const { checks, rules } = await redactData({ checks: round.checks, rules: policy }, redactor);
+      const { budget, hash } = policy;
+      const rest = { origin, baseTree, leftOut, checks, budget, sandbox: sandbox.status, policy: { hash, rules } };
+      await ledger.append({ type: 'round-started', ...rest });
+    },
+    work: (context) => runStages(context, round),
+  });
+}
+
+/** Begins a job on a round, and runs it to its end whatever happens. It takes over the lease and the sandbox. */
+export async function launch(desk: Desk, { ledger, lease }: Held, round: PreparedRound, job: Job): Promise<Started> {
   const release = async () => {
-    await sandbox.close();
+    await round.sandbox.close();
     await lease.release();
   };
   let since: number;
   try {
     since = (await ledger.task()).events;
-    await keepTrees(desk.workspace, ledger.id, [baseTree, resultTree]);
-    const { checks, rules } = await redactData({ checks: round.checks, rules: policy }, redactor);
-    const { budget, hash } = policy;
-    await ledger.append({
-      type: 'round-started',
-      origin,
-      baseTree,
-      leftOut,
-      checks,
-      budget,
-      sandbox: sandbox.status,
-      policy: { hash, rules },
-    });
+    await job.begin();
   } catch (error) {
     await release();
     throw error;
   }
-  const done = runToEnd(desk, ledger, round, release).then(() => desk.tasks.read(ledger));
+  const done = runToEnd(desk, ledger, round, job, release).then(() => desk.tasks.read(ledger));
   return { id: ledger.id, since, done };
 }
 
-async function runToEnd(desk: Desk, ledger: Ledger, round: PreparedRound, release: () => Promise<void>): Promise<void> {
+async function runToEnd(
+  desk: Desk,
+  ledger: Ledger,
+  round: PreparedRound,
+  job: Job,
+  release: () => Promise<void>,
+): Promise<void> {
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, desk.closing]);
   const stopWatch = setInterval(() => {
@@ -74,9 +98,10 @@ async function runToEnd(desk: Desk, ledger: Ledger, round: PreparedRound, releas
     );
   }, STOP_POLL_MS);
   try {
-    const fault = await runStages(await contextOf(desk, ledger, round, signal), round).catch((error: unknown) => error);
+    const fault = await job.work(await contextOf(desk, ledger, round, signal)).catch((error: unknown) => error);
     const problem = signal.aborted ? STOPPED : fault ? await redactData(problemOf(fault), round.redactor) : null;
     await ledger.append({ type: 'round-ended', problem });
+    await updateLensRecords(desk, ledger);
   } finally {
     clearInterval(stopWatch);
     await release();
@@ -117,10 +142,15 @@ async function freeze(
   return diffs;
 }
 
-async function contextOf(desk: Desk, ledger: Ledger, round: PreparedRound, signal: AbortSignal): Promise<RoundContext> {
+export async function contextOf(
+  desk: Desk,
+  ledger: Ledger,
+  round: PreparedRound,
+  signal: AbortSignal,
+): Promise<RoundContext> {
   const { workspace } = desk;
   const { root, home } = workspace;
-  const { brief, base, checks, models, policy, sandbox, redactor, secrets } = round;
+  const { brief, base, checks, lenses, models, policy, sandbox, redactor, secrets } = round;
   const { cost, agentSeconds } = await ledger.task();
   const ask = askThrough(desk, ledger, redactor, signal);
   const meter = new Meter(policy.budget, { ...cost, seconds: agentSeconds }, !brief.noModel);
@@ -150,5 +180,5 @@ async function contextOf(desk: Desk, ledger: Ledger, round: PreparedRound, signa
     },
     services: { ...shared, root, home, ask, onEffect: (effect) => noteEffect(session, effect) },
   };
-  return { desk, brief, base, checks, models, session, harness, secrets };
+  return { desk, brief, base, checks, lenses, models, session, harness, secrets };
 }

@@ -1,0 +1,140 @@
+import { posix } from 'node:path';
+import { folderOf, kindOf, packageScripts } from '../../evidence/command.ts';
+import { type Run, runOn } from '../../evidence/run.ts';
+import { testFilesOf } from '../../evidence/targets.ts';
+import { editTree } from '../../git/tree-objects.ts';
+import { allowedHosts } from '../../policy/judge.ts';
+import type { Side, TreeId } from '../../record/change.ts';
+import type { Check } from '../../record/check.ts';
+import { Failure } from '../../record/failure.ts';
+import type { Citation, Reproduction } from '../../record/finding.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+import { nameSome } from '../../record/text.ts';
+import { frozenTree, keepTrees } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Docket } from '../docket.ts';
+import { watchFiles } from './alterations.ts';
+import { type Sighting, sightingOf, type TestFile } from './sighting.ts';
+
+export interface Trial extends Sighting {
+  side: Side;
+  run: Run;
+  log: Citation;
+  altered: RepoPath[];
+}
+
+/** The checks that run tests, those of the deepest folder first. */
+export async function testChecks({ checks, change }: Docket): Promise<Check[]> {
+  const kinds = await Promise.all(
+    checks.map(async (check) => kindOf(check, await packageScripts(change.trees.result, folderOf(check)))),
+  );
+  return checks
+    .filter((_, index) => kinds[index] === 'test')
+    .toSorted((a, b) => folderOf(b).length - folderOf(a).length);
+}
+
+export async function treeWithTest(workspace: Workspace, tree: TreeId, { path, text }: TestFile): Promise<TreeId> {
+  const oid = await workspace.store.write('blob', Buffer.from(text));
+  return editTree(workspace.store, tree, new Map([[path, { mode: '100644', oid }]]));
+}
+
+/** Of several checks, the one whose own tests are most like this one: in its language, and nearest to it. */
+async function checkFor(path: RepoPath, tree: TreeId, docket: Docket): Promise<Check> {
+  const fitting: Check[] = [];
+  for (const check of await testChecks(docket)) {
+    // The targeted form tells `testFilesOf` the language, and without one the command does.
+    const files = await testFilesOf({ targeted: check.run, ...check }, frozenTree(docket.workspace, tree));
+    if (files.includes(path)) fitting.push(check);
+  }
+  const runner = { '.go': /\bgo\b/, '.rs': /cargo/, '.py': /pytest|python/, '.java': /mvn|gradle/ }[
+    posix.extname(path)
+  ];
+  const check = fitting.find(({ run }) => (runner ?? /\b(node|p?npm|npx|yarn)\b/).test(run)) ?? fitting[0];
+  if (check) return check;
+  throw new Failure(
+    'refused',
+    'no-check',
+    `No check would run ${displayPath(path)}. Put it beside the existing tests.`,
+  );
+}
+
+/** Runs the project's own test command on a fresh copy of one side with the test added. */
+export async function tryTest(test: TestFile, side: Side, docket: Docket, again = false): Promise<Trial> {
+  const { workspace, change } = docket;
+  const tree = await treeWithTest(workspace, change.trees[side].id, test);
+  const check = await checkFor(test.path, tree, docket);
+  const underReview = [test.path, ...change.diffs.flatMap(({ path, oldPath = path }) => [path, oldPath])];
+  const { watch, altered } = watchFiles(frozenTree(workspace, tree), underReview);
+  const harness = await docket.harness();
+  const hosts = harness.hosts.filter((host) => allowedHosts(docket.session.policy, 'challenger').includes(host));
+  const where = `on the ${side} with ${displayPath(test.path)}`;
+  const files = check.targeted ? [test.path] : undefined;
+  const run = await runOn(
+    check,
+    { tree, where, asResult: side === 'result', files, again, watch },
+    { ...harness, hosts },
+  );
+  const sighting = sightingOf(run, test);
+  return { ...sighting, side, run, altered, log: { evidence: run.evidence, lines: sighting.lines } };
+}
+
+/** Judges a test by its runs alone. `telling` is the run that decided it. */
+export async function reproduce(
+  test: TestFile,
+  docket: Docket,
+): Promise<{ reproduction: Reproduction; telling: Trial }> {
+  const { workspace, change, session } = docket;
+  const trials: Trial[] = [];
+  const attempt = async (side: Side, again = false) => {
+    trials.push(await tryTest(test, side, docket, again));
+    return trials.at(-1)!;
+  };
+  const { holds, summary } = await judge(attempt, change.trees.base.id !== change.trees.result.id);
+
+  const tree = await treeWithTest(workspace, change.trees.result.id, test);
+  await keepTrees(workspace, session.ledger.id, [tree]);
+  const { path } = test;
+  const blob = await session.ledger.blobs.put(await session.redactor.text(test.text));
+  const stored = await session.ledger.addEvidence({ kind: 'reproduction', tree, title: displayPath(path), path }, blob);
+  const runs = trials
+    .toSorted((a, b) => a.side.localeCompare(b.side))
+    .map(({ side, outcome, log }) => ({ side, log, outcome: outcomeOf(outcome, side) }));
+  return { reproduction: { test: stored.id, path, runs, holds, summary }, telling: trials.at(-1)! };
+}
+
+function outcomeOf(outcome: Sighting['outcome'], side: Side): Reproduction['runs'][number]['outcome'] {
+  if (outcome === 'passed' || outcome === 'failed') return outcome;
+  return outcome === 'lacks-code' && side === 'base' ? 'new' : 'broken';
+}
+
+const ON_RESULT = {
+  passed: 'The test passes on the result.',
+  absent: 'The test command did not report this test, so it did not run.',
+  'lacks-code': 'The test cannot load, or uses something that is not there.',
+  crashed: 'The test fails on the result, but not by an assertion.',
+};
+
+/** Stops at the first run that rules a reproduction out. */
+async function judge(attempt: (side: Side, again?: boolean) => Promise<Trial>, hasBase: boolean) {
+  const not = (summary: string) => ({ holds: false, summary });
+  const alters = ({ altered }: Trial) => not(`Running it altered ${nameSome(altered.map(displayPath))}.`);
+
+  const first = await attempt('result');
+  if (first.altered.length) return alters(first);
+  if (first.outcome !== 'failed') return not(ON_RESULT[first.outcome]);
+
+  const base = hasBase ? await attempt('base') : undefined;
+  if (base?.altered.length) return alters(base);
+  if (base?.outcome === 'absent') return not('The test did not run on the base.');
+  if (base?.outcome === 'failed' || base?.outcome === 'crashed')
+    return not('The test fails on the base too, so it does not show that the change caused this.');
+
+  const second = await attempt('result', true);
+  if (second.altered.length) return alters(second);
+  if (second.outcome !== 'failed' || !second.failing.some((name) => first.failing.includes(name)))
+    return not('The test failed once on the result, and not the second time.');
+
+  if (!base) return { holds: true, summary: 'The test fails by assertion, twice.' };
+  const before = base.outcome === 'passed' ? 'passes on the base' : 'uses code that the base lacks';
+  return { holds: true, summary: `The test ${before}, and fails by assertion on the result, twice.` };
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import type { Actor } from '../../agent/session.ts';
+import { toolFailure } from '../../agent/tool.ts';
+import type { Verified } from '../../evidence/citations.ts';
+import { judgePath } from '../../policy/judge.ts';
+import { Side } from '../../record/change.ts';
+import type { DraftCitation } from '../../record/draft.ts';
+import type { Reader } from './reader.ts';
+
+/** A citation as a model gives it. */
+export const Quote = z.object({
+  path: z.string().optional().describe('A file. Give this or evidence.'),
+  side: Side.default('result'),
+  evidence: z.string().optional().describe('The id of stored evidence.'),
+  start: z.int(),
+  end: z.int().optional(),
+  quote: z.string().describe('Exact text from those lines.'),
+});
+type Quote = z.infer<typeof Quote>;
+
+export interface CheckedQuotes {
+  drafts: DraftCitation[];
+  verified: Verified[];
+  /** Why each of the others does not hold. */
+  faults: string[];
+}
+
+export async function checkQuotes(quotes: Quote[], reader: Reader, actor: Actor): Promise<CheckedQuotes> {
+  const drafts = quotes.map((quote) => toCitation(quote, reader, actor));
+  const outcomes = await Promise.all(drafts.map((draft) => reader.docket.citations.verify(draft)));
+  return {
+    drafts,
+    verified: outcomes.filter((outcome) => typeof outcome !== 'string'),
+    faults: outcomes.filter((outcome) => typeof outcome === 'string'),
+  };
+}
+
+/** A reviewer can cite only what it may read, or a citation would confirm guesses at a hidden file. */
+function toCitation(given: Quote, { evidence }: Reader, { role, session }: Actor): DraftCitation {
+  const { side, start, end = start, quote } = given;
+  if (given.evidence) {
+    const known = evidence.some(({ id }) => id === given.evidence);
+    return known
+      ? { kind: 'stored', id: given.evidence, start, end, quote }
+      : { kind: 'invalid', reason: `${given.evidence}: there is no such evidence` };
+  }
+  const path = given.path?.replace(/^\.\//, '');
+  if (!path) return { kind: 'invalid', reason: 'a citation names neither a path nor evidence' };
+  if (judgePath(session.policy, role, 'read', path).permission === 'deny')
+    return { kind: 'invalid', reason: `${path}: the ${role} may not read it` };
+  return { kind: 'code', side, path, start, end, quote };
+}
+
+/** Gives a function that sends a report back to its model, the first time that it is given any fault. */
+export function sendBackOnce(advice: string): (faults: string[]) => void {
+  let sent = false;
+  return (faults) => {
+    if (sent || !faults.length) return;
+    sent = true;
+    throw toolFailure([advice, ...faults.map((fault) => `- ${fault}`)].join('\n'));
+  };
+}
+
+export const MEND_CITATIONS =
+  'These citations do not match the stored bytes. Read the lines again, mend or drop each citation, then give your whole report again.';

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
+import { withLock } from '../ledger/lock.ts';
+import { accountsOf } from '../record/finding.ts';
+import type { TaskRecord } from '../record/task.ts';
+import { LensRecord } from '../record/trust.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Desk } from './host.ts';
+
+const TALLIES = ['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported', 'shared'] as const;
+
+/** Each task's share, so that showing one task reads no other's ledger. It is made again when it is missing. */
+const Index = z.record(z.string(), z.array(LensRecord));
+const indexFile = ({ workspace }: Desk) => join(workspace.folder, 'lens-records.json');
+
+function summed(records: LensRecord[]): LensRecord[] {
+  const sums = new Map<string, LensRecord>();
+  for (const record of records) {
+    const key = `${record.lens} ${record.model}`;
+    const sum = sums.get(key);
+    if (sum) for (const tally of TALLIES) sum[tally] += record[tally];
+    else sums.set(key, { ...record });
+  }
+  return [...sums.values()].toSorted((a, b) => a.lens.localeCompare(b.lens));
+}
+
+/** A finding counts once, however many rounds or tasks it was carried through. */
+function recordsOf(task: TaskRecord): LensRecord[] {
+  const latest = new Map([...task.earlierRounds, task].flatMap(({ findings }) => findings).map((one) => [one.id, one]));
+  const own = [...latest.values()].filter(
+    ({ round, decided }) => !(task.parent && round === 1) && !decided?.carriedFrom,
+  );
+  return summed(
+    own.flatMap((finding) =>
+      accountsOf(finding).map(({ lens, model = null }) => ({
+        lens,
+        model,
+        raised: 1,
+        confirmed: Number(finding.decided?.decision === 'confirmed'),
+        dismissed: Number(finding.status === 'dismissed'),
+        reproduced: Number(finding.grade === 'reproduced'),
+        unsupported: Number(finding.grade === 'unsupported'),
+        shared: Number(finding.lenses.length > 1),
+      })),
+    ),
+  );
+}
+
+async function readIndex(desk: Desk): Promise<z.infer<typeof Index>> {
+  const index = await readJsonFile(indexFile(desk), Index);
+  return index ?? Object.fromEntries((await desk.tasks.list()).tasks.map((task) => [task.id, recordsOf(task)]));
+}
+
+/** How each lens has fared in this workspace, by lens and model. */
+export async function lensRecords(desk: Desk): Promise<LensRecord[]> {
+  return summed(Object.values(await readIndex(desk)).flat());
+}
+
+/** Call it whenever a task's findings, or a person's decisions on them, have changed. */
+export function updateLensRecords(desk: Desk, ledger: Ledger): Promise<void> {
+  const file = indexFile(desk);
+  return withLock(file, async () => {
+    const entries = Object.entries({ ...(await readIndex(desk)), [ledger.id]: recordsOf(await ledger.task()) });
+    await writeJsonFile(file, Object.fromEntries(entries.filter(([, records]) => records.length)));
+  });
+}

@@ -1,0 +1,144 @@
+import { userName } from '../git/checkout.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { createRedactor } from '../policy/redact.ts';
+import type { Event } from '../record/event.ts';
+import { Failure } from '../record/failure.ts';
+import { accountsOf, type Finding, type FindingDecision } from '../record/finding.ts';
+import type { CommentPlace } from '../record/follow-up.ts';
+import { displayPath } from '../record/path.ts';
+import type { Task, TaskRecord } from '../record/task.ts';
+import { type Redacted, shorten } from '../record/text.ts';
+import { rememberDecision } from '../review/dismissals.ts';
+import { frozenTree } from '../workspace/trees.ts';
+import { type Desk, requireTrust } from './host.ts';
+import { updateLensRecords } from './lens-records.ts';
+
+const LONGEST_REMARK = 20_000;
+export const LONGEST_ATTESTATION = 5_000_000;
+
+/** What a person adds to a task without deciding it. It needs no lease, so it works while a round runs. */
+async function remark(desk: Desk, id: string, act: (ledger: Ledger, by: string) => Promise<unknown>): Promise<Task> {
+  requireTrust(desk);
+  const ledger = await desk.tasks.find(id);
+  await act(ledger, await userName(desk.workspace.root));
+  return desk.tasks.read(ledger);
+}
+
+const append = (desk: Desk, id: string, event: (task: TaskRecord, by: string) => Event) =>
+  remark(desk, id, (ledger, by) => ledger.append((task) => event(task, by)));
+
+/** What a person typed, fit to store. `what` completes "The … is empty". */
+export async function wordsOf(text: string, what: string, longest = LONGEST_REMARK): Promise<Redacted> {
+  if (!text.trim()) throw new Failure('usage', 'empty-text', `The ${what} is empty. Write something.`);
+  if (text.length > longest)
+    throw new Failure('usage', 'too-long', `The ${what} is longer than ${longest} characters. Shorten it.`);
+  return createRedactor().text(text.trim());
+}
+
+/** Any lens's id for a grouped finding names the whole group. */
+export function findingOf(task: TaskRecord, id: string): Finding {
+  const finding = task.findings.find((one) => accountsOf(one).some((account) => account.id === id));
+  if (finding) return finding;
+  throw new Failure(
+    'usage',
+    'unknown-finding',
+    `Task ${task.id} has no finding "${id}". Show the task to see their ids.`,
+  );
+}
+
+export async function decideFinding(
+  desk: Desk,
+  id: string,
+  findingId: string,
+  decision: FindingDecision['decision'],
+  text: string,
+): Promise<Task> {
+  if (decision === 'dismissed' && !text.trim())
+    throw new Failure('usage', 'no-reason', 'Give a reason for dismissing a finding. It goes in the record.');
+  const reason = text.trim() && (await wordsOf(text, 'reason'));
+  return remark(desk, id, async (ledger, by) => {
+    await ledger.append((task) => ({
+      type: 'finding-decided',
+      finding: findingOf(task, findingId).id,
+      decided: { decision, reason, by },
+    }));
+    await rememberDecision(desk.workspace, ledger.id, findingOf(await ledger.task(), findingId));
+    await updateLensRecords(desk, ledger);
+  });
+}
+
+export function queueFinding(desk: Desk, id: string, finding: string, queued: boolean): Promise<Task> {
+  return append(desk, id, (task, by) => ({ type: 'finding-queued', by, finding: findingOf(task, finding).id, queued }));
+}
+
+export async function comment(desk: Desk, id: string, words: string, { finding, at }: CommentPlace): Promise<Task> {
+  const text = await wordsOf(words, 'comment');
+  return remark(desk, id, async (ledger, by) => {
+    const tree = at && (await ledger.task())[`${at.side}Tree`];
+    if (at && !(tree && (await frozenTree(desk.workspace, tree).read(at.path))))
+      throw new Failure(
+        'usage',
+        'unknown-path',
+        `The ${at.side} of task ${ledger.id} has no file ${displayPath(at.path)}.`,
+      );
+    // Counting events keeps the id of a withdrawn comment from being given again.
+    await ledger.append((task) => ({
+      type: 'commented',
+      comment: { id: `c${task.events}`, by, text, at, finding: finding && findingOf(task, finding).id },
+    }));
+  });
+}
+
+export function withdrawComment(desk: Desk, id: string, commentId: string): Promise<Task> {
+  return append(desk, id, (task, by) => {
+    if (task.comments.some((one) => one.id === commentId && !one.sent))
+      return { type: 'comment-withdrawn', by, comment: commentId };
+    throw new Failure('usage', 'unknown-comment', `Task ${task.id} has no unsent comment "${commentId}".`);
+  });
+}
+
+export interface Attestation {
+  text: string;
+  /** Such as the name of the log's file. */
+  title?: string;
+  /** The lens's request that it answers. */
+  request?: string;
+}
+
+export async function attest(desk: Desk, id: string, { text, title, request }: Attestation): Promise<Task> {
+  const stored = await wordsOf(text, 'note', LONGEST_ATTESTATION);
+  const heading = shorten(title?.trim() ? await wordsOf(title, 'title') : stored.split('\n', 1)[0]!, 80);
+  return remark(desk, id, async (ledger, by) => {
+    const { resultTree: tree, requests } = await ledger.task();
+    if (!tree) throw new Failure('refused', 'wrong-state', `Task ${ledger.id} has no change yet.`);
+    if (request !== undefined && !requests.some((one) => one.id === request))
+      throw new Failure(
+        'usage',
+        'unknown-request',
+        `Task ${ledger.id} has no request "${request}". Show the task to see their ids.`,
+      );
+    const draft = { kind: 'attestation', tree, title: heading, by, request: request ?? null } as const;
+    await ledger.addEvidence(draft, await ledger.blobs.put(stored));
+  });
+}
+
+/** The implementer reads it before its next step. */
+export async function note(desk: Desk, id: string, words: string): Promise<Task> {
+  const text = await wordsOf(words, 'note');
+  return remark(desk, id, async (ledger, by) => {
+    const { agents, brief } = await desk.tasks.read(ledger);
+    if (!agents.some(({ role, exit }) => role === 'implementer' && exit === null))
+      throw new Failure(
+        'refused',
+        'wrong-state',
+        `The implementer of task ${ledger.id} is not at work. Send the change back with a note instead.`,
+      );
+    if (brief.agent)
+      throw new Failure(
+        'refused',
+        'outside-agent',
+        'An outside agent cannot be told anything while it works. Stop it, then resume it with a note.',
+      );
+    await ledger.append({ type: 'noted', by, text });
+  });
+}

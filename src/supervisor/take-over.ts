@@ -1,0 +1,85 @@
+import type { Ledger } from '../ledger/ledger.ts';
+import { type AgentCommand, literalScope } from '../record/brief.ts';
+import type { Budget } from '../record/budget.ts';
+import { accountsOf, type Citation, type Finding, RaisedFinding } from '../record/finding.ts';
+import { displayPath } from '../record/path.ts';
+import type { Task } from '../record/task.ts';
+import type { Redacted } from '../record/text.ts';
+import { keepTrees } from '../workspace/trees.ts';
+import type { Desk } from './host.ts';
+import type { Started } from './round/run.ts';
+import { packParcel, type Parcel, type SendBack, sentBack, treeWithTests } from './send-back.ts';
+import { parseBrief, startTask } from './start.ts';
+
+export interface TakeOver extends SendBack {
+  /** An outside implementer for the new fix. */
+  agent?: AgentCommand;
+  budget?: Partial<Budget>;
+}
+
+/** Sending back the findings of a review or an audit starts a fix on the tree that was reviewed. */
+export async function startFixFrom(desk: Desk, source: Ledger, parent: Task, how: TakeOver): Promise<Started> {
+  const { workspace } = desk;
+  const trees = { baseTree: parent.baseTree!, resultTree: parent.resultTree! };
+  const parcel = await packParcel(workspace, parent, how);
+  const { scope } = parent.brief;
+  const brief = parseBrief({
+    ...parent.brief,
+    goal: goalOf(parent, parcel),
+    scope: scope.length ? [...scope, ...parcel.tests.map(({ path }) => literalScope(path))] : [],
+    agent: how.agent,
+    budget: how.budget ?? {},
+  });
+  const resultTree = await treeWithTests(workspace, trees.resultTree, parcel.tests);
+  const request = {
+    origin: 'start' as const,
+    brief,
+    implement: true,
+    notes: [parcel.text],
+    parent: { task: parent.id, baseTree: trees.baseTree },
+    trees: async () => ({ baseTree: trees.resultTree, resultTree, leftOut: parent.leftOut }),
+  };
+  return startTask(desk, 'fix', request, async (ledger, by) => {
+    const cited = parent.evidence.filter(({ id }) => parcel.findings.some(({ evidence }) => evidence.includes(id)));
+    await keepTrees(workspace, ledger.id, [...new Set([...Object.values(trees), ...cited.map(({ tree }) => tree)])]);
+    await ledger.append({ type: 'taken-over', ...trees });
+    const ids = new Map<string, string>();
+    for (const { id, blob, ...draft } of cited) {
+      const copy = await ledger.blobs.put((await source.blobs.read(blob)) as Redacted);
+      ids.set(id, (await ledger.addEvidence(draft, copy)).id);
+    }
+    for (const finding of parcel.findings) await copyFinding(ledger, finding, ids);
+    for (const one of [ledger, source]) await one.append(sentBack(parcel, ledger.id, by));
+  });
+}
+
+/** The new task's reviewers get the goal and nothing else of the parcel, so it says what is to be mended. */
+function goalOf({ kind, id }: Task, { findings, comments, note }: Parcel): string {
+  const points = [
+    ...findings.map(({ title, path }) => `${title}${path === null ? '' : ` (${displayPath(path)})`}`),
+    ...comments.filter(({ finding }) => !finding).map(({ text }) => text),
+    ...(note ? [note] : []),
+  ];
+  return `Mend what ${kind} ${id} found: ${points.join('; ')}`;
+}
+
+/** `ids` gives each piece of evidence its id in the new ledger. */
+async function copyFinding(ledger: Ledger, finding: Finding, ids: Map<string, string>): Promise<void> {
+  const moved = (citation: Citation) => ({ ...citation, evidence: ids.get(citation.evidence)! });
+  const findings = accountsOf(finding).map((one) =>
+    RaisedFinding.parse({ ...one, citations: one.citations.map(moved), dismissed: undefined }),
+  );
+  await ledger.append({ type: 'lens-ended', lens: finding.lens, incomplete: null, inspected: [], gaps: [], findings });
+  if (!finding.challenge) return;
+  const { citations, reproduction } = finding.challenge;
+  const challenge = {
+    ...finding.challenge,
+    citations: citations.map(moved),
+    reproduction: reproduction && {
+      ...reproduction,
+      test: ids.get(reproduction.test)!,
+      runs: reproduction.runs.map((run) => ({ ...run, log: moved(run.log) })),
+    },
+  };
+  await ledger.append({ type: 'challenged', finding: finding.id, challenge });
+}
