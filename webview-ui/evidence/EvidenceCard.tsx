@@ -17,6 +17,8 @@ const ICONS: Record<Evidence['kind'], string> = {
   log: 'terminal',
   test: 'beaker',
   dependency: 'package',
+  reproduction: 'beaker',
+  attestation: 'person',
 };
 
 /** One stored artifact. Its text comes from the store, never from the finding that cites it. */
@@ -86,6 +88,8 @@ function Body({ task, evidence, cited }: { task: Task; evidence: Stored; cited: 
     case 'dependency':
       return <Dependency task={task} round={evidence.round} card={evidence.card} />;
     case 'file':
+    case 'reproduction':
+    case 'attestation':
       return <StoredLines evidence={evidence} cited={cited} />;
     case 'log':
       return (
