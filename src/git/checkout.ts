@@ -115,6 +115,11 @@ export async function listFiles(root: string, which: 'all' | 'untracked'): Promi
   return splitFields(await checkoutGit(root, ['ls-files', '-z', which === 'all' ? '-co' : '-o', '--exclude-standard']));
 }
 
+/** The tracked paths as sorted `-z` output. */
+export function trackedListing(root: string): Promise<Buffer> {
+  return checkoutGit(root, ['ls-files', '-z']);
+}
+
 /** Ignored paths. A folder that is ignored as a whole is one entry, which ends with `/`. */
 export async function listIgnored(root: string): Promise<RepoPath[]> {
   return splitFields(await checkoutGit(root, ['ls-files', '-z', '-oi', '--directory', '--exclude-standard']));

@@ -67,6 +67,28 @@ export function splitFields(output: Buffer): RepoPath[] {
   return fields;
 }
 
+/** The fields that only one of two sorted `-z` outputs has. It makes no string of the others, which are nearly all. */
+export function unsharedFields(one: Buffer, other: Buffer): [RepoPath[], RepoPath[]] {
+  const only: [RepoPath[], RepoPath[]] = [[], []];
+  const take = (side: 0 | 1, output: Buffer, start: number) => {
+    const end = output.indexOf(0, start);
+    only[side].push(pathFromBytes(output.subarray(start, end)));
+    return end + 1;
+  };
+  for (let a = 0, b = 0; a < one.length || b < other.length;) {
+    let same = 0;
+    while (one[a + same] && one[a + same] === other[b + same]) same++;
+    const order = (one[a + same] ?? 256) - (other[b + same] ?? 256);
+    if (order < 0) a = take(0, one, a);
+    else if (order > 0) b = take(1, other, b);
+    else {
+      a += same + 1;
+      b += same + 1;
+    }
+  }
+  return only;
+}
+
 /** Input for git's `-z --stdin`. */
 export function joinFields(fields: readonly RepoPath[]): Buffer {
   const whole = fields.map((field) => `${field}\0`);

@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { link, mkdir, readdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { link, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { deflate } from 'node:zlib';
+import { deflate, deflateSync } from 'node:zlib';
 import type { Checkout } from './checkout.ts';
 import { missingObject, ObjectReader } from './object-reader.ts';
 import { runGit, type GitCall } from './run.ts';
@@ -21,6 +21,9 @@ const SETTINGS = {
   'index.version': '4',
   'index.skipHash': 'true',
 };
+
+/** Up to this size, the trips to Node's thread pool take longer than the work. */
+const SMALL_OBJECT = 64 * 1024;
 
 type ObjectType = 'blob' | 'tree' | 'commit';
 
@@ -61,18 +64,20 @@ export class Store {
     await this.#ready();
     const oid = this.idOf(type, bytes);
     const file = join(objects, oid.slice(0, 2), oid.slice(2));
-    if (existsSync(file)) {
+    // A power cut can leave an empty object, which is written again.
+    if (statSync(file, { throwIfNoEntry: false })?.size) {
       // Clean-up spares recent objects.
-      await utimes(file, new Date(), new Date());
+      utimesSync(file, new Date(), new Date());
       return oid;
     }
-    const packed = await promisify(deflate)(Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]), {
-      level: 1,
-    });
+    const whole = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
+    const isSmall = whole.length < SMALL_OBJECT;
+    const packed = isSmall ? deflateSync(whole, { level: 1 }) : await promisify(deflate)(whole, { level: 1 });
     const temporary = join(dirname(file), `tmp_obj_${randomBytes(6).toString('hex')}`);
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(temporary, packed);
-    await rename(temporary, file);
+    mkdirSync(dirname(file), { recursive: true });
+    if (isSmall) writeFileSync(temporary, packed);
+    else await writeFile(temporary, packed);
+    renameSync(temporary, file);
     return oid;
   }
 

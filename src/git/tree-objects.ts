@@ -68,21 +68,14 @@ async function editFolder(store: Store, oid: string | undefined, edits: TreeEdit
     else if (entry) folder.set(path, entry);
     else if (folder.get(path)?.mode !== FOLDER) folder.delete(path);
   }
-  for (const [name, inner] of below) {
+  const editBelow = async ([name, inner]: [string, TreeEdits]) => {
     const old = folder.get(name)?.mode === FOLDER ? folder.get(name) : undefined;
     const edited = await editFolder(store, old?.oid, inner);
     if (edited.size > 0) folder.set(name, { mode: FOLDER, oid: await writeFolder(store, edited) });
     else if (old) folder.delete(name);
-  }
+  };
+  await Promise.all([...below].map(editBelow));
   return folder;
-}
-
-export async function listTree(store: Store, tree: TreeId): Promise<(Entry & { path: RepoPath; size: number })[]> {
-  return splitFields(await treeGit(store, ['ls-tree', '-r', '-z', '-l'], [tree])).map((row) => {
-    const tab = row.indexOf('\t');
-    const [mode, , oid, size] = row.slice(0, tab).split(/ +/);
-    return { path: row.slice(tab + 1), mode: mode!, oid: oid!, size: Number(size) };
-  });
 }
 
 export async function listPaths(store: Store, tree: TreeId, which: 'files' | 'folders'): Promise<RepoPath[]> {
@@ -114,7 +107,7 @@ export async function sizesOf(store: Store, oids: string[]): Promise<number[]> {
   return output.toString().trim().split('\n').map(Number);
 }
 
-async function treeGit(store: Store, args: string[], trees: TreeId[]): Promise<Buffer> {
+export async function treeGit(store: Store, args: string[], trees: TreeId[]): Promise<Buffer> {
   try {
     return await store.git([...args, '--end-of-options', ...trees]);
   } catch (error) {

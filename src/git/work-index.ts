@@ -1,6 +1,7 @@
 import { constants, copyFile, stat, utimes } from 'node:fs/promises';
 import type { TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
+import type { EntryChange } from './raw-diff.ts';
 import { joinFields, splitFields } from './run.ts';
 import type { Store } from './store.ts';
 
@@ -19,8 +20,9 @@ export class WorkIndex {
     this.#file = file;
   }
 
-  async paths(): Promise<RepoPath[]> {
-    return splitFields(await this.#git(['ls-files', '-z']));
+  /** The indexed paths as sorted `-z` output. */
+  listing(): Promise<Buffer> {
+    return this.#git(['ls-files', '-z']);
   }
 
   /** Indexed paths that may have changed on disk, or are gone. */
@@ -50,6 +52,16 @@ export class WorkIndex {
   /** Makes the indexed files those of `tree`, rewriting only the ones that differ. */
   async checkOut(tree: TreeId): Promise<void> {
     await this.#git(['read-tree', '--reset', '-u', tree]);
+  }
+
+  /** Like `checkOut`, for a caller that knows what differs, and has already deleted the files that are to go. */
+  async amend(changes: EntryChange[], touched: RepoPath[]): Promise<void> {
+    const rows = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)!.oid}\t${path}`);
+    // Removals sort first, which clears the way for a file that becomes a folder.
+    if (rows.length > 0) await this.#git(['update-index', '-z', '--index-info'], joinFields(rows.sort()));
+    const stale = new Set(touched);
+    for (const { path, after } of changes) stale[after ? 'add' : 'delete'](path);
+    if (stale.size > 0) await this.#git(['checkout-index', '-f', '-u', '-z', '--stdin'], joinFields([...stale]));
   }
 
   #git(args: string[], input?: Buffer): Promise<Buffer> {

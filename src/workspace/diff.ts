@@ -31,7 +31,7 @@ export async function diffTrees(ws: Workspace, base: TreeId, result: TreeId): Pr
       binary: !texts,
       additions: total('added'),
       deletions: total('removed'),
-      hunks: hunks,
+      hunks,
     };
   });
 }
@@ -54,8 +54,11 @@ export async function compareTrees(ws: Workspace, base: TreeId, result: TreeId):
 
   const files = [];
   const pairs: [string, string][] = [];
-  for (const change of changes) {
-    const [before, after] = await Promise.all([textOf(ws, change.before), textOf(ws, change.after)]);
+  const sides = await Promise.all(
+    changes.map(({ before, after }) => Promise.all([textOf(ws, before), textOf(ws, after)])),
+  );
+  for (const [at, change] of changes.entries()) {
+    const [before, after] = sides[at]!;
     const texts: Comparison['texts'] = before && after && [before, after];
     const pair = texts && isComparable(change, texts) ? pairs.push(await storedPair(ws, change, texts)) - 1 : undefined;
     files.push({ ...change, texts, pair });

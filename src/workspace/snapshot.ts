@@ -1,7 +1,8 @@
 import { accessSync, constants, existsSync, type Stats } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listFiles, listSubmodules } from '../git/checkout.ts';
+import { listFiles, listSubmodules, trackedListing } from '../git/checkout.ts';
+import { unsharedFields } from '../git/run.ts';
 import { copyIndex, WorkIndex } from '../git/work-index.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { errnoOf } from '../record/failure.ts';
@@ -28,8 +29,16 @@ function capture(ws: Workspace, reuseIndex: boolean): Promise<Snapshot> {
     const [lasting, copy] = [join(ws.store.dir, 'index'), join(temporary, 'index')];
     if (reuseIndex && existsSync(lasting)) await copyIndex(lasting, copy);
     const index = new WorkIndex(ws.store, ws.root, copy);
-    const [listed, indexed, touched] = await Promise.all([listFiles(ws.root, 'all'), index.paths(), index.touched()]);
-    const found = await examine(ws, listed, new Set(indexed), new Set(touched));
+    const [untracked, touched, [notIndexed, notTracked]] = await Promise.all([
+      listFiles(ws.root, 'untracked'),
+      index.touched(),
+      Promise.all([trackedListing(ws.root), index.listing()]).then((listings) => unsharedFields(...listings)),
+    ]);
+    // What is tracked, indexed and untouched needs no look.
+    const unseen = new Set(notTracked);
+    const listed = [...untracked, ...notIndexed, ...touched.filter((path) => !unseen.has(path))];
+    for (const path of touched) unseen.add(path);
+    const found = await examine(ws, listed, unseen, new Set(touched));
     await index.forget(found.gone);
     await index.add(found.changed);
     const tree = await index.writeTree();

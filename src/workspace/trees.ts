@@ -1,7 +1,8 @@
 import { FOLDER, type Entry } from '../git/raw-diff.ts';
 import { keepInStore } from '../git/retention.ts';
-import { editTree, entryFinder, listTree, type TreeEdits } from '../git/tree-objects.ts';
-import { FileMode, type TreeId } from '../record/change.ts';
+import { listTree } from '../git/tree-listing.ts';
+import { editTree, entryFinder, type TreeEdits } from '../git/tree-objects.ts';
+import type { TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree, TreeFile } from '../record/tree.ts';
 import { decodeText } from './text.ts';
@@ -19,15 +20,13 @@ export function fileFinder(ws: Workspace, tree: TreeId): (path: RepoPath) => Pro
 export function frozenTree(ws: Workspace, id: TreeId): FrozenTree {
   const find = fileFinder(ws, id);
   let files: Promise<TreeFile[]> | undefined;
-  const list = async () =>
-    (await listTree(ws.store, id)).map(({ path, mode, size }) => ({ path, mode: FileMode.parse(mode), size }));
   const read = async (path: RepoPath) => {
     const entry = await find(path);
     return entry && ws.store.read(entry.oid);
   };
   return {
     id,
-    files: () => (files ??= list()),
+    files: () => (files ??= listTree(ws.store, id)),
     read,
     async readText(path) {
       const bytes = await read(path);

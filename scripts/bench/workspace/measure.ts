@@ -53,7 +53,8 @@ async function change({ root, home, assets }: Job, files: number): Promise<Round
   const ws = await openWorkspace(root, home);
   const sandbox = await openSandbox({ assets, redactor: createRedactor(), unreadable: [] });
   const { tree: baseTree } = await snapshot(ws);
-  const scratch = await leaseScratch(ws, baseTree, 'agent', {
+  // The agent's scratch is left as the last task left it, for the next start.
+  const scratch = await leaseScratch(ws, baseTree, 'check', {
     task: 'bench',
     sandbox,
     hidden: () => false,

@@ -3,7 +3,7 @@ import { rename, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { listTree } from '../../git/tree-objects.ts';
+import { listTree } from '../../git/tree-listing.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { takeLease } from '../../ledger/lease.ts';
 import { matcher } from '../../policy/patterns.ts';
@@ -64,7 +64,8 @@ const DEFAULT_SECONDS = 600;
 export async function setupKey(ws: Workspace, tree: TreeId, setup: Setup, dependencies: string): Promise<string> {
   if (setup.inputs.length === 0) return digest([setup.run, dependencies, tree]);
   const isInput = matcher(setup.inputs);
-  return digest([setup.run, dependencies, (await listTree(ws.store, tree)).filter(({ path }) => isInput(path))]);
+  const inputs = (await listTree(ws.store, tree)).map(({ path }) => path).filter((path) => isInput(path));
+  return digest([setup.run, dependencies, inputs, await Promise.all(inputs.map(fileFinder(ws, tree)))]);
 }
 
 /** Puts the output of setup in the slot: from the cache, or by running it. A failed run is not cached. */

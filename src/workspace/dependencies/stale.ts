@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { listPaths } from '../../git/tree-objects.ts';
 import type { TreeId } from '../../record/change.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
@@ -37,7 +36,7 @@ const NODE_LOCKFILES = ['pnpm-lock.yaml', 'yarn.lock', 'package-lock.json', 'npm
 
 export async function staleProjects(ws: Workspace, id: TreeId): Promise<StaleProject[]> {
   const tree = frozenTree(ws, id);
-  const manifests = (await listPaths(ws.store, id, 'files')).filter((path) => MANIFEST.test(path));
+  const manifests = (await tree.files()).map(({ path }) => path).filter((path) => MANIFEST.test(path));
   const stale: StaleProject[] = [];
   for (const ecosystem of ['node', 'python'] as const) {
     const all = projectsOf(ecosystem, manifests);

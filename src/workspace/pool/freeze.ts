@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
-import { FOLDER, type Entry } from '../../git/raw-diff.ts';
+import { FOLDER } from '../../git/raw-diff.ts';
+import { splitFields } from '../../git/run.ts';
 import { editTree, entryFinder, type TreeEdits } from '../../git/tree-objects.ts';
 import type { Omission, TreeId } from '../../record/change.ts';
 import { errnoOf, Failure } from '../../record/failure.ts';
@@ -59,14 +60,15 @@ export async function freezeSlot(
       : undefined;
   });
 
-  async function store(path: RepoPath, stats: Stats, old?: Entry): Promise<void> {
+  async function store(path: RepoPath, stats: Stats): Promise<void> {
     const reason = whyNotStored(path, stats);
     if (reason !== undefined) return leave(path, reason);
     const bytes = await contentOf(slot.dir, path, stats).catch((error: unknown) =>
       leave(path, `cannot be read (${errnoOf(error)})`),
     );
     // Windows has no exec bit, and shows a link as a file.
-    const mode = IS_WINDOWS && old ? old.mode : modeOf(stats);
+    const old = IS_WINDOWS ? await inBase(path) : undefined;
+    const mode = old && old.mode !== FOLDER ? old.mode : modeOf(stats);
     if (bytes) edits.set(path, { mode, oid: await ws.store.write('blob', bytes) });
   }
 
@@ -93,7 +95,7 @@ export async function freezeSlot(
   const fresh = new Set(strangers);
   for (const path of new Set([...touched, ...(await respelled(slot, strangers))])) {
     const stats = isSpelled(slot, path) ? inspect(path) : undefined;
-    if (stats && !stats.isDirectory()) await store(path, stats, await inBase(path));
+    if (stats && !stats.isDirectory()) await store(path, stats);
     else edits.set(path, undefined);
     // Git does not list a folder that stands where it expects a file.
     if (stats?.isDirectory()) fresh.add(path);
@@ -108,7 +110,9 @@ const FOLDS_CASE = process.platform !== 'linux';
 async function respelled(slot: Slot, strangers: RepoPath[]): Promise<RepoPath[]> {
   if (!FOLDS_CASE || strangers.length === 0) return [];
   const folded = strangers.map((path) => path.toLowerCase());
-  return (await slot.index.paths()).filter((path) => folded.some((name) => isWithin(path.toLowerCase(), name)));
+  return splitFields(await slot.index.listing()).filter((path) =>
+    folded.some((name) => isWithin(path.toLowerCase(), name)),
+  );
 }
 
 function isSpelled(slot: Slot, path: RepoPath): boolean {

@@ -1,12 +1,12 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { exportObjects } from '../../git/disposable-repository.ts';
-import { editTree, entryFinder, listPaths } from '../../git/tree-objects.ts';
+import { editTree, entryFinder, listPaths, treeChanges } from '../../git/tree-objects.ts';
 import { Failure } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
 import { digest } from '../digest.ts';
-import { childOf, inspector, isWithin, namesIn, pause, statOf } from '../files.ts';
+import { childOf, inspector, isWithin, namesIn, onDisk, parentsOf, pause, statOf } from '../files.ts';
 import type { Workspace } from '../workspace.ts';
 import { writeState, type Slot, type SlotState } from './slot.ts';
 import type { Survey } from './survey.ts';
@@ -48,14 +48,13 @@ async function fill(
   await Promise.all(['t', 'layers', ...(reuse ? [] : ['objects'])].map((name) => discard(ws, slot.folder, name)));
   await Promise.all([slot.dir, slot.temp].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
   const files = async () => {
-    if (last)
-      await removeStrangers(
-        ws,
-        slot,
-        last,
-        last.copies.filter((path) => wanted.copies.includes(path)),
-      );
-    await slot.index.checkOut(wanted.visible);
+    if (!last) return slot.index.checkOut(wanted.visible);
+    const spared = last.copies.filter((path) => wanted.copies.includes(path));
+    const changes = await treeChanges(ws.store, last.visible, wanted.visible);
+    await removeStrangers(ws, slot, last, spared);
+    const touched = await slot.index.touched();
+    for (const { path, after } of changes) if (!after) await removeWithEmptyFolders(ws, slot, path);
+    await slot.index.amend(changes, touched);
   };
   // Both must have ended before a failure lets anyone else touch the slot.
   const steps = await Promise.allSettled([
@@ -75,6 +74,16 @@ async function removeStrangers(ws: Workspace, slot: Slot, last: SlotState, spare
     if (!spared.includes(path)) for (const name of namesIn(slot.dir, path)) await remove(childOf(path, name));
   };
   for (const path of [...repositories, ...strangers]) await remove(path);
+}
+
+async function removeWithEmptyFolders(ws: Workspace, slot: Slot, path: RepoPath): Promise<void> {
+  const inspect = inspector(slot.dir);
+  if (inspect(path)) await discard(ws, slot.dir, path);
+  for (const folder of parentsOf(path).reverse()) {
+    if (!inspect(folder)?.isDirectory()) continue;
+    if (namesIn(slot.dir, folder).length > 0) return;
+    await rmdir(onDisk(slot.dir, folder));
+  }
 }
 
 /** Git lists nothing that is named `.git`. */

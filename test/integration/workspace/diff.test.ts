@@ -7,7 +7,7 @@ import { diffTrees, patchOf } from '../../../src/workspace/diff.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { subsetTree } from '../../../src/workspace/subset.ts';
 import { frozenTree, overlayTree } from '../../../src/workspace/trees.ts';
-import { diskState, numbered, treeContent, workspace } from '../../fixtures/workspace.ts';
+import { diskState, numbered, treeContent, workspace, workspaceAt } from '../../fixtures/workspace.ts';
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
 
@@ -79,6 +79,26 @@ test('a subset that is unknown, or would drop a file that was not chosen, is ref
 test('an overlay takes and removes only the named paths', async () => {
   const { ws, base, result } = await changed({ a: '1', 't/b': '1', 'u/c': '1' }, { a: '2', 't/b': '2', 'u/c': null });
   expect(await treeContent(ws, await overlayTree(ws, base, result, ['t/b', 'u/c']))).toEqual({ a: '1', 't/b': '2' });
+});
+
+test("a tree's listing is the same whether or not another was listed before it", async () => {
+  const { ws, root, home, base, result } = await changed(
+    { 'a.b': '1', 'a/x': '2', m: '3', '\uff21': '4', z: '5' },
+    { a: null, m: null, 'm/in': '66', 'm.x': '', '😀': '777', z: 'longer' },
+    (folder) => symlinkSync('z', join(folder, 'a')),
+  );
+  await frozenTree(ws, base).files();
+  const files = await frozenTree(ws, result).files();
+  expect(files).toEqual(await frozenTree(await workspaceAt(root, home), result).files());
+  expect(files.map(({ path, mode, size }) => `${path} ${mode} ${size}`)).toEqual([
+    'a 120000 1',
+    'a.b 100644 1',
+    'm.x 100644 0',
+    'm/in 100644 2',
+    'z 100644 6',
+    '\uff21 100644 1',
+    '😀 100644 3',
+  ]);
 });
 
 test('a huge change and a missing tree are refused by name', async () => {

@@ -4,6 +4,7 @@ import {
   mkdirSync,
   readdirSync,
   rmSync,
+  statSync,
   symlinkSync,
   truncateSync,
   utimesSync,
@@ -61,6 +62,25 @@ test('a scratch is leased to one task at a time, and comes back exact whatever w
   expect([existsSync(join(place.dir, 'd/.git')), readdirSync(place.temp)]).toEqual([false, []]);
   expect(shell('git status --short; git config x.y || cat e/c')(place.dir)).toBe('3');
   expect(diskState(outside)['/c']).toContain('sentinel');
+});
+
+test('a reused scratch follows the checkout through every change of shape', async () => {
+  const { ws, root } = await workspace({ same: '1', file: '2', 'folder/deep/x': '3', 'gone/deep/y': '4', mode: '5' });
+  const shapes = [
+    'rm -r file folder gone; mkdir file; echo 6 >file/in; ln -s file folder; chmod +x mode',
+    'rm -r file folder; mkdir folder; echo 7 >folder/in; echo 8 >file',
+  ];
+  let scratch = await lease(ws);
+  const { mtimeMs } = statSync(join(scratch.place.dir, 'same'));
+  for (const shape of shapes) {
+    shell('rm -r file; mkdir -p file/stray')(scratch.place.dir);
+    await scratch.release();
+    shell(shape)(root);
+    scratch = await lease(ws);
+    expect(diskState(scratch.place.dir)).toEqual({ ...diskState(root), '': 'folder 700' });
+    expect(await scratch.freeze()).toEqual({ tree: scratch.tree, leftOut: [] });
+    expect(statSync(join(scratch.place.dir, 'same')).mtimeMs).toBe(mtimeMs);
+  }
 });
 
 test('a check never runs where an agent worked', async () => {
