@@ -57,7 +57,7 @@ function rulesOf(place: Place, { programs, files, canOverlay }: Confinement, hos
   const own = [
     ...[programs.bash, programs.socat].flatMap((file) => (file ? [installationOf(dirname(file))] : [])),
     ...(programs.seccomp ? [programs.seccomp] : []),
-    host.folder,
+    host.sockets,
   ];
   return {
     hidden: files.hidden,

@@ -120,7 +120,7 @@ export async function examineSandbox(assets: string): Promise<Diagnosis[]> {
     return await examineGuards(sandbox, folder, {
       dir,
       temp: dir,
-      readable: [],
+      readable: [join(folder, 'open')],
       overlays: [],
       env: {},
       pathPrefix: [],

@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
 import { chmodSync, existsSync, statSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import type { Redactor } from '../policy/redact.ts';
-import { Failure } from '../record/failure.ts';
+import { Failure, messageOf } from '../record/failure.ts';
 import type { Confinement } from './confine.ts';
 import type { Host } from './host/handle.ts';
 import type { Programs } from './host/protocol.ts';
@@ -58,6 +60,13 @@ export function findPrograms(assets: string, platform = process.platform): Progr
   }
   restoreExecBit(seccomp);
   return { ...common, bwrap, socat, seccomp };
+}
+
+/** The proxy did not come up. Unless socat is at fault, the machine is only busy: no reason to go without a sandbox. */
+async function socatObstacle(socat: string, fault: string): Promise<Obstacle> {
+  const ran = await promisify(execFile)(socat, ['-V'], { env: {} }).catch((error: unknown) => messageOf(error));
+  if (typeof ran !== 'string') throw new SandboxBroken(fault, true);
+  return { cause: `socat does not run: ${ran.trim().split('\n').at(-1)}.`, fix: 'Install socat again.' };
 }
 
 async function fixFor(fault: string): Promise<string> {
@@ -116,5 +125,6 @@ export async function probe(
     return { canOverlay: true };
   const fault = await attempt({ programs, files, canOverlay: false });
   if (fault === undefined) return { canOverlay: false };
+  if (programs.socat && /bridge/.test(fault)) return socatObstacle(programs.socat, fault);
   return { cause: `The sandbox cannot start: ${fault.replace(/\.$/, '')}.`, fix: await fixFor(fault) };
 }

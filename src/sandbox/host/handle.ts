@@ -1,5 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -17,6 +17,8 @@ function privateFolder(): string {
 /** The parent's end of one host process. */
 export class Host {
   readonly folder = privateFolder();
+  /** The proxy's sockets. A sandbox reads this folder, so nothing that it must write can lie below it. */
+  readonly sockets = join(this.folder, 's');
   /** Decides the connections of the command that runs now. */
   admits: ((host: string, port: number) => Promise<boolean>) | undefined;
 
@@ -25,6 +27,7 @@ export class Host {
   private wrapping: { resolve(command: string): void; reject(error: unknown): void } | undefined;
 
   constructor(assets: string) {
+    mkdirSync(this.sockets);
     this.child = spawn(process.execPath, [join(assets, 'sandbox-host.js'), this.folder], {
       // A working folder cannot be removed on Windows, where no sandbox depends on it.
       cwd: process.platform === 'win32' ? tmpdir() : this.folder,
@@ -33,7 +36,7 @@ export class Host {
         PATH: ['/usr/bin', '/bin', ...searchPath()].join(delimiter),
         // sandbox-runtime opens two folders in the home folder for writing. This one has neither.
         HOME: this.folder,
-        TMPDIR: this.folder,
+        TMPDIR: this.sockets,
         SystemRoot: process.env.SystemRoot,
         // In the editor, `execPath` is Electron.
         ELECTRON_RUN_AS_NODE: '1',

@@ -6,7 +6,7 @@ import type { Programs, Rules } from './protocol.ts';
 const SHARED_TEMP = ['/tmp/claude', '/private/tmp/claude'];
 
 /** It gives socat 0.6 s to start, which a busy machine can miss. */
-const START_ATTEMPTS = 4;
+const START_ATTEMPTS = 8;
 
 const NO_RULES: Rules = { hidden: [], readable: [], writable: [], readOnly: [] };
 

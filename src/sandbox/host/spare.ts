@@ -23,7 +23,7 @@ function discardSpare(): void {
 
 export function obtainHost(assets: string, setUp: string): Host {
   // A cleaner of temp folders may have taken its socket meanwhile.
-  if (spare?.setUp !== setUp || spare.host.gone.aborted || !existsSync(spare.host.folder)) discardSpare();
+  if (spare?.setUp !== setUp || spare.host.gone.aborted || !existsSync(spare.host.sockets)) discardSpare();
   const host = takeSpare()?.host ?? new Host(assets);
   host.keepsProcessAlive(true);
   return host;

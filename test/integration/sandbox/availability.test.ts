@@ -27,7 +27,10 @@ function copyOfAssets() {
 const failing = (diagnoses) => diagnoses.filter(({ ok }) => !ok).map(({ name }) => name);
 const REFUSE = 'echo "bwrap: No permissions to create new namespace" >&2; exit 1';
 
-test('the doctor passes a working sandbox', async () => {
+test('the doctor passes a working sandbox, even with the temp folder in the home folder', async () => {
+  const home = temporaryFolder();
+  // Another proxy setting calls for a new host process, rather than one kept from an earlier test.
+  setEnvironment({ HOME: home, TMPDIR: home, NO_PROXY: 'new.example' });
   const diagnoses = await examineSandbox(ASSETS);
   expect(failing(diagnoses)).toEqual([]);
   expect(diagnoses.map(({ name }) => name)).toEqual(expect.arrayContaining(['Sandbox reads', 'Sandbox network']));
@@ -62,6 +65,19 @@ test('where bubblewrap is refused, the status quotes it and commands run without
     reason: expect.stringMatching(/No permissions.*user namespaces/),
   });
   expect(await run('echo ran')).toMatchObject({ output: 'ran\n', sandboxed: false });
+});
+
+test('a socat that does not run is named, and one that is only slow is no reason to go without a sandbox', async () => {
+  const [broken, slow] = ['echo "no libwrap" >&2; exit 127', '[ "$1" = -V ] || sleep 30'].map((script) => {
+    const bin = temporaryFolder();
+    writeFiles(bin, { socat: `#!/bin/sh\n${script}\n` });
+    chmodSync(join(bin, 'socat'), 0o755);
+    return `${bin}:${process.env.PATH}`;
+  });
+  setEnvironment({ PATH: broken });
+  expect((await sandboxed()).sandbox.status.reason).toBe('socat does not run: no libwrap. Install socat again.');
+  setEnvironment({ PATH: slow });
+  await expect(sandboxed()).rejects.toMatchObject({ code: 'sandbox-broken' });
 });
 
 test('a bubblewrap without overlays still sandboxes, with caches read-only', async () => {

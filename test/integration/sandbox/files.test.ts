@@ -139,3 +139,19 @@ test('long and odd paths keep their meaning, in TMPDIR too', async () => {
   expect([read(place.dir, 'sub folder/file'), read(place.temp, 'file')]).toEqual(['a\n', 'b\n']);
   expect(output).toContain('No such file');
 });
+
+test('a folder that is opened for reading does not open the checkout, the state or a credential below it', async () => {
+  const folder = temporaryFolder();
+  const around = join(folder, 'home/work');
+  writeFiles(around, { 'bin/tool': 'a tool\n', 'lib/a': '', 'checkout/a': 'DECOY', 'state/a': 'DECOY', kube: 'DECOY' });
+  setEnvironment({
+    HOME: join(folder, 'home'),
+    PATH: `${around}/bin:${process.env.PATH}`,
+    KUBECONFIG: `${around}/kube`,
+  });
+  const { run, place } = await sandboxed({ folder: around, home: null });
+
+  const { output } = await run(`touch written; cd ${around}; cat bin/tool checkout/a state/a kube 2>/dev/null`);
+
+  expect([output, existsSync(join(place.dir, 'written'))]).toEqual(['a tool\n', true]);
+});
