@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { detectChecks } from '../evidence/detect.ts';
 import { type CommandRuling, judgeCommand } from '../policy/command.ts';
-import { judgeHost, judgePath } from '../policy/judge.ts';
+import { isHidden, judgeHost, judgePath } from '../policy/judge.ts';
 import { OPEN_NETWORK, permissionsOf } from '../policy/permissions.ts';
 import { narrowPolicy, type Policy, POLICY_PATH } from '../policy/policy.ts';
 import { createRedactor } from '../policy/redact.ts';
@@ -81,7 +81,13 @@ export async function explain(desk: Desk, subject: string, attempt: Attempt): Pr
   if (!subject.trim())
     throw new Failure('usage', 'empty-command', 'There is nothing to explain. Give a command, such as "npm test".');
   const { policy, checks, sandbox } = await planFor(desk);
-  if (act === 'run') return judgeCommand({ ...policy, checks }, role, subject, sandbox);
+  if (act === 'run') {
+    const ruling = judgeCommand({ ...policy, checks }, role, subject, sandbox);
+    // A lead who reads "allow" for `cat .env` would take the file for exposed.
+    const hidden = subject.split(/[\s"';|&()]+/).find((word) => isHidden(policy, word.replace(/^\.\//, '')));
+    if (!hidden || ruling.permission === 'deny') return ruling;
+    return { ...ruling, rule: `${ruling.rule}. ${hidden} is hidden, so it is absent from the scratch` };
+  }
   if (act === 'reach') {
     const host = subject.includes('://') && URL.canParse(subject) ? new URL(subject).hostname : subject;
     return { ...(sandbox.sandboxed ? judgeHost(policy, role, host) : OPEN_NETWORK), parts: [] };

@@ -59,7 +59,7 @@ export function addPolicyCommands(program: Command): void {
       }),
     );
   policy
-    .command('explain <subject>')
+    .command('explain <subject...>')
     .description("say what would become of an agent's command, and by which rule")
     .addOption(new Option('--role <role>', 'the agent').choices(Role.options).default('implementer'))
     .addOption(
@@ -67,8 +67,8 @@ export function addPolicyCommands(program: Command): void {
         .choices(['run', 'read', 'write', 'reach'])
         .default('run'),
     )
-    .action((subject: string, attempt: Attempt) =>
-      withSupervisor((supervisor) => explain(supervisor, subject, attempt)),
+    .action((words: string[], attempt: Attempt) =>
+      withSupervisor((supervisor) => explain(supervisor, words.join(' '), attempt)),
     );
   policy
     .command('forget')

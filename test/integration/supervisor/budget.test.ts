@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, PROVING_TEST, shell, supervised } from '../../fixtures/project.ts';
+import { writeFiles } from '../../fixtures/repository.ts';
 
 /** Makes the fix, then goes on for ever, each turn a little different. */
 const endless =
@@ -52,15 +53,17 @@ test('lenses that run at once cannot together overrun it', async () => {
   expect(task.reasons).toEqual([expect.stringContaining('12000 tokens is spent')]);
 });
 
-test('the person can extend it, up to what the policy states, and the implementer goes on from its work', async () => {
-  const { fix, supervisor, server, requestsOf } = await supervised(policyFile({ budget: { toolCalls: 5 } }), {
+test('the person can extend it, unless a policy forbids that, and the implementer goes on from its work', async () => {
+  const { fix, supervisor, server, requestsOf, home } = await supervised(policyFile({ budget: { toolCalls: 1 } }), {
     implementer: [FIX],
   });
-  const { id } = await fix({ budget: { toolCalls: 1 } });
-  await expect(supervisor.again(id, { origin: 'resume', budget: { toolCalls: 6 } })).rejects.toMatchObject({
+  const { id } = await fix();
+  writeFiles(home, { 'policy.json': '{ "budgetExtension": "deny" }' });
+  await expect(supervisor.again(id, { origin: 'resume', budget: { toolCalls: 5 } })).rejects.toMatchObject({
     code: 'over-budget',
   });
 
+  writeFiles(home, { 'policy.json': null });
   server.script.implementer = [PROVING_TEST, finish()];
   const task = await (
     await supervisor.again(id, { origin: 'resume', note: 'Add a test.', budget: { toolCalls: 5 } })

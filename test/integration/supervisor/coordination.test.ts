@@ -50,6 +50,13 @@ test('an approval holds once, for the task or for the workspace, and a denial gi
   const second = await start();
   expect((await reply(second.id, 'deny')).action).toBe('touch task');
   expect(paths(await second.done)).toEqual(['always']);
+
+  expect((await supervisor.permissions()).approvals).toEqual(['implementer: touch always']);
+  await supervisor.forgetGrants();
+  server.script.implementer = [shell('touch always'), finish()];
+  const third = await start();
+  await reply(third.id, 'deny');
+  expect(paths(await third.done)).toEqual([]);
 });
 
 test('a tool that the policy denies does nothing', async () => {
@@ -72,6 +79,8 @@ test("an escalation can widen the brief's scope, and never the policy", async ()
   const { id, done } = await start({ scope: ['src/'] });
   expect(await reply(id, 'task')).toMatchObject({
     kind: 'escalation',
+    cause: 'scope',
+    detail: expect.stringContaining('db/1.sql: paths.protect'),
     action: 'May I?',
     rule: 'It needs more scope: docs/[a].md',
   });
@@ -153,7 +162,7 @@ test('requests share one queue: few at once, and a rate limit pauses them all', 
   const full = Promise.withResolvers();
   const send = async () => {
     most = Math.max(most, ++active);
-    if (active === 6) setTimeout(full.resolve, 300);
+    if (active === 6) setTimeout(() => full.resolve(), 300);
     await full.promise;
     active--;
   };
