@@ -5,6 +5,8 @@ import { shorten } from '../record/text.ts';
 import { ConsentNeeded } from '../supervisor/rules.ts';
 import type { Started, Supervisor } from '../supervisor/supervisor.ts';
 import { EXIT, statusOf } from './exit-status.ts';
+import { withSupervisor } from './host.ts';
+import type { RoundOptions } from './options.ts';
 import { renderQuestion } from './render/question.ts';
 import { renderTask } from './render/task.ts';
 import { answer, choose, personIsThere, prompt, tell, wantsJson } from './terminal.ts';
@@ -58,8 +60,8 @@ async function report(supervisor: Supervisor, { id, since, done }: Started, inte
       asking = undefined;
     }
     if (asking) return;
-    for (const { seq, who, text } of await supervisor.activity(id, seen)) {
-      tell(`  ${who}: ${shorten(text.replace(/\s+/g, ' '), 200)}`);
+    for (const { seq, who, text, minor } of await supervisor.activity(id, seen)) {
+      if (!minor) tell(`  ${who}: ${shorten(text.replace(/\s+/g, ' '), 200)}`);
       seen = seq;
     }
     const [question] = questions;
@@ -101,8 +103,15 @@ async function put(
   if (!moot.aborted) await supervisor.answer(id, question.id, { choice, text: text ?? '' });
 }
 
-/** Prints a task whose round has just ended, and exits by its verdict. */
-export async function conclude(supervisor: Supervisor, task: Task): Promise<void> {
+/** Follows a round to its end, prints the task, and exits by its verdict. */
+export function runRound(options: RoundOptions, start: (supervisor: Supervisor) => Promise<Started>): Promise<void> {
+  return withSupervisor(
+    async (supervisor) => conclude(supervisor, await follow(supervisor, () => start(supervisor))),
+    options,
+  );
+}
+
+async function conclude(supervisor: Supervisor, task: Task): Promise<void> {
   const error = task.problem && { error: { code: task.problem.code, message: task.problem.message } };
   answer({ ...task, ...error }, wantsJson() ? '' : `\n${await renderTask(supervisor, task)}`);
   process.exitCode = statusOf(task);

@@ -3,6 +3,7 @@ import { version } from '../../package.json';
 import { Failure, messageOf } from '../record/failure.ts';
 import { addDecideCommands } from './commands/decide.ts';
 import { addModelCommands } from './commands/models.ts';
+import { addFollowUpCommands } from './commands/follow-up.ts';
 import { addPolicyCommands } from './commands/policy.ts';
 import { addReadCommands } from './commands/read.ts';
 import { addSetUpCommands } from './commands/set-up.ts';
@@ -33,6 +34,7 @@ function program(): Command {
     addStartCommands,
     addReadCommands,
     addDecideCommands,
+    addFollowUpCommands,
     addSteerCommands,
     addPolicyCommands,
     addModelCommands,

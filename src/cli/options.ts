@@ -10,8 +10,8 @@ export interface RoundOptions {
 }
 
 export function repeatable(flags: string, description: string): Option {
-  return new Option(flags, `${description} (repeatable)`).argParser((value, earlier: string[] = []) => [
-    ...earlier,
+  return new Option(flags, `${description} (repeatable)`).argParser<string[] | undefined>((value, earlier) => [
+    ...(earlier ?? []),
     value,
   ]);
 }

@@ -9,7 +9,7 @@ import type { Docket } from './docket.ts';
 import { estimateReview } from './estimate.ts';
 import { recordLens } from './findings.ts';
 import { reviewChecks } from './lenses/checks.ts';
-import { reviewScope } from './lenses/scope.ts';
+import { approvedWrites, reviewScope } from './lenses/scope.ts';
 import { STATIC_LENSES } from './lenses/static.ts';
 import { runModelLens } from './model/lens-agent.ts';
 import type { ModelLens } from './model/lenses.ts';
@@ -98,7 +98,9 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
   const owesReasons = agents.some((agent) => agent.role === 'implementer' && agent.model !== null);
   await allSettled([
     afterChecks(),
-    run('scope', () => reviewScope(change.diffs, policy)),
+    run('scope', async () =>
+      reviewScope(change.diffs, policy, approvedWrites((await ledger.entries()).map(({ event }) => event))),
+    ),
     ...STATIC_LENSES.map((lens) =>
       run(lens.id, async () => {
         const report = await lens.review(change);

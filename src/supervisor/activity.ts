@@ -9,6 +9,8 @@ export interface Activity {
   /** An agent's id, a person, or `harness`. */
   who: string;
   text: string;
+  /** It belongs in the record, and would only crowd a live view. */
+  minor: boolean;
 }
 
 const STAGES = {
@@ -28,8 +30,13 @@ const ANSWERS = {
 export function activityOf(entries: readonly Entry[]): Activity[] {
   return entries.flatMap(({ seq, at, event }) => {
     const text = describe(event);
-    return text ? [{ seq, at, who: actorOf(event), text }] : [];
+    return text ? [{ seq, at, who: actorOf(event), text, minor: isMinor(event) }] : [];
   });
+}
+
+function isMinor(event: Event): boolean {
+  if (event.type === 'lens-ended') return event.opened === undefined && !event.findings.length && !event.incomplete;
+  return event.type === 'model-used' || (event.type === 'tool-called' && event.tool === 'report');
 }
 
 function actorOf(event: Event): string {
@@ -125,7 +132,8 @@ function describe(event: Event): string | undefined {
     case 'lenses-chosen': {
       const { estimate, lenses } = event;
       const ids = lenses.filter(({ usesModel, skipped }) => usesModel && !skipped).map(({ id }) => id);
-      return estimate && `Model lenses: ${ids.join(', ')}. ${estimateText(estimate)}`;
+      const price = estimate && estimate.usd !== 0 ? ` ${estimateText(estimate)}` : '';
+      return estimate && `Model lenses: ${ids.join(', ')}.${price}`;
     }
     case 'challenged':
       return `${event.finding} is ${event.challenge.outcome}${because(event.challenge.reason)}`;

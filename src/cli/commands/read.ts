@@ -43,9 +43,9 @@ async function show(
   if (next <= page.lastLineOfAll) tell(`The last line is ${page.lastLineOfAll}. To go on, add --from ${next}`);
 }
 
-async function diff(supervisor: Supervisor, id: string): Promise<void> {
-  if (wantsJson()) return answer({ ...(await supervisor.show(id)), files: await supervisor.diff(id) }, '');
-  const patch = await supervisor.patch(id);
+async function diff(supervisor: Supervisor, id: string, which: { sinceLast?: true }): Promise<void> {
+  if (wantsJson()) return answer({ ...(await supervisor.show(id)), files: await supervisor.diff(id, which) }, '');
+  const patch = await supervisor.patch(id, which);
   // A pipe gets the exact bytes, which `git apply` takes.
   process.stdout.write(process.stdout.isTTY ? inert(Buffer.from(patch).toString().replaceAll('\r\n', '\n')) : patch);
 }
@@ -125,7 +125,8 @@ export function addReadCommands(program: Command): void {
   program
     .command('diff <id>')
     .description("print a task's change as a patch")
-    .action((id: string) => withSupervisor((supervisor) => diff(supervisor, id)));
+    .option('--since-last', 'only what changed since the round before')
+    .action((id: string, which: { sinceLast?: true }) => withSupervisor((supervisor) => diff(supervisor, id, which)));
 
   program
     .command('log [id]')

@@ -1,25 +1,25 @@
 import type { Command } from 'commander';
-import { Failure } from '../../record/failure.ts';
 import { SAMPLE_BRIEF } from '../../supervisor/sample.ts';
-import type { Again, Started, Supervisor } from '../../supervisor/supervisor.ts';
-import { conclude, follow } from '../follow.ts';
+import type { Again } from '../../supervisor/supervisor.ts';
+import { type AgentOptions, agentOf, withAgentOptions } from '../agent-options.ts';
+import { runRound } from '../follow.ts';
 import { withSupervisor } from '../host.ts';
 import { modelChoicesOf, type ModelOptions, withModelOptions } from '../model-options.ts';
 import { repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
+import { outlookText } from '../render/review.ts';
+import { answer } from '../terminal.ts';
 
 interface BriefOptions extends RoundOptions, ModelOptions {
   scope?: string[];
   protect?: string[];
   securityQuestion?: string;
+  lens?: string[];
   check?: string[];
   /** False for `--no-checks`. */
   checks: boolean;
 }
 
-interface RunOptions extends BriefOptions {
-  agentCommand?: string;
-  agentEnv?: string[];
-  agentHost?: string[];
+interface RunOptions extends BriefOptions, AgentOptions {
   replay?: boolean;
 }
 
@@ -28,32 +28,24 @@ function withBriefOptions(command: Command): Command {
     .addOption(repeatable('--scope <glob>', 'what may change, by gitignore rules from the repository root'))
     .addOption(repeatable('--protect <glob>', 'what must not change'))
     .option('--security-question <text>', 'a question for the reviewers to keep in mind')
+    .addOption(repeatable('--lens <id>', 'a model lens to run in place of the chosen ones'))
     .addOption(repeatable('--check <command>', 'a check to run in place of the detected ones').conflicts('checks'))
     .option('--no-checks', 'run no checks');
   return withRoundOptions(withModelOptions(command));
 }
 
 function briefOf(options: BriefOptions) {
-  const { scope, protect, securityQuestion, check, checks, budget } = options;
-  return { scope, protect, securityQuestion, checks: check, noChecks: !checks, budget, ...modelChoicesOf(options) };
-}
-
-function agentOf({ agentCommand: command, agentEnv: env, agentHost: hosts }: RunOptions) {
-  if (command !== undefined) return { command, env, hosts };
-  if (env ?? hosts)
-    throw new Failure(
-      'usage',
-      'bad-usage',
-      '--agent-env and --agent-host go with --agent-command. Add it, or leave them out.',
-    );
-  return undefined;
-}
-
-function runRound(options: RoundOptions, start: (supervisor: Supervisor) => Promise<Started>): Promise<void> {
-  return withSupervisor(
-    async (supervisor) => conclude(supervisor, await follow(supervisor, () => start(supervisor))),
-    options,
-  );
+  const { scope, protect, securityQuestion, lens, check, checks, budget } = options;
+  return {
+    scope,
+    protect,
+    securityQuestion,
+    lenses: lens,
+    checks: check,
+    noChecks: !checks,
+    budget,
+    ...modelChoicesOf(options),
+  };
 }
 
 function runAgain(id: string, how: Again, options: RoundOptions): Promise<void> {
@@ -61,15 +53,8 @@ function runAgain(id: string, how: Again, options: RoundOptions): Promise<void> 
 }
 
 export function addStartCommands(program: Command): void {
-  withBriefOptions(
-    program
-      .command('run')
-      .description('delegate a fix, then check and review it')
-      .argument('[goal]', 'what should be fixed'),
-  )
-    .option('--agent-command <command>', 'a shell command as the implementer; it finds the goal in COUNTERSIGN_GOAL')
-    .addOption(repeatable('--agent-env <name>', 'a variable to open to the agent command alone'))
-    .addOption(repeatable('--agent-host <host>', 'a host to open to the agent command alone'))
+  const run = program.command('run').description('delegate a fix, then check and review it');
+  withAgentOptions(withBriefOptions(run.argument('[goal]', 'what should be fixed')))
     .option('--replay', 'in the sample project: play scripted model turns, with no key')
     .action((goal: string | undefined, options: RunOptions) => {
       const { replay } = options;
@@ -81,9 +66,15 @@ export function addStartCommands(program: Command): void {
     .option('--base <rev>', 'review from the merge base with this revision (default: HEAD)')
     .option('--head <rev>', 'review up to this revision (default: the working tree, untracked files included)')
     .option('--goal <text>', 'what the change is meant to do')
-    .action((options: BriefOptions & { base?: string; head?: string; goal?: string }) => {
+    .option('--estimate', 'only say which model lenses would run, and what they would cost')
+    .action((options: BriefOptions & { base?: string; head?: string; goal?: string; estimate?: true }) => {
       const { base, head, goal } = options;
-      return runRound(options, (supervisor) => supervisor.review({ ...briefOf(options), goal }, { base, head }));
+      const brief = { ...briefOf(options), goal };
+      if (!options.estimate) return runRound(options, (supervisor) => supervisor.review(brief, { base, head }));
+      return withSupervisor(async (supervisor) => {
+        const outlook = await supervisor.foresee(brief, { base, head });
+        answer(outlook, outlookText(outlook));
+      }, options);
     });
 
   withRoundOptions(program.command('resume <id>').description('let the implementer go on from its work'))

@@ -1,4 +1,5 @@
 import type { Failure } from '../../record/failure.ts';
+import { awaitsChallenge, isStanding, isWorse } from '../../record/finding.ts';
 import { isRunning, type Task } from '../../record/task.ts';
 import { ConsentNeeded } from '../../supervisor/rules.ts';
 
@@ -23,7 +24,8 @@ export function nextSteps(task: Task): string[] {
   if (state === 'rejected') return task.cleanedUp ? [] : [`reopen ${id}`];
   if (state === 'rolled-back') return [`accept ${id}`];
   const brokeOff = state === 'interrupted' || problem !== null;
-  const unreviewed = !task.lenses.length || task.lenses.some(({ status }) => status === 'incomplete');
+  const retriable = task.lenses.some(({ status }) => status === 'incomplete') || task.findings.some(awaitsChallenge);
+  const weighty = task.findings.filter((finding) => isStanding(finding) && isWorse(finding.severity, 'low'));
   const more =
     problem?.code === 'implementer-budget'
       ? ' --budget KEY=NUMBER'
@@ -32,8 +34,16 @@ export function nextSteps(task: Task): string[] {
         : '';
   const retries = [
     ...(brokeOff && kind === 'fix' ? [`resume ${id}${more}`] : []),
-    ...(state === 'interrupted' || (task.files.length && unreviewed) ? [`recheck ${id}`] : []),
+    ...(retriable ? [`retry ${id}`] : []),
+    ...(!retriable && (state === 'interrupted' || (task.files.length && !task.lenses.length)) ? [`recheck ${id}`] : []),
   ];
   if (state !== 'awaiting-decision') return retries;
-  return [`diff ${id}`, `accept ${id}${verdict === 'clear' ? '' : ' --override "REASON"'}`, `reject ${id}`, ...retries];
+  const ids = weighty.slice(0, 5).map((finding) => finding.id);
+  return [
+    `diff ${id}`,
+    ...(ids.length ? [`send-back ${id} ${ids.join(' ')}`, `dismiss ${id} ${ids[0]} "REASON"`] : []),
+    ...retries,
+    `accept ${id}${verdict === 'clear' ? '' : ' --override "REASON"'}`,
+    `reject ${id}`,
+  ];
 }

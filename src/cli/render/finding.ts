@@ -1,30 +1,93 @@
 import { reasonFor } from '../../record/agent.ts';
-import type { Citation, Finding } from '../../record/finding.ts';
+import { accountsOf, type Challenge, type Citation, type Exchange, type Finding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
+import { type LensRecord, recordText } from '../../record/trust.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { indent } from './table.ts';
 
 const LINES_SHOWN = 10;
+const TEST_LINES_SHOWN = 30;
+const RUNS = { passed: 'passes', failed: 'fails', new: 'lacks the code', broken: 'breaks' };
 
-export function findingLine({ id, severity, title, path, line, lenses, grade, decided }: Finding): string {
-  const where = path === null ? [] : [displayPath(path) + (line === null ? '' : `:${line}`)];
-  const decision = decided ? [`${decided.decision} by ${decided.by}${decided.reason && `: ${decided.reason}`}`] : [];
-  return `${id} ${severity.toUpperCase()} ${title.replace(/\s+/g, ' ')}\n${indent([...where, lenses.join(', '), grade, ...decision].join(' · '), 3)}`;
+export function findingLine(finding: Finding, task: Task): string {
+  const { id, severity, title, path, line, lenses, grade, confidence, challenge, decided, round } = finding;
+  const carried = decided?.carriedFrom ? ` in task ${decided.carriedFrom}` : '';
+  const facts = [
+    path !== null && displayPath(path) + (line === null ? '' : `:${line}`),
+    lenses.join(', '),
+    grade,
+    confidence && `${confidence} confidence`,
+    challenge?.outcome === 'disputed' && 'DISPUTED',
+    round < task.round && `still open from round ${round}`,
+    decided && `${decided.decision} by ${decided.by}${carried}${decided.reason && `: ${decided.reason}`}`,
+  ];
+  return `${id} ${severity.toUpperCase()} ${title.replace(/\s+/g, ' ')}\n${indent(facts.filter(Boolean).join(' · '), 3)}`;
 }
 
-/** A finding above the stored bytes that it cites. */
-export async function renderFinding(supervisor: Supervisor, task: Task, finding: Finding): Promise<string> {
-  const cited = await Promise.all(finding.citations.map((citation) => renderCitation(supervisor, task, citation)));
-  return [findingLine(finding), indent([finding.detail, ...cited].filter(Boolean).join('\n'), 3), ''].join('\n');
+/** A finding above the stored bytes that it cites, and then what others say of it. */
+export async function renderFinding(
+  supervisor: Supervisor,
+  task: Task,
+  finding: Finding,
+  records: LensRecord[],
+): Promise<string> {
+  const shown = new Set<string>();
+  const cite = async (citations: Citation[]) => {
+    const fresh = citations.filter((one) => shown.size < shown.add(JSON.stringify(one)).size);
+    return Promise.all(fresh.map((citation) => renderCitation(supervisor, task, citation)));
+  };
+  const lines = [finding.detail, ...(await cite(finding.citations))];
+  for (const { lens, title, detail, citations } of finding.duplicates)
+    lines.push(`In the words of ${lens}: ${title}`, indent([detail, ...(await cite(citations))].join('\n')));
+  const { challenge } = finding;
+  if (challenge) {
+    const body = [...(await cite(challenge.citations)), ...(await reproductionLines(supervisor, task, challenge))];
+    lines.push(`Challenger (${challenge.model}): ${challenge.outcome}. ${challenge.reason}`, indent(body.join('\n')));
+  }
+  for (const exchange of finding.exchanges) lines.push(await renderExchange(supervisor, task, exchange));
+  for (const { id, by, text } of task.comments.filter((one) => one.finding === finding.id))
+    lines.push(`${id} ${by}: ${text}`);
+  for (const { lens, model = null } of accountsOf(finding)) {
+    const record = records.find((one) => one.lens === lens && one.model === model);
+    // A lens's first finding here has no record to speak of.
+    if (record && record.raised > 1)
+      lines.push(`Record of ${lens}${model ? ` on ${model}` : ''}: ${recordText(record)}`);
+  }
+  return [findingLine(finding, task), indent(lines.filter(Boolean).join('\n'), 3), ''].join('\n');
 }
 
-async function renderCitation(supervisor: Supervisor, task: Task, { evidence: id, lines }: Citation): Promise<string> {
+async function reproductionLines(supervisor: Supervisor, task: Task, { reproduction }: Challenge): Promise<string[]> {
+  if (!reproduction) return [];
+  const { holds, summary, test, runs } = reproduction;
+  const outcomes = runs.map(({ side, outcome, log }) => `${side} ${RUNS[outcome]} (${log.evidence})`).join(', ');
+  const failure = runs.find(({ side, log }) => side === 'result' && log.lines)?.log;
+  if (!holds) return [`Its test (${test}) does not reproduce it. ${summary}`, `Runs: ${outcomes}`];
+  return [
+    await renderCitation(supervisor, task, { evidence: test, lines: null }, TEST_LINES_SHOWN),
+    `Runs: ${outcomes}`,
+    ...(failure ? [await renderCitation(supervisor, task, failure)] : []),
+  ];
+}
+
+export async function renderExchange(supervisor: Supervisor, task: Task, exchange: Exchange): Promise<string> {
+  const { by, question, answer, citations, unverified } = exchange;
+  const cited = await Promise.all(citations.map((citation) => renderCitation(supervisor, task, citation)));
+  const lines = [`The lens: ${answer}`, ...cited, ...unverified.map((fault) => `A citation does not hold: ${fault}`)];
+  return `${by} asked: ${question}\n${indent(lines.join('\n'))}`;
+}
+
+async function renderCitation(
+  supervisor: Supervisor,
+  task: Task,
+  { evidence: id, lines }: Citation,
+  most = LINES_SHOWN,
+): Promise<string> {
   const evidence = task.evidence.find((one) => one.id === id)!;
   const page = await supervisor.evidence(task.id, id, {
     firstLine: lines?.start,
-    count: Math.min(LINES_SHOWN, lines ? lines.end - lines.start + 1 : Infinity),
+    count: Math.min(most, lines ? lines.end - lines.start + 1 : Infinity),
   });
   const width = String(page.firstLine + page.lines.length).length;
   const rows = page.lines.map(
@@ -32,8 +95,13 @@ async function renderCitation(supervisor: Supervisor, task: Task, { evidence: id
   );
   const left = (lines?.end ?? page.lastLineOfAll) - (page.firstLine + rows.length - 1);
   const reason = evidence.kind === 'dependency' && reasonFor(task.claim, evidence.card.name);
+  const labels = [
+    evidence.kind === 'code' && evidence.side === 'base' && 'before the change',
+    evidence.kind === 'attestation' && `on the word of ${evidence.by}`,
+    evidence.stale && `stale: from round ${evidence.round}`,
+  ].filter(Boolean);
   return [
-    `${id} ${evidence.title}${evidence.kind === 'code' && evidence.side === 'base' ? ' (before the change)' : ''}`,
+    `${id} ${evidence.title}${labels.length ? ` (${labels.join(', ')})` : ''}`,
     ...rows.map((row) => indent(row)),
     ...(left > 0 ? [`  … ${left} more: countersign show ${task.id} --evidence ${id}`] : []),
     ...(reason ? [`  The implementer's claim: ${reason}`] : []),

@@ -3,11 +3,12 @@ import type { ChangedFile } from '../../record/change.ts';
 import type { CheckResult } from '../../record/check.ts';
 import { isStanding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
-import type { LensRun, Task } from '../../record/task.ts';
+import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { nextSteps } from './advice.ts';
 import { findingLine, renderFinding } from './finding.ts';
+import { commentsText, comparisonText, costText, lensesText, requestsText } from './review.ts';
 import { indent, section, table } from './table.ts';
 
 /** The answer first, then what it rests on. */
@@ -16,22 +17,30 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
   const folded = task.findings.filter((finding) => !isStanding(finding));
   const { claim } = task;
   const findings = [];
-  for (const finding of standing) findings.push(await renderFinding(supervisor, task, finding));
+  const records = standing.length ? await supervisor.lensRecords() : [];
+  for (const finding of standing) findings.push(await renderFinding(supervisor, task, finding, records));
   return [
     header(task),
     section(
       'Waiting for you',
       task.questions.map(({ asker, action, rule }) => `${asker}: ${action}\n${indent(rule)}`),
     ),
+    comparisonText(task),
     section('Findings', findings).trimEnd(),
-    section('Dismissed or unsupported', folded.map(findingLine)),
+    section(
+      'Dismissed or unsupported',
+      folded.map((finding) => findingLine(finding, task)),
+    ),
+    requestsText(task),
+    commentsText(task),
     section('Changes', [table(task.files.map(fileRow))]),
     section(
       'Left out',
       task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
     ),
     section('Checks', task.report?.results.map(checkText) ?? []),
-    section('Lenses', [table(task.lenses.map(lensRow))]),
+    lensesText(task),
+    costText(task),
     section(
       "The implementer's claim, which is not evidence",
       claim ? [claim.summary, ...claim.unverified.map((text) => `Not verified: ${text}`)] : [],
@@ -69,7 +78,7 @@ function header(task: Task): string {
   const facts = [
     ...(verdict ? [verdict.toUpperCase()] : []),
     state,
-    ...(round > 1 ? [`round ${round} (${origin})`] : []),
+    ...(round > 1 && origin !== 'start' ? [`round ${round} (${origin})`] : []),
     ...(cost.tokens ? [`${formatUsd(cost.usd)}, ${count(cost.tokens, 'token')}`] : []),
     `${Math.round(seconds)} s`,
     ...(sandbox?.sandboxed ? ['Sandboxed'] : []),
@@ -111,15 +120,4 @@ function checkText({ command, status, counts, unusable, notes, tests, evidence }
     `${command}: ${status}${tally}${evidence.length ? `, logs ${evidence.join(' ')}` : ''}`,
     ...details.map((line) => indent(line)),
   ].join('\n');
-}
-
-function lensRow({ id, status, reason, gaps, remark }: LensRun): string[] {
-  const unread =
-    gaps.length && status === 'done'
-      ? `Not inspected: ${nameSome(
-          gaps.map((gap) => `${displayPath(gap.path)} (${gap.reason})`),
-          3,
-        )}`
-      : '';
-  return [id, status, [reason, unread, remark && `It says it did not inspect: ${remark}`].filter(Boolean).join(' ')];
 }
