@@ -94,7 +94,10 @@ export class TaskFold {
       case 'denied':
         return { denials: task.denials + 1 };
       case 'effect-noted':
-        return { effects: [...task.effects, event.effect] };
+        // Checks that run at once can each note the same effect.
+        return task.effects.some(({ kind, detail }) => kind === event.effect.kind && detail === event.effect.detail)
+          ? {}
+          : { effects: [...task.effects, event.effect] };
       case 'claimed':
         return { claim: event.claim };
       case 'asked':

@@ -113,7 +113,7 @@ export const Event = z.discriminatedUnion('type', [
   event('answered', { question: z.string(), answer: Answer, by }),
   /** A question that nobody had to be asked: an earlier answer covers it, or nobody is there. */
   event('settled', { asker: z.string(), action: z.string(), answer: Answer, by }),
-  event('budget-changed', { budget: Budget.partial() }),
+  event('budget-changed', { budget: Budget.partial(), by: by.optional() }),
   event('scope-widened', { patterns: z.array(z.string()) }),
   /** For the implementer, while it works. */
   event('noted', { by, text: z.string() }),

@@ -41,7 +41,7 @@ function isMinor(event: Event): boolean {
 
 function actorOf(event: Event): string {
   if ('agent' in event) return event.agent;
-  if ('by' in event) return event.by;
+  if ('by' in event && event.by) return event.by;
   if (event.type === 'agent-started') return event.profile.id;
   if (event.type === 'lens-ended') return event.lens;
   if (event.type === 'asked') return event.question.asker;

@@ -74,10 +74,11 @@ export async function startAgain(desk: Desk, id: string, how: Again): Promise<St
       trees: () => treesFor(desk, task, how, tests),
     });
     return await startRound(desk, { ledger, lease }, round, async () => {
+      const by = await userName(desk.workspace.root);
       if (how.budget && Object.keys(how.budget).length)
-        await ledger.append({ type: 'budget-changed', budget: brief.budget });
+        await ledger.append({ type: 'budget-changed', budget: brief.budget, by });
       if (patterns.length) await ledger.append({ type: 'scope-widened', patterns });
-      if (parcel) await ledger.append(sentBack(parcel, task.id, await userName(desk.workspace.root)));
+      if (parcel) await ledger.append(sentBack(parcel, task.id, by));
     });
   } catch (error) {
     await lease.release();

@@ -68,6 +68,9 @@ test('the person can extend it, unless a policy forbids that, and the implemente
   const task = await (
     await supervisor.again(id, { origin: 'resume', note: 'Add a test.', budget: { toolCalls: 5 } })
   ).done;
+  expect(await supervisor.activity(id)).toContainEqual(
+    expect.objectContaining({ who: 'Test <test@example.com>', text: 'New budget: toolCalls 5' }),
+  );
   expect(JSON.stringify(requestsOf('implementer')[1])).toMatch(/changed src\/add\.js.*Add a test\./);
   expect(task).toMatchObject({
     round: 2,
