@@ -1,4 +1,6 @@
-import type { Ruling } from '../policy/judge.ts';
+import { judgeCommand } from '../policy/command.ts';
+import { type Ruling, strictest } from '../policy/layers.ts';
+import type { Check } from '../record/check.ts';
 import { Failure } from '../record/failure.ts';
 import { APPROVAL_CHOICES } from '../record/question.ts';
 import type { Actor } from './session.ts';
@@ -54,4 +56,12 @@ export async function refusalOf(
 export async function permit(actor: Actor, action: string, ruling: Ruling, asking?: Asking): Promise<void> {
   const refusal = await refusalOf(actor, action, ruling, asking);
   if (refusal !== undefined) throw await deny(actor, action, refusal);
+}
+
+/** For a reviewer or a challenger that has the harness run a check: its role's command rules bear on that too. */
+export async function permitCheck(actor: Actor, check: Check): Promise<void> {
+  const rules = { ...actor.session.policy, checks: [check] };
+  // The parts leave out the ruling on the tool, which its call has already had.
+  const ruling = strictest(judgeCommand(rules, actor.role, check.run, { sandboxed: true }).parts);
+  if (ruling) await permit(actor, check.run, ruling);
 }
