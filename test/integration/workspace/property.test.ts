@@ -22,6 +22,8 @@ test(
     git('config', 'core.autocrlf', 'true');
     const tally = { accepted: 0, merged: 0, refusedAccept: 0, rolledBack: 0, mergedBack: 0, refusedRollback: 0 };
 
+    const failures = [];
+
     async function attempt(folder, write, wanted, mayRefuse, label) {
       const found = diskState(folder, ['.keep']);
       const written = await write().catch((error) => {
@@ -67,11 +69,16 @@ test(
       for (const [n, told] of batch.entries()) {
         const own = changed.filter((path) => path.startsWith(`stories/${first + n}/`));
         const change = { baseTree, resultTree: await overlayTree(ws, baseTree, resultTree, own) };
-        await follow(told, folderOf(root, n), change, `story ${first + n} of seed ${SEED}`);
+        // A long run goes on after a failure, to show every story that fails.
+        await follow(told, folderOf(root, n), change, `story ${first + n} of seed ${SEED}`).catch((error) => {
+          console.error(error.message);
+          failures.push(error);
+        });
         rmSync(folderOf(root, n), { recursive: true });
       }
     }
     if (process.env.WORKSPACE_CASES) console.log(tally);
+    if (failures.length > 0) throw failures[0];
     expect(Math.min(...Object.values(tally)), JSON.stringify(tally)).toBeGreaterThan(0);
   },
 );
