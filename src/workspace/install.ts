@@ -66,7 +66,7 @@ export async function installDependencies(
   try {
     const { dir, temp, readable, overlays } = scratch.place;
     // No environment is active, so nothing is installed into one of the user's.
-    const place = { dir, temp, readable, overlays, env: {}, pathPrefix: [] };
+    const place = { dir, temp, readable, overlays, env: privateStores(temp, command), pathPrefix: [] };
     const request = { command, place, hosts, secrets: scratch.secrets, timeoutMs: INSTALL_MS, signal: options.signal };
     const result = await options.sandbox.run({ ...request, onOutput });
     if (result.exitCode !== 0) return { installed: undefined, result };
@@ -83,6 +83,18 @@ export async function installDependencies(
   } finally {
     await scratch.release();
   }
+}
+
+/** A package manager cannot write to the user's own store, and some will not work without one. */
+function privateStores(temp: string, command: string): Record<string, string> {
+  const pnpm = join(temp, 'pnpm');
+  return {
+    XDG_RUNTIME_DIR: temp,
+    YARN_GLOBAL_FOLDER: join(temp, 'yarn'),
+    POETRY_CACHE_DIR: join(temp, 'poetry'),
+    // Up to version 10, pnpm reads npm's variables, and npm warns of those that it does not know.
+    ...(command.includes('pnpm ') && { pnpm_config_store_dir: pnpm, npm_config_store_dir: pnpm }),
+  };
 }
 
 async function planOf(projects: StaleProject[]): Promise<InstallPlan> {
