@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { call, finish, report } from '../../fixtures/messages-server.ts';
+import { call, finish } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, PROVING_TEST, shell, supervised } from '../../fixtures/project.ts';
 import { writeFiles } from '../../fixtures/repository.ts';
 
@@ -35,22 +35,25 @@ test.each([
 });
 
 test('a share is kept for the review, and the lenses spend from the same budget', async () => {
-  const task = await (await supervised({}, { implementer: reading })).fix({ noModel: false, budget: { toolCalls: 8 } });
+  const task = await (
+    await supervised({}, { implementer: reading })
+  ).fix({ noModel: false, budget: { toolCalls: 16 } });
   expect(task.agents.map(({ exit, cost }) => [exit, cost.toolCalls])).toEqual([
-    ['budget', 6],
-    ['finished', 1],
-    ['finished', 1],
+    ['budget', 12],
+    ['finished', 2],
+    ['finished', 2],
   ]);
-  expect(task.cost.toolCalls).toBe(8);
+  expect(task.cost.toolCalls).toBe(16);
 });
 
 test('lenses that run at once cannot together overrun it', async () => {
-  const spendAll = ({ body }) => ({ ...report(), usage: { output_tokens: body.max_tokens } });
+  const spendAll = ({ body }) => call('list', {}, { usage: { output_tokens: body.max_tokens } });
   const { supervisor, write } = await supervised({}, { correctness: spendAll, 'data-flow': spendAll });
   write({ 'notes.txt': 'x\n' });
   const task = await (await supervisor.review({ noChecks: true, budget: { tokens: 12_000 } })).done;
   expect(task.cost.tokens).toBeLessThanOrEqual(12_000);
-  expect(task.reasons).toEqual([expect.stringContaining('12000 tokens is spent')]);
+  expect(task.cost.tokens).toBeGreaterThan(9000);
+  expect(task.reasons.join()).toContain('12000 tokens is spent');
 });
 
 test('the person can extend it, unless a policy forbids that, and the implementer goes on from its work', async () => {
