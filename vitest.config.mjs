@@ -15,6 +15,7 @@ export default defineConfig({
     projects: [
       project('unit', 120_000),
       project('integration', 120_000),
+      project('panel', 300_000, { fileParallelism: false }),
       project('browser', 300_000, { fileParallelism: false }),
     ],
   },

@@ -47,6 +47,14 @@ const STEPS = {
   build: { run: () => run(process.execPath, ['scripts/build.mjs'], { env, name: 'npm run build' }) },
   unit: { run: () => vitest('unit') },
   integration: { after: ['build'], needs: ['sandbox', 'postgresql'], run: () => vitest('integration') },
+  panel: {
+    after: ['build'],
+    needs: ['sandbox'],
+    async run() {
+      env.COUNTERSIGN_TEST_CHROMIUM = await provideChromium();
+      await vitest('panel');
+    },
+  },
   package: { after: ['build'], run: packageExtension },
   host: {
     after: ['build'],

@@ -1,44 +1,55 @@
-import type { TaskView } from '../src/record/panel.ts';
-import { isRunning } from '../src/record/task.ts';
-import { ActionBar } from './ActionBar.tsx';
-import { useChoice } from './choice.ts';
-import { Empty } from './controls.tsx';
-import { Header } from './Header.tsx';
+import { Component, type ReactNode } from 'react';
+import { messageOf } from '../src/record/failure.ts';
+import { Button } from './controls/Button.tsx';
+import { Empty } from './controls/Empty.tsx';
 import { useShown } from './host.ts';
-import { Notices } from './Notices.tsx';
-import { Outcome } from './Outcome.tsx';
-import { Overview } from './Overview.tsx';
-import { Progress } from './Progress.tsx';
-import { QuestionCard } from './QuestionCard.tsx';
-import { Tabs } from './tabs/Tabs.tsx';
+import { Lead } from './lead/Lead.tsx';
+import { Review } from './task/Review.tsx';
 
 export function Panel() {
   const shown = useShown();
-  if (!shown) return <Empty icon="loading~spin" title="Reading…" />;
-  if (shown.type === 'task') return <Review view={shown.view} />;
-  if (shown.type === 'overview') return <Overview overview={shown.overview} />;
+  if (!shown) return <Loading />;
+  if (shown.type === 'unavailable') return <Unavailable message={shown.message} />;
+  return <Guard>{shown.type === 'task' ? <Review {...shown} /> : <Lead {...shown} />}</Guard>;
+}
+
+/** The outline of what is coming, so that nothing jumps when it arrives. */
+function Loading() {
   return (
-    <Empty icon="warning" title="This cannot be shown">
-      {shown.message}
-    </Empty>
+    <main className="loading" aria-busy>
+      <h1 className="unseen">Loading…</h1>
+      <div />
+      <div />
+      <div />
+    </main>
   );
 }
 
-function Review({ view }: { view: TaskView }) {
-  const { task } = view;
-  const choice = useChoice(view);
+function Unavailable({ message, children }: { message: string; children?: ReactNode }) {
   return (
-    <>
-      <main>
-        <Header view={view} />
-        <div className="banners">
-          {!view.readOnly && task.questions.map((question) => <QuestionCard key={question.id} question={question} />)}
-          {isRunning(task) ? <Progress task={task} /> : <Outcome view={view} />}
-          <Notices view={view} />
-        </div>
-        <Tabs view={view} choice={choice} />
-      </main>
-      <ActionBar view={view} choice={choice} />
-    </>
+    <main className="alone">
+      <Empty icon="warning" title="This cannot be shown" level={1} action={children}>
+        {message}
+      </Empty>
+    </main>
   );
+}
+
+/** Without it, a fault in drawing leaves a blank page. */
+class Guard extends Component<{ children: ReactNode }, { fault: string | null }> {
+  override state = { fault: null };
+
+  static getDerivedStateFromError(error: unknown) {
+    return { fault: messageOf(error) };
+  }
+
+  override render() {
+    const { fault } = this.state;
+    if (fault === null) return this.props.children;
+    return (
+      <Unavailable message={`The panel could not draw this, and the task is not affected. ${String(fault)}`}>
+        <Button onClick={() => this.setState({ fault: null })}>Try Again</Button>
+      </Unavailable>
+    );
+  }
 }

@@ -10,6 +10,28 @@ export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** `newly-failing` as `Newly failing`. */
+export function inWords(name: string): string {
+  return capitalise(name.replaceAll('-', ' '));
+}
+
+export function grouped(amount: number): string {
+  return amount.toLocaleString('en');
+}
+
+export function moment(at: string): string {
+  return new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+}
+
+/** The parts that are present, in one line. */
+export function dotted(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}
+
+export function placeText(path: string, line?: number | null): string {
+  return displayPath(path) + (line ? `:${line}` : '');
+}
+
 /** Spells out control characters and direction overrides, which could make code read as other code. */
 export function literal(text: string): string {
   return text.replace(/[^\t\n]+/g, displayPath);

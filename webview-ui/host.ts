@@ -1,84 +1,97 @@
-import { useEffect, useState } from 'react';
-import type {
-  OverviewRequest,
-  PanelMessage,
-  PanelQuery,
-  PanelReplies,
-  PanelRequest,
-  TaskAddress,
-} from '../src/record/panel.ts';
-
-/** What VS Code keeps for the panel while it is hidden, and across a reload. */
-interface Kept {
-  address?: TaskAddress;
-  tab?: string;
-  finding?: string;
-  unchosen?: { tree: string | null; hunks: string[] };
-}
+import { createContext, useContext, useEffect, useRef, useState, useSyncExternalStore } from 'react';
+import type { HostMessage, PageMessage, PanelQuery, PanelRequest, Shown } from '../src/record/panel-messages.ts';
+import type { PanelReplies } from '../src/record/panel-replies.ts';
 
 declare function acquireVsCodeApi(): {
-  postMessage(request: PanelRequest | OverviewRequest): void;
-  getState(): Kept | undefined;
-  setState(state: Kept): void;
+  postMessage(message: PageMessage): void;
+  getState(): unknown;
+  setState(state: unknown): void;
 };
 
-const vscode = acquireVsCodeApi();
-let lastTicket = 0;
+export const vscode = acquireVsCodeApi();
 
-export function send(request: PanelRequest | OverviewRequest): void {
-  vscode.postMessage(request);
+type Answer = { value?: unknown; error?: string };
+
+const waiting = new Map<number, (answer: Answer) => void>();
+const watchers = new Set<() => void>();
+// A reply to a page that has since been reloaded must match no ticket of this one.
+let lastTicket = Date.now();
+let shown: Shown | undefined;
+
+window.addEventListener('message', ({ data, origin }: MessageEvent<HostMessage>) => {
+  if (origin !== window.origin) return;
+  if (data.type === 'reply' || data.type === 'refusal') {
+    waiting.get(data.ticket)?.(data.type === 'reply' ? { value: data.value } : { error: data.message });
+    waiting.delete(data.ticket);
+  } else if (['task', 'lead', 'unavailable'].includes(data.type)) {
+    shown = data;
+    for (const watcher of watchers) watcher();
+  }
+});
+vscode.postMessage({ type: 'ready' });
+
+function call(body: PanelQuery | PanelRequest): Promise<Answer> {
+  const ticket = ++lastTicket;
+  vscode.postMessage({ type: 'ticket', ticket, body });
+  return new Promise((resolve) => waiting.set(ticket, resolve));
 }
 
-function listen(listener: (message: PanelMessage) => void): () => void {
-  const receive = ({ data, origin }: MessageEvent<PanelMessage>) => {
-    if (origin === window.origin) listener(data);
-  };
-  window.addEventListener('message', receive);
-  return () => window.removeEventListener('message', receive);
+/** For a request whose failure the editor reports. */
+export function send(request: PanelRequest): void {
+  void call(request);
 }
 
-function keep(more: Kept): void {
-  vscode.setState({ ...vscode.getState(), ...more });
+/** Sends one request at a time. `run` tells whether it was carried out. */
+export function useRequest() {
+  const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
+  async function run(request: PanelRequest): Promise<boolean> {
+    setState({ busy: true });
+    const { error } = await call(request);
+    setState({ busy: false, error });
+    return error === undefined;
+  }
+  return { ...state, run };
 }
 
-export function useKept<Key extends keyof Kept>(key: Key): [Kept[Key], (value: Kept[Key]) => void] {
-  const [value, setValue] = useState(() => vscode.getState()?.[key]);
-  const set = (next: Kept[Key]) => {
-    keep({ [key]: next });
-    setValue(next);
-  };
-  return [value, set];
+function watch(watcher: () => void): () => void {
+  watchers.add(watcher);
+  return () => watchers.delete(watcher);
 }
 
-type Shown = Extract<PanelMessage, { type: 'task' | 'overview' | 'unavailable' }>;
-
-/** What the panel is to show. Undefined until the extension has answered. */
+/** What the page is to show. Undefined until the extension has answered. */
 export function useShown(): Shown | undefined {
-  const [shown, setShown] = useState<Shown>();
-  useEffect(() => {
-    const stop = listen((message) => {
-      if (message.type === 'task') keep({ address: message.view.address });
-      if (!('ticket' in message)) setShown(message);
-    });
-    send({ type: 'ready' });
-    return stop;
-  }, []);
-  return shown;
+  return useSyncExternalStore(watch, () => shown);
 }
 
-/** The reply to a query. The previous reply stays until the next arrives, so that paging does not flicker. */
-export function useQuery<Query extends PanelQuery>(query: Query | undefined) {
-  const [reply, setReply] = useState<{ value?: PanelReplies[Query['kind']]; error?: string }>({});
+export interface Reply<Value> {
+  value?: Value;
+  error?: string;
+  /** The value answers an earlier query, and stands in so that nothing flickers. */
+  behind: boolean;
+}
+
+/** The reply to a query, which is asked again when `revision` changes. */
+export function useQuery<Query extends PanelQuery>(query: Query | undefined, revision?: unknown) {
   const key = JSON.stringify(query);
+  const [reply, setReply] = useState<Answer & { key?: string }>({});
+  const turns = useRef({ asked: 0, answered: 0 });
   useEffect(() => {
-    if (!query) return undefined;
-    const ticket = ++lastTicket;
-    send({ type: 'query', ticket, query });
-    return listen((message) => {
-      if (!('ticket' in message) || message.ticket !== ticket) return;
-      if (message.type === 'refusal') setReply({ error: message.message });
-      else setReply({ value: message.value as PanelReplies[Query['kind']] });
+    if (!key) return;
+    const turn = ++turns.current.asked;
+    // A busy task asks faster than it is answered, so any reply newer than the last will do.
+    void call(JSON.parse(key) as Query).then((answer) => {
+      if (turn < turns.current.answered) return;
+      turns.current.answered = turn;
+      setReply({ ...answer, key });
     });
-  }, [key]);
-  return query ? reply : {};
+  }, [key, revision]);
+  const { value, error } = key ? reply : {};
+  return { value, error, behind: key !== undefined && reply.key !== key } as Reply<PanelReplies[Query['type']]>;
+}
+
+export const Revision = createContext<unknown>(0);
+
+/** The reply to a query, kept up to date as the task goes on. */
+export function useLive<Query extends PanelQuery>(query: Query | undefined) {
+  return useQuery(query, useContext(Revision));
 }

@@ -1,5 +1,8 @@
 import { createRoot } from 'react-dom/client';
+import { holdFocus } from './controls/focus.ts';
 import { Panel } from './Panel.tsx';
 import './styles/panel.css';
 
-createRoot(document.getElementById('root')!).render(<Panel />);
+const root = document.getElementById('root')!;
+holdFocus(root);
+createRoot(root).render(<Panel />);

@@ -2,11 +2,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { provideChromium } from '../setup/chromium.mjs';
+import { OFFLINE, provideChromium } from '../setup/chromium.mjs';
 import { cleanEnvironment } from '../setup/environment.mjs';
 import { startCodeServer } from './code-server.mjs';
-
-const OFFLINE = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
 
 /** For tests: code-server with a new profile, home and environment, and a blank Chromium page to open it in. */
 export async function startWindow({ env, ...options }) {

@@ -2,6 +2,9 @@ import { isProgram, which } from './paths.mjs';
 import { commandOf } from './packages.mjs';
 import { Problem, run, say } from './run.mjs';
 
+/** Arguments with which Chromium reaches nothing but this machine. */
+export const OFFLINE = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+
 const MAC_BROWSERS = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
 
 async function findChromium() {

@@ -1,24 +1,53 @@
 import type { Blobs } from '../ledger/blobs.ts';
+import { readLines } from '../ledger/line-reader.ts';
 import type { Evidence, EvidencePage } from '../record/evidence.ts';
 import { shorten } from '../record/text.ts';
 
 const DEFAULT_LINES = 200;
 const MOST_LINES = 2000;
 const LONGEST_LINE = 4000;
+const MOST_MATCHES = 5000;
+
+/** Control sequences, operating system commands such as a link's address, and the choice of a character set. */
+const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][\dA-Z])/g;
+
+export interface PageRange {
+  /** `end` asks for the last `count` lines. */
+  firstLine?: number | 'end';
+  count?: number;
+}
+
+const originOf = (evidence: Evidence) => (evidence.kind === 'code' ? evidence.firstLine : 1);
 
 /** A bounded part of an evidence's stored text, however large that is. */
-export async function readPage(
-  blobs: Blobs,
-  evidence: Evidence,
-  range: { firstLine?: number; count?: number } = {},
-): Promise<EvidencePage> {
-  const origin = evidence.kind === 'code' ? evidence.firstLine : 1;
-  const firstLine = Math.max(origin, range.firstLine ?? origin);
+export async function readPage(blobs: Blobs, evidence: Evidence, range: PageRange = {}): Promise<EvidencePage> {
+  const origin = originOf(evidence);
+  const index = await blobs.index(evidence.blob);
+  const lastLineOfAll = origin + index.lines - 1;
   const count = Math.min(range.count ?? DEFAULT_LINES, MOST_LINES);
-  const lines: string[] = [];
-  let number = origin - 1;
-  for await (const line of blobs.lines(evidence.blob)) {
-    if (++number >= firstLine && lines.length < count) lines.push(shorten(line, LONGEST_LINE));
+  const firstLine = Math.max(origin, range.firstLine === 'end' ? lastLineOfAll - count + 1 : (range.firstLine ?? 0));
+  const wanted = { first: firstLine - origin + 1, count, longest: 4 * LONGEST_LINE };
+  const lines = await readLines(blobs.pathOf(evidence.blob), index, wanted);
+  return { firstLine, lastLineOfAll, lines: lines.map((line) => shorten(line, LONGEST_LINE)) };
+}
+
+/** The lines that hold `text`, whatever its case or the colours within it. `more`: the search stopped at its limit. */
+export async function searchText(blobs: Blobs, evidence: Evidence, text: string) {
+  const sought = text.toLowerCase();
+  const lines: number[] = [];
+  let number = originOf(evidence) - 1;
+  for await (const batch of blobs.batches(evidence.blob)) {
+    for (const line of batch) {
+      number++;
+      if (!line.replace(ESCAPES, '').toLowerCase().includes(sought)) continue;
+      if (lines.length === MOST_MATCHES) return { lines, more: true };
+      lines.push(number);
+    }
   }
-  return { firstLine, lastLineOfAll: number, lines };
+  return { lines, more: false };
+}
+
+/** A line of a log without the escapes that move the cursor, set a title or make a link. Its colours stay. */
+export function withColoursOnly(line: string): string {
+  return line.replace(ESCAPES, (escape) => (escape === '\x1b[m' ? '\x1b[0m' : /^\x1b\[[\d;]+m$/.test(escape) ? escape : ''));
 }

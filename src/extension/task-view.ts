@@ -72,6 +72,7 @@ function offers(task: Task): Offered[] {
       return [
         ['accept', (fix ? 'Accept' : 'Approve') + (task.verdict === 'clear' ? '' : '…')],
         ['reject', fix ? 'Reject' : 'Request Changes…'],
+        ['sendBack', 'Send Back…'],
         ...retries(task),
         fix && ['acceptToBranch', 'Accept to Branch…'],
       ];
@@ -91,7 +92,7 @@ function offers(task: Task): Offered[] {
     case 'rolled-back':
       return [['undoRollback', 'Undo Rollback']];
     default:
-      return [['stop', 'Stop']];
+      return [['stop', 'Stop'], task.state === 'implementing' && !task.brief.agent && ['sendNote', 'Send a Note…']];
   }
 }
 

@@ -4,6 +4,7 @@ import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BlobId } from '../record/evidence.ts';
 import type { Redacted } from '../record/text.ts';
+import { indexLines, type LineIndex } from './line-reader.ts';
 
 /** Takes the next piece of a text. Wait for it before sending more. */
 export type TextSink = (text: Redacted) => Promise<void>;
@@ -11,6 +12,7 @@ export type TextSink = (text: Redacted) => Promise<void>;
 /** Texts of one task, named by their SHA-256. */
 export class Blobs {
   private readonly folder: string;
+  private readonly indexes = new Map<BlobId, Promise<LineIndex>>();
 
   constructor(folder: string) {
     this.folder = folder;
@@ -51,14 +53,27 @@ export class Blobs {
 
   /** The text line by line, split as `splitLines` does. */
   async *lines(blob: BlobId): AsyncGenerator<string> {
+    for await (const batch of this.batches(blob)) yield* batch;
+  }
+
+  /** The same lines, many at a time, which is far quicker for going through all of a large text. */
+  async *batches(blob: BlobId): AsyncGenerator<string[]> {
     let rest = '';
     for await (const chunk of createReadStream(this.pathOf(blob), 'utf8') as AsyncIterable<string>) {
       const lines = chunk.split('\n');
       lines[0] = rest + lines[0];
       rest = lines.pop()!;
-      for (const line of lines) yield line.endsWith('\r') ? line.slice(0, -1) : line;
+      yield lines.map((line) => (line.endsWith('\r') ? line.slice(0, -1) : line));
     }
-    if (rest) yield rest;
+    if (rest) yield [rest];
+  }
+
+  /** Made on the first call, by one pass over the text. */
+  index(blob: BlobId): Promise<LineIndex> {
+    const index = this.indexes.get(blob) ?? indexLines(this.pathOf(blob));
+    this.indexes.set(blob, index);
+    index.catch(() => this.indexes.delete(blob));
+    return index;
   }
 
   async isIntact(blob: BlobId): Promise<boolean> {

@@ -1,11 +1,21 @@
+import type { ChangedFile } from '../record/change.ts';
 import { awaitsChallenge, isStanding } from '../record/finding.ts';
 import { displayPath } from '../record/path.ts';
-import { isRunning, type Task, type TaskRecord } from '../record/task.ts';
+import { isRunning, type LensRun, type Task, type TaskRecord } from '../record/task.ts';
 import { count, nameSome } from '../record/text.ts';
 import { independenceOf } from './independence.ts';
 
 /** These judge a file's path or its effect on the tests. Neither reads it. */
 const LENSES_THAT_READ_NO_TEXT = new Set(['scope', 'checks']);
+
+export const readsText = ({ id }: LensRun) => !LENSES_THAT_READ_NO_TEXT.has(id);
+
+/** The changed files that no lens read, and that are not exempt. */
+export function unreadFiles({ lenses, files, exempt }: TaskRecord): ChangedFile[] {
+  const read = lenses.filter(readsText).flatMap(({ inspected }) => inspected);
+  const covered = new Set([...read, ...exempt.map(({ path }) => path)]);
+  return files.filter(({ path }) => !covered.has(path));
+}
 
 /** `clear` is never a default: it is what is left when nothing blocks and nothing is missing. */
 export function withVerdict(task: TaskRecord): Task {
@@ -54,14 +64,12 @@ function* missingChecks({ lenses, report, proof, requireProof }: TaskRecord): Ge
   for (const { command, unusable } of ran) if (unusable) yield `\`${command}\` gave no usable result: ${unusable}`;
 }
 
-function* missingReview({ lenses, files, exempt }: TaskRecord): Generator<string> {
-  for (const { id, status, required, reason } of lenses) {
+function* missingReview(task: TaskRecord): Generator<string> {
+  for (const { id, status, required, reason } of task.lenses) {
     if (status === 'skipped' && required) yield `The policy requires the ${id} lens, which was skipped. ${reason}`;
     else if (status !== 'skipped' && status !== 'done') yield `The ${id} lens did not finish. ${reason}`;
   }
-  const readers = lenses.filter(({ id }) => !LENSES_THAT_READ_NO_TEXT.has(id));
-  const covered = new Set([...readers.flatMap(({ inspected }) => inspected), ...exempt.map(({ path }) => path)]);
-  const unread = files.filter(({ path }) => !covered.has(path)).map(({ path }) => displayPath(path));
+  const unread = unreadFiles(task).map(({ path }) => displayPath(path));
   if (unread.length) yield `No lens read ${nameSome(unread)}.`;
 }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readPage } from '../evidence/pages.ts';
+import { type PageRange, readPage, searchText } from '../evidence/pages.ts';
 import { userName } from '../git/checkout.ts';
 import { stateHome } from '../ledger/home.ts';
 import type { CommandRuling } from '../policy/command.ts';
@@ -147,15 +147,20 @@ export class Supervisor {
     return watchTasks(this.desk.tasks, listener, this.closing.signal);
   }
 
-  async activity(id: string, after = 0): Promise<Activity[]> {
-    return activityOf((await (await this.desk.tasks.find(id)).entries()).slice(after));
+  /** What the events after number `after` say, up to and with number `upTo`. */
+  async activity(id: string, after = 0, upTo?: number): Promise<Activity[]> {
+    return activityOf((await (await this.desk.tasks.find(id)).entries()).slice(after, upTo));
   }
 
-  async evidence(
-    id: string,
-    evidenceId: string,
-    range?: { firstLine?: number; count?: number },
-  ): Promise<EvidencePage> {
+  async evidence(id: string, evidenceId: string, range?: PageRange): Promise<EvidencePage> {
+    return readPage(...(await this.stored(id, evidenceId)), range);
+  }
+
+  async searchEvidence(id: string, evidenceId: string, text: string): ReturnType<typeof searchText> {
+    return searchText(...(await this.stored(id, evidenceId)), text);
+  }
+
+  private async stored(id: string, evidenceId: string) {
     const ledger = await this.desk.tasks.find(id);
     const evidence = (await ledger.task()).evidence.find((one) => one.id === evidenceId);
     if (!evidence)
@@ -164,7 +169,7 @@ export class Supervisor {
         'unknown-evidence',
         `Task ${ledger.id} has no evidence "${evidenceId}". Show the task to see their ids.`,
       );
-    return readPage(ledger.blobs, evidence, range);
+    return [ledger.blobs, evidence] as const;
   }
 
   async diff(id: string, which: WhichDiff = {}): Promise<FileDiff[]> {

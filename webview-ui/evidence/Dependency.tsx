@@ -1,26 +1,37 @@
 import { reasonFor } from '../../src/record/agent.ts';
 import type { DependencyCard } from '../../src/record/dependency.ts';
-import type { Task } from '../../src/record/task.ts';
 import { count } from '../../src/record/text.ts';
-import { Claimed } from '../Claim.tsx';
-import { Icon, Location, Sentences } from '../controls.tsx';
+import { Badge } from '../controls/Badge.tsx';
+import { Remark } from '../controls/Banner.tsx';
+import { Location } from '../controls/Button.tsx';
+import { Fold } from '../controls/Fold.tsx';
+import { Prose, Sentences } from '../controls/Prose.tsx';
+import { literal } from '../format.ts';
+import { Claimed } from '../task/Claim.tsx';
+import { useTask } from '../task/shown-task.ts';
 
-export function Dependency({ task, round, card }: { task: Task; round: number; card: DependencyCard }) {
-  const reason = reasonFor(task.claim, card.name);
+export function Dependency({ round, card }: { round: number; card: DependencyCard }) {
+  const { claim, kind } = useTask();
+  const { before, after } = card;
   const arrivals = card.pullsIn.map(
     ({ name, version, through }) => `${name} ${version}${through.length ? `, through ${through.join(' → ')}` : ''}`,
   );
   return (
     <div className="card-body stack">
+      <div className="row">
+        <code className="package">{literal(card.name)}</code>
+        <code>{literal([before, after].filter((version) => version !== null).join(' → '))}</code>
+        <Badge tone={before === null ? 'warning' : 'neutral'}>
+          {before === null ? 'New' : after === null ? 'Removed' : 'Changed'}
+        </Badge>
+        <span className="muted">{card.ecosystem}</span>
+      </div>
+      {card.warnings.map((warning) => (
+        <Remark key={warning} icon="warning" tone="warning">
+          <Prose text={warning} />
+        </Remark>
+      ))}
       <dl>
-        <dt>Package</dt>
-        <dd>
-          {card.name} <span className="muted">{card.ecosystem}</span>
-        </dd>
-        <dt>Version</dt>
-        <dd>
-          {card.before ?? 'absent'} → {card.after ?? 'absent'}
-        </dd>
         <dt>Declared in</dt>
         <dd>
           <Location round={round} path={card.manifest} />
@@ -33,32 +44,22 @@ export function Dependency({ task, round, card }: { task: Task; round: number; c
           {!card.importedAt.length && 'No import found'}
         </dd>
         <dt>Licence</dt>
-        <dd>{card.licence ?? 'Unknown'}</dd>
+        <dd>{literal(card.licence ?? 'Unknown')}</dd>
         <dt>Pulls in</dt>
         <dd>
           {arrivals.length ? (
-            <details>
-              <summary>{count(arrivals.length, 'package')}</summary>
+            <Fold title={count(arrivals.length, 'package')}>
               <Sentences items={arrivals} />
-            </details>
+            </Fold>
           ) : (
             'Nothing that a lockfile shows'
           )}
         </dd>
       </dl>
-      {card.warnings.map((warning) => (
-        <p key={warning}>
-          <Icon name="warning" tone="warning" label="Warning" /> {warning}
-        </p>
-      ))}
-      {card.notes?.map((note) => (
-        <p key={note} className="muted">
-          {note}
-        </p>
-      ))}
-      {task.kind === 'fix' && (
+      <Sentences items={card.notes ?? []} muted />
+      {kind === 'fix' && after !== null && (
         <Claimed>
-          <p className="prose">{reason ?? 'It gave no reason for this dependency.'}</p>
+          <Prose text={reasonFor(claim, card.name) ?? 'It gave no reason for this dependency.'} />
         </Claimed>
       )}
     </div>

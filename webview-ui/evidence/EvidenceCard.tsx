@@ -1,15 +1,17 @@
 import { useState } from 'react';
-import { pathOnSide } from '../../src/record/change.ts';
 import type { Evidence } from '../../src/record/evidence.ts';
-import type { Task } from '../../src/record/task.ts';
-import { Badge, Button, Icon, Location } from '../controls.tsx';
+import type { Citation } from '../../src/record/finding.ts';
+import type { StoredEvidence } from '../../src/record/panel-replies.ts';
+import { Badge } from '../controls/Badge.tsx';
+import { Location } from '../controls/Button.tsx';
+import { FoldButton } from '../controls/Fold.tsx';
+import { Icon } from '../controls/Icon.tsx';
 import { duration, literal } from '../format.ts';
-import { useQuery } from '../host.ts';
+import { type Cited, citedIn } from './cited.ts';
+import { Code } from './Code.tsx';
 import { Dependency } from './Dependency.tsx';
-import { type Cited, StoredLines } from './StoredLines.tsx';
+import { Log } from './Log.tsx';
 import { TestStory } from './TestStory.tsx';
-
-type Stored = Task['evidence'][number];
 
 const ICONS: Record<Evidence['kind'], string> = {
   code: 'code',
@@ -21,100 +23,83 @@ const ICONS: Record<Evidence['kind'], string> = {
   attestation: 'person',
 };
 
+/** A finding can cite many logs, and each open one costs a read. */
+const UNFOLDED_CARDS = 4;
+
+/** The evidence that these citations point at, each piece once. */
+export function CitedEvidence({ citations, evidence }: { citations: Citation[]; evidence: StoredEvidence[] }) {
+  return [...new Set(citations.map((citation) => citation.evidence))].map((id, index) => {
+    const stored = evidence.find((one) => one.id === id);
+    if (!stored) return <p key={id}>The record holds no evidence {id}.</p>;
+    return <EvidenceCard key={id} evidence={stored} cited={citedIn(citations, id)} folded={index >= UNFOLDED_CARDS} />;
+  });
+}
+
 /** One stored artifact. Its text comes from the store, never from the finding that cites it. */
-export function EvidenceCard(props: { task: Task; id: string; cited?: Cited[]; folded?: boolean }) {
-  const { task, id, cited = [], folded = false } = props;
+export function EvidenceCard(props: { evidence: StoredEvidence; cited?: Cited[]; folded?: boolean }) {
+  const { evidence, cited = [], folded = false } = props;
+  const { id, kind, tree, round, stale, title } = evidence;
   const [open, setOpen] = useState(!folded);
-  const evidence = task.evidence.find((one) => one.id === id);
-  if (!evidence) return <p className="muted">The record holds no evidence {id}.</p>;
   return (
-    <figure className="card">
-      <figcaption className="row">
-        <Icon name={ICONS[evidence.kind]} />
-        <Caption evidence={evidence} cited={cited} />
-        {evidence.stale && (
-          <Badge tone="warning" title={`It was made in round ${evidence.round}, for other code than the latest.`}>
-            Stale
-          </Badge>
-        )}
-        <span className="muted trailing" title={`Evidence ${id}, made on tree ${evidence.tree}`}>
-          {id} · tree {evidence.tree.slice(0, 7)}
-        </span>
-        {folded && (
-          <Button look="link" onClick={() => setOpen(!open)}>
-            {open ? 'Hide' : 'Show'}
-          </Button>
-        )}
+    <figure className={stale ? 'card stale' : 'card'}>
+      <figcaption className="card-head">
+        <FoldButton open={open} label={literal(title)} onToggle={() => setOpen(!open)} />
+        <div className="row">
+          <span>
+            <Icon name={ICONS[kind]} /> <Title evidence={evidence} cited={cited} />
+          </span>
+          <Remarks evidence={evidence} />
+          {stale && <Badge tone="warning">Stale: round {round}</Badge>}
+          <span className="muted trailing small" title={`Evidence ${id}, made on tree ${tree}`}>
+            {id} · tree {tree.slice(0, 7)}
+          </span>
+        </div>
       </figcaption>
-      {open && <Body task={task} evidence={evidence} cited={cited} />}
+      {open && <Body evidence={evidence} cited={cited} />}
     </figure>
   );
 }
 
-function Caption({ evidence, cited }: { evidence: Stored; cited: Cited[] }) {
-  switch (evidence.kind) {
-    case 'code': {
-      const { round, path, side, firstLine } = evidence;
-      return (
-        <>
-          <Location round={round} path={path} side={side} line={cited[0]?.start ?? firstLine} />
-          <span className="muted">{side === 'base' ? 'before' : 'after'} the change</span>
-        </>
-      );
-    }
-    case 'file':
-      return <Location round={evidence.round} path={evidence.path} />;
-    case 'log': {
-      const { title, timedOut, exitCode, durationMs, sandboxed } = evidence;
-      const ending = timedOut ? 'Timed out' : exitCode === null ? 'Stopped' : `Exit ${exitCode}`;
-      return (
-        <>
-          <strong>{title}</strong>
-          <Badge tone={exitCode === 0 && !timedOut ? 'good' : 'bad'}>{ending}</Badge>
-          {!sandboxed && <Badge tone="warning">Not sandboxed</Badge>}
-          <span className="muted">{duration(durationMs / 1000)}</span>
-        </>
-      );
-    }
-    default:
-      return <strong>{evidence.title}</strong>;
-  }
+function Title({ evidence, cited }: { evidence: StoredEvidence; cited: Cited[] }) {
+  if (evidence.kind === 'file') return <Location round={evidence.round} path={evidence.path} />;
+  if (evidence.kind !== 'code') return <strong>{literal(evidence.title)}</strong>;
+  const { round, path, side, firstLine } = evidence;
+  return <Location round={round} path={path} side={side} line={cited[0]?.start ?? firstLine} />;
 }
 
-function Body({ task, evidence, cited }: { task: Task; evidence: Stored; cited: Cited[] }) {
+function Remarks({ evidence }: { evidence: StoredEvidence }) {
+  if (evidence.kind === 'code') return evidence.side === 'base' && <Badge>Before the change</Badge>;
+  if (evidence.kind === 'reproduction') return <span className="muted">written by the challenger</span>;
+  if (evidence.kind === 'attestation') return <Badge tone="warning">On the word of {evidence.by}</Badge>;
+  if (evidence.kind !== 'log') return null;
+  const { timedOut, exitCode, durationMs, sandboxed } = evidence;
+  const ending = timedOut ? 'Timed out' : exitCode === null ? 'Stopped' : `Exit ${exitCode}`;
+  return (
+    <>
+      <Badge tone={exitCode === 0 && !timedOut ? 'good' : 'bad'}>{ending}</Badge>
+      {!sandboxed && <Badge tone="warning">Not sandboxed</Badge>}
+      <span className="muted">{duration(durationMs / 1000)}</span>
+    </>
+  );
+}
+
+function Body({ evidence, cited }: { evidence: StoredEvidence; cited: Cited[] }) {
   switch (evidence.kind) {
     case 'code':
-      return <Code task={task} evidence={evidence} cited={cited} />;
-    case 'dependency':
-      return <Dependency task={task} round={evidence.round} card={evidence.card} />;
-    case 'file':
     case 'reproduction':
-    case 'attestation':
-      return <StoredLines evidence={evidence} cited={cited} />;
-    case 'log':
-      return (
-        <>
-          <pre className="command">$ {literal(evidence.command)}</pre>
-          <StoredLines evidence={evidence} cited={cited} />
-        </>
-      );
+      return <Code evidence={evidence} cited={cited} />;
+    case 'dependency':
+      return <Dependency round={evidence.round} card={evidence.card} />;
     case 'test':
       return (
         <>
           <TestStory test={evidence.test} />
-          <StoredLines evidence={evidence} cited={cited} />
+          <Log evidence={evidence} cited={cited} />
         </>
       );
+    case 'log':
+    case 'file':
+    case 'attestation':
+      return <Log evidence={evidence} cited={cited} />;
   }
-}
-
-/** Stored lines of a file, with those that the change added or removed marked as in a diff. */
-function Code({ task, evidence, cited }: { task: Task; evidence: Stored & { kind: 'code' }; cited: Cited[] }) {
-  const { side, path, stale } = evidence;
-  const file = task.files.find((one) => pathOnSide(one, side) === path);
-  const tree = task.resultTree;
-  const diff = useQuery(file && tree && !stale ? { kind: 'diff', path: file.path, tree } : undefined).value;
-  const lines = diff?.hunks.flatMap((hunk) => hunk.lines) ?? [];
-  const kinds = new Map(lines.map((line) => [side === 'base' ? line.oldLine : line.newLine, line.kind]));
-  return <StoredLines evidence={evidence} cited={cited} kinds={kinds} />;
 }

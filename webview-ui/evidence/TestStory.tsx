@@ -1,37 +1,51 @@
 import type { TestChange, TestOutcome } from '../../src/record/check.ts';
 import type { Tone } from '../../src/record/panel.ts';
-import { Icon } from '../controls.tsx';
-import { capitalise } from '../format.ts';
+import { Icon } from '../controls/Icon.tsx';
+import { inWords, literal } from '../format.ts';
 
-const OUTCOMES: Record<TestOutcome, { label: string; name: string; tone: Tone }> = {
-  passed: { label: 'passes', name: 'pass', tone: 'good' },
-  failed: { label: 'fails', name: 'error', tone: 'bad' },
-  skipped: { label: 'skipped', name: 'debug-step-over', tone: 'warning' },
-  absent: { label: 'absent', name: 'circle-slash', tone: 'neutral' },
-  unknown: { label: 'not run', name: 'circle-large', tone: 'neutral' },
+export type Outcome = TestOutcome | 'new' | 'broken';
+
+const OUTCOMES: Record<Outcome, { words: string; name: string; tone: Tone }> = {
+  passed: { words: 'passes', name: 'pass', tone: 'good' },
+  failed: { words: 'fails', name: 'error', tone: 'bad' },
+  skipped: { words: 'skipped', name: 'debug-step-over', tone: 'warning' },
+  absent: { words: 'absent', name: 'circle-slash', tone: 'neutral' },
+  unknown: { words: 'not run', name: 'circle-large', tone: 'neutral' },
+  new: { words: 'no such code', name: 'circle-slash', tone: 'neutral' },
+  broken: { words: 'crashes', name: 'warning', tone: 'warning' },
 };
 
 export function TestStory({ test }: { test: TestChange }) {
   return (
     <div className="test">
-      <span className="test-name">
-        <strong>{capitalise(test.change.replace('-', ' '))}</strong> {test.name}
-        {test.note && <span className="muted"> {test.note}</span>}
-      </span>
-      <span className="test-outcomes">
-        <Outcome when="before" outcome={test.base} />
-        <Icon name="arrow-right" />
-        <Outcome when="after" outcome={test.result} />
-      </span>
+      <div className="test-name">
+        <strong>{inWords(test.change)}:</strong> {literal(test.name)}
+        {test.note && <p className="muted">{literal(test.note)}</p>}
+      </div>
+      <BeforeAndAfter before={[test.base]} after={[test.result]} />
     </div>
   );
 }
 
-function Outcome({ when, outcome }: { when: string; outcome: TestOutcome }) {
-  const { label, ...icon } = OUTCOMES[outcome];
+/** The outcome of each run on the base, then of each on the result. */
+export function BeforeAndAfter({ before, after }: { before: Outcome[]; after: Outcome[] }) {
   return (
-    <span>
-      <Icon {...icon} /> {label} <span className="muted">{when}</span>
+    <span className="outcomes">
+      <Runs when="Before" outcomes={before} />
+      <Icon name="arrow-right" />
+      <Runs when="After" outcomes={after} />
+    </span>
+  );
+}
+
+function Runs({ when, outcomes }: { when: string; outcomes: Outcome[] }) {
+  const distinct = [...new Set(outcomes.length ? outcomes : (['unknown'] as const))];
+  const { name, tone } = OUTCOMES[distinct.length > 1 ? 'broken' : distinct[0]!];
+  return (
+    <span className={`outcome ${tone}`}>
+      <span className="muted">{when}</span> <Icon name={name} tone={tone} />{' '}
+      {distinct.map((outcome) => OUTCOMES[outcome].words).join(', then ')}
+      {distinct.length === 1 && outcomes.length === 2 && ' twice'}
     </span>
   );
 }

@@ -1,60 +1,127 @@
-import type { Finding, FindingDecision, Grade } from '../../src/record/finding.ts';
-import type { TaskView } from '../../src/record/panel.ts';
-import { Badge, Banner, Button, Location, Sentences } from '../controls.tsx';
-import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
-import { capitalise } from '../format.ts';
-import { send } from '../host.ts';
+import { accountsOf, type Finding, type Grade, type RaisedFinding } from '../../src/record/finding.ts';
+import type { FindingReply } from '../../src/record/panel-replies.ts';
+import { recordText } from '../../src/record/trust.ts';
+import { Badge } from '../controls/Badge.tsx';
+import { Banner } from '../controls/Banner.tsx';
+import { Button, Location, openPlace, RequestButton } from '../controls/Button.tsx';
+import { Prose, Sentences, Words } from '../controls/Prose.tsx';
+import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
+import { capitalise, dotted } from '../format.ts';
+import { useQuery } from '../host.ts';
+import { isOpenToComment, useTask } from '../task/shown-task.ts';
+import { Challenge } from './Challenge.tsx';
+import { Discussion, Voice } from './Discussion.tsx';
+import { FateBanner } from './Fates.tsx';
 import { SeverityMark } from './SeverityMark.tsx';
 
 const GRADES: Record<Grade, string> = {
   reproduced: 'Countersign ran something that shows it.',
   cited: 'What it quotes matches the stored evidence.',
-  unsupported: 'Nothing that it cites could be verified, so it never blocks.',
+  unsupported: 'What it cites could not be verified, so it never blocks.',
 };
 
-export function FindingDetail({ view, round, finding }: { view: TaskView; round: number; finding: Finding }) {
-  const { task } = view;
-  const { path, line, decided } = finding;
-  const decidable = round === task.round && task.state === 'awaiting-decision' && !view.readOnly;
-  const decide = (decision: FindingDecision['decision']) => () =>
-    send({ type: 'decide-finding', finding: finding.id, decision });
+export function FindingDetail(reply: FindingReply) {
+  const { finding, place, evidence, fate } = reply;
+  const { id, path, line, decided, grade, challenge } = finding;
+  const task = useTask();
+  const active = place.round === task.round && isOpenToComment(task);
+  const citations = accountsOf(finding).flatMap((one) => one.citations);
   return (
     <article className="detail" aria-label="Selected finding">
-      <h2>{finding.title}</h2>
-      <div className="row">
-        <SeverityMark severity={finding.severity} />
-        <Badge title={GRADES[finding.grade]}>{capitalise(finding.grade)}</Badge>
-        <span className="muted">{finding.lenses.join(', ')}</span>
-        {path !== null && <Location round={round} path={path} line={line} />}
+      <div className="stack tight">
+        <h2>
+          <Words text={finding.title} />
+        </h2>
+        <div className="row">
+          <SeverityMark severity={finding.severity} />
+          <Badge tone={grade === 'reproduced' ? 'bad' : 'neutral'} title={GRADES[grade]}>
+            {capitalise(grade)}
+          </Badge>
+          {challenge && (
+            <Badge tone={challenge.outcome === 'disputed' ? 'warning' : 'neutral'}>
+              {capitalise(challenge.outcome)}
+            </Badge>
+          )}
+          {finding.round < place.round && <Badge>From round {finding.round}</Badge>}
+          {path !== null && <Location round={place.round} path={path} line={line} finding={id} />}
+        </div>
       </div>
-      <p className="prose">{finding.detail}</p>
+      <Actions finding={finding} round={place.round} active={active} />
+      {fate && <FateBanner fate={fate} log={evidence.find((one) => one.id === fate.rerun?.evidence) ?? null} />}
       {decided && (
-        <Banner tone="neutral" icon="person" title={`${capitalise(decided.decision)} by ${decided.by}`}>
-          <p className="prose">{decided.reason}</p>
+        <Banner
+          tone="neutral"
+          icon={decided.decision === 'dismissed' ? 'bell-slash' : 'check'}
+          title={`${capitalise(decided.decision)} by ${decided.by}${decided.carriedFrom ? `, in task ${decided.carriedFrom}` : ''}`}
+        >
+          <Prose text={decided.reason} />
         </Banner>
       )}
-      {(finding.grade === 'unsupported' || finding.unverified.length > 0) && (
+      {accountsOf(finding).map((raised) => (
+        <LensWords key={raised.id} raised={raised} first={raised === finding} decision={decided?.decision} />
+      ))}
+      {(grade === 'unsupported' || finding.unverified.length > 0) && (
         <Banner
           tone="warning"
           icon="unverified"
-          title={finding.grade === 'unsupported' ? GRADES.unsupported : 'Some citations could not be verified.'}
+          title={grade === 'unsupported' ? GRADES.unsupported : 'Some citations could not be verified.'}
         >
           <Sentences items={finding.unverified} />
         </Banner>
       )}
-      {finding.evidence.map((id) => {
-        const cited = finding.citations.flatMap(({ evidence, lines }) => (evidence === id && lines ? [lines] : []));
-        return <EvidenceCard key={id} task={task} id={id} cited={cited} />;
-      })}
-      <div className="row">
-        {path !== null && (
-          <Button onClick={() => send({ type: 'open', round, path, side: 'result', line: line || null })}>
-            Open in Diff
-          </Button>
-        )}
-        {decidable && decided?.decision !== 'confirmed' && <Button onClick={decide('confirmed')}>Confirm…</Button>}
-        {decidable && decided?.decision !== 'dismissed' && <Button onClick={decide('dismissed')}>Dismiss…</Button>}
-      </div>
+      <CitedEvidence citations={citations} evidence={evidence} />
+      {challenge && <Challenge finding={id} challenge={challenge} evidence={evidence} active={active} />}
+      <Discussion {...reply} active={active} />
     </article>
+  );
+}
+
+function Actions({ finding, round, active }: { finding: Finding; round: number; active: boolean }) {
+  const { id, path, line, decided, queued, status } = finding;
+  const decide = (decision: 'confirmed' | 'dismissed', label: string) =>
+    active &&
+    decided?.decision !== decision && (
+      <RequestButton request={{ type: 'decide-finding', finding: id, decision }}>{label}</RequestButton>
+    );
+  return (
+    <div className="row" tabIndex={-1}>
+      {path !== null && (
+        <Button icon="go-to-file" onClick={() => openPlace({ round, path, line, finding: id })}>
+          Open in Diff
+        </Button>
+      )}
+      {active && status === 'open' && (
+        <RequestButton
+          icon={queued ? 'check' : 'reply'}
+          aria-pressed={queued}
+          request={{ type: 'queue-finding', finding: id, queued: !queued }}
+        >
+          Mark to Send Back
+        </RequestButton>
+      )}
+      {decide('confirmed', 'Confirm…')}
+      {decide('dismissed', 'Dismiss…')}
+    </div>
+  );
+}
+
+/** What one lens said, with how that lens has fared in this workspace. */
+function LensWords({
+  raised,
+  first,
+  decision,
+}: {
+  raised: RaisedFinding;
+  first: boolean;
+  decision: string | undefined;
+}) {
+  const { lens, model = null, confidence, severity, title, detail } = raised;
+  const record = useQuery({ type: 'records' }, decision).value?.find((one) => one.lens === lens && one.model === model);
+  const facts = dotted(model ?? 'rule', confidence && `${confidence} confidence`, !first && `rates it ${severity}`);
+  return (
+    <Voice icon={model ? 'eye' : 'law'} name={lens} facts={facts}>
+      <Prose text={first ? detail : `${title}\n${detail}`} />
+      <p className="muted small record">{record && `Its record here: ${recordText(record)}.`}</p>
+    </Voice>
   );
 }

@@ -1,9 +1,9 @@
 import type { Severity } from '../../src/record/finding.ts';
 import type { Tone } from '../../src/record/panel.ts';
-import { Icon } from '../controls.tsx';
+import { Icon } from '../controls/Icon.tsx';
 import { capitalise } from '../format.ts';
 
-const MARKS: Record<Severity, { name: string; tone: Tone }> = {
+export const SEVERITY_ICONS: Record<Severity, { name: string; tone: Tone }> = {
   high: { name: 'error', tone: 'bad' },
   medium: { name: 'warning', tone: 'warning' },
   low: { name: 'arrow-circle-down', tone: 'neutral' },
@@ -13,7 +13,7 @@ const MARKS: Record<Severity, { name: string; tone: Tone }> = {
 export function SeverityMark({ severity }: { severity: Severity }) {
   return (
     <span className="severity">
-      <Icon {...MARKS[severity]} /> {capitalise(severity)}
+      <Icon {...SEVERITY_ICONS[severity]} /> {capitalise(severity)}
     </span>
   );
 }

@@ -1,84 +1,95 @@
-import type { CheckResult } from '../../src/record/check.ts';
 import type { Tone } from '../../src/record/panel.ts';
-import { isRunning, type Task } from '../../src/record/task.ts';
+import type { PanelReplies } from '../../src/record/panel-replies.ts';
+import { isRunning } from '../../src/record/task.ts';
 import { count } from '../../src/record/text.ts';
-import { Badge, Banner, Empty, Sentences } from '../controls.tsx';
+import { Badge } from '../controls/Badge.tsx';
+import { Banner } from '../controls/Banner.tsx';
+import { Empty, Pending } from '../controls/Empty.tsx';
+import { Fold } from '../controls/Fold.tsx';
+import { ToneIcon } from '../controls/Icon.tsx';
+import { Prose, Sentences } from '../controls/Prose.tsx';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
 import { TestStory } from '../evidence/TestStory.tsx';
-import { capitalise, literal } from '../format.ts';
+import { capitalise, dotted, grouped, literal } from '../format.ts';
+import { useLive } from '../host.ts';
+import { useTask } from '../task/shown-task.ts';
 
-const MOST_TESTS = 200;
+type CheckResult = PanelReplies['checks']['results'][number];
+
 const TONES: Record<CheckResult['status'], Tone> = { passed: 'good', failed: 'bad', skipped: 'neutral' };
 
-export function Checks({ task }: { task: Task }) {
-  const results = task.report?.results ?? [];
-  const listed = new Set(results.flatMap(({ evidence }) => evidence));
-  const others = task.evidence.filter(({ kind, id }) => kind === 'log' && !listed.has(id));
+export function Checks() {
+  const running = isRunning(useTask());
+  const { value, error } = useLive({ type: 'checks' });
+  if (!value) return <Pending error={error} />;
+  const { results, partial, planned, otherLogs } = value;
   return (
-    <div className="page">
-      {task.report?.partial && (
+    <div className="page spaced">
+      {partial && (
         <Banner tone="warning" icon="watch" title="Partial run">
-          <p>
-            The full suite {isRunning(task) ? 'is still running' : 'did not finish'}. These results cover part of it.
-          </p>
+          <p>The full suite {running ? 'is still running' : 'did not finish'}. These results cover part of it.</p>
         </Banner>
       )}
       {results.map((result) => (
-        <Result key={result.id} task={task} result={result} />
+        <Result key={result.id} result={result} />
       ))}
-      {!results.length && <NoResults task={task} />}
-      {others.length > 0 && (
-        <details open={!results.length}>
-          <summary>{count(others.length, 'other log')}</summary>
-          <div className="stack">
-            {others.map(({ id }) => (
-              <EvidenceCard key={id} task={task} id={id} folded />
-            ))}
-          </div>
-        </details>
+      {!results.length && <NoResults commands={literal(planned.join(', '))} running={running} />}
+      {otherLogs.length > 0 && (
+        <Fold title={count(otherLogs.length, 'other log')} open={!results.length}>
+          {otherLogs.map((log) => (
+            <EvidenceCard key={log.id} evidence={log} folded />
+          ))}
+        </Fold>
       )}
     </div>
   );
 }
 
-function Result({ task, result }: { task: Task; result: CheckResult }) {
-  const { counts, tests } = result;
+function Result({ result }: { result: CheckResult }) {
+  const { resultTree } = useTask();
+  const { status, counts, tests, moreTests, unusable, logs } = result;
+  const tone = unusable && status === 'passed' ? 'warning' : TONES[status];
+  const failing = logs.findLast((log) => log.tree === resultTree && log.kind === 'log' && log.exitCode !== 0);
   return (
     <section className="stack">
       <div className="row">
         <h2>
-          <code>{literal(result.command)}</code>
+          <ToneIcon tone={tone} /> <code>{literal(result.command)}</code>
         </h2>
-        <Badge tone={TONES[result.status]}>{capitalise(result.status)}</Badge>
+        <Badge tone={tone}>{unusable && status === 'passed' ? 'Not usable' : capitalise(status)}</Badge>
         {result.regressed && <Badge tone="bad">Regressed</Badge>}
-        {counts && (
-          <span className="muted">
-            {counts.passed} passed · {counts.failed} failed · {counts.skipped} skipped
-          </span>
-        )}
+        <span className="muted">
+          {counts &&
+            dotted(
+              `${grouped(counts.passed)} passed`,
+              counts.failed > 0 && `${grouped(counts.failed)} failed`,
+              counts.skipped > 0 && `${grouped(counts.skipped)} skipped`,
+            )}
+        </span>
       </div>
-      {result.unusable && <Banner tone="warning" icon="warning" title={capitalise(result.unusable)} />}
-      <Sentences items={result.notes} />
+      {unusable && (
+        <Banner tone="warning" icon="warning" title="This result cannot earn a clear verdict">
+          <Prose text={capitalise(unusable)} />
+        </Banner>
+      )}
+      <Sentences items={result.notes} muted />
       {tests.length > 0 && (
         <div className="card">
-          {tests.slice(0, MOST_TESTS).map((test, index) => (
+          {tests.map((test, index) => (
             <TestStory key={index} test={test} />
           ))}
-          {tests.length > MOST_TESTS && (
-            <p className="card-body muted">The logs have {tests.length - MOST_TESTS} more.</p>
-          )}
+          {moreTests > 0 && <p className="card-body muted">The logs have {grouped(moreTests)} more.</p>}
         </div>
       )}
-      {result.evidence.map((id) => (
-        <EvidenceCard key={id} task={task} id={id} folded />
+      {logs.map((log) => (
+        <EvidenceCard key={log.id} evidence={log} folded={log !== failing} />
       ))}
     </section>
   );
 }
 
-function NoResults({ task }: { task: Task }) {
-  const commands = task.checks.map(({ run }) => run).join(', ');
-  if (commands && isRunning(task)) {
+function NoResults({ commands, running }: { commands: string; running: boolean }) {
+  if (commands && running) {
     return (
       <Empty icon="watch" title="No results yet">
         To run on fresh copies of the code before and after the change: {commands}

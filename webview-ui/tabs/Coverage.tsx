@@ -1,93 +1,89 @@
-import type { Tone } from '../../src/record/panel.ts';
-import { displayPath } from '../../src/record/path.ts';
-import { isRunning, type LensRun, type Task } from '../../src/record/task.ts';
-import { count, nameSome } from '../../src/record/text.ts';
-import { Badge, Empty, Icon, Location } from '../controls.tsx';
-import { capitalise } from '../format.ts';
+import type { CoverageRow } from '../../src/record/panel-replies.ts';
+import { isRunning } from '../../src/record/task.ts';
+import { Badge } from '../controls/Badge.tsx';
+import { Location } from '../controls/Button.tsx';
+import { Empty, Pending } from '../controls/Empty.tsx';
+import { Icon } from '../controls/Icon.tsx';
+import { usePages } from '../controls/Paged.tsx';
+import { literal } from '../format.ts';
+import { useLive } from '../host.ts';
+import { useTask } from '../task/shown-task.ts';
+import { Gaps, Lenses } from './Lenses.tsx';
 
-const STATUSES: Record<LensRun['status'], { name: string; tone: Tone }> = {
-  running: { name: 'loading~spin', tone: 'neutral' },
-  done: { name: 'pass', tone: 'good' },
-  incomplete: { name: 'warning', tone: 'warning' },
-  skipped: { name: 'circle-slash', tone: 'neutral' },
-};
-
-/** These judge a file's path or its effect on the tests, so the verdict does not count them as readers. */
-const READ_NO_TEXT = ['scope', 'checks'];
-
-export function Coverage({ task }: { task: Task }) {
-  if (!task.lenses.length) {
+export function Coverage() {
+  const task = useTask();
+  const { value, error } = useLive({ type: 'lenses' });
+  const { pages, more } = usePages(task.totals.files);
+  if (!value) return <Pending error={error} />;
+  if (!value.rows.length)
     return <Empty icon="eye-closed" title={isRunning(task) ? 'The review has not begun' : 'No lens ran'} />;
-  }
   return (
-    <div className="page">
-      <Files task={task} />
-      <table>
-        <thead>
-          <tr>
-            <th>Lens</th>
-            <th>Outcome</th>
-          </tr>
-        </thead>
-        <tbody>
-          {task.lenses.map(({ id, usesModel, required, status, reason, remark, inspected, gaps }) => (
-            <tr key={id}>
-              <td>
-                {id} {usesModel && <Badge>Model</Badge>} {required && <Badge>Required</Badge>}
-              </td>
-              <td>
-                <Icon {...STATUSES[status]} /> {capitalise(status)}
-                <span className="muted prose"> {reason ?? (status === 'done' && count(inspected.length, 'file'))}</span>
-                {remark && <p className="muted prose">{remark}</p>}
-                {gaps.length > 0 && (
-                  <p>
-                    Did not read{' '}
-                    {nameSome(
-                      gaps.map((gap) => `${displayPath(gap.path)} (${gap.reason})`),
-                      20,
-                    )}
-                  </p>
-                )}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+    <div className="page spaced">
+      <Gaps rows={value.rows} />
+      <section className="stack">
+        <h2 id="grid">Who read what</h2>
+        <p className="row legend muted">
+          <span>
+            <Icon name="check" tone="good" /> read
+          </span>
+          <span>
+            <Icon name="warning" tone="warning" /> should have, but did not
+          </span>
+          <span>
+            <Icon name="dash" /> not its concern
+          </span>
+        </p>
+        <div className="scroller" tabIndex={0} role="group" aria-labelledby="grid">
+          <table className="grid">
+            <thead>
+              <tr>
+                <th scope="col">File</th>
+                {value.readers.map((lens) => (
+                  <th key={lens} scope="col">
+                    {lens}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            {pages.map((page) => (
+              <Page key={page} page={page} />
+            ))}
+          </table>
+        </div>
+        {more}
+      </section>
+      <Lenses {...value} />
     </div>
   );
 }
 
-/** Who read each changed file. Those that nobody read come first. */
-function Files({ task }: { task: Task }) {
-  const lenses = task.lenses
-    .filter(({ id }) => !READ_NO_TEXT.includes(id))
-    .map(({ id, inspected }) => ({ id, read: new Set(inspected) }));
-  const exempt = new Map(task.exempt.map(({ path, reason }) => [path, reason]));
-  const rows = task.files
-    .map(({ path }) => ({ path, readers: lenses.filter(({ read }) => read.has(path)).map(({ id }) => id) }))
-    .toSorted((a, b) => Math.sign(a.readers.length) - Math.sign(b.readers.length));
+function Page({ page }: { page: number }) {
+  const { value } = useLive({ type: 'coverage', page });
   return (
-    <table>
-      <thead>
-        <tr>
-          <th>File</th>
-          <th>Read by</th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map(({ path, readers }) => (
-          <tr key={path}>
-            <td>
-              <Location round={task.round} path={path} />
-            </td>
-            <td>
-              {readers.join(', ')}
-              {!readers.length && !exempt.has(path) && <Badge tone="warning">Nobody</Badge>}
-              {exempt.has(path) && <span className="muted"> Exempt: {exempt.get(path)}</span>}
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <tbody aria-busy={!value}>
+      {value?.map((row) => (
+        <Row key={row.path} row={row} />
+      ))}
+    </tbody>
+  );
+}
+
+function Row({ row: { path, cells, exempt } }: { row: CoverageRow }) {
+  const task = useTask();
+  const unread = !cells.includes(true) && !exempt && !isRunning(task);
+  return (
+    <tr className={unread ? 'unread' : undefined}>
+      <th scope="row">
+        <Location round={task.round} path={path} /> {unread && <Badge tone="warning">Nobody read it</Badge>}
+        {exempt && <span className="muted">Exempt: {literal(exempt)}</span>}
+      </th>
+      {cells.map((cell, index) => (
+        <td key={index}>
+          {cell === true && <Icon name="check" tone="good" label="Read" />}
+          {cell === false && <Icon name="dash" tone="neutral" label="Not read" />}
+          {typeof cell === 'string' && <Icon name="warning" tone="warning" label={`Not read: ${literal(cell)}`} />}
+        </td>
+      ))}
+    </tr>
   );
 }

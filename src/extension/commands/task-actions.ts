@@ -13,6 +13,9 @@ import { effectsText } from './effects.ts';
 import { again, extendBudget, stop } from './rounds.ts';
 import { accept, acceptChosen, acceptToBranch, rollback, undoRollback } from './writes.ts';
 
+const showPanel = async ({ editor, supervisor, task }: Subject) =>
+  editor.panels.open({ root: supervisor.root, id: task.id });
+
 const ACTIONS: Record<TaskAction, (subject: Subject) => Promise<unknown>> = {
   stop,
   accept,
@@ -26,6 +29,10 @@ const ACTIONS: Record<TaskAction, (subject: Subject) => Promise<unknown>> = {
   recheck: (subject) => again(subject, { origin: 'recheck' }),
   redo: (subject) => again(subject, { origin: 'redo' }),
   markIncident,
+  sendNote: showPanel,
+  openTerminal: showPanel,
+  sendBack: showPanel,
+  retryLenses: ({ supervisor, task }) => supervisor.retry(task.id),
   openChanges: ({ supervisor, task }) => openAllChanges(supervisor.root, task, shorten(titleOf(task), 32)),
 };
 
@@ -99,8 +106,16 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
       return acceptChosen(subject, { hunks: request.hunks, files: request.files });
     case 'decide-finding':
       return decideFinding(subject, request.finding, request.decision);
-    case 'answer':
-      return supervisor.answer(task.id, request.question, request.answer);
+    case 'accept':
+      requireOffered(subject, request.toBranch ? 'acceptToBranch' : 'accept', request.tree);
+      return (request.toBranch ? acceptToBranch : accept)(subject, request.override);
+    case 'send-back':
+      requireOffered(subject, 'sendBack', request.tree);
+      return again(subject, { origin: 'send-back', findings: request.findings, note: request.note || undefined });
+    case 'retry-lens':
+      return supervisor.retry(task.id, [request.lens]);
+    case 'add-reproduction':
+      return again(subject, { origin: 'test-added', finding: request.finding });
     case 'open':
       return openFrozenFile(
         supervisor.root,

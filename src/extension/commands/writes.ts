@@ -35,10 +35,10 @@ async function askOverride({ verdict, reasons, kind }: Task): Promise<string | u
   });
 }
 
-export async function accept(subject: Subject): Promise<void> {
+export async function accept(subject: Subject, reason?: string): Promise<void> {
   const { supervisor, task, tree } = subject;
   if (task.kind !== 'fix') {
-    const override = await askOverride(task);
+    const override = reason ?? (await askOverride(task));
     if (override !== undefined) await supervisor.accept(task.id, { tree, override });
     return;
   }
@@ -58,7 +58,7 @@ export async function accept(subject: Subject): Promise<void> {
     if (choice === 'Check the Merged Tree First') await again(subject, { origin: 'merged' });
     if (choice !== 'Accept Now') return;
   }
-  const override = await askOverride(task);
+  const override = reason ?? (await askOverride(task));
   if (override === undefined) return;
   reportWrite(subject, 'Accepted', await supervisor.accept(task.id, { tree, override, resolutions }));
   await discardDrafts(subject, conflicts);
@@ -71,7 +71,7 @@ export async function acceptChosen(subject: Subject, chosen: { hunks: string[]; 
   await accept({ ...subject, task, tree: task.resultTree ?? undefined });
 }
 
-export async function acceptToBranch({ supervisor, task, tree }: Subject): Promise<void> {
+export async function acceptToBranch({ supervisor, task, tree }: Subject, reason?: string): Promise<void> {
   const words = titleOf(task)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [task.id];
@@ -81,7 +81,7 @@ export async function acceptToBranch({ supervisor, task, tree }: Subject): Promi
     value: `countersign/${words.slice(0, 5).join('-')}`,
     required: 'Name the branch.',
   });
-  const override = branch && (await askOverride(task));
+  const override = branch && (reason ?? (await askOverride(task)));
   if (override === undefined) return;
   await supervisor.accept(task.id, { tree, override, branch });
   notify('info', `Committed to the new branch ${branch}. Your working tree is untouched. ${effectsText(task)}`);

@@ -1,34 +1,37 @@
-import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
+import type { TaskAddress } from '../../record/panel.ts';
+import { reportingFailures } from '../notify.ts';
+import type { Repositories } from '../repositories.ts';
+import { pageHtml } from './html.ts';
+import { type Content, Session } from './session.ts';
 
-/** Loads the panel's bundle. The page can run that one script, and can load nothing from anywhere else. */
-export function loadPage(panel: vscode.WebviewPanel, extension: vscode.Uri): void {
+interface Page {
+  extension: vscode.Uri;
+  repositories: Repositories;
+  content: Content;
+  /** Whether a change to this task changes what the page shows. */
+  concerns(task: TaskAddress): boolean;
+}
+
+/** Loads the bundle into a panel, and keeps it up to date while it is in view. */
+export function openPage(panel: vscode.WebviewPanel, page: Page): Session {
   const { webview } = panel;
-  const assets = vscode.Uri.joinPath(extension, 'dist');
-  const uri = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
-  const nonce = randomBytes(16).toString('hex');
-  const policy = [
-    "default-src 'none'",
-    "base-uri 'none'",
-    "form-action 'none'",
-    `style-src ${webview.cspSource}`,
-    `font-src ${webview.cspSource}`,
-    `script-src 'nonce-${nonce}'`,
-  ];
-  panel.iconPath = vscode.Uri.joinPath(extension, 'media', 'tab.svg');
+  const session = new Session(page.content, (message) => webview.postMessage(message));
+  const refresh = () => panel.visible && session.refresh();
+  const listeners = vscode.Disposable.from(
+    webview.onDidReceiveMessage((message) => reportingFailures(() => session.receive(message))),
+    page.repositories.onDidChange((changed) => (!changed || page.concerns(changed)) && refresh()),
+    panel.onDidChangeViewState(refresh),
+  );
+  panel.onDidDispose(() => {
+    session.close();
+    listeners.dispose();
+  });
+  const assets = vscode.Uri.joinPath(page.extension, 'dist');
+  panel.iconPath = vscode.Uri.joinPath(page.extension, 'media', 'tab.svg');
   webview.options = { enableScripts: true, enableForms: false, enableCommandUris: false, localResourceRoots: [assets] };
-  webview.html = `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Countersign</title>
-    <link rel="stylesheet" href="${uri('panel.css')}">
-  </head>
-  <body>
-    <div id="root"></div>
-    <script nonce="${nonce}" src="${uri('panel.js')}"></script>
-  </body>
-</html>`;
+  webview.html = pageHtml(webview.cspSource, (name) => String(webview.asWebviewUri(vscode.Uri.joinPath(assets, name))));
+  // The ledger is read while the page loads.
+  session.refresh();
+  return session;
 }

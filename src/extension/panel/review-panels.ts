@@ -1,27 +1,34 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
-import { messageOf } from '../../record/failure.ts';
-import { type PanelMessage, PanelRequest, TaskAddress } from '../../record/panel.ts';
+import { TaskAddress } from '../../record/panel.ts';
+import type { Cue } from '../../record/panel-messages.ts';
 import { shorten } from '../../record/text.ts';
-import { coalesce } from '../coalesce.ts';
-import { reportingFailures } from '../notify.ts';
+import { plain, reportingFailures } from '../notify.ts';
 import type { Repositories } from '../repositories.ts';
-import { viewOf } from '../task-view.ts';
-import { loadPage } from './page.ts';
-import { PanelQueries } from './queries.ts';
+import { openPage } from './page.ts';
+import type { Session } from './session.ts';
+import { type PersonRequest as Request, TaskContent } from './task-content.ts';
 
 const VIEW_TYPE = 'countersign.review';
 const KeptState = z.object({ address: TaskAddress });
 
-/** What the person asks for in a panel, as opposed to what the panel asks in order to draw itself. */
-export type PersonRequest = Exclude<PanelRequest, { type: 'ready' | 'query' }>;
+/** What the person asks for in a panel, that ends in the editor's own dialogs and views. */
+export type PersonRequest = Exclude<Request, { type: 'selected' | 'open-task' }>;
 type Act = (address: TaskAddress, request: PersonRequest) => Promise<unknown>;
+
+export interface Opening extends Pick<Cue, 'finding' | 'checklist'> {
+  beside?: boolean;
+  preserveFocus?: boolean;
+}
 
 const keyOf = ({ root, id }: TaskAddress) => `${root}/${id}`;
 
 /** The review panels of this window, one for each task at most. They hold no state but which task they show. */
 export class ReviewPanels implements vscode.Disposable {
-  private readonly panels = new Map<string, { panel: vscode.WebviewPanel; address: TaskAddress }>();
+  private readonly selections = new vscode.EventEmitter<{ address: TaskAddress; finding: string }>();
+  /** Fires when the person picks a finding in a panel, and not for `select`. */
+  readonly onDidSelect = this.selections.event;
+  private readonly pages = new Map<string, { panel: vscode.WebviewPanel; session: Session; address: TaskAddress }>();
   private readonly serializer: vscode.Disposable;
   private readonly extension: vscode.Uri;
   private readonly repositories: Repositories;
@@ -34,72 +41,75 @@ export class ReviewPanels implements vscode.Disposable {
     this.serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: async (panel, state) => {
         const address = KeptState.safeParse(state).data?.address;
-        if (!address) return void panel.dispose();
-        // VS Code restores a hidden panel only when it is shown, by when the task may have another.
-        this.panels.get(keyOf(address))?.panel.dispose();
-        this.attach(panel, address);
+        if (address) this.attach(panel, address);
+        else panel.dispose();
       },
     });
   }
 
-  open(address: TaskAddress): void {
-    const open = this.panels.get(keyOf(address));
-    if (open) return open.panel.reveal();
-    const options = { enableFindWidget: true };
-    this.attach(vscode.window.createWebviewPanel(VIEW_TYPE, 'Countersign', vscode.ViewColumn.Active, options), address);
+  open(address: TaskAddress, { finding, checklist, beside, preserveFocus }: Opening = {}): void {
+    let page = this.pages.get(keyOf(address));
+    if (page) {
+      page.panel.reveal(beside && !page.panel.visible ? vscode.ViewColumn.Beside : undefined, preserveFocus);
+    } else {
+      const place = { viewColumn: beside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active, preserveFocus };
+      page = this.attach(
+        vscode.window.createWebviewPanel(VIEW_TYPE, 'Countersign', place, { enableFindWidget: true }),
+        address,
+      );
+    }
+    if (finding || checklist) page.session.turnTo({ finding, checklist });
+  }
+
+  /** Selects a finding in the task's panel, if it has one, without revealing it or taking the focus. */
+  select(address: TaskAddress, finding: string): void {
+    this.pages.get(keyOf(address))?.session.turnTo({ finding });
   }
 
   isVisible(address: TaskAddress): boolean {
-    return this.panels.get(keyOf(address))?.panel.visible ?? false;
+    return this.pages.get(keyOf(address))?.panel.visible ?? false;
+  }
+
+  columnOf(address: TaskAddress): vscode.ViewColumn | undefined {
+    return this.pages.get(keyOf(address))?.panel.viewColumn;
   }
 
   /** The task whose panel has the focus. */
   active(): TaskAddress | undefined {
-    return [...this.panels.values()].find(({ panel }) => panel.active)?.address;
+    return [...this.pages.values()].find(({ panel }) => panel.active)?.address;
   }
 
   dispose(): void {
     this.serializer.dispose();
+    this.selections.dispose();
   }
 
-  private attach(panel: vscode.WebviewPanel, address: TaskAddress): void {
-    const { repositories } = this;
-    const queries = new PanelQueries(address.id);
-    let disposed = false;
-    const post = (message: PanelMessage) => disposed || panel.webview.postMessage(message);
-
-    const refresh = coalesce(async () => {
-      try {
-        const task = await (await repositories.at(address.root)).show(address.id);
-        const view = viewOf(task, address.root, !vscode.workspace.isTrusted);
-        if (!disposed) panel.title = shorten(view.title, 32);
-        await post({ type: 'task', view });
-      } catch (error) {
-        await post({ type: 'unavailable', message: messageOf(error) });
-      }
+  private attach(panel: vscode.WebviewPanel, address: TaskAddress) {
+    const { extension, repositories } = this;
+    const key = keyOf(address);
+    // VS Code restores a hidden panel only when it is shown, by when the task may have another.
+    this.pages.get(key)?.panel.dispose();
+    const content = new TaskContent(address, {
+      supervisor: () => repositories.at(address.root),
+      readOnly: () => !vscode.workspace.isTrusted,
+      act: (request) => this.perform(address, request),
+      changed: () => repositories.touch(address),
+      onTitle: (title) => {
+        if (this.pages.get(key)?.panel === panel) panel.title = plain(shorten(title, 32));
+      },
     });
+    const session = openPage(panel, { extension, repositories, content, concerns: (task) => keyOf(task) === key });
+    panel.onDidDispose(() => this.pages.delete(key));
+    const page = { panel, session, address };
+    this.pages.set(key, page);
+    return page;
+  }
 
-    const receive = async (request: PanelRequest) => {
-      if (request.type === 'ready') return refresh();
-      if (request.type !== 'query') return this.act(address, request);
-      const { ticket, query } = request;
-      try {
-        return post({ type: 'reply', ticket, value: await queries.answer(await repositories.at(address.root), query) });
-      } catch (error) {
-        return post({ type: 'refusal', ticket, message: messageOf(error) });
-      }
-    };
-
-    const listeners = vscode.Disposable.from(
-      panel.webview.onDidReceiveMessage((message) => reportingFailures(() => receive(PanelRequest.parse(message)))),
-      repositories.onDidChange((changed) => (!changed || keyOf(changed) === keyOf(address)) && refresh()),
-    );
-    panel.onDidDispose(() => {
-      disposed = true;
-      listeners.dispose();
-      this.panels.delete(keyOf(address));
-    });
-    this.panels.set(keyOf(address), { panel, address });
-    loadPage(panel, this.extension);
+  private async perform(address: TaskAddress, request: Request): Promise<unknown> {
+    if (request.type === 'selected') return this.selections.fire({ address, finding: request.finding });
+    if (request.type === 'open-task') return this.open({ root: address.root, id: request.id });
+    // The dialog stays open with the person's choice, and shows why.
+    if (request.type === 'send-back') return this.act(address, request);
+    return reportingFailures(() => this.act(address, request));
   }
 }

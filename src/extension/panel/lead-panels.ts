@@ -1,0 +1,69 @@
+import * as vscode from 'vscode';
+import { z } from 'zod';
+import type { LeadRequest } from '../../record/panel-messages.ts';
+import type { LeadTab } from '../../record/panel-replies.ts';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { createPolicy } from '../commands/policy.ts';
+import { exportAuditLog } from '../commands/records.ts';
+import type { Editor } from '../editor.ts';
+import { reportingFailures } from '../notify.ts';
+import { leadContent } from './lead-content.ts';
+import { openPage } from './page.ts';
+import type { Session } from './session.ts';
+
+const VIEW_TYPE = 'countersign.overview';
+const KeptState = z.object({ root: z.string() });
+
+/** The lead's pages of this window, one for each repository at most. */
+export class LeadPanels implements vscode.Disposable {
+  private readonly pages = new Map<string, { panel: vscode.WebviewPanel; session: Session }>();
+  private readonly serializer: vscode.Disposable;
+  private readonly editor: Editor;
+
+  constructor(editor: Editor) {
+    this.editor = editor;
+    this.serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: async (panel, state) => {
+        const root = KeptState.safeParse(state).data?.root;
+        if (root === undefined) panel.dispose();
+        else this.attach(panel, root);
+      },
+    });
+  }
+
+  open(root: string, tab: LeadTab): void {
+    const create = () =>
+      vscode.window.createWebviewPanel(VIEW_TYPE, 'Oversight', vscode.ViewColumn.Active, { enableFindWidget: true });
+    const { panel, session } = this.pages.get(root) ?? this.attach(create(), root);
+    panel.reveal();
+    session.turnTo({ tab });
+  }
+
+  dispose(): void {
+    this.serializer.dispose();
+  }
+
+  private attach(panel: vscode.WebviewPanel, root: string) {
+    const { context, repositories } = this.editor;
+    this.pages.get(root)?.panel.dispose();
+    const content = leadContent({
+      supervisor: () => repositories.at(root),
+      act: (request, supervisor) => reportingFailures(() => this.perform(request, supervisor)),
+    });
+    const session = openPage(panel, {
+      extension: context.extensionUri,
+      repositories,
+      content,
+      concerns: (task) => task.root === root,
+    });
+    panel.onDidDispose(() => this.pages.delete(root));
+    this.pages.set(root, { panel, session });
+    return { panel, session };
+  }
+
+  private perform(request: LeadRequest, supervisor: Supervisor): unknown {
+    if (request.type === 'open-task') return this.editor.panels.open({ root: supervisor.root, id: request.id });
+    if (request.type === 'forget-grants') return supervisor.forgetGrants();
+    return (request.type === 'export' ? exportAuditLog : createPolicy)(supervisor);
+  }
+}

@@ -1,0 +1,202 @@
+import { isTestPath } from '../../../evidence/test-files.ts';
+import type { ChangedFile } from '../../../record/change.ts';
+import type { Proof } from '../../../record/check.ts';
+import { type Finding, isStanding, Severity } from '../../../record/finding.ts';
+import type { Tone } from '../../../record/panel.ts';
+import type { Fact } from '../../../record/panel-replies.ts';
+import { displayPath } from '../../../record/path.ts';
+import { isRunning, type Task } from '../../../record/task.ts';
+import { count, nameSome } from '../../../record/text.ts';
+import { unreadFiles } from '../../../review/verdict.ts';
+import type { Supervisor } from '../../../supervisor/supervisor.ts';
+
+import { someOf } from './trim.ts';
+
+const PROOFS: Record<Proof, [string, Tone]> = {
+  proven: ['Proven', 'good'],
+  passing: ['Passing, not proven', 'neutral'],
+  failing: ['Failing', 'bad'],
+  none: ['No proof', 'warning'],
+};
+
+const MOST_DETAILS = 5;
+
+const fact = (label: string, headline: string, tone: Tone, details: string[] = [], tab?: Fact['tab']): Fact => ({
+  label,
+  headline,
+  tone,
+  tab,
+  details: someOf(details, MOST_DETAILS),
+});
+
+const raisedBy = ({ findings }: Task, lens: string) =>
+  findings.filter((finding) => isStanding(finding) && finding.lenses.includes(lens));
+const finished = ({ lenses }: Task, lens: string) => lenses.some(({ id, status }) => id === lens && status === 'done');
+const titles = (findings: Finding[]) => findings.map(({ title }) => title);
+const names = (files: { path: string }[]) =>
+  nameSome(
+    files.map(({ path }) => displayPath(path)),
+    3,
+  );
+const isDisputed = (finding: Finding) => isStanding(finding) && finding.challenge?.outcome === 'disputed';
+
+export function cardsOf({ evidence, round }: Task) {
+  return evidence.flatMap((one) => (one.kind === 'dependency' && one.round === round ? [one] : []));
+}
+
+/** The answer that the panel opens on: which code, what the checks proved, whether tests were touched, what is open. */
+export function headlineFacts(task: Task): Fact[] {
+  return [change(task), checks(task), tests(task), open(task, false)];
+}
+
+/** What a person sees before accepting. */
+export function checklistOf(task: Task): Fact[] {
+  const disputed = task.findings.filter(isDisputed);
+  return [
+    checks(task),
+    tests(task),
+    open(task, true),
+    fact(
+      'Disputed',
+      disputed.length ? count(disputed.length, 'finding') : 'None',
+      disputed.length ? 'warning' : 'good',
+      titles(disputed),
+      'Findings',
+    ),
+    dependencies(task),
+    permissions(task),
+    coverage(task),
+  ];
+}
+
+function change(task: Task): Fact {
+  const { files, brief } = task;
+  const sum = (key: keyof ChangedFile & ('additions' | 'deletions')) => files.reduce((all, file) => all + file[key], 0);
+  const [strayed, cards] = [raisedBy(task, 'scope').length > 0, cardsOf(task).length];
+  const remarks = [
+    strayed ? 'out of scope' : brief.scope.length > 0 && finished(task, 'scope') && 'in scope',
+    cards > 0 && count(cards, 'dependency change'),
+    `tree ${task.baseTree?.slice(0, 7)} → ${task.resultTree?.slice(0, 7)}`,
+  ];
+  const headline = `${count(files.length, 'file')}, +${sum('additions')} −${sum('deletions')}`;
+  return fact('Change', headline, strayed ? 'warning' : 'neutral', [remarks.filter(Boolean).join(' · ')], 'Changes');
+}
+
+function checks(task: Task): Fact {
+  const { proof, report } = task;
+  const planned = nameSome(
+    task.checks.map(({ run }) => run),
+    3,
+  );
+  if (!proof || !report) {
+    if (isRunning(task) && planned) return fact('Checks', 'Running', 'neutral', [planned], 'Checks');
+    return fact('Checks', task.brief.noChecks ? 'Skipped' : 'None ran', 'warning', ['Nothing is proven.'], 'Checks');
+  }
+  const [headline, tone] = PROOFS[proof];
+  const ran = report.results.filter(({ status }) => status !== 'skipped').map(({ command }) => command);
+  const details = [ran.length ? `${nameSome(ran, 3)}: ${report.summary}` : report.summary];
+  if (report.partial)
+    return fact('Checks', `${headline}, on a partial run`, tone === 'bad' ? tone : 'warning', details, 'Checks');
+  return fact('Checks', headline, tone, details, 'Checks');
+}
+
+function tests(task: Task): Fact {
+  const raised = raisedBy(task, 'test-integrity');
+  if (raised.length) return fact('Tests', 'Altered', 'warning', titles(raised), 'Findings');
+  const touched = task.files.filter(({ path, oldPath }) => isTestPath(path) || isTestPath(oldPath ?? path));
+  if (!touched.length) return fact('Tests', 'Untouched', 'neutral', ['No test file changed.'], 'Changes');
+  const edited = touched.filter(({ status, deletions }) => status === 'deleted' || status === 'renamed' || deletions);
+  if (!edited.length)
+    return fact(
+      'Tests',
+      'Added to',
+      finished(task, 'test-integrity') ? 'good' : 'neutral',
+      [names(touched)],
+      'Changes',
+    );
+  return fact('Tests', 'Edited', 'neutral', [names(edited)], 'Changes');
+}
+
+function open(task: Task, listed: boolean): Fact {
+  const standing = task.findings.filter(isStanding);
+  const chosen = task.lenses.filter(({ status }) => status !== 'skipped');
+  const done = chosen.filter(({ status }) => status === 'done').length;
+  const tallies = Severity.options
+    .map((severity) => [standing.filter((finding) => finding.severity === severity).length, severity] as const)
+    .filter(([amount]) => amount);
+  const tally = (amount: number, word: string) => amount > 0 && `${amount} ${word}`;
+  const remarks = [
+    tally(standing.filter(({ grade }) => grade === 'reproduced').length, 'reproduced'),
+    tally(standing.filter(isDisputed).length, 'disputed'),
+    chosen.length > 0 && `${done} of ${count(chosen.length, 'lens', 'lenses')} finished`,
+  ];
+  const whole = chosen.length > 0 && done === chosen.length;
+  const none = whole ? 'None' : chosen.length || isRunning(task) ? 'None so far' : 'Not reviewed';
+  const calm = standing.length || isRunning(task) ? 'neutral' : whole ? 'good' : 'warning';
+  const worst = tallies[0]?.[1];
+  return fact(
+    'Open findings',
+    tallies.map((pair) => pair.join(' ')).join(', ') || none,
+    worst === 'high' ? 'bad' : worst === 'medium' ? 'warning' : calm,
+    listed ? titles(standing) : [remarks.filter(Boolean).join(' · ')],
+    'Findings',
+  );
+}
+
+function dependencies(task: Task): Fact {
+  const cards = cardsOf(task).map(({ card }) => card);
+  const raised = raisedBy(task, 'dependencies');
+  if (!cards.length && !raised.length) return unchanged(task, 'Dependencies', 'dependencies');
+  const changes = cards.map(({ name, before, after }) => `${name}: ${before ?? 'absent'} → ${after ?? 'absent'}`);
+  const headline = count(cards.length || raised.length, 'change');
+  return fact('Dependencies', headline, 'warning', cards.length ? changes : titles(raised), 'Changes');
+}
+
+function permissions(task: Task): Fact {
+  // Dismissing a finding does not undo the change of permission that it tells of.
+  const raised = task.findings.filter(({ lenses, grade }) => lenses.includes('permissions') && grade !== 'unsupported');
+  if (!raised.length) return unchanged(task, 'Permissions', 'permissions');
+  return fact('Permissions', count(raised.length, 'change'), 'warning', titles(raised), 'Findings');
+}
+
+function unchanged(task: Task, label: string, lens: string): Fact {
+  if (finished(task, lens)) return fact(label, 'No change found', 'good');
+  return fact(label, 'Not examined', 'warning', [`The ${lens} lens did not finish.`], 'Coverage');
+}
+
+function coverage(task: Task): Fact {
+  const unread = unreadFiles(task);
+  const gaps = [
+    ...(unread.length ? [`No lens read ${names(unread)}.`] : []),
+    ...task.lenses.filter(({ status }) => status === 'incomplete').map(({ id }) => `The ${id} lens did not finish.`),
+    ...task.requests
+      .filter(({ attestations }) => !attestations.length)
+      .map(({ lens, text }) => `${lens} asks: ${text}`),
+    ...(task.leftOut.length ? [`Left out of the review: ${names(task.leftOut)}.`] : []),
+  ];
+  if (gaps.length) return fact('Coverage', count(gaps.length, 'gap'), 'warning', gaps, 'Coverage');
+  const headline = task.exempt.length ? 'Every file was read or is exempt' : 'Every file was read';
+  return fact('Coverage', headline, 'good', task.brief.noModel ? ['By rules only: no model read the change.'] : []);
+}
+
+export function readinessOf(task: Task, preview: Awaited<ReturnType<Supervisor['preview']>>): Fact {
+  const { paths, merged, conflicts, movedOn } = preview;
+  const lasting = task.effects.map(({ detail }) => `Rolling back cannot undo: ${detail}`);
+  if (conflicts.length) {
+    const clashes = conflicts.map(({ path, reason }) => `${displayPath(path)}: ${reason}`);
+    const details = ['Nothing is written until you resolve it.', ...clashes, ...lasting];
+    return fact('Rollback', 'The change conflicts with your checkout', 'bad', details);
+  }
+  const cautions = [
+    ...(movedOn ? ['Your checkout has moved on since the checks ran.'] : []),
+    ...(merged.length ? [`It is merged with your own edits in ${nameSome(merged.map(displayPath))}.`] : []),
+    ...lasting,
+  ];
+  const details = [`Writes ${count(paths.length, 'file')}, and keeps the bytes that it replaces.`, ...cautions];
+  return fact(
+    'Rollback',
+    lasting.length ? 'Ready, for files only' : 'Ready',
+    cautions.length ? 'warning' : 'good',
+    details,
+  );
+}

@@ -1,0 +1,69 @@
+import { accountsOf, type Finding, isStanding } from '../../../record/finding.ts';
+import { pageOf } from '../../../record/panel-pages.ts';
+import type { FindingReply, FindingRow, PanelReplies } from '../../../record/panel-replies.ts';
+import type { Task } from '../../../record/task.ts';
+import { shorten } from '../../../record/text.ts';
+import { pick } from './trim.ts';
+
+const MOST_FATES = 200;
+
+/** Every finding of every round, in the lists that the panel shows. Only the first is never folded. */
+export function groupsOf({ round, findings, earlierRounds }: Task) {
+  const groups: { name: string; round: number; findings: Finding[] }[] = [
+    { name: 'open', round, findings: findings.filter(isStanding) },
+    { name: 'dismissed', round, findings: findings.filter(({ status }) => status === 'dismissed') },
+    { name: 'unsupported', round, findings: findings.filter((one) => one.status === 'open' && !isStanding(one)) },
+    ...earlierRounds
+      .toReversed()
+      .map((one) => ({ name: `round ${one.round}`, round: one.round, findings: one.findings })),
+  ];
+  return groups.filter((group) => group.findings.length);
+}
+
+export function findingRows(task: Task, group: string, page: number): FindingRow[] {
+  const findings = groupsOf(task).find(({ name }) => name === group)?.findings ?? [];
+  return pageOf(findings, page).map((finding) => ({
+    ...pick(finding, 'id', 'severity', 'grade', 'title', 'path', 'line', 'lenses', 'queued'),
+    outcome: finding.challenge?.outcome ?? null,
+    confirmed: finding.decided?.decision === 'confirmed',
+  }));
+}
+
+export function findingReply(task: Task, id: string | null, round: number): FindingReply | null {
+  for (const group of groupsOf(task).filter((one) => one.round === round)) {
+    const index = group.findings.findIndex((one) =>
+      id === null ? isStanding(one) : accountsOf(one).some((said) => said.id === id),
+    );
+    const finding = group.findings[index];
+    if (!finding) continue;
+    const later = [...task.earlierRounds, task].filter((one) => one.round > round);
+    const fate = later
+      .flatMap(({ comparison }) => comparison?.fates ?? [])
+      .findLast((one) => one.finding === finding.id);
+    const answers = finding.exchanges.flatMap(({ citations }) => citations);
+    const cited = new Set([...finding.evidence, ...answers.map(({ evidence }) => evidence), fate?.rerun?.evidence]);
+    return {
+      finding,
+      place: { round, group: group.name, index },
+      evidence: task.evidence.filter((one) => cited.has(one.id)),
+      comments: task.comments.filter((comment) => comment.finding === finding.id),
+      fate: fate ?? null,
+    };
+  }
+  return null;
+}
+
+/** The resolved come first: the rest are also in the list of open findings. */
+export function fatesOf({ comparison, evidence }: Task): PanelReplies['fates'] {
+  return (comparison?.fates ?? [])
+    .toSorted((a, b) => Number(b.outcome === 'resolved') - Number(a.outcome === 'resolved'))
+    .slice(0, MOST_FATES)
+    .map((fate) => ({ ...fate, log: evidence.find(({ id }) => id === fate.rerun?.evidence) ?? null }));
+}
+
+export function outboxOf({ comments, findings }: Task): PanelReplies['outbox'] {
+  return {
+    comments: comments.filter(({ sent }) => !sent).map((one) => ({ ...one, text: shorten(one.text, 2000) })),
+    queued: findings.filter(({ queued }) => queued).map(({ id }) => id),
+  };
+}

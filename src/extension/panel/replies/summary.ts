@@ -1,0 +1,107 @@
+import { reasonFor } from '../../../record/agent.ts';
+import type { TaskView } from '../../../record/panel.ts';
+import type { Decided, TaskSummary } from '../../../record/panel-replies.ts';
+import { displayPath } from '../../../record/path.ts';
+import type { Decision, Task } from '../../../record/task.ts';
+import { count, nameSome, shorten } from '../../../record/text.ts';
+import { gapCount } from './coverage.ts';
+import { cardsOf, headlineFacts } from './facts.ts';
+import { groupsOf } from './findings.ts';
+import { pick, someOf } from './trim.ts';
+
+const LONGEST_TEXT = 10_000;
+const MOST_LANES = 60;
+const MOST_QUESTIONS = 10;
+
+export function summaryOf({ task, ...view }: TaskView): TaskSummary {
+  const { id, lenses } = task;
+  const working = task.agents.filter(({ exit }) => exit === null);
+  const lanes = (task.agents.length > MOST_LANES && working.length ? working : task.agents).slice(0, MOST_LANES);
+  return {
+    ...view,
+    ...pick(task, 'id', 'kind', 'state', 'round', 'origin', 'baseTree', 'resultTree', 'verdict', 'sandbox'),
+    ...pick(task, 'replay', 'parent', 'seconds', 'updatedAt', 'events', 'stopRequested'),
+    ...pick(task, 'budget', 'cost', 'estimate', 'cleanedUp', 'incident', 'problem'),
+    step: shorten(task.step, 300),
+    claim: claimOf(task),
+    // A question is never shortened, since the person approves exactly what it says.
+    questions: task.questions.slice(0, MOST_QUESTIONS),
+    brief: briefOf(task),
+    modelFree: task.brief.noModel,
+    facts: task.files.length ? headlineFacts(task) : [],
+    reasons: someOf(task.reasons),
+    notices: someOf(task.notices),
+    effects: someOf(task.effects.map((effect) => `${effect.kind}: ${effect.detail}`)),
+    leftOut: someOf(task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`)),
+    decided: decidedOf(task),
+    followUps: [...new Set(task.sentBack.map((sent) => sent.task))].filter((other) => other !== id),
+    lanes: lanes.map((lane) => ({
+      ...pick(lane, 'id', 'role', 'model', 'exit', 'cost'),
+      step: shorten(lane.step, 300),
+    })),
+    groups: groupsOf(task).map(({ findings, ...group }) => ({ ...group, total: findings.length })),
+    oneModel: task.independence.oneModel,
+    comparedWith: task.comparison?.round ?? null,
+    totals: {
+      files: task.files.length,
+      filesSince: task.comparison?.changed.length ?? 0,
+      hunks: task.files.reduce((sum, { hunks }) => sum + hunks.length, 0),
+      lenses: lenses.filter(({ status }) => status !== 'skipped').length,
+      lensesDone: lenses.filter(({ status }) => status === 'done').length,
+      failedChecks: task.report?.results.filter(({ status, unusable }) => status === 'failed' || unusable).length ?? 0,
+      gaps: gapCount(task),
+      toSend: task.findings.filter(({ queued }) => queued).length + task.comments.filter(({ sent }) => !sent).length,
+    },
+  };
+}
+
+function claimOf(task: Task): Task['claim'] {
+  const { claim } = task;
+  const dependencies = cardsOf(task).flatMap(({ card: { name } }) => {
+    const reason = reasonFor(claim, name);
+    return reason ? [{ name, reason: shorten(reason, 1000) }] : [];
+  });
+  return (
+    claim && {
+      summary: shorten(claim.summary, LONGEST_TEXT),
+      unverified: someOf(claim.unverified),
+      dependencies: dependencies.slice(0, 50),
+    }
+  );
+}
+
+function briefOf({ brief, owner }: Task): TaskSummary['brief'] {
+  const rows: [string, string | undefined][] = [
+    ['Goal', brief.goal],
+    ['May touch', brief.scope.join(', ')],
+    ['Must not touch', brief.protect.join(', ')],
+    ['Security question', brief.securityQuestion],
+    ['Checks', brief.noChecks ? 'Skipped' : brief.checks.join('\n')],
+    ['Outside agent', brief.agent?.command],
+    ['Owner', owner],
+  ];
+  return rows.flatMap(([label, text]) => (text ? [{ label, text: shorten(text, LONGEST_TEXT) }] : []));
+}
+
+function decidedOf(task: Task): Decided | null {
+  const decision = task.decisions.at(-1);
+  if (!decision || !['accepted', 'rejected', 'rolled-back'].includes(task.state)) return null;
+  const verbs: Record<Decision['type'], string> = {
+    accepted: task.kind === 'fix' ? 'Accepted' : 'Approved',
+    rejected: task.kind === 'fix' ? 'Rejected' : 'Changes requested',
+    reopened: 'Reopened',
+    'rolled-back': 'Rolled back',
+    'rollback-undone': 'Rollback undone',
+  };
+  const written = 'written' in decision ? decision.written : null;
+  const accepted = decision.type === 'accepted' ? decision : undefined;
+  const details = [
+    accepted?.branch && `Committed as ${accepted.branch.commit.slice(0, 8)} on the branch ${accepted.branch.name}.`,
+    written ? `${count(written.paths.length, 'file')} written to your checkout.` : 'Your checkout is untouched.',
+    written?.merged.length && `Merged with your own edits: ${nameSome(written.merged.map(displayPath))}.`,
+    accepted?.override && `Reason for overriding the verdict: ${accepted.override}`,
+    decision.type === 'rejected' && decision.reason && `Reason: ${decision.reason}`,
+  ];
+  const title = `${verbs[decision.type]} by ${decision.by}`;
+  return { title, at: decision.at, details: someOf(details.flatMap((text) => text || [])) };
+}

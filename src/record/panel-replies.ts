@@ -1,0 +1,135 @@
+import type { Permission } from './agent.ts';
+import type { ChangedFile, FileDiff } from './change.ts';
+import type { CheckResult } from './check.ts';
+import type { EvidencePage } from './evidence.ts';
+import type { Challenge, Finding, Severity } from './finding.ts';
+import type { Comment, Fate, OpenRequest } from './follow-up.ts';
+import type { Overview } from './overview.ts';
+import type { TaskView, Tone } from './panel.ts';
+import type { RepoPath } from './path.ts';
+import type { Permissions } from './permissions.ts';
+import type { AgentLane, LensRun, Task } from './task.ts';
+import type { LensRecord } from './trust.ts';
+
+export type TabName = 'Findings' | 'Changes' | 'Checks' | 'Coverage' | 'Activity';
+export type LeadTab = 'Permissions' | 'Tasks' | 'Lenses';
+
+/** One thing that a person wants to know before deciding. Its words carry the meaning, and its tone only adds to them. */
+export interface Fact {
+  label: string;
+  headline: string;
+  tone: Tone;
+  details: string[];
+  /** Where to read more. */
+  tab?: TabName;
+}
+
+/** `open`, `dismissed`, `unsupported`, or `round N` for all those of an earlier round. */
+export interface FindingGroup {
+  name: string;
+  round: number;
+  total: number;
+}
+
+export interface Decided {
+  title: string;
+  at: string;
+  details: string[];
+}
+
+/** What the panel always has of a task. Its size does not grow with the task's: every long list is a query. */
+export interface TaskSummary
+  extends
+    Omit<TaskView, 'task'>,
+    Pick<Task, 'id' | 'kind' | 'state' | 'round' | 'origin' | 'baseTree' | 'resultTree' | 'verdict' | 'sandbox'>,
+    Pick<Task, 'replay' | 'parent' | 'seconds' | 'updatedAt' | 'events' | 'step' | 'stopRequested' | 'budget'>,
+    Pick<Task, 'cost' | 'estimate' | 'claim' | 'questions' | 'cleanedUp' | 'incident' | 'problem'> {
+  brief: { label: string; text: string }[];
+  modelFree: boolean;
+  facts: Fact[];
+  reasons: string[];
+  notices: string[];
+  effects: string[];
+  leftOut: string[];
+  decided: Decided | null;
+  /** Other tasks that took up findings of this one. */
+  followUps: string[];
+  lanes: Pick<AgentLane, 'id' | 'role' | 'model' | 'exit' | 'step' | 'cost'>[];
+  groups: FindingGroup[];
+  oneModel: string | null;
+  /** The round that this one is compared with. */
+  comparedWith: number | null;
+  totals: Record<
+    'files' | 'filesSince' | 'hunks' | 'lenses' | 'lensesDone' | 'failedChecks' | 'gaps' | 'toSend',
+    number
+  >;
+}
+
+export interface FindingRow extends Pick<
+  Finding,
+  'id' | 'severity' | 'grade' | 'title' | 'path' | 'line' | 'lenses' | 'queued'
+> {
+  outcome: Challenge['outcome'] | null;
+  confirmed: boolean;
+}
+
+export type StoredEvidence = Task['evidence'][number];
+
+export interface FindingReply {
+  finding: Finding;
+  /** The round whose list it is in, and where. */
+  place: { round: number; group: string; index: number };
+  evidence: StoredEvidence[];
+  comments: Comment[];
+  /** What became of it in a later round. */
+  fate: Fate | null;
+}
+
+export type FileRow = Omit<ChangedFile, 'hunks'> & { hunks: string[]; worst: Severity | null; findings: number };
+
+export interface CoverageRow {
+  path: RepoPath;
+  /** By lens: true if it read the file, its reason if it should have and did not, and false if it had no cause to. */
+  cells: (boolean | string)[];
+  exempt: string | null;
+}
+
+export type LensRow = Pick<LensRun, 'id' | 'usesModel' | 'required' | 'why' | 'status' | 'reason' | 'remark'> & {
+  inspected: number;
+  opened: string[];
+  gaps: string[];
+  requests: (OpenRequest & { attached: StoredEvidence[] })[];
+};
+
+/** By the kind of the query. */
+export interface PanelReplies {
+  findings: FindingRow[];
+  /** Null when there is no such finding. */
+  finding: FindingReply | null;
+  records: LensRecord[];
+  /** The lines of a log keep their colour codes. */
+  text: EvidencePage;
+  search: { lines: number[]; more: boolean };
+  files: FileRow[];
+  /** Null when the diff is too long for the panel. */
+  diff: FileDiff | null;
+  dependencies: StoredEvidence[];
+  fates: (Fate & { log: StoredEvidence | null })[];
+  checks: {
+    results: (CheckResult & { moreTests: number; logs: StoredEvidence[] })[];
+    partial: boolean;
+    planned: string[];
+    otherLogs: StoredEvidence[];
+  };
+  /** `readers` are the columns of the coverage grid. */
+  lenses: { rows: LensRow[]; readers: string[]; overlap: string[] };
+  coverage: CoverageRow[];
+  activity: { seq: number; at: string; who: string; text: string; claimed?: boolean }[];
+  checklist: Fact[];
+  /** Whether the change can be written and rolled back, which takes a look at the checkout. */
+  readiness: Fact;
+  outbox: { comments: Comment[]; queued: string[] };
+  overview: Overview;
+  permissions: Permissions;
+  ruling: { permission: Permission; rule: string; parts: { text: string; permission: Permission; rule: string }[] };
+}

@@ -1,0 +1,47 @@
+import type { DiffLine } from '../../src/record/change.ts';
+import { literal } from '../format.ts';
+import type { Token } from './tokens.ts';
+
+const SIGNS = { context: '', added: '+', removed: '−' };
+
+interface LineProps {
+  /** The last is the number by which the line is scrolled to. */
+  numbers: (number | null)[];
+  tokens: Token[];
+  /** Unset outside a diff. */
+  kind?: DiffLine['kind'];
+  /** A finding cites it. */
+  lit?: boolean;
+  /** The search is at it. */
+  found?: boolean;
+}
+
+export function Line({ numbers, tokens, kind, lit, found }: LineProps) {
+  const Text = lit ? 'mark' : 'span';
+  return (
+    <div
+      className={['line', kind, lit && 'lit', found && 'found'].filter(Boolean).join(' ')}
+      data-line={numbers.at(-1)}
+    >
+      {numbers.map((number, index) => (
+        <span className="line-number" key={index}>
+          {number}
+        </span>
+      ))}
+      <span className="line-sign" {...(kind && kind !== 'context' && { role: 'img', 'aria-label': kind })}>
+        {kind && SIGNS[kind]}
+      </span>
+      <Text className="line-text">
+        {tokens.map(({ text, className, style }, index) =>
+          className ? (
+            <span key={index} className={className} style={style}>
+              {literal(text)}
+            </span>
+          ) : (
+            literal(text)
+          ),
+        )}
+      </Text>
+    </div>
+  );
+}

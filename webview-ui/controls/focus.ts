@@ -1,0 +1,29 @@
+import type { KeyboardEvent } from 'react';
+
+const KEYS = { column: ['ArrowUp', 'ArrowDown'], row: ['ArrowLeft', 'ArrowRight'] } as const;
+
+/** A key handler by which arrows, Home and End move the focus among the elements that match `selector`. */
+export function arrowKeys(selector: string, direction: keyof typeof KEYS) {
+  return (event: KeyboardEvent<HTMLElement>) => {
+    if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    const items = [...event.currentTarget.querySelectorAll<HTMLElement>(selector)];
+    const at = items.findIndex((item) => item === event.target);
+    const [back, forth] = KEYS[direction];
+    const to = { [back]: at - 1, [forth]: at + 1, Home: 0, End: items.length - 1 }[event.key];
+    if (at < 0 || to === undefined) return;
+    event.preventDefault();
+    items[direction === 'row' ? (to + items.length) % items.length : to]?.focus();
+  };
+}
+
+/** When the focused control disappears, the keyboard goes on from what held it, and not from the top of the page. */
+export function holdFocus(root: HTMLElement): void {
+  let trail: HTMLElement[] = [];
+  root.addEventListener('focusin', (event) => {
+    trail = event.composedPath().filter((one) => one instanceof HTMLElement);
+  });
+  new MutationObserver(() => {
+    if (trail[0]?.isConnected !== false || document.activeElement !== document.body || !document.hasFocus()) return;
+    trail.find((one) => one.isConnected && one.matches('[tabindex="-1"]'))?.focus({ preventScroll: true });
+  }).observe(root, { childList: true, subtree: true });
+}

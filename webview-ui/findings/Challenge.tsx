@@ -1,0 +1,79 @@
+import type { Challenge as Outcome, Reproduction as Runs } from '../../src/record/finding.ts';
+import type { StoredEvidence } from '../../src/record/panel-replies.ts';
+import { RequestButton } from '../controls/Button.tsx';
+import { Prose } from '../controls/Prose.tsx';
+import { citedIn } from '../evidence/cited.ts';
+import { CitedEvidence, EvidenceCard } from '../evidence/EvidenceCard.tsx';
+import { BeforeAndAfter } from '../evidence/TestStory.tsx';
+import { dotted } from '../format.ts';
+import { isAtRest, useTask } from '../task/shown-task.ts';
+import { Voice } from './Discussion.tsx';
+
+const MEANINGS: Record<Outcome['outcome'], string> = {
+  upheld: 'upholds it',
+  disputed: 'disputes it',
+  undecided: 'could not decide',
+};
+
+interface Props {
+  finding: string;
+  evidence: StoredEvidence[];
+  active: boolean;
+}
+
+/** The other side: what came of trying to refute the finding. */
+export function Challenge({ challenge, ...props }: Props & { challenge: Outcome }) {
+  const { outcome, finished, model, reason, citations, reproduction } = challenge;
+  const task = useTask();
+  return (
+    <>
+      <Voice
+        icon={outcome === 'disputed' ? 'git-compare' : 'shield'}
+        tone={outcome === 'disputed' || !finished ? 'warning' : undefined}
+        name={`The challenger ${finished ? MEANINGS[outcome] : 'did not finish'}`}
+        facts={dotted(model, outcome === 'disputed' && 'it stays open until you decide')}
+      >
+        <Prose text={reason} />
+        {!finished && props.active && isAtRest(task) && (
+          <p>
+            <RequestButton icon="refresh" request={{ type: 'retry-lens', lens: 'challenger' }}>
+              Retry
+            </RequestButton>
+          </p>
+        )}
+      </Voice>
+      <CitedEvidence citations={citations} evidence={props.evidence} />
+      {reproduction && <Reproduction reproduction={reproduction} {...props} />}
+    </>
+  );
+}
+
+function Reproduction({ reproduction, finding, evidence, active }: Props & { reproduction: Runs }) {
+  const task = useTask();
+  const { test, runs, holds, summary } = reproduction;
+  const on = (side: string) => runs.filter((run) => run.side === side);
+  const outcomes = (side: string) => on(side).map(({ outcome }) => outcome);
+  const logs = runs.map(({ log }) => log);
+  const card = (id: string, folded: boolean) => {
+    const stored = evidence.find((one) => one.id === id);
+    return stored && <EvidenceCard key={id} evidence={stored} cited={citedIn(logs, id)} folded={folded} />;
+  };
+  return (
+    <section className="stack" aria-label="Reproduction">
+      <div className="row">
+        <h3>{holds ? 'Reproduction' : 'Attempted reproduction'}</h3>
+        <BeforeAndAfter before={outcomes('base')} after={outcomes('result')} />
+        {holds && active && isAtRest(task) && task.kind === 'fix' && (
+          <span className="trailing">
+            <RequestButton icon="add" request={{ type: 'add-reproduction', tree: task.resultTree!, finding }}>
+              Add Test to the Change
+            </RequestButton>
+          </span>
+        )}
+      </div>
+      <Prose text={summary} muted />
+      {card(test, false)}
+      {runs.map((run) => card(run.log.evidence, run !== on('result')[0]))}
+    </section>
+  );
+}

@@ -1,0 +1,86 @@
+import { Fragment, type ReactNode } from 'react';
+import { accountsOf } from '../../src/record/finding.ts';
+import type { Comment as Written } from '../../src/record/follow-up.ts';
+import type { Tone } from '../../src/record/panel.ts';
+import type { FindingReply } from '../../src/record/panel-replies.ts';
+import { Location, RequestButton } from '../controls/Button.tsx';
+import { Composer } from '../controls/Composer.tsx';
+import { Icon } from '../controls/Icon.tsx';
+import { Prose, Sentences } from '../controls/Prose.tsx';
+import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
+import { dotted } from '../format.ts';
+import { isAtRest, isOpenToComment, useTask } from '../task/shown-task.ts';
+
+/** Somebody's words, under their name. Evidence is never inside one. */
+export function Voice(props: { icon: string; tone?: Tone; name: string; facts?: ReactNode; children: ReactNode }) {
+  return (
+    <div className="voice">
+      <Icon name={props.icon} tone={props.tone} />
+      <div>
+        <p>
+          <strong>{props.name}</strong> <span className="muted">{props.facts}</span>
+        </p>
+        {props.children}
+      </div>
+    </div>
+  );
+}
+
+export function Comment({ comment, placed }: { comment: Written; placed?: boolean }) {
+  const { id, by, text, sent, at, finding, round } = comment;
+  const withdrawable = isOpenToComment(useTask()) && !sent;
+  const facts = (
+    <>
+      {placed && at && <Location round={round} {...at} />}{' '}
+      {dotted(placed && finding && `on finding ${finding}`, sent ? 'sent back' : 'goes with the next send-back')}{' '}
+      {withdrawable && (
+        <RequestButton look="link" request={{ type: 'withdraw-comment', comment: id }}>
+          Withdraw
+        </RequestButton>
+      )}
+    </>
+  );
+  return (
+    <Voice icon="comment" name={by} facts={facts}>
+      <Prose text={text} />
+    </Voice>
+  );
+}
+
+/** The person's questions to the lens and its answers, and their comments for the implementer. */
+export function Discussion({ finding, evidence, comments, active }: FindingReply & { active: boolean }) {
+  const { id, exchanges } = finding;
+  const lens = accountsOf(finding).find(({ model }) => model)?.lens;
+  const askable = isAtRest(useTask()) && lens !== undefined;
+  const comment = {
+    label: 'Comment',
+    request: (text: string) => ({ type: 'comment', place: { finding: id }, text }) as const,
+  };
+  const ask = { label: 'Ask the Lens', request: (text: string) => ({ type: 'ask-lens', finding: id, text }) as const };
+  return (
+    <>
+      {exchanges.map(({ by, question, answer, citations, unverified }, index) => (
+        <Fragment key={index}>
+          <Voice icon="question" name={by} facts="asked">
+            <Prose text={question} />
+          </Voice>
+          <Voice icon="eye" name={lens ?? finding.lens} facts="answered">
+            <Prose text={answer} />
+            <Sentences items={unverified.map((cause) => `A citation could not be verified: ${cause}`)} muted />
+          </Voice>
+          <CitedEvidence citations={citations} evidence={evidence} />
+        </Fragment>
+      ))}
+      {comments.map((one) => (
+        <Comment key={one.id} comment={one} />
+      ))}
+      {active && (
+        <Composer
+          draft={`finding ${id}`}
+          label={askable ? 'Comment for the implementer, or ask the lens' : 'Comment for the implementer'}
+          ways={askable ? [comment, ask] : [comment]}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+import { useEffect, useRef, useState } from 'react';
+import type { FindingGroup, FindingReply, FindingRow } from '../../src/record/panel-replies.ts';
+import { Badge } from '../controls/Badge.tsx';
+import { openPlace } from '../controls/Button.tsx';
+import { Pending } from '../controls/Empty.tsx';
+import { arrowKeys } from '../controls/focus.ts';
+import { FoldButton } from '../controls/Fold.tsx';
+import { Icon } from '../controls/Icon.tsx';
+import { Paged } from '../controls/Paged.tsx';
+import { Words } from '../controls/Prose.tsx';
+import { dotted, grouped, placeText } from '../format.ts';
+import { useLive } from '../host.ts';
+import { useTask } from '../task/shown-task.ts';
+import { SeverityMark } from './SeverityMark.tsx';
+
+export interface Selection {
+  id: string;
+  round: number;
+}
+
+interface ListProps {
+  selection: Selection | undefined;
+  /** Where the selected finding is, so that its group unfolds and its page is drawn. */
+  place: FindingReply['place'] | undefined;
+  onSelect: (selection: Selection) => void;
+}
+
+/** One stop for Tab. The arrow keys move the selection, and Enter opens it in the diff. */
+export function FindingList(props: ListProps) {
+  return (
+    <nav aria-label="Findings" tabIndex={-1} onKeyDown={arrowKeys('button', 'column')}>
+      {useTask().groups.map((group) => (
+        <Group key={group.name} group={group} {...props} />
+      ))}
+    </nav>
+  );
+}
+
+function Group({ group, ...props }: ListProps & { group: FindingGroup }) {
+  const { name, total } = group;
+  const reach = props.place?.group === name ? props.place.index : undefined;
+  const [unfolded, setUnfolded] = useState(name === 'open');
+  const [reached, setReached] = useState<number>();
+  if (reach !== reached) {
+    setReached(reach);
+    if (reach !== undefined) setUnfolded(true);
+  }
+  return (
+    <>
+      {name !== 'open' && (
+        <FoldButton open={unfolded} onToggle={() => setUnfolded(!unfolded)}>
+          {grouped(total)} {name.replace('round', 'from round')}
+        </FoldButton>
+      )}
+      {unfolded && (
+        <Paged total={total} reach={reach}>
+          {(page) => <Page group={group} page={page} {...props} />}
+        </Paged>
+      )}
+    </>
+  );
+}
+
+function Page({
+  group: { name, round },
+  page,
+  selection,
+  onSelect,
+}: ListProps & { group: FindingGroup; page: number }) {
+  const { value, error } = useLive({ type: 'findings', group: name, page });
+  if (!value) return <Pending error={error} />;
+  return value.map((row) => {
+    const selected = selection?.id === row.id && selection.round === round;
+    return <Row key={row.id} {...{ row, round, selected }} onSelect={() => onSelect({ id: row.id, round })} />;
+  });
+}
+
+function Row({
+  row,
+  round,
+  selected,
+  onSelect,
+}: {
+  row: FindingRow;
+  round: number;
+  selected: boolean;
+  onSelect: () => void;
+}) {
+  const { id, path, line } = row;
+  const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    const [element, list] = [button.current!, button.current!.closest('nav')!];
+    if (!selected) return;
+    // Only the list scrolls: `scrollIntoView` would also move the page, and take the answer out of view.
+    const lowest = element.offsetTop + element.offsetHeight - list.clientHeight;
+    list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), element.offsetTop);
+  }, [selected]);
+  const open = () => path !== null && openPlace({ round, path, line, finding: id });
+  return (
+    <button
+      ref={button}
+      type="button"
+      className="finding"
+      aria-current={selected}
+      tabIndex={selected ? 0 : -1}
+      onFocus={onSelect}
+      onClick={onSelect}
+      onDoubleClick={open}
+      onKeyDown={({ key }) => key === 'Enter' && open()}
+    >
+      <SeverityMark severity={row.severity} />{' '}
+      <span>
+        <span className="finding-title">
+          <Words text={row.title} />
+        </span>{' '}
+        <span className="finding-facts">{dotted(path && placeText(path, line), row.lenses.join(', '))}</span>{' '}
+        <span className="row tight">
+          {row.grade === 'reproduced' && <Badge tone="bad">Reproduced</Badge>}
+          {row.outcome === 'disputed' && <Badge tone="warning">Disputed</Badge>}
+          {row.confirmed && <Badge>Confirmed</Badge>}
+          {row.queued && (
+            <Badge>
+              <Icon name="reply" /> To send back
+            </Badge>
+          )}
+        </span>
+      </span>
+    </button>
+  );
+}

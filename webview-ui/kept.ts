@@ -1,0 +1,48 @@
+import { useSyncExternalStore } from 'react';
+import type { TaskAddress } from '../src/record/panel.ts';
+import type { LeadTab, TabName } from '../src/record/panel-replies.ts';
+import { vscode } from './host.ts';
+
+/** What VS Code keeps for the page while it is hidden, and across a reload. */
+interface Kept {
+  /** What the page is about, from which the extension restores it. */
+  address?: TaskAddress;
+  root?: string;
+  /** The last cue that was followed. */
+  cue?: string;
+  tab?: TabName;
+  leadTab?: LeadTab;
+  /** `madeIn` is the task's round at the time: a choice does not outlast it. */
+  selection?: { id: string; round: number; madeIn: number };
+  unchosen?: { tree: string | null; hunks: string[] };
+  dialog?: { name: 'accept' | 'branch' | 'send-back'; tree: string | null };
+  /** Words that are typed and not yet sent. */
+  drafts?: Record<string, string>;
+}
+
+let kept = (vscode.getState() ?? {}) as Kept;
+const watchers = new Set<() => void>();
+
+export function keep(more: Kept): void {
+  kept = { ...kept, ...more };
+  vscode.setState(kept);
+  for (const watcher of watchers) watcher();
+}
+
+function watch(watcher: () => void): () => void {
+  watchers.add(watcher);
+  return () => watchers.delete(watcher);
+}
+
+export function useKept<Key extends keyof Kept>(key: Key): Kept[Key] {
+  return useSyncExternalStore(watch, () => kept[key]);
+}
+
+export function useDraft(name: string): [string, (text: string) => void] {
+  const text = useSyncExternalStore(watch, () => kept.drafts?.[name] ?? '');
+  const set = (next: string) => {
+    const { [name]: _, ...others } = kept.drafts ?? {};
+    keep({ drafts: next ? { ...others, [name]: next } : others });
+  };
+  return [text, set];
+}

@@ -1,0 +1,97 @@
+import { formatUsd } from '../../src/record/budget.ts';
+import type { OverviewRow } from '../../src/record/overview.ts';
+import { Badge } from '../controls/Badge.tsx';
+import { RequestButton } from '../controls/Button.tsx';
+import { Empty, Pending } from '../controls/Empty.tsx';
+import { usePages } from '../controls/Paged.tsx';
+import { capitalise, dotted, grouped, inWords, literal, moment } from '../format.ts';
+import { useLive } from '../host.ts';
+
+const COUNTS = ['denials', 'overrides', 'dismissals', 'rollbacks'] as const;
+
+export function Tasks() {
+  const { value, error } = useLive({ type: 'overview', page: 0 });
+  const { pages, more } = usePages(value?.totals.tasks ?? 0);
+  if (!value) return <Pending error={error} />;
+  const { totals } = value;
+  if (!totals.tasks) {
+    return (
+      <Empty icon="checklist" title="No tasks yet">
+        Every fix and review in this repository is listed here, with its cost and who decided on it.
+      </Empty>
+    );
+  }
+  const figures = [
+    ['Tasks', grouped(totals.tasks)],
+    [totals.unpriced ? `Cost, ${totals.unpriced} unpriced` : 'Cost', formatUsd(totals.usd)],
+    ...COUNTS.map((key) => [capitalise(key), grouped(totals[key])]),
+  ];
+  return (
+    <div className="page">
+      <dl className="figures">
+        {figures.map(([name, figure]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{figure}</dd>
+          </div>
+        ))}
+      </dl>
+      <div className="scroller" tabIndex={0} role="group" aria-label="Tasks, newest first">
+        <table className="tasks">
+          <thead>
+            <tr>
+              {['Task', 'State', 'Accepted by', 'Cost', ...COUNTS].map((name, index) => (
+                <th key={name} scope="col" className={index > 2 ? 'number' : undefined}>
+                  {capitalise(name)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {value.rows.map((row) => (
+              <Row key={row.id} row={row} />
+            ))}
+            {pages.slice(1).map((page) => (
+              <Page key={page} page={page} />
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {more}
+      <p>
+        <RequestButton icon="export" request={{ type: 'export' }}>
+          Export JSON Lines…
+        </RequestButton>
+      </p>
+    </div>
+  );
+}
+
+function Page({ page }: { page: number }) {
+  return useLive({ type: 'overview', page }).value?.rows.map((row) => <Row key={row.id} row={row} />);
+}
+
+function Row({ row }: { row: OverviewRow }) {
+  return (
+    <tr>
+      <th scope="row">
+        <RequestButton look="link" request={{ type: 'open-task', id: row.id }}>
+          {literal(row.goal)}
+        </RequestButton>
+        <p className="muted small">{dotted(row.kind, row.owner, moment(row.createdAt))}</p>
+      </th>
+      <td>
+        {inWords(row.state)} {row.incident && <Badge tone="bad">Incident</Badge>}{' '}
+        {row.sandboxed === false && <Badge tone="warning">Not sandboxed</Badge>}
+        <p className="muted small">{row.verdict}</p>
+      </td>
+      <td>{row.acceptedBy}</td>
+      <td className="number">{formatUsd(row.usd)}</td>
+      {COUNTS.map((key) => (
+        <td key={key} className={row[key] ? 'number' : 'number muted'}>
+          {row[key]}
+        </td>
+      ))}
+    </tr>
+  );
+}

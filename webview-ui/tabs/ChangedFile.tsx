@@ -1,0 +1,125 @@
+import { memo, useState } from 'react';
+import type { DiffLine } from '../../src/record/change.ts';
+import type { FileRow } from '../../src/record/panel-replies.ts';
+import { displayPath } from '../../src/record/path.ts';
+import { count } from '../../src/record/text.ts';
+import { diffTokens } from '../code/diff-tokens.ts';
+import { Line } from '../code/Line.tsx';
+import { Badge } from '../controls/Badge.tsx';
+import { Button, Location, openPlace } from '../controls/Button.tsx';
+import { Pending } from '../controls/Empty.tsx';
+import { FoldButton } from '../controls/Fold.tsx';
+import { Icon } from '../controls/Icon.tsx';
+import { SEVERITY_ICONS } from '../findings/SeverityMark.tsx';
+import { capitalise } from '../format.ts';
+import { useQuery } from '../host.ts';
+import { type Choice, useChoice } from '../task/choice.ts';
+import { useTask } from '../task/shown-task.ts';
+
+interface FileProps {
+  file: FileRow;
+  tree: string;
+  since: boolean;
+}
+
+export function ChangedFile({ folded, ...props }: FileProps & { folded: boolean }) {
+  const { path, oldPath, oldMode, newMode, status, binary, additions, deletions, hunks, worst, findings } = props.file;
+  const { round, cleanedUp } = useTask();
+  const choice = useChoice();
+  const [open, setOpen] = useState(!folded && !cleanedUp);
+  const name = displayPath(path);
+  return (
+    <div className="card" role="group" aria-label={name}>
+      <div className="card-head">
+        <FoldButton open={open} label={`Changes in ${name}`} onToggle={() => setOpen(!open)} />
+        {choice && !props.since && <Tick choice={choice} hunks={hunks} label={`All of ${name}`} />}
+        <div className="row">
+          <Location round={round} path={path} />
+          {status !== 'modified' && (
+            <Badge>{oldPath ? `Renamed from ${displayPath(oldPath)}` : capitalise(status)}</Badge>
+          )}
+          {oldMode && newMode && oldMode !== newMode && (
+            <Badge tone="warning">
+              Mode {oldMode} → {newMode}
+            </Badge>
+          )}
+          {worst && (
+            <span className="muted">
+              <Icon {...SEVERITY_ICONS[worst]} label={`Worst: ${worst}`} /> {count(findings, 'finding')}
+            </span>
+          )}
+          <span className="muted trailing">{binary ? 'binary' : `+${additions} −${deletions}`}</span>
+        </div>
+      </div>
+      {open &&
+        (additions + deletions > 0 ? (
+          <Hunks {...props} />
+        ) : (
+          <p className="card-body muted">There are no lines to show.</p>
+        ))}
+    </div>
+  );
+}
+
+function Hunks({ file: { path, status }, tree, since }: FileProps) {
+  const { round } = useTask();
+  const whole = useChoice();
+  const choice = since ? undefined : whole;
+  const { value: diff, error } = useQuery({ type: 'diff', path, tree, since });
+  if (diff === undefined) return <Pending error={error} />;
+  if (diff === null) {
+    return (
+      <p className="card-body row muted">
+        This diff is too long for the panel. <Button onClick={() => openPlace({ round, path })}>Open in Diff</Button>
+      </p>
+    );
+  }
+  return diff.hunks.map(({ id, lines }, index) => {
+    const label = `Hunk ${index + 1} of ${diff.hunks.length}`;
+    const left = choice?.unchosen.has(id);
+    const line = lines.find(({ kind }) => kind === 'added')?.newLine ?? lines.find(({ newLine }) => newLine)?.newLine;
+    return (
+      <div key={id} className={left ? 'unchosen' : undefined}>
+        {diff.hunks.length > 1 && (
+          <div className="row hunk-head">
+            <label className="row">
+              {choice && <Tick choice={choice} hunks={[id]} label={`${label} in ${displayPath(path)}`} />}
+              {label}
+            </label>
+            {left && <Badge>Left out</Badge>}
+            {line && status !== 'deleted' && (
+              <Button look="link" tabIndex={-1} onClick={() => openPlace({ round, path, line })}>
+                line {line}
+              </Button>
+            )}
+          </div>
+        )}
+        <HunkLines path={path} lines={lines} />
+      </div>
+    );
+  });
+}
+
+const HunkLines = memo(({ path, lines }: { path: string; lines: DiffLine[] }) => (
+  <div className="lines">
+    {diffTokens(path, lines).map((tokens, at) => {
+      const { oldLine, newLine, kind } = lines[at]!;
+      return <Line key={at} numbers={[oldLine, newLine]} tokens={tokens} kind={kind} />;
+    })}
+  </div>
+));
+
+function Tick({ choice, hunks, label }: { choice: Choice; hunks: string[]; label: string }) {
+  const chosen = hunks.filter((id) => !choice.unchosen.has(id)).length;
+  return (
+    <input
+      type="checkbox"
+      aria-label={label}
+      checked={chosen === hunks.length}
+      ref={(box) => {
+        if (box) box.indeterminate = chosen > 0 && chosen < hunks.length;
+      }}
+      onChange={(event) => choice.set(hunks, event.target.checked)}
+    />
+  );
+}

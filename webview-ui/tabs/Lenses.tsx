@@ -1,0 +1,107 @@
+import type { Tone } from '../../src/record/panel.ts';
+import type { LensRow, PanelReplies } from '../../src/record/panel-replies.ts';
+import { count } from '../../src/record/text.ts';
+import { Badge } from '../controls/Badge.tsx';
+import { Banner } from '../controls/Banner.tsx';
+import { RequestButton } from '../controls/Button.tsx';
+import { Composer } from '../controls/Composer.tsx';
+import { Fold } from '../controls/Fold.tsx';
+import { Icon } from '../controls/Icon.tsx';
+import { Prose, Sentences } from '../controls/Prose.tsx';
+import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
+import { isAtRest, isOpenToComment, useTask } from '../task/shown-task.ts';
+
+const STATUSES: Record<LensRow['status'], { name: string; tone: Tone; label: string }> = {
+  running: { name: 'loading~spin', tone: 'neutral', label: 'Running' },
+  done: { name: 'pass', tone: 'good', label: 'Done' },
+  incomplete: { name: 'warning', tone: 'warning', label: 'Incomplete' },
+  skipped: { name: 'circle-slash', tone: 'neutral', label: 'Skipped' },
+};
+
+/** What the person can mend: a lens that failed, and what a lens asked for. */
+export function Gaps({ rows }: { rows: LensRow[] }) {
+  const task = useTask();
+  const failed = rows.filter(({ status }) => status === 'incomplete');
+  const requests = rows.flatMap((row) => row.requests);
+  if (!failed.length && !requests.length) return null;
+  return (
+    <div className="stack">
+      {failed.map(({ id, reason }) => (
+        <Banner key={id} tone="warning" icon="warning" title={`The ${id} lens did not finish`}>
+          <Prose text={reason ?? ''} />
+          {isAtRest(task) && (
+            <p>
+              <RequestButton icon="refresh" request={{ type: 'retry-lens', lens: id }}>
+                Retry {id}
+              </RequestButton>
+            </p>
+          )}
+        </Banner>
+      ))}
+      {requests.map(({ id, lens, kind, text, attached }) => (
+        <Banner
+          key={id}
+          tone={attached.length ? 'neutral' : 'warning'}
+          icon={attached.length ? 'attach' : 'question'}
+          title={`The ${lens} lens asked for ${kind === 'evidence' ? 'evidence' : 'a smaller diff'}`}
+        >
+          <Prose text={text} />
+          {attached.map((evidence) => (
+            <EvidenceCard key={evidence.id} evidence={evidence} />
+          ))}
+          {isOpenToComment(task) && (
+            <Composer
+              draft={`attest ${id}`}
+              label="A note, or a log that you paste. It is recorded as your word."
+              ways={[{ label: 'Attach', request: (words) => ({ type: 'attest', request: id, text: words }) }]}
+            />
+          )}
+        </Banner>
+      ))}
+    </div>
+  );
+}
+
+/** Why each lens was chosen, and what it did. */
+export function Lenses({ rows, overlap }: PanelReplies['lenses']) {
+  const ran = rows.filter(({ status }) => status !== 'skipped');
+  const skipped = rows.filter(({ status }) => status === 'skipped');
+  return (
+    <section className="stack">
+      <h2>Lenses</h2>
+      <Prose text={overlap.join(' ')} muted />
+      <List rows={ran} />
+      {skipped.length > 0 && (
+        <Fold title={`${skipped.length} skipped`} open={skipped.some(({ required }) => required)}>
+          <List rows={skipped} />
+        </Fold>
+      )}
+    </section>
+  );
+}
+
+function List({ rows }: { rows: LensRow[] }) {
+  return (
+    <ul className="checklist wide">
+      {rows.map(({ id, usesModel, required, why, status, reason, remark, inspected, opened, gaps }) => (
+        <li key={id}>
+          <Icon {...STATUSES[status]} />
+          <span>
+            <strong>{id}</strong> {usesModel && <Badge>Model</Badge>} {required && <Badge>Required</Badge>}
+          </span>
+          <div>
+            <Prose text={status === 'skipped' ? (reason ?? why) : why} />
+            {status === 'done' && (
+              <Prose
+                muted
+                text={`Inspected ${count(inspected, 'file')}.${opened.length ? ` Also opened ${opened.join(', ')}.` : ''}`}
+              />
+            )}
+            <Sentences items={gaps.map((gap) => `Did not read ${gap}`)} />
+            {remark && <Prose muted text={`It says that it did not inspect: ${remark}`} />}
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}

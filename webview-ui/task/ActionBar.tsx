@@ -1,0 +1,100 @@
+import type { TaskAction } from '../../src/record/panel.ts';
+import { count } from '../../src/record/text.ts';
+import { Button, RequestButton } from '../controls/Button.tsx';
+import { Menu } from '../controls/Menu.tsx';
+import { send } from '../host.ts';
+import { keep } from '../kept.ts';
+import { useChoice } from './choice.ts';
+import { useTask } from './shown-task.ts';
+
+const IN_MENU: TaskAction[] = ['acceptToBranch', 'markIncident'];
+/** These only show something, so they stand apart from the decisions. */
+const ASIDE: Partial<Record<TaskAction, string>> = { openChanges: 'diff-multiple', openTerminal: 'terminal' };
+const NEVER_URGED: TaskAction[] = ['stop', 'reject', 'rollback', 'undoRollback', 'reopen'];
+const ICONS: Partial<Record<TaskAction, string>> = { stop: 'debug-stop', rollback: 'discard', undoRollback: 'redo' };
+
+export function ActionBar() {
+  const task = useTask();
+  const { resultTree: tree, totals, needsKey } = task;
+  const unchosen = [...(useChoice()?.unchosen ?? [])];
+  const request = (action: TaskAction) => ({ type: 'act', action, tree }) as const;
+  const open = (name: 'accept' | 'branch' | 'send-back') => () => keep({ dialog: { name, tree } });
+  // The note has a field of its own, and a branch takes the whole change.
+  const actions = task.actions.filter(
+    ({ action }) => action !== 'sendNote' && !(action === 'acceptToBranch' && unchosen.length),
+  );
+  if (!actions.length) return null;
+  const decisions = actions.filter(({ action }) => !IN_MENU.includes(action) && !ASIDE[action]);
+  const sending = totals.toSend > 0 && !unchosen.length && decisions.some(({ action }) => action === 'sendBack');
+  const urged = needsKey ? undefined : sending ? 'sendBack' : decisions[0]?.action;
+  const menu = actions
+    .filter(({ action }) => IN_MENU.includes(action))
+    .map(({ action, label }) => ({
+      label,
+      choose: action === 'acceptToBranch' ? open('branch') : () => send(request(action)),
+    }));
+
+  function decision({ action, label }: (typeof actions)[number]) {
+    const look = action === urged && !NEVER_URGED.includes(action) ? 'primary' : 'secondary';
+    if (action === 'accept' && unchosen.length) {
+      const chosen = totals.hunks - unchosen.length;
+      return (
+        <RequestButton
+          key="chosen"
+          look={look}
+          disabled={!chosen}
+          request={{ type: 'accept-without', tree: tree!, hunks: unchosen }}
+        >
+          Check and Accept {chosen} of {count(totals.hunks, 'Hunk')}
+        </RequestButton>
+      );
+    }
+    if (action === 'accept' || action === 'sendBack') {
+      const words =
+        action === 'accept' ? label.replace(/…?$/, '…') : totals.toSend ? `Send ${totals.toSend} Back…` : 'Send Back…';
+      return (
+        <Button
+          key={action}
+          look={look}
+          aria-haspopup="dialog"
+          onClick={open(action === 'accept' ? action : 'send-back')}
+        >
+          {words}
+        </Button>
+      );
+    }
+    return (
+      <RequestButton
+        key={action}
+        look={look}
+        icon={ICONS[action]}
+        disabled={action === 'stop' && task.stopRequested}
+        request={request(action)}
+      >
+        {label}
+      </RequestButton>
+    );
+  }
+
+  return (
+    <footer aria-label="Decision" tabIndex={-1}>
+      {needsKey && (
+        <RequestButton look="primary" request={{ type: 'set-key' }}>
+          Set API Key…
+        </RequestButton>
+      )}
+      {decisions.map(decision)}
+      <div className="row trailing">
+        {actions.map(
+          ({ action, label }) =>
+            ASIDE[action] && (
+              <Button key={action} look="icon" icon={ASIDE[action]} title={label} onClick={() => send(request(action))}>
+                <span className="roomy">{label}</span>
+              </Button>
+            ),
+        )}
+        {menu.length > 0 && <Menu label="More Actions" items={menu} />}
+      </div>
+    </footer>
+  );
+}

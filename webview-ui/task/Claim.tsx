@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import { Icon } from '../controls/Icon.tsx';
+import { Prose, Sentences } from '../controls/Prose.tsx';
+import { useTask } from './shown-task.ts';
+
+export function Claim() {
+  const { claim } = useTask();
+  if (!claim) return null;
+  return (
+    <Claimed>
+      <Prose text={claim.summary} />
+      <Sentences items={claim.unverified.map((text) => `It could not verify: ${text}`)} />
+    </Claimed>
+  );
+}
+
+/** The frame around anything that the implementer says, so that it is never taken for evidence. */
+export function Claimed({ children }: { children: ReactNode }) {
+  return (
+    <div className="claim" role="note" aria-label="The implementer's claim">
+      <p className="muted">
+        <Icon name="quote" /> <strong>The implementer's claim.</strong> It is not evidence, and no reviewer saw it.
+      </p>
+      {children}
+    </div>
+  );
+}

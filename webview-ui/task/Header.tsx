@@ -1,0 +1,109 @@
+import { Fragment, useEffect, useState } from 'react';
+import { formatUsd } from '../../src/record/budget.ts';
+import type { RoundOrigin } from '../../src/record/event.ts';
+import type { Fact } from '../../src/record/panel-replies.ts';
+import { isRunning } from '../../src/record/task.ts';
+import { Badge } from '../controls/Badge.tsx';
+import { FoldButton } from '../controls/Fold.tsx';
+import { Icon, ToneIcon } from '../controls/Icon.tsx';
+import { Words } from '../controls/Prose.tsx';
+import { dotted, duration, literal } from '../format.ts';
+import { keep } from '../kept.ts';
+import { useTask } from './shown-task.ts';
+
+const ORIGINS: Record<RoundOrigin, string> = {
+  start: 'the first attempt',
+  redo: "redone on today's tree",
+  resume: 'resumed',
+  'send-back': 'after sending back',
+  'taken-over': 'taken over from a review',
+  recheck: 'checked again',
+  subset: 'chosen hunks only',
+  merged: "merged with today's tree",
+  'test-added': "with the challenger's test",
+};
+
+export function Header() {
+  const task = useTask();
+  const { status, cost, budget } = task;
+  const [briefOpen, setBriefOpen] = useState(false);
+  const paid = !task.replay && task.lanes.some(({ model }) => model !== null);
+  const facts = dotted(
+    paid && (cost.usd === null ? 'Price unknown' : `${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}`),
+    duration(useSeconds()),
+    task.sandbox?.sandboxed && 'Sandboxed',
+    task.round > 1 && `Round ${task.round}, ${ORIGINS[task.origin]}`,
+    `Task ${task.id}`,
+  );
+  return (
+    <header>
+      <h1>
+        <Words text={task.title} />
+      </h1>
+      <div className="row">
+        <span role="status" className={`status ${status.tone}`}>
+          <Icon name={status.icon} tone={status.tone} />
+          {status.label}
+        </span>
+        {task.replay && (
+          <Badge title="The model's turns are scripted. The sandbox, the checks and the evidence are live.">
+            Replay
+          </Badge>
+        )}
+        {task.modelFree && <Badge title="No model read this change. Only the rules ran.">Model-free</Badge>}
+        {task.sandbox?.sandboxed === false && <Badge tone="warning">Not sandboxed</Badge>}
+        {task.incident && <Badge tone="bad">Incident</Badge>}
+        <span className="muted">{facts}</span>
+        <FoldButton open={briefOpen} onToggle={() => setBriefOpen(!briefOpen)}>
+          Brief
+        </FoldButton>
+      </div>
+      {briefOpen && (
+        <dl>
+          {task.brief.map(({ label, text }) => (
+            <Fragment key={label}>
+              <dt>{label}</dt>
+              <dd className="prose">{literal(text)}</dd>
+            </Fragment>
+          ))}
+        </dl>
+      )}
+      {task.facts.length > 0 && (
+        <div className="answer">
+          {task.facts.map((fact) => (
+            <Tile key={fact.label} fact={fact} />
+          ))}
+        </div>
+      )}
+    </header>
+  );
+}
+
+function Tile({ fact: { label, headline, tone, details, tab } }: { fact: Fact }) {
+  const detail = details.join(' · ');
+  return (
+    <button type="button" className="tile" title={literal(detail)} onClick={() => keep({ tab })}>
+      <span className="tile-head">
+        <span className="muted">{label}</span>{' '}
+        <strong>
+          {tone !== 'neutral' && <ToneIcon tone={tone} />} {headline}
+        </strong>
+      </span>{' '}
+      <span className="tile-detail">
+        <Words text={detail} />
+      </span>
+    </button>
+  );
+}
+
+/** The ledger knows the time up to its last event. A running task's clock goes on from there. */
+function useSeconds(): number {
+  const task = useTask();
+  const running = isRunning(task);
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = running ? setInterval(() => setNow(Date.now()), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [running]);
+  return running ? Math.round(task.seconds + Math.max(0, now - Date.parse(task.updatedAt)) / 1000) : task.seconds;
+}

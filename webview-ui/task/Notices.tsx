@@ -1,0 +1,70 @@
+import { Banner, Remark } from '../controls/Banner.tsx';
+import { RequestButton } from '../controls/Button.tsx';
+import { Fold } from '../controls/Fold.tsx';
+import { Prose, Sentences } from '../controls/Prose.tsx';
+import { capitalise } from '../format.ts';
+import { useTask } from './shown-task.ts';
+
+/** All that qualifies the result, whatever state the task is in. */
+export function Notices() {
+  const task = useTask();
+  return (
+    <>
+      {task.readOnly && (
+        <Banner tone="neutral" icon="workspace-untrusted" title="Restricted Mode">
+          <p>You can read this task. Trust the folder to run or decide anything.</p>
+        </Banner>
+      )}
+      {task.incident && (
+        <Banner tone="bad" icon="report" title={`Marked as an incident by ${task.incident.by}`}>
+          <Prose text={task.incident.reason} />
+        </Banner>
+      )}
+      {task.sandbox?.sandboxed === false && (
+        <Banner tone="warning" icon="unlock" title="Not sandboxed: commands run with your own permissions.">
+          <Prose text={task.sandbox.reason ?? ''} />
+        </Banner>
+      )}
+      {task.effects.length > 0 && (
+        <Banner tone="warning" icon="plug" title="Restoring files cannot undo these effects">
+          <Sentences items={task.effects.map(capitalise)} />
+        </Banner>
+      )}
+      {task.parent && <Related id={task.parent.task}>This fix answers the findings of</Related>}
+      {task.followUps.map((id) => (
+        <Related key={id} id={id}>
+          Findings were sent back as
+        </Related>
+      ))}
+      {task.modelFree && <Remark>This review is model-free: checks and rules only.</Remark>}
+      {task.oneModel && !task.replay && (
+        <Remark>Every agent used {task.oneModel}, so their mistakes may be alike.</Remark>
+      )}
+      {task.cleanedUp && (
+        <Remark icon="trash">Clean-up has freed this change. Its findings and evidence are kept.</Remark>
+      )}
+      {task.notices.map((notice) => (
+        <Remark key={notice}>
+          <Prose text={notice} />
+        </Remark>
+      ))}
+      {task.leftOut.length > 0 && (
+        <Fold title="Some files are left out of this review">
+          <Sentences items={task.leftOut} />
+        </Fold>
+      )}
+    </>
+  );
+}
+
+function Related({ id, children }: { id: string; children: string }) {
+  return (
+    <Remark icon="link">
+      {children}{' '}
+      <RequestButton look="link" request={{ type: 'open-task', id }}>
+        task {id}
+      </RequestButton>
+      .
+    </Remark>
+  );
+}
