@@ -22,12 +22,12 @@ interface Assignment extends Escalation {
   addedDependencies(): Promise<string[]>;
 }
 
-export async function runImplementer(assignment: Assignment, bench: Workbench, session: Session): Promise<AgentEnd> {
-  const { brief, model, notes } = assignment;
+/** All that an implementer is told of its task. */
+export async function openingOf(brief: Brief, notes: string[], bench: Workbench, session: Session): Promise<string> {
   const role = 'implementer';
   const hosts = allowedHosts(session.policy, role);
   const checks = bench.checks.map(({ run, cwd }) => `\`${run}\`${cwd ? ` in ${cwd}` : ''}`);
-  const opening = [
+  return [
     briefText(brief),
     checks.length ? `The harness will run: ${checks.join(', ')}` : 'The harness knows no checks for this project.',
     ...(hosts.length ? [`Commands can reach: ${hosts.join(', ')}`] : []),
@@ -37,6 +37,12 @@ export async function runImplementer(assignment: Assignment, bench: Workbench, s
       (path) => judgePath(session.policy, role, 'read', path).permission === 'allow',
     )),
   ].join('\n\n');
+}
+
+export async function runImplementer(assignment: Assignment, bench: Workbench, session: Session): Promise<AgentEnd> {
+  const { brief, model, notes } = assignment;
+  const role = 'implementer';
+  const opening = await openingOf(brief, notes, bench, session);
   const tools = [
     ...browseTools(() => bench.current(), { sided: false }),
     ...fileTools(bench.place, bench.base),

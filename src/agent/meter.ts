@@ -46,6 +46,14 @@ export class Meter {
     this.spent[what] += 1;
   }
 
+  /** For what an outside agent has already spent. Throws if that leaves nothing. */
+  charge(role: Role, { usd, tokens }: { usd: number; tokens: number }): void {
+    this.spent.usd += usd;
+    this.spent.tokens += tokens;
+    this.require(role, 'usd');
+    this.require(role, 'tokens');
+  }
+
   /** Sends a request only if the budget can pay for it, with its output capped to what is left. */
   async request(
     role: Role,
@@ -120,7 +128,7 @@ export class Meter {
     return role === 'implementer' && this.reserveForReview && what !== 'commands' ? 1 - REVIEW_SHARE : 1;
   }
 
-  private left(role: Role, what: keyof Budget): number {
+  left(role: Role, what: keyof Budget): number {
     this.advanceClock(0);
     const held =
       what === 'usd' || what === 'tokens' ? [...this.inFlight].reduce((sum, hold) => sum + hold[what], 0) : 0;

@@ -2,11 +2,18 @@ import { z } from 'zod';
 import { Budget } from './budget.ts';
 import { ModelChoices } from './model-choice.ts';
 
+export const AgentPreset = z.enum(['claude', 'codex', 'gemini']);
+export type AgentPreset = z.infer<typeof AgentPreset>;
+
 /** A shell command that works as the implementer. `env` and `hosts` are opened to its process tree alone. */
 export const AgentCommand = z.object({
   command: z.string(),
   env: z.array(z.string()).default([]),
   hosts: z.array(z.string()).default([]),
+  /** It speaks the Agent Client Protocol on stdin and stdout. */
+  acp: z.boolean().optional(),
+  /** The known agent that it is, which also gets its own login. */
+  preset: AgentPreset.optional(),
 });
 export type AgentCommand = z.infer<typeof AgentCommand>;
 

@@ -1,4 +1,5 @@
-import { runImplementer } from '../../agent/implementer.ts';
+import { runAcpAgent } from '../../agent/acp/run.ts';
+import { openingOf, runImplementer } from '../../agent/implementer.ts';
 import { runOutsideCommand } from '../../agent/outside-command.ts';
 import type { AgentEnd } from '../../agent/session.ts';
 import type { Workbench } from '../../agent/workbench.ts';
@@ -62,7 +63,7 @@ async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scra
   if (!causes) return;
   await notice(session, causes);
   // A typed command spends none of the budget's money, and may well be what mends the set-up.
-  if (brief.agent) return;
+  if (brief.agent && !brief.agent.acp) return;
   const choices = [
     { choice: 'task' as const, label: 'Go on anyway' },
     { choice: 'deny' as const, label: 'Stop' },
@@ -77,7 +78,7 @@ async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scra
   }
 }
 
-function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise<AgentEnd> {
+async function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise<AgentEnd> {
   const { desk, brief, base, checks, models, harness, secrets, session } = context;
   const bench: Workbench = {
     sandbox: harness.scratch.sandbox,
@@ -88,6 +89,10 @@ function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise
     current: async () => frozenTree(desk.workspace, (await scratch.freeze()).tree),
     diff: (tree) => diffTrees(desk.workspace, base.id, tree.id),
   };
+  if (brief.agent?.acp) {
+    const opening = await openingOf(brief, notes, bench, session);
+    return runAcpAgent({ agent: brief.agent, opening, attended: desk.host.attended }, bench, session);
+  }
   if (brief.agent) return runOutsideCommand(brief.agent, [brief.goal, ...notes].join('\n\n'), bench, session);
   const assignment = {
     brief,

@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { endpointMistake } from '../../models/connection.ts';
+import type { AgentCommand, AgentPreset } from '../../record/brief.ts';
+import { Failure } from '../../record/failure.ts';
+
+export interface Preset {
+  title: string;
+  command: string;
+  /** The npm package that has the command. */
+  package: string;
+  hosts: string[];
+  /** The variable that moves its settings, where they are below the home folder without it, and its login in them. */
+  home: { variable: string; folder: string; login: string };
+  /** Variables that log it in where it has no login file. */
+  keys: string[];
+  /** The variable that sends its requests to a gateway. */
+  baseUrl: string;
+  howToLogIn: string;
+  /** The mode in which it asks before it acts. */
+  mode: string;
+  /** Settings of ours for its private home, given whether it has a login file. */
+  setUp(hasLogin: boolean): { env?: Record<string, string>; files?: Record<string, string> };
+  /** Its own extensions to a new session, given the dollars that are left. */
+  session?(usd: number): Record<string, unknown>;
+  /** It gives a command only as the title of the call. */
+  commandInTitle?: boolean;
+}
+
+export const PRESETS: Record<AgentPreset, Preset> = {
+  claude: {
+    title: 'Claude Code',
+    command: 'claude-agent-acp',
+    package: '@agentclientprotocol/claude-agent-acp',
+    hosts: ['api.anthropic.com', 'platform.claude.com'],
+    home: { variable: 'CLAUDE_CONFIG_DIR', folder: '.claude', login: '.credentials.json' },
+    keys: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'],
+    baseUrl: 'ANTHROPIC_BASE_URL',
+    howToLogIn: 'Log in with `claude`. On macOS, set CLAUDE_CODE_OAUTH_TOKEN to what `claude setup-token` gives',
+    mode: 'default',
+    setUp: () => ({ env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } }),
+    // It reports dollars only when it ends. A repository's settings could approve commands before we are asked.
+    session: (usd) => ({
+      claudeCode: { options: { maxBudgetUsd: usd, settingSources: [], settings: { permissions: { ask: ['Bash'] } } } },
+    }),
+  },
+  codex: {
+    title: 'Codex',
+    command: 'codex-acp',
+    package: '@agentclientprotocol/codex-acp',
+    hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    home: { variable: 'CODEX_HOME', folder: '.codex', login: 'auth.json' },
+    keys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+    baseUrl: 'OPENAI_BASE_URL',
+    howToLogIn: 'Log in with `codex login`, or set CODEX_API_KEY',
+    mode: 'read-only',
+    setUp(hasLogin) {
+      const gateway = process.env.OPENAI_BASE_URL;
+      if (hasLogin) return {};
+      return {
+        env: { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' },
+        files: { 'config.toml': gateway ? `openai_base_url = ${JSON.stringify(gateway)}\n` : '' },
+      };
+    },
+  },
+  gemini: {
+    title: 'Gemini CLI',
+    command: 'gemini --acp',
+    package: '@google/gemini-cli',
+    hosts: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com', 'oauth2.googleapis.com'],
+    home: { variable: 'GEMINI_CLI_HOME', folder: '', login: '.gemini/oauth_creds.json' },
+    keys: ['GEMINI_API_KEY'],
+    baseUrl: 'GOOGLE_GEMINI_BASE_URL',
+    howToLogIn: 'Log in with `gemini`, or set GEMINI_API_KEY',
+    mode: 'default',
+    setUp(hasLogin) {
+      const auth = { selectedType: hasLogin ? 'oauth-personal' : 'gemini-api-key' };
+      const settings = { security: { auth }, privacy: { usageStatisticsEnabled: false } };
+      return { files: { '.gemini/settings.json': JSON.stringify(settings) } };
+    },
+    commandInTitle: true,
+  },
+};
+
+/** The agent's own login on this machine, if it keeps one in a file. */
+export function loginFileOf({ home }: Preset): string | undefined {
+  const file = join(process.env[home.variable] || join(homedir(), home.folder), home.login);
+  return existsSync(file) ? file : undefined;
+}
+
+/** Spells out what a preset opens, so that the policy and the ledger see it as they see any outside agent. */
+export function presetAgent(name: AgentPreset, more: { env?: string[]; hosts?: string[] }): AgentCommand {
+  const preset = PRESETS[name];
+  // A key may be there for the reviewers. An agent that has a login of its own does not get it.
+  const key = loginFileOf(preset) ? undefined : preset.keys.find((variable) => process.env[variable]);
+  const gateway = key && process.env[preset.baseUrl];
+  const env = [...(key ? [key] : []), ...(gateway ? [preset.baseUrl] : []), ...(more.env ?? [])];
+  const hosts = [...(gateway ? [hostOf(gateway, preset)] : preset.hosts), ...(more.hosts ?? [])];
+  return { command: preset.command, preset: name, acp: true, env: [...new Set(env)], hosts };
+}
+
+function hostOf(gateway: string, preset: Preset): string {
+  const mistake = endpointMistake(gateway, `https://${preset.hosts[0]}`);
+  if (mistake) throw new Failure('usage', 'bad-endpoint', `${preset.baseUrl}: ${mistake}`);
+  return new URL(gateway).host;
+}
