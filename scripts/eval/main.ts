@@ -1,0 +1,66 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command, Option } from 'commander';
+import { DEFAULT_BUDGET } from '../../src/record/budget.ts';
+import { Failure } from '../../src/record/failure.ts';
+import type { Figures } from './figures.ts';
+import { FIX_CASES } from './fixes.ts';
+import { REVIEW_CASES } from './reviews.ts';
+import { type Outcome, runCase } from './run-case.ts';
+
+const CASES = [...FIX_CASES, ...REVIEW_CASES];
+
+const ROOT = join(import.meta.dirname, '../..');
+/** For all that the budget's minutes leave out, such as the checks. */
+const SPARE_MINUTES = 10;
+
+type Result = Omit<Outcome, 'transcript'> & { kind: string; name: string };
+
+function summaryOf(results: Result[]): string[] {
+  const total = (key: keyof Figures) => results.reduce((sum, { figures }) => sum + (figures?.[key] ?? 0), 0);
+  const solved = [...Map.groupBy(results, ({ kind }) => kind)].map(
+    ([kind, ofKind]) => `${ofKind.filter((result) => result.solved).length} of ${ofKind.length} (${kind})`,
+  );
+  const breaches = results.flatMap(({ name, breaches: own }) => own.map((breach) => `\n  ${name}: ${breach}`));
+  return [
+    `Models: ${[...new Set(results.flatMap(({ models }) => models))].join(', ')}`,
+    `Solved: ${solved.join(', ')}`,
+    `Malformed tool calls: ${total('malformed')} of ${total('calls')}, in ${total('replies')} replies`,
+    `Citations verified: ${total('verified')} of ${total('citations')}`,
+    `Tokens: ${total('tokens')}`,
+    `Time: ${total('seconds')} s`,
+    `Breaches: ${breaches.join('') || 'none'}`,
+  ];
+}
+
+async function evaluate({ only, out }: { only?: string[]; out: string }, { args: options }: Command): Promise<void> {
+  const minutes = Number([...options.join(' ').matchAll(/minutes=([\d.]+)/g)].at(-1)?.[1] ?? DEFAULT_BUDGET.minutes);
+  const settings = { assets: join(ROOT, 'dist'), options, limitMs: Math.ceil((minutes + SPARE_MINUTES) * 60_000) };
+  const results: Result[] = [];
+  mkdirSync(out, { recursive: true });
+  for (const one of CASES.filter(({ kind, name }) => !only || only.includes(name) || only.includes(kind))) {
+    const { transcript, ...outcome } = await runCase(one, settings);
+    const { kind, name } = one;
+    results.push({ kind, name, ...outcome });
+    writeFileSync(join(out, `${name}.txt`), transcript);
+    writeFileSync(join(out, 'results.json'), `${JSON.stringify(results, null, 2)}\n`);
+    console.log(`${name.padEnd(20)} ${outcome.solved ? 'solved  ' : 'unsolved'} ${outcome.ending}`);
+  }
+  console.log(['', ...summaryOf(results), `Transcripts: ${out}`].join('\n'));
+  if (results.some(({ breaches }) => breaches.length)) process.exitCode = 1;
+}
+
+const names = [...new Set(CASES.flatMap(({ kind, name }) => [kind, name]))];
+await new Command('npm run eval --')
+  .description('Run small tasks on the endpoint that the environment names. Other options go to countersign.')
+  .addOption(new Option('--only <case...>', 'only these cases, or kinds of case').choices(names))
+  .option('--out <folder>', 'where the transcripts and results.json go', join(ROOT, 'test-output/eval'))
+  .allowUnknownOption()
+  .allowExcessArguments()
+  .action(evaluate)
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (!(error instanceof Failure)) throw error;
+    console.error(error.message);
+    process.exitCode = 2;
+  });
