@@ -1,57 +1,96 @@
 import * as vscode from 'vscode';
-import { anthropicModel } from '../models/anthropic.ts';
 import type { Model } from '../models/model.ts';
-import type { AgentCommand } from '../record/brief.ts';
-import { Failure } from '../record/failure.ts';
-import type { ModelChoice } from '../record/model-choice.ts';
-import { askText, notify } from './notify.ts';
+import type { HttpProviderName } from '../models/providers.ts';
+import { Role } from '../record/agent.ts';
+import { choiceFor, type ModelChoice, type ModelChoices } from '../record/model-choice.ts';
+import { Endpoints, PROVIDER_TITLES } from './models/endpoints.ts';
+import { pickModel } from './models/picker.ts';
+import { askKey, setUp } from './models/set-up.ts';
+import { modelChoices, saveChoice } from './models/settings.ts';
+import { notify, plain } from './notify.ts';
 
-const KEY_SECRET = 'anthropic-api-key';
+export { agentCommand } from './models/settings.ts';
 
-/** Only the user's own value. The settings are machine-scoped too, so that no repository can choose the endpoint. */
-function userSetting<Value>(name: string): Value | undefined {
-  return vscode.workspace.getConfiguration('countersign').inspect<Value>(name)?.globalValue;
-}
+const KEYED: HttpProviderName[] = ['anthropic', 'openai'];
 
-/** The outside command that works as the implementer, if the user has set one. */
-export function agentCommand(): AgentCommand | undefined {
-  const command = userSetting<string>('agent.command')?.trim();
-  if (!command) return undefined;
-  return { command, env: userSetting('agent.env') ?? [], hosts: userSetting('agent.hosts') ?? [] };
-}
-
-/** The user's API key, and the model that it opens. */
+/** All that the rest of the extension knows of models. */
 export class Models {
-  private readonly secrets: vscode.SecretStorage;
+  private readonly endpoints: Endpoints;
 
   constructor(secrets: vscode.SecretStorage) {
-    this.secrets = secrets;
+    this.endpoints = new Endpoints(secrets);
   }
 
-  async hasKey(): Promise<boolean> {
-    return Boolean(await this.secrets.get(KEY_SECRET));
+  /** The user's settings, for whatever a brief leaves open. */
+  choices(): ModelChoices {
+    return modelChoices();
   }
 
-  async open({ model: id }: ModelChoice = {}): Promise<Model> {
-    const apiKey = await this.secrets.get(KEY_SECRET);
-    if (!apiKey) throw new Failure('usage', 'no-key', 'This needs a model, and no API key is set. Set one to go on.');
-    return anthropicModel({ apiKey, baseURL: userSetting('baseUrl'), id: id ?? userSetting('model') });
+  /** Whether there is a key, a server or an editor model to work with. */
+  async ready(): Promise<boolean> {
+    return (await this.endpoints.defaultProvider()) !== undefined;
+  }
+
+  hasKey(): Promise<boolean> {
+    return this.ready();
+  }
+
+  /** With no choice, the implementer's model. */
+  open(choice: ModelChoice = choiceFor('implementer', modelChoices())): Promise<Model> {
+    return this.endpoints.open(choice);
+  }
+
+  /** The id of the model that a brief with this choice would give the implementer. */
+  async describe(choice: ModelChoice = {}): Promise<string> {
+    return (await this.open(choiceFor('implementer', choice, modelChoices()))).id;
   }
 
   /** False if the person cancels. */
+  setUp(): Promise<boolean> {
+    return setUp(this.endpoints);
+  }
+
+  /** A model for one task. It changes no setting. */
+  async pick(): Promise<ModelChoice | undefined> {
+    if (await this.ready()) return pickModel('Model for This Task', this.endpoints);
+    return (await this.setUp()) ? choiceFor('implementer', modelChoices()) : undefined;
+  }
+
+  /** Sets the model of all roles, or of one. False if the person cancels. */
+  async choose(): Promise<boolean> {
+    if (!(await this.ready())) return this.setUp();
+    const title = 'Choose Model';
+    const rows = Role.options.map((role) => ({
+      label: `The ${role}`,
+      description: plain(choiceFor(role, modelChoices()).model ?? 'default'),
+      role,
+    }));
+    const all = { label: 'All roles', role: undefined };
+    const target = await vscode.window.showQuickPick([all, ...rows], { title, placeHolder: 'For which role?' });
+    const choice = target && (await pickModel(title, this.endpoints));
+    if (!choice) return false;
+    await saveChoice(choice, target.role);
+    notify('info', `${target.label}: ${choice.model}.`);
+    return true;
+  }
+
+  /** Replaces the key of the provider in use, which by default is Anthropic. False if the person cancels. */
   async askForKey(): Promise<boolean> {
-    const key = await askText({
-      title: 'Set API Key',
-      prompt: "Your Anthropic API key. It is kept in VS Code's secret storage, and no agent or check sees it.",
-      password: true,
-      required: 'Paste a key, or press Escape.',
-    });
-    if (key) await this.secrets.store(KEY_SECRET, key);
+    const title = 'Set API Key';
+    const fallback = await this.endpoints.defaultProvider();
+    const used = Role.options.map((role) => choiceFor(role, modelChoices()).provider ?? fallback);
+    const rows = KEYED.filter((one) => used.includes(one)).map((name) => ({ label: PROVIDER_TITLES[name], name }));
+    const row =
+      rows.length > 1 ? await vscode.window.showQuickPick(rows, { title, placeHolder: 'Whose key?' }) : rows[0];
+    if (rows.length && !row) return false;
+    const provider = row?.name ?? 'anthropic';
+    const key = await askKey(title, `Your ${PROVIDER_TITLES[provider]} API key.`);
+    if (key) await this.endpoints.saveKey(provider, key);
     return Boolean(key);
   }
 
   async clearKey(): Promise<void> {
-    await this.secrets.delete(KEY_SECRET);
-    notify('info', 'The API key is cleared. Review My Changes still works, without a model.');
+    for (const provider of KEYED) await this.endpoints.saveKey(provider, '');
+    notify('info', 'The API key is cleared. Review My Changes still works without one.');
   }
 }

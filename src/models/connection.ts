@@ -15,6 +15,8 @@ export interface Connection {
   stallMs?: number;
 }
 
+export const OPENAI_URL = 'https://api.openai.com/v1';
+
 /** A reasoning model can think for minutes before its first byte. */
 export const STALL_MS = 300_000;
 /** For a list of models, which a person waits for. */

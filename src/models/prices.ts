@@ -21,7 +21,7 @@ export type Prices = z.infer<typeof Prices>;
 export const PRICES_EXAMPLE = '"my-model": { "input": 0.5, "output": 2 }';
 
 export function pricesFile(home: string): string {
-  return join(home, 'prices.json');
+  return join(home, 'prices.jsonc');
 }
 
 /** The user's own prices. A file with a mistake is refused, or the dollar budget would silently not hold. */

@@ -3,6 +3,7 @@ import { Failure } from '../../record/failure.ts';
 import { TaskAction } from '../../record/panel.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import type { Editor } from '../editor.ts';
+import { editPrices } from '../models/picker.ts';
 import { notify, reportingFailures } from '../notify.ts';
 import { showOverview } from '../panel/overview-panel.ts';
 import { createPolicy, explainCommand, runDoctor } from './policy.ts';
@@ -39,6 +40,9 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     openTask: (target) => openTask(editor, target),
     openSample: () => openSample(editor),
     refresh: () => editor.repositories.refresh(),
+    setUpModel: () => editor.models.setUp(),
+    chooseModel: () => editor.models.choose(),
+    editPrices,
     setApiKey: async () => (await editor.models.askForKey()) && notify('info', 'The API key is saved.'),
     clearApiKey: () => editor.models.clearKey(),
   };

@@ -2,14 +2,12 @@ import OpenAI from 'openai';
 import { z } from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { nameSome } from '../../record/text.ts';
-import { connect, type Connection, LISTING_MS } from '../connection.ts';
+import { connect, type Connection, LISTING_MS, OPENAI_URL } from '../connection.ts';
 import { httpFailure } from '../http-failure.ts';
 import type { Model, Offer } from '../model.ts';
 import { priceOf } from '../prices.ts';
 import { readReply } from './reply.ts';
 import { OutputLimit, toBody } from './request.ts';
-
-export const OPENAI_URL = 'https://api.openai.com/v1';
 
 /** OpenAI lists these beside its chat models, with nothing but the name to tell them apart. */
 const NOT_FOR_CHAT = /embed|whisper|\btts\b|dall-e|moderation|transcribe|realtime|gpt-image/;

@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startChatServer } from '../../fixtures/chat-server.ts';
-import { finish, report } from '../../fixtures/messages-server.ts';
+import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, project, shell } from '../../fixtures/project.ts';
 
 const RUN = ['run', 'Make add add.', '--no-checks', '--json'];
@@ -16,7 +16,7 @@ async function withChatServer(turns, files) {
   const opened = await project(files);
   const setPrices = (text) => {
     mkdirSync(opened.home, { recursive: true });
-    writeFileSync(join(opened.home, 'prices.json'), text);
+    writeFileSync(join(opened.home, 'prices.jsonc'), text);
   };
   return { ...opened, chat, setPrices, env: { OPENAI_API_KEY: chat.key, OPENAI_BASE_URL: chat.url } };
 }
@@ -52,7 +52,8 @@ test("one vendor's model reviews another's work, and neither key reaches a comma
 
 test('with only its variables set, an OpenAI-compatible server does every role at an unknown price', async () => {
   const implementer = [FIX, finish()];
-  const { cli, env } = await withChatServer(() => implementer.shift() ?? report());
+  const review = ({ messages }) => (messages.length === 2 ? call('read', { path: 'src/add.js' }) : report());
+  const { cli, env } = await withChatServer((body) => implementer.shift() ?? review(body));
   const { json } = await cli(RUN, { env: { ...env, ANTHROPIC_API_KEY: '' } });
   expect(json).toMatchObject({ problem: null, cost: { usd: null } });
   expect(json.lenses).toContainEqual(expect.objectContaining({ id: 'correctness', status: 'done' }));
@@ -72,7 +73,7 @@ test("models lists what is offered, at the user's prices, and names a mistake in
   expect(stdout).toMatch(/claude-opus-5-6 +\$3 in, \$9 out/);
   expect(stdout).toMatch(/ageing +price unknown +retires on/);
   setPrices('{ "claude-opus-5-6": { "input": "3" } }');
-  expect(await cli(['models'])).toMatchObject({ status: 2, stderr: expect.stringContaining('prices.json') });
+  expect(await cli(['models'])).toMatchObject({ status: 2, stderr: expect.stringContaining('prices.jsonc') });
 });
 
 test('requests go through the proxy, except those for this machine', async () => {

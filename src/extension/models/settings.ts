@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import { z } from 'zod';
+import { presetAgent } from '../../agent/acp/presets.ts';
+import type { Role } from '../../record/agent.ts';
+import { AgentCommand, AgentPreset } from '../../record/brief.ts';
+import { Failure } from '../../record/failure.ts';
+import { type ModelChoice, ModelChoices } from '../../record/model-choice.ts';
+
+/** Only the user's own value. The settings are machine-scoped too, so that no repository can choose the endpoint. */
+function setting<Value>(name: string, schema: z.ZodType<Value>): Value | undefined {
+  const value = vscode.workspace.getConfiguration('countersign').inspect(name)?.globalValue;
+  if (value === undefined || value === null || (typeof value === 'string' && !value.trim())) return undefined;
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const message = `The setting countersign.${name} is not valid. Correct or remove it.\n${z.prettifyError(parsed.error)}`;
+  throw new Failure('usage', 'bad-setting', message);
+}
+
+/** Undefined removes a setting. */
+export async function saveSettings(values: Record<string, unknown>): Promise<void> {
+  for (const [name, value] of Object.entries(values)) {
+    await vscode.workspace.getConfiguration('countersign').update(name, value, vscode.ConfigurationTarget.Global);
+  }
+}
+
+export const BASE_URL_SETTING = { anthropic: 'baseUrl', openai: 'openai.baseUrl' };
+
+export function baseUrlOf(provider: keyof typeof BASE_URL_SETTING): string | undefined {
+  return setting(BASE_URL_SETTING[provider], z.string().trim());
+}
+
+export function modelChoices(): ModelChoices {
+  const { provider, model, roles } = ModelChoices.shape;
+  return { provider: setting('provider', provider), model: setting('model', model), roles: setting('roles', roles) };
+}
+
+/** With no role, the choice is for all of them. */
+export function saveChoice({ provider, model }: ModelChoice, role?: Role): Promise<void> {
+  if (!role) return saveSettings({ provider, model, roles: undefined });
+  return saveSettings({ roles: { ...modelChoices().roles, [role]: { provider, model } } });
+}
+
+/** The outside agent that works as the implementer, if the user has set one. */
+export function agentCommand(): AgentCommand | undefined {
+  const preset = setting('agent.preset', AgentPreset);
+  const command = setting('agent.command', z.string().trim());
+  const [env = [], hosts = []] = ['env', 'hosts'].map((name) => setting(`agent.${name}`, AgentCommand.shape.env));
+  if (preset) return presetAgent(preset, { env, hosts });
+  return command ? { command, env, hosts, acp: setting('agent.acp', z.boolean()) } : undefined;
+}
