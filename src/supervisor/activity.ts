@@ -11,6 +11,8 @@ export interface Activity {
   text: string;
   /** It belongs in the record, and would only crowd a live view. */
   minor: boolean;
+  /** An agent's own words, which nothing has verified. */
+  claimed: boolean;
 }
 
 const STAGES = {
@@ -30,7 +32,9 @@ const ANSWERS = {
 export function activityOf(entries: readonly Entry[]): Activity[] {
   return entries.flatMap(({ seq, at, event }) => {
     const text = describe(event);
-    return text ? [{ seq, at, who: actorOf(event), text, minor: isMinor(event) }] : [];
+    return text
+      ? [{ seq, at, who: actorOf(event), text, minor: isMinor(event), claimed: event.type === 'agent-said' }]
+      : [];
   });
 }
 
