@@ -4,35 +4,26 @@ import type { Task } from '../record/task.ts';
 import { shorten } from '../record/text.ts';
 import { ConsentNeeded } from '../supervisor/rules.ts';
 import type { Started, Supervisor } from '../supervisor/supervisor.ts';
-import { EXIT, statusOf } from './exit-status.ts';
+import { statusOf } from './exit-status.ts';
 import { withSupervisor } from './host.ts';
 import type { RoundOptions } from './options.ts';
 import { renderQuestion } from './render/question.ts';
 import { renderTask } from './render/task.ts';
+import { holdingSignals } from './signals.ts';
 import { answer, choose, personIsThere, prompt, tell, wantsJson } from './terminal.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 /** Shows a round's progress, puts its questions to the person, and turns Ctrl-C into Stop. */
-export async function follow(supervisor: Supervisor, start: () => Promise<Started>): Promise<Task> {
-  let interrupted = false;
-  let stop = (): void => undefined;
-  const interrupt = () => {
-    if (interrupted) process.exit(EXIT.incomplete);
-    interrupted = true;
-    tell('Stopping. The work so far is kept. Press Ctrl-C again to quit at once.');
-    stop();
-  };
-  for (const signal of SIGNALS) process.on(signal, interrupt);
-  try {
+export function follow(supervisor: Supervisor, start: () => Promise<Started>): Promise<Task> {
+  const stopping = new AbortController();
+  const work = async (interrupt: () => void) => {
     const started = await withConsent(supervisor, start);
-    stop = () => void supervisor.stop(started.id).catch(() => undefined);
-    if (interrupted) stop();
+    const stop = () => void supervisor.stop(started.id).catch(() => undefined);
+    if (stopping.signal.aborted) stop();
+    stopping.signal.addEventListener('abort', stop);
     tell(`Task ${started.id}`);
-    return await report(supervisor, started, interrupt);
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, interrupt);
-  }
+    return report(supervisor, started, interrupt);
+  };
+  return holdingSignals('Stopping. The work so far is kept.', work, () => stopping.abort());
 }
 
 /** At a terminal, a policy that needs consent is put to the person. */

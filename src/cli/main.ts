@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { Failure, messageOf } from '../record/failure.ts';
+import { errnoOf, Failure, messageOf } from '../record/failure.ts';
 import { addDecideCommands } from './commands/decide.ts';
 import { addModelCommands } from './commands/models.ts';
 import { addFollowUpCommands } from './commands/follow-up.ts';
@@ -46,6 +46,12 @@ function program(): Command {
 
 function failureOf(error: unknown): Failure {
   if (error instanceof Failure) return error;
+  if (['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? ''))
+    return new Failure(
+      'incomplete',
+      'disk-full',
+      `The disk is full (${messageOf(error)}). Free some space, then try again.`,
+    );
   if (!(error instanceof CommanderError))
     return new Failure('incomplete', 'crashed', `Countersign broke off: ${messageOf(error)}`);
   const cause =

@@ -10,6 +10,7 @@ import { withSupervisor } from '../host.ts';
 import { repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
 import { nextSteps } from '../render/advice.ts';
 import { effectsText } from '../render/task.ts';
+import { holdingSignals } from '../signals.ts';
 import { answer, choose, personIsThere, tell } from '../terminal.ts';
 
 interface AcceptOptions extends RoundOptions {
@@ -42,6 +43,11 @@ function outcomeOf({ id, decisions }: Task): string {
 function report(task: Task): void {
   const next = task.state === 'awaiting-decision' ? [] : nextSteps(task).map((step) => `To undo: countersign ${step}`);
   answer(task, [outcomeOf(task), effectsText(task), ...next].filter(Boolean).join('\n'));
+}
+
+/** The journal would undo a write that Ctrl-C cut short, but only at the next start. */
+async function write(decide: () => Promise<Task>): Promise<void> {
+  report(await holdingSignals('Finishing the write.', decide));
 }
 
 /** Chosen hunks are a new tree, which gets checks and a review of its own before it can be accepted. */
@@ -97,7 +103,8 @@ async function accept(supervisor: Supervisor, id: string, options: AcceptOptions
   const task = branch === undefined ? await offerMergedCheck(supervisor, chosen) : chosen;
   const pinned = task === shown && !options.hunk && !options.file ? options.tree : undefined;
   try {
-    report(await supervisor.accept(task.id, { tree: pinned ?? task.resultTree ?? undefined, override, branch }));
+    const tree = pinned ?? task.resultTree ?? undefined;
+    await write(() => supervisor.accept(task.id, { tree, override, branch }));
   } catch (error) {
     if (error instanceof Conflict) tell(`To do the task again on today's checkout: countersign redo ${task.id}`);
     throw error;
@@ -128,7 +135,7 @@ export function addDecideCommands(program: Command): void {
   program
     .command('rollback <id>')
     .description('undo an accept, keeping your later edits')
-    .action((id: string) => withSupervisor(async (supervisor) => report(await supervisor.rollback(id))));
+    .action((id: string) => withSupervisor((supervisor) => write(() => supervisor.rollback(id))));
 
   program
     .command('reopen <id>')
