@@ -66,7 +66,7 @@ export async function findCheckout(folder: string): Promise<Checkout> {
     if (/not a git repository/i.test(cause)) {
       throw refuse(`${folder} is not in a git repository. Run "git init" there, or open a folder that is in one.`);
     }
-    throw refuse(`git cannot use ${folder} as a checkout: ${cause}`);
+    throw refuse(`git cannot use ${folder} as a checkout: ${/^fatal: (.*)/ms.exec(cause)?.[1] ?? cause}`);
   }
 }
 

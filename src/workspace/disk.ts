@@ -10,7 +10,7 @@ import { discard, emptyTrash } from './pool/trash.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { pruneJournals } from './write/journal.ts';
 
-const DEFAULT_LIMIT_MB = 5120;
+const DEFAULT_LIMIT_MB = 5000;
 /** Idle scratches and cache entries that `trimDisk` keeps. */
 const KEPT = { agent: 2, check: 3, cache: 8 };
 const MEASURE_EVERY_MS = 10 * 60_000;
@@ -24,7 +24,7 @@ const PARTS = {
 
 function limitOf(): number {
   const megabytes = Number(process.env.COUNTERSIGN_DISK_LIMIT_MB);
-  return (megabytes > 0 ? megabytes : DEFAULT_LIMIT_MB) * 2 ** 20;
+  return (megabytes > 0 ? megabytes : DEFAULT_LIMIT_MB) * 1e6;
 }
 
 /** What Countersign stores for this checkout. */

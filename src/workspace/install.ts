@@ -92,6 +92,7 @@ function privateStores(temp: string, command: string): Record<string, string> {
     XDG_RUNTIME_DIR: temp,
     YARN_GLOBAL_FOLDER: join(temp, 'yarn'),
     POETRY_CACHE_DIR: join(temp, 'poetry'),
+    POETRY_VIRTUALENVS_IN_PROJECT: 'true',
     // Up to version 10, pnpm reads npm's variables, and npm warns of those that it does not know.
     ...(command.includes('pnpm ') && { pnpm_config_store_dir: pnpm, npm_config_store_dir: pnpm }),
   };

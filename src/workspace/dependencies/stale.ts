@@ -133,8 +133,7 @@ async function nodeCommand(tree: FrozenTree, folder: RepoPath, has: (name: strin
 
 function pythonCommand(manifests: RepoPath[], folder: RepoPath, has: (name: string) => boolean): string | undefined {
   if (has('uv.lock')) return 'uv sync';
-  if (has('poetry.lock'))
-    return '(poetry check --lock || poetry lock) && POETRY_VIRTUALENVS_IN_PROJECT=true poetry install';
+  if (has('poetry.lock')) return '(poetry check --lock || poetry lock) && poetry install';
   const lists = manifests
     .map((path) => path.slice(folder ? folder.length + 1 : 0))
     .filter((name) => name.startsWith('requirements'));
