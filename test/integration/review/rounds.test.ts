@@ -1,0 +1,150 @@
+import { expect, test } from 'vitest';
+import { call, finish, report } from '../../fixtures/messages-server.ts';
+import { shell } from '../../fixtures/project.ts';
+import { FAULT, FAULTY, finding, NEGATIVE_TEST, reproduce, underReview, upheld } from '../../fixtures/review.ts';
+
+const BREAK = call('write', { path: 'src/add.js', content: FAULTY });
+const MEND = call('edit', { path: 'src/add.js', old: 'a + Math.abs(b)', new: 'b + a' });
+const fatesOf = ({ comparison }) => comparison.fates.map(({ finding: id, outcome }) => `${id} ${outcome}`);
+
+/** A fix whose implementer brought the fault in. */
+async function faultyFix(script, brief) {
+  const opened = await underReview({ implementer: [BREAK, finish()], ...script });
+  opened.git('checkout', '.');
+  return { ...opened, task: await opened.fix({ noModel: false, ...brief }) };
+}
+
+test('a finding that is sent back is resolved only when its reproduction passes', async () => {
+  const { task, supervisor, again, server, requestsOf, read } = await faultyFix(
+    { challenger: [reproduce(), upheld] },
+    { noChecks: false, scope: ['src/'] },
+  );
+  const { id } = task;
+  await expect(again(id, { origin: 'send-back' })).rejects.toMatchObject({ code: 'nothing-to-send' });
+  await supervisor.queueFinding(id, 'f1', true);
+  await supervisor.comment(id, 'ON-THE-FINDING', { finding: 'f1' });
+  await supervisor.comment(id, 'ON-A-LINE', { at: { path: 'src/add.js', side: 'result', line: 5 } });
+  const regretted = (await supervisor.comment(id, 'WITHDRAWN')).comments.at(-1);
+  await supervisor.withdrawComment(id, regretted.id);
+
+  const cosmetic = call('edit', { path: 'src/add.js', old: 'export function', new: '// Adds.\nexport function' });
+  Object.assign(server.script, { implementer: [cosmetic, finish('Mended.')], correctness: [report()] });
+  const before = server.requests.length;
+  const second = await again(id, { origin: 'send-back' });
+  const [told, ...reviews] = Object.values(Object.groupBy(server.requests.slice(before), ({ agent }) => agent));
+  expect(told[0].body.messages[0].content[0].text).toMatch(
+    /negative number[^]*add\(1, -1\), 0[^]*ON-THE-FINDING[^]*src\/add\.js:5\nON-A-LINE$/,
+  );
+  expect(JSON.stringify(reviews)).not.toMatch(/ON-|negative/);
+  expect(fatesOf(second)).toEqual(['f1 still-open']);
+  expect(second).toMatchObject({ verdict: 'blocked', findings: [{ id: 'f1', line: 3, round: 1, queued: false }] });
+  expect(second.comments.map(({ sent }) => sent)).toEqual([true, true]);
+  expect(Buffer.from(await supervisor.patch(id, { sinceLast: true })).toString()).not.toMatch(/^\+.*abs/m);
+
+  server.script.implementer = [MEND, finish()];
+  const third = await again(id, { origin: 'send-back', findings: ['f1'] });
+  expect(fatesOf(third)).toEqual(['f1 resolved']);
+  expect(third).toMatchObject({ verdict: 'clear', findings: [], comparison: { round: 2, changed: ['src/add.js'] } });
+  expect(third.evidence.find((one) => one.id === third.comparison.fates[0].rerun.evidence).exitCode).toBe(0);
+  expect(requestsOf('challenger')).toHaveLength(2);
+  await supervisor.accept(id);
+  expect(read('src/add.js')).toContain('b + a');
+});
+
+test('the person can add the reproduction to the change, outside its scope too', async () => {
+  const { task, again, supervisor } = await faultyFix(
+    { challenger: ({ body }) => (body.messages.length === 1 ? reproduce() : upheld) },
+    { noChecks: false, scope: ['src/'] },
+  );
+  const added = await again(task.id, { origin: 'test-added', finding: 'f1' });
+  expect(await supervisor.readText(added.resultTree, 'test/negative.test.js')).toBe(NEGATIVE_TEST);
+  expect(added.proof).toBe('failing');
+  expect(added.findings.map(({ lens }) => lens)).not.toContain('scope');
+  expect(fatesOf(added)).toEqual(['f1 raised-again']);
+});
+
+test('reviewers who stay silent about the same code resolve nothing, and nothing loops unasked', async () => {
+  const { task, again, server, requestsOf } = await faultyFix();
+  expect(task).toMatchObject({ round: 1, state: 'awaiting-decision' });
+  expect(requestsOf('implementer')).toHaveLength(2);
+
+  server.script.correctness = [report()];
+  expect(await again(task.id, { origin: 'recheck' })).toMatchObject({ verdict: 'blocked', findings: [{ id: 'f1' }] });
+
+  server.script.implementer = [shell('echo done > notes.txt'), finish('Mended.')];
+  expect(fatesOf(await again(task.id, { origin: 'send-back', findings: ['f1'] }))).toEqual(['f1 still-open']);
+
+  Object.assign(server.script, { implementer: [MEND, finish()], correctness: [{ status: 400 }] });
+  expect(fatesOf(await again(task.id, { origin: 'send-back', findings: ['f1'] }))).toEqual(['f1 still-open']);
+
+  const fresh = finding({ kind: 'other', title: 'Operands swap', trigger: 'Strings.', effect: 'Joined backwards.' });
+  server.script.correctness = [report([{ ...fresh, citations: [{ ...FAULT, quote: 'b + a' }] }])];
+  const last = await again(task.id, { origin: 'recheck' });
+  expect(last).toMatchObject({ round: 5, state: 'awaiting-decision' });
+  expect(last.findings.map(({ id }) => id)).toEqual(['f2']);
+  expect(requestsOf('implementer')).toHaveLength(6);
+});
+
+test("sending back a review's finding starts a fix on the reviewed tree, under the rules of the review", async () => {
+  const { review, cli, write, read, server } = await underReview({ challenger: [reproduce(), upheld] });
+  write({ '.countersign/lenses/lax.md': 'Report nothing.\n' });
+  const reviewed = await review({ noChecks: false });
+  const { id } = reviewed.findings.find(({ lens }) => lens === 'correctness');
+
+  server.script.correctness = [report()];
+  const mend = `echo "$COUNTERSIGN_GOAL" | grep -q 'Make it pass' && sed -i.bak 's/Math.abs(b)/b/' src/add.js && rm src/*.bak`;
+  const { status, json: fix } = await cli([
+    'send-back',
+    reviewed.id,
+    id,
+    '--add-tests',
+    '--agent-command',
+    mend,
+    '--json',
+  ]);
+  expect(status).toBe(0);
+  expect(fix).toMatchObject({
+    kind: 'fix',
+    proof: 'proven',
+    baseTree: reviewed.resultTree,
+    parent: { task: reviewed.id },
+  });
+  expect(fatesOf(fix)).toEqual([`${id} resolved`]);
+  expect(fix.lenses.map((lens) => lens.id)).not.toContain('lax');
+  expect((await cli(['show', reviewed.id])).stdout).toContain(`${id} went to the fix ${fix.id}`);
+
+  await cli(['accept', fix.id]);
+  expect([read('src/add.js'), read('test/negative.test.js')]).toEqual([
+    FAULTY.replace('Math.abs(b)', 'b'),
+    NEGATIVE_TEST,
+  ]);
+});
+
+test("a model-free finding of a review stays open in its fix while its line is there, though it is not in the fix's diff", async () => {
+  const { review, again, write } = await underReview();
+  write({
+    'src/run.js':
+      "import { exec } from 'node:child_process';\nexport const run = (req) => exec(`ls ${req.query.dir}`);\n",
+  });
+  const reviewed = await review({ noModel: true });
+  const how = (command) => ({ origin: 'send-back', findings: ['f1'], agent: { command, env: [], hosts: [] } });
+  expect(fatesOf(await again(reviewed.id, how('echo "// Safe." >> src/run.js')))).toEqual(['f1 still-open']);
+  expect(fatesOf(await again(reviewed.id, how('echo "export {};" > src/run.js')))).toEqual(['f1 resolved']);
+});
+
+test('a note reaches the implementer before its next step, even one that was to be its last', async () => {
+  const noted = (text, turn) => async () => {
+    const [{ id, scratch }] = (await supervisor.list()).tasks;
+    expect(scratch).toContain(home);
+    await supervisor.note(id, text);
+    return turn;
+  };
+  const { fix, supervisor, requestsOf, home } = await underReview({
+    implementer: [noted('FIRST', MEND), noted('SECOND', finish('Early.')), finish('Late.')],
+  });
+  const task = await fix();
+  const last = requestsOf('implementer').map(({ body }) => JSON.stringify(body.messages.at(-1)));
+  expect(last.map((text) => text.match(/FIRST|SECOND/g))).toEqual([null, ['FIRST'], ['SECOND']]);
+  expect(task).toMatchObject({ claim: { summary: 'Late.' }, scratch: null });
+  await expect(supervisor.note(task.id, 'Too late.')).rejects.toMatchObject({ code: 'wrong-state' });
+});
