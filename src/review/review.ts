@@ -41,7 +41,7 @@ export function planReview(grounds: Grounds, { reviewer, challenger }: Models): 
 /** Chooses the lenses and runs them. Gives back a fault in the models' set-up, if an agent met one. */
 export async function reviewChange(docket: Docket, means: Means): Promise<Failure | undefined> {
   const { ledger, policy } = docket.session;
-  const open = openEarlier(await ledger.task()).map(({ finding }) => finding);
+  const open = openEarlier(await ledger.task());
   const { lenses } = await ledger.append(planReview({ ...docket.change, policy, ...means, open }, means.models));
   const chosen = lenses.filter(({ skipped }) => skipped === null).map(({ id }) => id);
   return runLenses(chosen, docket, means);

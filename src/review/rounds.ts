@@ -12,12 +12,6 @@ import type { Docket } from './docket.ts';
 import { anchorsOf } from './fingerprint.ts';
 import { ALIKE, isRecurrence, likeness } from './likeness.ts';
 
-interface Earlier {
-  finding: Finding;
-  /** The last round that held it. */
-  round: Round;
-}
-
 function recurs(old: Finding, now: Finding): boolean {
   return accountsOf(old).some((a) =>
     accountsOf(now).some(
@@ -28,18 +22,15 @@ function recurs(old: Finding, now: Finding): boolean {
 }
 
 /** The findings of earlier rounds that nobody has dismissed and no round has resolved. */
-export function openEarlier({ earlierRounds }: TaskRecord): Earlier[] {
-  const seen: Earlier[] = [];
+export function openEarlier({ earlierRounds }: TaskRecord): Finding[] {
+  const seen: Finding[] = [];
   for (const round of earlierRounds.toReversed()) {
-    const later = seen.map(({ finding }) => finding);
-    const fresh = round.findings.filter(
-      (old) => old.grade !== 'unsupported' && !later.some((now) => now.id === old.id || outlives(old, now)),
-    );
-    seen.push(...fresh.map((finding) => ({ finding, round })));
+    const isNew = (old: Finding) => !seen.some((now) => now.id === old.id || outlives(old, now));
+    seen.push(...round.findings.filter((old) => old.grade !== 'unsupported' && isNew(old)));
     // A round that was compared holds all that was open before it. One of chosen hunks speaks only for those.
     if (round.comparison && round.origin !== 'subset') break;
   }
-  return seen.filter(({ finding }) => isStanding(finding));
+  return seen.filter(isStanding);
 }
 
 function outlives(old: Finding, now: Finding): boolean {
@@ -66,7 +57,7 @@ export async function compareRounds(docket: Docket): Promise<void> {
   if (!previous) return;
   const fates: Fate[] = [];
   for (const earlier of openEarlier(task)) {
-    const { id, title, severity } = earlier.finding;
+    const { id, title, severity } = earlier;
     // Once carried over, it is this round's own, whatever a retried lens says.
     const carried = task.comparison?.fates.find((fate) => fate.finding === id && fate.outcome === 'still-open');
     fates.push(carried ?? { finding: id, title, severity, ...(await fateOf(earlier, task, docket)) });
@@ -82,29 +73,30 @@ async function changedSince({ resultTree }: Round, { workspace, change }: Docket
 
 type Outcome = Omit<Fate, 'finding' | 'title' | 'severity'>;
 
+const RERUNS: Partial<Record<Trial['outcome'], string>> = {
+  failed: 'Its reproduction still fails.',
+  passed: 'Its reproduction now passes.',
+};
+
 /** A model that stays silent about the same code has not resolved anything. */
-async function fateOf(earlier: Earlier, task: TaskRecord, docket: Docket): Promise<Outcome> {
-  const { finding, round } = earlier;
+async function fateOf(finding: Finding, task: TaskRecord, docket: Docket): Promise<Outcome> {
   const trial = await rerun(finding, task, docket);
   const line = await lineNow(finding, task, docket);
   const open = (reason: string): Outcome => ({ outcome: 'still-open', reason, line: line ?? null, rerun: trial?.log });
   const resolved = (reason: string): Outcome => ({ outcome: 'resolved', reason, rerun: trial?.log });
 
   const again = task.findings.find((now) => now.round === task.round && outlives(finding, now));
-  const test =
-    trial?.outcome === 'failed'
-      ? 'Its reproduction still fails.'
-      : trial?.outcome === 'passed'
-        ? 'Its reproduction now passes.'
-        : '';
+  const test = (trial && RERUNS[trial.outcome]) ?? '';
   if (again)
     return { outcome: 'raised-again', as: again.id, reason: `It was raised again. ${test}`.trim(), rerun: trial?.log };
-  if (trial?.outcome === 'failed') return open(test);
-  if (trial?.outcome === 'passed') return resolved(test);
+  if (test) return trial?.outcome === 'passed' ? resolved(test) : open(test);
 
-  const changed = new Set(await changedSince(round, docket));
+  const since = task.earlierRounds.filter(({ round }) => round >= finding.round);
+  const changed = new Set(await changedSince(since[0]!, docket));
   const inChange = ({ files }: Round) => files.some(({ path }) => path === finding.path);
-  if (!task.parent && inChange(round) && !inChange(task)) return resolved('Its file is no longer part of the change.');
+  if (!task.parent && inChange(since[0]!) && !inChange(task))
+    return resolved('Its file is no longer part of the change.');
+  if (trial) return open('Its reproduction no longer runs to its assertion, so nothing shows that it is mended.');
   const unfinished = finding.lenses.find((id) => task.lenses.find((lens) => lens.id === id)?.status !== 'done');
   if (unfinished) return open(`The ${unfinished} lens has not reviewed this round.`);
 
@@ -112,13 +104,13 @@ async function fateOf(earlier: Earlier, task: TaskRecord, docket: Docket): Promi
     // A finding taken over from a review lies in this task's base, where a lens of the diff does not look.
     const unseen = task.parent !== null && finding.round === 1;
     const failing = task.report?.results.some(({ status }) => status === 'failed');
-    const remains =
-      finding.lens === 'checks' ? failing : line === undefined ? !changed.has(finding.path ?? '') : line !== null;
-    return unseen && remains ? open('What it cites is still there.') : resolved('Its lens no longer finds it.');
+    const there = line === undefined ? !changed.has(finding.path ?? '') : line !== null;
+    const remains = unseen && (finding.lens === 'checks' ? failing : there);
+    return remains ? open('What it cites is still there.') : resolved('Its lens no longer finds it.');
   }
   const cited = task.evidence.filter(({ id }) => finding.evidence.includes(id));
   const touched = cited.some((one) => one.kind === 'code' && changed.has(one.path));
-  const sentBack = round.sentBack.some(({ findings }) => findings.includes(finding.id));
+  const sentBack = since.some((round) => round.sentBack.some(({ findings }) => findings.includes(finding.id)));
   if (touched && (sentBack || line === null))
     return resolved('Its code changed, and fresh reviewers did not raise it again.');
   return open('No reviewer raised it again, but the code that it cites is as it was.');

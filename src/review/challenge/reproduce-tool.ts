@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { permitCheck } from '../../agent/gate.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { repoPathOf } from '../../agent/tools/repo-path.ts';
 import { isRunnableTest } from '../../evidence/declarations.ts';
@@ -9,7 +10,7 @@ import type { RepoPath } from '../../record/path.ts';
 import type { Docket } from '../docket.ts';
 import { asHarness, showRun } from '../model/check-tool.ts';
 import type { Reader } from '../model/reader.ts';
-import { reproduce, testChecks } from './reproduction.ts';
+import { checkFor, reproduce, testChecks } from './reproduction.ts';
 
 const MOST_ATTEMPTS = 3;
 const LONGEST_TEST = 8000;
@@ -28,8 +29,10 @@ export async function reproduceTools(reader: Reader, onAttempt: (reproduction: R
       const path = repoPathOf(input.path);
       const objection = await objectionTo(path, input.content, docket);
       if (objection) throw toolFailure(objection);
+      const test = { path, text: input.content };
+      await permitCheck(actor, await checkFor(test, docket));
       if (++attempts > MOST_ATTEMPTS) throw toolFailure('You have no attempts left. Report what you know.');
-      const { reproduction, telling } = await asHarness(actor, () => reproduce({ path, text: input.content }, docket));
+      const { reproduction, telling } = await asHarness(actor, () => reproduce(test, docket));
       onAttempt(reproduction);
       if (reproduction.holds) return `Reproduced. ${reproduction.summary}\n${telling.message}`;
       return `Not reproduced. ${reproduction.summary}\n${telling.message}\n${await showRun(telling.run, reader)}`;

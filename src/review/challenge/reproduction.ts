@@ -39,7 +39,9 @@ export async function treeWithTest(workspace: Workspace, tree: TreeId, { path, t
 }
 
 /** Of several checks, the one whose own tests are most like this one: in its language, and nearest to it. */
-async function checkFor(path: RepoPath, tree: TreeId, docket: Docket): Promise<Check> {
+export async function checkFor(test: TestFile, docket: Docket): Promise<Check> {
+  const { path } = test;
+  const tree = await treeWithTest(docket.workspace, docket.change.trees.result.id, test);
   const fitting: Check[] = [];
   for (const check of await testChecks(docket)) {
     // The targeted form tells `testFilesOf` the language, and without one the command does.
@@ -62,11 +64,11 @@ async function checkFor(path: RepoPath, tree: TreeId, docket: Docket): Promise<C
 export async function tryTest(test: TestFile, side: Side, docket: Docket, again = false): Promise<Trial> {
   const { workspace, change } = docket;
   const tree = await treeWithTest(workspace, change.trees[side].id, test);
-  const check = await checkFor(test.path, tree, docket);
+  const check = await checkFor(test, docket);
   const underReview = [test.path, ...change.diffs.flatMap(({ path, oldPath = path }) => [path, oldPath])];
   const { watch, altered } = watchFiles(frozenTree(workspace, tree), underReview);
   const harness = await docket.harness();
-  const hosts = harness.hosts.filter((host) => allowedHosts(docket.session.policy, 'challenger').includes(host));
+  const hosts = allowedHosts(docket.session.policy, 'challenger');
   const where = `on the ${side} with ${displayPath(test.path)}`;
   const files = check.targeted ? [test.path] : undefined;
   const run = await runOn(

@@ -1,10 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import { permitCheck } from '../../agent/gate.ts';
 import type { Actor } from '../../agent/session.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { tail } from '../../agent/tools/excerpt.ts';
 import { countTests } from '../../evidence/observation.ts';
 import { type Run, runOn } from '../../evidence/run.ts';
+import { allowedHosts } from '../../policy/judge.ts';
 import { Side } from '../../record/change.ts';
 import type { Reader } from './reader.ts';
 
@@ -22,7 +24,11 @@ export function checkTools(reader: Reader): Tool[] {
       const check = checks.find((one) => one.id === id);
       if (!check) throw toolFailure(`There is no such check. Use one of: ${checks.map((one) => one.id).join(', ')}.`);
       const request = { tree: change.trees[side].id, where: `on the ${side}`, asResult: side === 'result' };
-      const run = await asHarness(actor, async () => runOn(check, request, await reader.docket.harness()));
+      await permitCheck(actor, check);
+      const hosts = allowedHosts(actor.session.policy, actor.role);
+      const run = await asHarness(actor, async () =>
+        runOn(check, request, { ...(await reader.docket.harness()), hosts }),
+      );
       return showRun(run, reader);
     },
   });

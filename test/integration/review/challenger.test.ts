@@ -62,7 +62,7 @@ test('no other test reproduces it, whatever the challenger says', async () => {
 
 test('a test of new code needs no pass on the base', async () => {
   const half = 'export const half = (n) => n / 3;\n';
-  const cited = [{ path: 'src/half.js', start: 1, quote: 'n / 3' }];
+  const cited = [{ path: 'src/half.js', start: 1, quote: '=> n / 3' }];
   const content = testFile('assert.equal(half(4), 2);', "import { half } from '../src/half.js';");
   const { review, write } = await underReview(
     {

@@ -35,7 +35,7 @@ test('a finding that is sent back is resolved only when its reproduction passes'
   expect(told[0].body.messages[0].content[0].text).toMatch(
     /negative number[^]*add\(1, -1\), 0[^]*ON-THE-FINDING[^]*src\/add\.js:5\nON-A-LINE$/,
   );
-  expect(JSON.stringify(reviews)).not.toMatch(/ON-|negative/);
+  expect(JSON.stringify(reviews)).not.toMatch(/ON-|negative number|negative\.test/);
   expect(fatesOf(second)).toEqual(['f1 still-open']);
   expect(second).toMatchObject({ verdict: 'blocked', findings: [{ id: 'f1', line: 3, round: 1, queued: false }] });
   expect(second.comments.map(({ sent }) => sent)).toEqual([true, true]);

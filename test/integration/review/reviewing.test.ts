@@ -35,13 +35,21 @@ test('nothing that the implementer says, and no other lens, reaches a reviewer',
   expect(task.claim.summary).toBe(marker);
   expect(JSON.stringify(requestsOf('implementer'))).toContain(marker);
   const reviews = server.requests.filter(({ agent }) => agent !== 'implementer');
-  expect(reviews).toHaveLength(3);
-  expect(JSON.stringify(reviews)).not.toMatch(/MARKER|FIRST-LENS/);
+  expect(new Set(reviews.map(({ agent }) => agent))).toEqual(new Set(['correctness', 'data-flow', 'challenger']));
+  expect(JSON.stringify(reviews)).not.toContain(marker);
+  expect(JSON.stringify(requestsOf('data-flow'))).not.toContain('FIRST-LENS');
   expect(reviews[0].body.messages[0].content[0].text).toMatch(
     /Make add add\.[^]*Proof: proven[^]*\. 2 \+ {3}return a \+ b;/,
   );
   expect(resultsOf('data-flow').join()).toContain('adds two');
-  expect(reviews[0].body.tools.map(({ name }) => name)).toEqual(['list', 'search', 'read', 'evidence', 'report']);
+  expect(reviews[0].body.tools.map(({ name }) => name)).toEqual([
+    'list',
+    'search',
+    'read',
+    'evidence',
+    'check',
+    'report',
+  ]);
 });
 
 test('model lenses run at the same time', async () => {
@@ -98,7 +106,7 @@ test('a large diff is split, and what no pass reached is named', async () => {
   const { supervisor, write, requestsOf } = await supervised();
   write(Object.fromEntries('abcdefg'.split('').map((name) => [`${name}.txt`, big(name)])));
   const task = await (await supervisor.review({ noChecks: true })).done;
-  expect(requestsOf('correctness')).toHaveLength(6);
+  expect(requestsOf('correctness').filter(({ body }) => body.messages.length === 1)).toHaveLength(6);
   expect(task.lenses.find(({ id }) => id === 'correctness')).toMatchObject({
     status: 'incomplete',
     notInspected: ['g.txt'],
@@ -159,6 +167,7 @@ test("a lead's risk requires its lenses and its proof", async () => {
 
 test('no check at all is incomplete, and skipping checks counts only where the policy names them', async () => {
   const bare = await supervised({ 'package.json': '{}' });
+  bare.commit({ test: null });
   expect((await bare.fix({ noChecks: false })).reasons).toEqual([expect.stringContaining('No check ran')]);
   expect((await bare.fix()).verdict).toBe('clear');
   bare.commit(policyFile({ checks: [{ id: 'unit', run: 'node --test' }] }));
