@@ -1,5 +1,5 @@
 // Runs test/host/index.ts in a real extension host that has the sample project open. `npm test -- host` calls it.
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runTests } from '@vscode/test-electron';
@@ -14,6 +14,7 @@ await main(async () => {
   try {
     const workspace = join(folder, 'sample-shop');
     await run(process.execPath, ['dist/cli.js', 'sample', workspace], { capture: true, name: 'Making the sample' });
+    cpSync(join(ROOT, 'test/fixtures/model-provider'), join(folder, 'extensions/model-provider'), { recursive: true });
     await runTests({
       vscodeExecutablePath: process.argv[2],
       extensionDevelopmentPath: ROOT,

@@ -21,13 +21,21 @@ const SETTINGS = {
 const OVERRIDES = /^(PORT|PASSWORD|HASHED_PASSWORD|CODE_SERVER_.*|VSCODE_.*)$/;
 
 /** Starts code-server on loopback with all its state in `profile`. `restricted` leaves Workspace Trust on. */
-export async function startCodeServer({ profile, env, vsixes = [], settings = {}, password, restricted = false }) {
+export async function startCodeServer({
+  profile,
+  env,
+  extensions,
+  vsixes = [],
+  settings = {},
+  password,
+  restricted = false,
+}) {
   const config = join(profile, 'config.yaml');
   mkdirSync(join(profile, 'data/User'), { recursive: true });
   writeFileSync(join(profile, 'data/User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
   writeFileSync(config, JSON.stringify(password ? { auth: 'password', password } : { auth: 'none' }), { mode: 0o600 });
   const args = [CODE_SERVER.entry, '--config', config, '--user-data-dir', join(profile, 'data')];
-  args.push('--extensions-dir', join(profile, 'extensions'));
+  args.push('--extensions-dir', extensions ?? join(profile, 'extensions'));
   const serverEnv = {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !OVERRIDES.test(name))),
     EXTENSIONS_GALLERY: '{}',

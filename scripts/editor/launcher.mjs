@@ -10,7 +10,10 @@ const [folder, ...flags] = process.argv.slice(2);
 const flag = (name) => flags.find((word) => word.startsWith(`--${name}=`)).slice(name.length + 3);
 
 await main(async () => {
-  const { server, page, close } = await startWindow({ env: { COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME } });
+  const { server, page, close } = await startWindow({
+    env: { COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME },
+    extensions: flag('extensions-dir'),
+  });
   try {
     const exit = Promise.withResolvers();
     await page.exposeFunction('codeAutomationExit', exit.resolve);

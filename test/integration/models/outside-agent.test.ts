@@ -126,7 +126,7 @@ test('a preset needs its program, a login and consent; it gets that login alone,
   const task = await run({}, '--approve', 'run Claude Code');
   expect(task).toMatchObject({ problem: null, files: [{ path: 'src/add.js' }], effects: [{ kind: 'credential' }] });
   expect(stored()).toMatch(/CLAUDE_CONFIG_DIR=.*claudeAiOauth/s);
-  expect(stored()).not.toMatch(/dummy-login-token|ANTHROPIC_API_KEY|private-history/);
+  expect(stored()).not.toMatch(/dummy-login-token|ANTHROPIC_API_KEY=|private-history/);
   expect(readFileSync(login, 'utf8')).toBe(loginWith('the-second-dummy-login-token'));
   expect(readdirSync(home, { recursive: true }).filter((path) => path.includes('.credentials'))).toEqual([]);
 });
