@@ -18,6 +18,7 @@ export interface Rules {
   /** The repository's comes first, and is empty where there is no file. */
   layers: Layer[];
   sandbox: 'required' | 'preferred';
+  unixSockets: boolean;
   /** Agents may run these unasked. */
   checks: Check[];
   budget: Budget;

@@ -35,7 +35,12 @@ export const RoundOrigin = z.enum([
 ]);
 export type RoundOrigin = z.infer<typeof RoundOrigin>;
 
-export const SandboxStatus = z.object({ sandboxed: z.boolean(), reason: z.string().nullable() });
+export const SandboxStatus = z.object({
+  sandboxed: z.boolean(),
+  reason: z.string().nullable(),
+  /** Commands may open Unix sockets of their own. */
+  unixSockets: z.boolean().optional(),
+});
 export type SandboxStatus = z.infer<typeof SandboxStatus>;
 
 export const Problem = z.object({

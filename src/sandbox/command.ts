@@ -17,6 +17,8 @@ export interface CommandRequest {
   hosts?: string[];
   /** Ports of this machine's loopback that the command may reach. */
   ports?: number[];
+  /** It may open Unix sockets of its own, as it always may on macOS. */
+  unixSockets?: boolean;
   /** The person has approved running it outside the sandbox. */
   outside?: boolean;
   /** For a host that is not in `hosts`, once per command. Without it, the host is refused. */

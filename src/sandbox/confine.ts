@@ -9,6 +9,7 @@ import { handOver, type Launch } from './launch.ts';
 import { forwardedPorts, opensLoopback } from './network.ts';
 import type { Place } from './place.ts';
 import { quote } from './shell.ts';
+import { hidingSockets } from './sockets.ts';
 import { installationOf, type UserFiles } from './user-files.ts';
 
 /** What every sandboxed command of a task has in common. */
@@ -147,7 +148,9 @@ export async function confine(
 ): Promise<Launch> {
   const script = scriptOf(request, cwd, confinement);
   const mounts = overlayMounts(request.place, confinement, confinement.files.caches);
-  const wrapped = await host.wrap(confinement.programs, rulesOf(request.place, confinement, host));
+  const rules = rulesOf(request.place, confinement, host);
+  const ownSockets = request.unixSockets && process.platform === 'linux';
+  const wrapped = await host.wrap(confinement.programs, ownSockets ? hidingSockets(rules, host.sockets) : rules);
   // Without SHLVL, a bash whose stdin is a socket takes itself for a remote login and reads ~/.bashrc.
   const env = { PATH: `/usr/bin:/bin:${dirname(confinement.programs.bash)}`, SHLVL: '1' };
   return { argv: [...mounts, '/bin/sh', '-c', `exec ${wrapped}`], cwd: '/', env, script };

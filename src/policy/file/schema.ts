@@ -197,6 +197,10 @@ export const PolicyFile = z.strictObject({
     .enum(['required', 'preferred'])
     .optional()
     .describe('With "required", no task starts without a sandbox. Unset: preferred.'),
+  unixSockets: z
+    .boolean()
+    .optional()
+    .describe("Lets sandboxed commands open Unix sockets of their own, as tsx does. Needs the user's consent."),
   setup: Setup.optional().describe('A command that prepares a fresh copy of the project, such as code generation.'),
   checks: Checks.optional().describe('Commands that the harness runs before and after a change. Unset: detected.'),
   budget: Budget.partial().optional().describe('What one task may spend. A brief cannot ask for more.'),

@@ -13,6 +13,8 @@ export interface Rules {
   readable: string[];
   writable: string[];
   readOnly: string[];
+  /** Turns off the filter that refuses every Unix socket. */
+  unixSockets?: boolean;
 }
 
 /** What the host ends, and then runs, if its parent dies. */

@@ -13,8 +13,15 @@ const NO_RULES: Rules = { hidden: [], readable: [], writable: [], readOnly: [] }
 function configOf(programs: Programs, rules: Rules): SandboxRuntimeConfig {
   const literal = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }));
   return {
-    // With no host listed, every connection is put to the parent. The last two settings apply to macOS alone.
-    network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true, allowUnixSockets: rules.writable },
+    // With no host listed, every connection is put to the parent.
+    network: {
+      allowedDomains: [],
+      deniedDomains: [],
+      allowAllUnixSockets: rules.unixSockets,
+      // These two apply to macOS alone.
+      allowLocalBinding: true,
+      allowUnixSockets: rules.writable,
+    },
     filesystem: {
       denyRead: literal(rules.hidden),
       allowRead: literal(rules.readable),

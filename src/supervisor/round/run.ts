@@ -8,7 +8,6 @@ import { changedFileOf, type FileDiff, type Omission, type TreeId } from '../../
 import type { Problem } from '../../record/event.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { diffTrees } from '../../workspace/diff.ts';
 import { trimDisk } from '../../workspace/disk.ts';
 import { keepTrees } from '../../workspace/trees.ts';
@@ -19,6 +18,7 @@ import type { RoundContext } from './context.ts';
 import { examine } from './examine.ts';
 import { implement } from './implement.ts';
 import type { PreparedRound } from './prepare.ts';
+import { watchedSandbox } from './watched-sandbox.ts';
 
 const STOP_POLL_MS = 150;
 
@@ -159,13 +159,7 @@ export async function contextOf(
     await ledger.append({ type: 'progressed', text: await redactor.text(text) });
   };
   const hosts = allowedHosts(policy, 'implementer');
-  // Checks and set-up run the agent's code, so the hosts that they reach are effects too.
-  const run: Sandbox['run'] = (request) =>
-    sandbox.run({
-      onHost: (host) => noteEffect(session, { kind: 'network', detail: `${host}, reached by ${request.command}` }),
-      ...request,
-    });
-  const shared = { task: ledger.id, sandbox: { ...sandbox, run }, signal, onProgress };
+  const shared = { task: ledger.id, sandbox: watchedSandbox(sandbox, session), signal, onProgress };
   const harness: RoundContext['harness'] = {
     workspace,
     ledger,

@@ -1,10 +1,12 @@
+import { exec } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { finish } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, shell, supervised } from '../../fixtures/project.ts';
-import { writeFiles } from '../../fixtures/repository.ts';
-import { eventually, loopbackServer, sleeper } from '../../fixtures/sandbox.ts';
+import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
+import { eventually, loopbackServer, setEnvironment, sleeper } from '../../fixtures/sandbox.ts';
 
 const RUN = ['run', 'Make add add.', '--no-model', '--json'];
 const paths = (task) => task.files.map(({ path }) => path);
@@ -145,4 +147,27 @@ test("a task runs none of the user's git hooks, and its set-up and agent cannot 
   expect([gitState(), existsSync(marker)]).toEqual([before, false]);
   git('checkout', '-q', '-b', 'other');
   expect(existsSync(marker)).toBe(true);
+});
+
+test("a command's own Unix socket is refused with advice, and allowing it opens none of the machine's", async () => {
+  const own = `node -e "require('net').createServer().listen(process.env.TMPDIR + '/s', () => (console.log('bound'), process.exit()))"`;
+  const { fix, server, supervisor, commit, folder, resultsOf } = await supervised();
+  // One lies in the temp folder, and one in a folder that is open for reading.
+  const elsewhere = temporaryFolder();
+  setEnvironment({ COUNTERSIGN_SANDBOX_READ: elsewhere });
+  const sockets = [folder, elsewhere].map((place) => join(place, 's'));
+  const decoys = await Promise.all(sockets.map((path) => loopbackServer({ path })));
+  const tries = sockets.map((path) => `curl -s --noproxy '*' --unix-socket ${path} http://decoy/`).join('; ');
+  server.script.implementer = [shell(`${own}; ${tries}; touch .git/mark ${elsewhere}/mark; ls .git/mark`), finish()];
+
+  expect((await fix()).notices).toEqual([expect.stringContaining('"unixSockets": true')]);
+  commit(policyFile({ unixSockets: true }));
+  await supervisor.trustPolicy((await supervisor.plan()).consent.hash);
+  expect(await fix()).toMatchObject({ notices: [], sandbox: { sandboxed: true, unixSockets: true } });
+
+  expect(resultsOf().map((output) => /^bound$/m.test(output))).toEqual([false, true]);
+  expect(resultsOf()[1]).not.toMatch(/^\.git\/mark$/m);
+  expect([decoys.flatMap(({ requests }) => requests), readdirSync(elsewhere)]).toEqual([[], ['s']]);
+  await promisify(exec)(tries);
+  expect(decoys.flatMap(({ requests }) => requests)).toEqual(['/', '/']);
 });

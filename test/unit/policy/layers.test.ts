@@ -23,6 +23,7 @@ const file = optional({
   tools: optional({ implementer: optional({ shell: permission, edit: permission }) }),
   budget: optional({ usd: fc.nat(5) }),
   sandbox: fc.constantFrom('required', 'preferred'),
+  unixSockets: fc.boolean(),
 });
 
 /** How strictly a policy rules on a fixed set of questions. Higher is stricter. */
@@ -38,6 +39,7 @@ function strictness(rules, sandboxed) {
   return [
     ...rulings.map((ruling) => ['allow', 'ask', 'deny'].indexOf(ruling.permission)),
     -rules.budget.usd,
+    Number(!rules.unixSockets),
     Number(rules.sandbox === 'required'),
   ];
 }
@@ -103,6 +105,7 @@ describe('consent', () => {
     [{ roles: { challenger: { network: { allow: ['example.com'] } } } }, 'reach example.com'],
     [{ paths: { reveal: ['.env'] } }, 'read `.env`'],
     [{ budget: { usd: 20 } }, 'usd is 20'],
+    [{ unixSockets: true }, 'Unix sockets'],
     [check({ sandbox: false }), 'outside the sandbox'],
     [check({ start: 'up\r\x1b[2K' }), 'starts a service with `up\\x0d\\x1b[2K`'],
     [check({ stop: 'down' }), 'stops a service'],
