@@ -32,6 +32,11 @@ const rules = [
     to: { path: packages('vscode') },
   },
   {
+    name: 'the-core-stays-out-of-the-extension-host',
+    from: { path: inside(['extension']), pathNot: '^src/extension/core/main[.]ts$' },
+    to: { path: inside(['supervisor', 'workspace', 'git', 'sandbox']), dependencyTypesNot: ['type-only'] },
+  },
+  {
     name: 'record-imports-only-zod',
     from: { path: inside(['record']) },
     to: { pathNot: [inside(['record']), packages('zod')] },
@@ -49,7 +54,7 @@ const rules = [
   { name: 'webview-has-no-node', from: { path: '^webview-ui/' }, to: { dependencyTypes: ['core'] } },
   {
     name: 'only-git-and-sandbox-start-processes',
-    from: { pathNot: inside(['git', 'sandbox']) },
+    from: { pathNot: [inside(['git', 'sandbox']), '^src/extension/core/process[.]ts$'] },
     to: { path: packages('child_process', 'simple-git') },
   },
   // Types vanish from the bundle, so a cycle through one cannot break loading.

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ASSETS } from './assets.mjs';
 import { FOR_NODE, bundle, bundleScript } from './bundle.mjs';
+import { bundleExtension } from './extension-bundle.mjs';
 import { providePackages } from './setup/packages.mjs';
 import { ROOT } from './setup/paths.mjs';
 import { main } from './setup/run.mjs';
@@ -34,9 +35,13 @@ await main(async () => {
   await Promise.all(ASSETS.map(([from, to]) => copy(`node_modules/${from}`, to)));
   await Promise.all([
     has('src/cli/main.ts') && buildCommandLine(),
+    bundleExtension(DIST),
     bundle({
       ...FOR_NODE,
-      entryPoints: present({ extension: 'src/extension/activate.ts', 'sandbox-host': 'src/sandbox/host/main.ts' }),
+      entryPoints: present({
+        core: 'src/extension/core/main.ts',
+        'sandbox-host': 'src/sandbox/host/main.ts',
+      }),
       outdir: DIST,
     }),
     bundle({

@@ -1,5 +1,6 @@
-// Runs test/host/index.ts in a real extension host that has the sample project open. `npm test -- host` calls it.
-import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+// node scripts/host-tests.mjs VSCODE [ENTRY] runs test/host/index.ts, or another entry, in a real extension host that
+// has the sample project open. `npm test -- host` calls it.
+import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runTests } from '@vscode/test-electron';
@@ -9,19 +10,22 @@ import { Problem, main, run } from './setup/run.mjs';
 
 await main(async () => {
   const extensionTestsPath = join(OUTPUT, 'bundles/host-tests.js');
-  await bundle({ ...FOR_NODE, entryPoints: ['test/host/index.ts'], outfile: extensionTestsPath });
+  await bundle({ ...FOR_NODE, entryPoints: [process.argv[3] ?? 'test/host/index.ts'], outfile: extensionTestsPath });
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cs-host-')));
   try {
     const workspace = join(folder, 'sample-shop');
     await run(process.execPath, ['dist/cli.js', 'sample', workspace], { capture: true, name: 'Making the sample' });
     cpSync(join(ROOT, 'test/fixtures/model-provider'), join(folder, 'extensions/model-provider'), { recursive: true });
+    // With a workspace file, a test can add a folder without restarting the extension host.
+    const workspaceFile = join(folder, 'shop.code-workspace');
+    writeFileSync(workspaceFile, JSON.stringify({ folders: [{ path: 'sample-shop' }] }));
     await runTests({
       vscodeExecutablePath: process.argv[2],
       extensionDevelopmentPath: ROOT,
       extensionTestsPath,
       extensionTestsEnv: { COUNTERSIGN_HOME: join(folder, 'state'), VSCODE_CLI: '1' },
       launchArgs: [
-        workspace,
+        workspaceFile,
         `--user-data-dir=${join(folder, 'data')}`,
         `--extensions-dir=${join(folder, 'extensions')}`,
       ],

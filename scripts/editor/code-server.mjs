@@ -87,6 +87,7 @@ export async function startCodeServer({
     await stop();
     throw new Problem(`${log}code-server did not start. Remove .tools to have it installed again.`);
   }
-  const urlOf = (folder) => `${origin}/?folder=${encodeURIComponent(folder)}`;
+  const urlOf = (path) =>
+    `${origin}/?${path.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${encodeURIComponent(path)}`;
   return { origin, urlOf, ended, stop, log: () => log };
 }

@@ -1,35 +1,43 @@
 import * as vscode from 'vscode';
+import { provideQuickFixes } from './brief/origins.ts';
 import { registerCommands } from './commands/register.ts';
 import { runRequest } from './commands/task-actions.ts';
+import { provideFrozenFiles } from './diff/frozen-files.ts';
+import { Threads } from './diff/threads.ts';
+import { Walk } from './diff/walk.ts';
 import type { Editor } from './editor.ts';
-import { provideFrozenFiles } from './frozen-files.ts';
 import { Models } from './models.ts';
 import { ReviewPanels } from './panel/review-panels.ts';
 import { Repositories } from './repositories.ts';
-import { showSidebar } from './sidebar.ts';
-
-let opened: Repositories | undefined;
+import { showProblems } from './tasks/problems.ts';
+import { showSidebar } from './tasks/sidebar.ts';
+import { showStatusBar } from './tasks/status-bar.ts';
+import { TaskList } from './tasks/task-list.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
-  const assets = context.asAbsolutePath('dist');
   const models = new Models(context.secrets);
-  const repositories = new Repositories(assets, models);
+  const repositories = new Repositories(context.asAbsolutePath('dist'), models);
+  const tasks = new TaskList(repositories);
   const panels = new ReviewPanels(context.extensionUri, repositories, (address, request) =>
     runRequest(editor, address, request),
   );
-  const editor: Editor = { context, assets, models, repositories, panels };
+  const threads = new Threads(repositories, tasks);
+  const walk = new Walk(panels, threads, tasks);
+  const editor: Editor = { context, models, repositories, tasks, panels, threads, walk };
   context.subscriptions.push(
+    repositories,
+    tasks,
     panels,
+    threads,
+    walk,
     registerCommands(editor),
-    showSidebar(repositories),
+    showSidebar(repositories, tasks),
+    showStatusBar(tasks),
+    showProblems(repositories, tasks),
     provideFrozenFiles(repositories),
+    provideQuickFixes(),
     vscode.workspace.onDidChangeWorkspaceFolders(() => repositories.refresh()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => repositories.refresh()),
   );
-  opened = repositories;
   void repositories.refresh();
-}
-
-export async function deactivate(): Promise<void> {
-  await opened?.close();
 }

@@ -2,18 +2,22 @@ import type * as vscode from 'vscode';
 import type { TreeId } from '../record/change.ts';
 import type { Task } from '../record/task.ts';
 import type { Supervisor } from '../supervisor/supervisor.ts';
+import type { Threads } from './diff/threads.ts';
+import type { Walk } from './diff/walk.ts';
 import type { Models } from './models.ts';
 import type { ReviewPanels } from './panel/review-panels.ts';
 import type { Repositories } from './repositories.ts';
+import type { TaskList } from './tasks/task-list.ts';
 
 /** What this window has for commands to work with. */
 export interface Editor {
   context: vscode.ExtensionContext;
-  /** The folder of the built product. */
-  assets: string;
   models: Models;
   repositories: Repositories;
+  tasks: TaskList;
   panels: ReviewPanels;
+  threads: Threads;
+  walk: Walk;
 }
 
 /** A task that the person is acting on. */

@@ -9,6 +9,8 @@ export interface Offer {
 }
 
 const SET_KEY: Offer = { title: 'Set API Key', command: 'countersign.setApiKey' };
+const SET_UP: Offer = { title: 'Set Up a Model', command: 'countersign.setUpModel' };
+const CHOOSE: Offer = { title: 'Choose Model', command: 'countersign.chooseModel' };
 const SETTINGS: Offer = { title: 'Open Settings', command: 'workbench.action.openSettings', args: ['countersign'] };
 const SAMPLE: Offer = { title: 'Open the Sample', command: 'countersign.openSample' };
 const DOCTOR: Offer = { title: 'Run Doctor', command: 'countersign.doctor' };
@@ -18,10 +20,19 @@ const NEXT_STEPS: Record<string, Offer[]> = {
   'no-repository': [{ title: 'Open Source Control', command: 'workbench.view.scm' }, SAMPLE],
   'no-git': [DOCTOR],
   'no-sandbox': [DOCTOR],
-  'no-key': [SET_KEY, SAMPLE],
+  'no-key': [SET_UP, SAMPLE],
+  'no-model': [SET_UP],
+  'no-agent': [SET_UP],
+  'no-login': [SET_UP],
   'key-rejected': [SET_KEY],
-  'unknown-model': [SETTINGS],
-  'bad-endpoint': [SETTINGS],
+  'bad-endpoint': [SET_UP],
+  'unknown-model': [CHOOSE],
+  'no-tools': [CHOOSE],
+  'quota-exceeded': [CHOOSE],
+  'consent-refused': [CHOOSE],
+  'bad-prices': [{ title: 'Edit Model Prices', command: 'countersign.editPrices' }],
+  'bad-setting': [SETTINGS],
+  'no-branch': [{ title: 'Fetch', command: 'git.fetch' }],
   restricted: [{ title: 'Manage Workspace Trust', command: 'workbench.trust.manage' }],
 };
 

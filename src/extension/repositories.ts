@@ -2,15 +2,19 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { TaskAddress } from '../record/panel.ts';
-import { type Host, Supervisor } from '../supervisor/supervisor.ts';
+import type { Host, Supervisor } from '../supervisor/supervisor.ts';
+import { pathIn } from './checkout-paths.ts';
+import { type Core, type CoreProcess, startCore } from './core/process.ts';
 import type { Models } from './models.ts';
 import { notify, plain } from './notify.ts';
 import { unsavedBuffers } from './unsaved.ts';
 
 const NO_FOLDER = new Failure('usage', 'no-folder', 'Countersign works in a git repository. Open its folder first.');
 
+const MOST_RESTARTS = 3;
+
 /** One supervisor for each repository among the window's folders. */
-export class Repositories {
+export class Repositories implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<TaskAddress | undefined>();
   /** Fires with the task that changed, or with nothing when the repositories have. */
   readonly onDidChange = this.changes.event;
@@ -18,19 +22,38 @@ export class Repositories {
   problem: Failure | undefined;
   private readonly supervisors = new Map<string, Supervisor>();
   private readonly host: Host;
+  private process: CoreProcess | undefined;
+  private crashes = 0;
   private settled: Promise<void> = Promise.resolve();
 
   constructor(assets: string, models: Models) {
     this.host = {
       assets,
       attended: true,
-      model: (id) => models.open(id),
+      async model(choice) {
+        // A plain object, whatever the provider made, so that it can be lent to the core's process.
+        const model = await models.open(choice);
+        return { ...model, respond: (request) => model.respond(request) };
+      },
+      modelChoices: () => models.choices(),
       unsavedFiles: () => unsavedBuffers().map(({ uri }) => uri.fsPath),
       onRecovery: (message) => notify('warning', message),
-      get readOnly() {
-        return !vscode.workspace.isTrusted;
-      },
     };
+  }
+
+  /** Its process starts when it is first needed. */
+  core(): Promise<Core> {
+    const host = { ...this.host, readOnly: !vscode.workspace.isTrusted };
+    return (this.process ??= startCore(host, (failure) => this.restart(failure))).core;
+  }
+
+  private restart(failure: Failure): void {
+    this.process = undefined;
+    this.supervisors.clear();
+    this.problem = failure;
+    notify('error', `${failure.message} A task that was running shows as interrupted, and can be resumed.`);
+    if (++this.crashes <= MOST_RESTARTS) void this.refresh();
+    else this.changes.fire(undefined);
   }
 
   /** Looks at the window's folders again. Supervisors that are still wanted keep their running tasks. */
@@ -45,7 +68,9 @@ export class Repositories {
     this.problem = folders.length ? undefined : NO_FOLDER;
     for (const { uri } of folders) {
       try {
-        wanted.add(await this.adopt(await Supervisor.open(uri.fsPath, this.host)));
+        const core = await this.core();
+        if (vscode.workspace.isTrusted) await core.trust();
+        wanted.add(await this.adopt(await core.open(uri.fsPath)));
       } catch (error) {
         this.problem = error instanceof Failure ? error : new Failure('incomplete', 'not-opened', messageOf(error));
       }
@@ -87,18 +112,31 @@ export class Repositories {
     throw this.problem ?? new Failure('usage', 'no-folder', `${root} is not open in this window. Open it first.`);
   }
 
-  /** The repository to work in. Undefined if there are several and the person cancels. */
-  async pick(): Promise<Supervisor | undefined> {
+  /** The repository that holds `file`, or else the one to work in. Undefined if the person cancels the choice. */
+  async pick(file?: vscode.Uri): Promise<Supervisor | undefined> {
     if (!(await this.all()).length) await this.refresh();
     const all = await this.all();
     if (!all.length) throw this.problem ?? NO_FOLDER;
+    const holding = (uri: vscode.Uri | undefined) =>
+      all.filter(({ root }) => uri && pathIn(root, uri) !== undefined).sort((a, b) => b.root.length - a.root.length);
+    if (file) {
+      const [innermost] = holding(file);
+      if (innermost) return innermost;
+      throw new Failure('usage', 'outside', `${basename(file.path)} is not a file of this window's repositories.`);
+    }
     if (all.length === 1) return all[0];
-    const items = all.map((one) => ({ label: plain(basename(one.root)), description: plain(one.root), one }));
+    const likeliestFirst = new Set([...holding(vscode.window.activeTextEditor?.document.uri), ...all]);
+    const items = [...likeliestFirst].map((one) => ({
+      label: plain(basename(one.root)),
+      description: plain(one.root),
+      one,
+    }));
     return (await vscode.window.showQuickPick(items, { placeHolder: 'Which repository?' }))?.one;
   }
 
-  /** Stops the tasks that this window runs, keeping their work. */
-  async close(): Promise<void> {
-    await Promise.all((await this.all()).map((supervisor) => supervisor.close()));
+  /** The tasks that this window runs end with the core's process. Their work is kept, and they can be resumed. */
+  dispose(): void {
+    this.process?.end();
+    this.changes.dispose();
   }
 }

@@ -1,5 +1,6 @@
-import type { TaskAction, TaskView } from '../record/panel.ts';
-import { isRunning, type Task, type TaskState, type Verdict } from '../record/task.ts';
+import { awaitsChallenge } from '../record/finding.ts';
+import type { TaskAction, TaskAddress, TaskView } from '../record/panel.ts';
+import { isRunning, type Round, type Task, type TaskState, type Verdict } from '../record/task.ts';
 import { shorten } from '../record/text.ts';
 
 type Status = TaskView['status'];
@@ -39,6 +40,14 @@ export function titleOf({ brief }: Task): string {
   return shorten(brief.goal.replace(/\s+/g, ' '), 200);
 }
 
+export function keyOf({ root, id }: TaskAddress): string {
+  return `${root}/${id}`;
+}
+
+export function roundOf(task: Task, round: number): Round {
+  return task.earlierRounds.find((one) => one.round === round) ?? task;
+}
+
 export function needsPerson({ state }: Task): boolean {
   return ['waiting', 'interrupted', 'awaiting-decision'].includes(state);
 }
@@ -49,12 +58,14 @@ type Offered = [action: TaskAction, label: string] | false;
 function retries(task: Task): Offered[] {
   const fix = task.kind === 'fix';
   const changed = task.files.length > 0;
+  const unreviewed = task.lenses.some(({ status }) => status === 'incomplete') || task.findings.some(awaitsChallenge);
   if (task.agents.some(({ exit }) => exit === 'budget') && task.verdict !== 'clear') {
     return [['extendBudget', 'Extend Budget…']];
   }
   if (task.origin === 'subset') return [['recheck', 'Back to the Whole Change']];
   return [
     fix && changed && isUnfinished(task) && ['resume', 'Resume'],
+    unreviewed && ['retryLenses', 'Retry Unfinished Lenses'],
     changed && task.verdict === 'incomplete' && ['recheck', 'Check Again'],
     fix && !changed && ['redo', 'Try Again'],
   ];
@@ -67,10 +78,14 @@ export function isUnfinished({ agents }: Task): boolean {
 function offers(task: Task): Offered[] {
   const fix = task.kind === 'fix';
   const last = task.decisions.at(-1);
+  const handOver: Offered = !fix &&
+    !task.cleanedUp &&
+    task.findings.length + task.comments.length > 0 && ['sendBack', 'Send Back…'];
+  const implementing = task.agents.some(({ role, exit }) => role === 'implementer' && exit === null);
   switch (task.state) {
     case 'awaiting-decision':
       return [
-        ['accept', (fix ? 'Accept' : 'Approve') + (task.verdict === 'clear' ? '' : '…')],
+        ['accept', fix ? 'Accept…' : 'Approve…'],
         ['reject', fix ? 'Reject' : 'Request Changes…'],
         ['sendBack', 'Send Back…'],
         ...retries(task),
@@ -86,13 +101,17 @@ function offers(task: Task): Offered[] {
     case 'no-change':
       return retries(task);
     case 'accepted':
-      return [Boolean(last && 'written' in last && last.written) && ['rollback', 'Roll Back']];
+      return [Boolean(last && 'written' in last && last.written) && ['rollback', 'Roll Back'], handOver];
     case 'rejected':
-      return [!task.cleanedUp && task.files.length > 0 && ['reopen', 'Reopen']];
+      return [!task.cleanedUp && task.files.length > 0 && ['reopen', 'Reopen'], handOver];
     case 'rolled-back':
       return [['undoRollback', 'Undo Rollback']];
     default:
-      return [['stop', 'Stop'], task.state === 'implementing' && !task.brief.agent && ['sendNote', 'Send a Note…']];
+      return [
+        ['stop', 'Stop'],
+        implementing && !task.brief.agent && ['sendNote', 'Send a Note…'],
+        task.scratch !== null && ['openTerminal', 'Open Terminal'],
+      ];
   }
 }
 

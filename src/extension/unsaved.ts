@@ -1,9 +1,8 @@
-import { realpathSync } from 'node:fs';
-import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { Failure } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
+import { pathIn } from './checkout-paths.ts';
 import { choose } from './notify.ts';
 
 type Buffer = vscode.TextDocument | vscode.NotebookDocument;
@@ -13,21 +12,11 @@ export function unsavedBuffers(): Buffer[] {
   return [...textDocuments, ...notebookDocuments].filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
 }
 
-/** A repository's root is a real path, while the folder may have been opened through a link. */
-function pathIn(root: string, { fsPath }: vscode.Uri): RepoPath {
-  let file = fsPath;
-  try {
-    file = realpathSync.native(fsPath);
-  } catch {
-    // The buffer's file is gone from the disk, so it keeps the name that the editor has for it.
-  }
-  return relative(root, file).split(sep).join('/');
-}
-
 function unsavedIn(root: string) {
-  return unsavedBuffers()
-    .map((buffer) => ({ buffer, path: pathIn(root, buffer.uri) }))
-    .filter(({ path }) => !/^(\.\.\/|[a-z]:)/i.test(path));
+  return unsavedBuffers().flatMap((buffer) => {
+    const path = pathIn(root, buffer.uri);
+    return path === undefined ? [] : { buffer, path };
+  });
 }
 
 export async function save(buffers: Buffer[]): Promise<void> {

@@ -76,7 +76,8 @@ async function write(
   event: (written: Written) => Event,
 ): Promise<void> {
   const { workspace, host } = desk;
-  const files = await Promise.all((host.unsavedFiles?.() ?? []).map((file) => realpath(file).catch(() => file)));
+  const buffers = (await host.unsavedFiles?.()) ?? [];
+  const files = await Promise.all(buffers.map((file) => realpath(file).catch(() => file)));
   const unsaved = files.map((file) => relative(workspace.root, file).split(sep).join('/'));
   const record = async (written: Written) => {
     await ledger.append(event(written));

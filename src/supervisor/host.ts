@@ -19,9 +19,9 @@ export interface Host {
   /** Rejects with the code `no-key` when there is none. */
   model(choice: ModelChoice): Promise<Model>;
   /** The user's own choices, for whatever a brief leaves open. */
-  modelChoices?(): ModelChoices;
+  modelChoices?(): ModelChoices | Promise<ModelChoices>;
   /** Absolute paths of the files with unsaved edits. */
-  unsavedFiles?(): string[];
+  unsavedFiles?(): string[] | Promise<string[]>;
   /** Hears what became of an accept or a rollback that a crash cut short. */
   onRecovery?(message: string): void;
   /** Restricted Mode: nothing runs or is written, and old tasks can be read. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type PageRange, readPage, searchText } from '../evidence/pages.ts';
+import { type Branch, listBranches } from '../git/branches.ts';
 import { userName } from '../git/checkout.ts';
 import { stateHome } from '../ledger/home.ts';
 import type { CommandRuling } from '../policy/command.ts';
@@ -245,6 +246,10 @@ export class Supervisor {
   }
 
   // Rules and records.
+
+  branches(): Promise<Branch[]> {
+    return listBranches(this.root);
+  }
 
   plan(): Promise<Plan> {
     return planFor(this.desk);

@@ -1,17 +1,37 @@
-import { describe } from 'vitest';
-import { deciding } from './deciding.ts';
-import { delegating } from './delegating.ts';
-import { keyless } from './keyless.ts';
-import { openShop } from './shop.ts';
+import { afterAll, afterEach, beforeAll, beforeEach, describe } from 'vitest';
+import { developer } from './developer.ts';
+import { lead } from './lead.ts';
+import { newcomer } from './newcomer.ts';
+import { reviewer } from './reviewer.ts';
+import { sampleShop } from './shop.ts';
 
 // A window takes long to start, so all journeys share one, in this order: it begins untrusted and without a key.
-const shop = openShop();
-describe('without a key', () => {
-  keyless(shop);
+const shop = sampleShop();
+beforeAll(() => shop.open({ restricted: true }));
+beforeEach(shop.reset);
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);
+  await shop.ui.clear();
 });
-describe('delegating', () => {
-  delegating(shop);
+afterAll(shop.close);
+
+describe('a newcomer', () => {
+  newcomer(shop);
 });
-describe('deciding', () => {
-  deciding(shop);
+
+describe('with a key', () => {
+  beforeAll(async () => {
+    await shop.ui.run('Countersign: Set API Key');
+    await shop.ui.answer('Set API Key', shop.model.key);
+    await shop.ui.notification('key is saved').waitFor();
+  });
+  describe('a developer', () => {
+    developer(shop);
+  });
+  describe('a reviewer', () => {
+    reviewer(shop);
+  });
+  describe('a lead', () => {
+    lead(shop);
+  });
 });

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { cleanEnvironment } from '../../scripts/setup/environment.mjs';
 import { openEditor } from '../fixtures/editor.ts';
 import { call, startMessagesServer } from '../fixtures/messages-server.ts';
@@ -27,10 +26,13 @@ test('three pens', () => assert.equal(cartTotal([{ price: 1.1, quantity: 3 }]), 
   }),
 ];
 
-export type Shop = ReturnType<typeof openShop>;
+/** Markup and a command link, which must stay text wherever they are shown. */
+export const HOSTILE = '<img src="x"> ![i](http://127.0.0.1:9/i.png) [run](command:workbench.action.newWindow) $(bug)';
 
-/** The sample shop in one window with the packaged extension, and a scripted model on loopback. Each test finds it clean. */
-export function openShop() {
+export type Shop = ReturnType<typeof sampleShop>;
+
+/** The sample shop in one window with the packaged extension, and a scripted model on loopback. */
+export function sampleShop() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cs-shop-')));
   const root = join(folder, 'sample-shop');
   const COUNTERSIGN_HOME = join(folder, 'state');
@@ -57,8 +59,7 @@ export function openShop() {
     newest: () => cli('list')[0],
     async delegate(goal) {
       await shop.ui.run('Countersign: Delegate a Fix');
-      await shop.ui.answer('Delegate a Fix (1/2)', goal);
-      await shop.ui.answer('Delegate a Fix (2/2)');
+      await shop.ui.answer('Delegate a Fix', goal);
     },
     /** Runs a fix from the command line, with a shell command as its implementer, and opens it in the window. */
     async openFix(goal, command, ...flags) {
@@ -69,9 +70,12 @@ export function openShop() {
       await shop.ui.panel.getByRole('heading', { name: goal }).waitFor();
       return shop.newest();
     },
+    open,
+    reset,
+    close,
   };
 
-  beforeAll(async () => {
+  async function open(options = {}) {
     execFileSync(process.execPath, cliArgs(['sample', root]), { env });
     git('config', 'user.name', 'Tester');
     git('config', 'user.email', 'tester@example.com');
@@ -83,30 +87,31 @@ export function openShop() {
       'files.simpleDialog.enable': true,
       'workbench.reduceMotion': 'on',
       'editor.minimap.enabled': false,
+      'remote.autoForwardPorts': false,
     };
-    editor = await openEditor({ folder: root, env: { COUNTERSIGN_HOME }, settings, restricted: true });
-    editor.page.setDefaultTimeout(Number(process.env.UI_TIMEOUT ?? 90_000));
+    editor = await openEditor({
+      folder: root,
+      env: { COUNTERSIGN_HOME },
+      ...options,
+      settings: { ...settings, ...options.settings },
+    });
     shop.ui = workbench(editor);
     await shop.ui.page.locator('.activitybar').getByRole('tab', { name: 'Countersign' }).click();
-  });
+  }
 
-  beforeEach(() => {
+  /** The shop as it was first committed, and a model with no script. */
+  function reset() {
     git('reset', '-q', '--hard', 'start');
     git('clean', '-qfd');
     shop.model.requests.length = 0;
     for (const agent of Object.keys(shop.model.script)) delete shop.model.script[agent];
-  });
+  }
 
-  afterEach(async ({ task }) => {
-    if (task.result?.state === 'fail')
-      await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);
-    await shop.ui.clear();
-  });
-
-  afterAll(async () => {
+  async function close() {
     await editor?.close();
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     await shop.model?.close();
-  });
+  }
+
   return shop;
 }

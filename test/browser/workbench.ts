@@ -6,20 +6,17 @@ export function workbench({ page, command, screenshot }) {
   const panel = page.locator('iframe.webview.ready:visible').contentFrame().frameLocator('#active-frame');
   const see = (within: Locator, text: string | RegExp) => within.filter({ hasText: text }).first().waitFor();
 
-  async function palette(text: string, entry: string) {
-    // A webview or a closing dialog can swallow the key, so the click first gives the workbench the focus.
-    await page.locator('.part.statusbar').click();
-    await page.keyboard.press('F1');
-    await input.locator('input').fill(text);
-    await input.locator('.monaco-list-row').filter({ hasText: entry }).first().click();
-  }
-
   return {
     page,
     panel,
     run: command,
     screenshot,
-    openFile: (name: string) => palette(name, name),
+    async openFile(name: string) {
+      await command('Go to File...');
+      await input.locator('input').fill(name);
+      await input.locator('.monaco-list-row').filter({ hasText: name }).first().click();
+      await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+    },
     /** Waits for the prompt with this title, and answers it. Without `text` it takes what is offered. */
     async answer(title: string, text?: string) {
       await see(input.locator('.quick-input-title:visible'), title);
@@ -41,9 +38,16 @@ export function workbench({ page, command, screenshot }) {
     tab: (name: string) => panel.getByRole('tab', { name }).click(),
     seeStatus: (label: string) => see(panel.getByRole('status'), label),
     seeInPanel: (text: string | RegExp) => see(panel.locator('body'), text),
+    /** Goes through the checklist. A change that is not clear takes a `reason`. */
+    async accept(reason?: string) {
+      const checklist = panel.getByRole('dialog');
+      if (reason) await checklist.getByRole('textbox').fill(reason);
+      await checklist.getByRole('button', { name: /^(Accept|Approve)( Anyway)?$/ }).click();
+    },
+    thread: (text: string | RegExp) => page.locator('.review-widget:visible').filter({ hasText: text }).first(),
+    seeInStatusBar: (text: string | RegExp) => see(page.locator('.statusbar-item'), text),
     /** Types at the end of a line of the active editor, and leaves the buffer unsaved. */
     async typeAt(line: number, text: string) {
-      await page.locator('.editor-instance .monaco-editor.focused').waitFor();
       await page.keyboard.press('Control+G');
       await input.locator('input').fill(`:${line}`);
       await page.keyboard.press('Enter');
@@ -59,7 +63,8 @@ export function workbench({ page, command, screenshot }) {
     async clear() {
       await page.keyboard.press('Escape');
       await command('View: Close All Editors');
-      await command('Notifications: Clear All Notifications');
+      if (await page.locator('.notification-toast').count()) await command('Notifications: Clear All Notifications');
+      if (await page.locator('.part.panel').isVisible()) await command('View: Toggle Panel Visibility');
     },
   };
 }

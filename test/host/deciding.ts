@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { until } from './shop.ts';
+import { until } from './until.ts';
 
 /** Thirty numbered lines, some of them replaced. */
 export function lines(replaced = {}) {
@@ -48,6 +48,18 @@ export const deciding = {
     shop.person.will([/Save 1 file first/, 'Save and Continue']);
     await shop.act('rollback', task);
     assert.equal(shop.read('unsaved.txt'), lines({ 5: 'later', 20: 'mine' }));
+  },
+
+  async 'a checkout that has moved on is checked as merged before it is written'(shop) {
+    shop.write({ 'list.txt': lines() });
+    const task = await shop.fix(writes(lines({ 2: 'theirs' })));
+    shop.write({ 'list.txt': lines({ 20: 'mine' }) });
+    shop.person.will([/has moved on/, 'Check the Merged Tree First']);
+    await shop.act('accept', task);
+    assert.equal((await shop.ended(2)).origin, 'merged');
+    assert.equal(shop.read('list.txt'), lines({ 20: 'mine' }));
+    await shop.act('accept', task);
+    assert.equal(shop.read('list.txt'), lines({ 2: 'theirs', 20: 'mine' }));
   },
 
   async 'a conflict writes nothing until it is resolved in a draft, and rolls back to the own edit'(shop) {

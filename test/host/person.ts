@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+
+export const BUTTON = Symbol('button');
 
 /**
  * Answers the extension's dialogs and prompts from a script. VS Code refuses modal dialogs in host tests, and a test
@@ -25,10 +28,32 @@ export class Person {
       const answer = this.#next(`${title}\n${prompt}`);
       return answer === true ? value : answer;
     };
-    window.showQuickPick = async (items, { title, placeHolder }) => {
-      const label = this.#next(`${title}\n${placeHolder}`);
-      return label && (await items).find((item) => item.label.includes(label));
+    window.showQuickPick = async (offered, { title, placeHolder, canPickMany }) => {
+      const items = await offered;
+      const rows = items.map(({ label, description }) => `${label} ${description ?? ''}`);
+      const answer = this.#next([title, placeHolder, ...rows].join('\n'));
+      const find = (text) => items.find(({ label, kind }) => !kind && label.includes(text));
+      if (answer === true) return items.filter(({ picked }) => picked);
+      return answer && (canPickMany ? answer.map(find) : find(answer));
     };
+    window.showSaveDialog = async ({ title }) => vscode.Uri.file(this.#next(title));
+    window.createInputBox = () => this.#inputBox();
+  }
+
+  /** It is answered once it is no longer busy. An answer of `BUTTON` presses its button. */
+  #inputBox() {
+    const on = {};
+    const events = ['Accept', 'Hide', 'TriggerButton', 'ChangeValue'];
+    const box = Object.fromEntries(events.map((name) => [`onDid${name}`, (listener) => (on[name] = listener)]));
+    let disposed = false;
+    const show = async () => {
+      while (box.busy && !disposed) await sleep(20);
+      if (disposed) return;
+      const answer = this.#next(`${box.title}\n${box.value}\n${box.prompt}`);
+      if (typeof answer === 'string') box.value = answer;
+      on[answer === undefined ? 'Hide' : answer === BUTTON ? 'TriggerButton' : 'Accept']();
+    };
+    return Object.assign(box, { show, dispose: () => (disposed = true) });
   }
 
   /** Each step is `[pattern of the question, answer]`. No answer cancels, and `true` takes the text on offer. */

@@ -1,21 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { anthropicModel } from '../../src/models/anthropic.ts';
+import { isRunning } from '../../src/record/task.ts';
 import { Supervisor } from '../../src/supervisor/supervisor.ts';
+import { startMessagesServer } from '../fixtures/messages-server.ts';
 import { Person } from './person.ts';
-
-const WAIT_LIMIT_MS = 90_000;
-
-/** Waits until `look` gives something truthy, and gives that. */
-export async function until(look) {
-  for (const end = Date.now() + WAIT_LIMIT_MS; Date.now() < end; await sleep(50)) {
-    const found = await look();
-    if (found) return found;
-  }
-  throw new Error(`This never came true: ${look}`);
-}
+import { until } from './until.ts';
 
 /** The sample shop in the window, the extension's commands, and a second supervisor that reads the same ledgers. */
 export class Shop {
@@ -29,7 +21,14 @@ export class Shop {
     shop.git('config', 'user.name', 'Tester');
     shop.git('config', 'user.email', 'tester@example.com');
     shop.git('tag', 'start');
-    shop.supervisor = await Supervisor.open(shop.root, { assets: join(shop.extension.extensionPath, 'dist') });
+    shop.supervisor = await Supervisor.open(shop.root, {
+      assets: join(shop.extension.extensionPath, 'dist'),
+      model: async () => anthropicModel({ apiKey: shop.model.key, baseURL: shop.model.url }),
+    });
+    shop.model = await startMessagesServer();
+    await vscode.workspace.getConfiguration('countersign').update('baseUrl', shop.model.url, true);
+    shop.person.will([/Set API Key/, shop.model.key]);
+    await vscode.commands.executeCommand('countersign.setApiKey');
     return shop;
   }
 
@@ -42,6 +41,8 @@ export class Shop {
     this.git('reset', '-q', '--hard', 'start');
     this.git('clean', '-qfd');
     this.person.forget();
+    this.model.requests.length = 0;
+    for (const agent of Object.keys(this.model.script)) delete this.model.script[agent];
   }
 
   git = (...args) => execFileSync('git', args, { cwd: this.root, encoding: 'utf8', stdio: 'pipe' });
@@ -67,10 +68,20 @@ export class Shop {
     return (await this.supervisor.run({ goal: 'Change it', agent, noModel: true, noChecks: true, ...brief })).done;
   }
 
-  /** Runs one of the extension's commands on a task, and gives the task as it is afterwards. */
+  /** Runs one of the extension's commands on a task, and gives it as it is afterwards. An accept skips the checklist. */
   async act(action, { id }) {
-    await vscode.commands.executeCommand(`countersign.${action}`, { root: this.root, id });
+    const { resultTree: tree } = await this.supervisor.show(id);
+    await this.run(action, { root: this.root, id, tree, override: '' });
     return this.supervisor.show(id);
+  }
+
+  run(command, ...args) {
+    return vscode.commands.executeCommand(`countersign.${command}`, ...args);
+  }
+
+  /** The newest task, once its round has ended. */
+  ended(round = 1) {
+    return this.newest((task) => task.round === round && !isRunning(task));
   }
 
   /** The newest task, once it holds. */

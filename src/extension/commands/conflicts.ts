@@ -9,9 +9,10 @@ import { count } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import type { Resolution } from '../../workspace/apply.ts';
 import type { Subject } from '../editor.ts';
-import { choose, notify } from '../notify.ts';
+import { choose, notify, type Offer } from '../notify.ts';
 import { save } from '../unsaved.ts';
 import { again } from './rounds.ts';
+import { addressOf } from './subject.ts';
 
 type Conflicted = Awaited<ReturnType<Supervisor['preview']>>['conflicts'][number];
 
@@ -41,11 +42,15 @@ async function isResolved(draft: string, { current }: Conflicted): Promise<boole
   return markersIn(document.getText()) <= markersIn(new TextDecoder().decode(current));
 }
 
-/** The person's resolution of every conflict, or undefined if the write is not to go on now. */
+/**
+ * The person's resolution of every conflict, or undefined if the write is not to go on now. When they have edited the
+ * drafts, the command `action` takes it up again, with what they had `settled` before.
+ */
 export async function settleConflicts(
   subject: Subject,
   conflicts: Conflicted[],
   action: TaskAction,
+  settled = {},
 ): Promise<Resolution[] | undefined> {
   const drafts = conflicts.flatMap((conflict) => {
     const file = draftOf(subject, conflict);
@@ -61,20 +66,19 @@ export async function settleConflicts(
     RESOLVE,
     ...(action === 'accept' ? [REDO] : []),
   );
+  const finish = { title: 'Finish', command: `countersign.${action}`, args: [{ ...addressOf(subject), ...settled }] };
   if (choice === REDO) await again(subject, { origin: 'redo' });
-  if (choice === RESOLVE && drafts.length) await openDrafts(subject, drafts, action);
+  if (choice === RESOLVE && drafts.length) await openDrafts(drafts, finish);
   else if (choice === RESOLVE || choice === USE_DRAFTS) return collect(subject, conflicts);
   return undefined;
 }
 
-async function openDrafts(subject: Subject, drafts: { file: string; conflict: Conflicted }[], action: TaskAction) {
+async function openDrafts(drafts: { file: string; conflict: Conflicted }[], finish: Offer) {
   for (const { file, conflict } of drafts) {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     if (!existsSync(file)) await writeFile(file, conflict.marked!);
     await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
   }
-  const address = { root: subject.supervisor.root, id: subject.task.id };
-  const finish = { title: 'Finish', command: `countersign.${action}`, args: [address] };
   notify(
     'info',
     'Resolve the marked conflicts in this copy, then finish. Your checkout is untouched until then.',

@@ -1,22 +1,29 @@
 import * as vscode from 'vscode';
+import { z } from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { TaskAction } from '../../record/panel.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { explorerOrigin, type Origin, selectionOrigin } from '../brief/origins.ts';
 import type { Editor } from '../editor.ts';
 import { editPrices } from '../models/picker.ts';
 import { notify, reportingFailures } from '../notify.ts';
-import { showOverview } from '../panel/overview-panel.ts';
-import { createPolicy, explainCommand, runDoctor } from './policy.ts';
+import { LeadPanels } from '../panel/lead-panels.ts';
+import { findingCommands } from './findings.ts';
+import { createPolicy, runDoctor } from './policy.ts';
 import { cleanUp, exportAuditLog } from './records.ts';
-import { delegate, openSample, replay, reviewChanges } from './start.ts';
+import { delegate, openSample, replay, reviewBranch, reviewChanges } from './start.ts';
+import { answer } from './steering.ts';
+import { onTask } from './subject.ts';
 import { openTask, runTaskCommand } from './task-actions.ts';
 
-type Command = (target?: unknown) => unknown;
+type Command = (...args: unknown[]) => unknown;
+
+const Asked = z.object({ question: z.string() });
 
 /** The core refuses too. Refusing here saves the person from typing a goal first. */
 function trusted(command: Command): Command {
-  return () => {
-    if (vscode.workspace.isTrusted) return command();
+  return (...args) => {
+    if (vscode.workspace.isTrusted) return command(...args);
     throw new Failure('refused', 'restricted', 'Nothing runs in Restricted Mode. Trust this folder to go on.');
   };
 }
@@ -27,15 +34,33 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     const supervisor = await editor.repositories.pick();
     if (supervisor) await work(supervisor);
   };
+  const lead = new LeadPanels(editor);
+  const permissions = trusted(inRepository(({ root }) => lead.open(root, 'Permissions')));
   const commands: Record<string, Command> = {
-    delegate: trusted(inRepository((supervisor) => delegate(editor, supervisor))),
+    ...findingCommands(editor),
+    delegate: trusted(() => delegate(editor)),
+    delegateSelection: trusted(() => delegate(editor, selectionOrigin())),
+    delegateFiles: trusted((clicked, selected) => delegate(editor, explorerOrigin(clicked, selected))),
+    delegateProblem: trusted((origin) => delegate(editor, origin as Origin)),
+    reviewBranch: trusted(inRepository((supervisor) => reviewBranch(editor, supervisor))),
+    answer: (target) =>
+      onTask(
+        editor,
+        target,
+        ({ task }) => task.questions.length > 0,
+        (subject) => answer(subject, Asked.safeParse(target).data?.question),
+      ),
+    getStarted: () =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${editor.context.extension.id}#start`),
     replay: trusted(inRepository((supervisor) => replay(editor, supervisor))),
     review: trusted(inRepository((supervisor) => reviewChanges(editor, supervisor))),
     createPolicy: trusted(inRepository(createPolicy)),
-    explainCommand: trusted(inRepository(explainCommand)),
+    explainCommand: permissions,
+    permissions,
+    lensRecords: inRepository(({ root }) => lead.open(root, 'Lenses')),
     cleanUp: trusted(inRepository(cleanUp)),
     doctor: trusted(() => runDoctor(editor, output)),
-    overview: inRepository((supervisor) => showOverview(editor, supervisor)),
+    overview: inRepository(({ root }) => lead.open(root, 'Tasks')),
     exportAuditLog: inRepository(exportAuditLog),
     openTask: (target) => openTask(editor, target),
     openSample: () => openSample(editor),
@@ -48,7 +73,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
   };
   for (const action of TaskAction.options) commands[action] = (target) => runTaskCommand(editor, action, target);
   const registered = Object.entries(commands).map(([name, command]) =>
-    vscode.commands.registerCommand(`countersign.${name}`, (target) => reportingFailures(() => command(target))),
+    vscode.commands.registerCommand(`countersign.${name}`, (...args) => reportingFailures(() => command(...args))),
   );
-  return vscode.Disposable.from(output, ...registered);
+  return vscode.Disposable.from(output, lead, ...registered);
 }

@@ -1,13 +1,18 @@
 import { type Budget, formatUsd } from '../../record/budget.ts';
+import { Failure } from '../../record/failure.ts';
 import { isRunning, type Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
-import { ConsentNeeded } from '../../supervisor/rules.ts';
+import type { ConsentNeeded } from '../../supervisor/rules.ts';
 import type { Again, Started, Supervisor } from '../../supervisor/supervisor.ts';
 import type { Editor, Subject } from '../editor.ts';
+import { agentCommand } from '../models.ts';
 import { askText, busy, choose, nextSteps, notify, reportingFailures } from '../notify.ts';
 import { isUnfinished, statusOf, titleOf } from '../task-view.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { effectsText } from './effects.ts';
+
+const needsConsent = (error: unknown): error is ConsentNeeded =>
+  error instanceof Failure && error.code === 'policy-consent';
 
 /** Starts a round, with the person's consent if the policy needs it, and shows it. Undefined if they refuse. */
 export async function startRound(
@@ -19,7 +24,7 @@ export async function startRound(
   try {
     started = await busy('Countersign: taking a snapshot', start);
   } catch (error) {
-    if (!(error instanceof ConsentNeeded)) throw error;
+    if (!needsConsent(error)) throw error;
     const ways = error.widens.map((way) => `• ${way}`).join('\n');
     const question = "This repository's policy gives agents more than the defaults. Allow it?";
     if (!(await choose(question, `${ways}\n\nYou are asked again whenever it changes.`, 'Allow'))) return undefined;
@@ -43,22 +48,37 @@ async function follow({ panels, repositories }: Editor, supervisor: Supervisor, 
     const task = await supervisor.show(id);
     for (const question of task.questions.filter((one) => !announced.has(one.id))) {
       announced.add(question.id);
-      if (!panels.isVisible(address)) notify('warning', `${name(task)} is waiting for your answer.`, show);
+      const answer = { title: 'Answer…', command: 'countersign.answer', args: [{ ...address, question: question.id }] };
+      const message = `${name(task)} is waiting for your answer: ${shorten(question.action, 200)}`;
+      if (!panels.isVisible(address)) notify('warning', message, answer, show);
     }
   };
   const watcher = repositories.onDidChange((changed) => changed?.id === id && reportingFailures(announceQuestions));
-  const task = await done.finally(() => watcher.dispose());
+  // The end of the core's process is announced once, for all its rounds.
+  const task = await done.catch(ignoreCoreEnd).finally(() => watcher.dispose());
+  if (!task) return;
   repositories.touch(address);
-  if (panels.isVisible(address)) return;
-  if (task.stopRequested) notify('info', `${name(task)} is stopped. Its work is kept. ${effectsText(task)}`, show);
-  else if (task.problem)
-    notify('error', `${name(task)}: ${task.problem.message}`, show, ...nextSteps(task.problem.code));
-  else notify('info', `${name(task)} has ended: ${statusOf(task).label}.`, show);
+  if (panels.isVisible(address) || task.stopRequested) return;
+  const { problem, state } = task;
+  const outcome = state === 'no-change' ? 'changed nothing' : `awaits your decision: ${statusOf(task).label}`;
+  if (problem) notify('error', `${name(task)}: ${problem.message}`, show, ...nextSteps(problem.code));
+  else notify('info', `${name(task)} ${outcome}.`, show);
+}
+
+function ignoreCoreEnd(error: unknown): undefined {
+  if (!(error instanceof Failure && error.code === 'core-ended')) throw error;
 }
 
 export async function again({ editor, supervisor, task }: Subject, how: Again): Promise<Started | undefined> {
   if (how.origin === 'redo' && !(await offerSaveBeforeStart(supervisor.root))) return undefined;
-  return startRound(editor, supervisor, () => supervisor.again(task.id, how));
+  // A review has no implementer of its own, so the fix that it starts gets the user's.
+  const withAgent = how.origin === 'send-back' && task.kind !== 'fix' ? { ...how, agent: agentCommand() } : how;
+  return startRound(editor, supervisor, () => supervisor.again(task.id, withAgent));
+}
+
+/** With no lens named, all that did not finish. */
+export function retry({ editor, supervisor, task }: Subject, lenses: string[] = []): Promise<Started | undefined> {
+  return startRound(editor, supervisor, () => supervisor.retry(task.id, lenses));
 }
 
 export async function stop({ supervisor, task }: Subject): Promise<void> {
@@ -71,7 +91,7 @@ export async function extendBudget(subject: Subject): Promise<void> {
   const { budget, cost, kind } = subject.task;
   const answer = await askText({
     title: 'Extend Budget',
-    prompt: `New total in dollars. Spent: ${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}. The other limits grow in proportion, up to any that the policy states.`,
+    prompt: `New total in dollars. Spent: ${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}. The other limits grow in proportion.`,
     value: String(Math.max(budget.usd * 2, 1)),
     required: 'Give an amount.',
     validate: (text) =>
@@ -80,9 +100,10 @@ export async function extendBudget(subject: Subject): Promise<void> {
   if (!answer) return;
   const factor = budget.usd ? Number(answer) / budget.usd : 2;
   const { layers } = (await subject.supervisor.plan()).policy;
-  const stated = (key: keyof Budget) => Math.min(...layers.map(({ file }) => file.budget?.[key] ?? Infinity));
+  const ceilings = layers.some(({ file }) => file.budgetExtension === 'deny') ? layers : [];
+  const stated = (key: keyof Budget) => Math.min(...ceilings.map(({ file }) => file.budget?.[key] ?? Infinity));
   const grown = (key: keyof Budget) => Math.min(Math.ceil(budget[key] * factor), stated(key));
-  // Dollars are as typed: the core refuses more than the policy states, and names the file.
+  // Dollars are as typed: where the policy forbids more, the core refuses and names the file.
   const extended: Budget = {
     usd: Number(answer),
     tokens: grown('tokens'),

@@ -1,74 +1,107 @@
 import * as vscode from 'vscode';
-import { createSample, isSample, SAMPLE_BRIEF } from '../../supervisor/sample.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { Brief } from '../../record/brief.ts';
+import { Failure } from '../../record/failure.ts';
+import type { Started, Supervisor } from '../../supervisor/supervisor.ts';
+import type { Draft } from '../brief/draft.ts';
+import { completeBrief } from '../brief/goal-prompt.ts';
+import { type Origin, prefill } from '../brief/origins.ts';
 import type { Editor } from '../editor.ts';
 import { agentCommand } from '../models.ts';
-import { askText, busy } from '../notify.ts';
+import { busy, reportingFailures } from '../notify.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
-import { confirmDetails } from './brief-prompt.ts';
+import { pickBranch } from './branches.ts';
 import { startRound } from './rounds.ts';
 
-/** A goal that was typed for a task that then did not start. It is offered again. */
-let unusedGoal: string | undefined;
+/** For each repository, a brief that was written for a fix that then did not start. It is offered again. */
+const unused = new WeakMap<Supervisor, Brief>();
 
-export async function delegate(editor: Editor, supervisor: Supervisor): Promise<void> {
-  const agent = agentCommand();
-  const sample = await isSample(supervisor.root);
-  if (!agent && !(await editor.models.hasKey()) && !(await offerWaysWithoutKey(editor, supervisor, sample))) return;
-  if (!(await offerSaveBeforeStart(supervisor.root))) return;
-  // The checks are detected while the person types. A failure is reported where the plan is awaited.
-  const planning = supervisor.plan();
-  planning.catch(() => undefined);
-  const goal = await askText({
-    title: 'Delegate a Fix (1/2)',
-    prompt: 'What should be fixed? Your files stay as they are until you accept.',
-    value: unusedGoal ?? (sample ? SAMPLE_BRIEF.goal : undefined),
-    required: 'The goal is empty. Say what should be fixed.',
-  });
-  if (!goal) return;
-  unusedGoal = goal;
-  const plan = await busy('Countersign: looking for tests', () => planning);
-  const noModel = !(await editor.models.hasKey());
-  const implementer = agent?.command ?? (await editor.models.open()).id;
-  const who = [implementer, noModel && 'model-free review', plan.sandbox.sandboxed ? 'sandboxed' : 'Not sandboxed'];
-  const details = await confirmDetails(goal, plan, who.filter(Boolean).join(' · '));
-  if (!details) return;
-  if (await startRound(editor, supervisor, () => supervisor.run({ goal, ...details, agent, noModel }))) {
-    unusedGoal = undefined;
-  }
+function draftOf({ models }: Editor, supervisor: Supervisor, rest: Pick<Draft, 'title' | 'kind' | 'brief' | 'range'>) {
+  const plan = supervisor.plan();
+  // A failure is reported where the plan is awaited.
+  plan.catch(() => undefined);
+  return { ...rest, supervisor, models, plan };
 }
 
-/** True if the person has set a key, so that delegating can go on. */
-async function offerWaysWithoutKey(editor: Editor, supervisor: Supervisor, sample: boolean): Promise<boolean> {
+export async function delegate(editor: Editor, origin?: Origin): Promise<void> {
+  const { models, repositories } = editor;
+  const supervisor = await repositories.pick(origin?.uris[0]);
+  if (!supervisor) return;
+  const agent = agentCommand();
+  const core = await repositories.core();
+  const sample = await core.isSample(supervisor.root);
+  if (!agent && !(await models.ready()) && !(await offerWaysWithoutModel(editor, supervisor, sample))) return;
+  if (!(await offerSaveBeforeStart(supervisor.root))) return;
+  const filled = origin && prefill(supervisor.root, origin);
+  const written = filled ?? unused.get(supervisor) ?? (sample ? core.sampleBrief : { goal: '' });
+  const brief = Brief.parse({ ...written, agent: agentCommand(), noModel: !(await models.ready()) });
+  const draft = draftOf(editor, supervisor, { title: 'Delegate a Fix', kind: 'fix', brief });
+  if (!(await completeBrief(draft, filled?.opening))) return;
+  unused.set(supervisor, brief);
+  if (await startRound(editor, supervisor, () => supervisor.run(brief))) unused.delete(supervisor);
+}
+
+/** True if the person has set up a model, so that delegating can go on. */
+async function offerWaysWithoutModel(editor: Editor, supervisor: Supervisor, sample: boolean): Promise<boolean> {
   const scripted = "Needs no key. Only the model's turns are scripted; the sandbox, tests and review run live.";
-  const setKey = { label: '$(key) Set API Key…', detail: "An Anthropic key, kept in VS Code's secret storage." };
+  const setUp = {
+    label: '$(key) Set Up a Model…',
+    detail: "One of the editor's models, an API key or your own server.",
+  };
   const watch = { label: '$(play) Replay the Sample Fix', detail: scripted };
   const open = {
     label: '$(beaker) Open the Sample',
     detail: 'A small project with a real bug, and a replay of its fix.',
   };
-  const picked = await vscode.window.showQuickPick(sample ? [watch, setKey] : [setKey, open], {
+  const picked = await vscode.window.showQuickPick(sample ? [watch, setUp] : [setUp, open], {
     title: 'Delegate a Fix',
-    placeHolder: 'A fix needs a model, and no API key is set.',
+    placeHolder: 'A fix needs a model, and none is set up.',
   });
   if (picked === watch) await replay(editor, supervisor);
   if (picked === open) await openSample(editor);
-  return picked === setKey && editor.models.askForKey();
+  return picked === setUp && editor.models.setUp();
 }
 
 export async function replay(editor: Editor, supervisor: Supervisor): Promise<void> {
   if (!(await offerSaveBeforeStart(supervisor.root))) return;
-  await startRound(editor, supervisor, () => supervisor.run(SAMPLE_BRIEF, { replay: true }));
+  const { sampleBrief } = await editor.repositories.core();
+  await startRound(editor, supervisor, () => supervisor.run(sampleBrief, { replay: true }));
 }
 
 export async function reviewChanges(editor: Editor, supervisor: Supervisor): Promise<void> {
-  if (!(await offerSaveBeforeStart(supervisor.root))) return;
-  const noModel = !(await editor.models.hasKey());
-  await startRound(editor, supervisor, () => supervisor.review({ noModel }));
+  if (await offerSaveBeforeStart(supervisor.root)) await review(editor, supervisor, 'Review My Changes', '');
 }
 
-export async function openSample({ assets }: Editor): Promise<void> {
-  const root = await busy('Countersign: creating the sample', () => createSample(assets));
+export async function reviewBranch(editor: Editor, supervisor: Supervisor): Promise<void> {
+  const branches = await supervisor.branches();
+  if (branches.length < 2) {
+    throw new Failure('usage', 'no-branch', 'This repository has no second branch to compare. Fetch one first.');
+  }
+  const others = branches.filter(({ trunk }) => !trunk);
+  const head = await pickBranch(others, 'Review Branch', 'Nothing is checked out. Fetch first to see the newest.');
+  if (!head) return;
+  const rest = branches.filter((branch) => branch !== head);
+  const base = rest.find(({ trunk }) => trunk) ?? (await pickBranch(rest, 'Review Against'));
+  if (!base) return;
+  const range = { base: base.name, head: head.name };
+  await review(editor, supervisor, `Review ${head.name}`, `${head.name}: ${head.subject}`, range);
+}
+
+async function review(editor: Editor, supervisor: Supervisor, title: string, goal: string, range?: Draft['range']) {
+  const brief = Brief.parse({ goal, noModel: !(await editor.models.ready()) });
+  if (!(await completeBrief(draftOf(editor, supervisor, { title, kind: 'review', brief, range })))) return;
+  const started = await startRound(editor, supervisor, () => supervisor.review(brief, range));
+  if (started) void reportingFailures(() => showDiffAfterwards(editor, supervisor, started));
+}
+
+/** A reviewer who has waited at the panel goes on to the diff, at its first finding. Anyone else is left alone. */
+async function showDiffAfterwards({ panels, walk }: Editor, { root }: Supervisor, { id, done }: Started) {
+  const task = await done.catch(() => undefined);
+  if (task?.state !== 'awaiting-decision' || task.stopRequested || panels.active()?.id !== id) return;
+  await walk.begin({ address: { root, id }, task, round: task });
+}
+
+export async function openSample({ repositories }: Editor): Promise<void> {
+  const root = await busy('Countersign: creating the sample', async () => (await repositories.core()).createSample());
   const forceNewWindow = Boolean(vscode.workspace.workspaceFolders?.length);
   await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(root), { forceNewWindow });
 }

@@ -1,6 +1,6 @@
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
-import { count, nameSome, shorten } from '../../record/text.ts';
+import { count, nameSome } from '../../record/text.ts';
 import type { Resolution } from '../../workspace/apply.ts';
 import type { Subject } from '../editor.ts';
 import { askText, busy, choose, notify } from '../notify.ts';
@@ -9,6 +9,7 @@ import { saveBeforeWrite } from '../unsaved.ts';
 import { discardDrafts, settleConflicts } from './conflicts.ts';
 import { effectsText } from './effects.ts';
 import { again } from './rounds.ts';
+import { addressOf } from './subject.ts';
 
 const names = (paths: RepoPath[]) => nameSome(paths.map(displayPath));
 
@@ -24,28 +25,17 @@ async function previewSaved({ supervisor, task }: Subject) {
   return saved === 'saved' ? look() : preview;
 }
 
-/** The person's reason for going against the verdict: empty where none is needed, undefined if they cancel. */
-async function askOverride({ verdict, reasons, kind }: Task): Promise<string | undefined> {
-  if (verdict === 'clear') return '';
-  return askText({
-    title: `${kind === 'fix' ? 'Accept' : 'Approve'} ${verdict === 'blocked' ? 'a Blocked' : 'an Incomplete'} Change`,
-    prompt: shorten(reasons.join(' '), 400),
-    placeHolder: 'Why it is right anyway. This goes in the record.',
-    required: `The verdict is ${verdict}, so it takes a reason.`,
-  });
-}
-
-export async function accept(subject: Subject, reason?: string): Promise<void> {
+/** For after the checklist. `override` is the person's reason for going against the verdict. */
+export async function accept(subject: Subject, override: string): Promise<void> {
   const { supervisor, task, tree } = subject;
   if (task.kind !== 'fix') {
-    const override = reason ?? (await askOverride(task));
-    if (override !== undefined) await supervisor.accept(task.id, { tree, override });
+    await supervisor.accept(task.id, { tree, override });
     return;
   }
   const preview = await previewSaved(subject);
   if (!preview) return;
   const { conflicts, movedOn, merged } = preview;
-  const resolutions = conflicts.length ? await settleConflicts(subject, conflicts, 'accept') : [];
+  const resolutions = conflicts.length ? await settleConflicts(subject, conflicts, 'accept', { tree, override }) : [];
   if (!resolutions) return;
   if (movedOn && !conflicts.length) {
     const merging = merged.length ? ` Accepting merges the change with your edits in ${names(merged)}.` : '';
@@ -58,8 +48,6 @@ export async function accept(subject: Subject, reason?: string): Promise<void> {
     if (choice === 'Check the Merged Tree First') await again(subject, { origin: 'merged' });
     if (choice !== 'Accept Now') return;
   }
-  const override = reason ?? (await askOverride(task));
-  if (override === undefined) return;
   reportWrite(subject, 'Accepted', await supervisor.accept(task.id, { tree, override, resolutions }));
   await discardDrafts(subject, conflicts);
 }
@@ -68,10 +56,11 @@ export async function accept(subject: Subject, reason?: string): Promise<void> {
 export async function acceptChosen(subject: Subject, chosen: { hunks: string[]; files: RepoPath[] }): Promise<void> {
   const task = await (await again(subject, { origin: 'subset', ...chosen }))?.done;
   if (task?.state !== 'awaiting-decision' || task.stopRequested) return;
-  await accept({ ...subject, task, tree: task.resultTree ?? undefined });
+  const { panels } = subject.editor;
+  if (panels.isVisible(addressOf(subject))) panels.open(addressOf(subject), { checklist: true });
 }
 
-export async function acceptToBranch({ supervisor, task, tree }: Subject, reason?: string): Promise<void> {
+export async function acceptToBranch({ supervisor, task, tree }: Subject, override: string): Promise<void> {
   const words = titleOf(task)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [task.id];
@@ -81,8 +70,7 @@ export async function acceptToBranch({ supervisor, task, tree }: Subject, reason
     value: `countersign/${words.slice(0, 5).join('-')}`,
     required: 'Name the branch.',
   });
-  const override = branch && (reason ?? (await askOverride(task)));
-  if (override === undefined) return;
+  if (!branch) return;
   await supervisor.accept(task.id, { tree, override, branch });
   notify('info', `Committed to the new branch ${branch}. Your working tree is untouched. ${effectsText(task)}`);
 }

@@ -12,7 +12,8 @@ export async function modelsFor(
   host: Host,
   { brief, implement, replay }: { brief: Brief; implement: boolean; replay?: ReplayAct },
 ): Promise<RoleModels> {
-  const chosen = (role: Role) => choiceFor(role, brief, host.modelChoices?.() ?? {});
+  const preferred = (await host.modelChoices?.()) ?? {};
+  const chosen = (role: Role) => choiceFor(role, brief, preferred);
   const open = async (role: Role) => (replay ? sampleReplay(replay) : host.model(chosen(role)));
   const implementer = implement && !brief.agent ? await open('implementer') : undefined;
   if (brief.noModel) return { implementer, reviewer: undefined, challenger: undefined };

@@ -1,0 +1,32 @@
+import { FOR_NODE, bundle } from './bundle.mjs';
+
+/** Activation parses the whole of extension.js. These are large and needed late, so each gets a file of its own. */
+const LATE = { '@anthropic-ai/sdk': 'anthropic', openai: 'openai', undici: 'undici' };
+
+const lighten = {
+  name: 'lighten',
+  setup(build) {
+    build.onResolve({ filter: new RegExp(`^(${Object.keys(LATE).join('|')})$`) }, ({ path, kind }) =>
+      kind === 'entry-point' ? undefined : { path: `./${LATE[path]}.js`, external: true },
+    );
+    // zod's messages in other languages are half its size.
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+/** Writes what the extension host loads. */
+export function bundleExtension(outdir) {
+  const late = Object.fromEntries(Object.entries(LATE).map(([name, file]) => [file, name]));
+  return bundle({
+    ...FOR_NODE,
+    entryPoints: { extension: 'src/extension/activate.ts', ...late },
+    plugins: [lighten],
+    // A late file is CommonJS, which the extension host loads by `require` alone.
+    supported: { 'dynamic-import': false },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    outdir,
+  });
+}

@@ -1,0 +1,82 @@
+import type { Brief } from '../../record/brief.ts';
+import { estimateText, formatUsd } from '../../record/budget.ts';
+import { count, nameSome } from '../../record/text.ts';
+import type { Plan } from '../../supervisor/outlook.ts';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import type { Models } from '../models.ts';
+
+/** Where tests usually are. A scope that is filled in for the person has them too, because a fix is proven by a test. */
+export const TEST_PATTERNS = [
+  'test/',
+  'tests/',
+  '__tests__/',
+  'spec/',
+  '*.test.*',
+  '*.spec.*',
+  '*_test.*',
+  'test_*.py',
+];
+
+/** A brief that the person is still writing. */
+export interface Draft {
+  /** The title of its prompts. */
+  title: string;
+  kind: 'fix' | 'review';
+  brief: Brief;
+  /** For the review of a branch. */
+  range?: { base: string; head: string };
+  supervisor: Supervisor;
+  models: Models;
+  /** The checks and the rules, which are found while the person types. */
+  plan: Promise<Plan>;
+}
+
+export function scopeText({ scope }: Brief): string {
+  const withTests = TEST_PATTERNS.every((pattern) => scope.includes(pattern));
+  const own = scope.filter((pattern) => !withTests || !TEST_PATTERNS.includes(pattern));
+  const names = own.map((pattern) => pattern.replace(/^\//, '').replace(/\\(.)/g, '$1'));
+  return [nameSome(names), withTests && 'tests'].filter(Boolean).join(' and ') || 'any file';
+}
+
+export function checksText({ checks, noChecks }: Brief, plan: Plan): string {
+  const found = plan.checks.map(({ run }) => run);
+  const fixed = plan.source === 'policy';
+  const commands = noChecks ? [] : checks.length ? [...(fixed ? found : []), ...checks] : found;
+  if (!commands.length) return 'none, so nothing can be proven';
+  return nameSome(commands, 3) + (checks.length ? '' : fixed ? ' (from the policy)' : ' (detected)');
+}
+
+export function budgetText({ budget }: Brief, { policy }: Plan): string {
+  const { usd, minutes } = { ...policy.budget, ...budget };
+  return `${formatUsd(usd)} and ${minutes} minutes`;
+}
+
+export async function modelText({ brief, kind, models }: Draft): Promise<string> {
+  const model = (await models.ready()) ? await models.describe(brief) : undefined;
+  if (kind === 'review') return model && !brief.noModel ? model : 'no model';
+  const implementer = brief.agent?.preset ?? brief.agent?.command ?? model ?? 'no model';
+  return brief.noModel ? `${implementer}, with a model-free review` : implementer;
+}
+
+/** The size of a review and its likely cost. What keeps it from starting is reported when it is started. */
+async function outlookText({ supervisor, brief, range }: Draft): Promise<string> {
+  const outlook = await supervisor.foresee(brief, range).catch(() => undefined);
+  if (!outlook) return '';
+  const { files, estimate } = outlook;
+  return ` ${count(files.length, 'file')} changed.${estimate ? ` ${estimateText(estimate)}` : ''}`;
+}
+
+/** What Enter would start. */
+export async function summaryOf(draft: Draft): Promise<string> {
+  const { brief, kind, range } = draft;
+  const plan = await draft.plan;
+  const facts = [
+    range && `Against ${range.base}`,
+    `Checks: ${checksText(brief, plan)}`,
+    kind === 'fix' && `May change ${scopeText(brief)}`,
+    await modelText(draft),
+    !(brief.noModel && (brief.agent || kind === 'review')) && `Up to ${budgetText(brief, plan)}`,
+    plan.sandbox.sandboxed ? 'Sandboxed' : 'Not sandboxed',
+  ];
+  return `${facts.filter(Boolean).join(' · ')}.${kind === 'review' ? await outlookText(draft) : ''}`;
+}

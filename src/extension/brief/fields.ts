@@ -1,0 +1,135 @@
+import * as vscode from 'vscode';
+import type { Budget } from '../../record/budget.ts';
+import type { Plan } from '../../supervisor/outlook.ts';
+import { pickBranch } from '../commands/branches.ts';
+import { askText, plain } from '../notify.ts';
+import { budgetText, checksText, type Draft, modelText, scopeText } from './draft.ts';
+
+/** One part of the brief. A prompt that is cancelled leaves it as it was. */
+interface Field {
+  icon: string;
+  name: string;
+  applies?: (draft: Draft) => boolean;
+  text: (draft: Draft, plan: Plan) => string | Promise<string>;
+  edit: (draft: Draft) => Promise<unknown>;
+}
+
+export const FIELDS: Field[] = [
+  {
+    icon: 'git-compare',
+    name: 'Against',
+    applies: ({ range }) => range !== undefined,
+    text: ({ range }) => `the merge base with ${range?.base}`,
+    async edit({ range, supervisor }) {
+      const base = await pickBranch(await supervisor.branches(), 'Review Against');
+      if (range && base) range.base = base.name;
+    },
+  },
+  {
+    icon: 'target',
+    name: 'Scope',
+    text: ({ brief }) => scopeText(brief),
+    edit: ({ brief }) => editPatterns(brief, 'scope', 'Scope', 'What may change'),
+  },
+  {
+    icon: 'lock',
+    name: 'Must not touch',
+    text: ({ brief }) => brief.protect.join(', ') || 'only what the policy protects',
+    edit: ({ brief }) => editPatterns(brief, 'protect', 'Must Not Touch', 'What must stay as it is'),
+  },
+  {
+    icon: 'question',
+    name: 'Security question',
+    text: ({ brief }) => brief.securityQuestion ?? 'none',
+    async edit({ brief }) {
+      const question = await askText({
+        title: 'Security Question',
+        prompt: 'Every reviewer keeps this in mind.',
+        placeHolder: "Can one customer reach another's cart?",
+        value: brief.securityQuestion,
+      });
+      if (question !== undefined) brief.securityQuestion = question || undefined;
+    },
+  },
+  { icon: 'beaker', name: 'Checks', text: ({ brief }, plan) => checksText(brief, plan), edit: editChecks },
+  {
+    icon: 'eye',
+    name: 'Lenses',
+    text: ({ brief }) => (brief.noModel ? 'model-free only' : brief.lenses.join(', ') || 'chosen from the diff'),
+    edit: editLenses,
+  },
+  {
+    icon: 'hubot',
+    name: 'Model',
+    text: modelText,
+    async edit({ brief, models }) {
+      const hadNone = !(await models.ready());
+      const choice = await models.pick();
+      if (choice) Object.assign(brief, choice, hadNone && { noModel: false });
+    },
+  },
+  { icon: 'credit-card', name: 'Budget', text: ({ brief }, plan) => budgetText(brief, plan), edit: editBudget },
+];
+
+async function editPatterns(brief: Draft['brief'], key: 'scope' | 'protect', title: string, meaning: string) {
+  const prompt = `${meaning}, as gitignore patterns with commas between.`;
+  const text = await askText({ title, prompt, value: brief[key].join(', '), placeHolder: 'src/cart/**, *.sql' });
+  if (text !== undefined) brief[key] = text.split(/(?<!\\),/).flatMap((pattern) => pattern.trim() || []);
+}
+
+async function editChecks({ brief, plan }: Draft): Promise<void> {
+  const { source, checks } = await plan;
+  const fixed = source === 'policy';
+  const command = await askText({
+    title: 'Checks',
+    prompt: fixed
+      ? "A command to run as well as the policy's checks."
+      : 'It runs on fresh copies of the code before and after the change. Leave it empty to run none.',
+    value: brief.checks[0] ?? (fixed ? '' : checks[0]?.run),
+  });
+  if (command !== undefined) Object.assign(brief, { checks: command ? [command] : [], noChecks: !command && !fixed });
+}
+
+async function editLenses({ brief, supervisor, models }: Draft): Promise<void> {
+  if (!(await models.ready()) && !(await models.setUp())) return;
+  const automatic = { label: 'Choose from the diff', detail: 'A small change gets a small review.' };
+  const byHand = { label: 'Choose them myself…', detail: "The policy's risks can add more." };
+  const none = { label: 'Model-free only', detail: 'The checks and the rules run. No model reads the change.' };
+  const way = await vscode.window.showQuickPick([automatic, byHand, none], { title: 'Lenses' });
+  if (way === automatic || way === none) Object.assign(brief, { lenses: [], noModel: way === none });
+  if (way !== byHand) return;
+  const items = (await supervisor.lenses()).map(({ id, about }) => {
+    return { id, label: plain(id), description: plain(about), picked: brief.lenses.includes(id) };
+  });
+  const picked = await vscode.window.showQuickPick(items, { title: 'Model Lenses', canPickMany: true });
+  if (picked) Object.assign(brief, { lenses: picked.map(({ id }) => id), noModel: !picked.length });
+}
+
+const LIMITS: Record<keyof Budget, string> = {
+  usd: 'Dollars',
+  minutes: 'Minutes',
+  tokens: 'Tokens',
+  toolCalls: 'Tool calls',
+  commands: 'Commands',
+};
+
+async function editBudget({ brief, plan }: Draft): Promise<void> {
+  const budget = { ...(await plan).policy.budget, ...brief.budget };
+  const items = Object.entries(LIMITS).map(([name, label]) => {
+    const key = name as keyof Budget;
+    return { key, label, description: budget[key].toLocaleString('en') };
+  });
+  const limit = await vscode.window.showQuickPick(items, { title: 'Budget', placeHolder: 'One budget for all agents' });
+  if (!limit) return;
+  const { key, label } = limit;
+  const whole = key !== 'usd' && key !== 'minutes';
+  const amount = await askText({
+    title: `Budget: ${label}`,
+    prompt: 'A spent budget stops the agents and keeps their work.',
+    value: String(budget[key]),
+    required: 'Give an amount.',
+    validate: (text) =>
+      (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text) ? undefined : `Give a ${whole ? 'whole ' : ''}number.`,
+  });
+  if (amount) brief.budget = { ...brief.budget, [key]: Number(amount) };
+}

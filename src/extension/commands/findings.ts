@@ -1,0 +1,102 @@
+import type * as vscode from 'vscode';
+import { z } from 'zod';
+import { Failure } from '../../record/failure.ts';
+import { type FindingDecision, isStanding } from '../../record/finding.ts';
+import type { TaskAddress } from '../../record/panel.ts';
+import type { Editor, Subject } from '../editor.ts';
+import { askText, busy } from '../notify.ts';
+import { again } from './rounds.ts';
+import { sendBack } from './send-back.ts';
+import { addressIn, addressOf, onTask } from './subject.ts';
+
+/** `text` is what the person had typed in the thread's reply box. */
+type OnFinding = (subject: Subject, finding: string, text: string) => unknown;
+
+const Named = z.object({ finding: z.string() });
+const isReply = (target: unknown): target is vscode.CommentReply => target instanceof Object && 'thread' in target;
+const isThread = (target: unknown): target is vscode.CommentThread => target instanceof Object && 'comments' in target;
+const titleOf = ({ task }: Subject, id: string) => task.findings.find((finding) => finding.id === id)?.title ?? '';
+
+/** Without `typed` words, it asks for them. */
+export async function decideFinding(subject: Subject, id: string, decision: FindingDecision['decision'], typed = '') {
+  const dismissing = decision === 'dismissed';
+  const reason =
+    typed ||
+    (await askText({
+      title: dismissing ? 'Dismiss Finding' : 'Confirm Finding',
+      prompt: titleOf(subject, id),
+      placeHolder: dismissing ? 'Why it is not a problem' : 'A note, if you have one',
+      required: dismissing ? 'Give a reason. It goes in the record.' : undefined,
+    }));
+  if (reason !== undefined) await subject.supervisor.decideFinding(subject.task.id, id, decision, reason);
+}
+
+const askLens: OnFinding = async (subject, id, typed) => {
+  const prompt = { title: 'Ask the Lens', prompt: titleOf(subject, id), required: 'Write a question.' };
+  const question = typed || (await askText(prompt));
+  if (question)
+    await busy('Countersign: asking the lens', () => subject.supervisor.askLens(subject.task.id, id, question));
+};
+
+const ON_FINDING: Record<string, OnFinding> = {
+  confirmFinding: (subject, id, text) => decideFinding(subject, id, 'confirmed', text),
+  dismissFinding: (subject, id, text) => decideFinding(subject, id, 'dismissed', text),
+  markFinding: ({ supervisor, task }, id) => supervisor.queueFinding(task.id, id, true),
+  unmarkFinding: ({ supervisor, task }, id) => supervisor.queueFinding(task.id, id, false),
+  async sendFindingBack(subject, finding, text) {
+    const task = text ? await subject.supervisor.comment(subject.task.id, text, { finding }) : subject.task;
+    await sendBack({ ...subject, task }, finding);
+  },
+  askLens,
+  addReproduction: (subject, finding) => again(subject, { origin: 'test-added', finding }),
+  showEvidence: (subject, finding) => subject.editor.panels.open(addressOf(subject), { finding, beside: true }),
+};
+
+/** The finding of a thread or a quick fix. From the palette it is the one that the reviewer is on. */
+function findingIn({ threads, walk }: Editor, target: unknown): { address: TaskAddress; finding: string } {
+  const thread = isReply(target) ? target.thread : isThread(target) ? target : undefined;
+  const given = thread ? threads.topicOf(thread) : target;
+  const address = addressIn(given) ?? walk.activeTask();
+  const finding = Named.safeParse(given).data?.finding ?? (address && walk.findingIn(address));
+  if (address && finding) return { address, finding };
+  throw new Failure('usage', 'no-finding', 'No finding is selected. Run Go to Next Finding first.');
+}
+
+async function addComment(editor: Editor, target: unknown): Promise<void> {
+  const topic = isReply(target) ? editor.threads.topicOf(target.thread) : undefined;
+  if (!isReply(target) || !topic) return;
+  const { address, ...place } = topic;
+  await onTask(editor, address, anyTask, ({ supervisor }) => supervisor.comment(address.id, target.text, place));
+  // The ledger's copy is drawn in place of a thread that the person began.
+  if (!target.thread.comments.length) target.thread.dispose();
+}
+
+const anyTask = () => true;
+
+/** The commands of the diff's threads, and of stepping from one to the next. */
+export function findingCommands(editor: Editor): Record<string, (target?: unknown) => unknown> {
+  const step = (direction: 1 | -1) => (target: unknown) =>
+    onTask(
+      editor,
+      target,
+      ({ task }) => task.findings.some(isStanding) && !task.cleanedUp,
+      (subject) =>
+        editor.walk.step({ address: addressOf(subject), task: subject.task, round: subject.task }, direction),
+    );
+  const onFinding = (act: OnFinding) => (target: unknown) => {
+    const { address, finding } = findingIn(editor, target);
+    return onTask(editor, address, anyTask, (subject) =>
+      act(subject, finding, isReply(target) ? target.text.trim() : ''),
+    );
+  };
+  return {
+    ...Object.fromEntries(Object.entries(ON_FINDING).map(([name, act]) => [name, onFinding(act)])),
+    nextFinding: step(1),
+    previousFinding: step(-1),
+    addComment: (target) => addComment(editor, target),
+    withdrawComment: (target) =>
+      onTask(editor, target, anyTask, ({ supervisor, task }) =>
+        supervisor.withdrawComment(task.id, z.object({ comment: z.string() }).parse(target).comment),
+      ),
+  };
+}

@@ -1,0 +1,41 @@
+import { posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { Evidence } from '../../record/evidence.ts';
+import type { Citation, Finding } from '../../record/finding.ts';
+import { displayPath } from '../../record/path.ts';
+import type { Task } from '../../record/task.ts';
+import { shorten } from '../../record/text.ts';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { fenced, literal } from './markdown.ts';
+
+const MOST_LINES = 5;
+const LONGEST_LINE = 160;
+
+/** The thread stands on the finding's own line, so evidence from elsewhere tells the reader more. */
+export function mostTelling(task: Task, { citations, path, line }: Finding): Citation | undefined {
+  const isOwnLine = ({ evidence, lines }: Citation) => {
+    const stored = task.evidence.find(({ id }) => id === evidence);
+    return stored?.kind === 'code' && stored.side === 'result' && stored.path === path && lines?.start === line;
+  };
+  return citations.find((one) => !isOwnLine(one)) ?? citations[0];
+}
+
+/** The first cited lines as they are stored, in Markdown. */
+export async function excerptOf(supervisor: Supervisor, task: Task, { evidence, lines }: Citation): Promise<string> {
+  const stored = task.evidence.find(({ id }) => id === evidence);
+  if (!stored) return '';
+  const count = Math.min(lines ? lines.end - lines.start + 1 : Infinity, MOST_LINES);
+  const page = await supervisor.evidence(task.id, evidence, { firstLine: lines?.start, count });
+  const more = (lines?.end ?? page.lastLineOfAll) >= page.firstLine + count;
+  const text = [
+    ...page.lines.map((one) => shorten(stripVTControlCharacters(one), LONGEST_LINE)),
+    ...(more ? ['…'] : []),
+  ];
+  const language = stored.kind === 'code' ? posix.extname(stored.path).slice(1) : 'text';
+  return `*${literal(captionOf(stored, page.firstLine).replace(/\s+/g, ' '))}*\n\n${fenced(text.join('\n'), language)}`;
+}
+
+function captionOf(stored: Evidence, line: number): string {
+  if (stored.kind !== 'code') return stored.title;
+  return `${displayPath(stored.path)}:${line}${stored.side === 'base' ? ', before the change' : ''}`;
+}

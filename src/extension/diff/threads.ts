@@ -1,0 +1,190 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../record/failure.ts';
+import { accountsOf, type Citation, type Finding, isStanding } from '../../record/finding.ts';
+import type { CommentPlace } from '../../record/follow-up.ts';
+import type { TaskAddress } from '../../record/panel.ts';
+import type { Task } from '../../record/task.ts';
+import { coalesce } from '../coalesce.ts';
+import type { Repositories } from '../repositories.ts';
+import { keyOf, roundOf } from '../task-view.ts';
+import type { TaskList } from '../tasks/task-list.ts';
+import { excerptOf } from './excerpts.ts';
+import { frozenFileAt, type Place, placeOf, rangeOf, SCHEME, uriIn } from './frozen-files.ts';
+import { literal } from './markdown.ts';
+import type { Shown } from './open.ts';
+import { findingComments, findingLabel, ownComment } from './thread-text.ts';
+
+const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
+const { Resolved, Unresolved } = vscode.CommentThreadState;
+
+/** What a thread is about. */
+export type Topic = CommentPlace & { address: TaskAddress };
+
+/** A thread as the ledger would have it. `facts` are what its text is made from. */
+interface Wanted {
+  key: string;
+  topic: Topic;
+  place: Place;
+  facts: unknown;
+  look: { label: string; contextValue: string; canReply: boolean; open: boolean };
+  comments(): Promise<vscode.Comment[]>;
+}
+
+const threadKey = ({ address, round }: Shown, name: string) => `${keyOf(address)}/${round.round}/${name}`;
+
+/** Findings and the person's comments as threads, for each round that has a file open. They only mirror the ledger. */
+export class Threads implements vscode.Disposable {
+  private readonly controller = vscode.comments.createCommentController('countersign', 'Countersign');
+  private readonly drawn = new Map<string, { thread: vscode.CommentThread; topic: Topic; signature: string }>();
+  private readonly repositories: Repositories;
+  private readonly tasks: TaskList;
+  private readonly listeners: vscode.Disposable;
+  private commentable = '';
+
+  constructor(repositories: Repositories, tasks: TaskList) {
+    this.repositories = repositories;
+    this.tasks = tasks;
+    this.controller.options = { prompt: 'Comment…', placeHolder: 'The implementer reads this when you send back.' };
+    const redraw = coalesce(() => this.draw());
+    const onDocument = ({ uri }: vscode.TextDocument) => uri.scheme === SCHEME && redraw();
+    this.listeners = vscode.Disposable.from(
+      tasks.onDidChange(redraw),
+      vscode.workspace.onDidOpenTextDocument(onDocument),
+      vscode.workspace.onDidCloseTextDocument(onDocument),
+    );
+  }
+
+  /** A thread that the person has only just begun is about its line. */
+  topicOf(thread: vscode.CommentThread): Topic | undefined {
+    const known = [...this.drawn.values()].find((one) => one.thread === thread);
+    const file = frozenFileAt(thread.uri);
+    if (known || !file) return known?.topic;
+    return { address: file.address, at: { path: file.path, side: file.side, line: (thread.range?.end.line ?? 0) + 1 } };
+  }
+
+  expand(shown: Shown, finding: string): void {
+    const thread = this.drawn.get(threadKey(shown, finding))?.thread;
+    if (thread) thread.collapsibleState = Expanded;
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+    this.controller.dispose();
+  }
+
+  private shownAt(uri: vscode.Uri): Shown | undefined {
+    const file = frozenFileAt(uri);
+    const task = file?.tree && this.tasks.at(file.address)?.task;
+    return file && task ? { address: file.address, task, round: roundOf(task, file.round) } : undefined;
+  }
+
+  private async draw(): Promise<void> {
+    const rounds = new Map<string, Shown>();
+    for (const { uri } of vscode.workspace.textDocuments) {
+      const shown = this.shownAt(uri);
+      if (shown) rounds.set(threadKey(shown, ''), shown);
+    }
+    this.offerComments([...rounds].flatMap(([key, shown]) => (takesReplies(shown) ? [key] : [])).join());
+    const stale = new Set(this.drawn.keys());
+    for (const shown of rounds.values()) {
+      for (const wanted of [...this.findingThreads(shown), ...lineThreads(shown)]) {
+        stale.delete(wanted.key);
+        await this.drawOne(shown, wanted);
+      }
+    }
+    for (const key of stale) {
+      this.drawn.get(key)?.thread.dispose();
+      this.drawn.delete(key);
+    }
+  }
+
+  /** VS Code asks again where comments may go only when it is given a new provider. */
+  private offerComments(rounds: string): void {
+    if (rounds === this.commentable) return;
+    this.commentable = rounds;
+    this.controller.commentingRangeProvider = {
+      provideCommentingRanges: ({ uri, lineCount }) => {
+        const shown = this.shownAt(uri);
+        return shown && takesReplies(shown) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+      },
+    };
+  }
+
+  private async drawOne({ address, round }: Shown, wanted: Wanted): Promise<void> {
+    const { key, topic, place, facts, look } = wanted;
+    const signature = JSON.stringify([facts, look]);
+    const before = this.drawn.get(key);
+    if (before?.signature === signature) return;
+    const comments = await wanted.comments();
+    const thread =
+      before?.thread ?? this.controller.createCommentThread(uriIn(address, round, place), rangeOf(place), []);
+    const { open, ...rest } = look;
+    const state = open ? Unresolved : Resolved;
+    // A thread that the person has folded stays so, until it is settled or opened again.
+    if (!before || thread.state !== state) thread.collapsibleState = open ? Expanded : Collapsed;
+    Object.assign(thread, { ...rest, state, comments });
+    this.drawn.set(key, { thread, topic, signature });
+  }
+
+  private findingThreads(shown: Shown): Wanted[] {
+    const { address, task, round } = shown;
+    const excerpt = async (citation: Citation) =>
+      excerptOf(await this.repositories.at(address.root), task, citation).catch((error: unknown) =>
+        literal(`The evidence cannot be read. ${messageOf(error)}`),
+      );
+    return round.findings.flatMap((finding) => {
+      const place = placeOf(round, finding);
+      if (!place) return [];
+      const replies = task.comments.filter((comment) => comment.finding === finding.id);
+      const canReply = takesReplies(shown);
+      const contextValue = [
+        ...(round === task ? ['<finding>'] : []),
+        ...(canReply ? actionsOn(task, finding) : []),
+      ].join('');
+      return {
+        key: threadKey(shown, finding.id),
+        topic: { address, finding: finding.id },
+        place,
+        facts: [finding, replies],
+        look: { label: findingLabel(finding), contextValue, canReply, open: isStanding(finding) },
+        comments: async () => [
+          ...(await findingComments(task, finding, excerpt)),
+          ...replies.map((reply) => ownComment(address, reply)),
+        ],
+      };
+    });
+  }
+}
+
+function takesReplies({ task, round }: Shown): boolean {
+  return vscode.workspace.isTrusted && round === task && task.state === 'awaiting-decision';
+}
+
+function actionsOn({ kind }: Task, finding: Finding): string[] {
+  const { decided, queued, status, challenge } = finding;
+  return [
+    decided?.decision !== 'confirmed' && '<confirm>',
+    status === 'open' && '<dismiss>',
+    status === 'open' && (queued ? '<unmark>' : '<mark>'),
+    accountsOf(finding).some(({ model }) => model !== undefined) && '<ask>',
+    kind === 'fix' && challenge?.reproduction?.holds === true && '<addTest>',
+  ].filter((action) => action !== false);
+}
+
+function lineThreads(shown: Shown): Wanted[] {
+  const { address, task, round } = shown;
+  const onLines = task.comments.filter((one) => one.round === round.round && one.at && !one.finding);
+  const nameOf = ({ at }: CommentPlace) => JSON.stringify([at?.side, at?.path, at?.line]);
+  return [...new Set(onLines.map(nameOf))].map((name) => {
+    const comments = onLines.filter((one) => nameOf(one) === name);
+    const at = comments[0]!.at!;
+    return {
+      key: threadKey(shown, name),
+      topic: { address, at },
+      place: at,
+      facts: comments,
+      look: { label: 'Comment', contextValue: '', canReply: takesReplies(shown), open: true },
+      comments: async () => comments.map((comment) => ownComment(address, comment)),
+    };
+  });
+}

@@ -1,0 +1,137 @@
+import * as vscode from 'vscode';
+import { type Finding, isStanding } from '../../record/finding.ts';
+import type { TaskAddress } from '../../record/panel.ts';
+import type { Round } from '../../record/task.ts';
+import { shorten } from '../../record/text.ts';
+import { plain, reportingFailures } from '../notify.ts';
+import type { ReviewPanels } from '../panel/review-panels.ts';
+import { keyOf } from '../task-view.ts';
+import type { TaskList } from '../tasks/task-list.ts';
+import { frozenFileAt, type Place, placeOf, uriIn } from './frozen-files.ts';
+import { openChanges, openPlace, revealPlace, type Shown } from './open.ts';
+import type { Threads } from './threads.ts';
+
+const MESSAGE_MS = 6000;
+
+/** Down the diff, file by file. Findings in other files, then those with no file, come last. */
+function inReadingOrder({ files, findings }: Round): Finding[] {
+  const order = new Map(files.map(({ path }, index) => [path, index]));
+  const rank = ({ path }: Finding) => (path === null ? files.length + 1 : (order.get(path) ?? files.length));
+  return findings.toSorted(
+    (a, b) => rank(a) - rank(b) || (a.path ?? '').localeCompare(b.path ?? '') || (a.line ?? 0) - (b.line ?? 0),
+  );
+}
+
+/** Where the reviewer is among a task's findings. It keeps the diff, the thread and the panel on the same one. */
+export class Walk implements vscode.Disposable {
+  private readonly current = new Map<string, string>();
+  private readonly panels: ReviewPanels;
+  private readonly threads: Threads;
+  private readonly tasks: TaskList;
+  private readonly listeners: vscode.Disposable;
+
+  constructor(panels: ReviewPanels, threads: Threads, tasks: TaskList) {
+    this.panels = panels;
+    this.threads = threads;
+    this.tasks = tasks;
+    this.listeners = vscode.Disposable.from(
+      panels.onDidSelect(({ address, finding }) => reportingFailures(() => this.followPanel(address, finding))),
+      vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
+    );
+  }
+
+  /** The task whose panel or diff the person is in. */
+  activeTask(): TaskAddress | undefined {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    return this.panels.active() ?? (uri && frozenFileAt(uri)?.address);
+  }
+
+  findingIn(address: TaskAddress): string | undefined {
+    return this.current.get(keyOf(address));
+  }
+
+  /** Opens the diff, at a place or at its start, and leaves the task's panel in view. */
+  async open(shown: Shown, place?: Place, finding?: string): Promise<void> {
+    await this.leavePanel(shown.address);
+    if (finding) this.select(shown, finding);
+    await (place ? openPlace(shown, place) : openChanges(shown));
+  }
+
+  /** Opens the diff at the finding that the reviewer is on, or else at the first. */
+  async begin(shown: Shown): Promise<void> {
+    const placed = inReadingOrder(shown.round).filter((one) => isStanding(one) && one.path !== null);
+    const finding = placed.find(({ id }) => id === this.findingIn(shown.address)) ?? placed[0];
+    await this.open(shown, finding && placeOf(shown.round, finding), finding?.id);
+  }
+
+  /** To the next or the previous open finding, round and round. */
+  async step(shown: Shown, direction: 1 | -1): Promise<void> {
+    const { address, round } = shown;
+    const all = inReadingOrder(round);
+    const open = all.filter(isStanding);
+    const ahead = direction === 1 ? all : all.toReversed();
+    const from = ahead.findIndex(({ id }) => id === this.findingIn(address)) + 1;
+    const finding = [...ahead.slice(from), ...ahead].find(isStanding);
+    const text = finding
+      ? `Finding ${open.indexOf(finding) + 1} of ${open.length}: ${shorten(finding.title, 60)}`
+      : 'No finding is open.';
+    vscode.window.setStatusBarMessage(plain(text), MESSAGE_MS);
+    if (!finding) return;
+    const place = placeOf(round, finding);
+    this.select(shown, finding.id);
+    if (this.panels.active()) await this.followPanel(address, finding.id);
+    else if (place) await this.open(shown, place);
+    else this.panels.open(address, { finding: finding.id, beside: true, preserveFocus: true });
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private select(shown: Shown, finding: string): void {
+    this.current.set(keyOf(shown.address), finding);
+    this.threads.expand(shown, finding);
+    this.panels.select(shown.address, finding);
+  }
+
+  private async leavePanel(address: TaskAddress): Promise<void> {
+    const active = this.panels.active();
+    if (!active || keyOf(active) !== keyOf(address)) return;
+    const first = vscode.window.tabGroups.activeTabGroup.viewColumn === vscode.ViewColumn.One;
+    await vscode.commands.executeCommand(`workbench.action.focus${first ? 'Second' : 'First'}EditorGroup`);
+  }
+
+  /** A diff that is in view follows the panel. None is opened for it. */
+  private async followPanel(address: TaskAddress, id: string): Promise<void> {
+    this.current.set(keyOf(address), id);
+    const task = this.tasks.at(address)?.task;
+    const finding = task?.findings.find((one) => one.id === id);
+    const place = task && finding && placeOf(task, finding);
+    if (!task || !place) return;
+    const shown = { address, task, round: task };
+    this.threads.expand(shown, id);
+    const inView = vscode.window.visibleTextEditors.some(({ document }) => {
+      const file = frozenFileAt(document.uri);
+      return file && keyOf(file.address) === keyOf(address);
+    });
+    if (!inView || revealPlace(shown, place)) return;
+    await this.open(shown, place);
+    this.panels.open(address);
+  }
+
+  private followCursor({
+    textEditor: { document },
+    selections: [selection],
+    kind,
+  }: vscode.TextEditorSelectionChangeEvent) {
+    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+    const address = frozenFileAt(document.uri)?.address;
+    const task = address && this.tasks.at(address)?.task;
+    if (!address || !task || (kind !== Keyboard && kind !== Mouse)) return;
+    const finding = task.findings.find((one) => {
+      const place = one.line === (selection?.active.line ?? 0) + 1 && isStanding(one) && placeOf(task, one);
+      return place && uriIn(address, task, place).toString() === document.uri.toString();
+    });
+    if (finding) this.select({ address, task, round: task }, finding.id);
+  }
+}

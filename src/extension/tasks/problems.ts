@@ -1,0 +1,117 @@
+import { readFile } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { type Finding, isStanding, type Severity } from '../../record/finding.ts';
+import type { TaskAddress, TaskView } from '../../record/panel.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { splitLines } from '../../record/text.ts';
+import { checkoutUri } from '../checkout-paths.ts';
+import { coalesce } from '../coalesce.ts';
+import type { Repositories } from '../repositories.ts';
+import { keyOf } from '../task-view.ts';
+import type { TaskList } from './task-list.ts';
+
+const { Error: ERROR, Warning, Information } = vscode.DiagnosticSeverity;
+const LEVELS: Record<Severity, vscode.DiagnosticSeverity> = {
+  high: ERROR,
+  medium: Warning,
+  low: Information,
+  info: Information,
+};
+
+/** A finding that was accepted while open, with the text of its line. */
+interface LeftOpen {
+  address: TaskAddress;
+  finding: Finding;
+  uri: vscode.Uri;
+  /** Undefined for a finding on a whole file. */
+  text: string | undefined;
+}
+
+/** Shows in Problems what was still open when a change was accepted, for as long as its line is in the checkout. */
+export function showProblems(repositories: Repositories, tasks: TaskList): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection('countersign');
+  let listed = '';
+  let leftOpen: LeftOpen[] = [];
+  const placed = new Map<vscode.Diagnostic, LeftOpen>();
+
+  const place = coalesce(async () => {
+    const entries: [vscode.Uri, vscode.Diagnostic[]][] = [];
+    const files = new Map<string, string[] | undefined>();
+    placed.clear();
+    for (const one of leftOpen) {
+      if (!files.has(one.uri.fsPath)) files.set(one.uri.fsPath, await currentLines(one.uri));
+      const diagnostic = diagnosticOf(one, files.get(one.uri.fsPath));
+      if (!diagnostic) continue;
+      placed.set(diagnostic, one);
+      entries.push([one.uri, [diagnostic]]);
+    }
+    collection.clear();
+    collection.set(entries);
+  });
+
+  const gather = coalesce(async () => {
+    const accepted = tasks.views.filter(({ task }) => task.state === 'accepted' && !task.cleanedUp);
+    const signature = accepted.map(({ address, task }) => `${keyOf(address)}:${task.events}`).join();
+    if (signature === listed) return;
+    listed = signature;
+    leftOpen = (await Promise.all(accepted.map((view) => leftOpenIn(repositories, view)))).flat();
+    place();
+  });
+
+  const follow = ({ fsPath }: vscode.Uri) => leftOpen.some(({ uri }) => uri.fsPath === fsPath) && place();
+  const provideCodeActions: vscode.CodeActionProvider['provideCodeActions'] = (_document, _range, { diagnostics }) =>
+    diagnostics.flatMap((diagnostic) => {
+      const one = placed.get(diagnostic);
+      return one ? quickFixes(one) : [];
+    });
+  return vscode.Disposable.from(
+    collection,
+    tasks.onDidChange(gather),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => follow(document.uri)),
+    vscode.workspace.onDidOpenTextDocument(({ uri }) => follow(uri)),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => follow(uri)),
+    vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, { provideCodeActions }),
+  );
+}
+
+async function leftOpenIn(repositories: Repositories, { address, task }: TaskView): Promise<LeftOpen[]> {
+  const supervisor = await repositories.at(address.root);
+  const results = new Map<RepoPath, string[]>();
+  const found: LeftOpen[] = [];
+  for (const finding of task.findings.filter(isStanding)) {
+    const { path, line } = finding;
+    if (path === null) continue;
+    if (!results.has(path)) results.set(path, splitLines((await supervisor.readText(task.resultTree!, path)) ?? ''));
+    const lines = results.get(path)!;
+    const text = line ? lines[Math.min(line, lines.length) - 1] : undefined;
+    found.push({ address, finding, uri: checkoutUri(address.root, path), text });
+  }
+  return found;
+}
+
+async function currentLines(uri: vscode.Uri): Promise<string[] | undefined> {
+  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+  return open ? splitLines(open.getText()) : readFile(uri.fsPath, 'utf8').then(splitLines, () => undefined);
+}
+
+/** It stands on the nearest line that still reads the same. */
+function diagnosticOf({ finding, text }: LeftOpen, lines: string[] | undefined): vscode.Diagnostic | undefined {
+  if (!lines) return undefined;
+  const was = (finding.line ?? 1) - 1;
+  const same = text === undefined ? [0] : lines.flatMap((line, index) => (line.trim() === text.trim() ? [index] : []));
+  const [at] = same.sort((a, b) => Math.abs(a - was) - Math.abs(b - was));
+  if (at === undefined) return undefined;
+  const line = lines[at] ?? '';
+  const range = new vscode.Range(at, line.length - line.trimStart().length, at, line.length);
+  const diagnostic = new vscode.Diagnostic(range, finding.title, LEVELS[finding.severity]);
+  return Object.assign(diagnostic, { source: 'Countersign', code: finding.lenses.join(', ') });
+}
+
+function quickFixes({ address, finding }: LeftOpen): vscode.CodeAction[] {
+  const offers = { showEvidence: 'Show the Evidence', dismissFinding: 'Dismiss the Finding…' };
+  return Object.entries(offers).map(([name, title]) => ({
+    title,
+    kind: vscode.CodeActionKind.QuickFix,
+    command: { title, command: `countersign.${name}`, arguments: [{ address, finding: finding.id }] },
+  }));
+}

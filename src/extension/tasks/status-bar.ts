@@ -1,0 +1,36 @@
+import * as vscode from 'vscode';
+import { isRunning } from '../../record/task.ts';
+import { needsPerson } from '../task-view.ts';
+import { spending } from './rows.ts';
+import type { TaskList } from './task-list.ts';
+
+/** Shown only while a task runs or needs the person. It holds no text of a model or a repository but in its tooltip. */
+export function showStatusBar(tasks: TaskList): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('countersign.tasks', vscode.StatusBarAlignment.Left);
+  item.name = 'Countersign Tasks';
+  function refresh() {
+    const live = tasks.views.filter(({ task }) => isRunning(task) || needsPerson(task));
+    const [first] = live;
+    if (!first) return item.hide();
+    const waiting = live.filter(({ task }) => needsPerson(task)).length;
+    const running = live.length - waiting;
+    const parts =
+      live.length === 1
+        ? [first.status.label, spending(first.task)]
+        : [waiting && `${waiting} need${waiting === 1 ? 's' : ''} you`, running && `${running} running`];
+    const text = parts.filter(Boolean).join(' · ');
+    item.text = `$(${running ? 'loading~spin' : 'check-all'}) ${text}`;
+    item.accessibilityInformation = { label: `Countersign: ${text}` };
+    item.tooltip = ['Countersign', ...live.slice(0, 10).map(({ title, status }) => `${status.label}: ${title}`)].join(
+      '\n',
+    );
+    const asking = live.some(({ task }) => task.questions.length);
+    item.backgroundColor = asking ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    item.command =
+      live.length === 1
+        ? { title: 'Open Task', command: 'countersign.openTask', arguments: [first.address] }
+        : 'countersign.tasks.focus';
+    item.show();
+  }
+  return vscode.Disposable.from(item, tasks.onDidChange(refresh));
+}

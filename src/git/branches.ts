@@ -1,0 +1,40 @@
+import { checkoutGit } from './checkout.ts';
+
+export interface Branch {
+  /** As a person writes it, and unambiguous: `topic` or `origin/topic`. */
+  name: string;
+  remote: boolean;
+  /** Of its last commit. */
+  subject: string;
+  author: string;
+  age: string;
+  /** What other branches are likeliest to be merged into. At most one branch is. */
+  trunk: boolean;
+}
+
+const FIELDS = ['refname', 'refname:short', 'symref', 'subject', 'authorname', 'committerdate:relative'];
+const TRUNKS = ['refs/remotes/origin', 'refs/heads'].flatMap((place) =>
+  ['main', 'master', 'trunk'].map((name) => `${place}/${name}`),
+);
+
+/** Local and remote-tracking branches, newest first. It fetches nothing. */
+export async function listBranches(root: string): Promise<Branch[]> {
+  const format = `--format=${FIELDS.map((field) => `%(${field})`).join('%00')}`;
+  const listing = await checkoutGit(root, [
+    'for-each-ref',
+    '--sort=-committerdate',
+    format,
+    'refs/heads',
+    'refs/remotes',
+  ]);
+  const rows = listing
+    .toString()
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split('\0'));
+  const remoteHead = rows.find(([ref]) => ref === 'refs/remotes/origin/HEAD')?.[2];
+  const trunk = [remoteHead, ...TRUNKS].find((name) => rows.some(([ref]) => ref === name));
+  return rows.flatMap(([ref = '', name = '', target, subject = '', author = '', age = '']) =>
+    target ? [] : { name, remote: ref.startsWith('refs/remotes/'), subject, author, age, trunk: ref === trunk },
+  );
+}

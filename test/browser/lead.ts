@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import type { Shop } from './shop.ts';
+
+/** It comes last, so that the overview and the records have the other journeys' tasks to show. */
+export function lead(shop: Shop) {
+  test('the permissions name their rules, a command is tried, and the records show what happened', async () => {
+    const { ui } = shop;
+    shop.write({ '.countersign/policy.json': '{ "commands": { "deny": ["make deploy"] } }' });
+    await ui.run('Countersign: Show Effective Permissions');
+    await ui.panel.getByRole('row', { name: /make deploy.*policy\.json/ }).waitFor();
+    await ui.panel.getByLabel('Try a command').fill('ls && make deploy');
+    await ui.press('Try');
+    await ui.seeInPanel('Denied for the implementer');
+    await ui.screenshot('permissions');
+
+    await ui.tab('Tasks');
+    await ui.panel.getByRole('row', { name: /Make totals exact.*Tester/ }).waitFor();
+    await ui.screenshot('overview');
+    await ui.tab('Lenses');
+    await ui.panel
+      .getByRole('row', { name: /correctness.*claude/ })
+      .first()
+      .waitFor();
+  });
+
+  test('Doctor finds the packaged sandbox in working order', async () => {
+    const { ui } = shop;
+    await ui.run('Countersign: Doctor');
+    const output = ui.page.locator('.part.panel .view-lines', { hasText: /Sandbox\snetwork/ });
+    expect(await output.innerText()).not.toContain('FAILS');
+  });
+}

@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import type { Shop } from './shop.ts';
+
+/** What a new user meets: a folder that is not trusted yet, and no key. */
+export function newcomer(shop: Shop) {
+  test('in Restricted Mode nothing runs, and an earlier task can be read', async () => {
+    const { ui } = shop;
+    await ui.page.getByText('Nothing runs in Restricted Mode').waitFor();
+    await shop.openFix('An earlier task', 'echo earlier > earlier.txt', '--no-checks');
+    await ui.seeInPanel('Restricted Mode');
+    await ui.panel.locator('.line.added', { hasText: 'earlier' }).waitFor();
+    expect(await ui.panel.getByRole('button', { name: /^Accept/ }).count()).toBe(0);
+    await ui.screenshot('restricted');
+
+    await ui.run('Countersign: Review My Changes');
+    await ui.notification('Restricted Mode').getByRole('button', { name: 'Manage Workspace Trust' }).click();
+    expect(shop.newest().kind).toBe('fix');
+    await ui.page
+      .locator('.workspace-trust-editor')
+      .getByRole('button', { name: /^Trust/ })
+      .first()
+      .click();
+    await ui.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).waitFor({ state: 'detached' });
+    await ui.run('View: Close All Editors');
+    await ui.row('An earlier task').click();
+    await ui.press('Reject');
+    await ui.seeStatus('Rejected');
+  });
+
+  test('the walkthrough leads to a labelled replay, whose finding is reproduced', async () => {
+    const { ui } = shop;
+    await ui.run('Countersign: Get Started');
+    await ui.page.locator('.getting-started-step', { hasText: 'Delegate a fix' }).click();
+    await ui.screenshot('walkthrough');
+    await ui.page.locator('.getting-started-step').getByRole('button', { name: 'Delegate a Fix', exact: true }).click();
+    await ui.pick('Delegate a Fix', 'Replay the Sample Fix');
+    await ui.seeStatus('Blocked');
+    await ui.panel.locator('header').getByText('Replay').first().waitFor();
+    await ui.row('Replay · Blocked').waitFor();
+    await ui.panel.getByRole('article').getByText('Reproduced').first().waitFor();
+    await ui.screenshot('replay');
+
+    await ui.reload();
+    await ui.press('Reject');
+    await ui.seeStatus('Rejected');
+    expect(shop.git('status', '--porcelain')).toBe('');
+    expect(shop.model.requests).toEqual([]);
+  });
+}

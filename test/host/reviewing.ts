@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { report } from '../fixtures/messages-server.ts';
+import { lines, writes } from './deciding.ts';
+import { until } from './until.ts';
+
+const lowFinding = (path, start, quote) => ({
+  severity: 'low',
+  title: `A fault in ${quote}`,
+  trigger: 'Any input.',
+  effect: 'It is wrong.',
+  citations: [{ path, start, quote }],
+});
+
+/** A fix of two files, with findings raised out of their reading order. */
+function fixWithFindings(shop) {
+  shop.commit({ 'a.txt': lines(), 'b.txt': lines() });
+  shop.model.script.correctness = () =>
+    report([lowFinding('b.txt', 9, 'third'), lowFinding('a.txt', 25, 'second'), lowFinding('a.txt', 2, 'first')]);
+  const edits = [writes(lines({ 2: 'first', 25: 'second' }), 'a.txt'), writes(lines({ 9: 'third' }), 'b.txt')];
+  return shop.fix(edits.join(';'), { noModel: false, lenses: ['correctness'] });
+}
+
+const cursorIsAt = (text) =>
+  until(() => {
+    const editor = vscode.window.activeTextEditor;
+    return (
+      editor?.document.uri.scheme === 'countersign' && editor.document.lineAt(editor.selection.active).text === text
+    );
+  });
+
+const problemsIn = (uri) =>
+  vscode.languages
+    .getDiagnostics(uri)
+    .map(({ range, message }) => `${range.start.line + 1}: ${message}`)
+    .sort()
+    .join();
+
+export const reviewing = {
+  async 'next and previous go through the open findings in reading order, across files'(shop) {
+    const task = await fixWithFindings(shop);
+    await shop.act('openChanges', task);
+    await cursorIsAt('first');
+    await shop.run('nextFinding');
+    await cursorIsAt('second');
+    shop.person.will([/Dismiss Finding\nA fault in second/, 'It is meant']);
+    await shop.run('dismissFinding');
+    await shop.run('nextFinding');
+    await cursorIsAt('third');
+    await shop.run('previousFinding');
+    await cursorIsAt('first');
+    await shop.run('previousFinding');
+    await cursorIsAt('third');
+  },
+
+  async 'findings left open show in Problems, follow their lines, and go with a rollback'(shop) {
+    const task = await fixWithFindings(shop);
+    const uri = shop.uri('a.txt');
+    await shop.supervisor.accept(task.id, { override: 'They are minor' });
+    await until(() => problemsIn(uri) === '25: A fault in second,2: A fault in first');
+    const editor = await vscode.window.showTextDocument(uri);
+    await editor.edit((edit) => edit.replace(new vscode.Range(1, 0, 1, 5), 'mended\nin two lines'));
+    await until(() => problemsIn(uri) === '26: A fault in second');
+    await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    await shop.act('rollback', task);
+    await until(() => problemsIn(uri) + problemsIn(shop.uri('b.txt')) === '');
+  },
+
+  async 'Review My Changes saves first, and says what it will cost'(shop) {
+    const editor = await vscode.window.showTextDocument(shop.uri('README.md'));
+    await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'Unsaved\n'));
+    shop.person.will(
+      [/Save 1 file first/, 'Save and Continue'],
+      [/Review My Changes.*1 file changed\. About \d+k tokens/s],
+    );
+    await shop.run('review');
+    assert.match(shop.read('README.md'), /^Unsaved/);
+  },
+};
