@@ -1,10 +1,10 @@
 import { deciding } from './deciding.ts';
 import { delegating } from './delegating.ts';
+import { folders } from './folders.ts';
 import { leading } from './leading.ts';
 import { manifest } from './manifest.ts';
 import { reviewing } from './reviewing.ts';
 import { Shop } from './shop.ts';
-import { folders } from './folders.ts';
 
 const CASES = { ...manifest, ...delegating, ...reviewing, ...deciding, ...leading, ...folders };
 

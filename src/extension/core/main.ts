@@ -1,5 +1,6 @@
 // The entry of the core's process. It never imports `vscode`: all that it has of the editor is the `Host`.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Model, ToolDefinition } from '../../models/model.ts';
 import { doctor } from '../../supervisor/doctor.ts';
 import { createSample, isSample, SAMPLE_BRIEF } from '../../supervisor/sample.ts';
 import { type Host, Supervisor } from '../../supervisor/supervisor.ts';
@@ -23,7 +24,14 @@ function methodsOf(supervisor: Supervisor): object {
   return { ...Object.fromEntries(methods), root: supervisor.root };
 }
 
-function serve(host: Host) {
+/** Models stay in the editor, which has the keys. An agent's tools hold code, so only their definitions go there. */
+function fromAfar(model: Model): Model {
+  const definitionOf = ({ name, description, schema }: ToolDefinition) => ({ name, description, schema });
+  return { ...model, respond: (request) => model.respond({ ...request, tools: request.tools.map(definitionOf) }) };
+}
+
+function serve(editor: Host) {
+  const host: Host = { ...editor, model: async (choice) => fromAfar(await editor.model(choice)) };
   return {
     open: async (folder: string) => methodsOf(await Supervisor.open(folder, host)),
     trust: async () => void (host.readOnly = false),
