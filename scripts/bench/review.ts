@@ -1,8 +1,10 @@
-// npm run bench:review -- LABELS [--no-speed]. docs/trust-boundary.md has the method.
+// npm run bench:review -- LABELS [OPTION]... docs/benchmarks.md has the method.
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Failure } from '../../src/record/failure.ts';
+import { parseArgs } from 'node:util';
+import { Failure, messageOf } from '../../src/record/failure.ts';
+import { ModelChoice } from '../../src/record/model-choice.ts';
 import { emptyWorkspace } from '../../test/fixtures/stored-change.ts';
 import { installBaseline, loadBaseline } from './review/baseline.ts';
 import { loadPairs } from './review/pairs.ts';
@@ -12,10 +14,32 @@ const ROOT = join(import.meta.dirname, '../..');
 const ASSETS = join(ROOT, 'dist');
 const CACHE = join(ROOT, '.tools/bench-review');
 
-async function benchmark([labels, ...options]: string[]): Promise<void> {
-  if (!labels || labels.startsWith('-') || options.some((option) => option !== '--no-speed')) {
-    throw new Failure('usage', 'bad-usage', 'Usage: npm run bench:review -- LABELS [--no-speed]');
+const USAGE = 'Usage: npm run bench:review -- LABELS [--no-speed] [--models] [--provider NAME] [--model ID]';
+
+function readOptions(args: string[]) {
+  try {
+    const { values, positionals } = parseArgs({
+      args,
+      allowPositionals: true,
+      allowNegative: true,
+      options: {
+        speed: { type: 'boolean', default: true },
+        models: { type: 'boolean' },
+        provider: { type: 'string' },
+        model: { type: 'string' },
+      },
+    });
+    if (positionals.length !== 1) throw new Error('Name one file of labels.');
+    // Models cost money, so they run only when asked for.
+    const choice = (values.models ?? values.provider ?? values.model) ? ModelChoice.parse(values) : undefined;
+    return { labels: positionals[0]!, timed: values.speed, choice };
+  } catch (error) {
+    throw new Failure('usage', 'bad-usage', `${messageOf(error)}\n${USAGE}`);
   }
+}
+
+async function benchmark(args: string[]): Promise<void> {
+  const { labels, timed, choice } = readOptions(args);
   const pairs = loadPairs(labels, join(CACHE, 'packages'));
   const baseline = join(CACHE, 'baseline');
   installBaseline(baseline);
@@ -25,7 +49,8 @@ async function benchmark([labels, ...options]: string[]): Promise<void> {
   const ws = await emptyWorkspace(folder);
   try {
     await score(pairs, ws, ASSETS, loadBaseline(baseline));
-    if (options.length === 0) await speed(pairs, ws, ASSETS, baseline);
+    if (timed) await speed(pairs, ws, ASSETS, baseline);
+    if (choice) await (await import('./review/models.ts')).scoreModels(pairs, choice);
   } finally {
     await ws.close();
     rmSync(folder, { recursive: true, force: true });

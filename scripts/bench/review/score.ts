@@ -7,13 +7,15 @@ import type { Pair } from './pairs.ts';
 const NEAR_LINES = 5;
 
 /** The lines of the medium and high findings on a change of one file. Null for a finding that has no line. */
-type Reviewer = (file: string, before: string, after: string) => Promise<(number | null)[]>;
+export type Reviewer = (file: string, before: string, after: string) => Promise<(number | null)[] | 'broken'>;
 
 async function judge(reviewer: Reviewer, { file, texts, lines }: Pair) {
-  const raised = await reviewer(file, texts.fixed, texts.flawed);
+  const flawed = await reviewer(file, texts.fixed, texts.flawed);
+  const control = await reviewer(file, texts.flawed, texts.fixed);
+  const raised = flawed === 'broken' ? [] : flawed;
   const caught = raised.some((line) => line !== null && lines.some((label) => Math.abs(label - line) <= NEAR_LINES));
-  const alarm = (await reviewer(file, texts.flawed, texts.fixed)).length > 0;
-  return { caught, alarm, won: caught && !alarm, findings: raised.length };
+  const alarm = control !== 'broken' && control.length > 0;
+  return { caught, alarm, won: caught && !alarm && control !== 'broken', findings: raised.length };
 }
 
 type Outcome = Awaited<ReturnType<typeof judge>>;
@@ -40,6 +42,10 @@ export async function score(pairs: Pair[], ws: Workspace, assets: string, baseli
     const findings = reports.flatMap((report) => report.findings);
     return findings.filter(({ severity }) => severity === 'high' || severity === 'medium').map(({ line }) => line);
   };
+  await compare(pairs, { Countersign: lenses, 'ESLint baseline': async (_, before, after) => baseline(before, after) });
+}
+
+export async function compare(pairs: Pair[], reviewers: Record<string, Reviewer>): Promise<void> {
   const row = (...cells: string[]) =>
     console.log(
       cells
@@ -47,12 +53,11 @@ export async function score(pairs: Pair[], ws: Workspace, assets: string, baseli
         .join('')
         .trimEnd(),
     );
-  const [ours, theirs]: [Outcome[], Outcome[]] = [[], []];
-  row('Flaw', 'Kind', 'Countersign', 'ESLint baseline');
+  const columns = Object.entries(reviewers).map(([name, reviewer]) => ({ name, reviewer, outcomes: [] as Outcome[] }));
+  row('Flaw', 'Kind', ...columns.map(({ name }) => name));
   for (const pair of pairs) {
-    ours.push(await judge(lenses, pair));
-    theirs.push(await judge(async (_file, before, after) => baseline(before, after), pair));
-    row(pair.id, pair.cwe, describe(ours.at(-1)!), describe(theirs.at(-1)!));
+    for (const { reviewer, outcomes } of columns) outcomes.push(await judge(reviewer, pair));
+    row(pair.id, pair.cwe, ...columns.map(({ outcomes }) => describe(outcomes.at(-1)!)));
   }
-  console.log(`\nCountersign:     ${total(ours)}\nESLint baseline: ${total(theirs)}`);
+  console.log(['', ...columns.map(({ name, outcomes }) => `${`${name}:`.padEnd(17)}${total(outcomes)}`)].join('\n'));
 }
