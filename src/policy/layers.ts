@@ -93,3 +93,12 @@ export function statedDefault(groups: Listing[]): Ruling | undefined {
 export function filesOf({ layers }: Rules): string[] {
   return layers.filter(({ absent }) => !absent).map(({ name }) => name);
 }
+
+/** The checks of the default branch that this tree's policy drops or runs otherwise. They may not fit an older tree. */
+export function alteredChecks({ layers, checks }: Rules): { name: string; ids: string[] } | undefined {
+  const committed = layers.slice(1).find(({ complete }) => complete);
+  const altered = committed?.file.checks?.filter(
+    (theirs) => !checks.some((ours) => JSON.stringify(ours) === JSON.stringify(theirs)),
+  );
+  return committed && altered?.length ? { name: committed.name, ids: altered.map(({ id }) => id) } : undefined;
+}

@@ -3,6 +3,7 @@ import { noteEffect, type Session } from '../../agent/session.ts';
 import type { Lease } from '../../ledger/lease.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { allowedHosts, isHidden } from '../../policy/judge.ts';
+import { alteredChecks } from '../../policy/layers.ts';
 import { redactData } from '../../policy/redact-data.ts';
 import { changedFileOf, type FileDiff, type Omission, type TreeId } from '../../record/change.ts';
 import type { Problem } from '../../record/event.ts';
@@ -14,7 +15,7 @@ import { keepTrees } from '../../workspace/trees.ts';
 import type { Desk } from '../host.ts';
 import { updateLensRecords } from '../lens-records.ts';
 import { askThrough } from '../questions.ts';
-import type { RoundContext } from './context.ts';
+import { notice, type RoundContext } from './context.ts';
 import { examine } from './examine.ts';
 import { implement } from './implement.ts';
 import type { PreparedRound } from './prepare.ts';
@@ -119,6 +120,11 @@ function problemOf(error: unknown): Problem {
 
 /** Whatever the implementer leaves is frozen and reviewed, however it ended. Gives back the first thing that went wrong. */
 async function runStages(context: RoundContext, round: PreparedRound): Promise<Failure | undefined> {
+  const altered = alteredChecks(round.policy);
+  if (altered) {
+    const text = `This tree's policy drops or alters checks that ${altered.name} has: ${altered.ids.join(', ')}.`;
+    await notice(context.session, text);
+  }
   const work = round.implement
     ? await implement(context, round.resultTree, round.notes ?? [])
     : { tree: round.resultTree, leftOut: [], fault: undefined };

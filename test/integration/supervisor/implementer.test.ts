@@ -162,7 +162,7 @@ test('a huge file, a huge log and a runaway pattern give bounded results, and a 
     FIX,
     finish(),
   ];
-  const { fix, supervisor, requestsOf, resultsOf } = await supervised(
+  const { fix, supervisor, requestsOf, resultsOf, stored } = await supervised(
     { 'big.json': JSON.stringify(Array(1e6).fill(1234)), 'slow.txt': `${'a'.repeat(60)}!\n` },
     { implementer },
   );
@@ -173,6 +173,7 @@ test('a huge file, a huge log and a runaway pattern give bounded results, and a 
     expect.stringContaining('takes too long'),
   ]);
   expect(Math.max(...resultsOf().map(({ length }) => length))).toBeLessThan(30_000);
+  expect(stored().length).toBeGreaterThan(50_000_000);
   expect(requestsOf('implementer')[4].body.messages).toMatchObject([
     { content: [{ text: expect.stringContaining('- read big.json') }] },
   ]);

@@ -1,8 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call, finish } from '../../fixtures/messages-server.ts';
+import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, shell, supervised } from '../../fixtures/project.ts';
+import { finding, reproduce, underReview, upheld } from '../../fixtures/review.ts';
 
 const paths = (task) => task.files.map(({ path }) => path);
 
@@ -87,4 +88,29 @@ test('with nobody to ask, an agent that needs more scope waits for a resume that
   server.script.implementer = [FIX, finish()];
   const resumed = await (await supervisor.again(stopped.id, { origin: 'resume', scope: ['src/add.js'] })).done;
   expect(resumed).toMatchObject({ verdict: 'clear', files: [{ path: 'src/add.js' }] });
+});
+
+test('a local edit that drops a check of the default branch is named in the task', async () => {
+  const lint = { id: 'lint', run: 'true' };
+  const { fix, write } = await supervised(policyFile({ checks: [lint, { id: 'unit', run: 'npm test' }] }));
+  write(policyFile({ checks: [lint, { id: 'unit', run: 'true' }] }));
+  expect((await fix()).notices).toEqual([expect.stringMatching(/alters checks .* on main has: unit\.$/)]);
+});
+
+test("a role's own command rules hold for the checks that a lens or the challenger has run", async () => {
+  const script = {
+    correctness: [call('check', { id: 'test' }), report([finding()])],
+    challenger: [reproduce(), upheld],
+  };
+  const denying = (role) => policyFile({ roles: { [role]: { commands: { deny: ['npm test'] } } } });
+  const outcomes = [];
+  for (const role of ['reviewer', 'challenger']) {
+    const { review, resultsOf } = await underReview(script, denying(role));
+    const { findings } = await review({ noChecks: false });
+    outcomes.push([resultsOf('correctness')[0], findings[0].grade]);
+  }
+  expect(outcomes).toEqual([
+    [expect.stringMatching(/^Denied: roles.reviewer.commands.deny/), 'reproduced'],
+    [expect.stringMatching(/^Evidence/), 'cited'],
+  ]);
 });
