@@ -60,7 +60,7 @@ function changesOf(round: Round, event: Event): Partial<Round> {
     case 'progressed':
       return event.notice ? { notices: [...round.notices, event.text] } : {};
     case 'frozen':
-      return { ...event.change, leftOut: [...round.leftOut, ...event.change.leftOut] };
+      return { ...event.change, leftOut: distinct([...round.leftOut, ...event.change.leftOut]) };
     case 'checked':
       return { report: event.report, proof: event.report.proof };
     case 'lenses-chosen': {
@@ -128,4 +128,9 @@ function endLens(lens: LensRun, { incomplete, inspected, gaps, remark, opened = 
     remark,
     opened,
   };
+}
+
+/** A round that goes on from earlier work meets the same omissions again. */
+function distinct(leftOut: Round['leftOut']): Round['leftOut'] {
+  return [...new Map(leftOut.map((one) => [`${one.reason}\0${one.path}`, one])).values()];
 }

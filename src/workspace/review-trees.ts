@@ -7,6 +7,7 @@ import type { Omission, TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { childOf, contentOf, inspector, isWithin, whyNotStored } from './files.ts';
+import { ignoredInCheckout } from './ignored.ts';
 import { snapshot, type Snapshot } from './snapshot.ts';
 import { narrow, uniformEnding, withEnding } from './text.ts';
 import { fileFinder } from './trees.ts';
@@ -41,7 +42,10 @@ export async function reviewTrees(
   };
   const working = start();
   await undoWorkingChanges(working, '', range.head === undefined ? base : head);
-  if (range.head === undefined) return finish(working, today.tree);
+  if (range.head === undefined) {
+    const trees = await finish(working, today.tree);
+    return { ...trees, leftOut: [...trees.leftOut, ...(await ignoredInCheckout(ws))] };
+  }
   const committed = start();
   await compareCommits(committed, '', base, head);
   return finish(committed, await editTree(ws.store, today.tree, working.base));

@@ -41,6 +41,17 @@ test("a terminal's Ctrl-C spares git: the work is frozen, and a write that has b
   expect(json.decisions.at(-1)).toMatchObject({ type: 'rolled-back', by: 'Test <test@example.com>' });
 });
 
+test('a task and a review list the ignored files that they leave out', async () => {
+  const { cli, write } = await project({ '.gitignore': '*.log\n.env\nnode_modules\nbuild\n' });
+  const logs = Array.from({ length: 20 }, (_, n) => [`logs/${n}.log`, '']);
+  write({ '.env': '', 'build/out': '', 'node_modules/dep/index.js': '', edit: '', ...Object.fromEntries(logs) });
+  const { leftOut } = (await cli(['review', '--no-model', '--no-checks', '--json'])).json;
+  expect(leftOut.slice(0, 3).map(({ path }) => path)).toEqual(['.env', 'build', 'logs/0.log']);
+  expect(leftOut.at(-1).reason).toBe('ignored in the checkout, like 2 more');
+  const { json } = await cli([...RUN.slice(0, -1), 'echo 1 >a; echo 2 >new.log']);
+  expect(json.leftOut).toEqual([{ path: 'new.log', reason: 'ignored' }, ...leftOut]);
+});
+
 test('the next start undoes an accept that was killed and says so, and a full state folder is named', async () => {
   const { cli, root, read } = await project();
   const { id } = (await cli(RUN)).json;
