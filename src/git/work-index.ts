@@ -1,4 +1,4 @@
-import { constants, copyFile, stat, utimes } from 'node:fs/promises';
+import { constants, copyFile, rm, stat, utimes } from 'node:fs/promises';
 import type { TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { EntryChange } from './raw-diff.ts';
@@ -52,6 +52,13 @@ export class WorkIndex {
   /** Makes the indexed files those of `tree`, rewriting only the ones that differ. */
   async checkOut(tree: TreeId): Promise<void> {
     await this.#git(['read-tree', '--reset', '-u', tree]);
+  }
+
+  /** Replaces a damaged index with one of `tree`, and leaves the files as they are. */
+  async rebuild(tree: TreeId): Promise<void> {
+    for (const file of [this.#file, `${this.#file}.lock`]) await rm(file, { recursive: true, force: true });
+    await this.#git(['read-tree', tree]);
+    await this.#git(['update-index', '-q', '--refresh']);
   }
 
   /** Like `checkOut`, for a caller that knows what differs, and has already deleted the files that are to go. */

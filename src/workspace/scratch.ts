@@ -189,8 +189,9 @@ async function furnish(
   let work: Frozen | undefined;
   let released: Promise<void> | undefined;
   const release = async () => {
-    if (purpose !== 'agent') return;
-    if (work) await saveWork(ws, task, work);
+    // Work that is not frozen keeps its tenancy, so that it is saved before the slot is used again.
+    if (purpose !== 'agent' || !work) return;
+    await saveWork(ws, task, work);
     await writeState(slot, state);
   };
   return {
@@ -204,7 +205,10 @@ async function furnish(
     ],
     setupFailure: made?.failure,
     secrets,
-    freeze: async () => (work = await freezeSlot(ws, slot, tenancy, options.hidden)),
+    async freeze() {
+      work = undefined;
+      return (work = await freezeSlot(ws, slot, tenancy, options.hidden));
+    },
     release: () => (released ??= release().finally(() => lease.release())),
   };
 }

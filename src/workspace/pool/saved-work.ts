@@ -38,7 +38,11 @@ export async function rescue(ws: Workspace, slot: Slot): Promise<void> {
   const state = await readState(slot);
   if (!state?.tenancy) return;
   if (statOf(slot.folder, 'w')?.isDirectory()) {
-    await saveWork(ws, state.tenancy.task, await freezeSlot(ws, slot, state.tenancy));
+    const { tenancy } = state;
+    const freeze = () => freezeSlot(ws, slot, tenancy);
+    // The power cut that ended the tenant may have damaged its index too.
+    const work = await freeze().catch(() => slot.index.rebuild(state.visible).then(freeze));
+    await saveWork(ws, tenancy.task, work);
   }
   await writeState(slot, { ...state, tenancy: undefined });
 }

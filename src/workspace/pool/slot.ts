@@ -47,7 +47,7 @@ const SlotState = z.object({
   /** Copied dependency folders, and the time on the file system's clock when they were last made exact. */
   copies: z.array(RepoPath),
   copiedAt: z.number(),
-  /** Set from lease to release. In a slot that nobody holds, its process has died. */
+  /** Set from lease until the work is saved. In a slot that nobody holds, its process died or could not freeze. */
   tenancy: Tenancy.optional(),
 });
 export type SlotState = z.infer<typeof SlotState>;

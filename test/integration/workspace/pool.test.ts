@@ -1,17 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  truncateSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { cleanUp, diskUse, trimDisk } from '../../../src/workspace/disk.ts';
 import { leaseScratch, salvage } from '../../../src/workspace/scratch.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
@@ -152,6 +142,17 @@ test("a dead agent's work is saved before its scratch is reused or cleaned up", 
   }
 });
 
+test('work that could not be frozen outlives the release of its scratch', async () => {
+  const { ws } = await workspace({ a: '1' });
+  const scratch = await lease(ws);
+  await scratch.freeze();
+  writeFiles(scratch.place.dir, { a: 'later' });
+  vi.spyOn(ws.store, 'write').mockRejectedValueOnce(new Error('ENOSPC'));
+  await expect(scratch.freeze()).rejects.toThrow('ENOSPC');
+  await scratch.release();
+  expect(await treeContent(ws, (await salvage(ws, 't1')).tree)).toEqual({ a: 'later' });
+});
+
 test("clean-up follows no link, and leaves a running task and the user's own worktree alone", async () => {
   const { ws, root, folder, git } = await workspace({ a: '1' });
   git('worktree', 'add', '-q', '../mine');
@@ -204,11 +205,15 @@ test('the pool shrinks to its size, and then to the disk limit, but never by a s
   expect(bytes).toBeLessThan(limit);
 });
 
-test('a damaged scratch is built again', async () => {
-  const { ws } = await workspace({ a: '1' });
-  const first = await lease(ws);
-  await first.release();
-  writeFileSync(join(first.place.dir, '../index'), 'damaged');
-  mkdirSync(join(first.place.dir, '../index.lock'));
-  expect(await treeContent(ws, (await agentChange(ws, { b: '2' })).resultTree)).toEqual({ a: '1', b: '2' });
+test("a damaged index loses neither a dead agent's work nor the scratch", async () => {
+  const { ws } = await workspace({ a: '1', b: '1', c: '1' });
+  const scratch = await lease(ws);
+  const damage = () => writeFiles(join(scratch.place.dir, '..'), { index: 'damaged', 'index.lock': '' });
+  writeFiles(scratch.place.dir, { a: '2', b: null, d: '2' });
+  abandon(scratch);
+  damage();
+  expect(await treeContent(ws, (await salvage(ws, 't1')).tree)).toEqual({ a: '2', c: '1', d: '2' });
+  damage();
+  const { resultTree } = await agentChange(ws, { c: '3' });
+  expect(await treeContent(ws, resultTree)).toEqual({ a: '1', b: '1', c: '3' });
 });
