@@ -1,9 +1,11 @@
+import { isPlanQuestion } from '../record/audit.ts';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { Question } from '../record/question.ts';
 import type { Task } from '../record/task.ts';
 import { shorten } from '../record/text.ts';
 import { ConsentNeeded } from '../supervisor/rules.ts';
 import type { Started, Supervisor } from '../supervisor/supervisor.ts';
+import { askAboutPlan } from './approve-plan.ts';
 import { statusOf } from './exit-status.ts';
 import { withSupervisor } from './host.ts';
 import type { RoundOptions } from './options.ts';
@@ -80,14 +82,10 @@ async function put(
   interrupt: () => void,
 ): Promise<void> {
   const { kind, asker, choices } = question;
-  const choice =
-    choices[
-      (await choose(
-        renderQuestion(question),
-        choices.map(({ label }) => label),
-        moot,
-      )) ?? -1
-    ]?.choice;
+  const labels = choices.map(({ label }) => label);
+  const choice = isPlanQuestion(question)
+    ? await askAboutPlan(supervisor, id, moot)
+    : choices[(await choose(renderQuestion(question), labels, moot)) ?? -1]?.choice;
   if (!choice) return moot.aborted ? undefined : interrupt();
   const agentListens = asker !== 'harness' && (kind === 'escalation' || choice === 'deny');
   const text = agentListens ? await prompt('Anything to tell the agent? ', moot) : undefined;

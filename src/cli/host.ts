@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { APPROVE_PLAN } from '../record/audit.ts';
 import { Supervisor } from '../supervisor/supervisor.ts';
 import { modelFromEnvironment } from './models.ts';
 import type { RoundOptions } from './options.ts';
@@ -16,7 +17,7 @@ export async function withSupervisor(
   const supervisor = await Supervisor.open(process.cwd(), {
     assets: ASSETS,
     attended: personIsThere(),
-    approved: options.approve,
+    approved: [...(options.approve ?? []), ...(options.approvePlan ? [APPROVE_PLAN] : [])],
     waitOnOverlap: options.wait,
     model: modelFromEnvironment,
     onRecovery: tell,

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
+import { addAuditCommands } from './commands/audit.ts';
 import { addDecideCommands } from './commands/decide.ts';
 import { addModelCommands } from './commands/models.ts';
 import { addFollowUpCommands } from './commands/follow-up.ts';
@@ -32,6 +33,7 @@ function program(): Command {
     .exitOverride();
   for (const add of [
     addStartCommands,
+    addAuditCommands,
     addReadCommands,
     addDecideCommands,
     addFollowUpCommands,

@@ -6,6 +6,8 @@ export interface RoundOptions {
   budget?: Partial<Budget>;
   trustPolicy?: string;
   approve?: string[];
+  /** Only for the commands that start or resume an audit. */
+  approvePlan?: boolean;
   wait?: boolean;
 }
 

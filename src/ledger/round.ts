@@ -2,6 +2,7 @@ import type { CheckReport, Proof } from '../record/check.ts';
 import type { Event, EventOf, LensChoice } from '../record/event.ts';
 import type { Finding } from '../record/finding.ts';
 import type { AgentLane, LensRun, Round, TaskRecord } from '../record/task.ts';
+import { applyToAudit } from './audit.ts';
 import { applyToFindings } from './findings.ts';
 
 export function emptyRound(round: number): Round {
@@ -20,6 +21,7 @@ export function emptyRound(round: number): Round {
     exempt: [],
     lenses: [],
     estimate: null,
+    audit: null,
     findings: [],
     requests: [],
     comparison: null,
@@ -38,7 +40,7 @@ export function roundOf(task: Round): Round {
 /** What an event changes in the latest round. */
 export function applyToRound(task: TaskRecord, event: Event): Partial<Round> {
   const findings = applyToFindings(task, event);
-  const changes = changesOf(task, event);
+  const changes = { audit: applyToAudit(task.audit, event), ...changesOf(task, event) };
   return findings ? { ...changes, findings, proof: proofOf(task.report, findings) } : changes;
 }
 
@@ -75,7 +77,7 @@ function changesOf(round: Round, event: Event): Partial<Round> {
     case 'lens-ended': {
       const { lens, requests = [] } = event;
       return {
-        lenses: round.lenses.map((one) => (one.id === lens ? endLens(one, event) : one)),
+        lenses: round.lenses.map((one) => (one.id === lens && event.work === undefined ? endLens(one, event) : one)),
         requests: [...round.requests, ...requests.map((request) => ({ ...request, lens, attestations: [] }))],
       };
     }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AuditOptions } from './audit.ts';
 import { Budget } from './budget.ts';
 import { ModelChoices } from './model-choice.ts';
 
@@ -35,6 +36,7 @@ export const Brief = z.object({
   ...ModelChoices.shape,
   budget: Budget.partial().default({}),
   agent: AgentCommand.optional(),
+  audit: AuditOptions.optional(),
 });
 export type Brief = z.infer<typeof Brief>;
 export type BriefInput = z.input<typeof Brief>;

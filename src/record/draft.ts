@@ -1,3 +1,4 @@
+import type { Lane } from './audit.ts';
 import type { Omission, Side } from './change.ts';
 import type { EvidenceDraft } from './evidence.ts';
 import type { Confidence, Severity } from './finding.ts';
@@ -7,7 +8,7 @@ import type { RepoPath } from './path.ts';
 /** What a lens points at, before the harness has verified it. Lines count from 1 and include both ends. */
 export type DraftCitation =
   /** Lines of a frozen file. A model's citation carries a `quote`, which must match them. */
-  | { kind: 'code'; side: Side; path: RepoPath; start: number; end: number; quote?: string }
+  | { kind: 'code'; side: Side; path: RepoPath; start: number; end: number; quote?: string; step?: string }
   /** Stored evidence, such as a log, or some lines of it. */
   | { kind: 'stored'; id: string; start?: number; end?: number; quote?: string }
   /** A changed file as a whole: its status and modes. */
@@ -34,6 +35,8 @@ export interface DraftFinding {
 }
 
 export interface LensReport {
+  /** In an audit: the piece of work that this ends. The lens may have others. */
+  work?: { id: string; lane: Lane };
   findings: DraftFinding[];
   /** Changed files that it read. A file outside its subject is in neither list. */
   inspected: RepoPath[];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
+import { Arbiter, Assignment, AuditPlan, EarlierAudit, Fact, MapSummary, Proposal } from './audit.ts';
 import { Brief } from './brief.ts';
 import { Budget, Estimate, Usage } from './budget.ts';
 import { Change, Omission, TreeId } from './change.ts';
@@ -132,8 +133,24 @@ export const Event = z.discriminatedUnion('type', [
     exempt: z.array(Omission),
     estimate: Estimate.optional(),
   }),
+  event('mapped', { map: MapSummary, arbiter: Arbiter.nullable(), earlier: EarlierAudit.nullable() }),
+  event('work-queued', { work: z.array(Assignment), joined: z.boolean().optional() }),
+  event('work-claimed', { work: z.string(), agent, leaseSeconds: z.number() }),
+  /** Its agent did not finish. With `again`, the work is back in the queue. */
+  event('work-released', { work: z.string(), agent, reason: z.string(), again: z.boolean() }),
+  event('proposed', { work: z.string(), proposal: Proposal }),
+  /** With `by`, a person's edit. The prices, for each million tokens, let any process estimate the next one. */
+  event('planned', {
+    plan: AuditPlan,
+    prices: z.object({ reviewer: Usage.nullable(), challenger: Usage.nullable() }),
+    by: by.optional(),
+  }),
+  event('plan-approved', {}),
+  event('facts-posted', { agent, facts: z.array(Fact), refused: z.array(z.string()) }),
   event('lens-ended', {
     lens: z.string(),
+    /** In an audit: only this piece of the lens's work has ended. */
+    work: z.string().optional(),
     /** Why it did not finish, or null if it did. */
     incomplete: z.string().nullable(),
     inspected: z.array(RepoPath),

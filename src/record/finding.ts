@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Lane } from './audit.ts';
 import { Side } from './change.ts';
 import { RepoPath } from './path.ts';
 
@@ -14,6 +15,8 @@ export type Grade = z.infer<typeof Grade>;
 export const Citation = z.object({
   evidence: z.string(),
   lines: z.object({ start: z.int(), end: z.int() }).nullable(),
+  /** For a flow: what happens to the data here, in the lens's words. */
+  step: z.string().optional(),
 });
 export type Citation = z.infer<typeof Citation>;
 
@@ -37,6 +40,8 @@ export const RaisedFinding = z.object({
   lens: z.string(),
   /** Unset for a model-free lens. */
   model: z.string().optional(),
+  /** In an audit: where a model found it. */
+  lane: Lane.optional(),
   /** The kind of fault. */
   rule: z.string().optional(),
   severity: Severity,
@@ -126,6 +131,13 @@ export function isWorse(one: Severity, other: Severity): boolean {
 /** The finding in each of its lenses' words. */
 export function accountsOf(finding: Finding): RaisedFinding[] {
   return [finding, ...finding.duplicates];
+}
+
+/** A flow from its source to its sink, or nothing. A lens cites the faulty line first, and that is the last step. */
+export function stepsOf(finding: Finding): Citation[] {
+  const flows = accountsOf(finding).map(({ citations }) => citations.filter(({ step }) => step));
+  const [sink, ...before] = flows.reduce((longest, steps) => (steps.length > longest.length ? steps : longest));
+  return before.length ? [...before, sink!] : [];
 }
 
 /** A model rates it medium or high, its citations hold, and neither a challenger nor a person has judged it. */

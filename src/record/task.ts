@@ -1,4 +1,5 @@
 import type { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
+import type { Audit, AuditReport } from './audit.ts';
 import type { Brief } from './brief.ts';
 import type { Budget, Cost, Estimate } from './budget.ts';
 import type { ChangedFile, Omission, TreeId } from './change.ts';
@@ -69,6 +70,8 @@ export interface Round {
   exempt: Omission[];
   lenses: LensRun[];
   estimate: Estimate | null;
+  /** Null unless the task is an audit that has mapped its code. An audit has no `files`. */
+  audit: Audit | null;
   findings: Finding[];
   requests: OpenRequest[];
   /** What changed since the round before, and what became of its findings. */
@@ -129,6 +132,7 @@ export interface Task extends TaskRecord {
   /** Why the verdict is not `clear`, a sentence each. */
   reasons: string[];
   independence: Independence;
+  auditReport: AuditReport | null;
 }
 
 export function isRunning({ state }: Pick<TaskRecord, 'state'>): boolean {

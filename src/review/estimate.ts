@@ -9,11 +9,11 @@ const FIXED_TOKENS = 2000;
 const READ_TOKENS_PER_TURN = 1500;
 const OUTPUT_TOKENS_PER_TURN = 600;
 const LENS_TURNS = 4;
-const CHALLENGE_TURNS = 6;
+export const CHALLENGE_TURNS = 6;
 /** The line numbers and the mark before each line of the diff. */
-const ROW_CHARACTERS = 10;
+export const ROW_CHARACTERS = 10;
 
-function conversation(diffCharacters: number, turns: number): Usage {
+export function conversation(diffCharacters: number, turns: number): Usage {
   const opening = FIXED_TOKENS + diffCharacters / CHARACTERS_PER_TOKEN;
   const step = READ_TOKENS_PER_TURN + OUTPUT_TOKENS_PER_TURN;
   const later = turns - 1;

@@ -14,14 +14,14 @@ type Graded = Omit<RaisedFinding, 'id'>;
 /** Verifies a lens's citations, grades and groups its findings, and appends the lens's end to the ledger. */
 export async function recordLens(lens: string, report: LensReport, docket: Docket): Promise<void> {
   const { ledger, redactor } = docket.session;
-  const { model, inspected, gaps } = report;
+  const { model, inspected, gaps, work } = report;
   const fingerprintOf = fingerprinter(docket, lens, model !== undefined);
   const graded: Graded[] = [];
   for (const draft of report.findings) {
     const { at, ...finding } = await grade(draft, docket);
     const fingerprint = await fingerprintOf(draft, at);
     const dismissed = await earlierDismissal(docket.workspace, { ...finding, lens, model, fingerprint });
-    graded.push({ ...finding, lens, model, fingerprint, dismissed });
+    graded.push({ ...finding, lens, model, lane: work?.lane, fingerprint, dismissed });
   }
   const { incomplete = null, remark, opened, requests } = report;
   const words = await redactData({ incomplete, remark, opened, requests }, redactor);
@@ -32,6 +32,7 @@ export async function recordLens(lens: string, report: LensReport, docket: Docke
     return {
       type: 'lens-ended',
       lens,
+      work: work?.id,
       inspected,
       gaps,
       ...words,
@@ -55,7 +56,8 @@ async function grade(draft: DraftFinding, { citations, session: { redactor } }: 
     if (typeof outcome === 'string') {
       unverified.push(await redactor.text(outcome));
     } else {
-      verified.push(await outcome.store());
+      const step = citation.kind === 'code' && citation.step && shorten(await redactor.text(citation.step), 200);
+      verified.push({ ...(await outcome.store()), ...(step && { step }) });
       at ??= outcome.at;
     }
   }

@@ -1,8 +1,10 @@
+import { auditReportOf } from '../record/audit-report.ts';
 import type { ChangedFile } from '../record/change.ts';
 import { awaitsChallenge, isStanding } from '../record/finding.ts';
 import { displayPath } from '../record/path.ts';
 import { isRunning, type LensRun, type Task, type TaskRecord } from '../record/task.ts';
 import { count, nameSome } from '../record/text.ts';
+import { missingCoverage } from './audit/gaps.ts';
 import { independenceOf } from './independence.ts';
 
 /** These judge a file's path or its effect on the tests. Neither reads it. */
@@ -19,12 +21,12 @@ export function unreadFiles({ lenses, files, exempt }: TaskRecord): ChangedFile[
 
 /** `clear` is never a default: it is what is left when nothing blocks and nothing is missing. */
 export function withVerdict(task: TaskRecord): Task {
-  const independence = independenceOf(task);
-  if (isRunning(task)) return { ...task, verdict: null, reasons: [], independence };
+  const derived = { independence: independenceOf(task), auditReport: auditReportOf(task) };
+  if (isRunning(task)) return { ...task, verdict: null, reasons: [], ...derived };
   const blocks = [...blocking(task)];
   const gaps = [...new Set(missing(task))];
   const verdict = blocks.length ? 'blocked' : gaps.length ? 'incomplete' : 'clear';
-  return { ...task, verdict, reasons: [...blocks, ...gaps], independence };
+  return { ...task, verdict, reasons: [...blocks, ...gaps], ...derived };
 }
 
 function* blocking({ report, findings }: TaskRecord): Generator<string> {
@@ -41,7 +43,10 @@ function* missing(task: TaskRecord): Generator<string> {
   const implementer = task.agents.find(({ role }) => role === 'implementer');
   if (implementer?.exit && implementer.exit !== 'finished' && !task.problem)
     yield `The implementer did not finish. ${implementer.step}`;
-  if (!task.files.length) {
+  if (task.kind === 'audit') {
+    yield* missingCoverage(task);
+    yield* missingJudgement(task);
+  } else if (!task.files.length) {
     if (!task.problem && task.state !== 'interrupted')
       yield task.kind === 'fix' ? 'The implementer changed nothing.' : 'There is no change to review.';
   } else if (!task.lenses.length) {

@@ -39,6 +39,8 @@ export function activityOf(entries: readonly Entry[]): Activity[] {
 }
 
 function isMinor(event: Event): boolean {
+  if (event.type === 'work-claimed' || (event.type === 'tool-called' && event.tool === 'post')) return true;
+  if (event.type === 'lens-ended' && event.work) return false;
   if (event.type === 'lens-ended') return event.opened === undefined && !event.findings.length && !event.incomplete;
   return event.type === 'model-used' || (event.type === 'tool-called' && event.tool === 'report');
 }
@@ -47,7 +49,8 @@ function actorOf(event: Event): string {
   if ('agent' in event) return event.agent;
   if ('by' in event && event.by) return event.by;
   if (event.type === 'agent-started') return event.profile.id;
-  if (event.type === 'lens-ended') return event.lens;
+  if (event.type === 'lens-ended') return event.work ? `${event.lens}:${event.work}` : event.lens;
+  if (event.type === 'proposed') return event.proposal.lens;
   if (event.type === 'asked') return event.question.asker;
   if (event.type === 'finding-decided') return event.decided.by;
   if (event.type === 'challenged') return 'challenger';
@@ -61,7 +64,7 @@ const because = (reason: string | null) => (reason ? `: ${reason}` : '');
 function describe(event: Event): string | undefined {
   switch (event.type) {
     case 'created':
-      return `Started a ${event.kind}${event.replay ? ' (Replay)' : ''}: ${event.brief.goal}`;
+      return `Started ${event.kind === 'audit' ? 'an' : 'a'} ${event.kind}${event.replay ? ' (Replay)' : ''}: ${event.brief.goal}`;
     case 'round-started': {
       const checks = event.checks.map(({ run }) => run).join(', ') || 'none';
       const sandbox = event.sandbox.sandboxed ? 'Sandboxed.' : `Not sandboxed. ${event.sandbox.reason}`;
@@ -106,6 +109,7 @@ function describe(event: Event): string | undefined {
     case 'stop-requested':
       return 'Asked to stop';
     case 'frozen':
+      if (event.change.baseTree === event.change.resultTree) return undefined;
       return `Froze the change: ${count(event.change.files.length, 'file')}`;
     case 'checked':
       return event.report.summary;
@@ -162,6 +166,24 @@ function describe(event: Event): string | undefined {
       return event.evidence.kind === 'attestation'
         ? `${event.evidence.by} attached ${event.evidence.title}`
         : undefined;
+    case 'mapped': {
+      const { files, entries, sinks } = event.map;
+      const earlier = event.earlier ? `. Building on audit ${event.earlier.task}` : '';
+      return `Mapped ${count(files.length, 'file')}, ${count(entries, 'entry point')} and ${count(sinks, 'sink')}${earlier}`;
+    }
+    case 'work-queued':
+      return event.joined && event.work.length ? `Joined ${count(event.work.length, 'candidate flow')}` : undefined;
+    case 'work-claimed':
+      return `Claimed ${event.work}`;
+    case 'work-released':
+      return event.again ? `Lost its claim, and ${event.work} is queued again` : undefined;
+    case 'proposed':
+      return `Proposes ${count(new Set(event.proposal.reads.flatMap(({ paths }) => paths)).size, 'file')}`;
+    case 'planned':
+      return `${event.by ? 'Edited the plan' : 'Planned'}: ${count(event.plan.files.length, 'file')} to read. ${estimateText(event.plan.estimate)}`;
+    case 'facts-posted':
+      return `Posted ${count(event.facts.length, 'fact')}${event.refused.length ? `. Refused: ${nameSome(event.refused, 3)}` : ''}`;
+    case 'plan-approved':
     case 'claimed':
       return undefined;
   }

@@ -10,6 +10,7 @@ import type { TestFile } from '../review/challenge/sighting.ts';
 import { mergedTrees } from '../workspace/apply.ts';
 import { salvage } from '../workspace/scratch.ts';
 import { subsetTree } from '../workspace/subset.ts';
+import { resumeAudit } from './audit/resume.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { prepareRound, type RoundTrees } from './round/prepare.ts';
 import { type Started, startRound } from './round/run.ts';
@@ -50,6 +51,8 @@ export async function startAgain(desk: Desk, id: string, how: Again): Promise<St
     requireTrees(parent);
     return startFixFrom(desk, ledger, parent, how);
   }
+  if ((origin === 'resume' || origin === 'recheck') && (await ledger.task()).kind === 'audit')
+    return resumeAudit(desk, ledger, how.budget);
   const lease = await desk.tasks.hold(ledger, 'running');
   try {
     const task = await desk.tasks.readHeld(ledger);
@@ -96,7 +99,7 @@ function requireFitting(task: Task, how: Again): void {
     throw new Failure(
       'refused',
       'not-a-fix',
-      `Task ${id} is a ${kind}, so it has no work of an implementer to take up.${advice}`,
+      `Task ${id} is ${kind === 'audit' ? 'an' : 'a'} ${kind}, so it has no work of an implementer to take up.${advice}`,
     );
   }
   if (how.origin === 'send-back' && how.agent)

@@ -6,6 +6,7 @@ import type { Task } from '../record/task.ts';
 import { answerQuestion } from '../review/model/question.ts';
 import { runLenses } from '../review/review.ts';
 import { diffTrees } from '../workspace/diff.ts';
+import { resumeAudit } from './audit/resume.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { findingOf, wordsOf } from './remarks.ts';
 import type { RoundContext } from './round/context.ts';
@@ -58,6 +59,7 @@ function lensesToRetry(task: Task, named: string[]): string[] {
 export async function startRetry(desk: Desk, id: string, named: string[], budget?: Partial<Budget>): Promise<Started> {
   requireTrust(desk);
   const ledger = await desk.tasks.find(id);
+  if ((await ledger.task()).kind === 'audit') return resumeAudit(desk, ledger, budget);
   const lease = await desk.tasks.hold(ledger, 'running');
   try {
     const task = await desk.tasks.readHeld(ledger);

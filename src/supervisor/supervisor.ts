@@ -6,6 +6,7 @@ import { stateHome } from '../ledger/home.ts';
 import type { CommandRuling } from '../policy/command.ts';
 import { createRedactor } from '../policy/redact.ts';
 import { redactData } from '../policy/redact-data.ts';
+import type { PlanEdit } from '../record/audit.ts';
 import type { BriefInput } from '../record/brief.ts';
 import type { Budget } from '../record/budget.ts';
 import type { FileDiff, TreeId } from '../record/change.ts';
@@ -27,7 +28,9 @@ import { frozenTree } from '../workspace/trees.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { type Activity, activityOf } from './activity.ts';
 import { type Again, startAgain, wholeRound } from './again.ts';
-import { auditLines, overviewOf, verifyLedgers } from './audit.ts';
+import { auditLines, overviewOf, verifyLedgers } from './audit-log.ts';
+import { type AuditedFile, auditedFiles, editPlan } from './audit/plan.ts';
+import { startAudit } from './audit/start.ts';
 import { cleanUpTasks } from './clean-up.ts';
 import * as decisions from './decisions.ts';
 import { Grants } from './grants.ts';
@@ -81,6 +84,11 @@ export class Supervisor {
     return this.track(startReview(this.desk, brief, range));
   }
 
+  /** It waits for its plan's approval as for any other answer. `again` and `retry` resume it. */
+  audit(brief: Partial<BriefInput> = {}): Promise<Started> {
+    return this.track(startAudit(this.desk, brief));
+  }
+
   again(id: string, how: Again): Promise<Started> {
     return this.track(startAgain(this.desk, id, how));
   }
@@ -130,6 +138,10 @@ export class Supervisor {
     );
   }
 
+  editPlan(id: string, edit: PlanEdit): Promise<Task> {
+    return editPlan(this.desk, id, edit);
+  }
+
   note(id: string, text: string): Promise<Task> {
     return remarks.note(this.desk, id, text);
   }
@@ -171,6 +183,10 @@ export class Supervisor {
         `Task ${ledger.id} has no evidence "${evidenceId}". Show the task to see their ids.`,
       );
     return [ledger.blobs, evidence] as const;
+  }
+
+  auditedFiles(id: string): Promise<AuditedFile[]> {
+    return auditedFiles(this.desk, id);
   }
 
   async diff(id: string, which: WhichDiff = {}): Promise<FileDiff[]> {

@@ -5,7 +5,8 @@ import { accountsOf, type Citation, type Finding, RaisedFinding } from '../recor
 import { displayPath } from '../record/path.ts';
 import type { Task } from '../record/task.ts';
 import type { Redacted } from '../record/text.ts';
-import { keepTrees } from '../workspace/trees.ts';
+import { frozenTree, keepTrees } from '../workspace/trees.ts';
+import { fixScope } from './audit/fix-scope.ts';
 import type { Desk } from './host.ts';
 import type { Started } from './round/run.ts';
 import { packParcel, type Parcel, type SendBack, sentBack, treeWithTests } from './send-back.ts';
@@ -21,12 +22,17 @@ export interface TakeOver extends SendBack {
 export async function startFixFrom(desk: Desk, source: Ledger, parent: Task, how: TakeOver): Promise<Started> {
   const { workspace } = desk;
   const trees = { baseTree: parent.baseTree!, resultTree: parent.resultTree! };
-  const parcel = await packParcel(workspace, parent, how);
+  const audited = parent.kind === 'audit';
+  const parcel = await packParcel(workspace, parent, { ...how, addTests: audited || how.addTests });
   const { scope } = parent.brief;
   const brief = parseBrief({
     ...parent.brief,
     goal: goalOf(parent, parcel),
     scope: scope.length ? [...scope, ...parcel.tests.map(({ path }) => literalScope(path))] : [],
+    ...(audited && {
+      scope: await fixScope(parent, parcel, frozenTree(workspace, trees.resultTree)),
+      audit: undefined,
+    }),
     agent: how.agent,
     budget: how.budget ?? {},
   });

@@ -36,7 +36,8 @@ function addRounds(program: Command): void {
     withRoundOptions(
       program
         .command('send-back <id> [findings...]')
-        .description('send findings and your comments to the implementer; on a review, start a fix'),
+        .alias('delegate')
+        .description('send findings and your comments to the implementer; on a review or an audit, start a fix'),
     ),
   )
     .option('--note <text>', 'something more to tell it')

@@ -9,7 +9,7 @@ import { repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
 import { outlookText } from '../render/review.ts';
 import { answer } from '../terminal.ts';
 
-interface BriefOptions extends RoundOptions, ModelOptions {
+export interface BriefOptions extends RoundOptions, ModelOptions {
   scope?: string[];
   protect?: string[];
   securityQuestion?: string;
@@ -26,7 +26,12 @@ interface RunOptions extends BriefOptions, AgentOptions {
 function withBriefOptions(command: Command): Command {
   command
     .addOption(repeatable('--scope <glob>', 'what may change, by gitignore rules from the repository root'))
-    .addOption(repeatable('--protect <glob>', 'what must not change'))
+    .addOption(repeatable('--protect <glob>', 'what must not change'));
+  return withReviewOptions(command);
+}
+
+export function withReviewOptions(command: Command): Command {
+  command
     .option('--security-question <text>', 'a question for the reviewers to keep in mind')
     .addOption(repeatable('--lens <id>', 'a model lens to run in place of the chosen ones'))
     .addOption(repeatable('--check <command>', 'a check to run in place of the detected ones').conflicts('checks'))
@@ -34,7 +39,7 @@ function withBriefOptions(command: Command): Command {
   return withRoundOptions(withModelOptions(command));
 }
 
-function briefOf(options: BriefOptions) {
+export function briefOf(options: BriefOptions) {
   const { scope, protect, securityQuestion, lens, check, checks, budget } = options;
   return {
     scope,
@@ -77,7 +82,10 @@ export function addStartCommands(program: Command): void {
       }, options);
     });
 
-  withRoundOptions(program.command('resume <id>').description('let the implementer go on from its work'))
+  withRoundOptions(
+    program.command('resume <id>').description('let the implementer go on from its work, or go on with an audit'),
+  )
+    .option('--approve-plan', "approve an audit's plan as it stands")
     .option('--note <text>', 'something to tell it')
     .addOption(repeatable('--scope <glob>', "add to the task's scope"))
     .action((id: string, options: RoundOptions & { note?: string; scope?: string[] }) =>

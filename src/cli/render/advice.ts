@@ -1,3 +1,4 @@
+import { canResumeAudit } from '../../record/audit-report.ts';
 import type { Failure } from '../../record/failure.ts';
 import { awaitsChallenge, isStanding, isWorse } from '../../record/finding.ts';
 import { isRunning, type Task } from '../../record/task.ts';
@@ -13,6 +14,19 @@ export function adviceFor(failure: Failure): string | undefined {
   return failure instanceof ConsentNeeded ? `To consent, add --trust-policy ${failure.hash}` : ADVICE.get(failure.code);
 }
 
+function auditSteps(task: Task, weighty: string | undefined): string[] {
+  const { id, audit, problem } = task;
+  const unapproved = audit?.plan && !audit.approved;
+  const resume = `resume ${id}${unapproved ? ' --approve-plan' : ''}${problem?.code === 'audit-budget' ? ' --budget KEY=NUMBER' : ''}`;
+  return [
+    ...(canResumeAudit(task) ? [...(unapproved ? [`plan ${id}`] : []), resume] : []),
+    ...(audit ? [`coverage ${id}`] : []),
+    ...(weighty && task.state !== 'interrupted'
+      ? [`delegate ${id} ${weighty}`, `dismiss ${id} ${weighty} "REASON"`]
+      : []),
+  ];
+}
+
 /** The commands that make sense for a task now, without the program's name. */
 export function nextSteps(task: Task): string[] {
   const { id, state, kind, problem, verdict } = task;
@@ -26,6 +40,7 @@ export function nextSteps(task: Task): string[] {
   const brokeOff = state === 'interrupted' || problem !== null;
   const retriable = task.lenses.some(({ status }) => status === 'incomplete') || task.findings.some(awaitsChallenge);
   const weighty = task.findings.filter((finding) => isStanding(finding) && isWorse(finding.severity, 'low'));
+  if (kind === 'audit') return auditSteps(task, weighty[0]?.id);
   const more =
     problem?.code === 'implementer-budget'
       ? ' --budget KEY=NUMBER'

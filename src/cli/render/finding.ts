@@ -1,5 +1,12 @@
 import { reasonFor } from '../../record/agent.ts';
-import { accountsOf, type Challenge, type Citation, type Exchange, type Finding } from '../../record/finding.ts';
+import {
+  accountsOf,
+  type Challenge,
+  type Citation,
+  type Exchange,
+  type Finding,
+  stepsOf,
+} from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
@@ -35,10 +42,13 @@ export async function renderFinding(
 ): Promise<string> {
   const shown = new Set<string>();
   const cite = async (citations: Citation[]) => {
-    const fresh = citations.filter((one) => shown.size < shown.add(JSON.stringify(one)).size);
+    const fresh = citations.filter((one) => shown.size < shown.add(JSON.stringify([one.evidence, one.lines])).size);
     return Promise.all(fresh.map((citation) => renderCitation(supervisor, task, citation)));
   };
-  const lines = [finding.detail, ...(await cite(finding.citations))];
+  const lines = [finding.detail];
+  for (const [index, step] of stepsOf(finding).entries())
+    lines.push(`Step ${index + 1}: ${step.step}`, indent((await cite([step])).join('\n')));
+  lines.push(...(await cite(finding.citations)));
   for (const { lens, title, detail, citations } of finding.duplicates)
     lines.push(`In the words of ${lens}: ${title}`, indent([detail, ...(await cite(citations))].join('\n')));
   const { challenge } = finding;

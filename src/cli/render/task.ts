@@ -7,6 +7,7 @@ import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { nextSteps } from './advice.ts';
+import { auditText } from './audit.ts';
 import { findingLine, renderFinding } from './finding.ts';
 import { commentsText, comparisonText, costText, lensesText, requestsText } from './review.ts';
 import { indent, section, table } from './table.ts';
@@ -33,13 +34,14 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
     ),
     requestsText(task),
     commentsText(task),
+    auditText(task),
     section('Changes', [table(task.files.map(fileRow))]),
     section(
       'Left out',
       task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
     ),
     section('Checks', task.report?.results.map(checkText) ?? []),
-    lensesText(task),
+    task.audit ? '' : lensesText(task),
     costText(task),
     section(
       "The implementer's claim, which is not evidence",

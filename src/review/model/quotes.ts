@@ -16,7 +16,13 @@ export const Quote = z.object({
   end: z.int().optional(),
   quote: z.string().describe('Exact text from those lines.'),
 });
-type Quote = z.infer<typeof Quote>;
+
+/** For an audit, whose flows are shown as steps. It has one tree and no logs. */
+export const Step = Quote.omit({ side: true, evidence: true }).extend({
+  path: z.string(),
+  step: z.string().optional().describe('For a flow: what happens to the data here, in a few words.'),
+});
+type Quote = z.input<typeof Quote> & { step?: string };
 
 export interface CheckedQuotes {
   drafts: DraftCitation[];
@@ -37,7 +43,7 @@ export async function checkQuotes(quotes: Quote[], reader: Reader, actor: Actor)
 
 /** A reviewer can cite only what it may read, or a citation would confirm guesses at a hidden file. */
 function toCitation(given: Quote, { evidence }: Reader, { role, session }: Actor): DraftCitation {
-  const { side, start, end = start, quote } = given;
+  const { side = 'result', start, end = start, quote, step } = given;
   if (given.evidence) {
     const known = evidence.some(({ id }) => id === given.evidence);
     return known
@@ -48,7 +54,7 @@ function toCitation(given: Quote, { evidence }: Reader, { role, session }: Actor
   if (!path) return { kind: 'invalid', reason: 'a citation names neither a path nor evidence' };
   if (judgePath(session.policy, role, 'read', path).permission === 'deny')
     return { kind: 'invalid', reason: `${path}: the ${role} may not read it` };
-  return { kind: 'code', side, path, start, end, quote };
+  return { kind: 'code', side, path, start, end, quote, step };
 }
 
 /** Gives a function that sends a report back to its model, the first time that it is given any fault. */

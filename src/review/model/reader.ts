@@ -7,6 +7,7 @@ import type { CheckReport } from '../../record/check.ts';
 import type { Evidence } from '../../record/evidence.ts';
 import { displayPath } from '../../record/path.ts';
 import type { TaskRecord } from '../../record/task.ts';
+import { auditContext } from '../audit/context.ts';
 import type { Docket } from '../docket.ts';
 import { isRequirements, lockfileFormat } from '../lenses/dependencies/formats.ts';
 
@@ -45,10 +46,12 @@ export async function openReader(docket: Docket, role: Role, lens?: string): Pro
   const { wanted, passed } = diffsForModels(change.diffs, task.exempt);
   const evidence = evidenceFor(task, lens);
   const context = [
-    briefText(change.brief),
+    task.audit ? auditContext(change.brief, task.audit, role) : briefText(change.brief),
     changedFilesText(change.diffs.filter(readable), passed),
-    evidenceText(task.report, evidence),
-    checks.length ? ['# Checks', ...listed(checks.map(({ id, run }) => `${id}: ${run}`))].join('\n') : '',
+    task.audit && !evidence.length ? '' : evidenceText(task.report, evidence),
+    checks.length && (!task.audit || role === 'challenger')
+      ? ['# Checks', ...listed(checks.map(({ id, run }) => `${id}: ${run}`))].join('\n')
+      : '',
   ];
   return {
     docket,

@@ -4,7 +4,7 @@ import type { DraftFinding } from '../../record/draft.ts';
 import { Confidence } from '../../record/finding.ts';
 import { LensRequest } from '../../record/follow-up.ts';
 import { shorten } from '../../record/text.ts';
-import { checkQuotes, MEND_CITATIONS, Quote, sendBackOnce } from './quotes.ts';
+import { checkQuotes, MEND_CITATIONS, Quote, sendBackOnce, Step } from './quotes.ts';
 import type { Reader } from './reader.ts';
 
 const KINDS = [
@@ -46,6 +46,14 @@ const Report = z.object({
     .describe('Whatever matters to your review and you did not or could not inspect. May be empty.'),
 });
 
+const AuditReport = Report.extend({
+  findings: z.array(Report.shape.findings.element.extend({ citations: z.array(Step) })),
+  requests: z
+    .array(LensRequest.extend({ kind: z.literal('evidence').catch('evidence') }))
+    .default([])
+    .describe('For the person: evidence that you need and no tool can give. Usually none.'),
+});
+
 export interface Reported {
   findings: DraftFinding[];
   requests: LensRequest[];
@@ -55,13 +63,13 @@ export interface Reported {
 }
 
 /** `onReport` hears of each report, so that findings survive a lens that fails while mending its citations. */
-export function reportTool(reader: Reader, onReport: (reported: Reported) => void): Tool {
+export function reportTool(reader: Reader, onReport: (reported: Reported) => void, { steps = false } = {}): Tool {
   const sendBackCitations = sendBackOnce(MEND_CITATIONS);
   const sendBackBlind = sendBackOnce('This review would not count.');
   return defineTool({
     name: 'report',
     description: 'Give all your findings, which may be none, and end your review.',
-    input: Report,
+    input: steps ? AuditReport : Report,
     summary: () => '',
     async run(report, actor) {
       const findings: DraftFinding[] = [];
@@ -81,7 +89,7 @@ export function reportTool(reader: Reader, onReport: (reported: Reported) => voi
       const requests = report.requests.slice(0, 10).map(({ kind, text }) => ({ kind, text: shorten(text, 1000) }));
       onReport({ findings, requests, notInspected: report.notInspected, blind });
       sendBackCitations(faults);
-      sendBackBlind(blind ? ['You have opened nothing. Read the changed code in its file, then report again.'] : []);
+      sendBackBlind(blind ? ['You have opened nothing. Read the code in its file, then report again.'] : []);
       return { text: 'Reported.', end: { exit: 'finished', message: 'It reported.' } };
     },
   });

@@ -12,6 +12,7 @@ import type { Task } from '../../record/task.ts';
 import { diffTrees } from '../../workspace/diff.ts';
 import { trimDisk } from '../../workspace/disk.ts';
 import { keepTrees } from '../../workspace/trees.ts';
+import { runAudit } from '../audit/run.ts';
 import type { Desk } from '../host.ts';
 import { updateLensRecords } from '../lens-records.ts';
 import { askThrough } from '../questions.ts';
@@ -129,6 +130,7 @@ async function runStages(context: RoundContext, round: PreparedRound): Promise<F
     ? await implement(context, round.resultTree, round.notes ?? [])
     : { tree: round.resultTree, leftOut: [], fault: undefined };
   const diffs = await freeze(context, work.tree, work.leftOut);
+  if ((await context.session.ledger.task()).kind === 'audit') return runAudit(context);
   if (!diffs.length || context.session.signal.aborted) return work.fault;
   const fault = await examine(context, work.tree, diffs);
   return work.fault ?? fault;

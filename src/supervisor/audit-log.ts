@@ -69,6 +69,7 @@ export async function* auditLines(tasks: Tasks, id?: string): AsyncGenerator<str
 
 function blobsOf(event: Event): string[] {
   if (event.type === 'evidence-stored') return [event.evidence.blob];
+  if (event.type === 'mapped') return [event.map.blob];
   if (event.type === 'tool-called') return [event.input];
   if (event.type === 'tool-returned') return [event.output];
   return event.type === 'command-ran' ? [event.log] : [];

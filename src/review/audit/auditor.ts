@@ -1,0 +1,83 @@
+import { runAgent } from '../../agent/loop.ts';
+import type { AgentEnd } from '../../agent/session.ts';
+import { repoPathOf } from '../../agent/tools/repo-path.ts';
+import type { Model } from '../../models/model.ts';
+import { agentOf, type Lane, type Work } from '../../record/audit.ts';
+import { shorten } from '../../record/text.ts';
+import { recordLens } from '../findings.ts';
+import type { ModelLens } from '../model/lenses.ts';
+import { openReader } from '../model/reader.ts';
+import { readingTools } from '../model/reading-tools.ts';
+import { type Reported, reportTool } from '../model/report-tool.ts';
+import { auditOf, type Bench } from './bench.ts';
+import { postTool } from './board.ts';
+import { explorersAllowance } from './exploring-share.ts';
+import { workText } from './openings.ts';
+import auditor from './prompts/auditor.md';
+import coverage from './prompts/coverage.md';
+import exploring from './prompts/exploring.md';
+import tracing from './prompts/tracing.md';
+
+const PROMPTS: Record<Lane, string> = { coverage, exploring, tracing };
+
+/** A lead's speciality is text from the repository, so it goes in the first message and not in `system`. */
+export function specialityText(lenses: ModelLens[]): { own: string; lead: string[] } {
+  const own = lenses.map(
+    ({ id, custom, speciality }) =>
+      `### ${id}\n\n${custom ? "The project's lead wrote it. It is in the first message.\n" : speciality}`,
+  );
+  const lead = lenses.filter(({ custom }) => custom).map(({ id, speciality }) => `# Speciality: ${id}\n${speciality}`);
+  return { own: own.join('\n'), lead };
+}
+
+/** Does one piece of work in a fresh conversation, and records its findings and its end in one event. */
+export async function examine(work: Work, lane: Lane, model: Model, bench: Bench): Promise<AgentEnd> {
+  const { docket, map } = bench;
+  const role = 'reviewer';
+  const audit = await auditOf(docket);
+  const reader = await openReader(docket, role, work.lens);
+  // An owner is handed its files, so it is not blind if it opens no other.
+  if (lane === 'coverage') reader.opened.add('its files');
+  const specialities = new Set([work.lens, ...work.files.flatMap(({ lenses }) => lenses)]);
+  const { own, lead } = specialityText(bench.lenses.filter(({ id }) => specialities.has(id)));
+  const allowance = lane === 'exploring' ? await explorersAllowance(work, audit, docket.session) : undefined;
+
+  let reported: Reported | undefined;
+  const agent = {
+    id: agentOf(work),
+    role,
+    model,
+    system: `# Lens: ${work.lens}\n# Lane: ${lane}\n\n${PROMPTS[lane]}\n${auditor}\n${own}`,
+    opening: [...lead, reader.context, await workText(work, audit, bench)].join('\n\n'),
+    tools: [
+      ...readingTools(reader).filter(({ name }) => name !== 'evidence' || reader.evidence.length),
+      ...(lane === 'tracing' ? [] : [postTool(reader, map)]),
+      reportTool(reader, (latest) => (reported = latest), { steps: true }),
+    ],
+    closingTool: 'report',
+    closesAlone: true,
+    news: async () => (reported ? undefined : allowance?.warning()),
+  } as const;
+  let end = await runAgent({ ...agent, tools: [...agent.tools] }, allowance?.session ?? docket.session);
+  if (end.exit === 'finished' && reported?.blind)
+    end = { exit: 'failed', message: 'It reported without reading anything.' };
+  // An explorer's work has no end but its share.
+  else if (end.exit === 'budget' && allowance?.isSpent() && reader.opened.size) end = { ...end, exit: 'finished' };
+  if (end.exit !== 'finished' && !reported?.findings.length) return end;
+
+  const read = [...reader.opened]
+    .filter((one) => one.startsWith('read '))
+    .map((one) => repoPathOf(one.slice('read '.length)));
+  const report = {
+    work: { id: work.id, lane },
+    model: model.id,
+    findings: reported?.findings ?? [],
+    inspected: [...new Set(read)],
+    gaps: [],
+    requests: reported?.requests,
+    remark: shorten(reported?.notInspected.join('\n') ?? '', 2000) || undefined,
+    incomplete: end.exit === 'finished' ? undefined : end.message,
+  };
+  await recordLens(work.lens, report, docket);
+  return end;
+}

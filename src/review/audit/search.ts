@@ -1,0 +1,83 @@
+import { type Audit, Lane, type Work } from '../../record/audit.ts';
+import { awaitsChallenge } from '../../record/finding.ts';
+import { challenge } from '../challenge/challenger.ts';
+import { examine } from './auditor.ts';
+import { auditOf, type Bench } from './bench.ts';
+import { factText } from './board.ts';
+import type { Earlier } from './earlier.ts';
+import { joinFacts } from './flows.ts';
+import { drain, enqueue, inTeam, type NewWork, requireMeans } from './queue.ts';
+import { divide } from './shares.ts';
+
+const isFresh = ({ carried }: Pick<Work, 'carried'>) => carried === undefined;
+
+/**
+ * The deep part of an audit: both lanes, the flows that their facts make, and the arbiter. Each step skips what the
+ * ledger shows as done. `approval` waits for the person, and comes before every agent.
+ */
+export async function search(bench: Bench, earlier: Earlier | undefined, approval: () => Promise<void>): Promise<void> {
+  const { docket, challenger } = bench;
+  const { ledger } = docket.session;
+
+  async function run(lane: Lane): Promise<void> {
+    const due = (work: Work) => work.lane === lane && work.state === 'queued';
+    await drain(
+      (work) => due(work) && !isFresh(work),
+      bench,
+      (work) => earlier!.carry(work, lane, docket),
+    );
+    if ((await auditOf(docket)).work.some(due)) await approval();
+    await drain(due, bench, (work, model) => examine(work, lane, model, bench));
+  }
+
+  const { plan, work } = await auditOf(docket);
+  if ((plan!.files.length || plan!.explorers) && !work.some((one) => one.lane !== 'planning' && isFresh(one))) {
+    await approval();
+    await enqueue(docket, lanesOf(await auditOf(docket), bench));
+  }
+  await run('coverage');
+  await run('exploring');
+  await enqueue(docket, candidates(await auditOf(docket), bench, earlier), { joined: true });
+  await run('tracing');
+
+  await inTeam((await ledger.task()).findings.filter(awaitsChallenge), bench, async (finding) => {
+    await earlier?.carryChallenge(finding, docket);
+  });
+  const due = (await ledger.task()).findings.filter(awaitsChallenge);
+  if (due.length) await approval();
+  await inTeam(due, bench, async (finding) => {
+    const failure = await challenge(finding, challenger, docket);
+    const { exit, step } = (await ledger.task()).agents.find(({ id }) => id === `challenger:${finding.id}`)!;
+    requireMeans({ exit: exit!, message: step, failure });
+  });
+}
+
+function lanesOf({ plan }: Audit, { map }: Bench): NewWork[] {
+  const { proposals, explorers } = plan!;
+  return [
+    ...divide(plan!, map).map((share) => ({ lane: Lane.enum.coverage, ...share })),
+    ...Array.from({ length: explorers }, (_, at) => ({
+      lane: Lane.enum.exploring,
+      lens: proposals[at % proposals.length]!.lens,
+    })),
+  ];
+}
+
+/** The paths that are not given out yet. */
+function candidates({ facts, work, plan }: Audit, { map, lenses }: Bench, earlier: Earlier | undefined): NewWork[] {
+  const team = plan!.proposals.map(({ lens }) => lens);
+  const tracer = team.includes('data-flow') ? 'data-flow' : team[0]!;
+  const joined = joinFacts(facts, map).map((flow) => {
+    const route = flow.map((fact) => ({ path: fact.path, line: fact.line, text: factText(fact) }));
+    return { lens: tracer, route, carried: earlier?.traceOf(route) };
+  });
+  const endOf = ({ route }: Pick<Work, 'route'>) => `${route.at(-1)!.line} ${route.at(-1)!.path}`;
+  const ends = new Set(joined.filter(isFresh).map(endOf));
+  const shaken = (earlier?.shaken(new Set([...work, ...joined].map(({ carried }) => carried))) ?? [])
+    .filter((one) => ends.size < ends.add(endOf(one)).size)
+    .map((one) => (lenses.some(({ id }) => id === one.lens) ? one : { ...one, lens: tracer }));
+  const given = new Set(work.map(({ route }) => JSON.stringify(route)));
+  return [...joined, ...shaken]
+    .filter(({ route }) => !given.has(JSON.stringify(route)))
+    .map((one) => ({ lane: Lane.enum.tracing, ...one }));
+}

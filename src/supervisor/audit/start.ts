@@ -1,0 +1,31 @@
+import { checkPatterns, matcher } from '../../policy/patterns.ts';
+import type { BriefInput } from '../../record/brief.ts';
+import { Failure } from '../../record/failure.ts';
+import { filesInScope } from '../../review/audit/map/map.ts';
+import { frozenTree } from '../../workspace/trees.ts';
+import type { Desk } from '../host.ts';
+import type { Started } from '../round/run.ts';
+import { parseBrief, startTask, todaysTrees } from '../start.ts';
+
+const AUDIT_GOAL = 'Audit this code.';
+
+export async function startAudit(desk: Desk, input: Partial<BriefInput>): Promise<Started> {
+  const brief = parseBrief({ ...input, goal: input.goal?.trim() || AUDIT_GOAL, agent: undefined });
+  const { scope } = brief;
+  checkPatterns(scope, 'The scope');
+  async function trees() {
+    const today = await todaysTrees(desk);
+    const tree = frozenTree(desk.workspace, today.baseTree);
+    // One mistyped pattern among several would leave a folder out unnoticed.
+    for (const patterns of scope.length ? scope.map((one) => [one]) : [[]]) {
+      if ((await filesInScope(tree, patterns)).length) continue;
+      const cause = patterns.length
+        ? `The scope "${patterns[0]}" matches no file. Write it from the repository root; ignored files are left out.`
+        : 'This repository has no files to audit.';
+      throw new Failure('usage', 'empty-scope', cause);
+    }
+    const inScope = matcher(scope);
+    return { ...today, leftOut: today.leftOut.filter(({ path }) => !scope.length || inScope(path)) };
+  }
+  return startTask(desk, 'audit', { origin: 'start', brief, implement: false, trees });
+}
