@@ -5,7 +5,7 @@ import { compactStore, releaseFromStore } from '../git/retention.ts';
 import { leaseHolder, tryLease } from '../ledger/lease.ts';
 import { namesIn, statOf, walk } from './files.ts';
 import { forgetWork, rescue, tasksWithWork } from './pool/saved-work.ts';
-import { leaseFileOf, listSlots, tryHold, type Slot } from './pool/slot.ts';
+import { leaseFileOf, listSlots, readState, tryHold, type Slot } from './pool/slot.ts';
 import { discard, emptyTrash } from './pool/trash.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { pruneJournals } from './write/journal.ts';
@@ -14,6 +14,7 @@ const DEFAULT_LIMIT_MB = 5000;
 /** Idle scratches and cache entries that `trimDisk` keeps. */
 const KEPT = { agent: 2, check: 3, cache: 8 };
 const MEASURE_EVERY_MS = 10 * 60_000;
+const UNUSED_AFTER_MS = 30 * 24 * 3600_000;
 
 const PARTS = {
   scratches: ['pool', 'trash'],
@@ -84,6 +85,7 @@ export async function trimDisk(ws: Workspace): Promise<void> {
   // Measuring reads the size of every file in every scratch.
   if (Date.now() - (statOf(ws.folder, 'measured')?.mtimeMs ?? 0) < MEASURE_EVERY_MS) return;
   await writeFile(join(ws.folder, 'measured'), '');
+  await trimUnused(ws);
   let excess = (await diskUse(ws)).bytes - limitOf();
   const evictions = [
     ...caches.reverse().map((name) => ({ folder: join(ws.folder, 'cache', name), evict: () => evictCache(ws, name) })),
@@ -101,6 +103,27 @@ export async function trimDisk(ws: Workspace): Promise<void> {
   if (excess > 0) await compactIfIdle(ws);
 }
 
+/** A checkout that was deleted or is no longer used never trims its own scratches and caches. */
+async function trimUnused(ws: Workspace): Promise<void> {
+  for (const name of namesIn(ws.home)) {
+    const usedAt = statOf(ws.home, `${name}/measured`)?.mtimeMs;
+    if (usedAt === undefined || Date.now() - usedAt < UNUSED_AFTER_MS) continue;
+    const other = { ...ws, folder: join(ws.home, name) };
+    if ((await runningTasks(other)).length > 0) continue;
+    for (const slot of allSlots(other)) {
+      const lease = await tryHold(slot, 'clean-up');
+      try {
+        // Saving a dead agent's work needs that checkout's store, so such a scratch stays.
+        if (lease && !(await readState(slot))?.tenancy) await discard(ws, slot.folder, '');
+      } finally {
+        await lease?.release();
+      }
+    }
+    for (const entry of cacheEntries(other)) await evictCache(other, entry);
+    await emptyTrash(other);
+  }
+}
+
 function allSlots(ws: Workspace): Slot[] {
   return [...listSlots(ws, 'agent'), ...listSlots(ws, 'check')];
 }
@@ -115,8 +138,11 @@ async function evictSlot(ws: Workspace, slot: Slot): Promise<void> {
   const lease = await tryHold(slot, 'clean-up');
   if (!lease) return;
   try {
-    await rescue(ws, slot);
-    await discard(ws, slot.folder, '');
+    // Work that cannot be saved now stays where it is, and `salvage` reports the cause.
+    await rescue(ws, slot).then(
+      () => discard(ws, slot.folder, ''),
+      () => undefined,
+    );
   } finally {
     await lease.release();
   }

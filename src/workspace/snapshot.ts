@@ -55,19 +55,28 @@ async function examine(ws: Workspace, listed: RepoPath[], unseen: Set<RepoPath>,
   const nested: RepoPath[] = [];
   const leftOut = new Map<RepoPath, string>();
 
+  function look(path: RepoPath): Stats | undefined {
+    try {
+      return inspect(path);
+    } catch (error) {
+      leftOut.set(path, `cannot be read (${errnoOf(error)})`);
+      return undefined;
+    }
+  }
+
   async function visit(repository: RepoPath, names: RepoPath[]): Promise<void> {
     let submodules: RepoPath[] | undefined;
     for (const name of new Set(names.filter((each) => !isUnchanged(childOf(repository, each))))) {
       const path = childOf(repository, name.replace(/\/$/, ''));
       if (state !== undefined && isWithin(path, state)) continue;
       await pause();
-      const stats = inspect(path);
+      const stats = look(path);
       if (!stats) continue;
       if (!stats.isDirectory()) {
         const reason = whyNotStored(path, stats) ?? whyUnreadable(ws.root, path, stats);
         if (reason === undefined) changed.add(path);
         else leftOut.set(path, reason);
-      } else if (inspect(`${path}/.git`)) {
+      } else if (look(`${path}/.git`)) {
         await enter(path, name.endsWith('/'));
       } else if ((submodules ??= await listSubmodules(join(ws.root, repository))).includes(name)) {
         const emptiness = namesIn(ws.root, path).length === 0 ? 'is not checked out' : 'has no .git';

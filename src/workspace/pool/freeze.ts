@@ -89,6 +89,7 @@ export async function freezeSlot(
     );
     if (displacesHidden || isHidden(path)) return leave(path, 'a hidden path');
     if (!isFolder) return store(path, stats);
+    if ((stats.mode & 0o500) !== 0o500 && !IS_WINDOWS) return leave(path, 'a folder that cannot be read');
     for (const name of namesIn(slot.dir, path)) await discover(childOf(path, name));
   }
 

@@ -6,7 +6,18 @@ import { Failure } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
 import { digest } from '../digest.ts';
-import { childOf, inspector, isWithin, namesIn, onDisk, parentsOf, pause, statOf } from '../files.ts';
+import {
+  childOf,
+  inspector,
+  IS_WINDOWS,
+  isWithin,
+  namesIn,
+  onDisk,
+  parentOf,
+  parentsOf,
+  pause,
+  statOf,
+} from '../files.ts';
 import type { Workspace } from '../workspace.ts';
 import { writeState, type Slot, type SlotState } from './slot.ts';
 import type { Survey } from './survey.ts';
@@ -86,12 +97,16 @@ async function removeWithEmptyFolders(ws: Workspace, slot: Slot, path: RepoPath)
   }
 }
 
-/** Git lists nothing that is named `.git`. */
+/** Git lists nothing that is named `.git`, and neither sees nor mends a folder's permissions. */
 async function strayRepositories(ws: Workspace, slot: Slot, last: SlotState): Promise<RepoPath[]> {
   const found: RepoPath[] = [];
+  const real = new Set<RepoPath>();
   for (const folder of ['', ...(await listPaths(ws.store, last.visible, 'folders'))]) {
-    const path = childOf(folder, '.git');
-    if (statOf(slot.dir, path) && inspector(slot.dir)(path)) found.push(path);
+    const stats = folder === '' || real.has(parentOf(folder)) ? statOf(slot.dir, folder) : undefined;
+    if (!stats?.isDirectory()) continue;
+    real.add(folder);
+    if ((stats.mode & 0o700) !== 0o700 && !IS_WINDOWS) throw new Error(`${folder} has been closed`);
+    if (statOf(slot.dir, childOf(folder, '.git'))) found.push(childOf(folder, '.git'));
     await pause();
   }
   return found;

@@ -62,9 +62,13 @@ export async function mergeEdits(
   return merge;
 }
 
-/** A rename carries later edits along, unless its new path is taken. Then each path answers for itself. */
+/**
+ * A rename carries later edits along, unless its new path is taken. Then each path answers for itself.
+ * So it does when an empty file has been filled since, because any two empty files look like a rename.
+ */
 function splitUnlessMovable(edit: Edit, present: Map<RepoPath, Version | undefined>): Edit[] {
-  if (edit.oldPath === edit.path || !present.get(edit.path)) return [edit];
+  const isFilled = edit.from?.bytes.length === 0 && present.get(edit.oldPath)?.bytes.length;
+  if (edit.oldPath === edit.path || !(present.get(edit.path) || isFilled)) return [edit];
   return [
     { ...edit, path: edit.oldPath, to: undefined },
     { ...edit, oldPath: edit.path, from: undefined },

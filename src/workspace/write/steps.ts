@@ -44,6 +44,11 @@ export async function takeSteps(ws: Workspace, journal: Journal): Promise<void> 
     patiently(() => swap(root, step, shelved(journal, number, 'new'), shelved(journal, number, 'old'))),
   );
   await each(async (step) => step.after && expectAt(root, step.path, step.after, sameContent));
+  // A program that saved between the last look and the swap, or that has the file open, wrote to the spare.
+  await each(async ({ path, before }, number) => {
+    const spare = await look(root, shelved(journal, number, 'old'));
+    if (spare === 'beyond' || (spare && !sameContent(spare, before))) throw changedJustNow(path);
+  });
   await syncFolders(root, journal);
 }
 

@@ -135,6 +135,13 @@ test('a file that is locked for a moment is waited for, and one that stays locke
   expect(read('shape/inner')).toBe('new');
 });
 
+test('a save in the instant before a file is swapped is kept, and the write is undone', async () => {
+  const { root, change, inChild } = await prepared();
+  const before = diskState(root);
+  expect(await inChild(change, 'save', 'edited')).toMatchObject({ error: 'conflict' });
+  expect(diskState(root)).toEqual({ ...before, '/edited': `${before['/edited']}saved\n` });
+});
+
 test('two processes that accept at once take turns, and both changes land', async () => {
   const { ws, root, change, inChild, read } = await prepared();
   const other = await agentChange(ws, { edited: numbered(9, { 8: 'eight' }) });

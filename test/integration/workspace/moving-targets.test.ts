@@ -113,6 +113,13 @@ test.each([
   await expectRefusal(root, () => accept(ws, change), 'new', reason);
 });
 
+test("an empty file that the user has filled is not carried off to the agent's new empty file", async () => {
+  const { ws, root, write } = await workspace({ 'old/__init__.py': '' });
+  const change = await agentChange(ws, { old: null, 'unrelated/__init__.py': '' });
+  write({ 'old/__init__.py': 'mine' });
+  await expectRefusal(root, () => accept(ws, change), 'old/__init__.py', 'edited since');
+});
+
 test('nothing is written through a folder that has become a link', async () => {
   const { ws, root } = await workspace({ 'lib/a': '1' });
   const change = await agentChange(ws, { 'lib/new': 'agent' });

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, u
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { cleanUp, diskUse, trimDisk } from '../../../src/workspace/disk.ts';
+import { emptyTrash } from '../../../src/workspace/pool/trash.ts';
 import { leaseScratch, salvage } from '../../../src/workspace/scratch.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { keepTrees } from '../../../src/workspace/trees.ts';
@@ -52,6 +53,14 @@ test('a scratch is leased to one task at a time, and comes back exact whatever w
   expect([existsSync(join(place.dir, 'd/.git')), readdirSync(place.temp)]).toEqual([false, []]);
   expect(shell('git status --short; git config x.y || cat e/c')(place.dir)).toBe('3');
   expect(diskState(outside)['/c']).toContain('sentinel');
+});
+
+test('a folder that an agent closes is named, and is open again for the next', async () => {
+  const { ws, root } = await workspace({ 'd/a': '1' });
+  const { leftOut } = await agentChange(ws, shell('mkdir closed; chmod 0 closed; chmod 555 d'));
+  expect(reasons(leftOut)).toEqual({ closed: 'a folder that cannot be read' });
+  expect(diskState((await lease(ws)).place.dir)).toEqual({ ...diskState(root), '': 'folder 700' });
+  await emptyTrash(ws);
 });
 
 test('a reused scratch follows the checkout through every change of shape', async () => {
@@ -203,6 +212,19 @@ test('the pool shrinks to its size, and then to the disk limit, but never by a s
   expect(slots(ws)).toEqual(['a0', 'a3']);
   const { bytes, limit } = await diskUse(ws);
   expect(bytes).toBeLessThan(limit);
+});
+
+test('the scratches of a checkout that is long unused go, and its tasks stay', async () => {
+  const [used, unused] = [await workspace({ a: '1' }), await workspace({ a: '2' })];
+  const other = await workspaceAt(unused.root, used.home);
+  const change = await agentChange(other, { a: '3' });
+  await agentChange(used.ws, {});
+  for (const ws of [other, used.ws]) await trimDisk(ws);
+  expect(slots(other)).toEqual(['a0']);
+  for (const ws of [other, used.ws]) utimesSync(join(ws.folder, 'measured'), 1, 1);
+  await trimDisk(used.ws);
+  expect([slots(used.ws), slots(other)]).toEqual([['a0'], []]);
+  expect(await treeContent(other, change.resultTree)).toEqual({ a: '3' });
 });
 
 test("a damaged index loses neither a dead agent's work nor the scratch", async () => {
