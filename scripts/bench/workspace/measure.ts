@@ -9,7 +9,7 @@ import { diffTrees } from '../../../src/workspace/diff.ts';
 import { leaseScratch } from '../../../src/workspace/scratch.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { openWorkspace } from '../../../src/workspace/workspace.ts';
-import { git, sourcePath } from './repository.ts';
+import { gitStatus, sourcePath } from './repository.ts';
 
 export interface Job {
   root: string;
@@ -91,7 +91,7 @@ export async function measure(job: Job): Promise<{ rounds: Round[]; megabytes: n
   for (let round = 0; round <= job.rounds; round++) {
     // The person has been working since the last task.
     appendFileSync(join(root, sourcePath(1)), `// ${Date.now()}\n`);
-    const [status] = await timed(() => git(root, ['status', '--porcelain']));
+    const [status] = await timed(() => gitStatus(root));
     const { ready, running } = await start(supervisor);
     rounds.push({
       [STATUS]: status,

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runGit } from '../../../src/git/run.ts';
 
 const FILES_PER_FOLDER = 10;
 const FOLDERS_PER_PACKAGE = 50;
@@ -9,6 +10,11 @@ const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CO
 
 export function git(cwd: string, args: string[], input?: string): void {
   execFileSync('git', args, { cwd, env: GIT_ENV, input, stdio: ['pipe', 'ignore', 'inherit'] });
+}
+
+/** Started as the product starts git, so that the system schedules both alike. */
+export function gitStatus(cwd: string): Promise<unknown> {
+  return runGit(['status', '--porcelain'], { cwd, env: GIT_ENV });
 }
 
 /** Optional packages are left out, which brings the install near 300 MB. Without scripts, it runs nothing. */
