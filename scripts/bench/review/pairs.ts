@@ -68,7 +68,7 @@ export function loadPairs(labelsFile: string, cache: string): Pair[] {
     throw new Failure(
       'usage',
       'bad-labels',
-      `Cannot read labels from ${labelsFile}: ${cause}\ndocs/trust-boundary.md describes the format.`,
+      `Cannot read labels from ${labelsFile}: ${cause}\ndocs/benchmarks.md describes the format.`,
     );
   }
   mkdirSync(cache, { recursive: true });

@@ -5,45 +5,54 @@ import { storeTree } from '../../../test/fixtures/stored-change.ts';
 import { loadBaseline } from './baseline.ts';
 import type { Pair } from './pairs.ts';
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const SCALE = 10;
 
 export const MEASURE = '--measure';
 
 type Job =
-  | { who: 'lenses'; root: string; home: string; trees: TreeId[]; assets: string }
+  | { who: 'lenses'; root: string; home: string; once: TreeId[]; scaled: TreeId[]; assets: string }
   | { who: 'baseline'; folder: string; texts: Pair['texts'][] };
 
-/** Milliseconds for the first run in a process, which loads all that it needs, and for the second. */
-interface Measurement {
-  cold: number;
-  warm: number;
+/** Other load stretches the wall time, so the process's own CPU time stands beside it. Both are in milliseconds. */
+interface Cost {
+  wall: number;
+  cpu: number;
   megabytes: number;
 }
 
-async function prepare(job: Job): Promise<{ run(): unknown; close?(): Promise<void> }> {
+function spent(): Cost {
+  const { user, system } = process.cpuUsage();
+  return { wall: performance.now(), cpu: (user + system) / 1000, megabytes: process.resourceUsage().maxRSS / 1024 };
+}
+
+/** The cost of each step. That of the first includes the start of the process and all that it loads. */
+async function inTurn(steps: (() => unknown)[]): Promise<Cost[]> {
+  const costs: Cost[] = [];
+  let before = { wall: 0, cpu: 0 };
+  for (const step of steps) {
+    await step();
+    const now = spent();
+    costs.push({ ...now, wall: now.wall - before.wall, cpu: now.cpu - before.cpu });
+    before = now;
+  }
+  return costs;
+}
+
+/** The body of a measuring process: a cold run, a warm one, and for the lenses one on the larger change. */
+export async function measure(job: Job): Promise<Cost[]> {
   if (job.who === 'baseline') {
     const baseline = loadBaseline(job.folder);
-    return { run: () => job.texts.map(({ fixed, flawed }) => baseline(fixed, flawed)) };
+    const run = () => job.texts.map(({ fixed, flawed }) => baseline(fixed, flawed));
+    return inTurn([run, run]);
   }
   const { runLenses } = await import('./lenses.ts');
   const ws = await openWorkspace(job.root, job.home);
-  return { run: () => runLenses(ws, job.trees, job.assets), close: () => ws.close() };
+  const steps = [job.once, job.once, job.scaled].map((trees) => () => runLenses(ws, trees, job.assets));
+  return inTurn(steps).finally(() => ws.close());
 }
 
-/** The body of a measuring process. Its clock starts with the process. */
-export async function measure(job: Job): Promise<Measurement> {
-  const work = await prepare(job);
-  await work.run();
-  const cold = performance.now();
-  const megabytes = process.resourceUsage().maxRSS / 1024;
-  await work.run();
-  const warm = performance.now() - cold;
-  await work.close?.();
-  return { cold, warm, megabytes };
-}
-
-function inFreshProcess(job: Job): Measurement {
+function inFreshProcess(job: Job): Cost[] {
   return JSON.parse(
     execFileSync(process.execPath, [process.argv[1]!, MEASURE], { input: JSON.stringify(job), encoding: 'utf8' }),
   );
@@ -55,37 +64,33 @@ function median(values: number[]): number {
 
 /** Times one change that holds every pair, beside the baseline on the same files, and then ten copies of it. */
 export async function speed(pairs: Pair[], ws: Workspace, assets: string, baselineFolder: string): Promise<void> {
-  async function lensJob(copies: number): Promise<Job> {
+  async function treesOf(copies: number): Promise<TreeId[]> {
     const tree = (version: 'fixed' | 'flawed') => {
       const files = Array.from({ length: copies }, (_, copy) =>
         pairs.map(({ id, file, texts }) => [`${copy}/${id}/${file}`, `${texts[version]}\n// ${copy}\n`]),
       );
       return storeTree(ws, Object.fromEntries(files.flat()));
     };
-    return { who: 'lenses', root: ws.root, home: ws.home, trees: [await tree('fixed'), await tree('flawed')], assets };
+    return [await tree('fixed'), await tree('flawed')];
   }
   const jobs: Job[] = [
-    await lensJob(1),
+    { who: 'lenses', root: ws.root, home: ws.home, once: await treesOf(1), scaled: await treesOf(SCALE), assets },
     { who: 'baseline', folder: baselineFolder, texts: pairs.map(({ texts }) => texts) },
-    await lensJob(SCALE),
   ];
-  // The three take turns, so that other load on the machine falls on all alike.
-  const rounds = Array.from({ length: ROUNDS }, () => jobs.map(inFreshProcess));
-  const names = [
-    `Lenses, ${pairs.length} files`,
-    `ESLint baseline, ${pairs.length} files`,
-    `Lenses, ${pairs.length * SCALE} files`,
-  ];
-  console.log(`\nSpeed, median of ${ROUNDS} rounds`);
-  names.forEach((name, job) => {
-    const of = (key: keyof Measurement) => Math.round(median(rounds.map((round) => round[job]![key])));
-    console.log(`${name.padEnd(32)}cold ${of('cold')} ms, warm ${of('warm')} ms, peak ${of('megabytes')} MB`);
+  // The two take turns, so that other load on the machine falls on both alike.
+  const rounds = Array.from({ length: ROUNDS }, () => jobs.flatMap(inFreshProcess));
+  const names = ['Lenses, cold', 'Lenses, warm', `Lenses, ${SCALE} times the diff`, 'Baseline, cold', 'Baseline, warm'];
+  const print = (name: string, figures: string) => console.log(`${name.padEnd(32)}${figures}`);
+  console.log(`\nSpeed on ${pairs.length} files, median of ${ROUNDS} rounds`);
+  names.forEach((name, step) => {
+    const of = (key: keyof Cost) => Math.round(median(rounds.map((round) => round[step]![key])));
+    print(name, `wall ${of('wall')} ms, CPU ${of('cpu')} ms, peak ${of('megabytes')} MB`);
   });
   const ratio = (top: number, bottom: number) =>
-    (['cold', 'warm'] as const)
+    (['wall', 'cpu'] as const)
       .map((key) => `${key} ${median(rounds.map((round) => round[top]![key] / round[bottom]![key])).toFixed(2)}`)
       .join(', ');
-  console.log(
-    `${'Lenses / baseline'.padEnd(32)}${ratio(0, 1)}\n${`${SCALE} times the diff / once`.padEnd(32)}${ratio(2, 0)}`,
-  );
+  print('Lenses / baseline, cold', ratio(0, 3));
+  print('Lenses / baseline, warm', ratio(1, 4));
+  print(`${SCALE} times the diff / once`, ratio(2, 1));
 }

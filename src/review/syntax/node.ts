@@ -14,6 +14,8 @@ export class SyntaxNode {
   /** Offsets in the source, in UTF-16 units. */
   readonly start: number;
   readonly end: number;
+  /** Its number among the nodes of its file. */
+  readonly index: number;
   /** Named children, without comments. */
   children = NONE;
   /** All children: comments, punctuation and keywords too. */
@@ -26,6 +28,7 @@ export class SyntaxNode {
     shape: { type: string; named: boolean; role: string | undefined; start: number; end: number },
   ) {
     this.source = source;
+    this.index = source.nodes++;
     this.parent = parent;
     this.type = shape.type;
     this.named = shape.named;
@@ -49,6 +52,11 @@ export class SyntaxNode {
 
   get isComment(): boolean {
     return this.type.endsWith('comment');
+  }
+
+  /** An empty place for each node of the file, by `index`. It is several times faster than a map of nodes. */
+  table<Value>(): (Value | undefined)[] {
+    return Array<Value | undefined>(this.source.nodes).fill(undefined);
   }
 
   field(role: string): SyntaxNode | undefined {
@@ -101,6 +109,8 @@ export class SyntaxNode {
 /** The text of one file, shared by all its nodes. */
 export class SourceText {
   readonly text: string;
+  /** How many nodes have been made of it. */
+  nodes = 0;
   private readonly lineStarts = [0];
 
   constructor(text: string) {

@@ -64,7 +64,9 @@ function copyTree(tree: TreeSitter.Tree, source: SourceText): Syntax | Unparsed 
     });
     if (damaged && (node.type === 'ERROR' || cursor.nodeIsMissing) && !errors.at(-1)?.contains(node)) errors.push(node);
     tooDeep ||= depth > MOST_DEPTH;
-    if (!tooDeep && cursor.gotoFirstChild()) {
+    // Each step of the cursor crosses into WebAssembly, and most nodes are plainly leaves.
+    const isLeaf = node.named ? node.type === 'identifier' : node.end - node.start <= 2;
+    if (!tooDeep && !isLeaf && cursor.gotoFirstChild()) {
       const parts: SyntaxNode[] = [];
       do parts.push(copy(node, depth + 1));
       while (cursor.gotoNextSibling());

@@ -3,17 +3,25 @@ import type { Call } from './dialect.ts';
 import { addTo, type Program, type Write } from './program.ts';
 
 const MOST_ALIASES = 12;
+const MOST_REMEMBERED = 5000;
+const WORDS = new Map<string, string>();
 /** Calls that give back the function or module that they are handed, in another calling style. */
 const ADAPTER = /promisify|^pify$|denodeify|interop|^__(?:import|toESM)|^partial$/i;
 const ROUTE_METHOD = /^(?:get|post|put|patch|delete|del|all|use|route|head|options)$/;
 
 /** `isValidKey` and `is_valid_key` both give `is valid key`. */
 export function wordsOf(name: string): string {
-  return name
+  if (/^[a-z]*$/.test(name)) return name;
+  const known = WORDS.get(name);
+  if (known !== undefined) return known;
+  const words = name
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
     .replace(/[^a-z\d]+/gi, ' ')
     .trim()
     .toLowerCase();
+  if (WORDS.size >= MOST_REMEMBERED) WORDS.clear();
+  WORDS.set(name, words);
+  return words;
 }
 
 /** Follows imports and aliases to say what a name stands for, and which of the file's functions a call reaches. */
@@ -21,10 +29,13 @@ export class Names {
   private readonly program: Program;
   private readonly byName = new Map<string, SyntaxNode[]>();
   private readonly callers = new Map<SyntaxNode, Call[]>();
-  private readonly units = new Map<SyntaxNode, string>();
+  private readonly units: (string | undefined)[];
+  private readonly qualifiedNames: (string | undefined)[];
 
   constructor(program: Program) {
     this.program = program;
+    this.units = program.root.table();
+    this.qualifiedNames = program.root.table();
     for (const fn of program.functions) addTo(this.byName, this.nameOf(fn) ?? '', fn);
     for (const call of program.calls) {
       const fn = this.localFunction(call.callee);
@@ -34,6 +45,11 @@ export class Names {
 
   /** Such as `child_process.exec`, however it was imported or renamed. A call on the way shows as `()`. */
   qualified(node: SyntaxNode, depth = 0): string {
+    if (depth > 0) return this.qualify(node, depth);
+    return (this.qualifiedNames[node.index] ??= this.qualify(node, 0));
+  }
+
+  private qualify(node: SyntaxNode, depth: number): string {
     if (depth > MOST_ALIASES) return '?';
     const shape = this.program.shape(node);
     if (shape.kind === 'member') return join(this.qualified(shape.object, depth + 1), [shape.property]);
@@ -126,11 +142,11 @@ export class Names {
 
   /** The named function or the route that a node belongs to, by which the two sides of a change are matched. */
   unitOf(node: SyntaxNode): string {
-    let unit = this.units.get(node);
+    let unit = this.units[node.index];
     if (unit === undefined) {
       const outer = node.parent ? this.unitOf(node.parent) : '';
       const own = this.unitName(node);
-      this.units.set(node, (unit = own && outer ? `${outer}.${own}` : (own ?? outer)));
+      unit = this.units[node.index] = own && outer ? `${outer}.${own}` : (own ?? outer);
     }
     return unit;
   }

@@ -43,12 +43,14 @@ export class Program {
   readonly returns = new Map<SyntaxNode, SyntaxNode[]>();
   /** Every use of each identifier, by its text. */
   readonly mentions = new Map<string, SyntaxNode[]>();
-  private readonly scopes = new Map<SyntaxNode, Map<string, Variable>>();
-  private readonly shapes = new Map<SyntaxNode, Shape>();
+  private readonly scopes: (Map<string, Variable> | undefined)[];
+  private readonly shapes: (Shape | undefined)[];
 
   constructor(root: SyntaxNode, dialect: Dialect) {
     this.root = root;
     this.dialect = dialect;
+    this.scopes = root.table();
+    this.shapes = root.table();
     this.index(root, root);
     // Names resolve only once every declaration is known, because declarations are hoisted.
     const writes = [
@@ -70,9 +72,7 @@ export class Program {
   }
 
   shape(node: SyntaxNode): Shape {
-    let shape = this.shapes.get(node);
-    if (!shape) this.shapes.set(node, (shape = this.dialect.shape(this.dialect.unwrap(node))));
-    return shape;
+    return (this.shapes[node.index] ??= this.dialect.shape(this.dialect.unwrap(node)));
   }
 
   /** What `name` means at `node`. Each class has a `this` of its own. */
@@ -81,7 +81,7 @@ export class Program {
       return this.declare(name, node.closest('class_declaration', 'class', 'class_definition') ?? this.root);
     }
     for (let scope: SyntaxNode | undefined = node; scope; scope = scope.parent) {
-      const variable = this.scopes.get(scope)?.get(name);
+      const variable = this.scopes[scope.index]?.get(name);
       if (variable) return variable;
     }
     return this.declare(name, this.root);
@@ -93,9 +93,9 @@ export class Program {
   }
 
   private declare(name: string, scope: SyntaxNode): Variable {
-    const names = this.scopes.get(scope) ?? new Map<string, Variable>();
+    const names = (this.scopes[scope.index] ??= new Map<string, Variable>());
     const variable = names.get(name) ?? { name, writes: [], fields: new Map() };
-    this.scopes.set(scope, names.set(name, variable));
+    names.set(name, variable);
     return variable;
   }
 

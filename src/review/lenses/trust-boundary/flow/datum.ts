@@ -107,24 +107,25 @@ export function related(a: Datum, b: Datum): boolean {
  * defences of all: a branch that skips an escape usually has a reason that we cannot see, such as a test of its type.
  */
 export function either(options: Value[]): Value {
+  if (options.length === 1) return bounded(options[0]!);
   const merged: Value = [];
   for (const option of options) {
     const earlier = merged.length;
     for (const piece of bounded(option)) {
-      const same = (other: string | Datum, index: number) =>
-        index < earlier &&
-        typeof other !== 'string' &&
-        typeof piece !== 'string' &&
-        other.root === piece.root &&
-        other.origin === piece.origin &&
-        other.part === piece.part;
-      const at = merged.findIndex(same);
-      const twin = merged[at];
-      if (typeof twin === 'object' && typeof piece === 'object') merged[at] = defended(twin, piece.defences);
-      else merged.push(piece);
+      const at = typeof piece === 'string' ? -1 : twinOf(piece, merged, earlier);
+      if (at < 0) merged.push(piece);
+      else merged[at] = defended(merged[at] as Datum, (piece as Datum).defences);
     }
   }
   return bounded(merged);
+}
+
+function twinOf({ root, origin: text, part }: Datum, value: Value, end: number): number {
+  for (let at = 0; at < end; at++) {
+    const other = value[at]!;
+    if (typeof other !== 'string' && other.root === root && other.origin === text && other.part === part) return at;
+  }
+  return -1;
 }
 
 /** Keeps values small, so that text which doubles at each step costs no more than any other. */

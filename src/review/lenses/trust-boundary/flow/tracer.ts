@@ -38,6 +38,7 @@ export class Tracer implements Flow {
   readonly guards: Guards;
   private readonly values = new Map<SyntaxNode, Value>();
   private readonly written = new Map<Write, Value>();
+  private readonly arrived = new Map<SyntaxNode, Datum[]>();
   private depth = 0;
 
   constructor(program: Program) {
@@ -64,7 +65,10 @@ export class Tracer implements Flow {
 
   /** The data that `node` holds when it runs, followed up through the file's own calls of the function around it. */
   arrivals(node: SyntaxNode): Datum[] {
-    return dataOf(this.guards.apply(this.value(node), node)).flatMap((datum) => this.fromCallers(datum, []));
+    let data = this.arrived.get(node);
+    data ??= dataOf(this.guards.apply(this.value(node), node)).flatMap((datum) => this.fromCallers(datum, []));
+    this.arrived.set(node, data);
+    return data;
   }
 
   private fromCallers(datum: Datum, inside: SyntaxNode[]): Datum[] {

@@ -15,11 +15,16 @@ function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
   const { names } = tracer;
   const at = siteOf(names, sink.node, sink.name);
   const code = createHash('sha256').update(sink.takes.normalized).digest('base64').slice(0, 12);
-  const exposures = data.map((datum): Exposure => {
+  // Many ways lead one datum to a sink. Those that differ in nothing that is compared count once.
+  const ways = data.map((datum) => {
     const defences = defended(datum, sink.defence ? [sink.defence] : [])
-      .defences.map((defence) => ({ ...siteOf(names, defence.node), stops: against(sink.danger, defence) }))
+      .defences.map((defence) => ({ node: defence.node, stops: against(sink.danger, defence) }))
       .filter(({ stops }) => stops.length > 0);
-    const entry = datum.entry && siteOf(names, datum.entry);
+    const severity = sink.rate(datum);
+    const identity = [datum.origin, datum.entry?.line, severity, ...defences.map(({ stops }) => stops.join(' '))];
+    return [identity.join('\n'), { datum, defences, severity }] as const;
+  });
+  return [...new Map(ways).values()].map(({ datum, defences, severity }): Exposure => {
     const { origin, source, derived } = datum;
     return {
       danger: sink.danger,
@@ -30,14 +35,11 @@ function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
       source,
       derived,
       steps: datum.steps.map(spanOf),
-      entry,
-      defences,
-      severity: sink.rate(datum),
+      entry: datum.entry && siteOf(names, datum.entry),
+      defences: defences.map(({ node, stops }) => ({ ...siteOf(names, node), stops })),
+      severity,
     };
   });
-  const identity = ({ origin, entry, defences, severity }: Exposure) =>
-    JSON.stringify([origin, entry?.start, severity, defences.map(({ stops }) => stops)]);
-  return [...new Map(exposures.map((exposure) => [identity(exposure), exposure])).values()];
 }
 
 /** Every datum that arrives at a sink of the file, with the defences on its way. */
