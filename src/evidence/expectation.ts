@@ -70,9 +70,16 @@ export async function editsBehind(test: Test | undefined, { grafts, trees }: Tri
   });
   const [best, ...rest] = ranked.toSorted((a, b) => b.score - a.score);
   if (!best) return [];
-  return [best, ...rest.filter(({ inside, edit }) => inside && edit.removed.length > 0).slice(0, 2)].map(
-    ({ edit }) => edit,
+  return [best, ...rest.filter(({ inside, edit }) => inside && edit.removed.length > 0).slice(0, 2)].map(({ edit }) =>
+    withoutNewTests(edit),
   );
+}
+
+/** A test that is added right below an edited one is no part of its expectation. */
+function withoutNewTests(edit: Edit): Edit {
+  const next = edit.added.findIndex(({ text }, at) => at > 0 && declaredTests(text).length > 0);
+  const replacesOne = edit.removed.some(({ text }) => declaredTests(text).length > 0);
+  return next < 0 || replacesOne ? edit : { ...edit, added: edit.added.slice(0, next) };
 }
 
 function editsOf(diff: FileDiff): Edit[] {

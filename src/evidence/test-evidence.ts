@@ -12,6 +12,8 @@ import type { Sighting } from './sightings.ts';
 /** Of each kind of change, in each check. The rest are in the result's list and in the logs. */
 const MOST_STORED = 10;
 const FAILURE_LINES = 20;
+/** Where the next failure or the summary begins. */
+const NEXT_SECTION = /^ *● (?!Console)|^_{3,} .* _{3,}$|^={3,} |^-+ generated xml file|^Test Suites: /;
 
 /** A test that has evidence of its own. */
 export interface StoredTest {
@@ -92,6 +94,8 @@ async function locateFailures(failures: Sighting[], blobs: Blobs): Promise<Map<T
       const line = plainLine(whole);
       for (const { test } of sightings) {
         const score = likeness(line, test);
+        const shown = best.has(test) ? located.get(test) : undefined;
+        if (shown && number <= shown.end && NEXT_SECTION.test(line)) shown.end = number - 1;
         if (score <= (best.get(test) ?? 0)) continue;
         best.set(test, score);
         located.set(test, { start: number, end: Math.min(run.logLines, number + FAILURE_LINES - 1) });

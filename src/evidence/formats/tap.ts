@@ -23,6 +23,7 @@ type Fault = Pick<ReportedTest, 'message' | 'lines'>;
 
 /** What has been printed inside a subtest whose own result line is still to come. */
 interface Subtest {
+  name?: string;
   tests: ReportedTest[];
   failure?: Fault;
 }
@@ -51,7 +52,7 @@ class TapReader implements LogReader {
       this.tapeTest = undefined;
     } else if (begun) {
       this.tapeTest = undefined;
-      this.at(begun[1]!.length / 4 + 1);
+      this.at(begun[1]!.length / 4 + 1).name = unescape(text.slice(begun[0].length));
     } else if (point && (point[3] || this.versioned || this.planned) && !/^ *ok {2}/.test(text)) {
       this.point(point, number);
     } else if (text.startsWith('# ')) {
@@ -120,7 +121,8 @@ class TapReader implements LogReader {
       if (test.outcome !== 'failed' && outcome !== 'skipped') test.outcome = outcome;
     } else {
       const wholeFile = depth === 0 && namesFile(title, this.file);
-      const titles = wholeFile ? [] : [title];
+      // node-tap ends a subtest that runs out of time under this title instead of its own.
+      const titles = wholeFile ? [] : [(title === 'timeout!' && inner?.name) || title];
       const group = wholeFile || Boolean(inner?.tests.length);
       const test: ReportedTest = { file: this.file, titles, outcome, group };
       const known = inner?.failure ?? (wholeFile ? this.comments : undefined);

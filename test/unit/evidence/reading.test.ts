@@ -103,6 +103,11 @@ describe('a log', () => {
     await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
+  it('names the subtest in which node-tap ran out of time', async () => {
+    const log = 'TAP version 13\n# Subtest: slow\n    not ok 1 - timeout!\n    1..1\nnot ok 1 - timeout!\n1..1';
+    expect((await readRun({}, { log })).outcomes).toEqual({ slow: 'failed' });
+  });
+
   const sarif = {
     version: '2.1.0',
     runs: [

@@ -22,14 +22,14 @@ function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[
   const weak = (weakness: Story['weakness']) => stories.filter((story) => lacksProof && story.weakness === weakness);
   const cause = hasPassed(result)
     ? 'The command still succeeds: look for an early exit, a focused test or a narrower test command.'
-    : 'The command fails before it gets to them.';
-  const alone = resultAgain?.files ? ' It ran their files alone, so they may instead depend on other tests.' : '';
+    : 'The command fails before it gets that far.';
+  const alone = resultAgain?.files ? ' That run left out the other test files, which may be the cause.' : '';
   return [
     {
       rule: 'test-vanished',
       severity: 'high',
       title: 'vanished',
-      detail: `They pass on the base, and the change does not remove them. ${cause}`,
+      detail: `Passing on the base, missing on the result, and not removed by the change. ${cause}`,
       stories: having('vanished').filter(isRegression),
       runs: [result, ...base],
     },
@@ -37,7 +37,7 @@ function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[
       rule: 'test-vanished',
       severity: 'medium',
       title: 'failed before, then vanished',
-      detail: 'The change does not remove them, and nothing shows them fixed.',
+      detail: 'Not removed by the change, and not shown to be fixed.',
       stories: having('vanished').filter((story) => story.base === 'failed'),
       runs: [result, ...base],
     },
@@ -45,7 +45,7 @@ function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[
       rule: 'test-skipped',
       severity: 'medium',
       title: 'newly skipped',
-      detail: 'They run on the base, and are skipped on the result.',
+      detail: 'Run on the base, and skipped on the result.',
       stories: having('newly-skipped'),
       runs: [result],
     },
@@ -53,7 +53,7 @@ function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[
       rule: 'test-flaky',
       severity: alone ? 'medium' : 'low',
       title: 'flaky',
-      detail: `They failed, and passed on a second run of the same code.${alone}`,
+      detail: `Failed, then passed on a second run of the same code.${alone}`,
       stories: having('flaky'),
       runs: [resultAgain, baseAgain],
     },
@@ -61,7 +61,7 @@ function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[
       rule: 'test-passes-on-base',
       severity: 'low',
       title: 'passing without the change',
-      detail: 'They pass on the base too, so they do not show that the change does anything.',
+      detail: 'A test that passes on the base too does not show that the change does anything.',
       stories: weak('passes-on-base'),
       runs: [withTests],
     },
@@ -69,7 +69,7 @@ function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[
       rule: 'test-cannot-load',
       severity: 'info',
       title: 'unable to load on the base',
-      detail: 'They fail there on an import or in compilation, before any assertion, so they do not prove the change.',
+      detail: 'A test that fails on an import or in compilation, before any assertion, does not prove the change.',
       stories: weak('cannot-load'),
       runs: [withTests ?? base[0]],
     },

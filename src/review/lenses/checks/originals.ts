@@ -6,6 +6,9 @@ import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
 import { type Checked, citationsOf, endOf, labelOf, MOST_QUOTED_LINES, NOWHERE, storedOf } from './pointers.ts';
 
+const CONFIRM =
+  'If the old expectation was meant to change, confirm this finding. Until then the change does not count as proven.';
+
 export async function originalTests(check: Checked): Promise<DraftFinding[]> {
   const findings: DraftFinding[] = [];
   const unlisted: OriginalFailure[] = [];
@@ -70,9 +73,10 @@ function showing(
 ): Pick<DraftFinding, 'detail' | 'path' | 'line' | 'citations'> {
   const quote = (lines: DiffLine[]) =>
     lines
+      .filter(({ text }) => text.trim())
       .slice(0, MOST_QUOTED_LINES)
       .map(({ text }) => shorten(text.trim(), 200))
-      .join('\n') || '(nothing)';
+      .join('\n     ') || '(nothing)';
   const cite = (side: Side, path: string, start: number, { length }: DiffLine[]): DraftCitation[] =>
     length > 0 ? [{ kind: 'code', side, path, start, end: start + Math.min(length, 40) - 1 }] : [];
   const code = edits.flatMap(({ diff, removed, added, oldLine, newLine }) => [
@@ -82,7 +86,7 @@ function showing(
   const quotes = edits.map(({ removed, added }) => `Was: ${quote(removed)}\nNow: ${quote(added)}`);
   const [first] = edits;
   return {
-    detail: [story, ...quotes, 'Confirm this finding if the old expectation was meant to change.'].join('\n\n'),
+    detail: [story, ...quotes, CONFIRM].join('\n\n'),
     path: first?.diff.path ?? null,
     line: first && first.diff.status !== 'deleted' ? Math.max(1, first.newLine) : null,
     citations: [...citations, ...code],
