@@ -23,6 +23,7 @@ jobs:
 
 test.each([
   ['contents: read', 'contents: write', 'high workflow-permission', 3],
+  ['contents: read', 'contents: read\n  issues: write', 'medium workflow-permission', 4],
   ['\n  contents: read', ' write-all', 'high workflow-permission', 2],
   ['    steps:', '    permissions: { id-token: write }\n    steps:', 'high workflow-permission', 7],
   ['permissions:\n  contents: read\n', '', 'medium workflow-permission', 2],

@@ -271,6 +271,13 @@ test('a new test that is skipped from the start is medium', async () => {
   expect((await review({}, { 'a.test.js': one('a').replace('test(', 'test.skip(') })).summary).toEqual([CONDITIONAL]);
 });
 
+test('a new test may expect a panic, and emptiness may be asserted either way', async () => {
+  expect((await review({}, { 'a.rs': '#[test]\n#[should_panic]\nfn refuses() { run(); }\n' })).summary).toEqual([]);
+  const python = (claim) => ({ 'test_a.py': `def test_a():\n    assert ${claim}\n` });
+  expect((await review(python('leaks == []'), python('not leaks'))).summary).toEqual([]);
+  expect((await review(python('leaks == [1]'), python('leaks'))).summary).toEqual([LOOSENED]);
+});
+
 test('a snapshot may grow, and may not change', async () => {
   const snapshot = (text) => ({ '__snapshots__/a.test.js.snap': text });
   expect((await review(snapshot('a\n'), snapshot('a\nb\n'))).summary).toEqual([]);

@@ -4,6 +4,7 @@ import type { DependencyCard } from '../../../record/dependency.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
 import { Severity } from '../../../record/finding.ts';
 import { count, nameSome } from '../../../record/text.ts';
+import { isNewIn } from './alarms.ts';
 import type { Facts } from './facts.ts';
 import type { Import, Imports } from './imports.ts';
 import { folderOf } from './locks.ts';
@@ -62,12 +63,17 @@ function cardText(card: DependencyCard, roles: string): string {
   ].join('\n');
 }
 
-function severityOf({ status, before, after, alarms, manifest }: Facts, imported: boolean): Severity {
+function severityOf(
+  { status, before, after, alarms, manifest, lock, lockedAfter }: Facts,
+  imported: boolean,
+): Severity {
   const has = (declared: Declared[], role: Declared['role']) => declared.some((each) => each.role === role);
   const gains = (role: Declared['role']) => has(after, role) && !has(before, role);
   const levels = new Set(alarms.map(({ severity }) => severity));
-  if (status === 'added')
-    levels.add(gains('runtime') && !isTestPath(manifest.path) && !isTooling(manifest.path) ? 'medium' : 'low');
+  // A package that the lockfile already installs, or that is part of the repository, brings no new code.
+  const bringsCode = !lock?.base || !lockedAfter || isNewIn(lock, lockedAfter);
+  const shipped = gains('runtime') && !isTestPath(manifest.path) && !isTooling(manifest.path);
+  if (status === 'added') levels.add(shipped && bringsCode ? 'medium' : 'low');
   if (gains('runtime') || gains('override') || (status === 'removed' && imported)) levels.add('low');
   return Severity.options.find((level) => levels.has(level)) ?? 'info';
 }

@@ -74,6 +74,8 @@ export async function readFormat<Content>(
     return { content: read(text), text };
   } catch (error) {
     const cause = error instanceof ZodError ? prettifyError(error).replace(/\n +→/, '') : messageOf(error);
-    return { problem: `it cannot be parsed: ${shorten(cause.split('\n')[0]!.replace(/^✖ /, ''), 160)}` };
+    // The TOML parser keeps the line apart from its message.
+    const where = error instanceof Error && 'line' in error ? ` on line ${String(error.line)}` : '';
+    return { problem: `it cannot be parsed${where}: ${shorten(cause.split('\n')[0]!.replace(/^✖ /, ''), 160)}` };
   }
 }

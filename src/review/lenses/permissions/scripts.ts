@@ -26,11 +26,14 @@ const INSTALLER_LINES: LineRule[] = [
     rule: 'installer-relaxed',
     severity: 'medium',
     pattern:
-      /\b(?:ignore-scripts|strict-ssl|enableStrictSsl)\s*[=:]\s*false|\b(?:enableScripts|dangerouslyAllowAllBuilds)\s*:\s*true|^\s*(?:script-shell|node-options|yarnPath|runner|rustc-wrapper)\s*[=:].*/,
+      /\b(?:ignore-scripts|strict-ssl|enableStrictSsl)\s*[=:]\s*false|\b(?:enableScripts|dangerouslyAllowAllBuilds)\s*:\s*true|^\s*(?:script-shell|node-options|yarnPath|rustc-wrapper)\s*[=:].*/,
     title: 'The installer may run or trust more',
     detail: 'This setting applies to everyone who installs or builds the project.',
   },
 ];
+
+/** Other tools have a `runner` too, and theirs does not wrap every program that is built. */
+const CARGO_RUNNER: LineRule = { ...INSTALLER_LINES[1]!, pattern: /^\s*runner\s*=.*/ };
 
 const ON_INSTALL = /^(pre|post)?install$/;
 const ON_PACKING = /^((pre|post)?prepare|prepublish(Only)?|(pre|post)pack|dependencies)$/;
@@ -67,7 +70,8 @@ export async function reviewScripts(subject: Subject): Promise<DraftFinding[]> {
   const { path, diff } = subject;
   if (diff.status === 'deleted' || diff.binary) return [];
   if (/(^|\/)package\.json$/.test(path)) return packageScripts(subject);
-  if (INSTALLER_SETTINGS.test(path)) return lineFindings(subject, INSTALLER_LINES);
+  if (INSTALLER_SETTINGS.test(path))
+    return lineFindings(subject, path.includes('.cargo/') ? [...INSTALLER_LINES, CARGO_RUNNER] : INSTALLER_LINES);
   const automatic = AUTOMATIC.test(path);
   if (!automatic && !BUILD.test(path)) return [];
   const findings = lineFindings(subject, SHELL_LINES);

@@ -43,6 +43,8 @@ function leavesOf(text: string): Leaf[] {
 /** Parts of an event that anyone who opens an issue or a pull request can write. */
 const UNTRUSTED =
   /\$\{\{[^}]{0,200}?\b(github\.(?:head_ref|event\.[\w.*[\]]{0,80}\.(?:title|body|message|page_name|head_branch|head\.ref|head\.label|author\.(?:name|email))))\b/g;
+/** With these a token can change the code, approve a change to it, or publish. The others write comments and reports. */
+const SHIPS_CODE = /^(everything|contents|actions|workflows|pull-requests|packages|deployments|id-token)$/;
 const FORK_CODE = /pull_request\.(head\.(sha|ref)|merge_commit_sha)|github\.head_ref|refs\/pull\/|workflow_run\.head_/;
 
 function powersAt({ path, value, line, source }: Leaf, privileged: boolean): Power[] {
@@ -58,7 +60,13 @@ function powersAt({ path, value, line, source }: Leaf, privileged: boolean): Pow
     const scope = permissions[1] ?? 'everything';
     const who = path[0] === 'jobs' ? `The job ${path[1]}` : 'Every job';
     const detail = `${who} gets a token that can write to ${scope}, and so does each action and script that it runs.`;
-    add('workflow-permission', scope, 'high', `A workflow gains write access to ${scope}`, detail);
+    add(
+      'workflow-permission',
+      scope,
+      SHIPS_CODE.test(scope) ? 'high' : 'medium',
+      `A workflow gains write access to ${scope}`,
+      detail,
+    );
     if (path[0] !== 'jobs')
       add('workflow-permission', `${scope} for all`, 'medium', `Every job gains write access to ${scope}`, detail);
   }

@@ -43,7 +43,9 @@ function markFindings({ successors, fresh }: Matching): DraftFinding[] {
   );
   return [...groupBy(marked, ({ mark }) => mark)].flatMap(([mark, covered]): DraftFinding | [] => {
     const existing = covered.filter(({ existed }) => existed);
-    if (existing.length === 0 && (oldMarks.has(mark) || mark.node.type.startsWith('return'))) return [];
+    // A new test may end early or expect a panic. Only an old one is silenced that way.
+    const isOrdinary = mark.node.type.startsWith('return') || mark.node.text.startsWith('#[should_panic');
+    if (existing.length === 0 && (oldMarks.has(mark) || isOrdinary)) return [];
     const tests = (existing.length > 0 ? existing : covered).map(({ now }) => now);
     const { path } = tests[0]!;
     const { line, endLine } = mark.node;

@@ -15,6 +15,9 @@ export interface Weakening {
   after?: Assertion;
 }
 
+/** To assert that a value is one of these, or that it is false, is a matter of style. */
+const EMPTY = /^(\[ \]|\{ \}|\( \)|set \( \))$/;
+
 const keyOf = ({ key }: Assertion) => key;
 const canFail = ({ kind, strength }: Assertion) => kind === 'assertion' && strength !== STRENGTH.none;
 
@@ -30,6 +33,7 @@ function isRewritten(before: Assertion, after: Assertion): boolean {
 
 function judge(before: Assertion, after: Assertion): Pick<Weakening, 'rule' | 'severity'> | undefined {
   const sameSubject = before.subject === after.subject;
+  if (sameSubject && EMPTY.test(before.expected) && after.expected === 'false' && canFail(after)) return undefined;
   const [was, is] = [before.strength ?? STRENGTH.any, after.strength ?? STRENGTH.strict];
   if (is < was) {
     const certain = is === STRENGTH.none || (sameSubject && is < STRENGTH.exact);

@@ -40,7 +40,9 @@ function modern(resolution: string, { version, checksum }: Entry, cacheKey = '')
 
 export function read(text: string): Lockfile {
   const header = /^__metadata:/m.test(text) ? '' : '# yarn lockfile v1\n';
-  const { __metadata: metadata, ...entries } = z.record(z.string(), Entry).parse(parseSyml(header + text));
+  const { __metadata: metadata, ...entries } = z
+    .record(z.string(), Entry)
+    .parse(parseSyml(header + text.replace(/ +$/gm, '')));
   const byDescriptor = new Map<string, Locked>();
   const byName = new Map<string, Locked>();
   const workspaces = new Map<string, Entry>();
