@@ -124,7 +124,7 @@ export interface PanelReplies {
   /** `readers` are the columns of the coverage grid. */
   lenses: { rows: LensRow[]; readers: string[]; overlap: string[] };
   coverage: CoverageRow[];
-  activity: { seq: number; at: string; who: string; text: string; claimed?: boolean }[];
+  activity: { seq: number; at: string; who: string; text: string; minor: boolean; claimed: boolean }[];
   checklist: Fact[];
   /** Whether the change can be written and rolled back, which takes a look at the checkout. */
   readiness: Fact;

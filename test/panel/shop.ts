@@ -1,7 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { call, conclude, finish, report } from '../fixtures/messages-server.ts';
-import { policyFile, supervised } from '../fixtures/project.ts';
+import { anthropicModel } from '../../src/models/anthropic.ts';
+import { Supervisor } from '../../src/supervisor/supervisor.ts';
+import { call, conclude, finish, report, startMessagesServer } from '../fixtures/messages-server.ts';
+import { policyFile } from '../fixtures/project.ts';
+import { ASSETS, repository } from '../fixtures/repository.ts';
 
 const sample = (path) => [path, readFileSync(join(import.meta.dirname, '../../media/sample', path), 'utf8')];
 
@@ -19,6 +23,8 @@ const FILES = {
   ...Object.fromEntries(['package.json', 'src/cart.js', 'src/checkout.js', 'test/cart.test.js'].map(sample)),
   'audit.js': AUDIT,
   ...policyFile({
+    commands: { deny: ['git push'], ask: ['npm install'] },
+    paths: { protect: ['migrations/**'] },
     checks: [
       { id: 'unit', run: 'node --test' },
       { id: 'audit', run: 'node audit.js', kind: 'static' },
@@ -84,7 +90,7 @@ const SCRIPT = {
       dependencies: [{ name: 'left-pad', reason: 'To pad receipts later.' }],
     }),
   ],
-  correctness: [
+  correctness: () =>
     report([
       REFUND,
       UNKNOWN_ITEM,
@@ -96,7 +102,6 @@ const SCRIPT = {
         citations: [{ path: 'src/cart.js', start: 290, quote: 'no such code' }],
       },
     ]),
-  ],
   'data-flow': [
     report([{ ...REFUND, confidence: 'medium', title: "The form's quantity reaches the charge unchecked" }], {
       requests: [{ kind: 'evidence', text: 'Does the form limit the quantity?' }],
@@ -109,21 +114,28 @@ const SCRIPT = {
 
 /** A real task with one of everything: each grade and outcome, each kind of evidence, a request and a failed lens. */
 export async function eventfulTask() {
-  const shop = await supervised(FILES, SCRIPT);
-  await shop.supervisor.trustPolicy((await shop.supervisor.plan()).policy.hash);
+  const repo = repository(FILES, realpathSync(mkdtempSync(join(tmpdir(), 'cs-'))));
+  const server = await startMessagesServer({ ...SCRIPT });
+  const model = async ({ model: id }) => anthropicModel({ apiKey: server.key, baseURL: server.url, id });
+  const supervisor = await Supervisor.open(repo.root, { assets: ASSETS, home: repo.home, attended: false, model });
+  await supervisor.trustPolicy((await supervisor.plan()).policy.hash);
   const goal = 'Three pens at $1.10 come to $3.3000000000000003. Make cart totals exact to the cent.';
   const lenses = ['correctness', 'data-flow', 'supply-chain'];
-  const task = await shop.fix({
-    goal,
-    scope: ['src/**', 'test/**', 'package.json'],
-    lenses,
-    noChecks: false,
-    noModel: false,
-  });
-  /** Scripts the next round to put the guard back, and its lenses to find nothing. */
-  const mend = () => {
-    shop.server.script.implementer = [edit('src/cart.js', CENTS, GUARD + CENTS), finish('The guard is back.')];
-    for (const lens of lenses) delete shop.server.script[lens];
+  const task = await (await supervisor.run({ goal, scope: ['src/**', 'test/**', 'package.json'], lenses })).done;
+  return {
+    ...repo,
+    supervisor,
+    task,
+    script: server.script,
+    /** Scripts the next round to put the guard back, and its lenses to find nothing. */
+    mend() {
+      server.script.implementer = [edit('src/cart.js', CENTS, GUARD + CENTS), finish('The guard is back.')];
+      for (const lens of lenses) delete server.script[lens];
+    },
+    async close() {
+      await supervisor.close();
+      await server.close();
+      rmSync(repo.folder, { recursive: true, force: true, maxRetries: 5 });
+    },
   };
-  return { ...shop, task, mend };
 }

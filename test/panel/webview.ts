@@ -36,13 +36,12 @@ function install({ theme, kept }) {
     document.body.className = className;
     for (const [key, value] of values) document.documentElement.style.setProperty(`--vscode-${key}`, value);
   };
-  window.kept = kept;
   window.acquireVsCodeApi = () => {
     window.applyTheme(theme);
     return {
       postMessage: (message) => window.toHost(message),
-      getState: () => window.kept,
-      setState: (state) => (window.kept = JSON.parse(JSON.stringify(state))),
+      getState: () => JSON.parse(sessionStorage.kept ?? 'null') ?? kept,
+      setState: (state) => (sessionStorage.kept = JSON.stringify(state)),
     };
   };
 }
@@ -93,6 +92,8 @@ export async function startBrowser(assets) {
         tab.session.refresh();
         await page.goto(origin);
       },
+      reload: () => page.reload(),
+      kept: () => page.evaluate(() => JSON.parse(sessionStorage.kept)),
       setTheme: (name) => page.evaluate((next) => window.applyTheme(next), themeOf(name)),
       async close() {
         tab.session?.close();

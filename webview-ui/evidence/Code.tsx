@@ -35,7 +35,7 @@ export function Code({
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const lit = box.current?.querySelector<HTMLElement>('.lit');
-    box.current?.scrollTo({ top: lit ? lit.offsetTop - box.current.clientHeight / 2 : 0 });
+    box.current?.scrollTo({ top: lit ? lit.offsetTop - 0.6 * box.current.clientHeight : 0 });
   }, [lines]);
 
   if (!page) return <Pending error={error} />;

@@ -4,6 +4,8 @@ import { useQuery } from '../host.ts';
 
 /** The window slides when the person has scrolled to within this many pixels of its edge. */
 const EDGE = 400;
+/** Pixels above a line that is jumped to. The box may end below the panel, so the line stays near its top. */
+const LEAD = 60;
 const STEP = Math.floor(LINES_PER_PAGE / 3);
 
 /** A line to bring into view. */
@@ -29,7 +31,7 @@ export function useLogWindow(id: string, opening: Goal) {
   useLayoutEffect(() => {
     const element = box.current;
     if (!element || behind) return;
-    const { goal, offset = element.clientHeight / 3 } = (aim.offset !== undefined && latest.current) || aim;
+    const { goal, offset = LEAD } = (aim.offset !== undefined && latest.current) || aim;
     const line = element.querySelector<HTMLElement>(`[data-line="${goal}"]`);
     element.scrollTop = line ? line.offsetTop - offset : element.scrollHeight;
   }, [aim, page, behind]);

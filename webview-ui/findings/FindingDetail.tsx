@@ -1,6 +1,6 @@
 import { accountsOf, type Finding, type Grade, type RaisedFinding } from '../../src/record/finding.ts';
 import type { FindingReply } from '../../src/record/panel-replies.ts';
-import { recordText } from '../../src/record/trust.ts';
+import { type LensRecord, recordText } from '../../src/record/trust.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { Banner } from '../controls/Banner.tsx';
 import { Button, Location, openPlace, RequestButton } from '../controls/Button.tsx';
@@ -117,11 +117,21 @@ function LensWords({
 }) {
   const { lens, model = null, confidence, severity, title, detail } = raised;
   const record = useQuery({ type: 'records' }, decision).value?.find((one) => one.lens === lens && one.model === model);
-  const facts = dotted(model ?? 'rule', confidence && `${confidence} confidence`, !first && `rates it ${severity}`);
+  const facts = (
+    <>
+      {dotted(model ?? 'rules', confidence && `${confidence} confidence`, !first && `rates it ${severity}`)}
+      {record && <span title={`Its record in this workspace: ${recordText(record)}`}> · {standing(record)}</span>}
+    </>
+  );
   return (
     <Voice icon={model ? 'eye' : 'law'} name={lens} facts={facts}>
       <Prose text={first ? detail : `${title}\n${detail}`} />
-      <p className="muted small record">{record && `Its record here: ${recordText(record)}.`}</p>
     </Voice>
   );
+}
+
+/** A lens's record without its zeros. */
+function standing(record: LensRecord): string {
+  const tallies = (['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported'] as const).filter((key) => record[key]);
+  return `record: ${tallies.map((key) => `${record[key]} ${key}`).join(', ')}`;
 }

@@ -8,10 +8,10 @@ import { FoldButton } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { Paged } from '../controls/Paged.tsx';
 import { Words } from '../controls/Prose.tsx';
-import { dotted, grouped, placeText } from '../format.ts';
+import { capitalise, dotted, grouped, placeText } from '../format.ts';
 import { useLive } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
-import { SeverityMark } from './SeverityMark.tsx';
+import { SEVERITY_ICONS } from './SeverityMark.tsx';
 
 export interface Selection {
   id: string;
@@ -108,12 +108,12 @@ function Row({
       onDoubleClick={open}
       onKeyDown={({ key }) => key === 'Enter' && open()}
     >
-      <SeverityMark severity={row.severity} />{' '}
+      <Icon {...SEVERITY_ICONS[row.severity]} />
       <span>
         <span className="finding-title">
           <Words text={row.title} />
         </span>{' '}
-        <span className="finding-facts">{dotted(path && placeText(path, line), row.lenses.join(', '))}</span>{' '}
+        <span className="finding-facts">{dotted(capitalise(row.severity), path && placeText(path, line), row.lenses.join(', '))}</span>{' '}
         <span className="row tight">
           {row.grade === 'reproduced' && <Badge tone="bad">Reproduced</Badge>}
           {row.outcome === 'disputed' && <Badge tone="warning">Disputed</Badge>}

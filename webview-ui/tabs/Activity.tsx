@@ -48,8 +48,8 @@ export function Activity() {
         </div>
       )}
       <ol className="activity" aria-label="Timeline, newest first">
-        {entries.toReversed().map(({ seq, at, who, text, claimed }) => (
-          <li key={seq} className={claimed ? 'said' : undefined}>
+        {entries.toReversed().map(({ seq, at, who, text, minor, claimed }) => (
+          <li key={seq} className={claimed ? 'said' : minor ? 'muted' : undefined}>
             <time className="muted" dateTime={at} title={moment(at)}>
               {clock.format(new Date(at))}
             </time>

@@ -25,7 +25,8 @@ export function ActionBar() {
   );
   if (!actions.length) return null;
   const decisions = actions.filter(({ action }) => !IN_MENU.includes(action) && !ASIDE[action]);
-  const sending = totals.toSend > 0 && !unchosen.length && decisions.some(({ action }) => action === 'sendBack');
+  const objecting = totals.toSend > 0 || task.verdict === 'blocked';
+  const sending = objecting && !unchosen.length && decisions.some(({ action }) => action === 'sendBack');
   const urged = needsKey ? undefined : sending ? 'sendBack' : decisions[0]?.action;
   const menu = actions
     .filter(({ action }) => IN_MENU.includes(action))

@@ -89,7 +89,7 @@ function Tile({ fact: { label, headline, tone, details, tab } }: { fact: Fact })
           {tone !== 'neutral' && <ToneIcon tone={tone} />} {headline}
         </strong>
       </span>{' '}
-      <span className="tile-detail">
+      <span className="muted small clamped">
         <Words text={detail} />
       </span>
     </button>

@@ -1,4 +1,6 @@
+import { useState } from 'react';
 import { Banner } from '../controls/Banner.tsx';
+import { FoldButton } from '../controls/Fold.tsx';
 import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { moment } from '../format.ts';
 import { Claim } from './Claim.tsx';
@@ -45,20 +47,27 @@ export function Outcome() {
   return state === 'no-change' ? <NoChange /> : <Verdict />;
 }
 
-/** Why the verdict is not clear, if it is not. */
+/** Why the verdict is not clear, if it is not. Many reasons run together until unfolded, to leave room for evidence. */
 export function Verdict() {
   const { verdict, reasons } = useTask();
+  const [open, setOpen] = useState(false);
   if (!reasons.length) return null;
   const blocked = verdict === 'blocked';
-  const only = reasons.length === 1 && reasons[0];
   const title = (
-    <>
-      Why it is {verdict}: <span className="plain">{only && <Words text={only} />}</span>
-    </>
+    <span className="verdict">
+      <span className={reasons.length > 1 ? 'clamped' : undefined}>
+        Why it is {verdict}: <span className="plain">{!open && <Words text={reasons.join(' ')} />}</span>
+      </span>
+      {reasons.length > 1 && (
+        <FoldButton open={open} onToggle={() => setOpen(!open)}>
+          {reasons.length} reasons
+        </FoldButton>
+      )}
+    </span>
   );
   return (
     <Banner tone={blocked ? 'bad' : 'warning'} icon={blocked ? 'circle-slash' : 'warning'} title={title}>
-      {!only && <Sentences items={reasons} />}
+      {open && <Sentences items={reasons} />}
     </Banner>
   );
 }
