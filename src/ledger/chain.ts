@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Entry, type Event, LEDGER_VERSION } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
 
@@ -13,7 +13,7 @@ export const EMPTY_CHAIN: ChainEnd = { seq: 0, hash: '' };
 /** A line is `{…,"hash":"<64 hex digits>"}`, and the hash is that of the text before `,"hash"`. */
 const SEAL_LENGTH = ',"hash":""}'.length + 64;
 
-const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
+const sha256 = (text: string) => hash('sha256', text);
 
 export function sealLine(event: Event, end: ChainEnd): string {
   const fields = { v: LEDGER_VERSION, seq: end.seq + 1, at: new Date().toISOString(), prev: end.hash, event };

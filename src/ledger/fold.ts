@@ -15,9 +15,12 @@ const STATE_AFTER = {
 /** The time before one of these was not spent in a round, even if the task was left running by a crash. */
 const STARTS = new Set(['round-started', 'review-retried']);
 
-/** Derives a task from its events. Each event gives a new value, so earlier ones can be kept. */
+/** Derives a task from its events. */
 export class TaskFold {
-  task: TaskRecord | undefined;
+  /** Its fields are replaced in place, which is most of the time saved in reading a long ledger. Their values never change. */
+  private draft: TaskRecord | undefined;
+  private snapshot: TaskRecord | undefined;
+  private lastTime = 0;
   private readonly id: string;
   /** Where a waiting task goes back to. */
   private stage: Stage = 'preparing';
@@ -26,20 +29,24 @@ export class TaskFold {
     this.id = id;
   }
 
+  /** Later events do not alter the value, so it can be kept. */
+  get task(): TaskRecord | undefined {
+    return (this.snapshot ??= this.draft && { ...this.draft });
+  }
+
   apply(entry: Entry): void {
     const { event, at, seq } = entry;
-    if (event.type === 'created') this.task ??= newTask(this.id, event, at);
-    const { task } = this;
+    if (event.type === 'created') this.draft ??= newTask(this.id, event, at);
+    const task = this.draft;
     if (!task) return;
-    const elapsed = isRunning(task) && !STARTS.has(event.type) ? Date.parse(at) - Date.parse(task.updatedAt) : 0;
-    this.task = {
-      ...task,
-      ...applyToRound(task, event),
-      ...this.changes(task, entry),
-      updatedAt: at,
-      events: seq,
-      seconds: Math.round(task.seconds * 1000 + Math.max(0, elapsed)) / 1000,
-    };
+    const time = Date.parse(at);
+    const elapsed = isRunning(task) && !STARTS.has(event.type) ? time - (this.lastTime || time) : 0;
+    Object.assign(task, applyToRound(task, event), this.changes(task, entry));
+    task.updatedAt = at;
+    task.events = seq;
+    task.seconds = Math.round(task.seconds * 1000 + Math.max(0, elapsed)) / 1000;
+    this.lastTime = time;
+    this.snapshot = undefined;
   }
 
   private changes(task: TaskRecord, { event, at }: Entry): Partial<TaskRecord> {
