@@ -50,7 +50,12 @@ async function makeTasks() {
     for (const [name, size] of Object.entries(SIZES)) {
       const { id, budget } = await (await supervisor.review({ noModel: true, noChecks: true })).done;
       const before = [{ type: 'review-retried', by: 'Bench', lenses: [], budget }];
-      await lengthen(await ledgerOf(home, id), { ...size, path: PATH, before, after: [{ type: 'round-ended', problem: null }] });
+      await lengthen(await ledgerOf(home, id), {
+        ...size,
+        path: PATH,
+        before,
+        after: [{ type: 'round-ended', problem: null }],
+      });
       ids[name] = id;
     }
     return ids;
@@ -60,7 +65,9 @@ async function makeTasks() {
 /** Runs in the page: resolves in the frame that shows the list, and the cited lines of both the log and the diff. */
 function untilShown(failure) {
   const shown = () =>
-    document.querySelector('.finding') && document.querySelector('.added mark') && document.querySelector('.log mark')?.textContent === failure;
+    document.querySelector('.finding') &&
+    document.querySelector('.added mark') &&
+    document.querySelector('.log mark')?.textContent === failure;
   return new Promise((resolve) => {
     const look = () => requestAnimationFrame(() => (shown() ? resolve(undefined) : look()));
     look();
@@ -77,7 +84,7 @@ async function heapAfterUse(page) {
     most = Math.max(most, (usedSize + embedderHeapUsedSize) / 1e6);
   };
   await page.getByRole('searchbox').fill('adds up');
-  await page.getByLabel('Next match').waitFor();
+  await page.locator('.found').waitFor();
   await sample();
   await page.locator('.finding').first().focus();
   for (let step = 0; step < 40; step++) {
@@ -120,7 +127,8 @@ try {
       await withSupervisor(async (supervisor) => times.cold[name].push(await open(browser, supervisor, ids[name])));
       await withSupervisor(async (supervisor) => {
         await supervisor.list();
-        const measureUse = async (tab) => (use[name] ??= { heap: await heapAfterUse(tab.page), message: tab.largestMessage });
+        const measureUse = async (tab) =>
+          (use[name] ??= { heap: await heapAfterUse(tab.page), message: tab.largestMessage });
         times.listed[name].push(await open(browser, supervisor, ids[name], measureUse));
       });
     }

@@ -4,7 +4,7 @@ import { Side, TreeId } from './change.ts';
 import { FindingDecision } from './finding.ts';
 import { CommentPlace } from './follow-up.ts';
 import { TaskAction } from './panel.ts';
-import { LINES_PER_PAGE } from './panel-pages.ts';
+import { LINES_PER_PAGE, MOST_PLACES } from './panel-pages.ts';
 import type { LeadTab, PanelReplies, TaskSummary } from './panel-replies.ts';
 import { RepoPath } from './path.ts';
 import { Answer } from './question.ts';
@@ -28,6 +28,8 @@ export const TaskQuery = z.discriminatedUnion('type', [
   /** A null `firstLine` asks for the end. */
   message('text', { id, firstLine: line.nullable(), count: z.int().min(1).max(LINES_PER_PAGE) }),
   message('search', { id, text: z.string().min(1).max(500) }),
+  /** `names` are files as a reviewer's words, or that evidence, mention them. */
+  message('places', { round: z.int(), evidence: id.nullable(), names: z.array(z.string().max(400)).max(MOST_PLACES) }),
   /** `since` compares with the result of the round before, and not with the base. */
   message('files', { page, since: z.boolean() }),
   message('diff', { path: RepoPath, tree: TreeId, since: z.boolean() }),

@@ -1,5 +1,5 @@
 import type { Permission } from './agent.ts';
-import type { ChangedFile, FileDiff } from './change.ts';
+import type { ChangedFile, FileDiff, Side } from './change.ts';
 import type { CheckResult } from './check.ts';
 import type { EvidencePage } from './evidence.ts';
 import type { Challenge, Finding, Severity } from './finding.ts';
@@ -110,6 +110,7 @@ export interface PanelReplies {
   /** The lines of a log keep their colour codes. */
   text: EvidencePage;
   search: { lines: number[]; more: boolean };
+  places: { name: string; path: RepoPath; side: Side }[];
   files: FileRow[];
   /** Null when the diff is too long for the panel. */
   diff: FileDiff | null;

@@ -31,7 +31,8 @@ test('text from a model, a log or a repository stays text, and cannot hide or re
   await shop.supervisor.attest(id, { text: log, request: (await shop.supervisor.show(id)).requests[0].id });
 
   const ui = await openTask(shop.supervisor, id);
-  const active = (page) => page.locator('#root').locator('a, img, b, script, iframe, [onclick], [onerror], [href], [src]').count();
+  const active = (page) =>
+    page.locator('#root').locator('a, img, b, script, iframe, [onclick], [onerror], [href], [src]').count();
   for (const tab of ['Findings', 'Changes', 'Coverage', 'Activity']) {
     await ui.tab(tab);
     await ui.page.getByRole('tabpanel').getByText(MARKUP).first().waitFor();
@@ -121,9 +122,14 @@ test('a message that is not of the protocol is refused, and does nothing', async
     { type: 'text', id: 'e1', firstLine: 1, count: 1e6 },
     { type: 'comment', place: {}, text: 7 },
   ]) {
-    expect(await ask(body), JSON.stringify(body)).toMatchObject({ type: 'refusal', message: expect.stringContaining('cannot take') });
+    expect(await ask(body), JSON.stringify(body)).toMatchObject({
+      type: 'refusal',
+      message: expect.stringContaining('cannot take'),
+    });
   }
-  expect((await ask({ type: 'text', id: '../events.jsonl', firstLine: 1, count: 1 })).message).toContain('has no evidence');
+  expect((await ask({ type: 'text', id: '../events.jsonl', firstLine: 1, count: 1 })).message).toContain(
+    'has no evidence',
+  );
   await expect(ui.session.receive({ type: 'accept' })).rejects.toMatchObject({ code: 'bad-message' });
   expect(await ask({ type: 'outbox' })).toMatchObject({ type: 'reply' });
   expect(ui.requests).toEqual([]);

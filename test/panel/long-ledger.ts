@@ -11,20 +11,28 @@ const DETAIL = 'A request that arrives while the cache is being filled reads hal
 
 export async function ledgerOf(home, id) {
   const paths = await readdir(home, { recursive: true });
-  return new Ledger(join(home, paths.find((path) => basename(path) === id)));
+  return new Ledger(
+    join(
+      home,
+      paths.find((path) => basename(path) === id),
+    ),
+  );
 }
 
 /** The line that the findings cite, three quarters of the way down. */
 export const FAILURE = 'expected 330 to equal 331';
 
 async function storeLog(blobs, bytes) {
-  const lineOf = (number) => `\x1b[32m✓\x1b[39m cart › totals › case ${number} adds up to the cent \x1b[2m(${number % 9} ms)\x1b[22m\n`;
+  const lineOf = (number) =>
+    `\x1b[32m✓\x1b[39m cart › totals › case ${number} adds up to the cent \x1b[2m(${number % 9} ms)\x1b[22m\n`;
   const lines = Math.ceil(bytes / Buffer.byteLength(lineOf(100_000)));
   const failure = Math.ceil(lines * 0.75);
   const { blob } = await blobs.capture(async (sink) => {
     for (let start = 1; start <= lines; start += 10_000) {
       const numbers = Array.from({ length: Math.min(10_000, lines - start + 1) }, (_, index) => start + index);
-      await sink(numbers.map((number) => (number === failure ? `\x1b[31m${FAILURE}\x1b[39m\n` : lineOf(number))).join(''));
+      await sink(
+        numbers.map((number) => (number === failure ? `\x1b[31m${FAILURE}\x1b[39m\n` : lineOf(number))).join(''),
+      );
     }
   });
   return { blob, failure, lines };
@@ -52,10 +60,27 @@ export async function lengthen(ledger, { events, findings, logBytes, path, befor
     const tree = task.resultTree ?? task.baseTree;
     const run = { command: 'npm test', exitCode: 1, timedOut: false, durationMs: 60_000, sandboxed: true };
     const numbers = Array.from({ length: findings }, (_, index) => index + 1);
-    const profile = { id: LENS, role: 'reviewer', model: 'scripted', promptVersion: null, tools: {}, hosts: [], env: [] };
+    const profile = {
+      id: LENS,
+      role: 'reviewer',
+      model: 'scripted',
+      promptVersion: null,
+      tools: {},
+      hosts: [],
+      env: [],
+    };
     const evidence = [
       { id: 'log', kind: 'log', tree, title: 'unit on the result', blob, ...run },
-      ...numbers.map((n) => ({ id: `code${n}`, kind: 'code', tree, title: path, blob: code, side: 'result', path, firstLine: 1 })),
+      ...numbers.map((n) => ({
+        id: `code${n}`,
+        kind: 'code',
+        tree,
+        title: path,
+        blob: code,
+        side: 'result',
+        path,
+        firstLine: 1,
+      })),
     ];
     const raised = numbers.map((n) => ({
       id: `long${n}`,

@@ -109,7 +109,9 @@ function controls(tab) {
 
 /** Runs in the page. Only a table may scroll sideways. */
 function overflowing() {
+  const isCutOff = (element) =>
+    element.matches('dialog, footer') && element.getBoundingClientRect().bottom > innerHeight + 1;
   return [...document.querySelectorAll('html, main, footer, dialog, #dialog-body, nav, [role=tablist], .card, .lines')]
-    .filter((element) => element.scrollWidth > element.clientWidth + 1)
+    .filter((element) => element.scrollWidth > element.clientWidth + 1 || isCutOff(element))
     .map((element) => element.outerHTML.slice(0, 80));
 }

@@ -10,7 +10,7 @@ beforeAll(async () => void (shop = await eventfulTask()));
 afterAll(() => shop?.close());
 
 const open = (options) => openTask(shop.supervisor, shop.task.id, options);
-const pick = (ui, title) => ui.page.getByRole('navigation').getByRole('button', { name: title }).click();
+const pick = (ui, title) => ui.page.getByRole('navigation').getByRole('button', { name: title }).last().click();
 const refund = () => shop.task.findings.find(({ challenge }) => challenge?.outcome === 'upheld');
 const colourOf = (locator) => locator.evaluate((element) => getComputedStyle(element).color);
 
@@ -42,7 +42,10 @@ test('a log is searched beyond the lines in the panel, and scrolls from end to e
   await log.getByText('1 of 1').waitFor();
   await eventually(() => inView(log.locator('.found[data-line="450"]'))).toBe(true);
   expect((await log.locator('.match').allTextContents()).join('')).toBe('FAIL  quantity is');
-  await log.scrollIntoViewIfNeeded();
+  await log.getByRole('link', { name: /\/src\/cart\.js:3$/ }).click();
+  await eventually(() => ui.requests).toEqual([
+    { type: 'open', round: 1, path: 'src/cart.js', side: 'result', line: 3 },
+  ]);
   await ui.audit('log-search');
 
   await log.getByRole('searchbox').fill('rule 89');
@@ -75,7 +78,13 @@ test("a grouped finding shows each lens's words, the diff, the challenger and th
   await reproduction.waitFor();
   await ui.settle();
   const text = await article.innerText();
-  for (const words of ['now gives a refund', 'reaches the charge unchecked', 'high confidence', 'record: ', 'upholds it'])
+  for (const words of [
+    'now gives a refund',
+    'reaches the charge unchecked',
+    'high confidence',
+    'record: ',
+    'upholds it',
+  ])
     expect(text).toContain(words);
   expect(await reproduction.innerText()).toMatch(/Before\s+passes.*After\s+fails twice.*assert\.throws/s);
 
@@ -86,10 +95,13 @@ test("a grouped finding shows each lens's words, the diff, the challenger and th
   await ui.audit('reproduced', { themes: true });
 
   await article.getByRole('button', { name: 'src/checkout.js:8', exact: true }).click();
+  await ui.press('src/checkout.js:7');
+  expect(await ui.button('src/form.js:1').count()).toBe(0);
   await ui.press('Add Test to the Change');
   await eventually(() => ui.requests).toMatchObject([
     { type: 'selected', finding: refund().id },
     { type: 'open', path: 'src/checkout.js', side: 'result', line: 8 },
+    { type: 'open', path: 'src/checkout.js', side: 'result', line: 7 },
     { type: 'add-reproduction', finding: refund().id, tree: shop.task.resultTree },
   ]);
 });
@@ -129,7 +141,9 @@ test('Changes marks words and the claim, Checks tells before from after, and Act
   await ui.page.getByRole('tab', { name: 'Findings' }).focus();
   await ui.keys('ArrowRight');
   await ui.settle();
-  expect(await ui.page.getByRole('note').first().innerText()).toMatch(/not evidence.*All tests pass.*could not verify/s);
+  expect(await ui.page.getByRole('note').first().innerText()).toMatch(
+    /not evidence.*All tests pass.*could not verify/s,
+  );
   const words = ui.page.locator('.line.added', { hasText: 'lines.reduce' }).locator('.word');
   expect((await words.allTextContents()).join('')).toBe(' / 100');
   await ui.audit('changes', { themes: true });
@@ -258,6 +272,8 @@ test("the lead sees the tasks, each role's rules, what a command would do, and t
   await writes.getByText('only the implementer changes files').waitFor();
 
   await ui.tab('Lenses');
-  expect(await ui.page.getByRole('row', { name: /^correctness/ }).innerText()).toMatch(/\s3\s+0\s+0\s+1 \(33%\)\s+1 \(33%\)/);
+  expect(await ui.page.getByRole('row', { name: /^correctness/ }).innerText()).toMatch(
+    /\s3\s+0\s+0\s+1 \(33%\)\s+1 \(33%\)/,
+  );
   await ui.audit('lead-lenses');
 });

@@ -13,7 +13,7 @@ const sample = (path) => [path, readFileSync(join(import.meta.dirname, '../../me
 const AUDIT = `import { readFileSync } from 'node:fs';
 const guarded = readFileSync('src/cart.js', 'utf8').includes('RangeError');
 for (let rule = 1; rule <= 900; rule++) {
-  if (rule === 450 && !guarded) console.log('\\x1b[41m\\x1b[1m FAIL \\x1b[0m \\x1b[31mquantity\\x1b[39m is never checked \\x1b[2m(src/cart.js)\\x1b[m');
+  if (rule === 450 && !guarded) console.log(\`\\x1b[41m\\x1b[1m FAIL \\x1b[0m \\x1b[31mquantity\\x1b[39m is never checked \\x1b[2m(\${process.cwd()}/src/cart.js:3)\\x1b[m\`);
   else console.log(\`\\x1b[2K\\x1b[32m✓\\x1b[39m rule \\x1b[38;5;208m\${rule}\\x1b[0m holds \\x1b[34m\${rule % 7} ms\\x1b[0m\`);
 }
 process.exitCode = guarded ? 0 : 1;
@@ -70,7 +70,7 @@ function challenger({ body, results }) {
     ]);
   }
   if (!results.length) return call('reproduce', { path: 'test/quantity.test.js', content: REPRODUCTION });
-  return conclude('upheld', 'No caller validates the quantity.', [
+  return conclude('upheld', 'No caller validates the quantity: see `src/checkout.js:7`, and not src/form.js:1.', [
     { path: 'src/checkout.js', start: 8, quote: 'cartTotal(lines)' },
   ]);
 }

@@ -10,7 +10,8 @@ import { eventually, usePanels } from './panels.ts';
 const { openTask, openLead, openContent } = usePanels();
 
 /** Thirty numbered lines, some of them replaced. */
-const lines = (replaced = {}) => Array.from({ length: 30 }, (_, at) => `${replaced[at + 1] ?? `line ${at + 1}`}\n`).join('');
+const lines = (replaced = {}) =>
+  Array.from({ length: 30 }, (_, at) => `${replaced[at + 1] ?? `line ${at + 1}`}\n`).join('');
 
 test('a running task shows its lanes, takes a note and an approval, and a draft outlives a reload', async () => {
   const go = Promise.withResolvers();
@@ -51,7 +52,9 @@ test('hunks are chosen by keyboard, exactly those land, and rolling back is one 
     if (type === 'accept') await supervisor.accept(id, { tree, override });
     if (action === 'rollback') await supervisor.rollback(id);
     if (type !== 'accept-chosen') return;
-    await (await supervisor.again(id, { origin: 'subset', hunks, files })).done;
+    await (
+      await supervisor.again(id, { origin: 'subset', hunks, files })
+    ).done;
     ui.session.turnTo({ checklist: true });
   }
   const ui = await openTask(supervisor, id, { act });
@@ -111,13 +114,19 @@ test('empty, failed, interrupted and damaged tasks each say what happened', asyn
   const ui = await openTask(supervisor, id);
   await ui.see('The agent changed nothing.');
   await ui.audit('no-change');
-  for (const [tab, words] of Object.entries({ Findings: 'Nothing was reviewed', Checks: 'No check ran', Coverage: 'No lens ran' })) {
+  for (const [tab, words] of Object.entries({
+    Findings: 'Nothing was reviewed',
+    Checks: 'No check ran',
+    Coverage: 'No lens ran',
+  })) {
     await ui.tab(tab);
     await ui.see(words);
   }
 
   shop.server.script.implementer = () => ({ status: 401, message: 'invalid key' });
-  await (await supervisor.again(id, { origin: 'redo' })).done;
+  await (
+    await supervisor.again(id, { origin: 'redo' })
+  ).done;
   await ui.status('Failed');
   await ui.audit('failed');
   await ui.press('Set API Key…');

@@ -1,8 +1,12 @@
+import type { KeyboardEvent } from 'react';
 import type { DiffLine } from '../../src/record/change.ts';
 import { literal } from '../format.ts';
 import type { Token } from './tokens.ts';
 
 const SIGNS = { context: '', added: '+', removed: '−' };
+
+/** A link in a log wraps with its line, which a button cannot. */
+const onEnter = (open: () => void) => (event: KeyboardEvent) => event.key === 'Enter' && open();
 
 interface LineProps {
   /** The last is the number by which the line is scrolled to. */
@@ -32,15 +36,15 @@ export function Line({ numbers, tokens, kind, lit, found }: LineProps) {
         {kind && SIGNS[kind]}
       </span>
       <Text className="line-text">
-        {tokens.map(({ text, className, style }, index) =>
-          className ? (
-            <span key={index} className={className} style={style}>
+        {tokens.map(({ text, open, ...look }, index) => {
+          if (!look.className) return literal(text);
+          const link = open && { role: 'link', tabIndex: 0, onClick: open, onKeyDown: onEnter(open) };
+          return (
+            <span key={index} {...look} {...link}>
               {literal(text)}
             </span>
-          ) : (
-            literal(text)
-          ),
-        )}
+          );
+        })}
       </Text>
     </div>
   );

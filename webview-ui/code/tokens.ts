@@ -5,13 +5,15 @@ export interface Token {
   text: string;
   className?: string;
   style?: CSSProperties;
+  /** Makes it a link. */
+  open?: () => void;
 }
 
 /** From `start` up to `end`, in UTF-16 units of a line. */
 export type Span = [start: number, end: number];
 
-/** Cuts the tokens at the edges of `spans`, which are in order, and gives a class to what lies within them. */
-export function overlay(tokens: Token[], spans: Span[], className: string): Token[] {
+/** Cuts the tokens at the edges of `spans`, which are in order, and marks what lies within them. */
+export function overlay(tokens: Token[], spans: Span[], className: string, open?: Token['open']): Token[] {
   if (!spans.length) return tokens;
   const edges = spans.flat();
   const pieces: Token[] = [];
@@ -20,7 +22,11 @@ export function overlay(tokens: Token[], spans: Span[], className: string): Toke
     for (let rest = token.text; rest;) {
       while ((edges[passed] ?? Infinity) <= at) passed++;
       const text = rest.slice(0, (edges[passed] ?? Infinity) - at);
-      pieces.push({ ...token, text, ...(passed % 2 && { className: `${token.className ?? ''} ${className}` }) });
+      pieces.push({
+        ...token,
+        text,
+        ...(passed % 2 && { className: `${token.className ?? ''} ${className}`, open: open ?? token.open }),
+      });
       rest = rest.slice(text.length);
       at += text.length;
     }

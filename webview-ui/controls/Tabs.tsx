@@ -1,7 +1,7 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useLayoutEffect } from 'react';
 import type { Tone } from '../../src/record/panel.ts';
 import { grouped } from '../format.ts';
-import { arrowKeys } from './focus.ts';
+import { arrowKeys, showTabStart } from './focus.ts';
 import { Icon } from './Icon.tsx';
 
 export interface Tab<Name> {
@@ -14,6 +14,7 @@ export interface Tab<Name> {
 
 export function Tabs<Name extends string>(props: { tabs: Tab<Name>[]; current: Name; onSelect: (name: Name) => void }) {
   const { tabs, current, onSelect } = props;
+  useLayoutEffect(() => showTabStart(), [current]);
   return (
     <>
       <div role="tablist" aria-label="Sections" onKeyDown={arrowKeys('[role=tab]', 'row')}>

@@ -27,3 +27,10 @@ export function holdFocus(root: HTMLElement): void {
     trail.find((one) => one.isConnected && one.matches('[tabindex="-1"]'))?.focus({ preventScroll: true });
   }).observe(root, { childList: true, subtree: true });
 }
+
+/** After the tab's content is swapped, shows its start: if that has scrolled away, or with `always` wherever it is. */
+export function showTabStart(always = false): void {
+  const panel = document.getElementById('tabpanel')!;
+  const tabs = panel.previousElementSibling!.getBoundingClientRect();
+  if (always || panel.getBoundingClientRect().top < tabs.bottom) panel.scrollIntoView({ block: 'start' });
+}

@@ -5,7 +5,7 @@ import { Field } from '../controls/Composer.tsx';
 import { Dialog } from '../controls/Dialog.tsx';
 import { Pending } from '../controls/Empty.tsx';
 import { Icon, ToneIcon } from '../controls/Icon.tsx';
-import { Sentences } from '../controls/Prose.tsx';
+import { Sentences, Words } from '../controls/Prose.tsx';
 import { send, useLive, useQuery } from '../host.ts';
 import { useDraft } from '../kept.ts';
 import { Verdict } from '../task/Outcome.tsx';
@@ -58,7 +58,7 @@ export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBran
         </Button>
       }
     >
-      <Verdict />
+      <Verdict unfolded />
       {checklist.value ? (
         <ul className="checklist" aria-label="Checklist">
           {checklist.value.map((fact) => (
@@ -96,7 +96,13 @@ function Item({ fact: { label, headline, tone, details }, busy }: { fact: Fact; 
       <span className="muted">{label}</span>
       <div>
         <strong>{headline}</strong>
-        <Sentences items={details} muted />
+        {details.length > 1 ? (
+          <Sentences items={details} muted />
+        ) : (
+          <span className="muted">
+            <Words text={details.map((text) => ` · ${text}`).join('')} />
+          </span>
+        )}
       </div>
     </li>
   );

@@ -88,7 +88,10 @@ function interleaved(page: EvidencePage, side: Side, diff: FileDiff | null | und
   }
   const fitting = (number: number) => {
     const run = others.get(number) ?? [];
-    return run.length <= MOST_INTERLEAVED ? run : [];
+    // Half of an edit, at the excerpt's edge, would read as a plain removal or addition.
+    const partner = side === 'base' ? number : number + 1;
+    const outside = partner < page.firstLine || partner >= page.firstLine + page.lines.length;
+    return run.length > MOST_INTERLEAVED || (outside && (kinds.get(partner) ?? 'context') !== 'context') ? [] : run;
   };
   const stored = page.lines.flatMap((text, index) => {
     const number = page.firstLine + index;

@@ -2,7 +2,8 @@ import { useMemo, useState } from 'react';
 import type { StoredEvidence } from '../../src/record/panel-replies.ts';
 import { ansiTokens } from '../code/ansi.ts';
 import { Line } from '../code/Line.tsx';
-import { overlay, type Span, type Token } from '../code/tokens.ts';
+import { useLinks } from '../code/places.ts';
+import { overlay, type Span } from '../code/tokens.ts';
 import { IconButton } from '../controls/Button.tsx';
 import { Pending } from '../controls/Empty.tsx';
 import { grouped, literal } from '../format.ts';
@@ -20,6 +21,8 @@ export function Log({ evidence, cited }: { evidence: StoredEvidence; cited: Cite
   const { box, page, error, behind, onScroll, goTo } = useLogWindow(id, opening);
   const [found, setFound] = useState<Found>();
   const tokens = useMemo(() => ansiTokens(page?.lines ?? []), [page]);
+  const texts = useMemo(() => tokens.map((row) => row.map(({ text }) => text).join('')), [tokens]);
+  const linksIn = useLinks(texts, evidence.round, id);
   const total = page?.lastLineOfAll ?? 0;
   const onFound = (next: Found | undefined) => {
     setFound(next);
@@ -60,7 +63,11 @@ export function Log({ evidence, cited }: { evidence: StoredEvidence; cited: Cite
         >
           {tokens.map((row, index) => {
             const number = page.firstLine + index;
-            const marked = found ? overlay(row, matchesIn(row, found.text), 'match') : row;
+            const linked = linksIn(texts[index]!).reduce(
+              (all, { span, open }) => overlay(all, [span], 'link', open),
+              row,
+            );
+            const marked = found ? overlay(linked, matchesIn(texts[index]!, found.text), 'match') : linked;
             return (
               <Line
                 key={number}
@@ -77,8 +84,7 @@ export function Log({ evidence, cited }: { evidence: StoredEvidence; cited: Cite
   );
 }
 
-function matchesIn(row: Token[], sought: string): Span[] {
+function matchesIn(line: string, sought: string): Span[] {
   const pattern = new RegExp(sought.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'gi');
-  const line = row.map(({ text }) => text).join('');
   return [...line.matchAll(pattern)].map(({ index, 0: { length } }) => [index, index + length]);
 }

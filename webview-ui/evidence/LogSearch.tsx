@@ -35,7 +35,10 @@ export function LogSearch({ id, from, onFound }: { id: string; from: number; onF
   const step = (by: number) => setSearch({ text, steps: steps + by });
   const tally = lines.length ? `${grouped(at + 1)} of ${grouped(lines.length)}${value?.more ? '+' : ''}` : 'No match';
   return (
-    <span className="row tight search">
+    <span className="row tight">
+      <span className="muted small" aria-live="polite" aria-busy={behind}>
+        {text && (behind ? 'Searching…' : (error ?? tally))}
+      </span>
       <input
         type="search"
         aria-label="Search the log"
@@ -45,15 +48,8 @@ export function LogSearch({ id, from, onFound }: { id: string; from: number; onF
         onChange={({ target }) => setTyped(target.value)}
         onKeyDown={({ key, shiftKey }) => key === 'Enter' && step(shiftKey ? -1 : 1)}
       />
-      <span className="muted small" aria-live="polite" aria-busy={behind}>
-        {text && (behind ? 'Searching…' : (error ?? tally))}
-      </span>
-      {lines.length > 0 && (
-        <>
-          <IconButton icon="arrow-up" label="Previous match" onClick={() => step(-1)} />
-          <IconButton icon="arrow-down" label="Next match" onClick={() => step(1)} />
-        </>
-      )}
+      <IconButton icon="arrow-up" label="Previous match" disabled={!lines.length} onClick={() => step(-1)} />
+      <IconButton icon="arrow-down" label="Next match" disabled={!lines.length} onClick={() => step(1)} />
     </span>
   );
 }

@@ -1,6 +1,7 @@
 import type { Challenge as Outcome, Reproduction as Runs } from '../../src/record/finding.ts';
 import type { StoredEvidence } from '../../src/record/panel-replies.ts';
 import { RequestButton } from '../controls/Button.tsx';
+import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose } from '../controls/Prose.tsx';
 import { citedIn } from '../evidence/cited.ts';
 import { CitedEvidence, EvidenceCard } from '../evidence/EvidenceCard.tsx';
@@ -22,7 +23,7 @@ interface Props {
 }
 
 /** The other side: what came of trying to refute the finding. */
-export function Challenge({ challenge, ...props }: Props & { challenge: Outcome }) {
+export function Challenge({ challenge, round, ...props }: Props & { challenge: Outcome; round: number }) {
   const { outcome, finished, model, reason, citations, reproduction } = challenge;
   const task = useTask();
   return (
@@ -33,7 +34,7 @@ export function Challenge({ challenge, ...props }: Props & { challenge: Outcome 
         name={`The challenger ${finished ? MEANINGS[outcome] : 'did not finish'}`}
         facts={dotted(model, outcome === 'disputed' && 'it stays open until you decide')}
       >
-        <Prose text={reason} />
+        <LinkedProse text={reason} round={round} />
         {!finished && props.active && isAtRest(task) && (
           <p>
             <RequestButton icon="refresh" request={{ type: 'retry-lens', lens: 'challenger' }}>

@@ -6,6 +6,7 @@ import type { FindingReply } from '../../src/record/panel-replies.ts';
 import { Location, RequestButton } from '../controls/Button.tsx';
 import { Composer } from '../controls/Composer.tsx';
 import { Icon } from '../controls/Icon.tsx';
+import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
 import { dotted } from '../format.ts';
@@ -65,7 +66,7 @@ export function Discussion({ finding, evidence, comments, active }: FindingReply
             <Prose text={question} />
           </Voice>
           <Voice icon="eye" name={lens ?? finding.lens} facts="answered">
-            <Prose text={answer} />
+            <LinkedProse text={answer} round={finding.round} />
             <Sentences items={unverified.map((cause) => `A citation could not be verified: ${cause}`)} muted />
           </Voice>
           <CitedEvidence citations={citations} evidence={evidence} />

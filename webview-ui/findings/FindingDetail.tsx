@@ -4,6 +4,7 @@ import { type LensRecord, recordText } from '../../src/record/trust.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { Banner } from '../controls/Banner.tsx';
 import { Button, Location, openPlace, RequestButton } from '../controls/Button.tsx';
+import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
 import { capitalise, dotted } from '../format.ts';
@@ -57,9 +58,7 @@ export function FindingDetail(reply: FindingReply) {
           <Prose text={decided.reason} />
         </Banner>
       )}
-      {accountsOf(finding).map((raised) => (
-        <LensWords key={raised.id} raised={raised} first={raised === finding} decision={decided?.decision} />
-      ))}
+      <LensWords raised={finding} finding={finding} />
       {(grade === 'unsupported' || finding.unverified.length > 0) && (
         <Banner
           tone="warning"
@@ -70,7 +69,12 @@ export function FindingDetail(reply: FindingReply) {
         </Banner>
       )}
       <CitedEvidence citations={citations} evidence={evidence} />
-      {challenge && <Challenge finding={id} challenge={challenge} evidence={evidence} active={active} />}
+      {finding.duplicates.map((raised) => (
+        <LensWords key={raised.id} raised={raised} finding={finding} />
+      ))}
+      {challenge && (
+        <Challenge finding={id} round={finding.round} challenge={challenge} evidence={evidence} active={active} />
+      )}
       <Discussion {...reply} active={active} />
     </article>
   );
@@ -106,32 +110,32 @@ function Actions({ finding, round, active }: { finding: Finding; round: number; 
 }
 
 /** What one lens said, with how that lens has fared in this workspace. */
-function LensWords({
-  raised,
-  first,
-  decision,
-}: {
-  raised: RaisedFinding;
-  first: boolean;
-  decision: string | undefined;
-}) {
+function LensWords({ raised, finding }: { raised: RaisedFinding; finding: Finding }) {
   const { lens, model = null, confidence, severity, title, detail } = raised;
-  const record = useQuery({ type: 'records' }, decision).value?.find((one) => one.lens === lens && one.model === model);
+  const record = useQuery({ type: 'records' }, `${finding.decided?.decision} ${finding.grade}`).value?.find(
+    (one) => one.lens === lens && one.model === model,
+  );
   const facts = (
     <>
-      {dotted(model ?? 'rules', confidence && `${confidence} confidence`, !first && `rates it ${severity}`)}
+      {dotted(
+        model ?? 'rules',
+        confidence && `${confidence} confidence`,
+        severity !== finding.severity && `rates it ${severity}`,
+      )}
       {record && <span title={`Its record in this workspace: ${recordText(record)}`}> · {standing(record)}</span>}
     </>
   );
   return (
     <Voice icon={model ? 'eye' : 'law'} name={lens} facts={facts}>
-      <Prose text={first ? detail : `${title}\n${detail}`} />
+      <LinkedProse text={raised === finding ? detail : `${title}\n${detail}`} round={finding.round} />
     </Voice>
   );
 }
 
 /** A lens's record without its zeros. */
 function standing(record: LensRecord): string {
-  const tallies = (['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported'] as const).filter((key) => record[key]);
+  const tallies = (['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported'] as const).filter(
+    (key) => record[key],
+  );
   return `record: ${tallies.map((key) => `${record[key]} ${key}`).join(', ')}`;
 }

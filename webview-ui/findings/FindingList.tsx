@@ -113,7 +113,9 @@ function Row({
         <span className="finding-title">
           <Words text={row.title} />
         </span>{' '}
-        <span className="finding-facts">{dotted(capitalise(row.severity), path && placeText(path, line), row.lenses.join(', '))}</span>{' '}
+        <span className="finding-facts">
+          {dotted(capitalise(row.severity), path && placeText(path, line), row.lenses.join(', '))}
+        </span>{' '}
         <span className="row tight">
           {row.grade === 'reproduced' && <Badge tone="bad">Reproduced</Badge>}
           {row.outcome === 'disputed' && <Badge tone="warning">Disputed</Badge>}

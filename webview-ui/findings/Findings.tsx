@@ -1,12 +1,17 @@
+import { useEffectEvent, useLayoutEffect } from 'react';
 import { isRunning } from '../../src/record/task.ts';
 import { count } from '../../src/record/text.ts';
 import { Button } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';
+import { showTabStart } from '../controls/focus.ts';
 import { send, useLive } from '../host.ts';
 import { keep, useKept } from '../kept.ts';
 import { useTask } from '../task/shown-task.ts';
 import { FindingDetail } from './FindingDetail.tsx';
 import { FindingList, type Selection } from './FindingList.tsx';
+
+/** As in findings.css. */
+const STACKED = '(max-width: 720px)';
 
 export function Findings() {
   const task = useTask();
@@ -14,6 +19,10 @@ export function Findings() {
   const chosen = kept?.madeIn === task.round ? kept : undefined;
   const query = { type: 'finding', id: chosen?.id ?? null, round: chosen?.round ?? task.round } as const;
   const { value: shown, error, behind } = useLive(task.groups.length ? query : undefined);
+  // Where the evidence is below the list, a new choice scrolls the header away to make room for it.
+  const showing = shown && `${shown.place.round} ${shown.finding.id}`;
+  const makeRoom = useEffectEvent(() => showTabStart(chosen !== undefined && matchMedia(STACKED).matches));
+  useLayoutEffect(() => makeRoom(), [showing]);
   if (!task.groups.length) return <NoFindings />;
 
   const selection = chosen ?? (shown ? { id: shown.finding.id, round: shown.place.round } : undefined);
@@ -27,13 +36,7 @@ export function Findings() {
   return (
     <div className="findings">
       <FindingList selection={selection} place={shown?.place} onSelect={select} />
-      <div
-        className="evidence"
-        aria-busy={behind}
-        tabIndex={-1}
-        onFocus={pin}
-        key={shown && `${shown.place.round} ${shown.finding.id}`}
-      >
+      <div className="evidence" aria-busy={behind} tabIndex={-1} onFocus={pin} key={showing}>
         {shown ? <FindingDetail {...shown} /> : shown === null ? <NoFindings /> : <Pending error={error} />}
       </div>
     </div>

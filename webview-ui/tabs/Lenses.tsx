@@ -7,7 +7,7 @@ import { RequestButton } from '../controls/Button.tsx';
 import { Composer } from '../controls/Composer.tsx';
 import { Fold } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
-import { Prose, Sentences } from '../controls/Prose.tsx';
+import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
 import { isAtRest, isOpenToComment, useTask } from '../task/shown-task.ts';
 
@@ -64,7 +64,9 @@ export function Gaps({ rows }: { rows: LensRow[] }) {
 
 /** Why each lens was chosen, and what it did. */
 export function Lenses({ rows, overlap }: PanelReplies['lenses']) {
-  const ran = rows.filter(({ status }) => status !== 'skipped');
+  const ran = rows
+    .filter(({ status }) => status !== 'skipped')
+    .toSorted((a, b) => Number(b.usesModel) - Number(a.usesModel));
   const skipped = rows.filter(({ status }) => status === 'skipped');
   return (
     <section className="stack">
@@ -90,13 +92,11 @@ function List({ rows }: { rows: LensRow[] }) {
             <strong>{id}</strong> {usesModel && <Badge>Model</Badge>} {required && <Badge>Required</Badge>}
           </span>
           <div>
-            <Prose text={status === 'skipped' ? (reason ?? why) : why} />
-            {status === 'done' && (
-              <Prose
-                muted
-                text={`Inspected ${count(inspected, 'file')}.${opened.length ? ` Also opened ${opened.join(', ')}.` : ''}`}
-              />
-            )}
+            <p>
+              <Words text={status === 'skipped' ? (reason ?? why) : why} />{' '}
+              {inspected > 0 && <span className="muted">Inspected {count(inspected, 'file')}.</span>}
+            </p>
+            {opened.length > 0 && <Prose muted text={`Opened ${opened.join(', ')}.`} />}
             <Sentences items={gaps.map((gap) => `Did not read ${gap}`)} />
             {remark && <Prose muted text={`It says that it did not inspect: ${remark}`} />}
           </div>

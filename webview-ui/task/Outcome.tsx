@@ -48,9 +48,9 @@ export function Outcome() {
 }
 
 /** Why the verdict is not clear, if it is not. Many reasons run together until unfolded, to leave room for evidence. */
-export function Verdict() {
+export function Verdict({ unfolded = false }: { unfolded?: boolean }) {
   const { verdict, reasons } = useTask();
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(unfolded && reasons.length > 1);
   if (!reasons.length) return null;
   const blocked = verdict === 'blocked';
   const title = (

@@ -16,6 +16,7 @@ import { checksOf } from './replies/checks.ts';
 import { coverageOf, lensesOf } from './replies/coverage.ts';
 import { cardsOf, checklistOf, readinessOf } from './replies/facts.ts';
 import { fatesOf, findingReply, findingRows, outboxOf } from './replies/findings.ts';
+import { placesOf } from './replies/places.ts';
 import { summaryOf } from './replies/summary.ts';
 import { type Content, isOneOf, validated } from './session.ts';
 
@@ -87,6 +88,8 @@ export class TaskContent implements Content {
         return textOf(supervisor, task, query);
       case 'search':
         return supervisor.searchEvidence(task.id, query.id, query.text);
+      case 'places':
+        return placesOf(supervisor, task, query);
       case 'files':
         return fileRows(task, query.since ? await this.diff(supervisor, task, true) : task.files, query.page);
       case 'diff':
