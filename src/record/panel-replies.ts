@@ -71,6 +71,8 @@ export interface FindingRow extends Pick<
 > {
   outcome: Challenge['outcome'] | null;
   confirmed: boolean;
+  /** A later round resolved it. */
+  resolved: boolean;
 }
 
 export type StoredEvidence = Task['evidence'][number];
@@ -81,7 +83,7 @@ export interface FindingReply {
   place: { round: number; group: string; index: number };
   evidence: StoredEvidence[];
   comments: Comment[];
-  /** What became of it in a later round. */
+  /** What became of it in a round after the one that raised it. */
   fate: Fate | null;
 }
 

@@ -150,7 +150,9 @@ test('Changes marks words and the claim, Checks tells before from after, and Act
 
   await ui.keys('ArrowRight');
   await ui.settle();
-  expect(await ui.page.getByRole('tabpanel').innerText()).toMatch(/totals are exact\s+Before\s+fails\s+After\s+passes/);
+  expect(await ui.page.getByRole('tabpanel').innerText()).toMatch(
+    /totals are exact\n.*\n.*\s+Before\s+fails\s+After\s+passes/,
+  );
   await ui.audit('checks');
 
   await ui.keys('End');
@@ -206,7 +208,7 @@ test('a question reaches the lens, and a refusal keeps the words that were typed
   shop.script.question = () => ({ status: 400, message: 'Not now.' });
   await field.fill('Which item?');
   await ui.press('Ask the Lens');
-  await ui.page.getByRole('alert').filter({ hasText: 'Not now.' }).waitFor();
+  await ui.page.getByRole('alert').filter({ hasText: 'Not now' }).waitFor();
   expect(await field.inputValue()).toBe('Which item?');
 
   shop.script.question = () => call('report', { answer: 'Any that `PRICES` lacks.', citations: [] });

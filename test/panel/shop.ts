@@ -75,6 +75,8 @@ function challenger({ body, results }) {
   ]);
 }
 
+const dependencies = [{ name: 'left-pad', reason: 'To pad receipts later.' }];
+
 const SCRIPT = {
   implementer: [
     edit('src/cart.js', `${GUARD}  return price * quantity;`, CENTS, { text: 'I will work in whole cents.' }),
@@ -87,7 +89,7 @@ const SCRIPT = {
     edit('package.json', '  "scripts"', '  "dependencies": { "left-pad": "^1.3.0" },\n  "scripts"'),
     finish('Totals are added up in whole cents. All tests pass.', {
       unverified: ['how the shop rounds taxes'],
-      dependencies: [{ name: 'left-pad', reason: 'To pad receipts later.' }],
+      dependencies,
     }),
   ],
   correctness: () =>
@@ -129,7 +131,10 @@ export async function eventfulTask() {
     script: server.script,
     /** Scripts the next round to put the guard back, and its lenses to find nothing. */
     mend() {
-      server.script.implementer = [edit('src/cart.js', CENTS, GUARD + CENTS), finish('The guard is back.')];
+      server.script.implementer = [
+        edit('src/cart.js', CENTS, GUARD + CENTS),
+        finish('The guard is back.', { dependencies }),
+      ];
       for (const lens of lenses) delete server.script[lens];
     },
     async close() {

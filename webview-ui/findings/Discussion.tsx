@@ -52,7 +52,8 @@ export function Comment({ comment, placed }: { comment: Written; placed?: boolea
 export function Discussion({ finding, evidence, comments, active }: FindingReply & { active: boolean }) {
   const { id, exchanges } = finding;
   const lens = accountsOf(finding).find(({ model }) => model)?.lens;
-  const askable = isAtRest(useTask()) && lens !== undefined;
+  const task = useTask();
+  const askable = isAtRest(task) && !task.replay && lens !== undefined;
   const comment = {
     label: 'Comment',
     request: (text: string) => ({ type: 'comment', place: { finding: id }, text }) as const,

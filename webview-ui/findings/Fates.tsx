@@ -7,8 +7,8 @@ import { Icon } from '../controls/Icon.tsx';
 import { Prose, Words } from '../controls/Prose.tsx';
 import { citedIn } from '../evidence/cited.ts';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
+import { capitalise, dotted } from '../format.ts';
 import { useLive } from '../host.ts';
-import { SeverityMark } from './SeverityMark.tsx';
 
 const OUTCOMES: Record<Fate['outcome'], { title: string; icon: string; tone: Tone }> = {
   resolved: { title: 'Resolved', icon: 'pass', tone: 'good' },
@@ -30,7 +30,7 @@ export function FateBanner({ fate, log }: Props) {
   const { title, ...look } = OUTCOMES[fate.outcome];
   return (
     <>
-      <Banner {...look} title={`${title} in a later round`}>
+      <Banner {...look} title={title}>
         <Prose text={fate.reason} />
       </Banner>
       <Rerun fate={fate} log={log} />
@@ -53,9 +53,9 @@ export function Fates() {
             <strong>{title}</strong>
             <div className="stack tight">
               <p>
-                <SeverityMark severity={fate.severity} /> <Words text={fate.title} />
+                <Words text={fate.title} />
               </p>
-              <Prose text={fate.reason} muted />
+              <Prose text={dotted(capitalise(fate.severity), fate.reason)} muted />
               <Rerun fate={fate} log={fate.log} />
             </div>
           </li>

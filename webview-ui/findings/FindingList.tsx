@@ -117,7 +117,8 @@ function Row({
           {dotted(capitalise(row.severity), path && placeText(path, line), row.lenses.join(', '))}
         </span>{' '}
         <span className="row tight">
-          {row.grade === 'reproduced' && <Badge tone="bad">Reproduced</Badge>}
+          {row.resolved && <Badge tone="good">Resolved</Badge>}
+          {row.grade === 'reproduced' && !row.resolved && <Badge tone="bad">Reproduced</Badge>}
           {row.outcome === 'disputed' && <Badge tone="warning">Disputed</Badge>}
           {row.confirmed && <Badge>Confirmed</Badge>}
           {row.queued && (

@@ -1,4 +1,5 @@
 import type { TaskAction } from '../../src/record/panel.ts';
+import type { TaskSummary } from '../../src/record/panel-replies.ts';
 import { count } from '../../src/record/text.ts';
 import { Button, RequestButton } from '../controls/Button.tsx';
 import { Menu } from '../controls/Menu.tsx';
@@ -10,7 +11,7 @@ import { useTask } from './shown-task.ts';
 const IN_MENU: TaskAction[] = ['acceptToBranch', 'markIncident'];
 /** These only show something, so they stand apart from the decisions. */
 const ASIDE: Partial<Record<TaskAction, string>> = { openChanges: 'diff-multiple', openTerminal: 'terminal' };
-const NEVER_URGED: TaskAction[] = ['stop', 'reject', 'rollback', 'undoRollback', 'reopen'];
+const NEVER_URGED: TaskAction[] = ['stop', 'reject', 'sendBack', 'rollback', 'undoRollback', 'reopen'];
 const ICONS: Partial<Record<TaskAction, string>> = { stop: 'debug-stop', rollback: 'discard', undoRollback: 'redo' };
 
 export function ActionBar() {
@@ -25,9 +26,14 @@ export function ActionBar() {
   );
   if (!actions.length) return null;
   const decisions = actions.filter(({ action }) => !IN_MENU.includes(action) && !ASIDE[action]);
-  const objecting = totals.toSend > 0 || task.verdict === 'blocked';
-  const sending = objecting && !unchosen.length && decisions.some(({ action }) => action === 'sendBack');
-  const urged = needsKey ? undefined : sending ? 'sendBack' : decisions[0]?.action;
+  const urged = unchosen.length
+    ? 'accept'
+    : needsKey
+      ? undefined
+      : likeliest(
+          task,
+          decisions.map(({ action }) => action),
+        );
   const menu = actions
     .filter(({ action }) => IN_MENU.includes(action))
     .map(({ action, label }) => ({
@@ -36,7 +42,7 @@ export function ActionBar() {
     }));
 
   function decision({ action, label }: (typeof actions)[number]) {
-    const look = action === urged && !NEVER_URGED.includes(action) ? 'primary' : 'secondary';
+    const look = action === urged ? 'primary' : 'secondary';
     if (action === 'accept' && unchosen.length) {
       const chosen = totals.hunks - unchosen.length;
       return (
@@ -98,4 +104,11 @@ export function ActionBar() {
       </div>
     </footer>
   );
+}
+
+/** Accepting is urged only when the verdict is clear. Otherwise the likeliest step is the one that could make it so. */
+function likeliest({ verdict, totals }: TaskSummary, offered: TaskAction[]): TaskAction | undefined {
+  if ((totals.toSend > 0 || verdict === 'blocked') && offered.includes('sendBack')) return 'sendBack';
+  const passedOver = verdict === 'clear' ? NEVER_URGED : [...NEVER_URGED, 'accept'];
+  return offered.find((action) => !passedOver.includes(action));
 }

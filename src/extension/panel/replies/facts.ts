@@ -125,7 +125,9 @@ function open(task: Task, listed: boolean): Fact {
     .map((severity) => [standing.filter((finding) => finding.severity === severity).length, severity] as const)
     .filter(([amount]) => amount);
   const tally = (amount: number, word: string) => amount > 0 && `${amount} ${word}`;
+  const resolved = task.comparison?.fates.filter(({ outcome }) => outcome === 'resolved').length ?? 0;
   const remarks = [
+    tally(resolved, `resolved since round ${task.comparison?.round}`),
     tally(standing.filter(({ grade }) => grade === 'reproduced').length, 'reproduced'),
     tally(standing.filter(isDisputed).length, 'disputed'),
     chosen.length > 0 && `${done} of ${count(chosen.length, 'lens', 'lenses')} finished`,

@@ -1,4 +1,5 @@
 import { accountsOf, type Finding, isStanding } from '../../../record/finding.ts';
+import type { Fate } from '../../../record/follow-up.ts';
 import { pageOf } from '../../../record/panel-pages.ts';
 import type { FindingReply, FindingRow, PanelReplies } from '../../../record/panel-replies.ts';
 import type { Task } from '../../../record/task.ts';
@@ -20,12 +21,19 @@ export function groupsOf({ round, findings, earlierRounds }: Task) {
   return groups.filter((group) => group.findings.length);
 }
 
+function latestFates(task: Task): Map<string, Fate> {
+  const fates = [...task.earlierRounds, task].flatMap(({ comparison }) => comparison?.fates ?? []);
+  return new Map(fates.map((fate) => [fate.finding, fate]));
+}
+
 export function findingRows(task: Task, group: string, page: number): FindingRow[] {
+  const fates = latestFates(task);
   const findings = groupsOf(task).find(({ name }) => name === group)?.findings ?? [];
   return pageOf(findings, page).map((finding) => ({
     ...pick(finding, 'id', 'severity', 'grade', 'title', 'path', 'line', 'lenses', 'queued'),
     outcome: finding.challenge?.outcome ?? null,
     confirmed: finding.decided?.decision === 'confirmed',
+    resolved: fates.get(finding.id)?.outcome === 'resolved',
   }));
 }
 
@@ -36,10 +44,7 @@ export function findingReply(task: Task, id: string | null, round: number): Find
     );
     const finding = group.findings[index];
     if (!finding) continue;
-    const later = [...task.earlierRounds, task].filter((one) => one.round > round);
-    const fate = later
-      .flatMap(({ comparison }) => comparison?.fates ?? [])
-      .findLast((one) => one.finding === finding.id);
+    const fate = latestFates(task).get(finding.id);
     const answers = finding.exchanges.flatMap(({ citations }) => citations);
     const cited = new Set([...finding.evidence, ...answers.map(({ evidence }) => evidence), fate?.rerun?.evidence]);
     return {
