@@ -163,8 +163,8 @@ export class TaskFold {
   }
 }
 
-function undecided({ files, problem }: TaskRecord): TaskState {
-  return files.length ? 'awaiting-decision' : problem ? 'failed' : 'no-change';
+function undecided({ files, audit, problem }: TaskRecord): TaskState {
+  return files.length || audit ? 'awaiting-decision' : problem ? 'failed' : 'no-change';
 }
 
 function newTask(id: string, { kind, root, brief, owner, replay, parent }: EventOf<'created'>, at: string): TaskRecord {
