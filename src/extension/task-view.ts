@@ -1,3 +1,4 @@
+import { canResumeAudit } from '../record/audit-report.ts';
 import { awaitsChallenge } from '../record/finding.ts';
 import type { TaskAction, TaskAddress, TaskView } from '../record/panel.ts';
 import { isRunning, type Round, type Task, type TaskState, type Verdict } from '../record/task.ts';
@@ -56,6 +57,7 @@ type Offered = [action: TaskAction, label: string] | false;
 
 /** The ways to take up a task that did not get to the end. */
 function retries(task: Task): Offered[] {
+  if (task.kind === 'audit') return auditRetries(task);
   const fix = task.kind === 'fix';
   const changed = task.files.length > 0;
   const unreviewed = task.lenses.some(({ status }) => status === 'incomplete') || task.findings.some(awaitsChallenge);
@@ -69,6 +71,11 @@ function retries(task: Task): Offered[] {
     changed && task.verdict === 'incomplete' && ['recheck', 'Check Again'],
     fix && !changed && ['redo', 'Try Again'],
   ];
+}
+
+function auditRetries(task: Task): Offered[] {
+  if (task.problem?.code === 'audit-budget') return [['extendBudget', 'Extend Budget…']];
+  return [canResumeAudit(task) && ['resume', 'Resume Audit']];
 }
 
 export function isUnfinished({ agents }: Task): boolean {
@@ -92,6 +99,7 @@ function offers(task: Task): Offered[] {
         fix && ['acceptToBranch', 'Accept to Branch…'],
       ];
     case 'interrupted':
+      if (task.kind === 'audit') return [...auditRetries(task), ['reject', 'Reject']];
       return [
         fix && isUnfinished(task) && ['resume', 'Resume'],
         ['recheck', fix ? 'Review the Work So Far' : 'Review Again'],
@@ -103,7 +111,7 @@ function offers(task: Task): Offered[] {
     case 'accepted':
       return [Boolean(last && 'written' in last && last.written) && ['rollback', 'Roll Back'], handOver];
     case 'rejected':
-      return [!task.cleanedUp && task.files.length > 0 && ['reopen', 'Reopen'], handOver];
+      return [!task.cleanedUp && (task.files.length > 0 || task.audit !== null) && ['reopen', 'Reopen'], handOver];
     case 'rolled-back':
       return [['undoRollback', 'Undo Rollback']];
     default:

@@ -21,7 +21,9 @@ function unsavedIn(root: string) {
 
 export async function save(buffers: Buffer[]): Promise<void> {
   for (const buffer of buffers) {
-    if (!buffer.isDirty || (await buffer.save())) continue;
+    // An auto-save that starts meanwhile cancels the first try.
+    const saved = async () => !buffer.isDirty || buffer.save();
+    if ((await saved()) || (await saved())) continue;
     throw new Failure(
       'refused',
       'unsaved',

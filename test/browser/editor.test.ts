@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe } from 'vitest';
+import { QUIET } from '../fixtures/settings.ts';
 import { developer } from './developer.ts';
 import { lead } from './lead.ts';
 import { newcomer } from './newcomer.ts';
@@ -7,7 +8,7 @@ import { sampleShop } from './shop.ts';
 
 // A window takes long to start, so all journeys share one, in this order: it begins untrusted and without a key.
 const shop = sampleShop();
-beforeAll(() => shop.open({ restricted: true }));
+beforeAll(() => shop.open({ restricted: true, settings: QUIET }));
 beforeEach(shop.reset);
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);

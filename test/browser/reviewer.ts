@@ -81,11 +81,12 @@ export function reviewer(shop: Shop) {
     await refund.getByText('Upheld · Confirmed').waitFor();
     await ui.screenshot('confirmed');
 
-    await page.locator('.multiDiffEntry .modified .view-line', { hasText: 'function refund' }).click();
-    await ui.run('Comments: Add Comment on Current Selection');
+    const file = page.locator('.multiDiffEntry', { hasText: 'refund.js' });
+    await file.locator('.modified .view-line', { hasText: /function\srefund/ }).hover();
+    await file.locator('.comment-range-glyph.line-hover').first().click({ force: true });
     await page.locator('.review-widget .monaco-editor.focused').waitFor();
     await page.keyboard.insertText('Name it refundOf');
-    await page.keyboard.press('Control+Enter');
+    await page.locator('.review-widget .monaco-button:visible:not(.disabled)', { hasText: 'Comment' }).click();
     await page.locator('.review-widget .comment-body', { hasText: 'Name it refundOf' }).waitFor();
 
     model.script.implementer = [call('edit', { path: 'src/refund.js', old: ' * 2', new: '' }), { cut: 'hang' }];

@@ -83,8 +83,6 @@ export function sampleShop() {
     shop.model = await startMessagesServer();
     const settings = {
       'countersign.baseUrl': shop.model.url,
-      'files.autoSave': 'off',
-      'files.simpleDialog.enable': true,
       'workbench.reduceMotion': 'on',
       'editor.minimap.enabled': false,
       'remote.autoForwardPorts': false,

@@ -23,7 +23,7 @@ export const deciding = {
     const task = await shop.fix(writes(lines({ 2: 'theirs' }), 'shown.txt'));
     shop.write({ 'shown.txt': 'later\n' });
     await shop.act('openChanges', task);
-    const shown = () => vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'countersign');
+    const shown = () => vscode.workspace.textDocuments.filter(({ uri }) => uri.path === '/shown.txt');
     await until(() => shown().length === 2);
     assert.deepEqual(
       new Set(shown().map((document) => document.getText())),

@@ -12,12 +12,12 @@ const lowFinding = (path, start, quote) => ({
   citations: [{ path, start, quote }],
 });
 
-/** A fix of two files, with findings raised out of their reading order. */
-function fixWithFindings(shop) {
-  shop.commit({ 'a.txt': lines(), 'b.txt': lines() });
+/** A fix of two files, with findings raised out of their reading order. A dismissal lasts, so `a` differs by test. */
+function fixWithFindings(shop, a) {
+  shop.commit({ [a]: lines(), 'b.txt': lines() });
   shop.model.script.correctness = () =>
-    report([lowFinding('b.txt', 9, 'third'), lowFinding('a.txt', 25, 'second'), lowFinding('a.txt', 2, 'first')]);
-  const edits = [writes(lines({ 2: 'first', 25: 'second' }), 'a.txt'), writes(lines({ 9: 'third' }), 'b.txt')];
+    report([lowFinding('b.txt', 9, 'third'), lowFinding(a, 25, 'second'), lowFinding(a, 2, 'first')]);
+  const edits = [writes(lines({ 2: 'first', 25: 'second' }), a), writes(lines({ 9: 'third' }), 'b.txt')];
   return shop.fix(edits.join(';'), { noModel: false, lenses: ['correctness'] });
 }
 
@@ -38,7 +38,7 @@ const problemsIn = (uri) =>
 
 export const reviewing = {
   async 'next and previous go through the open findings in reading order, across files'(shop) {
-    const task = await fixWithFindings(shop);
+    const task = await fixWithFindings(shop, 'a.txt');
     await shop.act('openChanges', task);
     await cursorIsAt('first');
     await shop.run('nextFinding');
@@ -54,8 +54,8 @@ export const reviewing = {
   },
 
   async 'findings left open show in Problems, follow their lines, and go with a rollback'(shop) {
-    const task = await fixWithFindings(shop);
-    const uri = shop.uri('a.txt');
+    const task = await fixWithFindings(shop, 'also.txt');
+    const uri = shop.uri('also.txt');
     await shop.supervisor.accept(task.id, { override: 'They are minor' });
     await until(() => problemsIn(uri) === '25: A fault in second,2: A fault in first');
     const editor = await vscode.window.showTextDocument(uri);
@@ -64,6 +64,29 @@ export const reviewing = {
     await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
     await shop.act('rollback', task);
     await until(() => problemsIn(uri) + problemsIn(shop.uri('b.txt')) === '');
+  },
+
+  async 'a comment is written from the keyboard, on the line of the cursor'(shop) {
+    const task = await shop.fix(writes('one\ntwo\n', 'commented.txt'));
+    await shop.act('openChanges', task);
+    await cursorIsAt('one');
+    vscode.window.activeTextEditor.selection = new vscode.Selection(1, 0, 1, 0);
+    shop.person.will([/Comment on commented\.txt:2/, 'Why two?']);
+    await shop.run('commentOnLine');
+    const [{ text, at }] = (await shop.supervisor.show(task.id)).comments;
+    assert.deepEqual([text, at], ['Why two?', { path: 'commented.txt', side: 'result', line: 2 }]);
+  },
+
+  async "a folder's audit waits for its plan to be seen, and can be taken up after a refusal"(shop) {
+    await shop.run('auditFolder', shop.uri('src'));
+    const task = await shop.newest(({ questions }) => questions.length);
+    assert.deepEqual([task.kind, task.brief.scope], ['audit', ['/src']]);
+    assert.equal((await shop.act('answer', task)).state, 'waiting');
+    await shop.supervisor.answer(task.id, task.questions[0].id, { choice: 'deny', text: '' });
+    await shop.ended();
+    await shop.act('resume', task);
+    await shop.act('stop', await shop.newest(({ questions }) => questions.length));
+    await shop.newest(({ state }) => state !== 'waiting');
   },
 
   async 'Review My Changes saves first, and says what it will cost'(shop) {

@@ -6,6 +6,7 @@ import { anthropicModel } from '../../src/models/anthropic.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { Supervisor } from '../../src/supervisor/supervisor.ts';
 import { startMessagesServer } from '../fixtures/messages-server.ts';
+import { QUIET } from '../fixtures/settings.ts';
 import { Person } from './person.ts';
 import { until } from './until.ts';
 
@@ -26,7 +27,9 @@ export class Shop {
       model: async () => anthropicModel({ apiKey: shop.model.key, baseURL: shop.model.url }),
     });
     shop.model = await startMessagesServer();
-    await vscode.workspace.getConfiguration('countersign').update('baseUrl', shop.model.url, true);
+    for (const [name, value] of Object.entries({ ...QUIET, 'countersign.baseUrl': shop.model.url })) {
+      await vscode.workspace.getConfiguration().update(name, value, true);
+    }
     shop.person.will([/Set API Key/, shop.model.key]);
     await vscode.commands.executeCommand('countersign.setApiKey');
     return shop;

@@ -1,8 +1,10 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { z } from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { type FindingDecision, isStanding } from '../../record/finding.ts';
 import type { TaskAddress } from '../../record/panel.ts';
+import { displayPath } from '../../record/path.ts';
+import { frozenFileAt } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { askText, busy } from '../notify.ts';
 import { again } from './rounds.ts';
@@ -71,6 +73,25 @@ async function addComment(editor: Editor, target: unknown): Promise<void> {
   if (!target.thread.comments.length) target.thread.dispose();
 }
 
+/** VS Code's own command for this is not offered in the multi-file diff. */
+async function commentOnLine(editor: Editor): Promise<void> {
+  const active = vscode.window.activeTextEditor;
+  const file = active && frozenFileAt(active.document.uri);
+  if (!file) throw new Failure('usage', 'no-line', "Put the cursor on a line of a task's diff first.");
+  const at = { path: file.path, side: file.side, line: active.selection.active.line + 1 };
+  await onTask(editor, file.address, anyTask, async ({ supervisor, task }) => {
+    if (file.round !== task.round)
+      throw new Failure('refused', 'other-tree', 'This diff is of an earlier round. Open the changes again.');
+    const title = `Comment on ${displayPath(at.path)}:${at.line}`;
+    const text = await askText({
+      title,
+      prompt: 'The implementer reads this when you send back.',
+      required: 'Write a comment.',
+    });
+    if (text) await supervisor.comment(task.id, text, { at });
+  });
+}
+
 const anyTask = () => true;
 
 /** The commands of the diff's threads, and of stepping from one to the next. */
@@ -94,6 +115,7 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
     nextFinding: step(1),
     previousFinding: step(-1),
     addComment: (target) => addComment(editor, target),
+    commentOnLine: () => commentOnLine(editor),
     withdrawComment: (target) =>
       onTask(editor, target, anyTask, ({ supervisor, task }) =>
         supervisor.withdrawComment(task.id, z.object({ comment: z.string() }).parse(target).comment),

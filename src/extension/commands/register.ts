@@ -11,7 +11,7 @@ import { LeadPanels } from '../panel/lead-panels.ts';
 import { findingCommands } from './findings.ts';
 import { createPolicy, runDoctor } from './policy.ts';
 import { cleanUp, exportAuditLog } from './records.ts';
-import { delegate, openSample, replay, reviewBranch, reviewChanges } from './start.ts';
+import { audit, delegate, openSample, replay, reviewBranch, reviewChanges } from './start.ts';
 import { answer } from './steering.ts';
 import { onTask } from './subject.ts';
 import { openTask, runTaskCommand } from './task-actions.ts';
@@ -42,6 +42,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     delegateSelection: trusted(() => delegate(editor, selectionOrigin())),
     delegateFiles: trusted((clicked, selected) => delegate(editor, explorerOrigin(clicked, selected))),
     delegateProblem: trusted((origin) => delegate(editor, origin as Origin)),
+    auditFolder: trusted((clicked, selected) => audit(editor, explorerOrigin(clicked, selected))),
     reviewBranch: trusted(inRepository((supervisor) => reviewBranch(editor, supervisor))),
     answer: (target) =>
       onTask(

@@ -1,3 +1,4 @@
+import { isPlanQuestion } from '../../record/audit.ts';
 import { type Budget, formatUsd } from '../../record/budget.ts';
 import { Failure } from '../../record/failure.ts';
 import { isRunning, type Task } from '../../record/task.ts';
@@ -50,7 +51,8 @@ async function follow({ panels, repositories }: Editor, supervisor: Supervisor, 
       announced.add(question.id);
       const answer = { title: 'Answer…', command: 'countersign.answer', args: [{ ...address, question: question.id }] };
       const message = `${name(task)} is waiting for your answer: ${shorten(question.action, 200)}`;
-      if (!panels.isVisible(address)) notify('warning', message, answer, show);
+      const offers = isPlanQuestion(question) ? [{ ...show, title: 'Review the Plan' }] : [answer, show];
+      if (!panels.isVisible(address)) notify('warning', message, ...offers);
     }
   };
   const watcher = repositories.onDidChange((changed) => changed?.id === id && reportingFailures(announceQuestions));

@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
-import { Brief } from '../../record/brief.ts';
+import { Brief, literalScope } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
+import { displayPath } from '../../record/path.ts';
+import { nameSome } from '../../record/text.ts';
 import type { Started, Supervisor } from '../../supervisor/supervisor.ts';
 import type { Draft } from '../brief/draft.ts';
 import { completeBrief } from '../brief/goal-prompt.ts';
 import { type Origin, prefill } from '../brief/origins.ts';
+import { pathIn } from '../checkout-paths.ts';
 import type { Editor } from '../editor.ts';
 import { agentCommand } from '../models.ts';
-import { busy, reportingFailures } from '../notify.ts';
+import { askText, busy, reportingFailures } from '../notify.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { pickBranch } from './branches.ts';
 import { startRound } from './rounds.ts';
@@ -98,6 +101,27 @@ async function showDiffAfterwards({ panels, walk }: Editor, { root }: Supervisor
   const task = await done.catch(() => undefined);
   if (task?.state !== 'awaiting-decision' || task.stopRequested || panels.active()?.id !== id) return;
   await walk.begin({ address: { root, id }, task, round: task });
+}
+
+/** With no origin, the person is asked for a folder. The plan then waits in the panel for their approval. */
+export async function audit(editor: Editor, origin?: Origin): Promise<void> {
+  const supervisor = await editor.repositories.pick(origin?.uris[0]);
+  if (!supervisor) return;
+  const paths = origin?.uris.flatMap((uri) => pathIn(supervisor.root, uri) ?? []) ?? (await askFolder());
+  if (!paths || !(await offerSaveBeforeStart(supervisor.root))) return;
+  const whole = paths.includes('');
+  const brief = {
+    goal: `Audit ${whole ? 'the whole repository' : nameSome(paths.map(displayPath))}`,
+    scope: whole ? [] : paths.map(literalScope),
+    noModel: !(await editor.models.ready()),
+  };
+  await startRound(editor, supervisor, () => supervisor.audit(brief));
+}
+
+async function askFolder(): Promise<string[] | undefined> {
+  const prompt = "From the repository's root. Leave it empty for the whole repository.";
+  const folder = await askText({ title: 'Audit Folder', prompt, placeHolder: 'src/auth' });
+  return folder === undefined ? undefined : [folder.replaceAll('\\', '/').replace(/^\.?(\/+|$)|\/+$/g, '')];
 }
 
 export async function openSample({ repositories }: Editor): Promise<void> {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isPlanQuestion } from '../../record/audit.ts';
 import type { Question } from '../../record/question.ts';
 import { isRunning } from '../../record/task.ts';
 import type { Subject } from '../editor.ts';
@@ -24,7 +25,7 @@ export async function answer(subject: Subject, id?: string): Promise<void> {
   const { kind, asker, action, detail, rule, choices } = question;
   const text = [action, detail, rule].filter(Boolean).join('\n\n');
   const fits = text.length <= LONGEST_IN_DIALOG.characters && text.split('\n').length <= LONGEST_IN_DIALOG.lines;
-  if (!fits || UNSEEN.test(text)) return editor.panels.open(addressOf(subject));
+  if (!fits || isPlanQuestion(question) || UNSEEN.test(text)) return editor.panels.open(addressOf(subject));
   const who = asker === 'harness' ? 'Countersign' : `The ${asker}`;
   const label = await choose(`${who} ${ASKS[kind]}.`, text, ...choices.map((one) => one.label));
   const choice = choices.find((one) => one.label === label)?.choice;

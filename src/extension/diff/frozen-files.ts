@@ -10,12 +10,12 @@ import type { Repositories } from '../repositories.ts';
 
 export const SCHEME = 'countersign';
 
-/** A file on one side of a round. A null tree stands for the side on which it does not exist. */
+/** A file on one side of a round. */
 const FrozenFile = z.object({
   address: TaskAddress,
   round: z.int(),
   side: Side,
-  tree: TreeId.nullable(),
+  tree: TreeId,
   path: RepoPath,
 });
 export type FrozenFile = z.infer<typeof FrozenFile>;
@@ -28,7 +28,7 @@ export interface Place {
 }
 
 /** The URI's path is for people and for choosing a language. The query has the exact name, which need not be UTF-8. */
-export function uriOf({ address: { root, id }, round, side, tree, path }: FrozenFile): vscode.Uri {
+function uriOf({ address: { root, id }, round, side, tree, path }: FrozenFile): vscode.Uri {
   const query = Buffer.from(JSON.stringify({ address: { root, id }, round, side, tree, path })).toString('base64url');
   return vscode.Uri.from({ scheme: SCHEME, path: `/${displayPath(path).replace(/^\/+/, '')}`, query });
 }
@@ -43,7 +43,7 @@ export function frozenFileAt({ scheme, query }: vscode.Uri): FrozenFile | undefi
 }
 
 export function uriIn(address: TaskAddress, round: Round, { path, side }: Omit<Place, 'line'>): vscode.Uri {
-  return uriOf({ address, round: round.round, side, tree: side === 'base' ? round.baseTree : round.resultTree, path });
+  return uriOf({ address, round: round.round, side, tree: round[`${side}Tree`]!, path });
 }
 
 /** A finding stands in the result, unless the change deletes its file. */
@@ -62,7 +62,7 @@ export function provideFrozenFiles(repositories: Repositories): vscode.Disposabl
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     async provideTextDocumentContent(uri) {
       const file = frozenFileAt(uri);
-      if (!file?.tree) return '';
+      if (!file) return '';
       const supervisor = await repositories.at(file.address.root);
       const text = await supervisor.readText(file.tree, file.path);
       if (text !== undefined) return text;

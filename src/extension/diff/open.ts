@@ -7,11 +7,11 @@ import { displayPath } from '../../record/path.ts';
 import type { Round, Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
 import { titleOf } from '../task-view.ts';
-import { type Place, rangeOf, uriIn, uriOf } from './frozen-files.ts';
+import { type Place, rangeOf, uriIn } from './frozen-files.ts';
 
 /** Unlike `vscode.changes`, this finds a tab again and scrolls to a file. VS Code's own Git extension uses it. */
 const OPEN_MULTI_DIFF = '_workbench.openMultiDiffEditor';
-const DRAW_LIMIT_MS = 3000;
+const DRAW_LIMIT_MS = 5000;
 
 /** One round of a task, as the diff shows it. */
 export interface Shown {
@@ -20,17 +20,15 @@ export interface Shown {
   round: Round;
 }
 
-/** Both sides always have a URI, because the multi-file editor can scroll only to a file that has a new side. */
 function sidesOf({ address, round }: Shown, file: ChangedFile) {
   const uriOn = (side: Side) => {
     const path = pathOnSide(file, side);
-    if (path !== undefined) return uriIn(address, round, { path, side });
-    return uriOf({ address, round: round.round, side, tree: null, path: file.path });
+    return path === undefined ? undefined : uriIn(address, round, { path, side });
   };
   return { originalUri: uriOn('base'), modifiedUri: uriOn('result') };
 }
 
-async function openMultiDiff(shown: Shown, reveal?: ChangedFile): Promise<void> {
+export async function openChanges(shown: Shown, reveal?: ChangedFile): Promise<void> {
   const { address, task, round } = shown;
   const title = shorten(titleOf(task), 24) + (task.round > 1 ? `, round ${round.round}` : '');
   const resources = round.files.map((file) => sidesOf(shown, file));
@@ -42,13 +40,14 @@ async function openMultiDiff(shown: Shown, reveal?: ChangedFile): Promise<void> 
       reveal: reveal && { modifiedUri: sidesOf(shown, reveal).modifiedUri },
     });
   } catch {
-    const files = resources.map(({ originalUri, modifiedUri }) => [modifiedUri, originalUri, modifiedUri]);
+    const files = resources.map(({ originalUri, modifiedUri }) => [
+      modifiedUri ?? originalUri,
+      originalUri,
+      modifiedUri,
+    ]);
     await vscode.commands.executeCommand('vscode.changes', title, files);
   }
-}
-
-export function openChanges(shown: Shown): Promise<void> {
-  return openMultiDiff(shown);
+  await vscode.commands.executeCommand('workbench.action.keepEditor');
 }
 
 /** Scrolls to a place, if an editor shows its file. */
@@ -64,23 +63,19 @@ export function revealPlace({ address, round }: Shown, place: Place): boolean {
   return editors.length > 0;
 }
 
-/** A place in a changed file opens in the multi-file diff. Any other opens as it is in its tree. */
-export async function openPlace(shown: Shown, place: Place): Promise<void> {
+/** The new side of a changed file opens in the multi-file diff. Any other place opens as it is in its tree. */
+export async function openPlace(shown: Shown, wanted: Place): Promise<void> {
   const { address, round } = shown;
-  const file = round.files.find((one) => pathOnSide(one, place.side) === place.path || one.path === place.path);
-  const name = displayPath(posix.basename(place.path));
+  const file = round.files.find(({ path }) => path === wanted.path);
+  const place: Place = file?.status === 'deleted' ? { ...wanted, side: 'base' } : wanted;
+  if (file && place.side === 'result') {
+    await openChanges(shown, file);
+    for (const end = Date.now() + DRAW_LIMIT_MS; Date.now() < end; await sleep(50)) {
+      if (revealPlace(shown, place)) return;
+    }
+    // An older VS Code cannot scroll its multi-file editor for us, so there the file opens by itself.
+  }
+  const label = `${displayPath(posix.basename(place.path))} (${place.side === 'base' ? 'Before' : 'After'})`;
   const options = { selection: rangeOf(place) };
-  if (!file || (place.side === 'base' && file.status !== 'deleted')) {
-    const label = `${name} (${place.side === 'base' ? 'Before' : 'After'})`;
-    await vscode.commands.executeCommand('vscode.open', uriIn(address, round, place), options, label);
-    return;
-  }
-  await openMultiDiff(shown, file);
-  if (file.status === 'deleted') return void revealPlace(shown, { ...place, side: 'base' });
-  for (const end = Date.now() + DRAW_LIMIT_MS; Date.now() < end; await sleep(50)) {
-    if (revealPlace(shown, place)) return;
-  }
-  // An older VS Code cannot scroll its multi-file editor for us.
-  const { originalUri, modifiedUri } = sidesOf(shown, file);
-  await vscode.commands.executeCommand('vscode.diff', originalUri, modifiedUri, `${name} (Before ↔ After)`, options);
+  await vscode.commands.executeCommand('vscode.open', uriIn(address, round, place), options, label);
 }

@@ -38,9 +38,15 @@ export async function findingComments(
   finding: Finding,
   excerpt: (citation: Citation) => Promise<string>,
 ): Promise<vscode.Comment[]> {
-  const quoting = async (citation: Citation | undefined) => citation && excerpt(citation);
-  const raised = ({ lens, title, detail }: RaisedFinding, evidence?: string) =>
-    said(lens, 'lens', strong(title), prose(detail), evidence);
+  const quoted = new Set<string>();
+  const quoting = async (citation: Citation | undefined) => {
+    const text = citation && (await excerpt(citation));
+    if (!text || quoted.has(text)) return undefined;
+    quoted.add(text);
+    return text;
+  };
+  const raised = ({ lens, model, title, detail }: RaisedFinding, evidence?: string) =>
+    said(lens, model ?? 'rule', strong(title), prose(detail), evidence);
   const { challenge, decided } = finding;
   const unsupported = finding.grade === 'unsupported' ? '*Nothing that it cites could be verified.*' : undefined;
   const comments = [
@@ -57,6 +63,6 @@ export async function findingComments(
     comments.push(said(by, 'asked', prose(question)));
     comments.push(said(finding.lens, 'answered', prose(answer), await quoting(citations[0])));
   }
-  if (decided) comments.push(said(decided.by, decided.decision, prose(decided.reason || capitalise(decided.decision))));
+  if (decided) comments.push(said(decided.by, decided.decision, prose(decided.reason || 'No note.')));
   return comments;
 }

@@ -74,7 +74,7 @@ export class Threads implements vscode.Disposable {
 
   private shownAt(uri: vscode.Uri): Shown | undefined {
     const file = frozenFileAt(uri);
-    const task = file?.tree && this.tasks.at(file.address)?.task;
+    const task = file && this.tasks.at(file.address)?.task;
     return file && task ? { address: file.address, task, round: roundOf(task, file.round) } : undefined;
   }
 

@@ -11,6 +11,7 @@ import type { TaskList } from './task-list.ts';
 /** The tasks of all repositories, by whether they need the person, are running or are done. */
 export function showSidebar(repositories: Repositories, tasks: TaskList): vscode.Disposable {
   let rows: Row[] = [];
+  let drawn = '';
   const changes = new vscode.EventEmitter<void>();
   const tree = vscode.window.createTreeView<Row>('countersign.tasks', {
     treeDataProvider: {
@@ -25,7 +26,7 @@ export function showSidebar(repositories: Repositories, tasks: TaskList): vscode
     const rowsOf = (belongs: (view: TaskView) => boolean) =>
       views.filter(belongs).map((view) => taskRow(view, several));
     const waiting = rowsOf(({ task }) => needsPerson(task));
-    rows = Object.entries({
+    const next = Object.entries({
       'Needs You': waiting,
       Running: rowsOf(({ task }) => isRunning(task) && !needsPerson(task)),
       Done: rowsOf(({ task }) => !isRunning(task) && !needsPerson(task)),
@@ -33,6 +34,10 @@ export function showSidebar(repositories: Repositories, tasks: TaskList): vscode
     }).flatMap(([label, children]) =>
       children.length ? [branch({ id: label, label, description: String(children.length) }, children)] : [],
     );
+    // A refresh flashes the view's progress bar, so only a change is worth one.
+    const signature = JSON.stringify(next);
+    if (signature === drawn) return;
+    [rows, drawn] = [next, signature];
     tree.badge = { value: waiting.length, tooltip: `${count(waiting.length, 'task')} waiting for you` };
     changes.fire();
   }
