@@ -5,7 +5,7 @@ export function briefText({ goal, scope, protect, securityQuestion }: Brief): st
   return [
     '# Brief',
     `Goal: ${goal}`,
-    scope.length > 0 && `Only these may change: ${scope.join(', ')}`,
+    scope.length > 0 ? `Only these may change: ${scope.join(', ')}` : 'The scope is the whole repository.',
     protect.length > 0 && `These must not change: ${protect.join(', ')}`,
     securityQuestion && `Security question: ${securityQuestion}`,
   ]

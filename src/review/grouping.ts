@@ -29,7 +29,10 @@ function isSame(a: RaisedFinding, b: RaisedFinding, evidence: Map<string, Eviden
   if (a.model === undefined && b.model === undefined) return isRecurrence(a, b);
   const together =
     a.grade === 'unsupported' ? a.path === b.path : pointsInto(a, b, evidence) || pointsInto(b, a, evidence);
-  return together && tellsOfSameFault(a, b);
+  // Each speciality gives one cause its own kind and its own effect.
+  const blameOneLine =
+    Boolean(a.model && b.model) && a.lens !== b.lens && a.line !== null && a.path === b.path && a.line === b.line;
+  return together && tellsOfSameFault(a, b, { blameOneLine });
 }
 
 /** Whether the faulty line of `a` is among or beside the lines that `b` cites. */

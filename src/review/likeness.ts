@@ -3,7 +3,7 @@ import type { RaisedFinding } from '../record/finding.ts';
 export type Wording = Pick<RaisedFinding, 'lens' | 'model' | 'rule' | 'title' | 'detail'>;
 
 /** The share of words in common at which two accounts of one place tell of one fault. */
-const ALIKE_OF_ONE_KIND = 0.1;
+const SOMEWHAT_ALIKE = 0.1;
 export const ALIKE = 0.35;
 
 /** The kinds of fault, as model lenses name them, that each model-free lens also finds. */
@@ -43,9 +43,9 @@ function kindsOf({ lens, model, rule }: Wording): string[] {
 }
 
 /** For findings at one place, at least one of them a model's. In doubt they stay apart, which hides nothing. */
-export function tellsOfSameFault(a: Wording, b: Wording): boolean {
+export function tellsOfSameFault(a: Wording, b: Wording, { blameOneLine = false } = {}): boolean {
   const oneKind = kindsOf(a).some((kind) => kindsOf(b).includes(kind));
-  return likeness(a, b) >= (oneKind ? ALIKE_OF_ONE_KIND : ALIKE);
+  return likeness(a, b) >= (oneKind || blameOneLine ? SOMEWHAT_ALIKE : ALIKE);
 }
 
 /** Whether `b` is `a` come back, in another round or task. */

@@ -111,7 +111,7 @@ export async function askLens(desk: Desk, id: string, findingId: string, words: 
       // Outside a round nobody can be asked for an approval, so "ask" means "deny".
       const unattended = { ...desk, host: Object.create(desk.host, { attended: { value: false } }) as Desk['host'] };
       const { docket } = await docketOf(await contextOf(unattended, ledger, round, desk.closing), round);
-      const answer = await answerQuestion({ lens, model, account, earlier: finding.exchanges, question }, docket);
+      const answer = await answerQuestion({ lens, model, account, finding, question }, docket);
       const exchange = { ...answer, by: await userName(desk.workspace.root) };
       await ledger.append({ type: 'lens-answered', finding: finding.id, exchange });
     } finally {

@@ -1,3 +1,4 @@
+import { createRedactor } from '../policy/redact.ts';
 import type { TreeId } from '../record/change.ts';
 import type { EventOf } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
@@ -5,6 +6,7 @@ import { accountsOf, type Finding } from '../record/finding.ts';
 import type { Comment } from '../record/follow-up.ts';
 import { displayPath } from '../record/path.ts';
 import type { Task } from '../record/task.ts';
+import { nameSome, shorten, splitLines } from '../record/text.ts';
 import { treeWithTest } from '../review/challenge/reproduction.ts';
 import type { TestFile } from '../review/challenge/sighting.ts';
 import { findingText } from '../review/model/finding-text.ts';
@@ -48,7 +50,15 @@ export async function packParcel(workspace: Workspace, task: Task, how: SendBack
 
   const tests: TestFile[] = [];
   const parts = [
-    'The person has reviewed the change that is in the files, and sends these points back. Mend each. If one is wrong, leave the code and say why in your summary.',
+    `The person sends back these points of a ${task.kind === 'audit' ? 'code audit' : 'review'}. Mend each. If one is wrong, leave the code and say why in your summary.`,
+    ...(task.files.length
+      ? [
+          `The reviewed change is already committed in your copy, so git shows only your own edits. It changed ${nameSome(
+            task.files.map(({ path }) => displayPath(path)),
+            30,
+          )}, with the goal: ${task.brief.goal}`,
+        ]
+      : []),
   ];
   for (const finding of findings) {
     const test = await reproducingTest(finding, task, workspace);
@@ -59,6 +69,7 @@ export async function packParcel(workspace: Workspace, task: Task, how: SendBack
     const lines = [
       `## ${finding.id}`,
       ...accountsOf(finding).map((account) => findingText(account, task)),
+      ...(await removedLines(workspace, task, finding)),
       finding.grade === 'unsupported' && 'Its citations could not be verified.',
       challenge?.finished && `A second reviewer finds it ${challenge.outcome}: ${challenge.reason}`,
       added && `${test.path} reproduces it, and is now among the files. Make it pass without changing it.`,
@@ -73,6 +84,19 @@ export async function packParcel(workspace: Workspace, task: Task, how: SendBack
   }
   if (note) parts.push(`## The person's note\n${note}`);
   return { findings, comments, note, tests, text: parts.join('\n\n') };
+}
+
+/** The cited lines of the base, which the implementer has no way to read. */
+async function removedLines(workspace: Workspace, { evidence }: Task, finding: Finding): Promise<string[]> {
+  const quotes: string[] = [];
+  for (const { evidence: id, lines } of accountsOf(finding).flatMap(({ citations }) => citations)) {
+    const cited = evidence.find((one) => one.id === id);
+    if (cited?.kind !== 'code' || cited.side !== 'base' || !lines) continue;
+    const text = await createRedactor().text((await frozenTree(workspace, cited.tree).readText(cited.path)) ?? '');
+    const quoted = splitLines(text).slice(lines.start - 1, lines.end);
+    quotes.push(`Before the change, ${cited.title} read:\n${shorten(quoted.join('\n'), 2000)}`);
+  }
+  return [...new Set(quotes)];
 }
 
 /** The record of a parcel that `task` takes up. */

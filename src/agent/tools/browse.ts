@@ -22,7 +22,9 @@ const folder = z.string().default('').describe('A folder or file. Default: the w
 
 /** `list` and `search` over the tree that `open` gives. With `sided`, the model chooses between base and result. */
 export function browseTools(open: (side: Side) => Promise<FrozenTree>, { sided }: { sided: boolean }): Tool[] {
-  const choice = z.object((sided ? { side: Side.optional() } : {}) as { side: z.ZodOptional<typeof Side> });
+  const choice = z.object(
+    (sided ? { side: Side.optional().describe('Default: result.') } : {}) as { side: z.ZodOptional<typeof Side> },
+  );
   const list = defineTool({
     name: 'list',
     description: 'List the files under a folder. Ignored files and dependencies are left out.',

@@ -36,7 +36,7 @@ export async function excerpt(
   }
   if (number < firstLine) return '[empty]';
   if (!shown.length) throw toolFailure(`Nothing is in that range: the last line is ${number}.`);
-  if (lastShown < number) shown.push(`[The last line is ${number}. To go on, read from start=${lastShown + 1}.]`);
+  if (lastShown < number) shown.push(`[It has ${number} lines. To go on, read from start=${lastShown + 1}.]`);
   return shown.join('\n');
 }
 

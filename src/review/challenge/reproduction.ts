@@ -136,7 +136,7 @@ async function judge(attempt: (side: Side, again?: boolean) => Promise<Trial>, h
   if (second.outcome !== 'failed' || !second.failing.some((name) => first.failing.includes(name)))
     return not('The test failed once on the result, and not the second time.');
 
-  if (!base) return { holds: true, summary: 'The test fails by assertion, twice.' };
+  if (!base) return { holds: true, summary: 'The test fails by assertion in both of two runs.' };
   const before = base.outcome === 'passed' ? 'passes on the base' : 'uses code that the base lacks';
-  return { holds: true, summary: `The test ${before}, and fails by assertion on the result, twice.` };
+  return { holds: true, summary: `The test ${before}, and fails by assertion on the result in both of two runs.` };
 }

@@ -18,15 +18,16 @@ import { readingTools } from './reading-tools.ts';
 interface Asking {
   lens: ModelLens;
   model: Model;
-  /** The lens's own words for the finding. It sees no other's. */
+  /** The lens's own words for the finding. It sees no other lens's. */
   account: RaisedFinding;
-  earlier: Finding['exchanges'];
+  finding: Finding;
   question: string;
 }
 
 /** Puts a person's question to the lens that raised a finding. */
 export async function answerQuestion(asking: Asking, docket: Docket): Promise<Omit<Exchange, 'by'>> {
-  const { lens, model, account, earlier, question } = asking;
+  const { lens, model, account, question } = asking;
+  const { challenge, exchanges } = asking.finding;
   const { ledger, redactor } = docket.session;
   const role = 'reviewer';
   const task = await ledger.task();
@@ -51,7 +52,10 @@ export async function answerQuestion(asking: Asking, docket: Docket): Promise<Om
     reader.context,
     await diffAround([account], task, reader),
     `# Your finding\n${findingText(account, task)}`,
-    ...earlier.map((one) => `# An earlier question\n${one.question}\nYou answered: ${one.answer}`),
+    ...(challenge?.finished
+      ? [`# The challenger\n${challenge.outcome}: ${challenge.reason} ${challenge.reproduction?.summary ?? ''}`]
+      : []),
+    ...exchanges.map((one) => `# An earlier question\n${one.question}\nYou answered: ${one.answer}`),
     `# The question\n${question}`,
   ].join('\n\n');
   const tools = [...readingTools(reader), report];

@@ -13,6 +13,13 @@ import { isRequirements, lockfileFormat } from '../lenses/dependencies/formats.t
 
 const MOST_LISTED = 60;
 
+const PROOFS = {
+  proven: 'a test fails on the base and passes on the result',
+  passing: 'the checks pass, but do not show that the change does anything',
+  failing: 'a check fails',
+  none: 'no test ran',
+};
+
 /** All that one reviewing agent is shown. This is where invariant 3 is kept. */
 export interface Reader {
   docket: Docket;
@@ -94,7 +101,9 @@ function changedFilesText(diffs: FileDiff[], passed: Omission[]): string {
 }
 
 function evidenceText(report: CheckReport | null, evidence: Evidence[]): string {
-  const proof = report?.results.length ? `Proof: ${report.proof}. ${report.summary}` : 'No check ran.';
+  const proof = report?.results.length
+    ? `Proof: ${report.proof}, that is, ${PROOFS[report.proof]}.\nTests: ${report.summary}`
+    : 'No check ran.';
   const lines = evidence.map(
     ({ id, kind, title }) =>
       `${id} (${kind === 'attestation' ? "a person's word, which you asked for" : kind}): ${title}`,

@@ -9,7 +9,9 @@ const REWORDED = finding({ severity: 'medium', title: 'Negative numbers lose the
 
 test('two lenses that find one fault are grouped with both their words, and a different fault is not', async () => {
   const other = finding({ kind: 'exhaustion', severity: 'low', title: 'Slow', trigger: 'Hot loops.', effect: 'Lag.' });
-  const { review, requestsOf, supervisor } = await underReview({ 'data-flow': [report([REWORDED, other])] });
+  const { review, requestsOf, supervisor } = await underReview({
+    'data-flow': [report([{ ...REWORDED, kind: 'injection', trigger: 'Input from a form.' }, other])],
+  });
   const task = await review();
   const [group, alone] = task.findings;
   expect(task.findings).toHaveLength(2);
