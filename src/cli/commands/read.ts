@@ -4,6 +4,7 @@ import { count, shorten } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { EXIT } from '../exit-status.ts';
 import { withSupervisor } from '../host.ts';
+import { maskedFile, maskedPatch } from '../render/masked-diff.ts';
 import { table } from '../render/table.ts';
 import { labelsOf, renderTask } from '../render/task.ts';
 import { answer, inert, tell, wantsJson } from '../terminal.ts';
@@ -43,11 +44,24 @@ async function show(
   if (next <= page.lastLineOfAll) tell(`The last line is ${page.lastLineOfAll}. To go on, add --from ${next}`);
 }
 
-async function diff(supervisor: Supervisor, id: string, which: { sinceLast?: true }): Promise<void> {
-  if (wantsJson()) return answer({ ...(await supervisor.show(id)), files: await supervisor.diff(id, which) }, '');
-  const patch = await supervisor.patch(id, which);
-  // A pipe gets the exact bytes, which `git apply` takes.
-  process.stdout.write(process.stdout.isTTY ? inert(Buffer.from(patch).toString().replaceAll('\r\n', '\n')) : patch);
+interface DiffOptions {
+  sinceLast?: true;
+  raw?: true;
+}
+
+async function diff(supervisor: Supervisor, id: string, { raw, ...which }: DiffOptions): Promise<void> {
+  if (wantsJson()) {
+    const files = await supervisor.diff(id, which);
+    return answer(
+      { ...(await supervisor.show(id)), files: raw ? files : await Promise.all(files.map(maskedFile)) },
+      '',
+    );
+  }
+  const exact = await supervisor.patch(id, which);
+  const patch = raw ? Buffer.from(exact) : await maskedPatch(exact);
+  if (!patch.equals(exact)) tell('Secrets in this patch are masked. To apply it, print it with --raw.');
+  // A pipe gets the bytes, which `git apply` takes.
+  process.stdout.write(process.stdout.isTTY ? inert(patch.toString().replaceAll('\r\n', '\n')) : patch);
 }
 
 async function log(
@@ -126,7 +140,8 @@ export function addReadCommands(program: Command): void {
     .command('diff <id>')
     .description("print a task's change as a patch")
     .option('--since-last', 'only what changed since the round before')
-    .action((id: string, which: { sinceLast?: true }) => withSupervisor((supervisor) => diff(supervisor, id, which)));
+    .option('--raw', 'do not mask secrets')
+    .action((id: string, which: DiffOptions) => withSupervisor((supervisor) => diff(supervisor, id, which)));
 
   program
     .command('log [id]')

@@ -53,9 +53,10 @@ test('each lens reports its part of one change, cites stored evidence, and shows
     });
   }
   expect(task.lenses.find(({ id }) => id === 'trust-boundary').notInspected).toEqual(['src/broken.ts']);
-  const outputs = await Promise.all([cli('show', task.id), cli('diff', task.id)]);
-  expect(outputs.map(({ stdout }) => stdout.includes('src/key.js'))).toEqual([true, true]);
-  expect(JSON.stringify([task, outputs])).not.toContain(TOKENS.github);
+  expect(JSON.stringify(task).includes(TOKENS.github)).toBe(false);
+  const key = async (...args) => /key = '(.*?)'/.exec((await cli(...args, task.id)).stdout)[1];
+  const shown = await Promise.all([key('show'), key('diff'), key('diff', '--json'), key('diff', '--raw')]);
+  expect(shown).toEqual([...Array(3).fill('[redacted:github]'), TOKENS.github]);
 });
 
 test('a pass belongs to one tree: the same tree is served from the cache, and one byte more is run', async () => {
@@ -82,6 +83,18 @@ test('a failing test that is skipped is caught by reading it and by running the 
   expect(task).toMatchObject({ status: 1, proof: 'passing' });
   const lenses = task.findings.filter(({ severity }) => severity === 'high').flatMap((finding) => finding.lenses);
   expect(new Set(lenses)).toEqual(new Set(['test-integrity', 'checks']));
+});
+
+test('a changed expectation is proven only once the person confirms it', async () => {
+  const { review, cli } = await reviewable({ 'test/two.test.js': TWO.replace(', 3)', ', -1)') });
+  const task = await review({ 'src/add.js': FIXED, 'test/two.test.js': TWO });
+  const doubt = task.findings.find(({ rule }) => rule === 'original-test-fails');
+  expect({ proof: task.proof, detail: doubt.detail }).toEqual({
+    proof: 'passing',
+    detail: expect.stringMatching(/Was: .*, -1\).*\nNow: .*, 3\)/),
+  });
+  await cli('confirm', task.id, doubt.id);
+  expect((await cli('show', task.id, '--json')).json.proof).toBe('proven');
 });
 
 test("a workspace link leads to the reviewed code, not the checkout's", async () => {
