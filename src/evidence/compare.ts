@@ -27,7 +27,7 @@ export interface OriginalFailure extends Sighting {
 type Telling = Pick<Story, 'change'> & Partial<Story>;
 
 interface Trees extends Record<'base' | 'withTests' | 'result' | 'original', Sightings> {
-  again: Record<'base' | 'result' | 'original', Sightings>;
+  again: Record<'base' | 'withTests' | 'result' | 'original', Sightings>;
   isUntouched(test: Test): boolean;
 }
 
@@ -60,6 +60,7 @@ function treesOf(trials: Trials): Trees {
     original: new Sightings(trials.original),
     again: {
       base: new Sightings(trials.baseAgain),
+      withTests: new Sightings(trials.withTestsAgain),
       result: new Sightings(trials.resultAgain),
       original: new Sightings(trials.originalAgain),
     },
@@ -80,10 +81,10 @@ function passing(test: Test, trees: Trees): Telling | undefined {
     return was === 'passed' ? undefined : { change: 'added', note: CANNOT_LOAD, weakness: 'cannot-load' };
   }
   if (before.outcome(test) === 'failed') {
-    if (was !== 'failed')
-      return { change: 'fixed', base: 'failed', note: "It fails on the base with the change's tests." };
-    if (again.base.passes(test)) return { change: 'flaky', note: 'It failed on the base, then passed there.' };
-    return { change: 'fixed' };
+    if (again[was === 'failed' ? 'base' : 'withTests'].passes(test))
+      return { change: 'flaky', note: 'It failed on the base, then passed there.' };
+    if (was === 'failed') return { change: 'fixed' };
+    return { change: 'fixed', base: 'failed', note: "It fails on the base with the change's tests." };
   }
   if (test.group || !(was === 'absent' || (was === 'unknown' && !untouched))) return undefined;
   if (before.passes(test)) return { change: 'added', note: 'It passes on the base too.', weakness: 'passes-on-base' };

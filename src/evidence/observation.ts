@@ -60,6 +60,11 @@ export function failedOutsideTests(run: Observation): boolean {
   return !hasPassed(run) && !run.tests?.some((test) => test.outcome === 'failed');
 }
 
+/** A failure that a busy machine can cause as well as the code. */
+export function ranOutOfTime({ message }: Test): boolean {
+  return /\btime(d | ?)out\b|TimeoutError|testTimeoutFailure/i.test(message);
+}
+
 export function countTests(tests: Test[]): Record<Test['outcome'], number> {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const test of tests) if (!test.group || test.outcome === 'failed') counts[test.outcome] += 1;

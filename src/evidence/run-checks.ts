@@ -1,7 +1,7 @@
 import { matcher } from '../policy/patterns.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
 import { isRegression, judge, type Judgement } from './judge.ts';
-import type { Test } from './observation.ts';
+import { ranOutOfTime, type Test } from './observation.ts';
 import { reportOn } from './proof.ts';
 import type { CheckContext } from './run.ts';
 import { Sightings } from './sightings.ts';
@@ -54,7 +54,7 @@ export async function runChecks(
   return { report: report(false), checks: checked };
 }
 
-/** A new failure is run once more. So is an old one that the proof would rest on: it may have been bad luck. */
+/** A new failure is run once more. So is an old one or a timeout that the proof would rest on: it may be bad luck. */
 async function judgeWithReruns(trials: Trials, runner: TrialRunner): Promise<Judgement> {
   const first = await judge(trials);
   const { stories, originals, command } = first;
@@ -69,11 +69,12 @@ async function judgeWithReruns(trials: Trials, runner: TrialRunner): Promise<Jud
   }
   const base = new Sightings(...trials.base);
   const fixed = stories.filter(({ change }) => change === 'fixed');
-  if (
-    fixed.length > 0 &&
-    fixed.every(({ untouched, name }) => untouched && base.all.get(name)?.test.outcome === 'failed')
-  ) {
-    again.baseAgain = await runner.again('base', filesOf(fixed));
+  const old = fixed.filter(({ name }) => base.all.get(name)?.test.outcome === 'failed');
+  const late = fixed.filter(({ before }) => before && ranOutOfTime(before.test));
+  if (fixed.every((story) => (story.untouched && old.includes(story)) || late.includes(story))) {
+    const fresh = late.filter((story) => !old.includes(story));
+    if (old.length > 0) again.baseAgain = await runner.again('base', filesOf(old));
+    if (fresh.length > 0) again.withTestsAgain = await runner.again('withTests', filesOf(fresh));
   }
   return Object.keys(again).length > 0 ? judge({ ...trials, ...again }) : first;
 }

@@ -35,13 +35,14 @@ export interface Trials {
   original?: Run;
   /** Second attempts, to tell a failure from a flaky test. */
   baseAgain?: Run;
+  withTestsAgain?: Run;
   resultAgain?: Run;
   originalAgain?: Run;
 }
 
 export function runsOf(trials: Trials): Run[] {
-  const { result, resultAgain, base, baseAgain, withTests, original, originalAgain } = trials;
-  const runs = [result, resultAgain, ...base, baseAgain, withTests, original, originalAgain];
+  const { result, resultAgain, base, baseAgain, withTests, withTestsAgain, original, originalAgain } = trials;
+  const runs = [result, resultAgain, ...base, baseAgain, withTests, withTestsAgain, original, originalAgain];
   return [...new Set(runs)].filter((run) => run !== undefined);
 }
 
@@ -123,7 +124,7 @@ export class TrialRunner {
   }
 
   /** A second attempt, of just the files that hold its failures where the check allows. */
-  again(which: 'base' | 'result' | 'original', failing: (RepoPath | null)[]): Promise<Run> {
+  again(which: keyof TrialRunner['requests'], failing: (RepoPath | null)[]): Promise<Run> {
     const files = [...new Set(failing)].filter((file) => file !== null).toSorted();
     const narrow =
       this.plan.check.targeted && !failing.includes(null) && files.length > 0 && files.length <= MOST_TARGETS;

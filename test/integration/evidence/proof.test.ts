@@ -142,8 +142,11 @@ describe('a regression', () => {
   });
 });
 
-it('rests no proof on a test that merely had bad luck on the base', async () => {
-  const moody = testFile({ moody: "assert.equal(require('node:fs').readFileSync('mood', 'utf8'), '0')" });
+it.each([
+  ['on the base', {}],
+  ["on the base with the change's tests", { 'b.test.js': testFile(ADDS) }],
+])('rests no proof on a test that merely had bad luck %s', async (where, tests) => {
+  const moody = testFile({ moody: "assert.equal(require('node:fs').readFileSync('mood', 'utf8'), '0', 'timed out')" });
   const { check, write } = await checkable({
     'sum.js': BUGGY,
     'a.test.js': moody,
@@ -151,10 +154,10 @@ it('rests no proof on a test that merely had bad luck on the base', async () => 
     '.worktreeinclude': 'mood\n',
   });
   const onProgress = async (text) => {
-    if (text.startsWith('Running')) write({ mood: text === 'Running c1 on the base' ? '1' : '0' });
+    if (text.startsWith('Running')) write({ mood: text === `Running c1 ${where}` ? '1' : '0' });
   };
-  const { proof, changes } = await check({ 'sum.js': RIGHT }, 'node --test', { onProgress });
-  expect({ proof, changes }).toEqual({ proof: 'passing', changes: { 'a.test.js › moody': 'flaky' } });
+  const { proof, changes } = await check({ 'sum.js': RIGHT, ...tests }, 'node --test', { onProgress });
+  expect({ proof, changes }).toMatchObject({ proof: 'passing', changes: { 'a.test.js › moody': 'flaky' } });
 });
 
 describe('the original tests on the new code', () => {

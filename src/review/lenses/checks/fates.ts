@@ -15,7 +15,7 @@ interface Fate extends Pick<DraftFinding, 'rule' | 'severity' | 'title' | 'detai
 }
 
 function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[] {
-  const { result, base, withTests, resultAgain, baseAgain, diffs } = trials;
+  const { result, base, withTests, resultAgain, baseAgain, withTestsAgain, diffs } = trials;
   const having = (change: Story['change']) => stories.filter((story) => story.change === change);
   const lacksProof =
     report.proof === 'passing' && !report.proofIfConfirmed && diffs.some(({ path }) => !isTestPath(path));
@@ -55,7 +55,7 @@ function fatesOf({ trials, stories }: Checked, { report }: CheckedChange): Fate[
       title: 'flaky',
       detail: `Failed, then passed on a second run of the same code.${alone}`,
       stories: having('flaky'),
-      runs: [resultAgain, baseAgain],
+      runs: [resultAgain, baseAgain, withTestsAgain],
     },
     {
       rule: 'test-passes-on-base',

@@ -1,6 +1,6 @@
 import type { OriginalFailure } from '../../../evidence/compare.ts';
 import { type Edit, editsBehind } from '../../../evidence/expectation.ts';
-import { hasPassed } from '../../../evidence/observation.ts';
+import { hasPassed, ranOutOfTime } from '../../../evidence/observation.ts';
 import type { DiffLine, Side } from '../../../record/change.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
@@ -20,7 +20,11 @@ export async function originalTests(check: Checked): Promise<DraftFinding[]> {
       continue;
     }
     const fate = { passed: 'edits', failed: 'edits', skipped: 'skips', absent: 'drops', unknown: 'drops' }[result];
-    const story = `${test.name}, as it was before the change, fails on the new code. The change ${fate} it.`;
+    const isUntouched =
+      test.file !== null && !check.trials.diffs.some(({ path, oldPath = path }) => oldPath === test.file);
+    const how = isUntouched ? 'The change edits its fixtures or how it is run.' : `The change ${fate} it.`;
+    const doubt = ranOutOfTime(test) ? ' It ran out of time, which a busy machine can cause too.' : '';
+    const story = `${test.name}, as it was before the change, fails on the new code. ${how}${doubt}`;
     const edits = await editsBehind(test, check.trials);
     findings.push({
       rule: 'original-test-fails',
