@@ -19,6 +19,10 @@ export function grouped(amount: number): string {
   return amount.toLocaleString('en');
 }
 
+export function compact(amount: number): string {
+  return amount.toLocaleString('en', { notation: 'compact' });
+}
+
 export function moment(at: string): string {
   return new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Role } from './agent.ts';
+import { PlanEdit } from './audit.ts';
 import { Side, TreeId } from './change.ts';
 import { FindingDecision } from './finding.ts';
 import { CommentPlace } from './follow-up.ts';
@@ -40,6 +41,9 @@ export const TaskQuery = z.discriminatedUnion('type', [
   message('coverage', { page }),
   /** `upTo` is the number of the page's last event. Null asks for the newest. */
   message('activity', { upTo: z.int().min(1).nullable() }),
+  message('plan', {}),
+  message('planned-files', { group: id, page }),
+  message('lanes', {}),
   message('checklist', {}),
   message('readiness', {}),
   message('outbox', {}),
@@ -70,9 +74,10 @@ export const RecordRequest = z.discriminatedUnion('type', [
   message('comment', { place: CommentPlace, text: typed }),
   message('withdraw-comment', { comment: id }),
   message('ask-lens', { finding: id, text: typed }),
+  message('edit-plan', { edit: PlanEdit }),
   message('attest', { request: id, text: typed }),
 ]);
-export type RecordRequest = z.infer<typeof RecordRequest>;
+export type RecordRequest = z.input<typeof RecordRequest>;
 
 export const LeadQuery = z.discriminatedUnion('type', [
   message('overview', { page }),

@@ -1,4 +1,6 @@
 import type { Permission } from './agent.ts';
+import type { Arbiter, AuditPlan } from './audit.ts';
+import type { Estimate } from './budget.ts';
 import type { ChangedFile, FileDiff, Side } from './change.ts';
 import type { CheckResult } from './check.ts';
 import type { EvidencePage } from './evidence.ts';
@@ -11,7 +13,7 @@ import type { Permissions } from './permissions.ts';
 import type { AgentLane, LensRun, Task } from './task.ts';
 import type { LensRecord } from './trust.ts';
 
-export type TabName = 'Findings' | 'Changes' | 'Checks' | 'Coverage' | 'Activity';
+export type TabName = 'Findings' | 'Changes' | 'Checks' | 'Coverage' | 'Activity' | 'Plan' | 'Lanes';
 export type LeadTab = 'Permissions' | 'Tasks' | 'Lenses';
 
 /** One thing that a person wants to know before deciding. Its words carry the meaning, and its tone only adds to them. */
@@ -37,6 +39,34 @@ export interface Decided {
   details: string[];
 }
 
+export interface Term {
+  label: string;
+  text: string;
+}
+
+export interface AuditSummary {
+  stage: 'map' | 'plan' | 'read' | 'challenge';
+  /** `open`: it can still be edited. */
+  plan: { estimate: Estimate; open: boolean } | null;
+  work: { done: number; total: number };
+}
+
+/** Some of a plan's files, which are asked for by this name. */
+export interface PlanGroup {
+  name: string;
+  total: number;
+}
+
+export interface PlanReply extends Pick<AuditPlan, 'explorers' | 'exploringShare' | 'shares'> {
+  files: number;
+  proposals: { lens: string; reads: (PlanGroup & { why: string; from: string })[] }[];
+  /** The files that nobody proposed. */
+  rest: PlanGroup;
+  skipped: PlanGroup;
+  arbiter: Arbiter;
+  earlier: { task: string; changed: number } | null;
+}
+
 /** What the panel always has of a task. Its size does not grow with the task's: every long list is a query. */
 export interface TaskSummary
   extends
@@ -44,7 +74,9 @@ export interface TaskSummary
     Pick<Task, 'id' | 'kind' | 'state' | 'round' | 'origin' | 'baseTree' | 'resultTree' | 'verdict' | 'sandbox'>,
     Pick<Task, 'replay' | 'parent' | 'seconds' | 'updatedAt' | 'events' | 'step' | 'stopRequested' | 'budget'>,
     Pick<Task, 'cost' | 'estimate' | 'claim' | 'questions' | 'cleanedUp' | 'incident' | 'problem'> {
-  brief: { label: string; text: string }[];
+  /** Null unless the task is an audit. */
+  audit: AuditSummary | null;
+  brief: Term[];
   modelFree: boolean;
   facts: Fact[];
   reasons: string[];
@@ -93,7 +125,9 @@ export interface CoverageRow {
   path: RepoPath;
   /** By lens: true if it read the file, its reason if it should have and did not, and false if it had no cause to. */
   cells: (boolean | string)[];
-  exempt: string | null;
+  /** Why it counts as not read, if it does. */
+  gap: string | null;
+  remark: string | null;
 }
 
 export type LensRow = Pick<LensRun, 'id' | 'usesModel' | 'required' | 'why' | 'status' | 'reason' | 'remark'> & {
@@ -128,6 +162,12 @@ export interface PanelReplies {
   lenses: { rows: LensRow[]; readers: string[]; overlap: string[] };
   coverage: CoverageRow[];
   activity: { seq: number; at: string; who: string; text: string; minor: boolean; claimed: boolean }[];
+  plan: PlanReply | null;
+  'planned-files': RepoPath[];
+  lanes: {
+    found: { by: string; total: number; findings: Pick<Finding, 'id' | 'title' | 'severity'>[] }[];
+    facts: Term[];
+  };
   checklist: Fact[];
   /** Whether the change can be written and rolled back, which takes a look at the checkout. */
   readiness: Fact;

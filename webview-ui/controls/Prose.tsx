@@ -1,3 +1,5 @@
+import { Fragment } from 'react';
+import type { Term } from '../../src/record/panel-replies.ts';
 import { literal } from '../format.ts';
 
 /** Words of a model, a person or a repository. Backticks set code in its typeface, and nothing else is markup. */
@@ -26,5 +28,18 @@ export function Sentences({ items, muted }: { items: string[]; muted?: boolean }
         </li>
       ))}
     </ul>
+  );
+}
+
+export function Terms({ items }: { items: Term[] }) {
+  return (
+    <dl>
+      {items.map(({ label, text }) => (
+        <Fragment key={label}>
+          <dt>{label}</dt>
+          <dd className="prose">{literal(text)}</dd>
+        </Fragment>
+      ))}
+    </dl>
   );
 }

@@ -30,7 +30,7 @@ export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBran
   };
   return (
     <Dialog
-      title={`${verb} this change${toBranch ? ' to a new branch' : ''}?`}
+      title={`${verb} this ${kind === 'audit' ? kind : 'change'}${toBranch ? ' to a new branch' : ''}?`}
       onClose={onClose}
       field={
         !clear && (

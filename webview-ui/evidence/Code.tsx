@@ -23,12 +23,12 @@ export function Code({
   evidence: StoredEvidence & { kind: 'code' | 'reproduction' };
   cited: Cited[];
 }) {
-  const { resultTree: tree, cleanedUp } = useTask();
+  const { resultTree: tree, cleanedUp, audit } = useTask();
   const { id, path, stale, title } = evidence;
   const [side, top] = evidence.kind === 'code' ? [evidence.side, evidence.firstLine] : (['result', 1] as const);
   const [firstLine, setFirstLine] = useState(top);
   const { value: page, error } = useQuery({ type: 'text', id, firstLine, count: LINES_PER_PAGE });
-  const comparable = evidence.kind === 'code' && tree && !stale && !cleanedUp;
+  const comparable = evidence.kind === 'code' && tree && !stale && !cleanedUp && !audit;
   const { value: diff, behind } = useQuery(comparable ? { type: 'diff', path, tree, since: false } : undefined);
   const lines = useMemo(() => (page ? interleaved(page, side, diff) : []), [page, side, diff]);
   const tokens = useMemo(() => diffTokens(path, lines), [path, lines]);

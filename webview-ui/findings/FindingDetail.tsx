@@ -1,4 +1,4 @@
-import { accountsOf, type Finding, type Grade, type RaisedFinding } from '../../src/record/finding.ts';
+import { accountsOf, type Finding, type Grade, type RaisedFinding, stepsOf } from '../../src/record/finding.ts';
 import type { FindingReply } from '../../src/record/panel-replies.ts';
 import { type LensRecord, recordText } from '../../src/record/trust.ts';
 import { Badge } from '../controls/Badge.tsx';
@@ -9,10 +9,11 @@ import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
 import { capitalise, dotted } from '../format.ts';
 import { useQuery } from '../host.ts';
-import { isOpenToComment, useTask } from '../task/shown-task.ts';
+import { isOpenToComment, offers, useTask } from '../task/shown-task.ts';
 import { Challenge } from './Challenge.tsx';
 import { Discussion, Voice } from './Discussion.tsx';
 import { FateBanner } from './Fates.tsx';
+import { Flow } from './Flow.tsx';
 import { SeverityMark } from './SeverityMark.tsx';
 
 const GRADES: Record<Grade, string> = {
@@ -26,7 +27,10 @@ export function FindingDetail(reply: FindingReply) {
   const { id, path, line, decided, grade, challenge } = finding;
   const task = useTask();
   const active = place.round === task.round && isOpenToComment(task);
-  const citations = accountsOf(finding).flatMap((one) => one.citations);
+  const steps = stepsOf(finding);
+  const citations = accountsOf(finding)
+    .flatMap((one) => one.citations)
+    .filter((one) => !steps.some((step) => step.evidence === one.evidence));
   return (
     <article className="detail" aria-label="Selected finding">
       <div className="stack tight">
@@ -68,6 +72,7 @@ export function FindingDetail(reply: FindingReply) {
           <Sentences items={finding.unverified} />
         </Banner>
       )}
+      <Flow steps={steps} evidence={evidence} />
       <CitedEvidence citations={citations} evidence={evidence} />
       {finding.duplicates.map((raised) => (
         <LensWords key={raised.id} raised={raised} finding={finding} />
@@ -82,6 +87,7 @@ export function FindingDetail(reply: FindingReply) {
 
 function Actions({ finding, round, active }: { finding: Finding; round: number; active: boolean }) {
   const { id, path, line, decided, queued, status } = finding;
+  const task = useTask();
   const decide = (decision: 'confirmed' | 'dismissed', label: string) =>
     active &&
     decided?.decision !== decision && (
@@ -91,10 +97,15 @@ function Actions({ finding, round, active }: { finding: Finding; round: number; 
     <div className="row" tabIndex={-1}>
       {path !== null && (
         <Button icon="go-to-file" onClick={() => openPlace({ round, path, line, finding: id })}>
-          Open in Diff
+          {task.audit ? 'Open File' : 'Open in Diff'}
         </Button>
       )}
-      {active && status === 'open' && (
+      {task.audit && status === 'open' && round === task.round && offers(task, 'sendBack') && (
+        <RequestButton icon="tools" request={{ type: 'send-back', tree: task.resultTree!, findings: [id], note: '' }}>
+          Delegate a Fix
+        </RequestButton>
+      )}
+      {active && status === 'open' && !task.audit && (
         <RequestButton
           icon={queued ? 'check' : 'reply'}
           aria-pressed={queued}
@@ -111,7 +122,7 @@ function Actions({ finding, round, active }: { finding: Finding; round: number; 
 
 /** What one lens said, with how that lens has fared in this workspace. */
 function LensWords({ raised, finding }: { raised: RaisedFinding; finding: Finding }) {
-  const { lens, model = null, confidence, severity, title, detail } = raised;
+  const { lens, model = null, lane, confidence, severity, title, detail } = raised;
   const record = useQuery({ type: 'records' }, `${finding.decided?.decision} ${finding.grade}`).value?.find(
     (one) => one.lens === lens && one.model === model,
   );
@@ -119,6 +130,7 @@ function LensWords({ raised, finding }: { raised: RaisedFinding; finding: Findin
     <>
       {dotted(
         model ?? 'rules',
+        lane && `${lane} lane`,
         confidence && `${confidence} confidence`,
         severity !== finding.severity && `rates it ${severity}`,
       )}

@@ -54,7 +54,7 @@ export function Activity() {
               {clock.format(new Date(at))}
             </time>
             <span className="activity-who clipped" title={who}>
-              {who === 'harness' ? 'Countersign' : who}
+              {who === 'harness' ? 'Countersign' : who.replace(/ <.*>$/, '')}
             </span>
             <span className="prose">
               {claimed && <span className="muted">Says: </span>}

@@ -36,7 +36,7 @@ export function Changes() {
       {comparedWith !== null && (
         <div className="switch" role="group" aria-label="What to compare">
           <Button aria-pressed={!since} onClick={() => setSince(false)}>
-            Whole Change
+            All Changes
           </Button>
           <Button aria-pressed={since} onClick={() => setSince(true)}>
             Since Round {comparedWith}

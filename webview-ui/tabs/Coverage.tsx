@@ -68,14 +68,14 @@ function Page({ page }: { page: number }) {
   );
 }
 
-function Row({ row: { path, cells, exempt } }: { row: CoverageRow }) {
+function Row({ row: { path, cells, gap, remark } }: { row: CoverageRow }) {
   const task = useTask();
-  const unread = !cells.includes(true) && !exempt && !isRunning(task);
+  const unread = !isRunning(task) && gap;
   return (
     <tr className={unread ? 'unread' : undefined}>
       <th scope="row">
-        <Location round={task.round} path={path} /> {unread && <Badge tone="warning">Nobody read it</Badge>}
-        {exempt && <span className="muted">Exempt: {literal(exempt)}</span>}
+        <Location round={task.round} path={path} /> {unread && <Badge tone="warning">{literal(unread)}</Badge>}{' '}
+        {remark && <span className="muted small">{literal(remark)}</span>}
       </th>
       {cells.map((cell, index) => (
         <td key={index}>

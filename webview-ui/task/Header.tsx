@@ -1,4 +1,4 @@
-import { Fragment, useEffect, useState } from 'react';
+import { useEffect, useState } from 'react';
 import { formatUsd } from '../../src/record/budget.ts';
 import type { RoundOrigin } from '../../src/record/event.ts';
 import type { Fact } from '../../src/record/panel-replies.ts';
@@ -6,7 +6,7 @@ import { isRunning } from '../../src/record/task.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
 import { Icon, ToneIcon } from '../controls/Icon.tsx';
-import { Words } from '../controls/Prose.tsx';
+import { Terms, Words } from '../controls/Prose.tsx';
 import { dotted, duration, literal } from '../format.ts';
 import { keep } from '../kept.ts';
 import { useTask } from './shown-task.ts';
@@ -58,16 +58,7 @@ export function Header() {
           Brief
         </FoldButton>
       </div>
-      {briefOpen && (
-        <dl>
-          {task.brief.map(({ label, text }) => (
-            <Fragment key={label}>
-              <dt>{label}</dt>
-              <dd className="prose">{literal(text)}</dd>
-            </Fragment>
-          ))}
-        </dl>
-      )}
+      {briefOpen && <Terms items={task.brief} />}
       {task.facts.length > 0 && (
         <div className="answer">
           {task.facts.map((fact) => (

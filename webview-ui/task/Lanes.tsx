@@ -2,10 +2,8 @@ import { formatUsd } from '../../src/record/budget.ts';
 import type { TaskSummary } from '../../src/record/panel-replies.ts';
 import { count } from '../../src/record/text.ts';
 import { Icon } from '../controls/Icon.tsx';
-import { dotted, grouped, literal } from '../format.ts';
+import { compact, dotted, grouped, literal } from '../format.ts';
 import { useTask } from './shown-task.ts';
-
-const compact = (amount: number) => amount.toLocaleString('en', { notation: 'compact' });
 
 /** A line for each agent: what it is doing or why it ended, and what it has used. */
 export function Lanes({ lanes }: { lanes: TaskSummary['lanes'] }) {

@@ -1,3 +1,4 @@
+import { isRunning } from '../../src/record/task.ts';
 import { Banner, Remark } from '../controls/Banner.tsx';
 import { RequestButton } from '../controls/Button.tsx';
 import { Fold } from '../controls/Fold.tsx';
@@ -36,7 +37,9 @@ export function Notices() {
           Findings were sent back as
         </Related>
       ))}
-      {task.modelFree && <Remark>This review is model-free: checks and rules only.</Remark>}
+      {task.modelFree && !isRunning(task) && (
+        <Remark>This {task.audit ? 'audit' : 'review'} is model-free: no model read the code.</Remark>
+      )}
       {task.oneModel && !task.replay && (
         <Remark>Every agent used {task.oneModel}, so their mistakes may be alike.</Remark>
       )}

@@ -29,7 +29,7 @@ export function Outcome() {
   if (state === 'interrupted') {
     return (
       <Banner tone="warning" icon="debug-disconnect" title="The window or process that ran this task closed.">
-        <p>Your checkout is untouched{task.kind === 'fix' && ', and the work so far is kept'}.</p>
+        <p>Your checkout is untouched{task.kind !== 'review' && ', and the work so far is kept'}.</p>
       </Banner>
     );
   }

@@ -1,23 +1,25 @@
 import { estimateText } from '../../src/record/budget.ts';
-import type { Stage } from '../../src/record/event.ts';
+import type { TaskSummary } from '../../src/record/panel-replies.ts';
 import { Composer } from '../controls/Composer.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { Prose } from '../controls/Prose.tsx';
 import { BudgetMeters, Lanes } from './Lanes.tsx';
 import { offers, useTask } from './shown-task.ts';
 
-const STAGES: [Stage, string][] = [
-  ['preparing', 'Snapshot'],
-  ['implementing', 'Implement'],
-  ['checking', 'Check'],
-  ['reviewing', 'Review'],
-];
+const STAGES = { preparing: 'Snapshot', implementing: 'Implement', checking: 'Check', reviewing: 'Review' };
+const AUDIT_STAGES = { map: 'Map', plan: 'Plan', read: 'Read', challenge: 'Challenge' };
+
+function stagesOf({ kind, origin, audit, modelFree }: TaskSummary): [stage: string, label: string][] {
+  if (audit) return Object.entries(AUDIT_STAGES).slice(0, modelFree ? 1 : undefined);
+  const implementing = kind === 'fix' && ['start', 'redo', 'resume', 'send-back'].includes(origin);
+  return Object.entries(STAGES).filter(([stage]) => implementing || stage !== 'implementing');
+}
 
 export function Progress() {
   const task = useTask();
-  const implementing = task.kind === 'fix' && ['start', 'redo', 'resume', 'send-back'].includes(task.origin);
-  const stages = STAGES.filter(([stage]) => implementing || stage !== 'implementing');
-  const at = stages.findIndex(([stage]) => stage === task.state);
+  const { audit, state } = task;
+  const stages = stagesOf(task);
+  const at = stages.findIndex(([stage]) => stage === (audit && state !== 'waiting' ? audit.stage : state));
   const working = task.lanes.filter(({ exit }) => exit === null);
   if (at < 0 && !working.length) return null;
   return (
@@ -32,6 +34,7 @@ export function Progress() {
                 <Icon name={index === at ? 'loading~spin' : 'circle-large'} />
               )}
               {label}
+              {stage === 'read' && index === at && `, ${audit?.work.done} of ${audit?.work.total} parts done`}
             </li>
           ))}
         </ol>

@@ -1,4 +1,6 @@
+import { isPlanQuestion } from '../../src/record/audit.ts';
 import type { Question } from '../../src/record/question.ts';
+import { PlanCost } from '../audit/PlanCost.tsx';
 import { Banner } from '../controls/Banner.tsx';
 import { Button, Refusal } from '../controls/Button.tsx';
 import { Field } from '../controls/Composer.tsx';
@@ -17,17 +19,24 @@ export function QuestionCard({ question }: { question: Question }) {
   const { id, kind, action, detail, rule, choices } = question;
   const [text, setText] = useDraft(`answer ${id}`);
   const { busy, error, run } = useRequest();
-  const { title, field } = KINDS[kind];
+  const plan = isPlanQuestion(question);
+  const { title, field } = plan ? { title: 'waits for you to approve the plan', field: undefined } : KINDS[kind];
   const asker = question.asker === 'harness' ? 'Countersign' : capitalise(question.asker);
   return (
     <Banner tone="warning" icon="question" title={`${asker} ${title}`}>
-      {kind === 'approval' ? <pre className="boxed whole">{literal(action)}</pre> : <Prose text={action} />}
+      {plan ? (
+        <PlanCost />
+      ) : kind === 'approval' ? (
+        <pre className="boxed whole">{literal(action)}</pre>
+      ) : (
+        <Prose text={action} />
+      )}
       {detail && (
         <pre className="boxed" tabIndex={0} role="group" aria-label="In full">
           {literal(detail)}
         </pre>
       )}
-      <Prose text={kind === 'approval' ? `Rule: ${rule}` : capitalise(rule)} muted />
+      <Prose text={kind === 'approval' && !plan ? `Rule: ${rule}` : capitalise(rule)} muted />
       {field && <Field aria-label={field} placeholder={field} value={text} onText={setText} />}
       <div className="row">
         {choices.map(({ choice, label }, index) => (

@@ -3,6 +3,8 @@ import type { Cue } from '../../src/record/panel-messages.ts';
 import type { TabName, TaskSummary } from '../../src/record/panel-replies.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { count } from '../../src/record/text.ts';
+import { Plan } from '../audit/Plan.tsx';
+import { Yield } from '../audit/Yield.tsx';
 import { type Tab, Tabs } from '../controls/Tabs.tsx';
 import { Dialogs } from '../decide/Dialogs.tsx';
 import { Findings } from '../findings/Findings.tsx';
@@ -22,12 +24,13 @@ import { ShownTask } from './shown-task.ts';
 
 export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
   useCue(task, cue);
-  const { totals } = task;
+  const { totals, audit } = task;
   const open = task.groups.find(({ name }) => name === 'open')?.total ?? 0;
-  const tabs: Tab<TabName>[] = [
+  const all: (Tab<TabName> | false | null)[] = [
+    audit?.plan ? { name: 'Plan', body: <Plan /> } : null,
     { name: 'Findings', count: open, body: <Findings /> },
-    { name: 'Changes', count: totals.files, body: <Changes /> },
-    {
+    !audit && { name: 'Changes', count: totals.files, body: <Changes /> },
+    !audit && {
       name: 'Checks',
       flag: totals.failedChecks > 0 && { tone: 'bad', label: `${totals.failedChecks} failed` },
       body: <Checks />,
@@ -37,10 +40,18 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
       flag: totals.gaps > 0 && { tone: 'warning', label: count(totals.gaps, 'gap') },
       body: <Coverage />,
     },
+    audit && audit.work.total > 0 && { name: 'Lanes', body: <Yield /> },
     { name: 'Activity', body: <Activity /> },
   ];
+  const tabs = all.flatMap((tab) => tab || []);
   // Until the person picks a tab, the panel follows the task to whatever it has to show.
-  const current = useKept('tab') ?? (open ? 'Findings' : totals.files ? 'Changes' : 'Activity');
+  const wanted = [
+    useKept('tab'),
+    audit?.plan?.open && 'Plan',
+    open > 0 && 'Findings',
+    totals.files > 0 && (audit ? 'Coverage' : 'Changes'),
+  ];
+  const current = wanted.flatMap((name) => tabs.filter((tab) => tab.name === name))[0]?.name ?? 'Activity';
   return (
     <ShownTask value={task}>
       <Revision value={`${task.events} ${task.state}`}>

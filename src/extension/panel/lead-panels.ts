@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { LeadRequest } from '../../record/panel-messages.ts';
 import type { LeadTab } from '../../record/panel-replies.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { createPolicy } from '../commands/policy.ts';
+import { createPolicy, forgetGrants } from '../commands/policy.ts';
 import { exportAuditLog } from '../commands/records.ts';
 import type { Editor } from '../editor.ts';
 import { reportingFailures } from '../notify.ts';
@@ -63,7 +63,7 @@ export class LeadPanels implements vscode.Disposable {
 
   private perform(request: LeadRequest, supervisor: Supervisor): unknown {
     if (request.type === 'open-task') return this.editor.panels.open({ root: supervisor.root, id: request.id });
-    if (request.type === 'forget-grants') return supervisor.forgetGrants();
-    return (request.type === 'export' ? exportAuditLog : createPolicy)(supervisor);
+    const commands = { export: exportAuditLog, 'open-policy': createPolicy, 'forget-grants': forgetGrants };
+    return commands[request.type](supervisor);
   }
 }

@@ -11,6 +11,7 @@ import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { viewOf } from '../task-view.ts';
+import { lanesOf, plannedFiles, planOf } from './replies/audit.ts';
 import { boundedDiff, chosenWithout, fileRows } from './replies/changes.ts';
 import { checksOf } from './replies/checks.ts';
 import { coverageOf, lensesOf } from './replies/coverage.ts';
@@ -110,6 +111,12 @@ export class TaskContent implements Content {
         const entries = await supervisor.activity(task.id, Math.max(0, upTo - LINES_PER_PAGE), upTo);
         return entries.map((entry) => ({ ...entry, text: shorten(entry.text, LONGEST_LINE) }));
       }
+      case 'plan':
+        return planOf(task);
+      case 'planned-files':
+        return plannedFiles(task, query.group, query.page);
+      case 'lanes':
+        return lanesOf(task);
       case 'checklist':
         return checklistOf(task);
       case 'readiness':
@@ -136,7 +143,7 @@ async function textOf(supervisor: Supervisor, task: Task, { id, firstLine, count
   return { ...page, lines: page.lines.map((line) => shorten(isCode ? line : withColoursOnly(line), LONGEST_LINE)) };
 }
 
-function record(supervisor: Supervisor, id: string, request: RecordRequest): Promise<unknown> {
+function record(supervisor: Supervisor, id: string, request: z.output<typeof RecordRequest>): Promise<unknown> {
   switch (request.type) {
     case 'answer':
       return supervisor.answer(id, request.question, request.answer);
@@ -150,6 +157,8 @@ function record(supervisor: Supervisor, id: string, request: RecordRequest): Pro
       return supervisor.withdrawComment(id, request.comment);
     case 'ask-lens':
       return supervisor.askLens(id, request.finding, request.text);
+    case 'edit-plan':
+      return supervisor.editPlan(id, request.edit);
     case 'attest':
       return supervisor.attest(id, { text: request.text, request: request.request });
   }

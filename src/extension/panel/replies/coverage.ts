@@ -4,19 +4,28 @@ import { displayPath } from '../../../record/path.ts';
 import { isRunning, type Task } from '../../../record/task.ts';
 import { count, shorten } from '../../../record/text.ts';
 import { readsText, unreadFiles } from '../../../review/verdict.ts';
+import { auditedRows } from './audit.ts';
 import { someOf } from './trim.ts';
 
 /** How many things on the Coverage tab want a person's attention. */
 export function gapCount(task: Task): number {
   const failed = task.lenses.filter(({ status }) => status === 'incomplete');
   const unmet = task.requests.filter(({ attestations }) => !attestations.length);
-  return failed.length + unmet.length + (isRunning(task) || !task.lenses.length ? 0 : unreadFiles(task).length);
+  const unread = task.auditReport?.gaps ?? unreadFiles(task);
+  return failed.length + unmet.length + (isRunning(task) || !task.lenses.length ? 0 : unread.length);
 }
 
 const readersOf = ({ lenses }: Task) => lenses.filter((lens) => readsText(lens) && lens.status !== 'skipped');
 
 /** Files by the lenses that read text. Those that nobody read come first. */
 export function coverageOf(task: Task, page: number): PanelReplies['coverage'] {
+  if (task.audit)
+    return auditedRows(
+      task,
+      readersOf(task).map(({ id }) => id),
+      page,
+    );
+  const unread = new Set(unreadFiles(task));
   const lenses = readersOf(task).map(({ id, status, inspected, gaps }) => ({
     id,
     read: new Set(inspected),
@@ -24,10 +33,11 @@ export function coverageOf(task: Task, page: number): PanelReplies['coverage'] {
     otherwise: status === 'incomplete' && 'the lens did not finish',
   }));
   const exempt = new Map(task.exempt.map(({ path, reason }) => [path, reason]));
-  return pageOf([...new Set([...unreadFiles(task), ...task.files])], page).map(({ path }) => ({
-    path,
-    cells: lenses.map(({ read, gaps, otherwise }) => read.has(path) || (gaps.get(path) ?? otherwise)),
-    exempt: exempt.get(path) ?? null,
+  return pageOf([...new Set([...unread, ...task.files])], page).map((file) => ({
+    path: file.path,
+    cells: lenses.map(({ read, gaps, otherwise }) => read.has(file.path) || (gaps.get(file.path) ?? otherwise)),
+    gap: unread.has(file) ? 'Nobody read it' : null,
+    remark: exempt.has(file.path) ? `Exempt: ${exempt.get(file.path)}` : null,
   }));
 }
 

@@ -1,4 +1,5 @@
 import { isTestPath } from '../../../evidence/test-files.ts';
+import type { Audit } from '../../../record/audit.ts';
 import type { ChangedFile } from '../../../record/change.ts';
 import type { Proof } from '../../../record/check.ts';
 import { type Finding, isStanding, Severity } from '../../../record/finding.ts';
@@ -46,27 +47,21 @@ export function cardsOf({ evidence, round }: Task) {
 
 /** The answer that the panel opens on: which code, what the checks proved, whether tests were touched, what is open. */
 export function headlineFacts(task: Task): Fact[] {
+  if (task.audit) return [code(task, task.audit), surface(task.audit), coverage(task), open(task, false)];
   return [change(task), checks(task), tests(task), open(task, false)];
 }
 
 /** What a person sees before accepting. */
 export function checklistOf(task: Task): Fact[] {
-  const disputed = task.findings.filter(isDisputed);
-  return [
-    checks(task),
-    tests(task),
-    open(task, true),
-    fact(
-      'Disputed',
-      disputed.length ? count(disputed.length, 'finding') : 'None',
-      disputed.length ? 'warning' : 'good',
-      titles(disputed),
-      'Findings',
-    ),
-    dependencies(task),
-    permissions(task),
-    coverage(task),
-  ];
+  const findings = [open(task, true), disputes(task)];
+  if (task.audit) return [...findings, coverage(task)];
+  return [checks(task), tests(task), ...findings, dependencies(task), permissions(task), coverage(task)];
+}
+
+function disputes({ findings }: Task): Fact {
+  const disputed = findings.filter(isDisputed);
+  if (!disputed.length) return fact('Disputed', 'None', 'good');
+  return fact('Disputed', count(disputed.length, 'finding'), 'warning', titles(disputed));
 }
 
 function change(task: Task): Fact {
@@ -80,6 +75,25 @@ function change(task: Task): Fact {
   ];
   const headline = `${count(files.length, 'file')}, +${sum('additions')} −${sum('deletions')}`;
   return fact('Change', headline, strayed ? 'warning' : 'neutral', [remarks.filter(Boolean).join(' · ')], 'Changes');
+}
+
+function code({ resultTree }: Task, { map }: Audit): Fact {
+  const languages = nameSome(
+    map.languages.map(({ language }) => language),
+    3,
+  );
+  return fact(
+    'Code',
+    count(map.files.length, 'file'),
+    'neutral',
+    [languages, `tree ${resultTree?.slice(0, 7)}`].filter(Boolean),
+    'Coverage',
+  );
+}
+
+function surface({ map }: Audit): Fact {
+  const headline = `${count(map.entries, 'entry point')}, ${count(map.sinks, 'sink')}`;
+  return fact('Map', headline, 'neutral', [`${count(map.imports, 'import')} between the files`], 'Coverage');
 }
 
 function checks(task: Task): Fact {
@@ -167,6 +181,23 @@ function unchanged(task: Task, label: string, lens: string): Fact {
 }
 
 function coverage(task: Task): Fact {
+  if (task.auditReport) {
+    const { covered, files, exempt, carried, gaps } = task.auditReport;
+    const remarks = [
+      gaps.length > 0 && count(gaps.length, 'gap'),
+      carried > 0 && `${carried} unchanged`,
+      exempt > 0 && `${exempt} exempt`,
+      !task.audit?.arbiter && 'by rules only',
+    ];
+    const tone = isRunning(task) ? 'neutral' : gaps.length ? 'warning' : 'good';
+    return fact(
+      'Covered',
+      `${covered} of ${files - exempt}`,
+      tone,
+      [remarks.filter(Boolean).join(' · ')].filter(Boolean),
+      'Coverage',
+    );
+  }
   const unread = unreadFiles(task);
   const gaps = [
     ...(unread.length ? [`No lens read ${names(unread)}.`] : []),

@@ -1,9 +1,11 @@
 import { reasonFor } from '../../../record/agent.ts';
+import type { Cost } from '../../../record/budget.ts';
 import type { TaskView } from '../../../record/panel.ts';
 import type { Decided, TaskSummary } from '../../../record/panel-replies.ts';
 import { displayPath } from '../../../record/path.ts';
-import type { Decision, Task } from '../../../record/task.ts';
+import type { AgentLane, Decision, Task } from '../../../record/task.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
+import { auditSummaryOf } from './audit.ts';
 import { gapCount } from './coverage.ts';
 import { cardsOf, headlineFacts } from './facts.ts';
 import { groupsOf } from './findings.ts';
@@ -16,7 +18,7 @@ const MOST_QUESTIONS = 10;
 export function summaryOf({ task, ...view }: TaskView): TaskSummary {
   const { id, lenses } = task;
   const working = task.agents.filter(({ exit }) => exit === null);
-  const lanes = (task.agents.length > MOST_LANES && working.length ? working : task.agents).slice(0, MOST_LANES);
+  const lanes = task.agents.length > MOST_LANES ? (working.length ? working : byLens(task.agents)) : task.agents;
   return {
     ...view,
     ...pick(task, 'id', 'kind', 'state', 'round', 'origin', 'baseTree', 'resultTree', 'verdict', 'sandbox'),
@@ -26,16 +28,17 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     claim: claimOf(task),
     // A question is never shortened, since the person approves exactly what it says.
     questions: task.questions.slice(0, MOST_QUESTIONS),
+    audit: auditSummaryOf(task),
     brief: briefOf(task),
     modelFree: task.brief.noModel,
-    facts: task.files.length ? headlineFacts(task) : [],
+    facts: task.files.length || task.audit ? headlineFacts(task) : [],
     reasons: someOf(task.reasons),
     notices: someOf(task.notices),
     effects: someOf(task.effects.map((effect) => `${effect.kind}: ${effect.detail}`)),
     leftOut: someOf(task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`)),
     decided: decidedOf(task),
     followUps: [...new Set(task.sentBack.map((sent) => sent.task))].filter((other) => other !== id),
-    lanes: lanes.map((lane) => ({
+    lanes: lanes.slice(0, MOST_LANES).map((lane) => ({
       ...pick(lane, 'id', 'role', 'model', 'exit', 'cost'),
       step: shorten(lane.step, 300),
     })),
@@ -43,7 +46,7 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     oneModel: task.independence.oneModel,
     comparedWith: task.comparison?.round ?? null,
     totals: {
-      files: task.files.length,
+      files: (task.audit?.map ?? task).files.length,
       filesSince: task.comparison?.changed.length ?? 0,
       hunks: task.files.reduce((sum, { hunks }) => sum + hunks.length, 0),
       lenses: lenses.filter(({ status }) => status !== 'skipped').length,
@@ -53,6 +56,18 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
       toSend: task.findings.filter(({ queued }) => queued).length + task.comments.filter(({ sent }) => !sent).length,
     },
   };
+}
+
+/** Too many agents to list are added up under the name before the colon of their ids, so that no cost is left out. */
+function byLens(agents: AgentLane[]): AgentLane[] {
+  const lensOf = ({ id }: AgentLane) => id.split(':')[0]!;
+  return [...new Set(agents.map(lensOf))].map((id) => {
+    const own = agents.filter((agent) => lensOf(agent) === id);
+    const sum = (key: keyof Cost) => own.reduce((total, { cost }) => total + (cost[key] ?? 0), 0);
+    const usd = own.some(({ cost }) => cost.usd === null) ? null : sum('usd');
+    const cost = { usd, tokens: sum('tokens'), toolCalls: sum('toolCalls'), commands: sum('commands') };
+    return { ...(own.find(({ exit }) => exit !== 'finished') ?? own[0]!), id: `${id} × ${own.length}`, cost };
+  });
 }
 
 function claimOf(task: Task): Task['claim'] {
@@ -70,10 +85,10 @@ function claimOf(task: Task): Task['claim'] {
   );
 }
 
-function briefOf({ brief, owner }: Task): TaskSummary['brief'] {
+function briefOf({ kind, brief, owner }: Task): TaskSummary['brief'] {
   const rows: [string, string | undefined][] = [
     ['Goal', brief.goal],
-    ['May touch', brief.scope.join(', ')],
+    [kind === 'audit' ? 'Scope' : 'May touch', brief.scope.join(', ')],
     ['Must not touch', brief.protect.join(', ')],
     ['Security question', brief.securityQuestion],
     ['Checks', brief.noChecks ? 'Skipped' : brief.checks.join('\n')],
