@@ -36,7 +36,10 @@ export function placeText(path: string, line?: number | null): string {
   return displayPath(path) + (line ? `:${line}` : '');
 }
 
-/** Spells out control characters and direction overrides, which could make code read as other code. */
+/** Spaces of no width, line separators, and the tags in which whole sentences can hide. */
+const UNSEEN = /[\u00ad\u200b\u2028\u2029\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+
+/** Spells out control characters, direction overrides and what has no glyph, which could make code read as other code. */
 export function literal(text: string): string {
-  return text.replace(/[^\t\n]+/g, displayPath);
+  return text.replace(/[^\t\n]+/g, displayPath).replace(UNSEEN, (one) => `\\u{${one.codePointAt(0)!.toString(16)}}`);
 }

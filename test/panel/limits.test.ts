@@ -11,7 +11,7 @@ const MARKUP = '<img src=x onerror=alert(1)> [run](command:workbench.action.newW
 const FILE = 'src/<b onclick=x>.html';
 
 test('text from a model, a log or a repository stays text, and cannot hide or reorder itself', async () => {
-  const content = `<script>alert(1)</script>${MARKUP}\nadmin = "\u202e" + "${'w'.repeat(900)}"\n`;
+  const content = `<script>alert(1)</script>${MARKUP}\nadmin\u200b = "\u202e" + "${'w'.repeat(900)}"\n`;
   const citations = [{ path: FILE, start: 1, quote: '<script>alert(1)</script>' }];
   const shop = await supervised(
     {},
@@ -40,7 +40,7 @@ test('text from a model, a log or a repository stays text, and cannot hide or re
     expect(await active(ui.page), tab).toBe(0);
     const text = await ui.page.locator('main').innerText();
     expect(text, tab).not.toMatch(/[\u202e\x1b]/);
-    if (tab === 'Changes') expect(text).toContain('admin = "\\u202e"');
+    if (tab === 'Changes') expect(text).toContain('admin\\u{200b} = "\\u202e"');
     if (tab === 'Coverage') expect(text).toMatch(/link concealed wild\n.*failed\npassed/s);
     if (tab === 'Findings') await ui.audit('hostile');
   }

@@ -106,11 +106,9 @@ function Limits({
         <dt>Always allowed by you</dt>
         <dd>
           <Sentences items={approvals.length ? approvals : ['Nothing']} />
-          {approvals.length > 0 && (
-            <Button look="link" busy={busy} onClick={() => void run({ type: 'forget-grants' }).then(onForgotten)}>
-              Take Back…
-            </Button>
-          )}
+          <Button look="link" busy={busy} onClick={() => void run({ type: 'forget-grants' }).then(onForgotten)}>
+            Take back my approvals and my consent to policies
+          </Button>
         </dd>
       </dl>
     </section>

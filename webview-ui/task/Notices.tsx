@@ -1,4 +1,3 @@
-import { isRunning } from '../../src/record/task.ts';
 import { Banner, Remark } from '../controls/Banner.tsx';
 import { RequestButton } from '../controls/Button.tsx';
 import { Fold } from '../controls/Fold.tsx';
@@ -37,7 +36,7 @@ export function Notices() {
           Findings were sent back as
         </Related>
       ))}
-      {task.modelFree && !isRunning(task) && (
+      {task.modelFree && task.facts.length > 0 && (
         <Remark>This {task.audit ? 'audit' : 'review'} is model-free: no model read the code.</Remark>
       )}
       {task.oneModel && !task.replay && (

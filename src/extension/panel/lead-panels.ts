@@ -3,10 +3,10 @@ import { z } from 'zod';
 import type { LeadRequest } from '../../record/panel-messages.ts';
 import type { LeadTab } from '../../record/panel-replies.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { createPolicy, forgetGrants } from '../commands/policy.ts';
+import { createPolicy } from '../commands/policy.ts';
 import { exportAuditLog } from '../commands/records.ts';
 import type { Editor } from '../editor.ts';
-import { reportingFailures } from '../notify.ts';
+import { notify, reportingFailures } from '../notify.ts';
 import { leadContent } from './lead-content.ts';
 import { openPage } from './page.ts';
 import type { Session } from './session.ts';
@@ -61,9 +61,11 @@ export class LeadPanels implements vscode.Disposable {
     return { panel, session };
   }
 
-  private perform(request: LeadRequest, supervisor: Supervisor): unknown {
+  private async perform(request: LeadRequest, supervisor: Supervisor): Promise<void> {
     if (request.type === 'open-task') return this.editor.panels.open({ root: supervisor.root, id: request.id });
-    const commands = { export: exportAuditLog, 'open-policy': createPolicy, 'forget-grants': forgetGrants };
-    return commands[request.type](supervisor);
+    if (request.type === 'export') return exportAuditLog(supervisor);
+    if (request.type === 'open-policy') return createPolicy(supervisor);
+    await supervisor.forgetGrants();
+    notify('info', 'Your consent and standing approvals in this repository are taken back.');
   }
 }
