@@ -30,6 +30,8 @@ export async function bundleScript(entry, name) {
   const js = `import { createRequire as __createRequire } from 'node:module';
     const require = __createRequire(import.meta.url), __filename = import.meta.filename, __dirname = import.meta.dirname;`;
   const define = { 'import.meta.dirname': JSON.stringify(join(ROOT, entry, '..')) };
-  await bundle({ ...FOR_NODE, format: 'esm', define, banner: { js }, entryPoints: [entry], outfile });
+  // Playwright reads its own files at run time.
+  const external = [...FOR_NODE.external, 'playwright-core'];
+  await bundle({ ...FOR_NODE, format: 'esm', external, define, banner: { js }, entryPoints: [entry], outfile });
   return outfile;
 }
