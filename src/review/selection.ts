@@ -12,6 +12,9 @@ import { STATIC_LENSES } from './lenses/static.ts';
 import { customLenses } from './model/custom.ts';
 import { MODEL_LENSES, type ModelLens } from './model/lenses.ts';
 
+/** Why a hidden file is exempt from review. */
+export const HIDDEN = 'hidden from models by the policy';
+
 const modelFreeIds = () => ['checks', 'scope', ...STATIC_LENSES.map(({ id }) => id)];
 
 /** The model lenses on offer: ours, and those in the tree that supplies the rules. */
@@ -80,8 +83,7 @@ function whySkipped(id: string, usesModel: boolean, { brief, available }: Ground
 }
 
 function exemption({ path, oldPath, binary, additions, deletions }: ChangedFile, policy: Policy): Omission[] {
-  if (isHidden(policy, path) || (oldPath && isHidden(policy, oldPath)))
-    return [{ path, reason: 'hidden from models by the policy' }];
+  if (isHidden(policy, path) || (oldPath && isHidden(policy, oldPath))) return [{ path, reason: HIDDEN }];
   if (binary) return [{ path, reason: 'binary' }];
   return additions + deletions ? [] : [{ path, reason: 'no text changed' }];
 }

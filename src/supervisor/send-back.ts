@@ -11,6 +11,7 @@ import { treeWithTest } from '../review/challenge/reproduction.ts';
 import type { TestFile } from '../review/challenge/sighting.ts';
 import { findingText } from '../review/model/finding-text.ts';
 import { reproducingTest } from '../review/rounds.ts';
+import { HIDDEN } from '../review/selection.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { findingOf, wordsOf } from './remarks.ts';
@@ -48,18 +49,26 @@ export async function packParcel(workspace: Workspace, task: Task, how: SendBack
       'There is nothing to send back. Choose a finding, or write a comment or a note.',
     );
 
+  const hidden = new Set(task.exempt.filter(({ reason }) => reason === HIDDEN).map(({ path }) => path));
+  const secret = findings.find(({ path }) => path !== null && hidden.has(path));
+  if (secret)
+    throw new Failure(
+      'refused',
+      'hidden-path',
+      `${secret.id} is in a file that the policy hides from agents. Mend it by hand.`,
+    );
+  const changed = task.files.filter(({ path }) => !hidden.has(path)).map(({ path }) => displayPath(path));
+
   const tests: TestFile[] = [];
   const parts = [
     `The person sends back these points of a ${task.kind === 'audit' ? 'code audit' : 'review'}. Mend each. If one is wrong, leave the code and say why in your summary.`,
-    ...(task.files.length
-      ? [
-          `The reviewed change is already committed in your copy, so git shows only your own edits. It changed ${nameSome(
-            task.files.map(({ path }) => displayPath(path)),
-            30,
-          )}, with the goal: ${task.brief.goal}`,
-        ]
-      : []),
   ];
+  if (changed.length) {
+    parts.push(
+      'The reviewed change is already committed in your copy, so git shows only your own edits. ' +
+        `It changed ${nameSome(changed, 30)}, with the goal: ${task.brief.goal}`,
+    );
+  }
   for (const finding of findings) {
     const test = await reproducingTest(finding, task, workspace);
     // Two challengers can choose one name, and only one of their tests can have it.

@@ -133,6 +133,10 @@ test('a hidden file in a review reaches no model, by the diff, a tool or a citat
   expect(resultsOf('correctness')[2]).not.toContain('plan.txt');
   expect(titled(task, 'Guess').grade).toBe('unsupported');
   expect(task.exempt).toMatchObject([{ path: 'private/plan.txt' }]);
+  const findings = [task.findings.find(({ lens }) => lens === 'scope').id];
+  await expect(supervisor.again(task.id, { origin: 'send-back', findings })).rejects.toMatchObject({
+    code: 'hidden-path',
+  });
 });
 
 test('the scope lens judges the frozen change by the policy of the base, which the change cannot loosen', async () => {
