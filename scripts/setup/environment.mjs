@@ -12,7 +12,7 @@ const ALLOWED = [
   // The way to package registries
   'HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy',
   'NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR PIP_CERT',
-  'COUNTERSIGN_TEST_NODE COUNTERSIGN_TEST_CHROMIUM',
+  'COUNTERSIGN_TEST_NODE COUNTERSIGN_TEST_CHROMIUM COUNTERSIGN_TEST_AGENTS',
 ].flatMap((names) => names.split(' '));
 
 /** PATH with the sandbox's programs, the tools' Node and the packages' commands first. */

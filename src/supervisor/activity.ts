@@ -87,7 +87,9 @@ function describe(event: Event): string | undefined {
     case 'tool-returned':
       return event.outcome === 'failed' && event.tool !== 'shell' ? `${event.tool} failed` : undefined;
     case 'command-ran':
-      return event.exitCode === null ? 'The command was ended' : `The command exited with ${event.exitCode}`;
+      return event.exitCode === null
+        ? 'The command ended with no exit status'
+        : `The command exited with ${event.exitCode}`;
     case 'denied':
       return `Denied ${event.action}: ${event.rule}`;
     case 'effect-noted':
