@@ -151,7 +151,7 @@ async function observe(
   const { blobs } = context.ledger;
 
   const { blob, value } = await blobs.capture(async (sink: TextSink) => {
-    const run = withServices(check, place, context.services, sink, async ({ env, secrets, ports, outside }) => {
+    const run = withServices(check, context.services, sink, async ({ env, secrets, ports, outside }) => {
       const asking = await askForResults(place, env);
       const started = await fileSystemTime(place.temp);
       const masked = [...secrets, ...scratch.secrets];

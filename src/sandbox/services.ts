@@ -7,7 +7,6 @@ import type { Check } from '../record/check.ts';
 import { Failure } from '../record/failure.ts';
 import type { Answer, Ask } from '../record/question.ts';
 import type { Redacted } from '../record/text.ts';
-import type { Place } from './place.ts';
 import type { Sandbox } from './sandbox.ts';
 import { serviceVariables } from './service-variables.ts';
 import { silentPort, whileStarted } from './service.ts';
@@ -70,7 +69,6 @@ function takeLock(check: Check, context: ServiceContext): Promise<Lease> | undef
 /** Gives `run` what the check declares, with its lock held and its service up. `run` adds `extra` to its commands. */
 export async function withServices<T>(
   check: Check,
-  _place: Place,
   context: ServiceContext,
   onOutput: (text: Redacted) => Promise<void>,
   run: (extra: { env: Record<string, string>; secrets: string[]; ports: number[]; outside: boolean }) => Promise<T>,

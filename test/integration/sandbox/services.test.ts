@@ -1,20 +1,20 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { withServices } from '../../../src/sandbox/services.ts';
-import { freePort, postgres } from '../../fixtures/postgres.ts';
+import { freePort } from '../../fixtures/postgres.ts';
 import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { eventually, sandboxed, sleeper, startEditor } from '../../fixtures/sandbox.ts';
 
 /** A task with a sandbox of its own. `check` runs a check with its services, and `heard` is all that it reports. */
-async function task(id, { home, ask = async () => ({ choice: 'deny' }), files } = {}) {
+async function task(id, { ask = async () => ({ choice: 'deny' }), files } = {}) {
   const opened = await sandboxed({ files });
   const heard = { log: '', progress: [], effects: [] };
   const stop = new AbortController();
   const context = {
     sandbox: opened.sandbox,
     root: opened.root,
-    home: home ?? opened.state,
+    home: opened.state,
     task: id,
     ask,
     signal: stop.signal,
@@ -23,53 +23,11 @@ async function task(id, { home, ask = async () => ({ choice: 'deny' }), files } 
   };
   const onOutput = async (text) => void (heard.log += text);
   const check = (declared) =>
-    withServices({ id: 'db', ...declared }, opened.place, context, onOutput, (extra) =>
+    withServices({ id: 'db', ...declared }, context, onOutput, (extra) =>
       opened.run(declared.run, { ...extra, signal: stop.signal, onOutput }),
     );
   return { ...opened, check, heard, stop };
 }
-
-test('two tasks take turns at one PostgreSQL, whose password reaches no output', async () => {
-  const password = ['plum', 'orchard', '41'].join('-');
-  const server = await postgres(password);
-  const home = temporaryFolder();
-  const [first, second] = [await task('aaaa', { home }), await task('bbbb', { home })];
-  const psql = `${server.bin}/psql -qtA "$DATABASE_URL"`;
-  const url = `postgres://app:${password}@localhost:${server.port}/postgres`;
-  for (const { root, place } of [first, second]) {
-    writeFiles(root, { '.env.test': `# The test database\r\nexport DATABASE_URL="${url}"\r\n` });
-    place.readable = [dirname(server.bin)];
-  }
-  const checkOf = (name) => ({
-    run: `echo "$DATABASE_URL" "\${DATABASE_URL:15:15}"
-      ${psql} -c "create table if not exists visit (name text); insert into visit values ('${name}')" || exit
-      echo connected; until [ -e go ]; do sleep 0.02; done
-      ${psql} -c "select 'visits: ' || string_agg(name, ',') from visit"`,
-    envFile: '.env.test',
-    ports: [server.port],
-    start: `echo "starting $DATABASE_URL"; ${server.start}`,
-    stop: server.stop,
-    lock: 'database',
-  });
-
-  const firstRun = first.check(checkOf('first'));
-  await eventually(() => first.heard.log).toContain('connected');
-  const secondRun = second.check(checkOf('second'));
-  await eventually(() => second.heard.progress).toEqual([
-    'Waiting for the lock "database", held by the check db of task aaaa',
-  ]);
-  const undeclared = await second.run(`${psql} -c 'select 1'`, { env: { DATABASE_URL: url } });
-  for (const { place } of [first, second]) writeFiles(place.dir, { go: '' });
-
-  expect(await Promise.all([firstRun, secondRun])).toMatchObject(Array(2).fill({ exitCode: 0, sandboxed: true }));
-  expect(first.heard.log).toContain('visits: first\n');
-  expect(second.heard.log).toContain('visits: first,second\n');
-  expect(undeclared.output).toContain('Connection refused');
-  expect(first.heard.log).toContain('[redacted:value] [redacted:value]');
-  expect(JSON.stringify([first.heard, second.heard])).not.toContain(password);
-  expect(first.heard.effects.map(({ kind }) => kind)).toContain('service');
-  expect(server.running()).toBe(false);
-});
 
 test('a service starts from the checkout’s script, not the agent’s, and Stop still stops it', async () => {
   const { sleep, alive } = sleeper();
@@ -109,7 +67,7 @@ test('when the editor is killed, its service is stopped and its lock is free', a
   const editor = await startEditor(
     folder,
     `const context = { ...${JSON.stringify({ root, home: state })}, task: 'aaaa', sandbox, signal, onProgress: ignore, onEffect: ignore };
-    await withServices(${JSON.stringify(declared)}, place, context, ignore, () => new Promise(() => {}));`,
+    await withServices(${JSON.stringify(declared)}, context, ignore, () => new Promise(() => {}));`,
   );
   await eventually(alive).toHaveLength(1);
   const waiting = check({ run: 'true', lock: 'database' });

@@ -21,7 +21,9 @@ const PROJECTS = [
     files: { 'test_a.py': 'def test_passes(tmp_path): (tmp_path / "a").touch()\ndef test_fails(): assert False\n' },
   },
   {
-    command: 'go test -v -vet=off -gcflags="all=-N -l" ./...',
+    command: 'go test -v -vet=off -count=1 ./...',
+    // A sandbox reads Go's build cache and never fills it, so each run would compile the standard library.
+    warmUp: 'go test -vet=off ./...',
     report: /--- PASS: TestPasses[^]*--- FAIL: TestFails/,
     files: {
       'go.mod': 'module example.test/a\ngo 1.20\n',
@@ -39,8 +41,9 @@ const PROJECTS = [
   },
 ];
 
-test.each(PROJECTS)('$command runs with the toolchain of this machine', async ({ command, report, files }) => {
+test.each(PROJECTS)('$command runs with the toolchain of this machine', async ({ command, warmUp, report, files }) => {
   const { run } = await sandboxed({ files, home: null });
+  if (warmUp) await run(warmUp, { outside: true });
   const { output, exitCode, sandboxed: confined } = await run(command);
   expect(output).toMatch(report);
   expect([confined, exitCode > 0]).toEqual([true, true]);

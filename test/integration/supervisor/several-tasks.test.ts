@@ -70,12 +70,12 @@ test('two tasks in two processes take turns at one PostgreSQL, and its password 
     run: 'sh check.sh',
     envFile: '.env.test',
     ports: [database.port, gate.port],
-    start: database.start,
+    start: `echo "starting $DATABASE_URL"; ${database.start}`,
     stop: database.stop,
     lock: 'database',
   };
   // Run beside another, it would find the other's table.
-  const script = (name) => `set -e; echo "$DATABASE_URL"
+  const script = (name) => `set -e; echo "$DATABASE_URL"; echo "$DATABASE_URL" | cut -c16-30
     ${psql} "$DATABASE_URL" -c "create table busy ()" -c "create table if not exists visit (name text)"
     until [ "$(curl -s ${gate.url}/${name})" = open ]; do sleep 0.1; done
     ${psql} "$DATABASE_URL" -c "insert into visit values ('${name}')" -c "drop table busy" -c "select 'seen ' || name from visit"`;
