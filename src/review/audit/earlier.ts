@@ -67,7 +67,7 @@ export class Earlier {
    * The places of findings whose faulty line is unchanged, and which rest on code that has changed. No owner reads
    * that line again, so without a new trace the finding would vanish unanswered.
    */
-  shaken(carried: Set<string | undefined>): Pick<Work, 'lens' | 'route'>[] {
+  shaken(carried: Set<string | undefined>): Pick<Work, 'lane' | 'lens' | 'route'>[] {
     return this.done.flatMap((work) =>
       this.accounts(work)
         .filter(({ citations }) => !carried.has(work.id) || !this.holds(citations))
@@ -81,6 +81,7 @@ export class Earlier {
             };
           });
           return {
+            lane: work.lane,
             lens,
             route: [...steps, { path: faulty!.path, line: faulty!.start, text: 'is where harm could be done' }],
           };

@@ -9,6 +9,8 @@ import { joinFacts } from './flows.ts';
 import { drain, enqueue, inTeam, type NewWork, requireMeans } from './queue.ts';
 import { divide } from './shares.ts';
 
+const NEAR_LINES = 2;
+
 const isFresh = ({ carried }: Pick<Work, 'carried'>) => carried === undefined;
 
 /**
@@ -63,6 +65,15 @@ function lanesOf({ plan }: Audit, { map }: Bench): NewWork[] {
   ];
 }
 
+/** Whether a path runs through all the files of another, and by its faulty line. */
+function covers(route: Work['route'], other: Work['route']): boolean {
+  const { path, line } = other.at(-1)!;
+  return (
+    route.some((place) => place.path === path && Math.abs(place.line - line) <= NEAR_LINES) &&
+    other.every((one) => route.some((place) => place.path === one.path))
+  );
+}
+
 /** The paths that are not given out yet. */
 function candidates({ facts, work, plan }: Audit, { map, lenses }: Bench, earlier: Earlier | undefined): NewWork[] {
   const team = plan!.proposals.map(({ lens }) => lens);
@@ -71,13 +82,12 @@ function candidates({ facts, work, plan }: Audit, { map, lenses }: Bench, earlie
     const route = flow.map((fact) => ({ path: fact.path, line: fact.line, text: factText(fact) }));
     return { lens: tracer, route, carried: earlier?.traceOf(route) };
   });
-  const endOf = ({ route }: Pick<Work, 'route'>) => `${route.at(-1)!.line} ${route.at(-1)!.path}`;
-  const ends = new Set(joined.filter(isFresh).map(endOf));
   const shaken = (earlier?.shaken(new Set([...work, ...joined].map(({ carried }) => carried))) ?? [])
-    .filter((one) => ends.size < ends.add(endOf(one)).size)
-    .map((one) => (lenses.some(({ id }) => id === one.lens) ? one : { ...one, lens: tracer }));
+    // A flow that is traced again anyway needs no second tracer.
+    .filter(({ lane, route }) => lane !== 'tracing' || !joined.some((one) => isFresh(one) && covers(one.route, route)))
+    .map(({ lens, route }) => ({ lens: lenses.some(({ id }) => id === lens) ? lens : tracer, route }));
   const given = new Set(work.map(({ route }) => JSON.stringify(route)));
   return [...joined, ...shaken]
-    .filter(({ route }) => !given.has(JSON.stringify(route)))
+    .filter(({ route }) => given.size < given.add(JSON.stringify(route)).size)
     .map((one) => ({ lane: Lane.enum.tracing, ...one }));
 }
