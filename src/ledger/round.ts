@@ -69,6 +69,12 @@ function changesOf(round: Round, event: Event): Partial<Round> {
       const { lenses, requireProof, exempt, estimate = null } = event;
       return { lenses: lenses.map(startLens), requireProof, exempt, estimate };
     }
+    case 'planned': {
+      const isDropped = ({ id, usesModel }: LensRun) =>
+        usesModel && !event.plan.proposals.some(({ lens }) => lens === id);
+      const skipped = 'You took it out of the plan.';
+      return { lenses: round.lenses.map((lens) => (isDropped(lens) ? startLens({ ...lens, skipped }) : lens)) };
+    }
     case 'review-retried':
       return {
         problem: null,

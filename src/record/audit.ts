@@ -83,6 +83,8 @@ export const AuditPlan = z.object({
   shares: z.int(),
   /** `perChallenge` is also about what it takes to trace one flow. */
   estimate: Estimate,
+  /** The estimate of the budget's tool calls. */
+  toolCalls: z.int().default(0),
 });
 export type AuditPlan = z.infer<typeof AuditPlan>;
 

@@ -1,4 +1,5 @@
-import type { Audit, AuditPlan, AuditReport } from '../../record/audit.ts';
+import { groupBy } from '../../evidence/group-by.ts';
+import { agentOf, type Audit, type AuditPlan, type AuditReport } from '../../record/audit.ts';
 import { formatUsd } from '../../record/budget.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
@@ -12,15 +13,18 @@ const amount = ({ tokens, usd }: { tokens: number; usd: number | null }) =>
   `${Math.ceil(tokens / 1000)}k tokens (${formatUsd(usd)})`;
 
 function estimateLines(
-  { estimate, shares, files, explorers, exploringShare }: AuditPlan,
+  { estimate, toolCalls, shares, files, explorers, exploringShare }: AuditPlan,
   { budget, cost }: Task,
 ): string[] {
-  const over = (estimate.usd ?? 0) + (cost.usd ?? 0) > budget.usd || estimate.tokens + cost.tokens > budget.tokens;
+  const over =
+    (estimate.usd ?? 0) + (cost.usd ?? 0) > budget.usd ||
+    estimate.tokens + cost.tokens > budget.tokens ||
+    toolCalls + cost.toolCalls > budget.toolCalls;
   return [
     `Coverage lane: ${count(files.length, 'file')}, each with one owner, in ${count(shares, 'share')}.`,
     `Exploring lane: ${explorers ? `${count(explorers, 'agent')}, with at most ${exploringShare * 100}% of the budget` : 'none'}.`,
-    `Estimate: about ${amount(estimate)}, and ${amount(estimate.perChallenge)} for each flow traced or finding challenged.`,
-    `Budget: ${amount(budget)}.${over ? ' That is less than the estimate: the audit would stop early, and could be resumed with more.' : ''}`,
+    `Estimate: about ${amount(estimate)} and ${count(toolCalls, 'tool call')}. Add ${amount(estimate.perChallenge)} for each flow traced or finding challenged.`,
+    `Budget: ${amount(budget)} and ${count(budget.toolCalls, 'tool call')}.${over ? ' That is less than the estimate: the audit would stop early, and could be resumed with more.' : ''}`,
   ];
 }
 
@@ -91,6 +95,24 @@ function lanesText({ found, flows, duplicates, upheld, tokensPerUpheld }: AuditR
   ]);
 }
 
+function costText({ agents }: Task, { work }: Audit): string {
+  const lanes = new Map(work.map((one) => [agentOf(one), one.lane]));
+  const paid = agents.filter(({ cost }) => cost.tokens);
+  const rows = [...groupBy(paid, ({ id, role }) => lanes.get(id) ?? role)].map(([lane, some]) => [
+    lane,
+    count(some.length, 'agent'),
+    some[0]!.model ?? '',
+    count(
+      some.reduce((sum, { cost }) => sum + cost.tokens, 0),
+      'token',
+    ),
+    formatUsd(
+      some.reduce<number | null>((sum, { cost: { usd } }) => (sum === null || usd === null ? null : sum + usd), 0),
+    ),
+  ]);
+  return section('Cost', [table(rows)]);
+}
+
 /** What an audit has in place of a change. */
 export function auditText(task: Task): string {
   const { audit, auditReport: report } = task;
@@ -101,6 +123,7 @@ export function auditText(task: Task): string {
     audit.approved || audit.joined ? '' : planText(task),
     audit.arbiter && !begun ? '' : coverageText(report, audit),
     begun ? lanesText(report, audit) : '',
+    costText(task, audit),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -42,7 +42,7 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
     ),
     section('Checks', task.report?.results.map(checkText) ?? []),
     task.audit ? '' : lensesText(task),
-    costText(task),
+    task.audit ? '' : costText(task),
     section(
       "The implementer's claim, which is not evidence",
       claim ? [claim.summary, ...claim.unverified.map((text) => `Not verified: ${text}`)] : [],

@@ -1,10 +1,11 @@
 import type { Ledger } from '../../ledger/ledger.ts';
-import { APPROVE_PLAN, AuditOptions, type EarlierAudit } from '../../record/audit.ts';
+import { isHidden } from '../../policy/judge.ts';
+import { APPROVE_PLAN, AuditOptions, type EarlierAudit, type MapSummary } from '../../record/audit.ts';
 import { coverageOf } from '../../record/audit-report.ts';
+import type { Omission } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import { Severity } from '../../record/finding.ts';
 import type { RepoPath } from '../../record/path.ts';
-import type { TaskRecord } from '../../record/task.ts';
 import { count } from '../../record/text.ts';
 import type { Docket } from '../docket.ts';
 import { recordLens } from '../findings.ts';
@@ -12,7 +13,7 @@ import type { Means } from '../review.ts';
 import { auditOf, type Bench } from './bench.ts';
 import { CRITERIA } from './context.ts';
 import { Earlier } from './earlier.ts';
-import { loadMap, mapTree } from './map/map.ts';
+import { loadMap, MAP_LENSES, mapTree } from './map/map.ts';
 import { EXPLORING_SHARE, withEstimate } from './plan.ts';
 import { propose } from './planner.ts';
 import { drain, enqueue } from './queue.ts';
@@ -31,7 +32,7 @@ export interface History {
 
 /** Takes an audit from wherever its ledger stands to its end. It throws what cuts it short. */
 export async function auditTree(docket: Docket, { models, available }: Means, history: History): Promise<void> {
-  const { ledger } = docket.session;
+  const { ledger, policy } = docket.session;
   const { reviewer, challenger } = models;
   await mapOnce(docket, { models, available }, history);
   if (!reviewer || !challenger) return;
@@ -40,7 +41,9 @@ export async function auditTree(docket: Docket, { models, available }: Means, hi
   const audit = task.audit!;
   const lenses = task.lenses.flatMap(({ id }) => available.find((lens) => lens.id === id) ?? []);
   const options = AuditOptions.parse(docket.change.brief.audit ?? {});
-  const bench: Bench = { docket, map: await loadMap(ledger, audit), lenses, reviewer, challenger, options };
+  // A map of a hidden file would tell an agent what is in it.
+  const map = new Map([...(await loadMap(ledger, audit))].filter(([path]) => !isHidden(policy, path)));
+  const bench: Bench = { docket, map, lenses, reviewer, challenger, options };
   const wanted = wantedFiles(audit.map, task.exempt);
   const source = audit.earlier && (await history.open(audit.earlier.task));
   const earlier = source ? new Earlier(await source.task(), source, audit.earlier!.changed, wanted) : undefined;
@@ -52,10 +55,7 @@ export async function auditTree(docket: Docket, { models, available }: Means, hi
   }
 }
 
-function wantedFiles(
-  map: Pick<Awaited<ReturnType<typeof mapTree>>['summary'], 'files' | 'unreadable'>,
-  exempt: TaskRecord['exempt'],
-) {
+function wantedFiles(map: MapSummary, exempt: Omission[]) {
   const passed = new Set([...exempt, ...map.unreadable].map(({ path }) => path));
   return map.files.filter((path) => !passed.has(path));
 }
@@ -64,8 +64,9 @@ async function mapOnce(docket: Docket, { models, available }: Omit<Means, 'check
   const { ledger, policy } = docket.session;
   const { brief } = docket.change;
   const before = await ledger.task();
-  const due = (id: string) => before.lenses.find((lens) => lens.id === id)?.status !== 'done';
-  if (before.audit && !before.lenses.some(({ id, usesModel }) => !usesModel && due(id))) return;
+  const due = (id: string) =>
+    !before.audit || before.lenses.some((lens) => lens.id === id && lens.status === 'running');
+  if (!MAP_LENSES.some(due)) return;
   await ledger.append({ type: 'progressed', text: 'Mapping the code' });
   const { summary, exempt, reports } = await mapTree(docket);
   if (!before.audit) {

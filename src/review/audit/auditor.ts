@@ -1,4 +1,4 @@
-import { runAgent } from '../../agent/loop.ts';
+import { type Agent, runAgent } from '../../agent/loop.ts';
 import type { AgentEnd } from '../../agent/session.ts';
 import { repoPathOf } from '../../agent/tools/repo-path.ts';
 import type { Model } from '../../models/model.ts';
@@ -43,7 +43,7 @@ export async function examine(work: Work, lane: Lane, model: Model, bench: Bench
   const allowance = lane === 'exploring' ? await explorersAllowance(work, audit, docket.session) : undefined;
 
   let reported: Reported | undefined;
-  const agent = {
+  const agent: Agent = {
     id: agentOf(work),
     role,
     model,
@@ -57,12 +57,13 @@ export async function examine(work: Work, lane: Lane, model: Model, bench: Bench
     closingTool: 'report',
     closesAlone: true,
     news: async () => (reported ? undefined : allowance?.warning()),
-  } as const;
-  let end = await runAgent({ ...agent, tools: [...agent.tools] }, allowance?.session ?? docket.session);
+  };
+  let end = await runAgent(agent, allowance?.session ?? docket.session);
   if (end.exit === 'finished' && reported?.blind)
     end = { exit: 'failed', message: 'It reported without reading anything.' };
-  // An explorer's work has no end but its share.
-  else if (end.exit === 'budget' && allowance?.isSpent() && reader.opened.size) end = { ...end, exit: 'finished' };
+  // The rest of the audit can go on when only a share is spent.
+  else if (end.exit === 'budget' && allowance?.isSpent())
+    end = { exit: 'failed', message: 'It spent its share of the budget before it reported.' };
   if (end.exit !== 'finished' && !reported?.findings.length) return end;
 
   const read = [...reader.opened]

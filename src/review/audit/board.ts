@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Actor } from '../../agent/session.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
+import { isHidden } from '../../policy/judge.ts';
 import type { Fact } from '../../record/audit.ts';
 import { displayPath } from '../../record/path.ts';
 import { count, shorten } from '../../record/text.ts';
@@ -59,12 +60,13 @@ async function verify(claimed: Claimed, reader: Reader, map: CodeMap, actor: Act
 
   const place = `${displayPath(path)}:${line}`;
   const name =
-    type === 'call' ? claimed.name.replace(/^.*[.:]|\(\)$/g, '') : claimed.name.replace(/^[A-Z]+ (?=\/)/, '');
+    type === 'call' ? claimed.name.replace(/^.*[.:]|\(\)$/g, '') : claimed.name.replace(/^[A-Z]+ (?=\/)|\?.*/g, '');
   if (!NAME.test(name)) return `${place}: a name is one word or path, as the code spells it`;
   const textOf = async (file: string) => (await reader.docket.citations.lines('result', file)) ?? [];
   const near = (await textOf(path)).slice(line - 1, line + quote.split('\n').length + 1);
+  const imports = (map.get(path)?.imports ?? []).filter((file) => !isHidden(actor.session.policy, file));
   // A route or a queue is often named by a constant, here or in an import.
-  const elsewhere = type === 'call' ? [] : await Promise.all([path, ...(map.get(path)?.imports ?? [])].map(textOf));
+  const elsewhere = type === 'call' ? [] : await Promise.all([path, ...imports].map(textOf));
   const words =
     type === 'route'
       ? segmentsOf(name)

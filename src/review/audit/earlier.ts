@@ -63,6 +63,13 @@ export class Earlier {
     return read?.every((path) => !this.changed.has(path)) ? same!.id : undefined;
   }
 
+  /** The traces that found something and still stand, whether or not the board would join their paths again. */
+  standingTraces(): Pick<Work, 'lens' | 'route' | 'carried'>[] {
+    return this.done
+      .filter((work) => work.lane === 'tracing' && this.accounts(work).length && this.traceOf(work.route))
+      .map(({ id, lens, route }) => ({ lens, route, carried: id }));
+  }
+
   /**
    * The places of findings whose faulty line is unchanged, and which rest on code that has changed. No owner reads
    * that line again, so without a new trace the finding would vanish unanswered.

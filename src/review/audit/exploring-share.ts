@@ -1,12 +1,11 @@
 import { Meter } from '../../agent/meter.ts';
-import type { Session } from '../../agent/session.ts';
-import { AgentEnded } from '../../agent/session.ts';
+import { AgentEnded, type Session } from '../../agent/session.ts';
 import { agentOf, type Audit, type Work } from '../../record/audit.ts';
 import type { Budget, Cost } from '../../record/budget.ts';
 
-/** Leaves room for a turn or two, each of which sends the whole conversation again. */
-const WARNING_AT = 0.6;
-const CAPPED = ['usd', 'tokens', 'toolCalls'] as const;
+/** The part of a share that is left when its agent is warned. It is room for a turn or two, each of which sends the whole conversation again. */
+const WARNING_AT = 0.4;
+const CAPPED = ['usd', 'tokens', 'toolCalls', 'minutes'] as const;
 
 /** A part of another meter's budget. Whatever it allows, the other must allow too. */
 class ShareMeter extends Meter {
@@ -67,21 +66,14 @@ export async function explorersAllowance(work: Work, { plan }: Audit, session: S
     // Explorers work side by side, so each has all of the lane's minutes.
     minutes: Number((budget.minutes * plan!.exploringShare).toPrecision(3)),
   };
-  const spent = async () => (await ledger.task()).agents.find(({ id }) => id === agentOf(work))?.cost;
-  const meter = new ShareMeter(
-    session.meter,
-    share,
-    (await spent()) ?? { usd: 0, tokens: 0, toolCalls: 0, commands: 0 },
-  );
-  const startedAt = meter.seconds;
+  const spent = (await ledger.task()).agents.find(({ id }) => id === agentOf(work))?.cost;
+  const meter = new ShareMeter(session.meter, share, spent ?? { usd: 0, tokens: 0, toolCalls: 0, commands: 0 });
   let warned = false;
   return {
     session: { ...session, meter },
     isSpent: () => !meter.wholeSpent,
-    async warning(): Promise<string | undefined> {
-      const cost = await spent();
-      const late = meter.seconds - startedAt > share.minutes * 60 * WARNING_AT;
-      if (warned || !(late || CAPPED.some((key) => (cost?.[key] ?? 0) > share[key] * WARNING_AT))) return undefined;
+    warning(): string | undefined {
+      if (warned || CAPPED.every((key) => meter.left('reviewer', key) >= share[key] * WARNING_AT)) return undefined;
       warned = true;
       return 'Your share of the budget is nearly spent. Call report now, with what you have.';
     },

@@ -72,7 +72,8 @@ export function joinFacts(posted: Fact[], map: CodeMap): Fact[][] {
     if (out.type === 'call') {
       // An import may only pass on what it imports.
       const near = [out.path, ...(map.get(out.path)?.imports ?? [])];
-      for (const paths of [near, near.flatMap((path) => map.get(path)?.imports ?? []), [...exits.keys()]]) {
+      const anywhere = [...exits.keys()];
+      for (const paths of [near, near.flatMap((path) => map.get(path)?.imports ?? []), anywhere]) {
         const defined = paths.flatMap((path) =>
           (map.get(path)?.units ?? []).flatMap(({ name }, unit) =>
             sameName(name.replace(/^.*\./, '')) && (path !== out.path || unit !== positions.get(out)!.unit)
@@ -80,7 +81,8 @@ export function joinFacts(posted: Fact[], map: CodeMap): Fact[][] {
               : [],
           ),
         );
-        if (defined.length) return defined;
+        // With no import to go by, as for an injected service, a name counts only if one function has it.
+        if (paths === anywhere ? defined.length === 1 : defined.length) return defined;
       }
     }
     const ends = arrivals.filter(({ type, name }) => type === out.type && sameName(name!));

@@ -13,7 +13,7 @@ export const EXPLORING_SHARE = 0.2;
 /** An owner posts its facts, looks something up, and reports. */
 const OWNER_TURNS = 3;
 
-export type Draft = Omit<AuditPlan, 'shares' | 'estimate'>;
+export type Draft = Omit<AuditPlan, 'shares' | 'estimate' | 'toolCalls'>;
 
 export interface Costs {
   map: CodeMap;
@@ -35,7 +35,8 @@ export function withEstimate(draft: Draft, { map, budget, prices: { reviewer, ch
     usd: reviewer && readings.reduce((sum, usage) => sum + costOf(usage, reviewer), budget.usd * share),
     perChallenge: { tokens: Math.round(totalTokens(challenge)), usd: challenger && costOf(challenge, challenger) },
   };
-  return { ...draft, shares: readings.length, estimate };
+  const toolCalls = Math.ceil(readings.length * OWNER_TURNS + budget.toolCalls * share);
+  return { ...draft, shares: readings.length, estimate, toolCalls };
 }
 
 const badEdit = (message: string) => new Failure('usage', 'bad-plan-edit', message);

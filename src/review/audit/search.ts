@@ -82,12 +82,13 @@ function candidates({ facts, work, plan }: Audit, { map, lenses }: Bench, earlie
     const route = flow.map((fact) => ({ path: fact.path, line: fact.line, text: factText(fact) }));
     return { lens: tracer, route, carried: earlier?.traceOf(route) };
   });
-  const shaken = (earlier?.shaken(new Set([...work, ...joined].map(({ carried }) => carried))) ?? [])
+  const standing = earlier?.standingTraces() ?? [];
+  const shaken = (earlier?.shaken(new Set([...work, ...joined, ...standing].map(({ carried }) => carried))) ?? [])
     // A flow that is traced again anyway needs no second tracer.
     .filter(({ lane, route }) => lane !== 'tracing' || !joined.some((one) => isFresh(one) && covers(one.route, route)))
     .map(({ lens, route }) => ({ lens: lenses.some(({ id }) => id === lens) ? lens : tracer, route }));
   const given = new Set(work.map(({ route }) => JSON.stringify(route)));
-  return [...joined, ...shaken]
+  return [...joined, ...standing, ...shaken]
     .filter(({ route }) => given.size < given.add(JSON.stringify(route)).size)
     .map((one) => ({ lane: Lane.enum.tracing, ...one }));
 }

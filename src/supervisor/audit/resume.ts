@@ -32,7 +32,13 @@ export async function resumeAudit(desk: Desk, ledger: Ledger, budget: Partial<Bu
       implement: false,
       trees: () => Promise.resolve({ baseTree: tree, resultTree: tree, leftOut }),
     });
-    const lenses = task.lenses.filter(({ status }) => status === 'incomplete').map((lens) => lens.id);
+    // A model-free lens that has reported would only report the same again.
+    const lenses = task.lenses
+      .filter(
+        ({ status, usesModel, inspected, gaps }) =>
+          status === 'incomplete' && (usesModel || !(inspected.length + gaps.length)),
+      )
+      .map((lens) => lens.id);
     return await launch(desk, { ledger, lease }, round, {
       async begin() {
         if (Object.keys(budget).length) await ledger.append({ type: 'budget-changed', budget: round.brief.budget, by });
