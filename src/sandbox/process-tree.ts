@@ -39,6 +39,10 @@ function send(pid: number, signal: NodeJS.Signals): boolean {
   }
 }
 
+export function endGroup(leader: number): void {
+  send(-leader, 'SIGKILL');
+}
+
 /** Ends the process group that `leader` began, and every descendant that has left the group since. */
 export function endTree(leader: number): void {
   if (process.platform === 'win32') {
@@ -53,6 +57,6 @@ export function endTree(leader: number): void {
   for (const member of tree) {
     for (const other of processes) if (other.parent === member.pid || other.group === member.pid) tree.add(other);
   }
-  send(-leader, 'SIGKILL');
+  endGroup(leader);
   for (const { pid } of tree) send(pid, 'SIGKILL');
 }

@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { proxyVariables } from '../environment.ts';
-import { endTree } from '../process-tree.ts';
+import { endGroup } from '../process-tree.ts';
 import { isFolder, searchPath } from '../shell.ts';
 import type { FromHost, Programs, Rules, ToHost } from './protocol.ts';
 
@@ -84,14 +84,14 @@ export class Host {
     if (this.gone.aborted) return;
     this.ending.abort(new Error(`its host process ended (${cause})`));
     this.wrapping?.reject(this.gone.reason);
-    // Only where there is a proxy does the host have children.
-    if (process.platform === 'linux' && this.child.pid !== undefined) endTree(this.child.pid);
-    else this.child.kill('SIGKILL');
     try {
       rmSync(this.folder, { recursive: true, force: true, maxRetries: 2 });
     } catch {
       // It holds nothing of value, and lies in the system's temp folder.
     }
+    // Last, and in one step: should this process die before it, the host is still there to clean up after itself.
+    if (process.platform === 'linux' && this.child.pid !== undefined) endGroup(this.child.pid);
+    else this.child.kill('SIGKILL');
   }
 
   private receive(message: FromHost): void {
