@@ -78,7 +78,7 @@ test('reviewers who stay silent about the same code resolve nothing, and nothing
   expect(fatesOf(await again(task.id, { origin: 'send-back', findings: ['f1'] }))).toEqual(['f1 still-open']);
 
   const fresh = finding({ kind: 'other', title: 'Operands swap', trigger: 'Strings.', effect: 'Joined backwards.' });
-  server.script.correctness = [report([{ ...fresh, citations: [{ ...FAULT, quote: 'b + a' }] }])];
+  server.script.correctness = [report([{ ...fresh, citations: [{ ...FAULT, quote: 'return b + a' }] }])];
   const last = await again(task.id, { origin: 'recheck' });
   expect(last).toMatchObject({ round: 5, state: 'awaiting-decision' });
   expect(last.findings.map(({ id }) => id)).toEqual(['f2']);
