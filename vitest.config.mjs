@@ -7,7 +7,17 @@ const markdownAsText = {
 
 const project = (name, limit, more) => ({
   plugins: [markdownAsText],
-  test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: limit, hookTimeout: limit, ...more },
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    testTimeout: limit,
+    hookTimeout: limit,
+    // Loading the product anew for each file would take longer than most files' tests.
+    isolate: false,
+    fsModuleCache: true,
+    setupFiles: ['test/fixtures/each-file.ts'],
+    ...more,
+  },
 });
 
 export default defineConfig({
