@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { call, finish } from '../fixtures/messages-server.ts';
@@ -45,7 +45,7 @@ export const delegating = {
     shop.model.script.implementer = [write('src/new.js'), finish()];
     shop.person.will(
       [/Delegate a Fix/, BUTTON],
-      [/The implementer writes .*no network.*The reviewer writes nothing/s, 'Must not touch'],
+      [/The implementer writes src and tests · no network.*The reviewer writes nothing/s, 'Must not touch'],
       [/Must Not Touch/, 'test/, *.sql'],
       [BRIEF, 'Security question'],
       [/Security Question/, 'Can a price be negative?'],
@@ -109,6 +109,28 @@ export const delegating = {
     await shop.act('extendBudget', task);
     const { files, budget } = await shop.ended(2);
     assert.deepEqual([files.map(({ path }) => path), budget.usd], [['first.txt', 'second.txt'], 5]);
+  },
+
+  async "when the core's process dies, its task is interrupted, and goes on in a new one"(shop) {
+    shop.model.script.implementer = [write('first.txt'), { cut: 'hang' }];
+    shop.person.will(...WITHOUT_CHECKS, [/Delegate a Fix/, 'Survive']);
+    await shop.run('delegate');
+    await until(() => shop.model.requests.length === 2);
+    const task = await shop.newest(Boolean);
+    const home = process.env.COUNTERSIGN_HOME;
+    const lease = readdirSync(home, { recursive: true }).find((file) => file.endsWith(join(task.id, 'lease.json')));
+    const { pid } = JSON.parse(readFileSync(join(home, lease), 'utf8'));
+    assert.notEqual(pid, process.pid);
+    process.kill(pid, 'SIGKILL');
+    await until(() => shop.person.seen.some((message) => /process ended.*can be resumed/.test(message)));
+    assert.equal((await shop.ended()).state, 'interrupted');
+
+    shop.model.script.implementer = [write('second.txt'), finish()];
+    await shop.act('resume', task);
+    assert.deepEqual(
+      (await shop.ended(2)).files.map(({ path }) => path),
+      ['first.txt', 'second.txt'],
+    );
   },
 
   async "Stop ends a request that the editor's model has not answered"(shop) {

@@ -30,7 +30,7 @@ export class Person {
     };
     window.showQuickPick = async (offered, { title, placeHolder, canPickMany }) => {
       const items = await offered;
-      const rows = items.map(({ label, description }) => `${label} ${description ?? ''}`);
+      const rows = items.map(({ label, description, detail }) => `${label} ${description ?? detail ?? ''}`);
       const answer = this.#next([title, placeHolder, ...rows].join('\n'));
       const find = (text) => items.find(({ label, kind }) => !kind && label.includes(text));
       if (answer === true) return items.filter(({ picked }) => picked);

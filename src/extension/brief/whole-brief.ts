@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { Brief } from '../../record/brief.ts';
 import { messageOf } from '../../record/failure.ts';
 import type { PermissionRow, RolePermissions } from '../../record/permissions.ts';
 import { nameSome } from '../../record/text.ts';
 import { plain, reportingFailures } from '../notify.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, scopeText } from './draft.ts';
 import { FIELDS } from './fields.ts';
 
 interface Item extends vscode.QuickPickItem {
@@ -42,7 +43,9 @@ async function itemsOf(draft: Draft): Promise<Item[]> {
 async function roleItems({ supervisor, brief, kind }: Draft): Promise<Item[]> {
   try {
     const { roles } = await supervisor.permissions(brief);
-    return roles.filter(({ role }) => (role === 'implementer' ? kind === 'fix' : !brief.noModel)).map(roleItem);
+    return roles
+      .filter(({ role }) => (role === 'implementer' ? kind === 'fix' : !brief.noModel))
+      .map((role) => roleItem(role, brief));
   } catch (error) {
     return [{ label: '$(error) This brief cannot run', detail: plain(messageOf(error)) }];
   }
@@ -51,18 +54,21 @@ async function roleItems({ supervisor, brief, kind }: Draft): Promise<Item[]> {
 const ACTS = { tools: 'Use', reads: 'Read', writes: 'Write', commands: 'Run', hosts: 'Reach' } as const;
 const MARKS = { allow: '$(check) Allowed', ask: '$(question) Asks', deny: '$(circle-slash) Denied' };
 
-function roleItem(permissions: RolePermissions): Item {
-  const allowed = (rows: PermissionRow[], verb: string, none: string) => {
-    const subjects = rows.filter(({ permission }) => permission === 'allow').map(({ subject }) => subject);
-    if (subjects.length) return `${verb} ${nameSome(subjects, 2)}`;
-    return rows.some(({ permission }) => permission === 'ask') ? `${verb} only what you approve` : none;
-  };
-  const { role, writes, commands, hosts } = permissions;
-  const summary = [
-    allowed(writes, 'writes', 'writes nothing'),
-    allowed(commands, 'runs', 'runs no command'),
-    allowed(hosts, 'reaches', 'no network'),
-  ];
+/** The last row of a list is for what no other row names. Only the implementer has a shell, or any file to write. */
+function summaryOf({ role, tools, commands, hosts }: RolePermissions, brief: Brief): string {
+  const usable = (rows: PermissionRow[]) => rows.filter(({ permission }) => permission !== 'deny');
+  const named = ({ subject, permission }: PermissionRow) => subject + (permission === 'ask' ? ' (asks)' : '');
+  const reachable = usable(hosts).map(named);
+  const network = reachable.length ? `reaches ${nameSome(reachable, 2)}` : 'no network';
+  if (role !== 'implementer') return `writes nothing · ${network} · tools: ${usable(tools).map(named).join(', ')}`;
+  const shell = usable(tools).some(({ subject }) => subject === 'shell');
+  const unlisted = { allow: 'runs commands', ask: 'asks before unlisted commands', deny: 'runs only listed commands' };
+  const limited = brief.scope.length ? scopeText(brief) : 'what the policy allows';
+  return `writes ${limited} · ${network} · ${shell ? unlisted[commands.at(-1)!.permission] : 'runs no command'}`;
+}
+
+function roleItem(permissions: RolePermissions, brief: Brief): Item {
+  const { role } = permissions;
   const rules = Object.entries(ACTS).flatMap(([list, verb]) => [
     separator(verb),
     ...permissions[list as keyof typeof ACTS].map(({ subject, permission, rule }) => ({
@@ -72,7 +78,7 @@ function roleItem(permissions: RolePermissions): Item {
   ]);
   return {
     label: `$(shield) The ${role}`,
-    description: plain(summary.join(' · ')),
+    detail: plain(summaryOf(permissions, brief)),
     edit: async () =>
       vscode.window.showQuickPick(rules, { title: `What the ${role} may do`, matchOnDescription: true }),
   };

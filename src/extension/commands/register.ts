@@ -15,6 +15,7 @@ import { audit, delegate, openSample, replay, reviewBranch, reviewChanges } from
 import { answer } from './steering.ts';
 import { onTask } from './subject.ts';
 import { openTask, runTaskCommand } from './task-actions.ts';
+import { openWalkthrough } from './walkthrough.ts';
 
 type Command = (...args: unknown[]) => unknown;
 
@@ -51,8 +52,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
         ({ task }) => task.questions.length > 0,
         (subject) => answer(subject, Asked.safeParse(target).data?.question),
       ),
-    getStarted: () =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${editor.context.extension.id}#start`),
+    getStarted: () => openWalkthrough(editor),
     replay: trusted(inRepository((supervisor) => replay(editor, supervisor))),
     review: trusted(inRepository((supervisor) => reviewChanges(editor, supervisor))),
     createPolicy: trusted(inRepository(createPolicy)),

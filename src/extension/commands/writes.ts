@@ -95,12 +95,12 @@ async function reverse(
   await discardDrafts(subject, conflicts);
 }
 
-/** The panel says all this too, so while it is in view only a merge or a lasting effect is worth a notification. */
+/** The panel says all this too, so while it is in view only a lasting effect is worth a notification. */
 function reportWrite({ editor, supervisor }: Subject, verb: string, task: Task): void {
   const decision = task.decisions.at(-1);
   if (!decision || !('written' in decision) || !decision.written) return;
   const { paths, merged } = decision.written;
   const remarks = [merged.length ? `Merged with your own edits: ${names(merged)}.` : '', effectsText(task)].join(' ');
-  if (!remarks.trim() && editor.panels.isVisible({ root: supervisor.root, id: task.id })) return;
+  if (!task.effects.length && editor.panels.isVisible({ root: supervisor.root, id: task.id })) return;
   notify(task.effects.length ? 'warning' : 'info', `${verb}: ${count(paths.length, 'file')} written. ${remarks}`);
 }

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import type { TreeId } from '../../record/change.ts';
 import { type Finding, isStanding, type Severity } from '../../record/finding.ts';
 import type { TaskAddress, TaskView } from '../../record/panel.ts';
-import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
 import { checkoutUri } from '../checkout-paths.ts';
 import { coalesce } from '../coalesce.ts';
@@ -25,6 +25,8 @@ interface LeftOpen {
   uri: vscode.Uri;
   /** Undefined for a finding on a whole file. */
   text: string | undefined;
+  /** The file without the change. While the checkout still has that, the change is only on some branch. */
+  before: string | undefined;
 }
 
 /** Shows in Problems what was still open when a change was accepted, for as long as its line is in the checkout. */
@@ -76,15 +78,17 @@ export function showProblems(repositories: Repositories, tasks: TaskList): vscod
 
 async function leftOpenIn(repositories: Repositories, { address, task }: TaskView): Promise<LeftOpen[]> {
   const supervisor = await repositories.at(address.root);
-  const results = new Map<RepoPath, string[]>();
+  const standing = task.findings.filter(isStanding);
   const found: LeftOpen[] = [];
-  for (const finding of task.findings.filter(isStanding)) {
-    const { path, line } = finding;
-    if (path === null) continue;
-    if (!results.has(path)) results.set(path, splitLines((await supervisor.readText(task.resultTree!, path)) ?? ''));
-    const lines = results.get(path)!;
-    const text = line ? lines[Math.min(line, lines.length) - 1] : undefined;
-    found.push({ address, finding, uri: checkoutUri(address.root, path), text });
+  for (const path of new Set(standing.flatMap((finding) => finding.path ?? []))) {
+    const linesIn = async (tree: TreeId) => splitLines((await supervisor.readText(tree, path)) ?? '');
+    const lines = await linesIn(task.resultTree!);
+    const changed = task.files.some((file) => file.path === path && file.additions + file.deletions > 0);
+    const before = changed ? (await linesIn(task.baseTree!)).join('\n') : undefined;
+    for (const finding of standing.filter((one) => one.path === path)) {
+      const text = finding.line ? lines[Math.min(finding.line, lines.length) - 1] : undefined;
+      found.push({ address, finding, uri: checkoutUri(address.root, path), text, before });
+    }
   }
   return found;
 }
@@ -95,8 +99,8 @@ async function currentLines(uri: vscode.Uri): Promise<string[] | undefined> {
 }
 
 /** It stands on the nearest line that still reads the same. */
-function diagnosticOf({ finding, text }: LeftOpen, lines: string[] | undefined): vscode.Diagnostic | undefined {
-  if (!lines) return undefined;
+function diagnosticOf({ finding, text, before }: LeftOpen, lines: string[] | undefined): vscode.Diagnostic | undefined {
+  if (!lines || lines.join('\n') === before) return undefined;
   const was = (finding.line ?? 1) - 1;
   const same = text === undefined ? [0] : lines.flatMap((line, index) => (line.trim() === text.trim() ? [index] : []));
   const [at] = same.sort((a, b) => Math.abs(a - was) - Math.abs(b - was));

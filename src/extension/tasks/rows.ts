@@ -21,6 +21,8 @@ export function branch(row: Row, children: Row[]): Row {
   return Object.assign(row, { children, collapsibleState: children.length ? Expanded : None });
 }
 
+const oneLine = (text: string) => shorten(text.replace(/\s+/g, ' '), 200);
+
 function icon(name: string, tone: Tone = 'neutral'): vscode.ThemeIcon {
   const colour = COLOURS[tone];
   return new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
@@ -48,16 +50,8 @@ export function taskRow({ task, address, title, status, actions }: TaskView, nam
     .filter(Boolean)
     .join(' · ');
   const command = { title: 'Open', command: 'countersign.openTask', arguments: [address] };
-  const children = (isRunning(task) ? liveRows(task, address) : []).map((child) => ({
-    command,
-    ...child,
-    id: `${keyOf(address)}/${child.id}`,
-    address,
-  }));
   const row: Row = {
-    // The tree remembers that a row without children was not expanded, so a running task is another row.
-    id: `${keyOf(address)}${children.length ? '/running' : ''}`,
-    address,
+    id: keyOf(address),
     // A short label leaves room for the state and the cost in a narrow sidebar.
     label: shorten(title, 22),
     description: facts,
@@ -65,31 +59,44 @@ export function taskRow({ task, address, title, status, actions }: TaskView, nam
     accessibilityInformation: { label: `${title}. ${facts}` },
     iconPath: icon(status.icon, status.tone),
     contextValue: actions.map(({ action }) => `<${action}>`).join(''),
-    command,
   };
-  return branch(row, children);
+  return rooted(branch(row, isRunning(task) ? liveRows(task, address) : []), '', { address, command });
+}
+
+/** Makes ids unique in the tree. It remembers that a row without children was not expanded, so one with them is another. */
+function rooted({ children = [], ...row }: Row, parent: string, shared: Row): Row {
+  const id = `${parent}/${row.id}${children.length ? '/open' : ''}`;
+  return { ...shared, ...row, id, children: children.map((child) => rooted(child, id, shared)) };
 }
 
 /** What waits for an answer, then a lane for each agent, or else what the harness is doing. */
 function liveRows(task: Task, address: TaskAddress): Row[] {
   const questions = task.questions.map(({ id, action, rule }): Row => {
     const command = { title: 'Answer', command: 'countersign.answer', arguments: [{ ...address, question: id }] };
-    const label = shorten(action.replace(/\s+/g, ' '), 200);
-    return { id, label, tooltip: `${action}\n${rule}`, iconPath: icon('question', 'warning'), command };
+    return {
+      id,
+      label: oneLine(action),
+      tooltip: `${action}\n${rule}`,
+      iconPath: icon('question', 'warning'),
+      command,
+    };
   });
   const idle = !questions.length && task.agents.every(({ exit }) => exit !== null);
   const step: Row = { id: 'step', label: task.step || 'Working', iconPath: icon('tools') };
   return [...questions, ...task.agents.map((lane) => laneRow(task, lane)), ...(idle ? [step] : [])];
 }
 
+/** Its step is a row of its own, because a sidebar has no room for both that and the cost. */
 function laneRow({ replay }: Task, { id, model, exit, step, cost }: AgentLane): Row {
   const spent = model === null ? [] : [count(cost.toolCalls, 'call'), ...(replay ? [] : [formatUsd(cost.usd)])];
-  const facts = [exit === 'finished' ? '' : shorten(step, 40), ...spent].filter(Boolean).join(' · ');
-  return {
+  const steps =
+    exit !== 'finished' && step ? [{ id: 'step', label: '', description: oneLine(step), tooltip: step }] : [];
+  const row: Row = {
     id: `lane/${id}`,
     label: id,
-    description: facts,
-    tooltip: [`${id}, on ${model ?? 'an outside command'}`, step, spent.join(' · ')].filter(Boolean).join('\n'),
+    description: spent.join(' · '),
+    tooltip: `${id}, on ${model ?? 'an outside command'}`,
     iconPath: exit === null ? icon('hubot') : exit === 'finished' ? icon('check') : icon('warning', 'warning'),
   };
+  return branch(row, steps);
 }
