@@ -9,7 +9,7 @@ const diffOf = (...lines) =>
 const wordsOf = (...lines) =>
   diffTokens('a.js', diffOf(...lines)).map((row) => textOf(row.filter(({ className }) => /\bword$/.test(className))));
 
-test('colours and marks never change a character of a diff', () => {
+test('colours and marks never change a character of a diff', async () => {
   const piece = fc.constantFrom(
     '/*',
     '*/',
@@ -30,9 +30,9 @@ test('colours and marks never change a character of a diff', () => {
   );
   const line = fc.tuple(fc.constantFrom('+', '-', ' '), fc.array(piece)).map(([sign, parts]) => sign + parts.join(''));
   const path = fc.constantFrom('a.tsx', 'a.py', 'a.html', 'a.yml', 'Dockerfile', 'a.unknown', 'constructor', 'a.');
-  const holds = (name, lines) =>
-    expect(diffTokens(name, diffOf(...lines)).map(textOf)).toEqual(lines.map((one) => one.slice(1)));
-  fc.assert(fc.property(path, fc.array(line, { minLength: 1 }), holds), { seed: 7, numRuns: 200 });
+  const holds = async (name, lines) =>
+    void expect(diffTokens(name, diffOf(...lines)).map(textOf)).toEqual(lines.map((one) => one.slice(1)));
+  await fc.assert(fc.asyncProperty(path, fc.array(line, { minLength: 1 }), holds), { seed: 7, numRuns: 200 });
 });
 
 test('an edited line has its changed words marked, and a rewritten one has none', () => {
