@@ -64,8 +64,13 @@ function controls(tab) {
 
   async function violations(rules) {
     if (await page.evaluate(() => !window.axe)) await page.evaluate(AXE);
-    const options = { resultTypes: ['violations'], preload: false, ...(rules && { runOnly: rules }) };
-    const result = await page.evaluate((how) => window.axe.run(how).then((all) => all.violations), options);
+    // Checking contrast is slow, and a log's hundreds of plain lines are all drawn alike.
+    const context = { exclude: ['.log .line:nth-child(n + 4):not(.found, .lit)', '.log .lit + .lit + .lit'] };
+    const options = { context, resultTypes: ['violations'], preload: false, ...(rules && { runOnly: rules }) };
+    const result = await page.evaluate(
+      (how) => window.axe.run(how.context, how).then((all) => all.violations),
+      options,
+    );
     return result.flatMap(({ id, nodes }) =>
       nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 120)} ${node.failureSummary}`),
     );

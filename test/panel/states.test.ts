@@ -63,7 +63,7 @@ test('hunks are chosen by keyboard, exactly those land, and rolling back is one 
   await ui.keys('ArrowDown', 'ArrowDown', 'Space');
   expect(await ui.page.getByLabel('All of list.txt').evaluate((box) => box.indeterminate)).toBe(true);
   await ui.audit('hunks');
-  await ui.keys('End', 'Tab');
+  await ui.keys('End', 'Tab', 'Tab');
   expect(await ui.focused()).toBe('Check and Accept 2 of 3 Hunks');
   await ui.keys('Enter');
   await ui.page.getByRole('dialog').getByText('Writes 1 file').waitFor();

@@ -21,7 +21,7 @@ export function Dialog({ title, onClose, field, confirm, children }: DialogProps
     return () => element.close();
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby="dialog-title" aria-describedby="dialog-body" onCancel={onClose}>
+    <dialog ref={dialog} aria-labelledby="dialog-title" aria-describedby="dialog-body" onClose={onClose}>
       <h2 id="dialog-title">{title}</h2>
       <div id="dialog-body" tabIndex={0}>
         {children}

@@ -3,7 +3,7 @@ import { ROWS_PER_PAGE } from '../../src/record/panel-pages.ts';
 import { grouped } from '../format.ts';
 import { Button } from './Button.tsx';
 
-/** How many pages of a long list to draw, and the control that draws another when it is pressed or comes into view. */
+/** How many pages of a long list to draw, and the control that draws another. `reach` is a row that must be drawn. */
 export function usePages(total: number, reach = 0): { pages: number[]; more: ReactNode } {
   const [wanted, setWanted] = useState(1);
   const needed = Math.floor(reach / ROWS_PER_PAGE) + 1;
@@ -38,6 +38,8 @@ export function Paged({
 function More({ left, onWanted }: { left: number; onWanted: () => void }) {
   const button = useRef<HTMLButtonElement>(null);
   useEffect(() => {
+    // Only a list that scrolls by itself grows as it is scrolled. Any other would push away what is below it.
+    if (!button.current!.closest('nav')) return undefined;
     // The first report comes before the rows above it have arrived, so only a later one is the person's scrolling.
     let reports = 0;
     const observer = new IntersectionObserver((entries) => {

@@ -65,27 +65,28 @@ function Page({
   group: { name, round },
   page,
   selection,
+  place,
   onSelect,
 }: ListProps & { group: FindingGroup; page: number }) {
   const { value, error } = useLive({ type: 'findings', group: name, page });
   if (!value) return <Pending error={error} />;
-  return value.map((row) => {
+  return value.map((row, index) => {
     const selected = selection?.id === row.id && selection.round === round;
-    return <Row key={row.id} {...{ row, round, selected }} onSelect={() => onSelect({ id: row.id, round })} />;
+    const stop = selected || (!place && page + index === 0);
+    return <Row key={row.id} {...{ row, round, selected, stop }} onSelect={() => onSelect({ id: row.id, round })} />;
   });
 }
 
-function Row({
-  row,
-  round,
-  selected,
-  onSelect,
-}: {
+interface RowProps {
   row: FindingRow;
   round: number;
   selected: boolean;
+  /** Tab enters the list here. */
+  stop: boolean;
   onSelect: () => void;
-}) {
+}
+
+function Row({ row, round, selected, stop, onSelect }: RowProps) {
   const { id, path, line } = row;
   const button = useRef<HTMLButtonElement>(null);
   useEffect(() => {
@@ -102,7 +103,7 @@ function Row({
       type="button"
       className="finding"
       aria-current={selected}
-      tabIndex={selected ? 0 : -1}
+      tabIndex={stop ? 0 : -1}
       onFocus={onSelect}
       onClick={onSelect}
       onDoubleClick={open}

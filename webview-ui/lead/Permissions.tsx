@@ -107,7 +107,7 @@ function Limits({
         <dd>
           <Sentences items={approvals.length ? approvals : ['Nothing']} />
           <Button look="link" busy={busy} onClick={() => void run({ type: 'forget-grants' }).then(onForgotten)}>
-            Take back my approvals and my consent to policies
+            Take Back…
           </Button>
         </dd>
       </dl>

@@ -88,7 +88,7 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
             </label>
             {left && <Badge>Left out</Badge>}
             {line && status !== 'deleted' && (
-              <Button look="link" tabIndex={-1} onClick={() => openPlace({ round, path, line })}>
+              <Button look="link" onClick={() => openPlace({ round, path, line })}>
                 line {line}
               </Button>
             )}

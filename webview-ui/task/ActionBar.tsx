@@ -85,12 +85,14 @@ export function ActionBar() {
 
   return (
     <footer aria-label="Decision" tabIndex={-1}>
-      {needsKey && (
-        <RequestButton look="primary" request={{ type: 'set-key' }}>
-          Set API Key…
-        </RequestButton>
-      )}
-      {decisions.map(decision)}
+      <div className="row">
+        {needsKey && (
+          <RequestButton look="primary" request={{ type: 'set-key' }}>
+            Set API Key…
+          </RequestButton>
+        )}
+        {decisions.map(decision)}
+      </div>
       <div className="row trailing">
         {actions.map(
           ({ action, label }) =>

@@ -1,4 +1,4 @@
-import { useLayoutEffect } from 'react';
+import { useLayoutEffect, useRef } from 'react';
 import type { Cue } from '../../src/record/panel-messages.ts';
 import type { TabName, TaskSummary } from '../../src/record/panel-replies.ts';
 import { isRunning } from '../../src/record/task.ts';
@@ -24,6 +24,10 @@ import { ShownTask } from './shown-task.ts';
 
 export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
   useCue(task, cue);
+  // A question, the end of a round and a decision all show at the top, however far down the person is.
+  const news = task.questions[0]?.id ?? (isRunning(task) ? undefined : `${task.round} ${task.state}`);
+  const main = useRef<HTMLElement>(null);
+  useLayoutEffect(() => void (news && main.current?.scrollTo({ top: 0 })), [news]);
   const { totals, audit } = task;
   const open = task.groups.find(({ name }) => name === 'open')?.total ?? 0;
   const all: (Tab<TabName> | false | null)[] = [
@@ -55,7 +59,7 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
   return (
     <ShownTask value={task}>
       <Revision value={`${task.events} ${task.state}`}>
-        <main tabIndex={-1}>
+        <main ref={main} tabIndex={-1}>
           <Header />
           <div className="banners" tabIndex={-1}>
             <div className="stack tight" aria-live="polite">

@@ -6,7 +6,7 @@ import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { createPolicy } from '../commands/policy.ts';
 import { exportAuditLog } from '../commands/records.ts';
 import type { Editor } from '../editor.ts';
-import { notify, reportingFailures } from '../notify.ts';
+import { choose, reportingFailures } from '../notify.ts';
 import { leadContent } from './lead-content.ts';
 import { openPage } from './page.ts';
 import type { Session } from './session.ts';
@@ -65,7 +65,9 @@ export class LeadPanels implements vscode.Disposable {
     if (request.type === 'open-task') return this.editor.panels.open({ root: supervisor.root, id: request.id });
     if (request.type === 'export') return exportAuditLog(supervisor);
     if (request.type === 'open-policy') return createPolicy(supervisor);
-    await supervisor.forgetGrants();
-    notify('info', 'Your consent and standing approvals in this repository are taken back.');
+    const detail =
+      'You will be asked again before a policy widens the defaults, and before anything you always allowed.';
+    if (await choose('Take back your consent and standing approvals?', detail, 'Take Back'))
+      await supervisor.forgetGrants();
   }
 }

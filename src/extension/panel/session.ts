@@ -19,6 +19,7 @@ export class Session {
   private readonly content: Content;
   private readonly post: (message: HostMessage) => unknown;
   private cue: Cue | undefined;
+  private showing = Promise.resolve();
   private closed = false;
 
   constructor(content: Content, post: (message: HostMessage) => unknown) {
@@ -49,7 +50,12 @@ export class Session {
     this.closed = true;
   }
 
-  private async show(): Promise<void> {
+  /** One at a time, so that an older state never arrives after a newer. */
+  private show(): Promise<void> {
+    return (this.showing = this.showing.catch(() => undefined).then(() => this.showNow()));
+  }
+
+  private async showNow(): Promise<void> {
     if (this.closed) return;
     await this.post(
       await this.content.show().then(

@@ -1,7 +1,10 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diffTokens } from '../../../webview-ui/code/diff-tokens.ts';
 import { highlight } from '../../../webview-ui/code/syntax.ts';
+import colours from '../../panel/theme-colours.json';
 
 const textOf = (tokens) => tokens.map(({ text }) => text).join('');
 const diffOf = (...lines) =>
@@ -45,4 +48,12 @@ test('an excerpt that begins inside a comment is coloured as one', () => {
   const [words, , code] = highlight('a.ts', [" * It's new, if it can be.", ' */', 'const a = 1;']);
   expect(words.map(({ className }) => className)).toEqual(['hljs-comment']);
   expect(code[0]).toEqual({ text: 'const', className: 'hljs-keyword' });
+});
+
+test('the themes that the panel is tested in have every colour that it uses', () => {
+  const folder = join(import.meta.dirname, '../../../webview-ui/styles');
+  const styles = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
+  const used = [...styles.join().matchAll(/--vscode-([\w-]+)/g)].map(([, name]) => name);
+  expect(used.length).toBeGreaterThan(20);
+  expect(used.filter((name) => !name.includes('font') && !(name in colours))).toEqual([]);
 });
