@@ -68,6 +68,7 @@ def store(password):
 test.each([
   ['a linear pattern', 'exports.f = (s) => «s¦/^"(?:\\\\.|[^"\\\\])*"$/.test(s) && /^[a-z]+(?:-[a-z]+)*$/.test(s)»;'],
   ['an edit of a slow pattern that leaves it as slow', 'const A = /^(a+)+«b¦c»$/;'],
+  ['a trim of a setting', "exports.f = (options) => options.url«¦.replace(/\\/+$/, '')»;"],
   ['an invalid pattern', "«¦new RegExp('(a+');»"],
   [
     'jitter',

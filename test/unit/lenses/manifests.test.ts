@@ -66,6 +66,25 @@ test('a new version, or a later commit of the same repository, is only informati
   expect(report.findings[0].title).toBe('Dependency ms changed from ^2.0.0 to ^2.1.0');
 });
 
+test("a later release at the same address is no new source, and another owner's is", async () => {
+  const at = (owner, version) => ({
+    'requirements.txt': `tool @ https://example.com/${owner}/tool/v${version}/tool-${version}.whl\n`,
+  });
+  const summary = async (after) => (await reviewWith(dependenciesLens, { before: at('a1.0', '1.0'), after })).summary;
+  expect(await summary(at('a1.0', '1.1'))).toEqual(['info dependency-changed']);
+  expect(await summary(at('a1.1', '1.1'))).toEqual(['medium dependency-changed']);
+});
+
+test('a package that the lockfile installs already is low when it becomes a direct dependency', async () => {
+  const locked = JSON.stringify({ lockfileVersion: 3, packages: { '': {}, 'node_modules/pad': { version: '1.0.0' } } });
+  const files = (dependencies) => ({
+    'package.json': JSON.stringify({ dependencies }),
+    'package-lock.json': locked.replace('"":{}', `"":${JSON.stringify({ dependencies })}`),
+  });
+  const { summary } = await reviewWith(dependenciesLens, { before: files({}), after: files({ pad: '^1.0.0' }) });
+  expect(summary).toEqual(['low dependency-added']);
+});
+
 test('an alias that swaps the package behind a known name is medium', async () => {
   const report = await review(npm({ dependencies: { ms: '2' } }), npm({ dependencies: { ms: 'npm:other@2' } }));
   expect(report.summary).toEqual(['medium dependency-changed']);

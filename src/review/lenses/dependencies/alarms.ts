@@ -20,9 +20,12 @@ export function isNewIn(lock: LockPair, locked: Locked): boolean {
   return !locked.own && !lock.known.get(locked.name)?.some(({ version }) => version === locked.version);
 }
 
-/** An address without its revision, so that moving to a later commit is not a new source. */
+/** An address without its revision or version, so that moving to a later one is not a new source. */
 export function repositoryOf(source: string): string {
-  return source.replace(/[#?\s].*|@[^/:@]*$/, '').replace(/(\.git|\/tar\.gz\/\w+)$/, '');
+  const address = source.replace(/[#?\s].*|@[^/:@]*$/, '').replace(/(\.git|\/tar\.gz\/\w+)$/, '');
+  // The host and the first two folders say whose code it is, and are compared as they are.
+  const owner = /^(?:[\w+]+:\/\/)?(?:[^/]*\/){3}/.exec(address)?.[0] ?? address;
+  return owner + address.slice(owner.length).replace(/\d+(\.\d+)+/g, '');
 }
 
 /** A new file or a stronger algorithm adds a hash. Only one that takes the place of another is a change. */

@@ -43,8 +43,8 @@ function leavesOf(text: string): Leaf[] {
 /** Parts of an event that anyone who opens an issue or a pull request can write. */
 const UNTRUSTED =
   /\$\{\{[^}]{0,200}?\b(github\.(?:head_ref|event\.[\w.*[\]]{0,80}\.(?:title|body|message|page_name|head_branch|head\.ref|head\.label|author\.(?:name|email))))\b/g;
-/** With these a token can change the code, approve a change to it, or publish. The others write comments and reports. */
-const SHIPS_CODE = /^(everything|contents|actions|workflows|pull-requests|packages|deployments|id-token)$/;
+/** With these a token can change the code or publish it. The others write comments and reports. */
+const SHIPS_CODE = /^(everything|contents|actions|workflows|packages|deployments|id-token)$/;
 const FORK_CODE = /pull_request\.(head\.(sha|ref)|merge_commit_sha)|github\.head_ref|refs\/pull\/|workflow_run\.head_/;
 
 function powersAt({ path, value, line, source }: Leaf, privileged: boolean): Power[] {

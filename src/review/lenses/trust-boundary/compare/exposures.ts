@@ -41,7 +41,8 @@ const KEYS: ((flow: Flow) => string | undefined)[] = [
   (flow) => (threat(flow.item) > 0 ? `${flow.place} ${flow.item.danger} ${threat(flow.item)}` : undefined),
 ];
 
-const subject = ({ origin, isKey }: Exposure) => `${isKey ? 'A key of ' : ''}\`${origin}\``;
+const subject = ({ origin, isKey }: Exposure) =>
+  `${isKey ? 'A key of ' : origin.endsWith('()') ? 'The result of ' : ''}\`${origin}\``;
 
 function trail(file: ComparedFile, { at, steps }: Exposure) {
   const before = steps.filter((step) => step.start < at.start || step.start > at.end);

@@ -14,7 +14,10 @@ export function findPatterns(reader: Reader): Pattern[] {
     const use = regexUse(reader, call);
     if (!use) continue;
     const earlier = found.get(use.node);
-    const sources = dataOf(reader.value(use.subject)).map((datum) => (datum.derived ? 'unknown' : datum.source));
+    // A property of an argument is a setting more often than a text that a stranger wrote.
+    const sources = dataOf(reader.value(use.subject)).map(({ derived, source, origin }) =>
+      derived || (source === 'caller' && origin.includes('.')) ? 'unknown' : source,
+    );
     const input = BY_THREAT.find((source) => source === earlier?.input || sources.includes(source));
     // Of Python's ways to run one pattern, the one that adds no anchors is the slowest.
     const regex = earlier && earlier.source.length < use.regex.source.length ? earlier : use.regex;
