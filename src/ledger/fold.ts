@@ -127,8 +127,10 @@ export class TaskFold {
         const current = new Set([task.round, ...same.map(({ round }) => round)]);
         return { evidence: task.evidence.map((evidence) => ({ ...evidence, stale: !current.has(evidence.round) })) };
       }
-      case 'evidence-stored':
-        return { evidence: [...task.evidence, { ...event.evidence, round: task.round, stale: false }] };
+      case 'evidence-stored': {
+        const origin = task.bundle && isRunning(task) && { elsewhere: true as const };
+        return { evidence: [...task.evidence, { ...event.evidence, round: task.round, stale: false, ...origin }] };
+      }
       case 'round-ended':
         return {
           state: undecided({ ...task, problem: event.problem }),
@@ -163,11 +165,12 @@ export class TaskFold {
   }
 }
 
-function undecided({ files, audit, problem }: TaskRecord): TaskState {
-  return files.length || audit ? 'awaiting-decision' : problem ? 'failed' : 'no-change';
+function undecided({ files, audit, bundle, problem }: TaskRecord): TaskState {
+  return files.length || audit || bundle ? 'awaiting-decision' : problem ? 'failed' : 'no-change';
 }
 
-function newTask(id: string, { kind, root, brief, owner, replay, parent }: EventOf<'created'>, at: string): TaskRecord {
+function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecord {
+  const { kind, root, brief, owner, replay, parent, bundle } = created;
   return {
     id,
     kind,
@@ -178,6 +181,7 @@ function newTask(id: string, { kind, root, brief, owner, replay, parent }: Event
     owner,
     replay,
     parent: parent ?? null,
+    bundle: bundle ?? null,
     createdAt: at,
     updatedAt: at,
     seconds: 0,

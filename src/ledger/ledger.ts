@@ -86,7 +86,8 @@ export class Ledger {
   async addEvidence(draft: EvidenceDraft, blob: BlobId): Promise<Evidence> {
     const { evidence } = await this.append((task) => ({
       type: 'evidence-stored',
-      evidence: { ...draft, id: `e${task.evidence.length + 1}`, blob },
+      // A task from a bundle holds only the cited evidence, under its old ids.
+      evidence: { ...draft, id: `e${Number(task.evidence.at(-1)?.id.slice(1) ?? 0) + 1}`, blob },
     }));
     return evidence;
   }

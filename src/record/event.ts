@@ -3,6 +3,7 @@ import { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
 import { Arbiter, Assignment, AuditPlan, EarlierAudit, Fact, MapSummary, Proposal } from './audit.ts';
 import { Brief } from './brief.ts';
 import { Budget, Estimate, Usage } from './budget.ts';
+import { BundleSource } from './bundle.ts';
 import { Change, Omission, TreeId } from './change.ts';
 import { Check, CheckReport } from './check.ts';
 import { BlobId, Evidence } from './evidence.ts';
@@ -67,7 +68,10 @@ export const LensChoice = z.object({
 });
 export type LensChoice = z.infer<typeof LensChoice>;
 
-/** The review or audit whose findings a fix was started on. Its base tree supplies the fix's rules. */
+/**
+ * The review or audit whose findings a fix was started on, or the opened bundle whose checks a review reruns.
+ * `baseTree` supplies the rules.
+ */
 export const Parent = z.object({ task: z.string(), baseTree: TreeId });
 export type Parent = z.infer<typeof Parent>;
 
@@ -87,6 +91,8 @@ export const Event = z.discriminatedUnion('type', [
     owner: by,
     replay: z.boolean(),
     parent: Parent.optional(),
+    /** It was opened from a bundle, and has one round that did not run here. */
+    bundle: BundleSource.optional(),
   }),
   event('round-started', {
     origin: RoundOrigin,

@@ -2,6 +2,7 @@ import type { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
 import type { Audit, AuditReport } from './audit.ts';
 import type { Brief } from './brief.ts';
 import type { Budget, Cost, Estimate } from './budget.ts';
+import type { BundleSource } from './bundle.ts';
 import type { ChangedFile, Omission, TreeId } from './change.ts';
 import type { Check, CheckReport, Proof } from './check.ts';
 import type { EventOf, LensChoice, Parent, Problem, RoundOrigin, SandboxStatus, Stage, TaskKind } from './event.ts';
@@ -94,6 +95,8 @@ export interface TaskRecord extends Round {
   /** The model's turns were scripted. */
   replay: boolean;
   parent: Parent | null;
+  /** Set when it was opened from a bundle. */
+  bundle: BundleSource | null;
   createdAt: string;
   updatedAt: string;
   /** Time spent in rounds. */
@@ -116,7 +119,7 @@ export interface TaskRecord extends Round {
   denials: number;
   effects: Effect[];
   /** Of all rounds. Evidence is stale when it was made for another change than the latest. */
-  evidence: (Evidence & { round: number; stale: boolean })[];
+  evidence: (Evidence & { round: number; stale: boolean; /** It came in a bundle. */ elsewhere?: true })[];
   earlierRounds: Round[];
   comments: Comment[];
   decisions: Decision[];
