@@ -1,4 +1,6 @@
+import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
+import pLimit from 'p-limit';
 import { folderOf, kindOf, packageScripts } from '../../evidence/command.ts';
 import { type Run, runOn } from '../../evidence/run.ts';
 import { testFilesOf } from '../../evidence/targets.ts';
@@ -14,7 +16,11 @@ import { frozenTree, keepTrees } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Docket } from '../docket.ts';
 import { watchFiles } from './alterations.ts';
+import { narrowedForm } from './narrowing.ts';
 import { type Sighting, sightingOf, type TestFile } from './sighting.ts';
+
+/** Every finding is challenged at once, and each run takes a copy of the repository. */
+const fewAtOnce = pLimit(Math.max(2, Math.floor(availableParallelism() / 2)));
 
 export interface Trial extends Sighting {
   side: Side;
@@ -70,12 +76,10 @@ export async function tryTest(test: TestFile, side: Side, docket: Docket, again 
   const harness = await docket.harness();
   const hosts = allowedHosts(docket.session.policy, 'challenger');
   const where = `on the ${side} with ${displayPath(test.path)}`;
-  const files = check.targeted ? [test.path] : undefined;
-  const run = await runOn(
-    check,
-    { tree, where, asResult: side === 'result', files, again, watch },
-    { ...harness, hosts },
-  );
+  const targeted = narrowedForm(check, await packageScripts(change.trees[side], folderOf(check)), test.path);
+  const files = targeted ? [test.path] : undefined;
+  const request = { tree, where, asResult: side === 'result', files, again, watch };
+  const run = await fewAtOnce(() => runOn({ ...check, targeted }, request, { ...harness, hosts }));
   const sighting = sightingOf(run, test);
   return { ...sighting, side, run, altered, log: { evidence: run.evidence, lines: sighting.lines } };
 }
