@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { TaskAddress } from '../record/panel.ts';
@@ -24,7 +25,8 @@ export class Repositories implements vscode.Disposable {
   private readonly host: Host;
   private process: CoreProcess | undefined;
   private crashes = 0;
-  private settled: Promise<void> = Promise.resolve();
+  /** It starts a turn late, so that activation does not wait for a process to start. */
+  private settled: Promise<void> = setImmediate();
 
   constructor(assets: string, models: Models) {
     this.host = {

@@ -7,7 +7,10 @@ export function lead(shop: Shop) {
     const { ui } = shop;
     shop.write({ '.countersign/policy.json': '{ "commands": { "deny": ["make deploy"] } }' });
     await ui.run('Countersign: Show Effective Permissions');
-    await ui.panel.getByRole('row', { name: /make deploy.*policy\.json/ }).waitFor();
+    await ui.panel
+      .getByRole('listitem')
+      .filter({ hasText: /Denied.*make deploy.*policy\.json/ })
+      .waitFor();
     await ui.panel.getByLabel('Try a command').fill('ls && make deploy');
     await ui.press('Try');
     await ui.seeInPanel('Denied for the implementer');
