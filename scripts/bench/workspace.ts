@@ -1,4 +1,4 @@
-// npm run bench -- [--files N]... [--rounds N] [--keep FOLDER] [--no-install]. docs/benchmarks.md has the method.
+// node scripts/bench.mjs workspace [--files N]... [--rounds N] [--keep FOLDER] [--no-install]. docs/benchmarks.md has the method.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
@@ -10,7 +10,7 @@ import { git, npmCi, provideRepository } from './workspace/repository.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 const MEASURE = '--measure';
-const USAGE = 'Usage: npm run bench -- [--files N]... [--rounds N] [--keep FOLDER] [--no-install]';
+const USAGE = 'Usage: node scripts/bench.mjs workspace [--files N]... [--rounds N] [--keep FOLDER] [--no-install]';
 const FEWEST_FILES = 2000;
 
 function readOptions() {
