@@ -11,6 +11,8 @@ const SAMPLE_MS = 250;
 
 interface Run {
   seconds: number;
+  /** Of the command line's own process. Unlike wall time, it hardly depends on the machine's load. */
+  cpuSeconds: number;
   megabytes: number;
   task: Task;
 }
@@ -46,7 +48,7 @@ function kilobytesBelow(pid: number): Promise<number> {
 async function audit(root: string, folder: string): Promise<Run> {
   const home = mkdtempSync(join(folder, 'home-'));
   const [hook, peak] = [join(home, 'peak.cjs'), join(home, 'peak')];
-  const write = `require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
+  const write = `require('fs').writeFileSync(${JSON.stringify(peak)}, JSON.stringify(process.resourceUsage()))`;
   writeFileSync(hook, `process.on('exit', () => ${write});`);
   const env = { PATH: process.env.PATH, HOME: home, COUNTERSIGN_HOME: join(home, 'state') };
   let children = 0;
@@ -63,7 +65,8 @@ async function audit(root: string, folder: string): Promise<Run> {
   const seconds = (performance.now() - began) / 1000;
   const { error, ...task } = JSON.parse(output) as Task & { error?: { message: string } };
   if (error) throw new Error(error.message);
-  return { seconds, megabytes: ((Number(readFileSync(peak, 'utf8')) + children) * 1024) / 1e6, task };
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(peak, 'utf8')) as NodeJS.ResourceUsage;
+  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: ((maxRSS + children) * 1024) / 1e6, task };
 }
 
 async function benchmark(source: string, rounds: number, folder: string): Promise<void> {
@@ -75,13 +78,14 @@ async function benchmark(source: string, rounds: number, folder: string): Promis
   for (let round = 0; round < rounds; round++) for (const { root, runs } of sizes) runs.push(await audit(root, folder));
 
   const rows = sizes.map(({ runs }) => {
-    const { seconds, task } = runs.toSorted((a, b) => a.seconds - b.seconds)[(runs.length - 1) >> 1]!;
+    const { seconds, cpuSeconds, task } = runs.toSorted((a, b) => a.seconds - b.seconds)[(runs.length - 1) >> 1]!;
     const { files, languages } = task.audit!.map;
     return {
       files: files.length,
       'lines of source': languages.reduce((sum, { lines }) => sum + lines, 0),
       findings: task.findings.length,
       seconds: Number(seconds.toFixed(1)),
+      'CPU seconds': Number(cpuSeconds.toFixed(1)),
       'peak MB': Math.round(Math.max(...runs.map(({ megabytes }) => megabytes))),
     };
   });

@@ -39,6 +39,7 @@ function changesOf(audit: Audit, event: Event): Partial<Audit> | undefined {
         state: event.incomplete === null ? 'done' : 'failed',
         reason: event.incomplete,
         opened: event.inspected,
+        remark: event.remark,
         findings: [...findings, ...event.findings.map(({ id }) => id)],
       }));
     case 'planned':

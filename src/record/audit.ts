@@ -12,7 +12,7 @@ export const AuditOptions = z.object({
   team: z.int().min(1).max(16).default(3),
   explorers: Explorers.optional(),
   /** How long an agent's model may stay silent before its work is queued again. */
-  leaseSeconds: z.number().positive().max(86_400).default(300),
+  leaseSeconds: z.number().positive().max(86_400).default(600),
   /** Read everything, whatever an earlier audit read. */
   fresh: z.boolean().default(false),
 });
@@ -144,6 +144,8 @@ export interface Work extends Assignment {
   /** The files that its agent opened by itself, as the harness saw it. */
   opened: RepoPath[];
   findings: string[];
+  /** What its agent says it did not inspect, in its own words. */
+  remark?: string;
 }
 
 /** The agent that does a piece of work. */

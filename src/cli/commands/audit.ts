@@ -41,7 +41,7 @@ export function addAuditCommands(program: Command): void {
     .option('--approve-plan', "approve the specialists' plan unseen")
     .option('--team <number>', 'how many agents work at once (default: 3)', between(1, 16))
     .option('--explorers <number>', 'how many agents follow leads (default: 2)', between(0, 8))
-    .option('--lease <seconds>', 'how long a silent agent keeps its work (default: 300)', between(1, 86_400))
+    .option('--lease <seconds>', 'how long a silent agent keeps its work (default: 600)', between(1, 86_400))
     .option('--fresh', 'read everything, whatever an earlier audit read')
     .action((options: AuditOptions) => {
       const { goal, team, explorers, lease: leaseSeconds, fresh } = options;

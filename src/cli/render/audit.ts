@@ -2,7 +2,7 @@ import { groupBy } from '../../evidence/group-by.ts';
 import { agentOf, type Audit, type AuditPlan, type AuditReport } from '../../record/audit.ts';
 import { formatUsd } from '../../record/budget.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import type { Task } from '../../record/task.ts';
+import type { LensRun, Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { AuditedFile } from '../../supervisor/audit/plan.ts';
 import { indent, section, table } from './table.ts';
@@ -56,7 +56,7 @@ function mapText({ map }: Audit): string {
   ]);
 }
 
-function coverageText(report: AuditReport, { earlier, arbiter }: Audit): string {
+function coverageText(report: AuditReport, { earlier, arbiter }: Audit, runs: LensRun[]): string {
   const { files, covered, carried, exempt, gaps, lenses } = report;
   const parts = [
     `${covered} of ${count(files - exempt, 'file')} covered${arbiter ? '' : ', without a model'}`,
@@ -68,6 +68,7 @@ function coverageText(report: AuditReport, { earlier, arbiter }: Audit): string 
     table(lenses.map((one) => [one.lens, count(one.files, 'file')])),
     ...gaps.slice(0, MOST_GAPS).map(({ path, reason }) => `Gap: ${displayPath(path)}: ${reason}`),
     gaps.length > MOST_GAPS ? `And ${count(gaps.length - MOST_GAPS, 'more gap')}.` : '',
+    ...runs.map(({ id, remark }) => (remark ? `${id} says it did not inspect:\n${indent(remark)}` : '')),
   ]);
 }
 
@@ -121,7 +122,7 @@ export function auditText(task: Task): string {
   return [
     mapText(audit),
     audit.approved || audit.joined ? '' : planText(task),
-    audit.arbiter && !begun ? '' : coverageText(report, audit),
+    audit.arbiter && !begun ? '' : coverageText(report, audit, task.lenses),
     begun ? lanesText(report, audit) : '',
     costText(task, audit),
   ]

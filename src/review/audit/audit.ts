@@ -6,7 +6,7 @@ import type { Omission } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import { Severity } from '../../record/finding.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { count } from '../../record/text.ts';
+import { count, shorten } from '../../record/text.ts';
 import type { Docket } from '../docket.ts';
 import { recordLens } from '../findings.ts';
 import type { Means } from '../review.ts';
@@ -165,6 +165,8 @@ async function closeLenses(docket: Docket): Promise<void> {
     const unfinished = !planned || !joined || own !== undefined || gaps.length > 0;
     const incomplete = unfinished ? (own?.reason ?? 'The audit ended before its work did.') : null;
     const inspected = files.filter(({ lenses }) => lenses.includes(lens)).map(({ path }) => path);
-    await ledger.append({ type: 'lens-ended', lens, incomplete, inspected, gaps, findings: [] });
+    const remarks = work.flatMap((one) => (one.lens === lens && one.remark ? one.remark : []));
+    const remark = shorten(remarks.join('\n'), 4000) || undefined;
+    await ledger.append({ type: 'lens-ended', lens, incomplete, inspected, gaps, remark, findings: [] });
   }
 }

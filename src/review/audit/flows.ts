@@ -10,6 +10,15 @@ interface Position {
   unit: number | undefined;
 }
 
+/** The other end of a hand-off, with the fact that receives it if there is one. */
+interface Arrival {
+  at: Position;
+  via?: Fact;
+}
+
+/** A guarded way to a function must not hide an open one, and yet all the ways can be very many. */
+const MOST_WAYS = 4;
+
 const keyOf = ({ path, unit }: Position) => `${unit} ${path}`;
 
 function unitAt(file: MappedFile | undefined, line: number): number | undefined {
@@ -39,11 +48,8 @@ function sameRoute(a: string, b: string): boolean {
   return named && shared.every(([one, other]) => one === other || one === '*' || other === '*');
 }
 
-/**
- * The candidate paths from a source to a sink in another file, the shortest first. Sinks that the map knows to be
- * open count as facts. Each function with a source gets one path to each function with a sink of one kind.
- */
-export function joinFacts(posted: Fact[], map: CodeMap): Fact[][] {
+/** The board as a graph: from a position to the facts that data can reach there, and from a hand-off to its other ends. */
+function graphOf(posted: Fact[], map: CodeMap) {
   const known = [...map.values()].flatMap(({ path, sinks }) =>
     sinks.filter(({ open }) => open).map(({ line, danger }): Fact => ({ kind: 'sink', type: danger, path, line })),
   );
@@ -67,7 +73,7 @@ export function joinFacts(posted: Fact[], map: CodeMap): Fact[][] {
     return near.length || !via || via.type === 'call' ? near : all;
   }
 
-  function destinations(out: Fact): { at: Position; via?: Fact }[] {
+  function destinations(out: Fact): Arrival[] {
     const sameName = (name: string) => (out.type === 'route' ? sameRoute(out.name!, name) : out.name === name);
     if (out.type === 'call') {
       // An import may only pass on what it imports.
@@ -92,28 +98,48 @@ export function joinFacts(posted: Fact[], map: CodeMap): Fact[][] {
     return unknown.map((path) => ({ at: { path, unit: undefined } }));
   }
 
-  const followed = new Map<Fact, ReturnType<typeof destinations>>();
+  const followed = new Map<Fact, Arrival[]>();
+  return {
+    positionOf: (fact: Fact) => positions.get(fact)!,
+    sources: facts.filter(({ kind }) => kind === 'source'),
+    onward,
+    follow: (out: Fact) => followed.get(out) ?? followed.set(out, destinations(out)).get(out)!,
+  };
+}
+
+/**
+ * The candidate paths from a source to a sink in another file, the shortest first. Sinks that the map knows to be
+ * open count as facts. Sources of one function count as one, and so do its sinks of one kind.
+ */
+export function joinFacts(posted: Fact[], map: CodeMap): Fact[][] {
+  const { positionOf, sources, onward, follow } = graphOf(posted, map);
+  const placeOf = (fact: Fact) => `${positionOf(fact).unit ?? `line ${fact.line}`} ${fact.path}`;
   const flows = new Map<string, Fact[]>();
-  const placeOf = (fact: Fact) => `${positions.get(fact)!.unit ?? `line ${fact.line}`} ${fact.path}`;
-  for (const source of facts.filter(({ kind }) => kind === 'source')) {
-    const start = positions.get(source)!;
-    const seen = new Set([keyOf(start)]);
-    const queue: { at: Position; via?: Fact; trail: Fact[] }[] = [{ at: start, trail: [source] }];
+  for (const source of sources) {
+    const visits = new Map<string, number>();
+    const queue: (Arrival & { trail: Fact[] })[] = [{ at: positionOf(source), trail: [source] }];
     for (const { at, via, trail } of queue) {
-      for (const fact of onward(at, via)) {
+      for (const fact of onward(at, via).filter((one) => !trail.includes(one))) {
         const route = [...trail, fact];
-        if (fact.kind === 'sink') {
-          const key = `${placeOf(source)}\n${fact.type} ${placeOf(fact)}`;
-          if (!flows.has(key) && route.some(({ path }) => path !== source.path)) flows.set(key, route);
-          continue;
-        }
-        if (!followed.has(fact)) followed.set(fact, destinations(fact));
-        for (const next of followed.get(fact)!) {
-          if (seen.size < seen.add(keyOf(next.at)).size)
-            queue.push({ ...next, trail: next.via ? [...route, next.via] : route });
+        const key = route.map((one) => `${one.kind} ${one.type} ${one.name} ${placeOf(one)}`).with(0, placeOf(source));
+        const crosses = fact.kind === 'sink' && route.some(({ path }) => path !== source.path);
+        if (crosses && !flows.has(key.join('\n'))) flows.set(key.join('\n'), route);
+        for (const next of fact.kind === 'out' ? follow(fact) : []) {
+          const times = visits.get(keyOf(next.at)) ?? 0;
+          if (times === MOST_WAYS || (next.via && trail.includes(next.via))) continue;
+          visits.set(keyOf(next.at), times + 1);
+          queue.push({ ...next, trail: next.via ? [...route, next.via] : route });
         }
       }
     }
   }
-  return [...flows.values()].toSorted((a, b) => a.length - b.length);
+  // A worker's owner may post its message as a source. The path that shows who sent it says more.
+  const tailOf = (route: Fact[]) => JSON.stringify(route);
+  const all = [...flows.values()];
+  const tails = new Set(
+    all.flatMap((route) => route.flatMap(({ kind }, at) => (kind === 'in' ? tailOf(route.slice(at + 1)) : []))),
+  );
+  return all
+    .filter(([source, ...rest]) => source!.type !== 'message' || !tails.has(tailOf(rest)))
+    .toSorted((a, b) => a.length - b.length);
 }

@@ -51,6 +51,16 @@ test('ends at a cycle, and leaves a path within one file to its owner', () => {
   expect(join({}, ...cycle.toReversed())).toEqual(['a:1 a:2 b:1 b:3']);
 });
 
+test('keeps each way to one sink, and starts at the sender of a message where it is known', () => {
+  const workers = ['b:1 in queue x', 'b:1 source message', 'b:2 out queue z', 'c:1 in queue y', 'c:2 out queue z'];
+  const rest = [...workers, 'd:1 in queue z', 'd:2 sink shell'];
+  expect(join({}, 'a:1 source request', 'a:2 out queue x', 'a:3 out queue y', ...rest)).toEqual([
+    'a:1 a:2 b:1 b:2 d:1 d:2',
+    'a:1 a:3 c:1 c:2 d:1 d:2',
+  ]);
+  expect(join({}, ...rest)).toEqual(['b:1 b:2 d:1 d:2']);
+});
+
 test('gives every file one owner in shares of a bounded size', () => {
   const files = Array.from({ length: 500 }, (_, at) => `f${at}`);
   const map = new Map(files.map((path, at) => [path, { size: (at * 7919) % 30_000 }]));

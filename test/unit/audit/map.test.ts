@@ -40,6 +40,7 @@ test('finds entry points, and passes over their look-alikes', () => {
     "bus.subscribe('paid', send);",
     'store.subscribe(render);',
     'func main() {',
+    '@mock.patch("shop.send")',
   ];
   expect(entriesOf(lines).map(({ line, kind }) => `${line} ${kind}`)).toEqual([
     '1 route',

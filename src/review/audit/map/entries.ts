@@ -6,9 +6,9 @@ type Entry = MappedFile['entries'][number];
 const SHAPES: [Entry['kind'], RegExp][] = [
   [
     'route',
-    /\b(?:app|api|server|fastify|\w*[rR]out(?:er|es)|[re])\.(?:get|post|put|patch|delete|all|route)\(\s*['"`]\//i,
+    /\b(?:app|api|server|fastify|\w{0,30}rout(?:er|es)|[re])\.(?:get|post|put|patch|delete|all|route)\(\s*['"`]\//i,
   ],
-  ['route', /^\s*@[\w.]+\.(?:get|post|put|patch|delete|route|websocket)\(|^\s*(?:re_)?path\(\s*r?['"]/],
+  ['route', /^\s*@[\w.]+\.(?:get|post|put|patch|delete|route|websocket)\(\s*['"][/'"]|^\s*(?:re_)?path\(\s*r?['"]/],
   ['route', /^\s*@(?:(?:Get|Post|Put|Patch|Delete|Request)Mapping\b|(?:Get|Post|Put|Patch|Delete|All)\()/],
   [
     'route',

@@ -1,4 +1,5 @@
 import { groupBy } from '../../../evidence/group-by.ts';
+import { isTestPath } from '../../../evidence/test-files.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import { matcher } from '../../../policy/patterns.ts';
 import { type Audit, MappedFile, type MapSummary } from '../../../record/audit.ts';
@@ -88,7 +89,7 @@ export async function mapTree({ change, session }: Docket): Promise<Mapped> {
       const scanned = !binary && mode !== '120000' && size <= LARGEST_SCANNED;
       const [language, grammar] = scanned ? [languageName(path, text), languageOf(path, text)] : [null];
       const imports = grammar ? importsOf(path, grammar, text) : [];
-      const entries = language ? entriesOf(lines) : [];
+      const entries = language && !isTestPath(path) ? entriesOf(lines) : [];
       const mapped: MappedFile = { path, language, size, lines: lines.length, imports, entries, sinks: [], units: [] };
       files.push(mapped);
       if (!scanned) continue;

@@ -1,9 +1,10 @@
 import { groupBy } from '../../../evidence/group-by.ts';
 import type { MappedFile } from '../../../record/audit.ts';
 import { displayPath } from '../../../record/path.ts';
-import { count } from '../../../record/text.ts';
+import { count, nameSome, shorten } from '../../../record/text.ts';
 
 const MOST_ROWS = 300;
+const MOST_NAMES = 5;
 
 function kindsOf(label: string, kinds: string[]): string[] {
   const tallies = [...groupBy(kinds, (kind) => kind)].map(([kind, all]) => `${kind} ${all.length}`);
@@ -12,6 +13,8 @@ function kindsOf(label: string, kinds: string[]): string[] {
 
 function row(name: string, files: MappedFile[]): string {
   const lines = files.reduce((sum, file) => sum + file.lines, 0);
+  const units = name.endsWith('/') ? [] : files[0]!.units;
+  const names = units.filter((unit) => unit.name && !unit.name.includes('.')).map((unit) => shorten(unit.name, 40));
   const facts = [
     name.endsWith('/') ? `${count(files.length, 'file')}, ${count(lines, 'line')}` : count(lines, 'line'),
     ...kindsOf(
@@ -22,6 +25,7 @@ function row(name: string, files: MappedFile[]): string {
       'sinks',
       files.flatMap(({ sinks }) => sinks.map(({ danger }) => danger)),
     ),
+    ...(names.length ? [`defines ${nameSome(names, MOST_NAMES)}`] : []),
   ];
   return `${displayPath(name)} (${facts.join('; ')})`;
 }
