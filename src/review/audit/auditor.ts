@@ -48,11 +48,13 @@ export async function examine(work: Work, lane: Lane, model: Model, bench: Bench
     role,
     model,
     system: `# Lens: ${work.lens}\n# Lane: ${lane}\n\n${PROMPTS[lane]}\n${auditor}\n${own}`,
-    opening: [...lead, reader.context, await workText(work, audit, bench)].join('\n\n'),
+    opening: [...lead, reader.context, await workText(work, audit, bench), ...(allowance ? [allowance.text] : [])].join(
+      '\n\n',
+    ),
     tools: [
-      ...readingTools(reader).filter(({ name }) => name !== 'evidence' || reader.evidence.length),
+      ...readingTools(reader).filter(({ name }) => name !== 'evidence'),
       ...(lane === 'tracing' ? [] : [postTool(reader, map)]),
-      reportTool(reader, (latest) => (reported = latest), { steps: true }),
+      reportTool(reader, (latest) => (reported = latest), { audit: true }),
     ],
     closingTool: 'report',
     closesAlone: true,
@@ -75,7 +77,6 @@ export async function examine(work: Work, lane: Lane, model: Model, bench: Bench
     findings: reported?.findings ?? [],
     inspected: [...new Set(read)],
     gaps: [],
-    requests: reported?.requests,
     remark: shorten(reported?.notInspected.join('\n') ?? '', 2000) || undefined,
     incomplete: end.exit === 'finished' ? undefined : end.message,
   };

@@ -71,6 +71,7 @@ export async function explorersAllowance(work: Work, { plan }: Audit, session: S
   let warned = false;
   return {
     session: { ...session, meter },
+    text: `# Your share\nAt most ${meter.left('reviewer', 'toolCalls')} tool calls, the report included.`,
     isSpent: () => !meter.wholeSpent,
     warning(): string | undefined {
       if (warned || CAPPED.every((key) => meter.left('reviewer', key) >= share[key] * WARNING_AT)) return undefined;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { costOf, type Model } from '../../models/model.ts';
 import { checkPatterns, matcher } from '../../policy/patterns.ts';
 import { type AuditPlan, PlanEdit, type Proposal } from '../../record/audit.ts';
-import { type Budget, totalTokens } from '../../record/budget.ts';
+import { type Budget, totalTokens, type Usage } from '../../record/budget.ts';
 import { Failure } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { CHALLENGE_TURNS, conversation, ROW_CHARACTERS } from '../estimate.ts';
@@ -12,6 +12,7 @@ import { divide } from './shares.ts';
 export const EXPLORING_SHARE = 0.2;
 /** An owner posts its facts, looks something up, and reports. */
 const OWNER_TURNS = 3;
+const EXPLORER_TURNS = 8;
 
 export type Draft = Omit<AuditPlan, 'shares' | 'estimate' | 'toolCalls'>;
 
@@ -21,21 +22,25 @@ export interface Costs {
   prices: Record<'reviewer' | 'challenger', Model['price']>;
 }
 
-/** The explorers count with all that they may spend. */
+/** What is known beforehand: the two lanes. How many flows and findings follow, nobody can tell yet. */
 export function withEstimate(draft: Draft, { map, budget, prices: { reviewer, challenger } }: Costs): AuditPlan {
   const readings = divide(draft, map).map(({ files }) => {
     const mapped = files.map(({ path }) => map.get(path)!);
     const characters = mapped.reduce((sum, { size, lines }) => sum + size + (lines * ROW_CHARACTERS) / 2, 0);
     return conversation(characters, OWNER_TURNS);
   });
-  const share = draft.explorers ? draft.exploringShare : 0;
-  const challenge = conversation(0, CHALLENGE_TURNS);
+  const [exploration, challenge] = [conversation(0, EXPLORER_TURNS), conversation(0, CHALLENGE_TURNS)];
+  const total = (limit: number, reading: (usage: Usage) => number, exploring = reading(exploration)) =>
+    readings.reduce(
+      (sum, usage) => sum + reading(usage),
+      Math.min(limit * draft.exploringShare, draft.explorers * exploring),
+    );
   const estimate = {
-    tokens: Math.round(readings.reduce((sum, usage) => sum + totalTokens(usage), budget.tokens * share)),
-    usd: reviewer && readings.reduce((sum, usage) => sum + costOf(usage, reviewer), budget.usd * share),
+    tokens: Math.round(total(budget.tokens, totalTokens)),
+    usd: reviewer && total(budget.usd, (usage) => costOf(usage, reviewer)),
     perChallenge: { tokens: Math.round(totalTokens(challenge)), usd: challenger && costOf(challenge, challenger) },
   };
-  const toolCalls = Math.ceil(readings.length * OWNER_TURNS + budget.toolCalls * share);
+  const toolCalls = Math.ceil(total(budget.toolCalls, () => OWNER_TURNS, 2 * EXPLORER_TURNS));
   return { ...draft, shares: readings.length, estimate, toolCalls };
 }
 

@@ -46,12 +46,9 @@ const Report = z.object({
     .describe('Whatever matters to your review and you did not or could not inspect. May be empty.'),
 });
 
-const AuditReport = Report.extend({
+/** An audit has no diff to split and no logs, so it takes no requests. */
+const AuditReport = Report.omit({ requests: true }).extend({
   findings: z.array(Report.shape.findings.element.extend({ citations: z.array(Step) })),
-  requests: z
-    .array(LensRequest.extend({ kind: z.literal('evidence').catch('evidence') }))
-    .default([])
-    .describe('For the person: evidence that you need and no tool can give. Usually none.'),
 });
 
 export interface Reported {
@@ -63,13 +60,13 @@ export interface Reported {
 }
 
 /** `onReport` hears of each report, so that findings survive a lens that fails while mending its citations. */
-export function reportTool(reader: Reader, onReport: (reported: Reported) => void, { steps = false } = {}): Tool {
+export function reportTool(reader: Reader, onReport: (reported: Reported) => void, { audit = false } = {}): Tool {
   const sendBackCitations = sendBackOnce(MEND_CITATIONS);
   const sendBackBlind = sendBackOnce('This review would not count.');
   return defineTool({
     name: 'report',
     description: 'Give all your findings, which may be none, and end your review.',
-    input: steps ? AuditReport : Report,
+    input: audit ? AuditReport : Report,
     summary: () => '',
     async run(report, actor) {
       const findings: DraftFinding[] = [];
@@ -86,7 +83,8 @@ export function reportTool(reader: Reader, onReport: (reported: Reported) => voi
         quoted ||= verified.length > 0;
       }
       const blind = !quoted && !reader.opened.size;
-      const requests = report.requests.slice(0, 10).map(({ kind, text }) => ({ kind, text: shorten(text, 1000) }));
+      const asked = 'requests' in report ? (report.requests as LensRequest[]) : [];
+      const requests = asked.slice(0, 10).map(({ kind, text }) => ({ kind, text: shorten(text, 1000) }));
       onReport({ findings, requests, notInspected: report.notInspected, blind });
       sendBackCitations(faults);
       sendBackBlind(blind ? ['You have opened nothing. Read the code in its file, then report again.'] : []);

@@ -4,6 +4,8 @@ import { call, report } from '../../fixtures/messages-server.ts';
 import { SERVICE } from '../../fixtures/planted-service.ts';
 import { auditedService, filesOf, FLOW, HONEST, openingOf, RACE } from '../../fixtures/scripted-audit.ts';
 
+const byName = (a, b) => a.localeCompare(b);
+
 const owns = (request, path) => filesOf(request).includes(path);
 const eventsOf = async (supervisor, id) =>
   (await Array.fromAsync(supervisor.auditLog(id))).map((line) => JSON.parse(line).event);
@@ -35,7 +37,7 @@ test('stays within the admission limit when all agents retry at once', async () 
       const refused = flight.waves < 2;
       const held = wave.promise;
       if (refused && flight.now === 6) {
-        setTimeout(wave.resolve, 400);
+        setTimeout(() => wave.resolve(), 400);
         void held.then(() => ([flight.waves, wave] = [flight.waves + 1, Promise.withResolvers()]));
       }
       if (refused) await held;
@@ -128,14 +130,15 @@ test('resumes a killed audit from the command line without redoing finished work
   expect(
     started('coverage')
       .map(({ agent }) => agent)
-      .toSorted(),
+      .toSorted(byName),
   ).toEqual(['auth-crypto', 'data-flow', 'runtime', 'runtime']);
   expect((await supervisor.verify(id))[0].ok).toBe(true);
 });
 
 test('rereads only what changed and the flows through it', async () => {
   const { audit, server, write, started, lanes } = await auditedService();
-  const titles = ({ findings }) => findings.map(({ title, challenge }) => `${title} ${challenge?.outcome}`).toSorted();
+  const titles = ({ findings }) =>
+    findings.map(({ title, challenge }) => `${title} ${challenge?.outcome}`).toSorted(byName);
   const again = async (files, brief) => {
     server.requests.length = 0;
     write(files);

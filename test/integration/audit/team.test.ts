@@ -19,6 +19,8 @@ import {
   turns,
 } from '../../fixtures/scripted-audit.ts';
 
+const byName = (a, b) => a.localeCompare(b);
+
 const titled = (task, { title }) =>
   task.findings.find((one) => [one, ...one.duplicates].some((a) => a.title === title));
 
@@ -30,10 +32,10 @@ test('covers each file once, joins the flow across the queue, and tells the lane
   const task = await audit();
 
   const read = started('coverage').flatMap(filesOf);
-  expect(read.toSorted()).toEqual(
+  expect(read.toSorted(byName)).toEqual(
     Object.keys(SERVICE)
       .filter((path) => path !== 'README.md')
-      .toSorted(),
+      .toSorted(byName),
   );
   const files = new Map(coverageOf(task).map((file) => [file.path, file]));
   expect(files.get('src/http/orders.js')).toMatchObject({ owner: 'auth-crypto', gap: null });

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { joinFacts } from '../../../src/review/audit/flows.ts';
 import { divide } from '../../../src/review/audit/shares.ts';
 
+const byName = (a, b) => a.localeCompare(b);
+
 /** Each file's functions take ten lines each, in order. */
 function mapOf(files) {
   const entries = Object.entries(files).map(([path, { functions = [], ...more }]) => {
@@ -68,7 +70,7 @@ test('gives every file one owner in shares of a bounded size', () => {
   const shares = divide({ files, proposals: [every('wide', 2), every('narrow', 3)] }, map);
 
   const given = shares.flatMap((share) => share.files.map(({ path, lenses }) => [path, [share.lens, ...lenses]]));
-  expect(given.map(([path]) => path).toSorted()).toEqual(files.toSorted());
+  expect(given.map(([path]) => path).toSorted(byName)).toEqual(files.toSorted(byName));
   expect(Object.fromEntries(given)).toMatchObject({ f1: ['wide', 'wide'], f6: ['narrow', 'narrow', 'wide'] });
   const bytes = shares.map((share) => share.files.reduce((sum, { path }) => sum + map.get(path).size, 0));
   expect(Math.max(...bytes)).toBeLessThanOrEqual(60_000);
