@@ -57,6 +57,7 @@ type Offered = [action: TaskAction, label: string] | false;
 
 /** The ways to take up a task that did not get to the end. */
 function retries(task: Task): Offered[] {
+  if (task.bundle) return [task.files.length > 0 && ['recheck', 'Rerun the Checks Here']];
   if (task.kind === 'audit') return auditRetries(task);
   const fix = task.kind === 'fix';
   const changed = task.files.length > 0;
@@ -86,6 +87,7 @@ function offers(task: Task): Offered[] {
   const fix = task.kind === 'fix';
   const last = task.decisions.at(-1);
   const handOver: Offered = !fix &&
+    !task.bundle &&
     !task.cleanedUp &&
     task.findings.length + task.comments.length > 0 && ['sendBack', 'Send Back…'];
   const implementing = task.agents.some(({ role, exit }) => role === 'implementer' && exit === null);
@@ -94,7 +96,7 @@ function offers(task: Task): Offered[] {
       return [
         ['accept', fix ? 'Accept…' : 'Approve…'],
         ['reject', fix ? 'Reject' : 'Request Changes…'],
-        ['sendBack', 'Send Back…'],
+        !task.bundle && ['sendBack', 'Send Back…'],
         ...retries(task),
         fix && ['acceptToBranch', 'Accept to Branch…'],
       ];

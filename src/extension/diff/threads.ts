@@ -160,13 +160,14 @@ function takesReplies({ task, round }: Shown): boolean {
   return vscode.workspace.isTrusted && round === task && task.state === 'awaiting-decision';
 }
 
-function actionsOn({ kind }: Task, finding: Finding): string[] {
+function actionsOn({ kind, bundle }: Task, finding: Finding): string[] {
   const { decided, queued, status, challenge } = finding;
   return [
     decided?.decision !== 'confirmed' && '<confirm>',
     status === 'open' && '<dismiss>',
-    status === 'open' && (queued ? '<unmark>' : '<mark>'),
-    accountsOf(finding).some(({ model }) => model !== undefined) && '<ask>',
+    !bundle && status === 'open' && '<send>',
+    !bundle && status === 'open' && (queued ? '<unmark>' : '<mark>'),
+    !bundle && accountsOf(finding).some(({ model }) => model !== undefined) && '<ask>',
     kind === 'fix' && challenge?.reproduction?.holds === true && '<addTest>',
   ].filter((action) => action !== false);
 }

@@ -39,6 +39,7 @@ export function spending(task: Task): string {
 
 export function taskRow({ task, address, title, status, actions }: TaskView, nameRepository: boolean): Row {
   const facts = [
+    task.bundle && 'Bundle',
     task.replay && 'Replay',
     status.label,
     spending(task),
