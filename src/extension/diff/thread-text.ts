@@ -55,7 +55,9 @@ export async function findingComments(
   ];
   if (challenge) {
     const { outcome, reason, reproduction, citations } = challenge;
-    const shown = reproduction?.holds ? reproduction.runs.find(({ side }) => side === 'result')?.log : citations[0];
+    const log = reproduction?.holds ? reproduction.runs.find(({ side }) => side === 'result')?.log : undefined;
+    // The first line names the failure. What follows is a runner's timings and paths, which the panel has.
+    const shown = log?.lines ? { ...log, lines: { ...log.lines, end: log.lines.start } } : citations[0];
     const ran = reproduction ? `${strong('Its test:')} ${prose(reproduction.summary)}` : undefined;
     comments.push(said('challenger', outcome, prose(reason), ran, await quoting(shown)));
   }
