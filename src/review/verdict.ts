@@ -1,4 +1,5 @@
 import { auditReportOf } from '../record/audit-report.ts';
+import { madeElsewhere } from '../record/bundle.ts';
 import type { ChangedFile } from '../record/change.ts';
 import { awaitsChallenge, isStanding } from '../record/finding.ts';
 import { displayPath } from '../record/path.ts';
@@ -38,6 +39,11 @@ function* blocking({ report, findings }: TaskRecord): Generator<string> {
 }
 
 function* missing(task: TaskRecord): Generator<string> {
+  // A bundle can be forged, so it is never clear.
+  if (task.bundle) {
+    yield madeElsewhere(task.bundle);
+    return;
+  }
   if (task.state === 'interrupted') yield 'The task was interrupted.';
   if (task.problem) yield task.problem.message;
   const implementer = task.agents.find(({ role }) => role === 'implementer');
