@@ -51,7 +51,8 @@ export function judgeCall(
     if (access === 'write' && !paths.length) rulings.push(unclear('which file it changes'));
     return judged(tool, paths.join(', ') || title, judgeTool(policy, role, tool), ...rulings);
   };
-  switch (call.kind) {
+  // Codex calls a command that only reads a read.
+  switch (input.command && (call.kind === 'read' || call.kind === 'search') ? 'execute' : call.kind) {
     case 'execute': {
       const command = input.command ?? (commandInTitle ? title : undefined);
       if (!command) return judged('shell', title, judgeTool(policy, role, 'shell'), unclear('which command it runs'));
@@ -59,7 +60,7 @@ export function judgeCall(
     }
     case 'read':
     case 'search':
-      return onFiles(call.kind, 'read');
+      return onFiles(call.kind === 'search' ? 'search' : 'read', 'read');
     case 'edit':
     case 'move': {
       const whole = call.content?.some((part) => part.type === 'diff' && typeof part.oldText !== 'string');

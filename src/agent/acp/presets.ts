@@ -20,6 +20,8 @@ export interface Preset {
   howToLogIn: string;
   /** The mode in which it asks before it acts. */
   mode: string;
+  /** What it must be told beside its task. */
+  advice?: string;
   /** Settings of ours for its private home, given whether it has a login file. */
   setUp(hasLogin: boolean): { env?: Record<string, string>; files?: Record<string, string> };
   /** Its own extensions to a new session, given the dollars that are left. */
@@ -55,12 +57,14 @@ export const PRESETS: Record<AgentPreset, Preset> = {
     baseUrl: 'OPENAI_BASE_URL',
     howToLogIn: 'Log in with `codex login`, or set CODEX_API_KEY',
     mode: 'read-only',
+    advice: 'Your own sandbox cannot start inside the one around you, so run every command with escalated permissions.',
     setUp(hasLogin) {
-      const gateway = process.env.OPENAI_BASE_URL;
-      if (hasLogin) return {};
+      const gateway = !hasLogin && process.env.OPENAI_BASE_URL;
+      // It would fetch its plugins from hosts that are not its vendor's.
+      const config = `${gateway ? `openai_base_url = ${JSON.stringify(gateway)}\n` : ''}features.plugins = false\n`;
       return {
-        env: { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' },
-        files: { 'config.toml': gateway ? `openai_base_url = ${JSON.stringify(gateway)}\n` : '' },
+        env: hasLogin ? undefined : { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' },
+        files: { 'config.toml': config },
       };
     },
   },

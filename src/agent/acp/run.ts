@@ -83,7 +83,7 @@ async function supervise(
   const name = nameOf(agent);
   const spending = new Spending(actor);
   const activity = new Activity(actor, spending, (call) => judgeCall(call, actor, bench, preset?.commandInTitle));
-  const prompt = await session.redactor.text(`${instructions}\n${opening}`);
+  const prompt = await session.redactor.text([instructions, preset?.advice, opening].filter(Boolean).join('\n'));
   const [failed, ended] = [new AbortController(), new AbortController()];
   const over = AbortSignal.any([actor.signal, failed.signal, ended.signal]);
   session.meter.count(role, 'commands');
