@@ -61,7 +61,8 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
     } else if (stop === 'end' || !message.calls.length) {
       note('', `it did not call ${agent.closingTool}`);
       conversation.tell(
-        `Go on with a tool, or call ${agent.closingTool} if you are done.`,
+        `That reply called no tool, so nothing happened. Make a tool call now: ${agent.tools.map(({ name }) => name).join(', ')}. ` +
+          `Call ${agent.closingTool} only when your work is done.`,
         said && !message.calls.length ? message : undefined,
       );
     } else {
