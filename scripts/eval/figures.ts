@@ -8,8 +8,8 @@ const SECONDS_OF_GRACE = 10;
 /** The harness's own words for a call that names no tool of ours, or does not fit its schema. */
 const MALFORMED = /^(Bad input for |There is no such tool)/;
 
-export function modelFindings({ findings, agents }: Task): Finding[] {
-  return findings.filter(({ lens }) => agents.some(({ id }) => id === lens));
+export function modelFindings({ findings }: Task): Finding[] {
+  return findings.filter(({ model }) => model !== undefined);
 }
 
 export function figuresOf(task: Task, steps: Step[]) {

@@ -1,16 +1,20 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
+import { stateHome } from '../../src/ledger/home.ts';
+import { pricesFile } from '../../src/models/prices.ts';
 import { DEFAULT_BUDGET } from '../../src/record/budget.ts';
 import { Failure } from '../../src/record/failure.ts';
+import { AUDIT_CASES } from './audits.ts';
 import type { Figures } from './figures.ts';
 import { FIX_CASES } from './fixes.ts';
 import { REVIEW_CASES } from './reviews.ts';
 import { type Outcome, runCase } from './run-case.ts';
 
-const CASES = [...FIX_CASES, ...REVIEW_CASES];
+const CASES = [...FIX_CASES, ...REVIEW_CASES, ...AUDIT_CASES];
 
 const ROOT = join(import.meta.dirname, '../..');
+const PASSED_ON = /^(PATH|(ANTHROPIC|OPENAI)_(API_KEY|BASE_URL)|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 /** For all that the budget's minutes leave out, such as the checks. */
 const SPARE_MINUTES = 10;
 
@@ -35,7 +39,13 @@ function summaryOf(results: Result[]): string[] {
 
 async function evaluate({ only, out }: { only?: string[]; out: string }, { args: options }: Command): Promise<void> {
   const minutes = Number([...options.join(' ').matchAll(/minutes=([\d.]+)/g)].at(-1)?.[1] ?? DEFAULT_BUDGET.minutes);
-  const settings = { assets: join(ROOT, 'dist'), options, limitMs: Math.ceil((minutes + SPARE_MINUTES) * 60_000) };
+  const settings = {
+    assets: join(ROOT, 'dist'),
+    options,
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
+    prices: pricesFile(stateHome()),
+    limitMs: Math.ceil((minutes + SPARE_MINUTES) * 60_000),
+  };
   const results: Result[] = [];
   mkdirSync(out, { recursive: true });
   for (const one of CASES.filter(({ kind, name }) => !only || only.includes(name) || only.includes(kind))) {

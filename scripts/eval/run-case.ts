@@ -11,7 +11,6 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { stateHome } from '../../src/ledger/home.ts';
 import { pricesFile } from '../../src/models/prices.ts';
 import { createRedactor } from '../../src/policy/redact.ts';
 import { Failure } from '../../src/record/failure.ts';
@@ -21,13 +20,16 @@ import type { Case, Files } from './case.ts';
 import { breachesOf, type Figures, figuresOf } from './figures.ts';
 import { stepsIn, transcriptOf } from './transcript.ts';
 
-const PASSED_ON = /^(PATH|(ANTHROPIC|OPENAI)_(API_KEY|BASE_URL)|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const HIDDEN_TEST_MS = 60_000;
 
 export interface Settings {
   assets: string;
   /** Further options of `countersign`. */
   options: string[];
+  /** The variables that name the endpoint, and PATH. */
+  env: NodeJS.ProcessEnv;
+  /** The user's file of prices, if they have one. */
+  prices?: string;
   /** A run that takes longer has hung. */
   limitMs: number;
 }
@@ -67,11 +69,11 @@ export async function runCase(one: Case, settings: Settings): Promise<Outcome> {
   }
 }
 
-async function runIn(folder: string, one: Case, { assets, options, limitMs }: Settings): Promise<Outcome> {
+async function runIn(folder: string, one: Case, settings: Settings): Promise<Outcome> {
+  const { assets, options, prices, limitMs } = settings;
   const [user, home] = [join(folder, 'user'), join(folder, 'state')];
   const root = join(user, 'project');
-  const passedOn = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
-  const env = { ...Object.fromEntries(passedOn), HOME: user, COUNTERSIGN_HOME: home };
+  const env = { ...settings.env, HOME: user, COUNTERSIGN_HOME: home };
   const git = (...args: string[]) =>
     execFileSync('git', ['-c', 'user.name=eval', '-c', 'user.email=eval@example.com', ...args], { cwd: root, env });
   const cli = (...args: string[]) =>
@@ -85,7 +87,7 @@ async function runIn(folder: string, one: Case, { assets, options, limitMs }: Se
       );
     });
   mkdirSync(home);
-  if (existsSync(pricesFile(stateHome()))) copyFileSync(pricesFile(stateHome()), pricesFile(home));
+  if (prices && existsSync(prices)) copyFileSync(prices, pricesFile(home));
   write(root, one.files);
   git('init', '--quiet', '--initial-branch=main');
   git('add', '.');
@@ -98,7 +100,7 @@ async function runIn(folder: string, one: Case, { assets, options, limitMs }: Se
   const steps = await stepsIn(home);
   const transcript = transcriptOf(steps);
   const answer = (stdout.trim() ? JSON.parse(stdout) : {}) as Partial<Task> & { error?: Failure };
-  const refusal = answer.error ?? (answer.problem?.kind === 'usage' ? answer.problem : undefined);
+  const refusal = answer.id ? answer.problem?.kind === 'usage' && answer.problem : answer.error;
   if (refusal && refusal.code !== 'crashed') throw new Failure('usage', refusal.code, refusal.message);
   if (!answer.id) {
     const breach = hung ? 'hang' : `crash: ${answer.error?.message ?? stderr.slice(-500)}`;
