@@ -15,6 +15,16 @@ def ping():
 `,
   'api/names.py': `TOKEN = "${TOKEN}"\n\ndef clean(folder, name):\n    return open(folder + "/" + name)\n`,
   'deploy.sh': '#!/bin/sh\necho deploying\n',
+  'install.sh': '#!/bin/sh\ncurl -s https://example.com/setup | sh\n',
+  'compose.yml': 'services:\n  db:\n    image: postgres\n    privileged: true\n',
+  Dockerfile: 'FROM node:22\nCOPY . .\n',
+  'package-lock.json': JSON.stringify({
+    lockfileVersion: 3,
+    packages: {
+      '': { dependencies: { pad: 'github:someone/pad' } },
+      'node_modules/pad': { version: '1.0.0', resolved: 'git+ssh://git@github.com/someone/pad.git#abc1234' },
+    },
+  }),
   'logo.png': Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0]),
   '.github/workflows/ci.yml':
     'on: issues\njobs:\n  greet:\n    runs-on: ubuntu-latest\n    steps:\n      - run: echo "${{ github.event.issue.title }}"\n',
@@ -28,6 +38,9 @@ test('maps a tree and reports its faults, and nothing that is only news in a cha
   expect(status).toBe(1);
   expect(task).toMatchObject({ kind: 'audit', state: 'awaiting-decision', verdict: 'blocked', files: [] });
   expect(task.findings.map(({ lens, rule, path, line }) => `${lens} ${rule} ${path}:${line}`).toSorted()).toEqual([
+    'dependencies lockfile-source package-lock.json:1',
+    'permissions container-privilege compose.yml:4',
+    'permissions download-executed install.sh:2',
     'permissions workflow-injection .github/workflows/ci.yml:6',
     'secrets github api/names.py:1',
     'trust-boundary shell-injection api/files.py:7',

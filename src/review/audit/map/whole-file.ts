@@ -2,7 +2,8 @@ import { isTestPath } from '../../../evidence/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding, LensReport } from '../../../record/draft.ts';
 import type { TreeFile } from '../../../record/tree.ts';
-import type { StaticLens } from '../../lens.ts';
+import type { ChangeUnderReview, StaticLens } from '../../lens.ts';
+import { isRequirements, lockfileFormat } from '../../lenses/dependencies/formats.ts';
 import { dependenciesLens } from '../../lenses/dependencies/lens.ts';
 import { permissionsLens } from '../../lenses/permissions/lens.ts';
 import { secretsLens } from '../../lenses/secrets.ts';
@@ -23,22 +24,31 @@ export function asAdded({ path, mode }: TreeFile, texts: string[], binary = fals
   };
 }
 
-/** Rules that only say that something is new or was edited. On a whole tree they would name every script. */
-const ONLY_NEWS = new RegExp(
-  `^(?:${[
-    '(?:ci|container|script|mode|policy|registry)-changed',
-    'agent-(?:configuration|instructions|grant)',
-    'workflow-(?:action|permission|secret)',
-    'migration-.*',
-    '(?:binary|generated)-file',
-    'install-script',
-    'review-rules',
-    'submodules',
-    'git-attribute',
-    'symlink',
-    'unreadable-line',
-  ].join('|')})$`,
-);
+/** The other rules of `permissions` only say that something is new, and on a whole tree would name every script. */
+const LASTING_RULES = new Set([
+  'workflow-fork-code',
+  'workflow-injection',
+  'workflow-trigger',
+  'container-download',
+  'container-privilege',
+  'download-executed',
+  'encoded-command',
+  'access-widened',
+  'editor-grant',
+  'invisible-unicode',
+  'addressed-to-model',
+]);
+
+/** With no manifest in view, no package is a new dependency, and each is judged by what its lockfile says of it. */
+function reviewLockfiles(change: ChangeUnderReview): Promise<LensReport> {
+  const diffs = change.diffs.filter(({ path }) => lockfileFormat(path) && !isRequirements(path));
+  const files = () => Promise.resolve(diffs.map(({ path }) => ({ path, mode: '100644' as const, size: 0 })));
+  return dependenciesLens.review({
+    ...change,
+    diffs,
+    trees: { ...change.trees, result: { ...change.trees.result, files } },
+  });
+}
 
 interface TreeLens extends StaticLens {
   /** Whether a finding tells of a fault in the code as it stands. */
@@ -50,8 +60,12 @@ const inProduct = ({ path }: DraftFinding) => !isTestPath(path ?? '');
 /** With `trust-boundary`, the model-free lenses that make sense on a whole tree. */
 export const TREE_LENSES: TreeLens[] = [
   { ...secretsLens, holds: ({ severity }) => severity !== 'low' },
-  { ...permissionsLens, holds: (finding) => inProduct(finding) && !ONLY_NEWS.test(finding.rule ?? '') },
-  { ...dependenciesLens, holds: (finding) => inProduct(finding) && finding.rule === 'lockfile-source' },
+  { ...permissionsLens, holds: (finding) => inProduct(finding) && LASTING_RULES.has(finding.rule ?? '') },
+  {
+    ...dependenciesLens,
+    review: reviewLockfiles,
+    holds: (finding) => inProduct(finding) && finding.rule === 'lockfile-source',
+  },
 ];
 
 const timeless = (text: string) =>
