@@ -10,6 +10,7 @@ import { addReadCommands } from './commands/read.ts';
 import { addSetUpCommands } from './commands/set-up.ts';
 import { addStartCommands } from './commands/start.ts';
 import { addSteerCommands } from './commands/steer.ts';
+import { addTravelCommands } from './commands/travel.ts';
 import { EXIT } from './exit-status.ts';
 import { adviceFor } from './render/advice.ts';
 import { answer, tell, wantsJson } from './terminal.ts';
@@ -38,6 +39,7 @@ function program(): Command {
     addDecideCommands,
     addFollowUpCommands,
     addSteerCommands,
+    addTravelCommands,
     addPolicyCommands,
     addModelCommands,
     addSetUpCommands,

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { stripVTControlCharacters } from 'node:util';
+import { inert } from '../policy/inert.ts';
 
 /** Read from the arguments themselves, because even a usage error must come out as JSON. */
 export function wantsJson(): boolean {
@@ -9,11 +9,6 @@ export function wantsJson(): boolean {
 
 export function personIsThere(): boolean {
   return process.stdin.isTTY === true && process.stderr.isTTY === true;
-}
-
-/** Text from a model, a log or a repository stays text: it cannot move the cursor or reorder a line. */
-export function inert(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
 }
 
 /** The command's result, on stdout. */

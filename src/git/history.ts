@@ -22,8 +22,14 @@ export async function findCommit(root: string, revision: string): Promise<string
 export async function mergeBase(root: string, one: string, other: string): Promise<string> {
   const base = (await askGit(root, ['merge-base', one, other])).trim();
   if (base) return base;
-  const message = `${one.slice(0, 12)} and ${other.slice(0, 12)} have no common ancestor here. In a shallow clone, run "git fetch --unshallow"; otherwise choose another base.`;
-  throw new Failure('usage', 'no-merge-base', message);
+  const message = `${one.slice(0, 12)} and ${other.slice(0, 12)} have no common ancestor here.`;
+  throw new Failure('usage', 'no-merge-base', `${message} ${(await shallowAdvice(root)) ?? 'Choose another base.'}`);
+}
+
+/** What to do about a commit that is missing, if that is because the clone is shallow. */
+export async function shallowAdvice(root: string): Promise<string | undefined> {
+  if ((await askGit(root, ['rev-parse', '--is-shallow-repository'])).trim() !== 'true') return undefined;
+  return 'This is a shallow clone. Fetch the base branch with "git fetch --unshallow origin BRANCH:refs/remotes/origin/BRANCH", or in GitHub Actions give actions/checkout "fetch-depth: 0".';
 }
 
 /**

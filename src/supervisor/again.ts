@@ -17,8 +17,9 @@ import { type Started, startRound } from './round/run.ts';
 import { replayActOf } from './sample.ts';
 import { packParcel, sentBack, testOf, treeWithTests } from './send-back.ts';
 import { parseBrief, todaysTrees } from './start.ts';
-import { requireState, requireTrees, requireUnmasked } from './states.ts';
+import { requireMadeHere, requireState, requireTrees, requireUnmasked } from './states.ts';
 import { startFixFrom, type TakeOver } from './take-over.ts';
+import { startRerun } from './travel/rerun.ts';
 
 export type Again = (
   | { origin: 'redo' | 'recheck' | 'merged' }
@@ -45,6 +46,8 @@ export async function startAgain(desk: Desk, id: string, how: Again): Promise<St
   requireTrust(desk);
   const ledger = await desk.tasks.find(id);
   const { origin } = how;
+  if (origin === 'recheck' && (await ledger.task()).bundle) return startRerun(desk, id);
+  requireMadeHere(await ledger.task());
   if (how.origin === 'send-back' && (await ledger.task()).kind !== 'fix') {
     const parent = await desk.tasks.read(ledger);
     requireState(parent, 'sent back', ['awaiting-decision', 'accepted', 'rejected']);

@@ -27,6 +27,7 @@ function summed(records: LensRecord[]): LensRecord[] {
 
 /** A finding counts once, however many rounds or tasks it was carried through. */
 function recordsOf(task: TaskRecord): LensRecord[] {
+  if (task.bundle) return [];
   const latest = new Map([...task.earlierRounds, task].flatMap(({ findings }) => findings).map((one) => [one.id, one]));
   const own = [...latest.values()].filter(
     ({ round, decided }) => !(task.parent && round === 1) && !decided?.carriedFrom,

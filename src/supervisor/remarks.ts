@@ -62,7 +62,9 @@ export async function decideFinding(
       finding: findingOf(task, findingId).id,
       decided: { decision, reason, by },
     }));
-    await rememberDecision(desk.workspace, ledger.id, findingOf(await ledger.task(), findingId));
+    const task = await ledger.task();
+    // A bundle could pass a harmless text off under the fingerprint of a real fault.
+    if (!task.bundle) await rememberDecision(desk.workspace, ledger.id, findingOf(task, findingId));
     await updateLensRecords(desk, ledger);
   });
 }

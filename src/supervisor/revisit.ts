@@ -15,10 +15,11 @@ import { type PreparedRound, prepareRound } from './round/prepare.ts';
 import { contextOf, launch, type Started } from './round/run.ts';
 import { replayActOf } from './sample.ts';
 import { parseBrief } from './start.ts';
-import { requireState, requireTrees, requireUnmasked } from './states.ts';
+import { requireMadeHere, requireState, requireTrees, requireUnmasked } from './states.ts';
 
 /** The latest round's trees and rules, for more work on that same round. */
 function prepareAgain(desk: Desk, task: Task, budget?: Partial<Budget>): Promise<PreparedRound> {
+  requireMadeHere(task);
   requireTrees(task);
   const { parent, leftOut } = task;
   return prepareRound(desk, {

@@ -28,6 +28,12 @@ export function requireTrees({ id, cleanedUp }: Task): void {
     throw new Failure('refused', 'cleaned-up', `Clean-up has freed the change of task ${id}. Start a new task.`);
 }
 
+/** Nothing that came in a bundle is put to an agent, and its trees are too partial to work on. */
+export function requireMadeHere({ id, bundle }: Pick<Task, 'id' | 'bundle'>): void {
+  if (bundle)
+    throw new Failure('refused', 'from-bundle', `Task ${id} is from a bundle. Rerun it, and go on from the rerun.`);
+}
+
 export function requireUnmasked({ id }: Task, commands: string[]): void {
   if (commands.some(containsMask))
     throw new Failure(

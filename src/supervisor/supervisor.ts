@@ -9,6 +9,7 @@ import { redactData } from '../policy/redact-data.ts';
 import type { PlanEdit } from '../record/audit.ts';
 import type { BriefInput } from '../record/brief.ts';
 import type { Budget } from '../record/budget.ts';
+import type { ExportFormat } from '../record/bundle.ts';
 import type { FileDiff, TreeId } from '../record/change.ts';
 import type { EvidencePage } from '../record/evidence.ts';
 import { Failure } from '../record/failure.ts';
@@ -45,6 +46,9 @@ import type { Started } from './round/run.ts';
 import { foreseeReview, type ReviewOutlook, startFix, startReview } from './start.ts';
 import { treesOf, type WhichDiff } from './states.ts';
 import { Tasks } from './tasks.ts';
+import { exportTask, type PackOptions } from './travel/export.ts';
+import { openBundle } from './travel/open.ts';
+import { startRerun } from './travel/rerun.ts';
 import { watchTasks } from './watch.ts';
 
 export type { Again, Host, Started };
@@ -259,6 +263,21 @@ export class Supervisor {
 
   markIncident(id: string, reason: string): Promise<Task> {
     return decisions.markIncident(this.desk, id, reason);
+  }
+
+  // To and from other machines.
+
+  export(id: string, format: ExportFormat, options: PackOptions = {}): Promise<string> {
+    return exportTask(this.desk, id, format, options);
+  }
+
+  openBundle(file: string): Promise<Task> {
+    return openBundle(this.desk, file);
+  }
+
+  /** Starts a new review of an opened bundle's change. Rechecking the bundle's task does the same. */
+  rerun(id: string, checks?: string[]): Promise<Started> {
+    return this.track(startRerun(this.desk, id, checks));
   }
 
   // Rules and records.

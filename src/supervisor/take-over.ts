@@ -22,6 +22,7 @@ export interface TakeOver extends SendBack {
 export async function startFixFrom(desk: Desk, source: Ledger, parent: Task, how: TakeOver): Promise<Started> {
   const { workspace } = desk;
   const trees = { baseTree: parent.baseTree!, resultTree: parent.resultTree! };
+  const rules = parent.parent?.baseTree ?? trees.baseTree;
   const audited = parent.kind === 'audit';
   const parcel = await packParcel(workspace, parent, { ...how, addTests: audited || how.addTests });
   const { scope } = parent.brief;
@@ -42,12 +43,14 @@ export async function startFixFrom(desk: Desk, source: Ledger, parent: Task, how
     brief,
     implement: true,
     notes: [parcel.text],
-    parent: { task: parent.id, baseTree: trees.baseTree },
+    parent: { task: parent.id, baseTree: rules },
     trees: async () => ({ baseTree: trees.resultTree, resultTree, leftOut: parent.leftOut }),
   };
   return startTask(desk, 'fix', request, async (ledger, by) => {
     const cited = parent.evidence.filter(({ id }) => parcel.findings.some(({ evidence }) => evidence.includes(id)));
-    await keepTrees(workspace, ledger.id, [...new Set([...Object.values(trees), ...cited.map(({ tree }) => tree)])]);
+    await keepTrees(workspace, ledger.id, [
+      ...new Set([rules, ...Object.values(trees), ...cited.map(({ tree }) => tree)]),
+    ]);
     await ledger.append({ type: 'taken-over', ...trees });
     const ids = new Map<string, string>();
     for (const { id, blob, ...draft } of cited) {

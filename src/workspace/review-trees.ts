@@ -1,6 +1,14 @@
 import { join } from 'node:path';
 import { listFiles } from '../git/checkout.ts';
-import { changesSince, filteredId, filteredIds, findCommit, mergeBase, withCheckedOut } from '../git/history.ts';
+import {
+  changesSince,
+  filteredId,
+  filteredIds,
+  findCommit,
+  mergeBase,
+  shallowAdvice,
+  withCheckedOut,
+} from '../git/history.ts';
 import { GITLINK, SYMLINK, type Entry, type EntryChange } from '../git/raw-diff.ts';
 import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
@@ -54,8 +62,8 @@ export async function reviewTrees(
 async function commitOf(ws: Workspace, revision: string | undefined): Promise<string | undefined> {
   const commit = await findCommit(ws.root, revision ?? 'HEAD');
   if (commit !== undefined || (revision ?? 'HEAD') === 'HEAD') return commit;
-  const message = `There is no commit "${revision}" in this repository. Check the name, or fetch it first.`;
-  throw new Failure('usage', 'bad-revision', message);
+  const advice = (await shallowAdvice(ws.root)) ?? 'Check the name, or fetch it first.';
+  throw new Failure('usage', 'bad-revision', `There is no commit "${revision}" in this repository. ${advice}`);
 }
 
 async function finish({ ws, today, base, result, leftOut }: Derivation, start: TreeId) {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { inert } from '../../policy/inert.ts';
 import { formatUsd } from '../../record/budget.ts';
 import { count, shorten } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
@@ -7,7 +8,7 @@ import { withSupervisor } from '../host.ts';
 import { maskedFile, maskedPatch } from '../render/masked-diff.ts';
 import { table } from '../render/table.ts';
 import { labelsOf, renderTask } from '../render/task.ts';
-import { answer, inert, tell, wantsJson } from '../terminal.ts';
+import { answer, tell, wantsJson } from '../terminal.ts';
 
 const EVIDENCE_LINES = 2000;
 
@@ -38,6 +39,7 @@ async function show(
     count: EVIDENCE_LINES,
   });
   const stored = task.evidence.find((one) => one.id === evidence);
+  if (stored?.elsewhere) tell(`${evidence} was made elsewhere, and came in a bundle.`);
   if (stored?.stale) tell(`${evidence} is stale: it was made for another tree than the task's latest.`);
   answer({ ...stored, ...page }, page.lines.join('\n'));
   const next = page.firstLine + page.lines.length;

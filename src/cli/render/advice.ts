@@ -6,6 +6,8 @@ import { ConsentNeeded } from '../../supervisor/rules.ts';
 
 const ADVICE = new Map([
   ['unknown-task', 'countersign list shows them.'],
+  ['bundle-secret', 'To send it all the same, add --include-secrets'],
+  ['bundle-hidden', 'To send it all the same, add --include-hidden'],
   ['needs-override', 'Add --override "REASON", or dismiss a finding with countersign dismiss.'],
 ]);
 
@@ -37,6 +39,7 @@ export function nextSteps(task: Task): string[] {
   if (state === 'accepted') return last && 'written' in last && last.written ? [`rollback ${id}`] : [];
   if (state === 'rejected') return task.cleanedUp ? [] : [`reopen ${id}`];
   if (state === 'rolled-back') return [`accept ${id}`];
+  if (task.bundle) return task.files.length ? [`diff ${id}`, `rerun ${id}`] : [];
   const brokeOff = state === 'interrupted' || problem !== null;
   const retriable = task.lenses.some(({ status }) => status === 'incomplete') || task.findings.some(awaitsChallenge);
   const weighty = task.findings.filter((finding) => isStanding(finding) && isWorse(finding.severity, 'low'));

@@ -108,6 +108,7 @@ async function renderCitation(
   const labels = [
     evidence.kind === 'code' && evidence.side === 'base' && 'before the change',
     evidence.kind === 'attestation' && `on the word of ${evidence.by}`,
+    evidence.elsewhere && 'made elsewhere',
     evidence.stale && `stale: from round ${evidence.round}`,
   ].filter(Boolean);
   return [

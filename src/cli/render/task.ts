@@ -22,6 +22,7 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
   for (const finding of standing) findings.push(await renderFinding(supervisor, task, finding, records));
   return [
     header(task),
+    bundleText(task),
     section(
       'Waiting for you',
       task.questions.map(({ asker, action, rule }) => `${asker}: ${action}\n${indent(rule)}`),
@@ -58,6 +59,15 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
     .join('\n\n');
 }
 
+function bundleText({ bundle }: Task): string {
+  if (!bundle) return '';
+  const { task, exportedBy, exportedAt, reasons } = bundle;
+  return section("From a bundle, on its sender's word", [
+    `Task ${task}, exported by ${exportedBy} at ${exportedAt}.`,
+    ...reasons.map((reason) => `- ${reason}`),
+  ]);
+}
+
 export function effectsText({ effects }: Task): string {
   return section(
     'Restoring files does not undo',
@@ -67,8 +77,9 @@ export function effectsText({ effects }: Task): string {
   );
 }
 
-export function labelsOf({ replay, sandbox, incident }: Task): string[] {
+export function labelsOf({ replay, sandbox, incident, bundle }: Task): string[] {
   return [
+    ...(bundle ? ['Made elsewhere'] : []),
     ...(replay ? ['Replay'] : []),
     ...(sandbox?.sandboxed === false ? ['Not sandboxed'] : []),
     ...(incident ? ['Incident'] : []),

@@ -36,6 +36,8 @@ export interface RoundRequest {
   implement: boolean;
   /** What the implementer should know of earlier rounds. */
   notes?: string[];
+  /** What the person should know of this one. */
+  notices?: string[];
   replay?: ReplayAct;
   parent?: Parent | null;
   trees(): Promise<RoundTrees>;

@@ -121,6 +121,7 @@ function problemOf(error: unknown): Problem {
 
 /** Whatever the implementer leaves is frozen and reviewed, however it ended. Gives back the first thing that went wrong. */
 async function runStages(context: RoundContext, round: PreparedRound): Promise<Failure | undefined> {
+  for (const text of round.notices ?? []) await notice(context.session, text);
   const altered = alteredChecks(round.policy);
   if (altered) {
     const text = `This tree's policy drops or alters checks that ${altered.name} has: ${altered.ids.join(', ')}.`;

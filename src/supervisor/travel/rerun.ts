@@ -1,0 +1,63 @@
+import { treeChanges } from '../../git/tree-objects.ts';
+import { Failure } from '../../record/failure.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+import { nameSome, shorten } from '../../record/text.ts';
+import { snapshot } from '../../workspace/snapshot.ts';
+import { fileFinder, keepTrees, overlayTree } from '../../workspace/trees.ts';
+import { type Desk, requireTrust } from '../host.ts';
+import type { Started } from '../round/run.ts';
+import { parseBrief, startTask } from '../start.ts';
+import { requireState, requireTrees } from '../states.ts';
+
+const RULES = /^\.countersign\//i;
+
+/**
+ * Reviews a bundle's change anew, laid over today's checkout, with the checks and the model-free lenses. The policy and
+ * the checks come from the checkout as it is: a bundle supplies both sides of its change, so not even its base is trusted.
+ */
+export async function startRerun(desk: Desk, id: string, checks: string[] = []): Promise<Started> {
+  requireTrust(desk);
+  const { workspace, tasks } = desk;
+  const opened = await tasks.read(await tasks.find(id));
+  const source = opened.bundle;
+  if (!source)
+    throw new Failure('usage', 'not-a-bundle', `Task ${opened.id} is not from a bundle. Recheck it instead.`);
+  requireState(opened, 'rerun', ['awaiting-decision', 'accepted', 'rejected']);
+  requireTrees(opened);
+  if (!opened.files.length)
+    throw new Failure('refused', 'no-change', `The bundle in task ${opened.id} holds no change. Start an audit here.`);
+
+  const today = await snapshot(workspace);
+  const changes = await treeChanges(workspace.store, opened.baseTree!, opened.resultTree!);
+  const find = fileFinder(workspace, today.tree);
+  const replaced: RepoPath[] = [];
+  for (const { path, before, after } of changes) {
+    const here = (await find(path))?.oid;
+    if (here !== before?.oid && here !== after?.oid) replaced.push(path);
+    if (RULES.test(path) && here !== before?.oid && here === after?.oid) {
+      const message = `Your checkout holds this change's edit of ${displayPath(path)}, so the change would set its own rules. Check out its base, then rerun.`;
+      throw new Failure('refused', 'own-rules', message);
+    }
+  }
+  const paths = changes.map(({ path }) => path);
+  const code = paths.filter((path) => !RULES.test(path));
+  const baseTree = await overlayTree(workspace, today.tree, opened.baseTree!, code);
+  const resultTree = await overlayTree(workspace, today.tree, opened.resultTree!, paths);
+  const notices = [
+    baseTree === source.baseTree && resultTree === source.resultTree
+      ? "These are byte for byte the trees that the bundle's evidence was made on."
+      : "Your checkout differs from the sender's outside the change, so the results may differ too.",
+    ...(replaced.length
+      ? [`The checks ran on the bundle's version, not yours, of ${nameSome(replaced.map(displayPath))}.`]
+      : []),
+  ];
+  const request = {
+    origin: 'start' as const,
+    brief: parseBrief({ goal: `Rerun of ${opened.id}: ${shorten(opened.brief.goal, 2000)}`, checks, noModel: true }),
+    implement: false,
+    parent: { task: opened.id, baseTree: today.tree },
+    notices,
+    trees: async () => ({ baseTree, resultTree, leftOut: today.leftOut }),
+  };
+  return startTask(desk, 'review', request, (ledger) => keepTrees(workspace, ledger.id, [today.tree]));
+}

@@ -1,0 +1,122 @@
+import { existsSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sha256 } from '../../../src/supervisor/travel/bundle-file.ts';
+import { finish } from '../../fixtures/messages-server.ts';
+import { CALCULATOR, FIX, FIXED, policyFile, PROVING_TEST, supervised } from '../../fixtures/project.ts';
+import { reproduce, underReview, upheld } from '../../fixtures/review.ts';
+import { diskState } from '../../fixtures/workspace.ts';
+
+/** Another machine: its own clone and state folder. */
+async function receiver(files) {
+  const there = await supervised(files);
+  const file = join(there.folder, 'sent.countersign');
+  const receive = (text) => {
+    writeFileSync(file, text);
+    return there.supervisor.openBundle(file);
+  };
+  return { ...there, file, receive };
+}
+
+/** What someone who knows the format can do: edit a bundle, and hash it anew. */
+function forged(text, edit) {
+  const bundle = JSON.parse(text);
+  edit(bundle.content);
+  return JSON.stringify({ ...bundle, sha256: sha256(JSON.stringify(bundle.content)) });
+}
+
+test('a reviewer elsewhere sees the same findings, evidence, diff and comments, and nothing runs', async () => {
+  const { review, supervisor, textOf } = await underReview({ challenger: [reproduce(), upheld] });
+  const { id } = await review({ noChecks: false });
+  await supervisor.comment(id, 'Is this so?', { finding: 'f1' });
+  const sent = await supervisor.decideFinding(id, 'f1', 'confirmed', 'It is.');
+  const there = await receiver({ 'src/add.js': FIXED });
+  const before = diskState(there.root, []);
+
+  const opened = await there.receive(await supervisor.export(id, 'bundle'));
+  expect(opened).toMatchObject({ kind: 'review', state: 'awaiting-decision', verdict: 'blocked', checks: [] });
+  expect(opened.findings).toEqual(sent.findings);
+  expect(opened.findings[0].grade).toBe('reproduced');
+  expect(opened.report).toEqual(sent.report);
+  expect(opened.lenses.map(({ status }) => status)).toEqual(sent.lenses.map(({ status }) => status));
+  expect(opened.comments).toMatchObject([{ by: sent.owner, text: 'Is this so?', finding: 'f1' }]);
+  expect(await there.supervisor.diff(opened.id)).toEqual(await supervisor.diff(id));
+  for (const evidence of opened.evidence) {
+    expect(evidence.elsewhere).toBe(true);
+    expect((await there.supervisor.evidence(opened.id, evidence.id)).lines.join('\n')).toBe(
+      await textOf(id, evidence.id),
+    );
+  }
+  expect((await there.cli(['show', opened.id])).stdout).toMatch(/src\/add.js 2 \(made elsewhere\)[^]*rerun/);
+  expect(await there.supervisor.verify()).toMatchObject([{ ok: true }]);
+
+  for (const act of [
+    () => there.supervisor.again(opened.id, { origin: 'send-back', findings: ['f1'] }),
+    () => there.supervisor.retry(opened.id, ['correctness']),
+    () => there.supervisor.askLens(opened.id, 'f1', 'Why?'),
+  ])
+    await expect(act()).rejects.toMatchObject({ code: 'from-bundle' });
+  await there.supervisor.accept(opened.id, { override: 'Approved.' });
+  expect(diskState(there.root, [])).toEqual(before);
+  expect(there.server.requests).toEqual([]);
+  expect(await there.supervisor.lensRecords()).toEqual([]);
+});
+
+test("a bundle is never clear, and one action reruns the checks by the receiver's own rules", async () => {
+  const implementer = [FIX, PROVING_TEST, finish('A claim of mine.')];
+  const { fix, supervisor } = await supervised({ 'other.txt': 'Not part of the change.\n' }, { implementer });
+  const sent = await fix({ noChecks: false });
+  const text = await supervisor.export(sent.id, 'bundle');
+  expect(JSON.parse(text).content.files.map(({ path }) => path)).toEqual(['src/add.js', 'test/sum.test.js']);
+  expect(text).not.toMatch(/A claim of mine|other\.txt/);
+
+  const there = await receiver({ 'other.txt': 'Not part of the change.\n' });
+  const opened = await there.receive(text);
+  expect([sent.verdict, opened.verdict]).toEqual(['clear', 'incomplete']);
+  const rerun = await (await there.supervisor.again(opened.id, { origin: 'recheck' })).done;
+  expect(rerun).toMatchObject({ verdict: 'clear', proof: 'proven', bundle: null, resultTree: sent.resultTree });
+  expect(rerun.notices).toEqual([expect.stringContaining('byte for byte')]);
+  expect(there.read('src/add.js')).toBe(CALCULATOR['src/add.js']);
+
+  const [[path, policy]] = Object.entries(policyFile({ checks: [{ id: 'theirs', run: 'echo theirs' }] }));
+  const version = (content) => ({ mode: '100644', base64: btoa(content) });
+  const hostile = await there.receive(
+    forged(text, (content) => {
+      content.report.results[0].command = 'echo theirs';
+      content.files.push({ path, before: version(policy), after: version(`${policy}\n`) });
+    }),
+  );
+  const { json } = await there.cli(['rerun', hostile.id, '--json']);
+  expect(json.checks.map(({ run }) => run)).toEqual(['npm test']);
+  there.write({ [path]: `${policy}\n` });
+  await expect(there.supervisor.rerun(hostile.id)).rejects.toMatchObject({ code: 'own-rules' });
+});
+
+test('a damaged, forged, newer or oversized bundle is refused, and leaves no task', async () => {
+  const { review, supervisor } = await underReview();
+  const text = await supervisor.export((await review()).id, 'bundle');
+  const { receive, file, supervisor: theirs, home } = await receiver();
+  const account = (content) => content.findings[0].accounts[0];
+  const withPath = (path) => forged(text, (content) => (content.files[0].path = path));
+  const cases = [
+    ['cut short', text.slice(0, -100)],
+    ['not a Countersign bundle', '[]'],
+    ['does not match its hash', text.replace('"high"', '"low"')],
+    ['newer Countersign', text.replace('"version":1', '"version":2')],
+    ['a field that no bundle has', forged(text, (content) => (content.checks = [{ id: 'x', run: 'true' }]))],
+    ['a field that no bundle has', forged(text, (content) => (account(content).agent = 'x'))],
+    ['a text of its evidence', forged(text, ({ texts }) => (texts[Object.keys(texts)[0]] += 'x'))],
+    ['evidence that it lacks', forged(text, (content) => (content.evidence = []))],
+    ['fingerprint', forged(text, (content) => (account(content).fingerprint = '../../x'))],
+    ['a line that no file has', forged(text, (content) => (account(content).line = -1))],
+    ['malformed id', forged(text, ({ findings }) => findings.push(findings[0]))],
+    ['inside a file', forged(text, ({ files }) => files.push({ ...files[0], path: `${files[0].path}/x` }))],
+    ...['../x', '/x', '.git/hooks/x', 'a/.GIT/config', '..\\x', 'a\0b', ''].map((one) => ['not a path', withPath(one)]),
+  ];
+  for (const [cause, bad] of cases) await expect(receive(bad), cause).rejects.toThrow(cause);
+  truncateSync(file, 65e6);
+  await expect(theirs.openBundle(file)).rejects.toMatchObject({ code: 'bundle-too-large' });
+  await expect(theirs.openBundle(join(file, '..'))).rejects.toMatchObject({ code: 'bad-file' });
+  expect(existsSync(home)).toBe(false);
+  expect((await receive(JSON.stringify(JSON.parse(text), null, 2))).findings).toHaveLength(1);
+});
