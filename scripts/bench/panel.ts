@@ -101,7 +101,7 @@ async function heapAfterUse(page) {
 }
 
 async function open(browser, supervisor, id, then) {
-  const tab = await browser.newTab();
+  const tab = await browser.newTab({ fresh: true });
   const ports = { supervisor: async () => supervisor, readOnly: () => false, act: async () => undefined };
   const start = performance.now();
   await tab.load(new TaskContent({ root, id }, ports));

@@ -9,13 +9,13 @@ import { startBrowser, THEMES } from './webview.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
-/** With `SCREENSHOTS` set to a folder, every audited state is saved there in every theme and at 400 px. */
+/** With `SCREENSHOTS` set to a folder, each audited state is saved there as a picture. */
 const PICTURES = process.env.SCREENSHOTS;
 
 export const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 25 });
 
 /** One browser for a test file. Each panel closes with its test, which fails if the page has had a fault. */
-export function usePanels() {
+export function sharedBrowser() {
   let browser;
   beforeAll(async () => void (browser = await startBrowser(ASSETS)));
   afterAll(() => browser?.close());
@@ -88,12 +88,11 @@ function controls(tab) {
       await picture(`${name}-${theme}`);
       expect.soft(await violations(['color-contrast']), `${name}, ${theme}`).toEqual([]);
     }
+    if (themes) await tab.setTheme('dark');
     const size = page.viewportSize();
-    await tab.setTheme('light');
     await page.setViewportSize({ width: 400, height: 800 });
     await picture(`${name}-narrow`);
     expect.soft(await page.evaluate(overflowing), `${name}, 400 px`).toEqual([]);
-    await tab.setTheme('dark');
     await page.setViewportSize(size);
   }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
@@ -31,17 +32,19 @@ function themeOf(name) {
 }
 
 /** Runs in the page, and gives it what VS Code gives a webview. */
-function install({ theme, kept }) {
+function install() {
   window.applyTheme = ({ className, values }) => {
     document.body.className = className;
     for (const [key, value] of values) document.documentElement.style.setProperty(`--vscode-${key}`, value);
   };
   window.acquireVsCodeApi = () => {
+    const { name, theme, kept } = JSON.parse(decodeURIComponent(location.hash.slice(1)));
     window.applyTheme(theme);
+    window.readKept = () => JSON.parse(sessionStorage[name] ?? 'null') ?? kept;
     return {
       postMessage: (message) => window.toHost(message),
-      getState: () => JSON.parse(sessionStorage.kept ?? 'null') ?? kept,
-      setState: (state) => (sessionStorage.kept = JSON.stringify(state)),
+      getState: window.readKept,
+      setState: (state) => (sessionStorage[name] = JSON.stringify(state)),
     };
   };
 }
@@ -63,23 +66,37 @@ export async function startBrowser(assets) {
   const origin = `http://127.0.0.1:${server.address().port}`;
   const browser = await chromium.launch({ executablePath: await provideChromium(), args: OFFLINE });
 
-  /** A blank tab. `load` shows `content` in it, as opening a panel does. */
-  async function newTab({ theme = 'dark', width = 1100, height = 800, kept } = {}) {
-    const page = await browser.newPage({ viewport: { width, height }, reducedMotion: 'reduce' });
-    page.setDefaultTimeout(60_000);
+  const context = await browser.newContext({ reducedMotion: 'reduce' });
+  context.setDefaultTimeout(60_000);
+  await context.addInitScript(install);
+  /** The tab that each page shows now. Pages are used again, since a new one costs seconds. */
+  const tabs = new Map();
+
+  async function newPage() {
+    const page = await context.newPage();
+    const fault = (text) => tabs.get(page)?.faults.push(text);
+    page.on('pageerror', (error) => fault(error.message));
+    page.on('console', (message) => message.type() === 'error' && fault(message.text()));
+    page.on('request', (request) => request.url().startsWith(origin) || fault(request.url()));
+    await page.exposeFunction('toHost', async (message) => {
+      const tab = tabs.get(page);
+      if (!tab) return;
+      tab.unanswered++;
+      await tab.session.receive(message).catch((error) => fault(error.message));
+      tab.unanswered--;
+    });
+    return page;
+  }
+
+  /** A blank tab. `load` shows `content` in it, as opening a panel does. `fresh` gives it a process of its own. */
+  async function newTab({ theme = 'dark', width = 1100, height = 800, kept, fresh = false } = {}) {
+    const page = (!fresh && context.pages().find((one) => !tabs.has(one))) || (await newPage());
     /** `faults` are uncaught errors, breaches of the policy and requests for anything else than the panel's files. */
     const tab = { page, session: undefined, faults: [], largestMessage: 0, unanswered: 0 };
-    page.on('pageerror', (error) => tab.faults.push(error.message));
-    page.on('console', (message) => message.type() === 'error' && tab.faults.push(message.text()));
-    page.on('request', (request) => request.url().startsWith(origin) || tab.faults.push(request.url()));
-    await page.exposeFunction('toHost', (message) => {
-      tab.unanswered++;
-      void tab.session
-        .receive(message)
-        .catch((error) => tab.faults.push(error.message))
-        .finally(() => tab.unanswered--);
-    });
-    await page.addInitScript(install, { theme: themeOf(theme), kept });
+    tabs.set(page, tab);
+    await page.setViewportSize({ width, height });
+    const name = randomUUID();
+    const address = `${origin}/?${name}#${encodeURIComponent(JSON.stringify({ name, theme: themeOf(theme), kept }))}`;
     function post(message) {
       const json = JSON.stringify(message);
       tab.largestMessage = Math.max(tab.largestMessage, json.length);
@@ -90,14 +107,16 @@ export async function startBrowser(assets) {
       async load(content) {
         tab.session = new Session(content, post);
         tab.session.refresh();
-        await page.goto(origin);
+        await page.goto(address);
       },
       reload: () => page.reload(),
-      kept: () => page.evaluate(() => JSON.parse(sessionStorage.kept)),
+      kept: () => page.evaluate(() => window.readKept()),
       setTheme: (name) => page.evaluate((next) => window.applyTheme(next), themeOf(name)),
       async close() {
         tab.session?.close();
-        await page.close();
+        if (tabs.get(page) !== tab) return;
+        tabs.delete(page);
+        if (fresh) await page.close();
       },
     });
   }

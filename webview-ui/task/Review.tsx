@@ -27,7 +27,9 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
   // A question, the end of a round and a decision all show at the top, however far down the person is.
   const news = task.questions[0]?.id ?? (isRunning(task) ? undefined : `${task.round} ${task.state}`);
   const main = useRef<HTMLElement>(null);
-  useLayoutEffect(() => void (news && main.current?.scrollTo({ top: 0 })), [news]);
+  useLayoutEffect(() => {
+    if (news) main.current?.scrollTo({ top: 0 });
+  }, [news]);
   const { totals, audit } = task;
   const open = task.groups.find(({ name }) => name === 'open')?.total ?? 0;
   const all: (Tab<TabName> | false | null)[] = [
