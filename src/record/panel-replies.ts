@@ -1,6 +1,7 @@
 import type { Permission } from './agent.ts';
 import type { Arbiter, AuditPlan } from './audit.ts';
 import type { Estimate } from './budget.ts';
+import type { BundleSource } from './bundle.ts';
 import type { ChangedFile, FileDiff, Side } from './change.ts';
 import type { CheckResult } from './check.ts';
 import type { EvidencePage } from './evidence.ts';
@@ -76,6 +77,8 @@ export interface TaskSummary
     Pick<Task, 'cost' | 'estimate' | 'claim' | 'questions' | 'cleanedUp' | 'incident' | 'problem'> {
   /** Null unless the task is an audit. */
   audit: AuditSummary | null;
+  /** Set when the task was opened from a bundle. `reasons` are those of the verdict there. */
+  bundle: Pick<BundleSource, 'exportedBy' | 'exportedAt' | 'verdict' | 'reasons'> | null;
   brief: Term[];
   modelFree: boolean;
   facts: Fact[];

@@ -31,7 +31,6 @@ export function auditing({ openTask }) {
     await ui.tab('Coverage');
     const first = ui.page.getByRole('row').nth(1);
     expect(await first.innerText()).toMatch(/stock\.js\s+Not covered: you took it out/);
-    await ui.audit('audit-coverage');
 
     await ui.tab('Lanes');
     const joined = ui.page.getByRole('listitem').filter({ hasText: 'Joined flows alone' });

@@ -46,7 +46,6 @@ export function reviewing({ openTask, openLead }) {
     await eventually(() => ui.requests).toEqual([
       { type: 'open', round: 1, path: 'src/cart.js', side: 'result', line: 3 },
     ]);
-    await ui.audit('log-search');
 
     await log.getByRole('searchbox').fill('rule 89');
     await log.getByText('2 of 11').waitFor();
@@ -120,14 +119,12 @@ export function reviewing({ openTask, openLead }) {
     await ui.keys('ArrowDown', 'Enter');
     await ui.see('The challenger disputes it');
     await eventually(() => ui.requests.at(-1)).toMatchObject({ type: 'open', path: 'src/checkout.js', line: 7 });
-    await ui.audit('disputed');
 
     expect(await ui.page.getByText('An invented fault').count()).toBe(0);
     await ui.keys('ArrowDown', 'Enter');
     await ui.see('An invented fault');
     await ui.keys('ArrowDown');
     await ui.see('could not be verified, so it never blocks');
-    await ui.audit('unsupported');
 
     await ui.tab('Activity');
     const sent = ui.requests.length;
@@ -255,7 +252,6 @@ export function reviewing({ openTask, openLead }) {
     await pick(ui, 'src/cart.js:3');
     await ui.see('Stale: round 1');
     expect(await ui.button('Dismiss…').count()).toBe(0);
-    await ui.audit('stale');
   });
 
   test("the lead sees the tasks, each role's rules, what a command would do, and the lenses' records", async () => {

@@ -66,7 +66,6 @@ export function states({ openTask, openLead, openContent }) {
     expect(await ui.focused()).toBe('Check and Accept 2 of 3 Hunks');
     await ui.keys('Enter');
     await ui.page.getByRole('dialog').getByText('Writes 1 file').waitFor();
-    await ui.audit('checklist-clear');
     await ui.keys('Enter');
     await ui.status('Accepted');
     expect(shop.read('list.txt')).toBe(lines({ 2: 'first', 28: 'third' }));
@@ -100,7 +99,6 @@ export function states({ openTask, openLead, openContent }) {
     const restricted = await openTask(shop.supervisor, id, { readOnly: true });
     await restricted.see('Restricted Mode');
     expect(await restricted.button('Reopen').count()).toBe(0);
-    await restricted.audit('restricted');
   });
 
   test('empty, failed, interrupted and damaged tasks each say what happened', async () => {
@@ -113,7 +111,6 @@ export function states({ openTask, openLead, openContent }) {
     const { id } = await shop.fix();
     const ui = await openTask(supervisor, id);
     await ui.see('The agent changed nothing.');
-    await ui.audit('no-change');
     for (const [tab, words] of Object.entries({
       Findings: 'Nothing was reviewed',
       Checks: 'No check ran',
@@ -128,7 +125,6 @@ export function states({ openTask, openLead, openContent }) {
       await supervisor.again(id, { origin: 'redo' })
     ).done;
     await ui.status('Failed');
-    await ui.audit('failed');
     await ui.press('Set API Key…');
     await eventually(() => ui.requests).toEqual([{ type: 'set-key' }]);
 

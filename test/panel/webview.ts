@@ -80,7 +80,8 @@ export async function startBrowser(assets) {
     page.on('request', (request) => request.url().startsWith(origin) || fault(request.url()));
     await page.exposeFunction('toHost', async (message) => {
       const tab = tabs.get(page);
-      if (!tab) return;
+      // What the page showed before may still be asking.
+      if (!tab?.session) return;
       tab.unanswered++;
       await tab.session.receive(message).catch((error) => fault(error.message));
       tab.unanswered--;

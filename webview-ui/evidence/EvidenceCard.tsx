@@ -49,6 +49,7 @@ export function EvidenceCard(props: { evidence: StoredEvidence; cited?: Cited[];
             <Icon name={ICONS[kind]} /> <Title evidence={evidence} cited={cited} />
           </span>
           <Remarks evidence={evidence} />
+          {evidence.elsewhere && <Badge tone="warning">Made elsewhere</Badge>}
           {stale && <Badge tone="warning">Stale: round {round}</Badge>}
           <span className="muted trailing small" title={`Evidence ${id}, made on tree ${tree}`}>
             {id} · tree {tree.slice(0, 7)}

@@ -76,7 +76,7 @@ export function Discussion({ finding, evidence, comments, active }: FindingReply
       {comments.map((one) => (
         <Comment key={one.id} comment={one} />
       ))}
-      {active && (
+      {active && !task.bundle && (
         <Composer
           draft={`finding ${id}`}
           label={askable ? 'Comment for the implementer, or ask the lens' : 'Comment for the implementer'}

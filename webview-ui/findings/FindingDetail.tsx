@@ -105,7 +105,7 @@ function Actions({ finding, round, active }: { finding: Finding; round: number; 
           Delegate a Fix
         </RequestButton>
       )}
-      {active && status === 'open' && !task.audit && (
+      {active && status === 'open' && !task.audit && !task.bundle && (
         <RequestButton
           icon={queued ? 'check' : 'reply'}
           aria-pressed={queued}

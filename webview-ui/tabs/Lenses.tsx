@@ -49,7 +49,7 @@ export function Gaps({ rows }: { rows: LensRow[] }) {
           {attached.map((evidence) => (
             <EvidenceCard key={evidence.id} evidence={evidence} />
           ))}
-          {isOpenToComment(task) && (
+          {isOpenToComment(task) && !task.bundle && (
             <Composer
               draft={`attest ${id}`}
               label="A note, or a log that you paste. It is recorded as your word."

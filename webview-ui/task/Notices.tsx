@@ -2,7 +2,7 @@ import { Banner, Remark } from '../controls/Banner.tsx';
 import { RequestButton } from '../controls/Button.tsx';
 import { Fold } from '../controls/Fold.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
-import { capitalise } from '../format.ts';
+import { capitalise, moment } from '../format.ts';
 import { useTask } from './shown-task.ts';
 
 /** All that qualifies the result, whatever state the task is in. */
@@ -13,6 +13,14 @@ export function Notices() {
       {task.readOnly && (
         <Banner tone="neutral" icon="workspace-untrusted" title="Restricted Mode">
           <p>You can read this task. Trust the folder to run or decide anything.</p>
+        </Banner>
+      )}
+      {task.bundle && (
+        <Banner tone="warning" icon="package" title="Made elsewhere. Nothing has run here.">
+          <Prose
+            text={`Exported by ${task.bundle.exportedBy} on ${moment(task.bundle.exportedAt)}, with the verdict ${task.bundle.verdict}.`}
+          />
+          <Sentences items={task.bundle.reasons} muted />
         </Banner>
       )}
       {task.incident && (
@@ -30,7 +38,11 @@ export function Notices() {
           <Sentences items={task.effects.map(capitalise)} />
         </Banner>
       )}
-      {task.parent && <Related id={task.parent.task}>This fix answers the findings of</Related>}
+      {task.parent && (
+        <Related id={task.parent.task}>
+          {task.kind === 'fix' ? 'This fix answers the findings of' : 'This review reruns the checks of the bundle in'}
+        </Related>
+      )}
       {task.followUps.map((id) => (
         <Related key={id} id={id}>
           Findings were sent back as

@@ -13,8 +13,8 @@ export function isOpenToComment({ readOnly, state }: TaskSummary): boolean {
 }
 
 /** Another round or a retry can start. */
-export function isAtRest({ readOnly, state }: TaskSummary): boolean {
-  return !readOnly && state === 'awaiting-decision';
+export function isAtRest({ readOnly, state, bundle }: TaskSummary): boolean {
+  return !readOnly && !bundle && state === 'awaiting-decision';
 }
 
 export function offers({ actions }: TaskSummary, name: TaskSummary['actions'][number]['action']): boolean {

@@ -16,7 +16,7 @@ const MOST_LANES = 60;
 const MOST_QUESTIONS = 10;
 
 export function summaryOf({ task, ...view }: TaskView): TaskSummary {
-  const { id, lenses } = task;
+  const { id, lenses, bundle } = task;
   const working = task.agents.filter(({ exit }) => exit === null);
   const lanes = task.agents.length > MOST_LANES ? (working.length ? working : byLens(task.agents)) : task.agents;
   return {
@@ -29,6 +29,7 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     // A question is never shortened, since the person approves exactly what it says.
     questions: task.questions.slice(0, MOST_QUESTIONS),
     audit: auditSummaryOf(task),
+    bundle: bundle && { ...pick(bundle, 'exportedBy', 'exportedAt', 'verdict'), reasons: someOf(bundle.reasons) },
     brief: briefOf(task),
     modelFree: task.brief.noModel,
     facts: task.files.length || task.audit ? headlineFacts(task) : [],
