@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { report } from '../fixtures/messages-server.ts';
+import { call, report } from '../fixtures/messages-server.ts';
 import { lines, writes } from './deciding.ts';
 import { until } from './until.ts';
 
@@ -78,6 +78,8 @@ export const reviewing = {
   },
 
   async "a folder's audit waits for its plan to be seen, and can be taken up after a refusal"(shop) {
+    const plan = () => call('report', { reads: [{ paths: ['src'], why: 'All of it.' }] });
+    for (const { id } of await shop.supervisor.lenses()) shop.model.script[id] = plan;
     await shop.run('auditFolder', shop.uri('src'));
     const task = await shop.newest(({ questions }) => questions.length);
     assert.deepEqual([task.kind, task.brief.scope], ['audit', ['/src']]);
