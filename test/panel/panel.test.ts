@@ -8,7 +8,15 @@ import { states } from './states.ts';
 // The model is scripted throughout. One file, because a browser costs more to start than most of these tests to run.
 const panels = sharedBrowser();
 
-describe('a review', () => reviewing(panels));
-describe('states', () => states(panels));
-describe('limits', () => limits(panels));
-describe('an audit', () => auditing(panels));
+describe('a review', () => {
+  reviewing(panels);
+});
+describe('states', () => {
+  states(panels);
+});
+describe('limits', () => {
+  limits(panels);
+});
+describe('an audit', () => {
+  auditing(panels);
+});
