@@ -1,7 +1,8 @@
 // npm run bench:review -- LABELS [OPTION]... docs/benchmarks.md has the method.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { Failure, messageOf } from '../../src/record/failure.ts';
 import { ModelChoice } from '../../src/record/model-choice.ts';
@@ -58,7 +59,7 @@ async function benchmark(args: string[]): Promise<void> {
 }
 
 try {
-  if (process.argv[2] === MEASURE) console.log(JSON.stringify(await measure(JSON.parse(readFileSync(0, 'utf8')))));
+  if (process.argv[2] === MEASURE) console.log(JSON.stringify(await measure(JSON.parse(await text(process.stdin)))));
   else await benchmark(process.argv.slice(2));
 } catch (error) {
   if (!(error instanceof Failure)) throw error;

@@ -49,7 +49,9 @@ export function* notesOn(
   }
   if (command.fixed) yield 'It fails before the change and passes after.';
   if (command.flaky) yield 'It failed, then passed on a second run.';
-  if (command.failsOtherwise && !result.timedOut) yield 'Its tests pass, but a step beside them fails.';
+  if (command.failsOtherwise && !result.timedOut) {
+    yield `Its tests pass, but a step beside them fails${base.some(failedOutsideTests) ? ', as it does on the base' : ''}.`;
+  }
   const unloadable = stories.filter(({ weakness }) => weakness === 'cannot-load').length;
   if (unloadable > 0) yield `${count(unloadable, 'test')} cannot load on the base, which proves nothing.`;
 
