@@ -1,4 +1,4 @@
-// node scripts/bench.mjs NAME [ARGUMENT]... runs scripts/bench/NAME.ts against a fresh build.
+// node scripts/bench.mjs [NAME [ARGUMENT]...] runs scripts/bench/NAME.ts against a fresh build.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleScript } from './bundle.mjs';
@@ -7,17 +7,22 @@ import { ROOT } from './setup/paths.mjs';
 import { NODE, providePrograms } from './setup/programs.mjs';
 import { Problem, main, run } from './setup/run.mjs';
 
+/** With no name, these run. The others need data or a repository from outside. */
+const SELF_CONTAINED = ['workspace', 'model-review', 'panel', 'editor'];
+
 await main(async () => {
-  const [name = 'NAME', ...args] = process.argv.slice(2);
-  const entry = `scripts/bench/${name}.ts`;
-  if (!existsSync(join(ROOT, entry))) {
-    throw new Problem(`There is no ${entry}. Usage: node scripts/bench.mjs NAME [ARGUMENT]...`, 2);
+  const [named, ...args] = process.argv.slice(2);
+  const entryOf = (name) => `scripts/bench/${name}.ts`;
+  if (named && !existsSync(join(ROOT, entryOf(named)))) {
+    throw new Problem(`There is no ${entryOf(named)}. Usage: npm run bench -- [NAME [ARGUMENT]...]`, 2);
   }
   await providePrograms(['node', 'sandbox']);
   await run(process.execPath, ['scripts/build.mjs'], { name: 'npm run build' });
-  await run(NODE, ['--enable-source-maps', await bundleScript(entry, name), ...args], {
-    cwd: process.env.INIT_CWD ?? process.cwd(),
-    env: { ...process.env, PATH: toolPath() },
-    name: `The ${name} benchmark`,
-  });
+  for (const name of named ? [named] : SELF_CONTAINED) {
+    await run(NODE, ['--enable-source-maps', await bundleScript(entryOf(name), name), ...args], {
+      cwd: process.env.INIT_CWD ?? process.cwd(),
+      env: { ...process.env, PATH: toolPath() },
+      name: `The ${name} benchmark`,
+    });
+  }
 });

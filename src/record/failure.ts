@@ -24,3 +24,12 @@ export function errnoOf(error: unknown): string | undefined {
   const code: unknown = typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
   return typeof code === 'string' ? code : undefined;
 }
+
+/** Whatever was thrown, as a failure. `subject` completes "… broke off". */
+export function asFailure(error: unknown, subject: string): Failure {
+  if (error instanceof Failure) return error;
+  const cause = messageOf(error);
+  return ['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? '')
+    ? new Failure('incomplete', 'disk-full', `The disk is full (${cause}). Free some space, then try again.`)
+    : new Failure('incomplete', 'crashed', `${subject} broke off: ${cause}`);
+}

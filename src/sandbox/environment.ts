@@ -82,6 +82,8 @@ export function environmentOf(
     TMPDIR: place.temp,
     TMP: place.temp,
     TEMP: place.temp,
+    // pnpm keeps its locks there, and does not start without them.
+    XDG_RUNTIME_DIR: place.temp,
     ...given,
     PATH: [...place.pathPrefix, ...(given.PATH === undefined ? searchPath() : [given.PATH])].join(delimiter),
   };

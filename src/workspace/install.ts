@@ -89,7 +89,6 @@ export async function installDependencies(
 function privateStores(temp: string, command: string): Record<string, string> {
   const pnpm = join(temp, 'pnpm');
   return {
-    XDG_RUNTIME_DIR: temp,
     YARN_GLOBAL_FOLDER: join(temp, 'yarn'),
     POETRY_CACHE_DIR: join(temp, 'poetry'),
     POETRY_VIRTUALENVS_IN_PROJECT: 'true',

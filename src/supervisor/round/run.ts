@@ -7,7 +7,7 @@ import { alteredChecks } from '../../policy/layers.ts';
 import { redactData } from '../../policy/redact-data.ts';
 import { changedFileOf, type FileDiff, type Omission, type TreeId } from '../../record/change.ts';
 import type { Problem } from '../../record/event.ts';
-import { Failure, messageOf } from '../../record/failure.ts';
+import { asFailure, type Failure } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
 import { diffTrees } from '../../workspace/diff.ts';
 import { trimDisk } from '../../workspace/disk.ts';
@@ -115,8 +115,8 @@ async function runToEnd(
 const STOPPED: Problem = { kind: 'incomplete', code: 'stopped', message: 'The task was stopped.' };
 
 function problemOf(error: unknown): Problem {
-  if (error instanceof Failure) return { kind: error.kind, code: error.code, message: error.message };
-  return { kind: 'incomplete', code: 'crashed', message: `The round broke off: ${messageOf(error)}` };
+  const { kind, code, message } = asFailure(error, 'The round');
+  return { kind, code, message };
 }
 
 /** Whatever the implementer leaves is frozen and reviewed, however it ended. Gives back the first thing that went wrong. */
