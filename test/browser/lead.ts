@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Shop } from './shop.ts';
 
-/** It comes last, so that the overview and the records have the other journeys' tasks to show. */
+/** The overview and the records show the newcomer's replay. */
 export function lead(shop: Shop) {
   test('the permissions name their rules, a command is tried, and the records show what happened', async () => {
     const { ui } = shop;
@@ -17,11 +17,11 @@ export function lead(shop: Shop) {
     await ui.screenshot('permissions');
 
     await ui.tab('Tasks');
-    await ui.panel.getByRole('row', { name: /Make totals exact.*Tester/ }).waitFor();
+    await ui.panel.getByRole('row', { name: /Three pens.*Rejected/ }).waitFor();
     await ui.screenshot('overview');
     await ui.tab('Lenses');
     await ui.panel
-      .getByRole('row', { name: /correctness.*claude/ })
+      .getByRole('row', { name: /correctness.*replay/ })
       .first()
       .waitFor();
   });

@@ -30,6 +30,7 @@ export function newcomer(shop: Shop) {
   test('the walkthrough leads to a labelled replay, whose finding is reproduced', async () => {
     const { ui } = shop;
     await ui.run('Countersign: Get Started');
+    await ui.page.locator('.tab.active', { hasText: 'Countersign' }).waitFor();
     await ui.page.locator('.getting-started-step', { hasText: 'Delegate a fix' }).click();
     await ui.screenshot('walkthrough');
     await ui.page.locator('.getting-started-step').getByRole('button', { name: 'Delegate a Fix', exact: true }).click();

@@ -2,15 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Editor } from '../editor.ts';
 
-const MOST_TRIES = 15;
+const MOST_TRIES = 5;
+const SETTLE_MS = 1500;
 
 /** VS Code reads extensions' walkthroughs only once one is asked for, and shows its own until it has. */
 export async function openWalkthrough({ context }: Editor): Promise<void> {
-  const shown = () => vscode.window.tabGroups.activeTabGroup.activeTab;
-  for (let tries = 0; tries < MOST_TRIES; tries++) {
+  for (let tries = 1; ; tries++) {
     await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-    await sleep(500);
-    // A tab of any kind that has an input is one that the person has turned to meanwhile.
-    if (shown()?.label.includes('Countersign') || shown()?.input) return;
+    await sleep(SETTLE_MS);
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    // A tab that has an input is one that the person has turned to meanwhile.
+    if (!tab || tab.input || tab.label.includes('Countersign') || tries === MOST_TRIES) return;
+    await vscode.window.tabGroups.close(tab);
   }
 }
