@@ -136,7 +136,9 @@ async function grep(
   const cut = matches.length > MOST_MATCHES || searched < files.length;
   return [
     ...(matches.length ? matches.slice(0, MOST_MATCHES) : ['No matches.']),
-    ...(cut ? ['[The search stopped here. Narrow it with path or glob.]'] : []),
+    ...(cut
+      ? [`[A search stops at ${MOST_MATCHES} matches or ${SEARCH_MS / 1000} s. Narrow it with path or glob.]`]
+      : []),
     ...(all.length > files.length ? [`[${count(all.length - files.length, 'file')} over 2 MB not searched.]`] : []),
   ].join('\n');
 }

@@ -12,7 +12,11 @@ import { type CheckedQuotes, checkQuotes, MEND_CITATIONS, Quote, sendBackOnce } 
 import { openReader } from '../model/reader.ts';
 import { readingTools } from '../model/reading-tools.ts';
 import prompt from './challenger.md';
-import { reproduceTools } from './reproduce-tool.ts';
+import { exampleTests, reproduceTools } from './reproduce-tool.ts';
+
+/** An audit has no change, and there a fault's age does not count. */
+const OF_A_CHANGE =
+  'The finding is about a change. Dispute a fault that was there before it, unless the brief asked for that to be fixed. Your test must pass before the change.\n';
 
 const Conclusion = z.object({ outcome: Challenge.shape.outcome, reason: z.string(), citations: z.array(Quote) });
 
@@ -49,6 +53,7 @@ export async function challenge(finding: Finding, model: Model, docket: Docket):
   const claim = account ?? accountsOf(finding).find((one) => one.model !== undefined)!;
   const opening = [
     reader.context,
+    reproduce.length > 0 && (await exampleTests(reader)),
     await diffAround([claim], task, reader),
     `# The finding\n${findingText(claim, task)}`,
   ];
@@ -57,7 +62,7 @@ export async function challenge(finding: Finding, model: Model, docket: Docket):
       id: `${role}:${finding.id}`,
       role,
       model,
-      system: `${prompt}\n${citing}`,
+      system: [prompt, ...(docket.change.diffs.length ? [OF_A_CHANGE] : []), citing].join('\n'),
       opening: opening.filter(Boolean).join('\n\n'),
       tools: [...readingTools(reader), ...reproduce, report],
       closingTool: 'report',

@@ -6,7 +6,8 @@ import { isRunnableTest } from '../../evidence/declarations.ts';
 import { judgePath } from '../../policy/judge.ts';
 import { containsMask } from '../../policy/redact.ts';
 import type { Reproduction } from '../../record/finding.ts';
-import type { RepoPath } from '../../record/path.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+import { nameSome } from '../../record/text.ts';
 import type { Docket } from '../docket.ts';
 import { asHarness, showRun } from '../model/check-tool.ts';
 import type { Reader } from '../model/reader.ts';
@@ -39,6 +40,16 @@ export async function reproduceTools(reader: Reader, onAttempt: (reproduction: R
     },
   });
   return [tool];
+}
+
+/** A few tests to take as a pattern, the change's own first. */
+export async function exampleTests({ docket: { change, session }, diffs }: Reader): Promise<string> {
+  const paths = [...diffs.filter(({ status }) => status !== 'deleted'), ...(await change.trees.result.files())]
+    .map(({ path }) => path)
+    .filter(
+      (path) => isRunnableTest(path) && judgePath(session.policy, 'challenger', 'read', path).permission === 'allow',
+    );
+  return paths.length ? `# Existing tests\n${nameSome([...new Set(paths)].map(displayPath))}` : '';
 }
 
 async function objectionTo(path: RepoPath, text: string, { change, session }: Docket): Promise<string | undefined> {
