@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const markdownAsText = {
@@ -22,6 +23,8 @@ const project = (name, limit, more) => ({
 
 export default defineConfig({
   test: {
+    // The default leaves one worker on two cores, and these tests often wait for a child process.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       project('unit', 120_000),
       project('integration', 120_000),
