@@ -85,10 +85,13 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
       async run(input, actor) {
         const target = await reach(input, 'write', actor);
         if (containsMask(input.content)) throw await refuseMask(actor, target.path);
-        const bytes = rewrite(await bytesOf(target), input.content);
+        const before = await bytesOf(target);
+        const bytes = rewrite(before, input.content);
         await mkdir(dirname(target.file), { recursive: true });
         await writeFile(target.file, bytes);
-        return `Wrote ${target.path}.`;
+        // A small model gives `write` only the part that it means to change.
+        if (!before || bytes.length >= before.length / 2) return `Wrote ${target.path}.`;
+        return `Wrote ${target.path}, which went from ${before.length} to ${bytes.length} bytes. If you meant to change only a part, use restore and then edit.`;
       },
     }),
     defineTool({

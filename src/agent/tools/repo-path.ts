@@ -7,7 +7,9 @@ export function repoPathOf(spelled: string): RepoPath {
   const slashed = process.platform === 'win32' ? spelled.replaceAll('\\', '/') : spelled;
   const path = posix.normalize(slashed).replace(/\/$/, '');
   if (/^(\/|[a-z]:\/)/i.test(slashed) || path === '..' || path.startsWith('../') || path.includes('\0')) {
-    throw toolFailure(`${spelled} is not inside the repository. Give a path relative to its root.`);
+    // A small model takes the root for `/`, and needs to be shown the spelling.
+    const example = /^\/[^\0]+$/.test(path) ? `, with no slash in front, as in ${path.slice(1)}` : '';
+    throw toolFailure(`${spelled} is not inside the repository. Give a path relative to its root${example}.`);
   }
   return path === '.' ? '' : path;
 }
