@@ -31,12 +31,7 @@ export class Models {
     return (await this.endpoints.defaultProvider()) !== undefined;
   }
 
-  hasKey(): Promise<boolean> {
-    return this.ready();
-  }
-
-  /** With no choice, the implementer's model. */
-  open(choice: ModelChoice = choiceFor('implementer', modelChoices())): Promise<Model> {
+  open(choice: ModelChoice): Promise<Model> {
     return this.endpoints.open(choice);
   }
 

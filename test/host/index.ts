@@ -3,10 +3,11 @@ import { delegating } from './delegating.ts';
 import { folders } from './folders.ts';
 import { leading } from './leading.ts';
 import { manifest } from './manifest.ts';
+import { models } from './models.ts';
 import { reviewing } from './reviewing.ts';
 import { Shop } from './shop.ts';
 
-const CASES = { ...manifest, ...delegating, ...reviewing, ...deciding, ...leading, ...folders };
+const CASES = { ...manifest, ...delegating, ...reviewing, ...deciding, ...leading, ...folders, ...models };
 
 /** The entry that VS Code calls in its extension host. A rejection fails the run. */
 export async function run() {

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { editorModel } from '../../src/extension/models/language-model.ts';
+import { startChatServer } from '../fixtures/chat-server.ts';
+import { call, report } from '../fixtures/messages-server.ts';
+import { ask, HELLO, MODEL_CONTRACT } from '../fixtures/model-contract.ts';
+import { until } from './until.ts';
+
+const MODELS = [{ id: 'other' }, { id: 'gpt-9' }, { id: 'sonnet-9' }, { id: 'sonnet-10', toolCalling: false }];
+const SETTINGS = ['provider', 'model', 'roles', 'openai.baseUrl'];
+
+const run = (command) => vscode.commands.executeCommand(`countersign.${command}`);
+const configuration = () => vscode.workspace.getConfiguration('countersign');
+
+/** Has the provider extension offer `models`, whose turns are scripted. Gives the requests that reach them. */
+async function offer(models, turns = []) {
+  const requests = [];
+  const provider = await vscode.extensions.getExtension('countersign-tests.model-provider').activate();
+  provider.offer(models, (request) => {
+    requests.push(request);
+    const turn = typeof turns === 'function' ? turns : turns[requests.length - 1];
+    return typeof turn === 'function' ? turn(request) : turn;
+  });
+  await until(async () => (await vscode.lm.selectChatModels({ vendor: 'scripted' })).length === models.length);
+  return requests;
+}
+
+async function open(turns, options) {
+  return { requests: await offer(MODELS, turns), model: await editorModel({ ...options }) };
+}
+
+async function reviewed(shop) {
+  const before = (await shop.supervisor.list()).tasks[0]?.id;
+  shop.write({ 'src/cart.js': `${shop.read('src/cart.js')}void 0;\n` });
+  shop.person.will([/Review My Changes/, true]);
+  await run('review');
+  return shop.newest(({ id, verdict }) => id !== before && verdict);
+}
+
+const CASES = {
+  async "the Language Model API keeps the providers' contract"() {
+    for (const [name, holds] of Object.entries(MODEL_CONTRACT))
+      await holds(open).catch((error) => assert.fail(`${name}: ${error.stack}`));
+  },
+
+  async 'the best editor model that can call tools is the default, and another line is its peer'() {
+    const { model, requests } = await open([]);
+    assert.deepEqual([model.id, model.peer, model.price], ['scripted/sonnet-9', 'scripted/gpt-9', null]);
+    await assert.rejects(editorModel({ id: 'scripted/gone' }), { code: 'unknown-model' });
+    await assert.rejects(ask(model, { messages: [{ ...HELLO, text: 'x'.repeat(100_000) }] }), { code: 'too-long' });
+    assert.equal(requests.length, 0);
+  },
+
+  async "with no key, a review uses the editor's model, and a refused consent leaves it incomplete"(shop) {
+    await offer(MODELS, ({ messages }) => (messages.length > 2 ? report() : call('read', { path: 'src/cart.js' })));
+    const { agents } = await reviewed(shop);
+    assert.deepEqual(
+      new Set(agents.map(({ model, exit }) => `${model} ${exit}`)),
+      new Set(['scripted/sonnet-9 finished']),
+    );
+    await offer(MODELS, () => ({ status: 403 }));
+    const refused = await reviewed(shop);
+    assert.deepEqual([refused.verdict, refused.problem.code], ['incomplete', 'consent-refused']);
+  },
+
+  async 'Set Up a Model tests the key and keeps it out of the settings, and Choose Model sets a role'(shop) {
+    const review = ({ messages }) => (messages.length > 2 ? report() : call('read', { path: 'src/cart.js' }));
+    const server = await startChatServer(review, { models: [{ id: 'small' }, { id: 'large' }] });
+    try {
+      const toServer = [
+        [/What do you have/, 'OpenAI-compatible'],
+        [/Which server/, 'Another'],
+        [/base URL/, server.url],
+      ];
+      shop.person.will(...toServer, [/needs an API key/, 'wrong-dummy-key'], [/rejected the API key/]);
+      await run('setUpModel');
+      assert.equal(configuration().get('openai.baseUrl'), '');
+      shop.person.will(...toServer, [/needs an API key/, server.key], [/Which model/, 'small']);
+      await run('setUpModel');
+      shop.person.will([/which role/, 'reviewer'], [/Which model/, 'large']);
+      await run('chooseModel');
+      assert.deepEqual(JSON.parse(JSON.stringify(SETTINGS.map((name) => configuration().get(name)))), [
+        'openai',
+        'small',
+        { reviewer: { provider: 'openai', model: 'large' } },
+        server.url,
+      ]);
+      assert.equal((await reviewed(shop)).problem, null);
+      assert.deepEqual(new Set(server.requests.map(({ body }) => body.model)), new Set(['large']));
+    } finally {
+      await server.close();
+    }
+  },
+};
+
+/** These clear the key that the other cases use, so they come last. */
+export const models = Object.fromEntries(
+  Object.entries(CASES).map(([name, check]) => [
+    name,
+    async (shop) => {
+      try {
+        await run('clearApiKey');
+        await check(shop);
+      } finally {
+        await offer([]);
+        if (configuration().get('provider'))
+          for (const setting of SETTINGS) await configuration().update(setting, undefined, true);
+      }
+    },
+  ]),
+);
