@@ -1,26 +1,25 @@
 // Writes dist/. It runs on Node 20, straight after a clone.
-import { existsSync } from 'node:fs';
 import { chmod, cp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ASSETS } from './assets.mjs';
 import { FOR_NODE, bundle, bundleScript } from './bundle.mjs';
 import { bundleExtension } from './extension-bundle.mjs';
+import { thirdPartyNotices } from './notices.mjs';
 import { providePackages } from './setup/packages.mjs';
 import { ROOT } from './setup/paths.mjs';
 import { main } from './setup/run.mjs';
 
 const DIST = join(ROOT, 'dist');
-const has = (file) => existsSync(join(ROOT, file));
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => has(file)));
 
 const copy = (from, to) => cp(join(ROOT, from), join(DIST, to), { recursive: true, dereference: true });
 
 async function buildCommandLine() {
   const outfile = join(DIST, 'cli.js');
   const banner = { js: `#!/usr/bin/env node\n${FOR_NODE.banner.js}` };
-  await bundle({ ...FOR_NODE, entryPoints: ['src/cli/main.ts'], banner, outfile });
+  const metafile = await bundle({ ...FOR_NODE, entryPoints: ['src/cli/main.ts'], banner, outfile });
   await chmod(outfile, 0o755);
+  return metafile;
 }
 
 async function writePolicySchema() {
@@ -33,15 +32,12 @@ await main(async () => {
   await providePackages();
   await rm(DIST, { recursive: true, force: true });
   await Promise.all(ASSETS.map(([from, to]) => copy(`node_modules/${from}`, to)));
-  await Promise.all([
-    has('src/cli/main.ts') && buildCommandLine(),
+  const metafiles = await Promise.all([
+    buildCommandLine(),
     bundleExtension(DIST),
     bundle({
       ...FOR_NODE,
-      entryPoints: present({
-        core: 'src/extension/core/main.ts',
-        'sandbox-host': 'src/sandbox/host/main.ts',
-      }),
+      entryPoints: { core: 'src/extension/core/main.ts', 'sandbox-host': 'src/sandbox/host/main.ts' },
       outdir: DIST,
     }),
     bundle({
@@ -49,10 +45,11 @@ await main(async () => {
       target: 'es2022',
       minify: true,
       loader: { '.ttf': 'file' },
-      entryPoints: present({ panel: 'webview-ui/main.tsx' }),
+      entryPoints: { panel: 'webview-ui/main.tsx' },
       outdir: DIST,
     }),
-    has('src/policy/json-schema.ts') && writePolicySchema(),
-    has('media/sample') && copy('media/sample', 'sample'),
   ]);
+  const copied = ASSETS.map(([from]) => `node_modules/${from}`);
+  await writeFile(join(DIST, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafiles, copied));
+  await Promise.all([writePolicySchema(), copy('media/sample', 'sample')]);
 });

@@ -15,12 +15,15 @@ export const FOR_NODE = {
   banner: { js: "'use strict'; const __importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
 };
 
+/** Gives esbuild's account of what went into each file. */
 export async function bundle(options) {
   // Imported late: on a fresh clone the calling script installs it first.
   const { build } = await import('esbuild');
-  await build({ bundle: true, absWorkingDir: ROOT, logLevel: 'warning', ...options }).catch((error) => {
+  const settings = { bundle: true, metafile: true, absWorkingDir: ROOT, logLevel: 'warning', ...options };
+  const { metafile } = await build(settings).catch((error) => {
     throw error.errors ? new Problem('The build failed.') : error;
   });
+  return metafile;
 }
 
 /** Bundles TypeScript that a script runs or imports, and returns the ES module's file. */
