@@ -36,12 +36,13 @@ export function openLine(line: string, end: ChainEnd, file: string): Entry {
     throw damaged('is not JSON');
   }
   const version: unknown = typeof json === 'object' && json !== null && 'v' in json ? json.v : undefined;
-  if (typeof version === 'number' && version > LEDGER_VERSION) {
-    throw new Failure('refused', 'newer-format', `${file} was written by a newer Countersign. Update to open it.`);
-  }
+  const newer = () =>
+    new Failure('refused', 'newer-format', `${file} was written by a newer Countersign. Update to open it.`);
+  if (typeof version === 'number' && version > LEDGER_VERSION) throw newer();
+  if (!line.endsWith(`,"hash":"${sha256(line.slice(0, -SEAL_LENGTH))}"}`)) throw damaged('does not match its hash');
+  // A line that is intact and unknown is an event that a later release has added.
   const entry = Entry.safeParse(json).data;
-  if (!entry) throw damaged('is not an event that this release knows');
-  if (entry.hash !== sha256(line.slice(0, -SEAL_LENGTH))) throw damaged('does not match its hash');
+  if (!entry) throw newer();
   if (entry.prev !== end.hash || entry.seq !== end.seq + 1) throw damaged('does not follow the line before it');
   return entry;
 }

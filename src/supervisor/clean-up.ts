@@ -8,6 +8,7 @@ const isDisposable = ({ state, incident }: Task) => state === 'rejected' && !inc
 export async function cleanUpTasks(desk: Desk): Promise<{ freed: number }> {
   requireTrust(desk);
   const { tasks, workspace } = desk;
+  await tasks.sweep();
   const freed = new Set<string>();
   for (const { id } of (await tasks.list()).tasks.filter(isDisposable)) {
     const ledger = await tasks.find(id);

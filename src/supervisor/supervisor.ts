@@ -68,7 +68,12 @@ export class Supervisor {
 
   private constructor(workspace: Desk['workspace'], host: Host) {
     this.root = workspace.root;
-    this.desk = { host, workspace, tasks: new Tasks(join(workspace.folder, 'tasks')), closing: this.closing.signal };
+    this.desk = {
+      host,
+      workspace,
+      tasks: new Tasks(join(workspace.folder, 'tasks'), host),
+      closing: this.closing.signal,
+    };
   }
 
   /** Stops the rounds that this process runs, keeping their work. */
@@ -160,8 +165,9 @@ export class Supervisor {
     return this.desk.tasks.read(await this.desk.tasks.find(id));
   }
 
-  watch(listener: (id: string) => void): { dispose(): void } {
-    return watchTasks(this.desk.tasks, listener, this.closing.signal);
+  /** With `only`, no other task is looked at. */
+  watch(listener: (id: string) => void, only?: string): { dispose(): void } {
+    return watchTasks(this.desk.tasks, listener, this.closing.signal, only);
   }
 
   /** What the events after number `after` say, up to and with number `upTo`. */

@@ -1,28 +1,38 @@
 import { randomInt } from 'node:crypto';
-import { mkdir, readdir, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Lease, leaseHolder, tryLease } from '../ledger/lease.ts';
 import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
+import { withLock } from '../ledger/lock.ts';
 import { abandonAgents, abandonLenses } from '../ledger/round.ts';
 import type { EventOf } from '../record/event.ts';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
 import { isRunning, type Task } from '../record/task.ts';
 import { nameSome } from '../record/text.ts';
 import { withVerdict } from '../review/verdict.ts';
+import type { Host } from './host.ts';
+import { type Listing, readListing, saveListing } from './listing.ts';
 
 /** No vowels, so an id spells no word, and nothing that reads as another character. */
 const ID_ALPHABET = 'bcdfghjkmnpqrstvwxz23456789';
 const ID_LENGTH = 5;
+/** Ledgers that stay in memory. Any other is read again when it is needed. */
+const MOST_OPEN = 32;
 
-const leaseFile = (ledger: Ledger) => join(ledger.folder, 'lease.json');
+const LEASE_FILE = 'lease.json';
+const leaseFile = (ledger: Ledger) => join(ledger.folder, LEASE_FILE);
 
 /** The tasks of one checkout. Whoever runs a round or writes a decision holds the task's lease. */
 export class Tasks {
   readonly folder: string;
+  private readonly host: Pick<Host, 'readOnly'>;
+  /** The last used comes last. */
   private readonly ledgers = new Map<string, Ledger>();
 
-  constructor(folder: string) {
+  constructor(folder: string, host: Pick<Host, 'readOnly'>) {
     this.folder = folder;
+    this.host = host;
   }
 
   async create(created: EventOf<'created'>): Promise<{ ledger: Ledger; lease: Lease }> {
@@ -52,17 +62,38 @@ export class Tasks {
   }
 
   async ids(prefix = ''): Promise<string[]> {
-    const names = await readdir(this.folder).catch((error: unknown) =>
-      errnoOf(error) === 'ENOENT' ? [] : Promise.reject(error),
-    );
-    const candidates = names.filter((name) => name.startsWith(prefix));
-    const sizes = await Promise.all(candidates.map((id) => this.sizeOf(id)));
-    return candidates.filter((_, index) => sizes[index]);
+    return (await this.folders()).filter((name) => name.startsWith(prefix) && this.stampOf(name));
   }
 
-  /** The bytes in a task's ledger. Zero while the task is being created. */
-  async sizeOf(id: string): Promise<number> {
-    return (await stat(join(this.folder, id, EVENTS_FILE)).catch(() => undefined))?.size ?? 0;
+  private folders(): Promise<string[]> {
+    return readdir(this.folder).catch((error: unknown) => (errnoOf(error) === 'ENOENT' ? [] : Promise.reject(error)));
+  }
+
+  /** It changes whenever a task's ledger does. Undefined while the task is being created. */
+  stampOf(id: string): string | undefined {
+    try {
+      // For thousands of tasks, the trips to Node's thread pool would take several times as long.
+      const { size, mtimeMs } = statSync(join(this.folder, id, EVENTS_FILE));
+      return size ? `${size} ${mtimeMs}` : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Whether a live process runs a round of it. */
+  async runs(id: string): Promise<boolean> {
+    return (await leaseHolder(join(this.folder, id, LEASE_FILE))) === 'running';
+  }
+
+  /** Removes the leases and locks of processes that died. */
+  async sweep(): Promise<void> {
+    for (const id of await this.folders()) {
+      const names = await readdir(join(this.folder, id)).catch((): string[] => []);
+      for (const name of names.filter((one) => one.endsWith('.lock')))
+        await withLock(join(this.folder, id, name.slice(0, -'.lock'.length)), () => Promise.resolve());
+      if (names.includes(LEASE_FILE))
+        await (await tryLease(join(this.folder, id, LEASE_FILE), 'being cleaned up'))?.release();
+    }
   }
 
   /** Takes the task for this process. `doing` tells others why they cannot have it. */
@@ -84,7 +115,7 @@ export class Tasks {
 
   async read(ledger: Ledger): Promise<Task> {
     const task = await ledger.task();
-    if (!isRunning(task) || (await leaseHolder(leaseFile(ledger))) === 'running') return withVerdict(task);
+    if (!isRunning(task) || (await this.runs(ledger.id))) return withVerdict(task);
     // A round ends before its lease does, so it may have ended since the first read.
     return this.readHeld(ledger);
   }
@@ -108,18 +139,29 @@ export class Tasks {
   async list(): Promise<{ tasks: Task[]; damaged: { id: string; message: string }[] }> {
     const tasks: Task[] = [];
     const damaged = [];
-    for (const id of await this.ids()) {
+    const file = `${this.folder}.json`;
+    const [saved, listing]: [Listing, Listing] = [await readListing(file), new Map()];
+    for (const id of await this.folders()) {
+      const stamp = this.stampOf(id);
+      if (!stamp) continue;
       try {
-        tasks.push(await this.read(this.ledgerOf(id)));
+        const known = saved.get(id);
+        const entry = known?.stamp === stamp ? known : { stamp, task: await this.read(this.ledgerOf(id)) };
+        tasks.push(entry.task);
+        if (!isRunning(entry.task) && entry.task.state !== 'interrupted') listing.set(id, entry);
       } catch (error) {
         damaged.push({ id, message: messageOf(error) });
       }
     }
-    return { tasks: tasks.toSorted((a, b) => b.createdAt.localeCompare(a.createdAt)), damaged };
+    if (!this.host.readOnly) await saveListing(file, listing, saved);
+    return { tasks: tasks.sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt)), damaged };
   }
 
   private ledgerOf(id: string): Ledger {
-    if (!this.ledgers.has(id)) this.ledgers.set(id, new Ledger(join(this.folder, id)));
-    return this.ledgers.get(id)!;
+    const ledger = this.ledgers.get(id) ?? new Ledger(join(this.folder, id));
+    this.ledgers.delete(id);
+    this.ledgers.set(id, ledger);
+    if (this.ledgers.size > MOST_OPEN) this.ledgers.delete(this.ledgers.keys().next().value!);
+    return ledger;
   }
 }

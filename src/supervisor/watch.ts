@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRunning } from '../record/task.ts';
 import type { Tasks } from './tasks.ts';
 
 const BUSY_MS = 150;
@@ -10,18 +9,23 @@ const IDLE_TICKS = 5;
  * Tells `listener` of each task that changes, whichever process changed it. It polls: file watchers miss events on
  * network drives, and none reports that a task's process has died.
  */
-export function watchTasks(tasks: Tasks, listener: (id: string) => void, closing: AbortSignal): { dispose(): void } {
+export function watchTasks(
+  tasks: Tasks,
+  listener: (id: string) => void,
+  closing: AbortSignal,
+  only?: string,
+): { dispose(): void } {
   const controller = new AbortController();
   const signal = AbortSignal.any([controller.signal, closing]);
-  const sizes = new Map<string, number>();
+  const stamps = new Map<string, string | undefined>();
   const running = new Set<string>();
 
   async function look(id: string): Promise<void> {
-    const size = await tasks.sizeOf(id);
-    const grew = size !== sizes.get(id);
+    const stamp = tasks.stampOf(id);
+    const grew = stamp !== stamps.get(id);
     if (!grew && !running.has(id)) return;
-    sizes.set(id, size);
-    const runs = await tasks.read(await tasks.find(id)).then(isRunning, () => false);
+    stamps.set(id, stamp);
+    const runs = await tasks.runs(id);
     const ended = !runs && running.delete(id);
     if (runs) running.add(id);
     if ((grew || ended) && !signal.aborted) listener(id);
@@ -30,7 +34,7 @@ export function watchTasks(tasks: Tasks, listener: (id: string) => void, closing
   async function poll(): Promise<void> {
     for (let tick = 0; !signal.aborted; tick++) {
       try {
-        for (const id of tick % IDLE_TICKS ? [...running] : await tasks.ids()) await look(id);
+        for (const id of tick % IDLE_TICKS ? [...running] : await tasks.ids(only)) await look(id);
       } catch {
         // The state folder cannot be read just now. `list` reports that, and the next tick tries again.
       }

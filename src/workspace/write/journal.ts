@@ -19,6 +19,8 @@ export interface Journal {
   shelves: RepoPath[];
 }
 
+const JOURNAL_VERSION = 1;
+
 /** On disk, a journal is a line of JSON followed by the bytes of each version, in order. */
 const StoredVersion = z.object({ kind: z.enum(['file', 'link', 'folder']), mode: z.int(), size: z.int() }).optional();
 const Header = z.object({
@@ -66,7 +68,8 @@ export async function openJournal(ws: Workspace, journal: Journal): Promise<void
   try {
     const file = await open(draft, 'w', 0o600);
     try {
-      for (const bytes of [`${JSON.stringify({ ...journal, steps })}\n`, ...contents]) await file.appendFile(bytes);
+      for (const bytes of [`${JSON.stringify({ v: JOURNAL_VERSION, ...journal, steps })}\n`, ...contents])
+        await file.appendFile(bytes);
       await file.sync();
     } finally {
       await file.close();
@@ -102,7 +105,10 @@ async function read(file: string): Promise<Journal | undefined> {
   let at = bytes.indexOf('\n') + 1;
   const version = (stored: z.infer<typeof StoredVersion>) =>
     stored && { kind: stored.kind, mode: stored.mode, bytes: bytes.subarray(at, (at += stored.size)) };
-  const header = parseHeader(bytes.toString('utf8', 0, at));
+  const line = bytes.toString('utf8', 0, at);
+  if (Number(/^\{"v":(\d+)/.exec(line)?.[1]) > JOURNAL_VERSION)
+    throw new Failure('refused', 'newer-format', `${file} was written by a newer Countersign. Update to use it.`);
+  const header = parseHeader(line);
   const steps = header?.steps.map(({ path, before, after }) => ({
     path,
     before: version(before),

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
+import { sealLine } from '../../../src/ledger/chain.ts';
 import { leaseHolder, tryLease } from '../../../src/ledger/lease.ts';
 import { Ledger } from '../../../src/ledger/ledger.ts';
 import { Brief } from '../../../src/record/brief.ts';
@@ -59,6 +60,11 @@ test.each([
   ['an altered line', (lines) => lines.with(1, lines[1].replace('one', 'won')), /Line 2 .* does not match its hash/],
   ['a removed line', (lines) => lines.toSpliced(1, 1), /Line 2 .* does not follow/],
   ['a newer format', (lines) => lines.with(2, lines[2].replace('"v":1', '"v":2')), /newer Countersign/],
+  [
+    'an event of a later release',
+    (lines) => lines.with(3, `${sealLine({ type: 'countersigned' }, JSON.parse(lines[2]))}\n`),
+    /newer Countersign/,
+  ],
 ])('%s is refused, and the file left as it is', async (_, alter, message) => {
   const { ledger, file } = await ledgerWith('one', 'two');
   const altered = alter(readFileSync(file, 'utf8').split('\n')).join('\n');

@@ -1,0 +1,72 @@
+// test/fixtures/stored holds what earlier releases wrote. Never edit it: a new format gets a new folder.
+import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Supervisor } from '../../../src/supervisor/supervisor.ts';
+import { openWorkspace } from '../../../src/workspace/workspace.ts';
+import { ASSETS, repository } from '../../fixtures/repository.ts';
+import { diskState } from '../../fixtures/workspace.ts';
+
+const STORED = join(import.meta.dirname, '../../fixtures/stored');
+
+/** The checkout as that release left it, with one accepted fix and one blocked review in its state. */
+async function restored(format) {
+  const from = join(STORED, format);
+  const { before, after } = JSON.parse(readFileSync(join(from, 'checkout.json'), 'utf8'));
+  const repo = repository(after);
+  const { folder } = await openWorkspace(repo.root, repo.home);
+  cpSync(join(from, 'state'), folder, { recursive: true });
+  const supervisor = await Supervisor.open(repo.root, { assets: ASSETS, home: repo.home, attended: false });
+  onTestFinished(() => supervisor.close());
+  const [review, fix] = (await supervisor.list()).tasks;
+  return { ...repo, from, state: folder, before, supervisor, review, fix };
+}
+
+describe.each(readdirSync(STORED))('the data of format %s', (format) => {
+  test('opens, verifies and rolls back', async () => {
+    const { supervisor, review, fix, before, read, git, from } = await restored(format);
+    expect(fix).toMatchObject({ kind: 'fix', state: 'accepted', verdict: 'clear', proof: 'proven' });
+    expect(review).toMatchObject({ kind: 'review', verdict: 'blocked', comments: [{ finding: 'f1' }] });
+    expect(await supervisor.verify()).toMatchObject([{ ok: true }, { ok: true }]);
+    expect((await supervisor.diff(fix.id)).map(({ status }) => status)).toEqual(['deleted', 'modified', 'added']);
+    expect((await supervisor.openBundle(join(from, 'review.countersign'))).findings).toEqual(review.findings);
+
+    await supervisor.rollback(fix.id);
+    git('add', '-A');
+    const paths = git('ls-files').trim().split('\n');
+    expect(Object.fromEntries(paths.map((path) => [path, read(path)]))).toEqual(before);
+  });
+});
+
+test('a journal and a ledger of a newer release are refused and left untouched, and hide no other task', async () => {
+  const { supervisor, review, fix, state, root } = await restored('1');
+  const journal = join(state, 'journals', fix.decisions[0].written.journal);
+  const ledger = join(state, 'tasks', review.id, 'events.jsonl');
+  writeFileSync(journal, readFileSync(journal, 'latin1').replace('{"v":1', '{"v":2'), 'latin1');
+  appendFileSync(ledger, '{"v":2}\n');
+  const everything = () => [diskState(root, []), readFileSync(journal), readFileSync(ledger)];
+  const untouched = everything();
+
+  await expect(supervisor.rollback(fix.id)).rejects.toMatchObject({ code: 'newer-format' });
+  await expect(supervisor.reject(review.id)).rejects.toMatchObject({ code: 'newer-format' });
+  await supervisor.cleanUp();
+  expect(await supervisor.list()).toMatchObject({ tasks: [{ id: fix.id }], damaged: [{ id: review.id }] });
+  expect(everything()).toEqual(untouched);
+});
+
+test('the saved listing follows every change to a ledger, and its loss changes nothing', async () => {
+  const { supervisor, review, state } = await restored('1');
+  for (let n = 0; n < 40; n++) cpSync(join(state, 'tasks', review.id), join(state, `tasks/t${n}`), { recursive: true });
+  const first = await supervisor.list();
+  const saved = join(state, 'tasks.json');
+  expect(JSON.parse(readFileSync(saved, 'utf8')).entries).toHaveLength(42);
+  expect(await supervisor.list()).toEqual(first);
+
+  await supervisor.reject('t7');
+  writeFileSync(join(state, 'tasks/t8/events.jsonl'), 'damaged\n'.repeat(10_000));
+  const second = await supervisor.list();
+  expect(second.tasks.filter((task) => task.state === 'rejected')).toMatchObject([{ id: 't7' }]);
+  expect(second.damaged).toMatchObject([{ id: 't8' }]);
+  writeFileSync(saved, '{"release":');
+  expect(await supervisor.list()).toEqual(second);
+});
