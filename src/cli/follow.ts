@@ -1,4 +1,5 @@
 import { isPlanQuestion } from '../record/audit.ts';
+import { formatUsd } from '../record/budget.ts';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { Question } from '../record/question.ts';
 import type { Task } from '../record/task.ts';
@@ -6,12 +7,14 @@ import { shorten } from '../record/text.ts';
 import { ConsentNeeded } from '../supervisor/rules.ts';
 import type { Started, Supervisor } from '../supervisor/supervisor.ts';
 import { askAboutPlan } from './approve-plan.ts';
+import { paintTask } from './colour.ts';
 import { statusOf } from './exit-status.ts';
 import { withSupervisor } from './host.ts';
 import type { RoundOptions } from './options.ts';
 import { renderQuestion } from './render/question.ts';
 import { renderTask } from './render/task.ts';
 import { holdingSignals } from './signals.ts';
+import { showStatus } from './status-line.ts';
 import { answer, choose, personIsThere, prompt, tell, wantsJson } from './terminal.ts';
 
 /** Shows a round's progress, puts its questions to the person, and turns Ctrl-C into Stop. */
@@ -41,12 +44,25 @@ async function withConsent(supervisor: Supervisor, start: () => Promise<Started>
   }
 }
 
+function progressOf({ state, stopRequested, lenses, cost }: Task, began: number): string {
+  const chosen = lenses.filter(({ status }) => status !== 'skipped');
+  const facts = [
+    stopRequested ? 'stopping' : state,
+    chosen.length > 0 && `${chosen.filter(({ status }) => status !== 'running').length} of ${chosen.length} lenses`,
+    cost.tokens > 0 && formatUsd(cost.usd),
+    `${Math.round((Date.now() - began) / 1000)} s`,
+  ];
+  return facts.filter(Boolean).join(' · ');
+}
+
 async function report(supervisor: Supervisor, { id, since, done }: Started, interrupt: () => void): Promise<Task> {
+  const began = Date.now();
   let seen = since;
   let asking: { question: string; moot: AbortController } | undefined;
 
   async function update(): Promise<void> {
-    const { questions } = await supervisor.show(id);
+    const task = await supervisor.show(id);
+    const { questions } = task;
     // A question can also be answered from the editor or another terminal.
     if (asking && !questions.some((question) => question.id === asking?.question)) {
       asking.moot.abort();
@@ -58,19 +74,21 @@ async function report(supervisor: Supervisor, { id, since, done }: Started, inte
       seen = seq;
     }
     const [question] = questions;
-    if (!question || !personIsThere()) return;
+    if (!question || !personIsThere()) return showStatus(() => progressOf(task, began));
+    showStatus(undefined);
     asking = { question: question.id, moot: new AbortController() };
     put(supervisor, id, question, asking.moot.signal, interrupt).catch((error: unknown) => tell(messageOf(error)));
   }
 
   let updating = Promise.resolve();
   const refresh = () => (updating = updating.then(update).catch((error: unknown) => tell(messageOf(error))));
-  const watcher = supervisor.watch((changed) => changed === id && void refresh());
+  const watcher = supervisor.watch(() => void refresh(), id);
   try {
     return await done;
   } finally {
     watcher.dispose();
     await refresh();
+    showStatus(undefined);
   }
 }
 
@@ -102,6 +120,6 @@ export function runRound(options: RoundOptions, start: (supervisor: Supervisor) 
 
 async function conclude(supervisor: Supervisor, task: Task): Promise<void> {
   const error = task.problem && { error: { code: task.problem.code, message: task.problem.message } };
-  answer({ ...task, ...error }, wantsJson() ? '' : `\n${await renderTask(supervisor, task)}`);
+  answer({ ...task, ...error }, wantsJson() ? '' : `\n${await renderTask(supervisor, task)}`, paintTask);
   process.exitCode = statusOf(task);
 }

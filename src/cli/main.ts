@@ -12,25 +12,17 @@ import { addStartCommands } from './commands/start.ts';
 import { addSteerCommands } from './commands/steer.ts';
 import { addTravelCommands } from './commands/travel.ts';
 import { EXIT } from './exit-status.ts';
+import { arrangeHelp } from './help.ts';
 import { adviceFor } from './render/advice.ts';
 import { answer, tell, wantsJson } from './terminal.ts';
-
-const EPILOGUE = `
-Examples:
-  countersign run "Totals are off by a cent" --scope "src/**" --scope "test/**"
-  countersign review --base main --no-model
-  countersign show k3f9 && countersign accept k3f9
-
-Exit status: 0 done or clear, 1 blocked, conflict or refused, 2 bad usage or configuration, 3 incomplete.`;
 
 function program(): Command {
   const root = new Command('countersign')
     .description('Supervised agent edits: findings beside their evidence, and undo that never loses a byte.')
     .version(version)
     .option('--json', 'print one JSON value on stdout')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: () => undefined })
-    .addHelpText('after', EPILOGUE)
     .exitOverride();
   for (const add of [
     addStartCommands,
@@ -45,6 +37,7 @@ function program(): Command {
     addSetUpCommands,
   ])
     add(root);
+  arrangeHelp(root);
   return root;
 }
 

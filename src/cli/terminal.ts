@@ -1,5 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { inert } from '../policy/inert.ts';
+import { type Paint, wantsColour } from './colour.ts';
+import { eraseStatus } from './status-line.ts';
 
 /** Read from the arguments themselves, because even a usage error must come out as JSON. */
 export function wantsJson(): boolean {
@@ -12,13 +14,15 @@ export function personIsThere(): boolean {
 }
 
 /** The command's result, on stdout. */
-export function answer(json: unknown, text: string): void {
+export function answer(json: unknown, text: string, paint?: Paint): void {
+  eraseStatus();
   if (wantsJson()) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
-  else if (text) process.stdout.write(`${inert(text)}\n`);
+  else if (text) process.stdout.write(`${paint && wantsColour() ? paint(inert(text)) : inert(text)}\n`);
 }
 
 /** Progress and errors, on stderr. */
 export function tell(text: string): void {
+  eraseStatus();
   process.stderr.write(`${inert(text)}\n`);
 }
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { inert } from '../../policy/inert.ts';
 import { formatUsd } from '../../record/budget.ts';
 import { count, shorten } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { paintPatch, paintTask } from '../colour.ts';
 import { EXIT } from '../exit-status.ts';
 import { withSupervisor } from '../host.ts';
 import { maskedFile, maskedPatch } from '../render/masked-diff.ts';
@@ -33,7 +33,7 @@ async function show(
   { evidence, from }: { evidence?: string; from?: string },
 ): Promise<void> {
   const task = await supervisor.show(id);
-  if (evidence === undefined) return answer(task, wantsJson() ? '' : await renderTask(supervisor, task));
+  if (evidence === undefined) return answer(task, wantsJson() ? '' : await renderTask(supervisor, task), paintTask);
   const page = await supervisor.evidence(id, evidence, {
     firstLine: Math.trunc(Number(from)) || undefined,
     count: EVIDENCE_LINES,
@@ -63,7 +63,8 @@ async function diff(supervisor: Supervisor, id: string, { raw, ...which }: DiffO
   const patch = raw ? Buffer.from(exact) : await maskedPatch(exact);
   if (!patch.equals(exact)) tell('Secrets in this patch are masked. To apply it, print it with --raw.');
   // A pipe gets the bytes, which `git apply` takes.
-  process.stdout.write(process.stdout.isTTY ? inert(patch.toString().replaceAll('\r\n', '\n')) : patch);
+  if (process.stdout.isTTY) answer(null, patch.toString().replaceAll('\r\n', '\n').replace(/\n$/, ''), paintPatch);
+  else process.stdout.write(patch);
 }
 
 async function log(

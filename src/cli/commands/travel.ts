@@ -6,6 +6,7 @@ import { ExportFormat } from '../../record/bundle.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import type { PackOptions } from '../../supervisor/travel/export.ts';
+import { paintTask } from '../colour.ts';
 import { runRound } from '../follow.ts';
 import { withSupervisor } from '../host.ts';
 import { repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
@@ -49,7 +50,7 @@ export function addTravelCommands(program: Command): void {
     .action((file: string) =>
       withSupervisor(async (supervisor) => {
         const task = await supervisor.openBundle(resolve(file));
-        answer(task, wantsJson() ? '' : await renderTask(supervisor, task));
+        answer(task, wantsJson() ? '' : await renderTask(supervisor, task), paintTask);
       }),
     );
 
