@@ -75,7 +75,9 @@ export class Ledger {
         await file.appendFile(`${line}\n`);
         if (DURABLE.has(event.type)) await file.datasync();
         const { seq, hash } = (await this.entries()).at(-1)!;
-        if (DURABLE.has(event.type)) await writeJsonFile(join(this.folder, END_FILE), { seq, hash });
+        // The event stands by now, so a full disk must not make the caller undo what it records. An older end still verifies.
+        if (DURABLE.has(event.type))
+          await writeJsonFile(join(this.folder, END_FILE), { seq, hash }).catch(() => undefined);
         return event;
       } finally {
         await file.close();

@@ -49,7 +49,10 @@ function implement(plan: Plan, turn: number) {
   if (fault === 'implementer refused') return REFUSED;
   if (fault === 'stream dropped') return { cut: 'drop' };
   if (fault === 'implementer stalls') return stall(plan);
-  if (fault === 'overloaded once' && !served.overload) return (served.overload = true) && { status: 529 };
+  if (fault === 'overloaded once' && !served.overload) {
+    served.overload = true;
+    return { status: 529 };
+  }
   served.finish = true;
   return finish('All tests pass.');
 }

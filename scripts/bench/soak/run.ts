@@ -71,7 +71,9 @@ export async function soak(disk: string, count: number, seed: number): Promise<n
       const at = queue.findIndex(({ fault }) => worker === mortal || !fault.startsWith('killed'));
       if (at < 0) return;
       const [plan] = queue.splice(at, 1) as [Plan];
-      const outcome = await runTask(plan, worker, user).catch((error) => `failed (${error.code ?? error.message})`);
+      const outcome = await runTask(plan, worker, user).catch(
+        (error) => `failed (${error.code ?? error.message.split(':')[0]})`,
+      );
       const row = `${plan.fault.padEnd(22)}${outcome}`;
       outcomes.set(row, (outcomes.get(row) ?? 0) + 1);
       console.error(`${String(plan.number).padStart(4)}  ${row}`);

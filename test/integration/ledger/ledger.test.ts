@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
@@ -54,6 +54,13 @@ test('a torn last line is passed over, and the next append mends it', async () =
   expect((await reread()).notices).toEqual(['one']);
   await ledger.append({ type: 'progressed', text: 'two', notice: true });
   expect((await reread()).notices).toEqual(['one', 'two']);
+});
+
+test('an event that is written counts as written, even if its end cannot be noted', async () => {
+  const { ledger, reread } = await ledgerWith();
+  mkdirSync(join(ledger.folder, 'end.json'));
+  await ledger.append({ type: 'rejected', by: 'o', reason: null });
+  expect((await reread()).state).toBe('rejected');
 });
 
 test.each([

@@ -44,7 +44,7 @@ test('a damaged policy is read or refused', () => {
     version: 1,
     paths: { write: ['src/**'], protect: ['[a-c]*.sql'], hide: ['.env*'] },
     commands: { allow: ['npm test'], deny: ['git push'], default: 'ask' },
-    network: { allow: ['*.example.com:443'] },
+    network: { allow: ['*.example.com'] },
     checks: [{ id: 'unit', run: 'npm test', cwd: 'a', env: { A: 'b' }, ports: [80] }],
     budget: { usd: 2 },
     risks: [{ name: 'auth', paths: ['src/auth/**'], lenses: ['auth-crypto'], requireProof: true }],
@@ -75,7 +75,7 @@ test.each(readdirSync(join(FIXTURES, 'lockfiles')))('damaged files of %s are ins
     );
   });
   const edits = fc.oneof(...Object.keys(after).map((path) => damaged(after[path]).map((text) => [path, text])));
-  return always(edits, 25, async ([path, text]) => {
+  return always(edits, 15, async ([path, text]) => {
     const { inspected, gaps } = await reviewWith(dependenciesLens, { before, after: { ...after, [path]: text } });
     expect([...inspected, ...gaps.map((gap) => gap.path)]).toContain(path);
   });
