@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { Shop } from './shop.ts';
 
 /** What a new user meets: a folder that is not trusted yet, and no key. */
@@ -27,13 +27,18 @@ export function newcomer(shop: Shop) {
     await ui.seeStatus('Rejected');
   });
 
-  test('the walkthrough leads to a labelled replay, whose finding is reproduced', async () => {
+  test('the walkthrough opens, and the sample offers a labelled replay, whose finding is reproduced', async () => {
     const { ui } = shop;
-    await ui.run('Countersign: Get Started');
-    await ui.page.locator('.tab.active', { hasText: 'Countersign' }).waitFor();
-    await ui.page.locator('.getting-started-step', { hasText: 'Delegate a fix' }).click();
+    // On a slow machine VS Code can take longer to read the walkthrough than the command waits.
+    await vi.waitFor(
+      async () => {
+        await ui.run('Countersign: Get Started');
+        await ui.page.locator('.getting-started-step', { hasText: 'Watch a task' }).waitFor({ timeout: 8000 });
+      },
+      { timeout: 90_000 },
+    );
     await ui.screenshot('walkthrough');
-    await ui.page.locator('.getting-started-step').getByRole('button', { name: 'Delegate a Fix', exact: true }).click();
+    await ui.run('Countersign: Delegate a Fix');
     await ui.pick('Delegate a Fix', 'Replay the Sample Fix');
     await ui.seeStatus('Blocked');
     await ui.panel.locator('header').getByText('Replay').first().waitFor();

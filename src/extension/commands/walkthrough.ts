@@ -11,8 +11,9 @@ export async function openWalkthrough({ context }: Editor): Promise<void> {
     await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
     await sleep(SETTLE_MS);
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    // A tab that has an input is one that the person has turned to meanwhile.
-    if (!tab || tab.input || tab.label.includes('Countersign') || tries === MOST_TRIES) return;
+    // Only a walkthrough that VS Code chose in place of ours puts its name on the tab, as in "Walkthrough: Setup".
+    const another = tab && !tab.input && /: (?!Countersign)/.test(tab.label);
+    if (!another || tries === MOST_TRIES) return;
     await vscode.window.tabGroups.close(tab);
   }
 }
