@@ -10,7 +10,7 @@ const SITUATIONS: Partial<Record<TaskState, string>> = {
   failed: 'it failed before it had a change',
   accepted: 'it is already accepted',
   rejected: 'it is rejected. Reopen it first',
-  'rolled-back': 'it is rolled back',
+  'rolled-back': 'it was rolled back already',
 };
 
 /** `action` completes "Task k3f9 cannot be …". */

@@ -8,7 +8,7 @@ const ADVICE = new Map([
   ['unknown-task', 'countersign list shows them.'],
   ['bundle-secret', 'To send it all the same, add --include-secrets'],
   ['bundle-hidden', 'To send it all the same, add --include-hidden'],
-  ['needs-override', 'Add --override "REASON", or dismiss a finding with countersign dismiss.'],
+  ['needs-override', 'Add --override "REASON".'],
 ]);
 
 /** The core's messages name the next step in words. This spells it for the command line. */

@@ -1,13 +1,15 @@
 import { noteEffect } from '../../agent/session.ts';
 import { Citations } from '../../evidence/citations.ts';
 import { runChecks } from '../../evidence/run-checks.ts';
+import { POLICY_PATH } from '../../policy/policy.ts';
 import type { FileDiff, TreeId } from '../../record/change.ts';
 import type { CheckReport } from '../../record/check.ts';
-import type { Failure } from '../../record/failure.ts';
+import { type Failure, messageOf } from '../../record/failure.ts';
 import type { Docket } from '../../review/docket.ts';
 import { type Means, reviewChange } from '../../review/review.ts';
 import { installDependencies, installPlan } from '../../workspace/install.ts';
 import { frozenTree } from '../../workspace/trees.ts';
+import { policyFor } from '../rules.ts';
 import { notice, type RoundContext } from './context.ts';
 
 /** Checks and reviews a frozen change. Gives back a fault in the model's set-up, if a lens met one. */
@@ -18,7 +20,17 @@ export async function examine(
 ): Promise<Failure | undefined> {
   await context.session.ledger.append({ type: 'stage-entered', stage: 'checking' });
   const { docket, means } = openDocket(context, resultTree, diffs);
+  if (diffs.some(({ path }) => path === POLICY_PATH)) await noticeNewPolicy(docket);
   return reviewChange(docket, means);
+}
+
+/** A change is judged by the policy of its base, so a mistake in its own would otherwise show only once it is in force. */
+async function noticeNewPolicy({ workspace, change, session }: Docket): Promise<void> {
+  const mistake = await policyFor(workspace, change.trees.result).then(
+    () => '',
+    (error: unknown) => ` The changed one will stop every task once it is in force. ${messageOf(error)}`,
+  );
+  await notice(session, `This change alters ${POLICY_PATH}, and is judged by the policy from before it.${mistake}`);
 }
 
 export function openDocket(

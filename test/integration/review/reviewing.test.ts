@@ -141,7 +141,7 @@ test('a hidden file in a review reaches no model, by the diff, a tool or a citat
 
 test('the scope lens judges the frozen change by the policy of the base, which the change cannot loosen', async () => {
   const { supervisor, write } = await supervised({ ...policyFile({ paths: { protect: ['db/'] } }), 'db/1.sql': 'a\n' });
-  write({ ...policyFile({}), 'db/1.sql': 'b\n', 'docs/x.md': 'x\n', 'src/new.js': 'export {};\n' });
+  write({ ...policyFile({ path: {} }), 'db/1.sql': 'b\n', 'docs/x.md': 'x\n', 'src/new.js': 'export {};\n' });
   const task = await (await supervisor.review({ noChecks: true, noModel: true, scope: ['src/', 'db/'] })).done;
   const breaches = task.findings
     .filter(({ lens }) => lens === 'scope')
@@ -151,6 +151,7 @@ test('the scope lens judges the frozen change by the policy of the base, which t
     ['db/1.sql', 'protected', 'cited'],
     ['docs/x.md', 'outside-scope', 'cited'],
   ]);
+  expect(task.notices).toEqual([expect.stringMatching(/policy from before it[^]*Did you mean "paths"/)]);
   expect(task.verdict).toBe('blocked');
 });
 

@@ -235,3 +235,24 @@ def f(d):
         «pass¦to[k] = source[k]»`,
   ],
 ])('Python: %s raises no alarm', (_name, code) => expectHarmless('app/a.py', code));
+
+test.each([
+  ['from flask import request', 'host = request.args["host"]', 'high'],
+  ['from flask import request', 'form = request.form; host = form["host"]', 'high'],
+  ['import flask', 'host = flask.request.json["host"]', 'high'],
+  ['from flask import request as incoming', 'host = incoming.args["host"]', 'high'],
+])('input stays input when it is taken from a module: %s; %s', (imports, taking, severity) =>
+  expectWorse(
+    'app.py',
+    `import os\n${imports}\ndef ping():\n    ${taking}\n    os.system("ping " + «"localhost"¦host»)\n`,
+    `${severity} shell-injection`,
+  ),
+);
+
+test.each([
+  ['from os import sep', 'mark = sep'],
+  ['', 'mark = os.path.sep'],
+  ['import sys', 'mark = sys.executable'],
+])('a constant of a module is no input: %s; %s', (imports, taking) =>
+  expectHarmless('app.py', `import os\n${imports}\ndef f():\n    ${taking}\n    os.system("ls " + «"."¦mark»)\n`),
+);

@@ -20,8 +20,8 @@ export function sourceOf(origin: string): Source | undefined {
 }
 
 /** Names whose members may be input, even when they are imported. */
-export const CARRIES_INPUT = /^(?:request|sys|os|process|argv|stdin|environ|getenv)$/;
+export const CARRIES_INPUT = /^(?:request|flask|sys|os|process|argv|stdin|environ|getenv)$/;
 
 /** Origins that the program or its platform fixes. */
 export const IS_FIXED =
-  /^(?:__\w+__|__dirname|__filename|[A-Z][A-Z\d_]+|Math|Date|Promise|Object|Array|Buffer|String|import)(?:\.|$)|^(?:process|sys|os)\.(?!argv|stdin|env|getenv)|^(?:this|self|cls)\.[A-Z][A-Z\d_]+$/;
+  /^(?:__\w+__|__dirname|__filename|[A-Z][A-Z\d_]+|Math|Date|Promise|Object|Array|Buffer|String|import)(?:\.|$)|^(?:process|sys|os)\.(?!argv|stdin|env|getenv)|^flask\.(?!request)|^(?:this|self|cls)\.[A-Z][A-Z\d_]+$/;

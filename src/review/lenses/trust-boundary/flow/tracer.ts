@@ -128,8 +128,13 @@ export class Tracer implements Flow {
   }
 
   private ofName(variable: Variable, use: SyntaxNode): Value {
-    const { name } = variable;
-    const imported = this.names.isImported(use);
+    const fromModule = this.names.isImported(use);
+    const path = fromModule ? this.names.qualified(use).split('.') : [];
+    // A variable that was given a part of a module, as in `host = request.args['host']`, is traced like any other.
+    const assigned =
+      variable.writes[0]?.imported === undefined && path.length > 1 && !CARRIES_INPUT.test(variable.name);
+    const imported = fromModule && !(assigned && path.some((part) => CARRIES_INPUT.test(part)));
+    const name = imported && path.length > 1 && CARRIES_INPUT.test(path.at(-1)!) ? path.at(-1)! : variable.name;
     if (imported && !CARRIES_INPUT.test(name)) return [FIXED];
     if (imported || name === 'this' || name === 'self' || variable.writes.length === 0) {
       return [IS_FIXED.test(name) ? FIXED : origin(name, variable, use, name === 'arguments' ? 'caller' : 'unknown')];
