@@ -35,7 +35,11 @@ export function defineTool<Schema extends z.ZodType>(tool: {
       }
       const parsed = tool.input.safeParse(raw);
       if (!parsed.success)
-        throw new Failure('usage', 'bad-input', `Bad input for ${tool.name}:\n${z.prettifyError(parsed.error)}`);
+        throw new Failure(
+          'usage',
+          'bad-input',
+          `Bad input for ${tool.name}:\n${z.prettifyError(parsed.error)}\nIt takes: ${Object.keys(schema.properties ?? {}).join(', ')}.`,
+        );
       return { summary: tool.summary(parsed.data), run: (actor) => tool.run(parsed.data, actor) };
     },
   };
