@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lease, leaseHolder, tryLease } from '../ledger/lease.ts';
 import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
 import { withLock } from '../ledger/lock.ts';
@@ -17,6 +18,7 @@ import { type Listing, readListing, saveListing } from './listing.ts';
 /** No vowels, so an id spells no word, and nothing that reads as another character. */
 const ID_ALPHABET = 'bcdfghjkmnpqrstvwxz23456789';
 const ID_LENGTH = 5;
+const WIND_DOWN_MS = 10_000;
 /** Ledgers that stay in memory. Any other is read again when it is needed. */
 const MOST_OPEN = 32;
 
@@ -98,10 +100,19 @@ export class Tasks {
 
   /** Takes the task for this process. `doing` tells others why they cannot have it. */
   async hold(ledger: Ledger, doing: string): Promise<Lease> {
-    const lease = await tryLease(leaseFile(ledger), doing);
-    if (lease) return lease;
-    const other = (await leaseHolder(leaseFile(ledger))) ?? 'busy';
-    throw new Failure('refused', 'task-busy', `Task ${ledger.id} is ${other}. Wait for that to end, or stop it.`);
+    for (const end = Date.now() + WIND_DOWN_MS; ; await sleep(50)) {
+      const lease = await tryLease(leaseFile(ledger), doing);
+      if (lease) return lease;
+      const other = await leaseHolder(leaseFile(ledger));
+      // A round shows as ended while it still closes its sandbox, and a person can be quicker than that.
+      const leaving = other === undefined || (other === 'running' && !isRunning(await ledger.task()));
+      if (leaving && Date.now() < end) continue;
+      throw new Failure(
+        'refused',
+        'task-busy',
+        `Task ${ledger.id} is ${other ?? 'busy'}. Wait for that to end, or stop it.`,
+      );
+    }
   }
 
   async whileHeld(ledger: Ledger, doing: string, act: (task: Task) => Promise<unknown>): Promise<void> {
