@@ -24,7 +24,9 @@ export async function providePackages() {
   }
   say('Installing the packages of package-lock.json into node_modules (npm ci).');
   // The engine warnings are about tools that run on the Node in .tools.
-  await run(which('npm') ?? 'npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], {
+  // During `npm install --global GIT_URL`, this npm would inherit the global prefix.
+  const here = ['--global=false', '--prefix', ROOT];
+  await run(which('npm') ?? 'npm', ['ci', ...here, '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], {
     stdio: ['ignore', 2, 2],
     name: 'npm ci',
   });

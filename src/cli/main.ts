@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { errnoOf, Failure, messageOf } from '../record/failure.ts';
+import { asFailure, Failure } from '../record/failure.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addDecideCommands } from './commands/decide.ts';
 import { addModelCommands } from './commands/models.ts';
@@ -42,15 +42,7 @@ function program(): Command {
 }
 
 function failureOf(error: unknown): Failure {
-  if (error instanceof Failure) return error;
-  if (['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? ''))
-    return new Failure(
-      'incomplete',
-      'disk-full',
-      `The disk is full (${messageOf(error)}). Free some space, then try again.`,
-    );
-  if (!(error instanceof CommanderError))
-    return new Failure('incomplete', 'crashed', `Countersign broke off: ${messageOf(error)}`);
+  if (!(error instanceof CommanderError)) return asFailure(error, 'Countersign');
   const cause =
     error.code === 'commander.help'
       ? 'no command was given'
