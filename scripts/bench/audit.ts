@@ -66,7 +66,12 @@ async function audit(root: string, folder: string): Promise<Run> {
   const { error, ...task } = JSON.parse(output) as Task & { error?: { message: string } };
   if (error) throw new Error(error.message);
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(peak, 'utf8')) as NodeJS.ResourceUsage;
-  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: ((maxRSS + children) * 1024) / 1e6, task };
+  return {
+    seconds,
+    cpuSeconds: (userCPUTime + systemCPUTime) / 1e6,
+    megabytes: ((maxRSS + children) * 1024) / 1e6,
+    task,
+  };
 }
 
 async function benchmark(source: string, rounds: number, folder: string): Promise<void> {

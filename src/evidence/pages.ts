@@ -49,5 +49,7 @@ export async function searchText(blobs: Blobs, evidence: Evidence, text: string)
 
 /** A line of a log without the escapes that move the cursor, set a title or make a link. Its colours stay. */
 export function withColoursOnly(line: string): string {
-  return line.replace(ESCAPES, (escape) => (escape === '\x1b[m' ? '\x1b[0m' : /^\x1b\[[\d;]+m$/.test(escape) ? escape : ''));
+  return line.replace(ESCAPES, (escape) =>
+    escape === '\x1b[m' ? '\x1b[0m' : /^\x1b\[[\d;]+m$/.test(escape) ? escape : '',
+  );
 }

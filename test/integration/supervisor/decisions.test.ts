@@ -9,7 +9,8 @@ const ORIGINAL = CALCULATOR['src/add.js'];
 test('two windows that accept at once write once', async () => {
   const { fix, supervisor, open, read } = await supervised();
   const { id } = await fix();
-  const outcomes = await Promise.allSettled([supervisor.accept(id), (await open()).accept(id)]);
+  const other = await open();
+  const outcomes = await Promise.allSettled([supervisor.accept(id), other.accept(id)]);
   expect(outcomes.map(({ status }) => status).toSorted()).toEqual(['fulfilled', 'rejected']);
   expect([read('src/add.js'), (await supervisor.show(id)).decisions.length]).toEqual([FIXED, 1]);
 });

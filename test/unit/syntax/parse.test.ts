@@ -4,8 +4,10 @@ import { parse } from '../../../src/review/syntax/parse.ts';
 import { ASSETS } from '../../fixtures/repository.ts';
 
 test('a missing grammar is an error, and a later call with the right folder works', async () => {
-  await expect(parse('x', 'python', '/no/such/folder')).rejects.toThrow('tree-sitter-python.wasm');
-  expect(await parse('x', 'python', ASSETS)).toMatchObject({ errors: [] });
+  // Another file in this worker may have loaded the grammar already.
+  const fresh = await import('../../../src/review/syntax/parse.ts?unloaded');
+  await expect(fresh.parse('x', 'python', '/no/such/folder')).rejects.toThrow('tree-sitter-python.wasm');
+  expect(await fresh.parse('x', 'python', ASSETS)).toMatchObject({ errors: [] });
 });
 
 test('every grammar loads, also when all are asked for at once', async () => {
