@@ -1,5 +1,5 @@
-import { mkdir } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir, readdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { errnoOf, Failure } from '../record/failure.ts';
@@ -21,6 +21,13 @@ export function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
     .then(() => queues.get(path) === settled && queues.delete(path));
   queues.set(path, settled);
   return result;
+}
+
+/** Removes the locks in a folder that dead processes left, by taking each in its turn. */
+export async function sweepLocks(folder: string): Promise<void> {
+  for (const name of await readdir(folder).catch(() => [])) {
+    if (name.endsWith('.lock')) await withLock(join(folder, name.slice(0, -'.lock'.length)), () => Promise.resolve());
+  }
 }
 
 async function acrossProcesses<T>(path: string, work: () => Promise<T>): Promise<T> {

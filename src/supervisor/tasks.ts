@@ -1,11 +1,11 @@
 import { randomInt } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lease, leaseHolder, tryLease } from '../ledger/lease.ts';
 import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
-import { withLock } from '../ledger/lock.ts';
+import { sweepLocks } from '../ledger/lock.ts';
 import { abandonAgents, abandonLenses } from '../ledger/round.ts';
 import type { EventOf } from '../record/event.ts';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
@@ -90,11 +90,9 @@ export class Tasks {
   /** Removes the leases and locks of processes that died. */
   async sweep(): Promise<void> {
     for (const id of await this.folders()) {
-      const names = await readdir(join(this.folder, id)).catch((): string[] => []);
-      for (const name of names.filter((one) => one.endsWith('.lock')))
-        await withLock(join(this.folder, id, name.slice(0, -'.lock'.length)), () => Promise.resolve());
-      if (names.includes(LEASE_FILE))
-        await (await tryLease(join(this.folder, id, LEASE_FILE), 'being cleaned up'))?.release();
+      await sweepLocks(join(this.folder, id));
+      const file = join(this.folder, id, LEASE_FILE);
+      if (existsSync(file)) await (await tryLease(file, 'being cleaned up'))?.release();
     }
   }
 

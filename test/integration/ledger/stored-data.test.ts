@@ -1,5 +1,14 @@
 // test/fixtures/stored holds what earlier releases wrote. Never edit it: a new format gets a new folder.
-import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Supervisor } from '../../../src/supervisor/supervisor.ts';
@@ -69,4 +78,17 @@ test('the saved listing follows every change to a ledger, and its loss changes n
   expect(second.damaged).toMatchObject([{ id: 't8' }]);
   writeFileSync(saved, '{"release":');
   expect(await supervisor.list()).toEqual({ ...second, damaged: [expect.anything()] });
+});
+
+test('clean-up removes the locks and leases that a killed process left', async () => {
+  const { supervisor, fix, state } = await restored('1');
+  const locks = ['scopes/all.lock', `tasks/${fix.id}/events.jsonl.lock`].map((path) => join(state, path));
+  for (const lock of locks) {
+    mkdirSync(lock, { recursive: true });
+    utimesSync(lock, 0, 0);
+  }
+  const lease = join(state, 'tasks', fix.id, 'lease.json');
+  writeFileSync(lease, JSON.stringify({ holder: 'running', pid: 2 ** 30, born: null }));
+  await supervisor.cleanUp();
+  expect([...locks, lease].filter(existsSync)).toEqual([]);
 });
