@@ -8,6 +8,8 @@ export const FOR_NODE = {
   target: 'node20',
   format: 'cjs',
   sourcemap: true,
+  // Every start parses the whole file. Names are kept, for stack traces.
+  minifyWhitespace: true,
   mainFields: ['module', 'main'],
   external: ['vscode'],
   loader: { '.md': 'text' },

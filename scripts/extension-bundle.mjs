@@ -25,7 +25,6 @@ export function bundleExtension(outdir) {
     plugins: [lighten],
     // A late file is CommonJS, which the extension host loads by `require` alone.
     supported: { 'dynamic-import': false },
-    minifyWhitespace: true,
     minifySyntax: true,
     outdir,
   });

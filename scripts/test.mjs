@@ -29,9 +29,11 @@ async function downloadedVSCode() {
   );
 }
 
-async function provideBrowserEditor() {
-  await providePrograms(['code-server']);
-  env.COUNTERSIGN_TEST_CHROMIUM = await provideChromium();
+let chromium;
+
+/** The first call starts the install, which then goes on beside the steps that do not need it. */
+function provideBrowser() {
+  return (chromium ??= provideChromium().then((program) => (env.COUNTERSIGN_TEST_CHROMIUM = program)));
 }
 
 const STEPS = {
@@ -50,8 +52,9 @@ const STEPS = {
   panel: {
     after: ['build'],
     needs: ['sandbox'],
+    browser: true,
     async run() {
-      env.COUNTERSIGN_TEST_CHROMIUM = await provideChromium();
+      await provideBrowser();
       await vitest('panel');
     },
   },
@@ -61,15 +64,16 @@ const STEPS = {
     needs: ['sandbox'],
     async run() {
       const desktop = await downloadedVSCode();
-      if (!desktop) await provideBrowserEditor();
+      if (!desktop) await Promise.all([providePrograms(['code-server']), provideBrowser()]);
       await node('The host tests', 'scripts/host-tests.mjs', desktop ?? join(ROOT, 'scripts/editor/launcher.mjs'));
     },
   },
   browser: {
     after: ['build', 'package'],
-    needs: ['sandbox'],
+    needs: ['sandbox', 'code-server'],
+    browser: true,
     async run() {
-      await provideBrowserEditor();
+      await provideBrowser();
       await vitest('browser');
     },
   },
@@ -111,6 +115,7 @@ await main(async () => {
   await timed('set-up', async () => {
     await providePrograms(['node', ...steps.flatMap(([, step]) => step.needs ?? [])]);
     await providePackages();
+    if (steps.some(([, step]) => step.browser)) provideBrowser().catch(() => undefined);
   });
   // A failure stops only the steps that need its result, so one run shows everything that is wrong.
   for (const [name, step] of steps) {

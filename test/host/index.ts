@@ -7,7 +7,8 @@ import { models } from './models.ts';
 import { reviewing } from './reviewing.ts';
 import { Shop } from './shop.ts';
 
-const CASES = { ...manifest, ...delegating, ...reviewing, ...deciding, ...leading, ...folders, ...models };
+// The second folder stays in the window, so its case comes last.
+const CASES = { ...manifest, ...delegating, ...reviewing, ...deciding, ...leading, ...models, ...folders };
 
 /** The entry that VS Code calls in its extension host. A rejection fails the run. */
 export async function run() {

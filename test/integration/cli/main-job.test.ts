@@ -188,7 +188,7 @@ test('the sample replays with no key, and says so', async () => {
   const { root: cwd } = (await cli(['sample', join(folder, 'shop'), '--json'])).json;
   const { json } = await cli(['run', '--replay', '--json'], { cwd, env: { ANTHROPIC_API_KEY: '' } });
   expect(json).toMatchObject({ replay: true, proof: 'proven', verdict: 'blocked', problem: null });
-  expect(json.findings[0]).toMatchObject({ lens: 'correctness', grade: 'cited', path: 'src/cart.js' });
+  expect(json.findings[0]).toMatchObject({ lens: 'correctness', grade: 'reproduced', path: 'src/cart.js' });
   expect((await cli(['list'], { cwd })).stdout).toContain('[Replay]');
   expect(readFileSync(join(cwd, 'src/cart.js'), 'utf8')).toContain('RangeError');
   expect((await cli(['run', '--replay', '--json'])).json.error.code).toBe('no-replay');

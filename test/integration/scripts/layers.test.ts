@@ -17,7 +17,7 @@ const SOUND = {
   'src/record/a.ts': "import 'zod'; export type A = 1;",
   'src/policy/a.ts': "import 'node:crypto'; import '../record/a.ts';",
   'src/git/a.ts': "import 'node:child_process'; import 'simple-git'; import '../policy/a.ts';",
-  'src/extension/a.ts': "import 'vscode'; import '../git/a.ts'; export type A = 1;",
+  'src/extension/a.ts': "import 'vscode'; import '../policy/a.ts'; export type A = 1;",
   'webview-ui/a.tsx': "import 'react'; import '../src/record/a.ts';",
 };
 
@@ -31,6 +31,7 @@ test('each kind of violation fails the check by name', () => {
     ['ledger-imports-only-lower-rows', 'src/ledger/beside.ts', "await import('../policy/a.ts');"],
     ['every-folder-has-a-row', 'src/stray/a.ts', 'export {};'],
     ['only-extension-imports-vscode', 'src/cli/a.ts', "import type { Uri } from 'vscode';"],
+    ['the-core-stays-out-of-the-extension-host', 'src/extension/b.ts', "import '../git/a.ts';"],
     ['record-imports-only-zod', 'src/record/io.ts', "import 'node:fs';"],
     ['policy-is-pure', 'src/policy/io.ts', "import 'node:fs/promises';"],
     ['webview-imports-only-record', 'webview-ui/b.tsx', "import '../src/policy/a.ts';"],
