@@ -93,7 +93,7 @@ const CASES = {
   },
 };
 
-/** These clear the key that the other cases use, so they come last. */
+/** Each runs without the key that the other cases use, and then puts it back. */
 export const models = Object.fromEntries(
   Object.entries(CASES).map(([name, check]) => [
     name,
@@ -106,6 +106,9 @@ export const models = Object.fromEntries(
         if (configuration().get('provider'))
           for (const setting of SETTINGS) await configuration().update(setting, undefined, true);
       }
+      shop.person.assertDone();
+      await run('clearApiKey');
+      await shop.setKey();
     },
   ]),
 );

@@ -30,8 +30,7 @@ export class Shop {
     for (const [name, value] of Object.entries({ ...QUIET, 'countersign.baseUrl': shop.model.url })) {
       await vscode.workspace.getConfiguration().update(name, value, true);
     }
-    shop.person.will([/Set API Key/, shop.model.key]);
-    await vscode.commands.executeCommand('countersign.setApiKey');
+    await shop.setKey();
     return shop;
   }
 
@@ -46,6 +45,11 @@ export class Shop {
     this.person.forget();
     this.model.requests.length = 0;
     for (const agent of Object.keys(this.model.script)) delete this.model.script[agent];
+  }
+
+  async setKey() {
+    this.person.will([/Set API Key/, this.model.key]);
+    await vscode.commands.executeCommand('countersign.setApiKey');
   }
 
   git = (...args) => execFileSync('git', args, { cwd: this.root, encoding: 'utf8', stdio: 'pipe' });
