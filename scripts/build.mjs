@@ -1,4 +1,6 @@
 // Writes dist/. It runs on Node 20, straight after a clone.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import { chmod, cp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -14,10 +16,23 @@ const DIST = join(ROOT, 'dist');
 
 const copy = (from, to) => cp(join(ROOT, from), join(DIST, to), { recursive: true, dereference: true });
 
+/** The same for the editor and the command line, wherever they were built, so that they share what they derive. */
+function sourceDigest() {
+  const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const hash = createHash('sha256');
+  for (const name of files.sort()) hash.update(readFileSync(join(ROOT, 'src', name)));
+  return hash.digest('hex');
+}
+
+const WITH_CORE = {
+  ...FOR_NODE,
+  define: { ...FOR_NODE.define, 'process.env.COUNTERSIGN_SOURCE_DIGEST': JSON.stringify(sourceDigest()) },
+};
+
 async function buildCommandLine() {
   const outfile = join(DIST, 'cli.js');
   const banner = { js: `#!/usr/bin/env node\n${FOR_NODE.banner.js}` };
-  const metafile = await bundle({ ...FOR_NODE, entryPoints: ['src/cli/main.ts'], banner, outfile });
+  const metafile = await bundle({ ...WITH_CORE, entryPoints: ['src/cli/main.ts'], banner, outfile });
   await chmod(outfile, 0o755);
   return metafile;
 }
@@ -36,7 +51,7 @@ await main(async () => {
     buildCommandLine(),
     bundleExtension(DIST),
     bundle({
-      ...FOR_NODE,
+      ...WITH_CORE,
       entryPoints: { core: 'src/extension/core/main.ts', 'sandbox-host': 'src/sandbox/host/main.ts' },
       outdir: DIST,
     }),

@@ -41,7 +41,7 @@ try {
     console.log(`| ${name} | ${Math.round(few!)} ms | ${Math.round(many!)} ms | ${(many! / few!).toFixed(1)} |`);
   console.log('| Command | 20 tasks | 2,000 tasks | Ratio |\n| --- | --- | --- | --- |');
   const first = SIZES.map((size) => cli(`${size}`, ['list']).ms);
-  row('`list`, with no task listed before', first);
+  row('`list`, the first time after an upgrade', first);
   for (const args of [['list'], ['list', '--json']]) {
     const runs = Array.from({ length: RUNS }, () =>
       SIZES.map((size) => {

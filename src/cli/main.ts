@@ -3,10 +3,12 @@ import { version } from '../../package.json';
 import { asFailure, Failure } from '../record/failure.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addDecideCommands } from './commands/decide.ts';
-import { addModelCommands } from './commands/models.ts';
 import { addFollowUpCommands } from './commands/follow-up.ts';
+import { addLogCommands } from './commands/log.ts';
+import { addModelCommands } from './commands/models.ts';
 import { addPolicyCommands } from './commands/policy.ts';
 import { addReadCommands } from './commands/read.ts';
+import { addRemarkCommands } from './commands/remarks.ts';
 import { addSetUpCommands } from './commands/set-up.ts';
 import { addStartCommands } from './commands/start.ts';
 import { addSteerCommands } from './commands/steer.ts';
@@ -28,8 +30,10 @@ function program(): Command {
     addStartCommands,
     addAuditCommands,
     addReadCommands,
+    addLogCommands,
     addDecideCommands,
     addFollowUpCommands,
+    addRemarkCommands,
     addSteerCommands,
     addTravelCommands,
     addPolicyCommands,

@@ -18,6 +18,13 @@ export function repeatable(flags: string, description: string): Option {
   ]);
 }
 
+export function between(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
 function parseLimit(text: string, earlier: Partial<Budget> = {}): Partial<Budget> {
   const [key = '', amount = ''] = text.split('=');
   const limit = Budget.partial().safeParse({ [key]: amount.trim() ? Number(amount) : Number.NaN }).data;

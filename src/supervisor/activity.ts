@@ -2,6 +2,7 @@ import { estimateText, formatUsd, totalTokens } from '../record/budget.ts';
 import type { Entry, Event } from '../record/event.ts';
 import { displayPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
+import { kindOf } from './states.ts';
 
 export interface Activity {
   seq: number;
@@ -64,7 +65,7 @@ const because = (reason: string | null) => (reason ? `: ${reason}` : '');
 function describe(event: Event): string | undefined {
   switch (event.type) {
     case 'created':
-      return `Started ${event.kind === 'audit' ? 'an' : 'a'} ${event.kind}${event.replay ? ' (Replay)' : ''}: ${event.brief.goal}`;
+      return `Started ${kindOf(event)}${event.replay ? ' (Replay)' : ''}: ${event.brief.goal}`;
     case 'round-started': {
       const checks = event.checks.map(({ run }) => run).join(', ') || 'none';
       const sandbox = event.sandbox.sandboxed ? 'Sandboxed.' : `Not sandboxed. ${event.sandbox.reason}`;

@@ -1,25 +1,27 @@
 import { userName } from '../git/checkout.ts';
 import { literalScope } from '../record/brief.ts';
 import type { Budget } from '../record/budget.ts';
-import type { TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
-import type { Round, Task } from '../record/task.ts';
+import type { Task } from '../record/task.ts';
 import { nameSome } from '../record/text.ts';
 import type { TestFile } from '../review/challenge/sighting.ts';
 import { mergedTrees } from '../workspace/apply.ts';
 import { salvage } from '../workspace/scratch.ts';
 import { subsetTree } from '../workspace/subset.ts';
 import { resumeAudit } from './audit/resume.ts';
+import { amendedBrief, recordBudget } from './brief.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { prepareRound, type RoundTrees } from './round/prepare.ts';
 import { type Started, startRound } from './round/run.ts';
+import { wholeRound } from './round-trees.ts';
 import { replayActOf } from './sample.ts';
 import { packParcel, sentBack, testOf, treeWithTests } from './send-back.ts';
-import { parseBrief, todaysTrees } from './start.ts';
-import { requireMadeHere, requireState, requireTrees, requireUnmasked } from './states.ts';
+import { todaysTrees } from './start.ts';
+import { kindOf, requireMadeHere, requireState, requireTrees, requireUnmasked } from './states.ts';
 import { startFixFrom, type TakeOver } from './take-over.ts';
 import { startRerun } from './travel/rerun.ts';
+import { anyWordsOf } from './words.ts';
 
 export type Again = (
   | { origin: 'redo' | 'recheck' | 'merged' }
@@ -31,15 +33,6 @@ export type Again = (
   /** New totals for the whole task. */
   budget?: Partial<Budget>;
 };
-
-/** The latest frozen round that holds the whole work, rather than chosen hunks of it. */
-export function wholeRound(task: Task): (Round & { baseTree: TreeId; resultTree: TreeId }) | undefined {
-  const rounds = [...task.earlierRounds, task];
-  return rounds.findLast(
-    (round): round is Round & { baseTree: TreeId; resultTree: TreeId } =>
-      round.origin !== 'subset' && round.origin !== 'taken-over' && round.resultTree !== null,
-  );
-}
 
 /** Starts another round of a task that is not decided yet. Sending back a review's findings starts a new task. */
 export async function startAgain(desk: Desk, id: string, how: Again): Promise<Started> {
@@ -56,9 +49,7 @@ export async function startAgain(desk: Desk, id: string, how: Again): Promise<St
   }
   if ((origin === 'resume' || origin === 'recheck') && (await ledger.task()).kind === 'audit')
     return resumeAudit(desk, ledger, how.budget);
-  const lease = await desk.tasks.hold(ledger, 'running');
-  try {
-    const task = await desk.tasks.readHeld(ledger);
+  return desk.tasks.takeUp(ledger, async (task, lease) => {
     const implement = origin === 'redo' || origin === 'resume' || origin === 'send-back';
     requireFitting(task, how);
     requireUnmasked(task, [...task.brief.checks, ...(implement && task.brief.agent ? [task.brief.agent.command] : [])]);
@@ -68,28 +59,23 @@ export async function startAgain(desk: Desk, id: string, how: Again): Promise<St
     const added = (how.origin === 'resume' && how.scope) || tests.map(({ path }) => literalScope(path));
     // An empty scope is everything already.
     const patterns = task.brief.scope.length > 0 ? added : [];
-    const scope = [...task.brief.scope, ...patterns];
-    const brief = parseBrief({ ...task.brief, scope, budget: { ...task.brief.budget, ...how.budget } });
+    const brief = amendedBrief(task, how.budget, patterns);
     const round = await prepareRound(desk, {
       origin,
       brief,
       implement,
-      notes: how.origin === 'resume' ? resumeNotes(task, how.note) : parcel && [parcel.text],
+      notes: how.origin === 'resume' ? resumeNotes(task, await anyWordsOf(how.note, 'note')) : parcel && [parcel.text],
       replay: replayActOf(task, origin),
       parent: task.parent,
       trees: () => treesFor(desk, task, how, tests),
     });
-    return await startRound(desk, { ledger, lease }, round, async () => {
+    return startRound(desk, { ledger, lease }, round, async () => {
       const by = await userName(desk.workspace.root);
-      if (how.budget && Object.keys(how.budget).length)
-        await ledger.append({ type: 'budget-changed', budget: brief.budget, by });
+      await recordBudget(ledger, task, brief, by);
       if (patterns.length) await ledger.append({ type: 'scope-widened', patterns });
       if (parcel) await ledger.append(sentBack(parcel, task.id, by));
     });
-  } catch (error) {
-    await lease.release();
-    throw error;
-  }
+  });
 }
 
 function requireFitting(task: Task, how: Again): void {
@@ -102,7 +88,7 @@ function requireFitting(task: Task, how: Again): void {
     throw new Failure(
       'refused',
       'not-a-fix',
-      `Task ${id} is ${kind === 'audit' ? 'an' : 'a'} ${kind}, so it has no work of an implementer to take up.${advice}`,
+      `Task ${id} is ${kindOf(task)}, so it has no work of an implementer to take up.${advice}`,
     );
   }
   if (how.origin === 'send-back' && how.agent)

@@ -6,51 +6,8 @@ import { readJsonFile } from '../ledger/json-file.ts';
 import { END_FILE, EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
 import type { Event } from '../record/event.ts';
 import { messageOf } from '../record/failure.ts';
-import type { Overview, OverviewRow } from '../record/overview.ts';
-import type { Task } from '../record/task.ts';
 import { count } from '../record/text.ts';
 import type { Tasks } from './tasks.ts';
-
-export function overviewOf(tasks: Task[]): Overview {
-  const rows = tasks.map((task): OverviewRow => {
-    const { id, kind, state, verdict, owner, createdAt, cost, denials, decisions } = task;
-    const accepts = decisions.filter((decision) => decision.type === 'accepted');
-    const dismissals = [task, ...task.earlierRounds]
-      .flatMap(({ findings }) => findings)
-      .filter(({ status }) => status === 'dismissed');
-    return {
-      id,
-      kind,
-      state,
-      verdict,
-      goal: task.brief.goal,
-      owner,
-      createdAt,
-      acceptedBy: accepts.at(-1)?.by ?? null,
-      sandboxed: task.sandbox?.sandboxed ?? null,
-      incident: task.incident !== null,
-      usd: cost.usd,
-      tokens: cost.tokens,
-      denials,
-      overrides: accepts.filter(({ override }) => override !== null).length,
-      dismissals: dismissals.length,
-      rollbacks: decisions.filter(({ type }) => type === 'rolled-back').length,
-    };
-  });
-  const sum = (key: keyof Omit<Overview['totals'], 'tasks' | 'unpriced'>) =>
-    rows.reduce((total, row) => total + (row[key] ?? 0), 0);
-  const totals = {
-    tasks: rows.length,
-    usd: sum('usd'),
-    unpriced: rows.filter(({ usd }) => usd === null).length,
-    tokens: sum('tokens'),
-    denials: sum('denials'),
-    overrides: sum('overrides'),
-    dismissals: sum('dismissals'),
-    rollbacks: sum('rollbacks'),
-  };
-  return { rows, totals };
-}
 
 async function idsOf(tasks: Tasks, id: string | undefined): Promise<string[]> {
   return id === undefined ? tasks.ids() : [(await tasks.find(id)).id];

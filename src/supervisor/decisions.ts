@@ -2,7 +2,6 @@ import { realpath } from 'node:fs/promises';
 import { relative, sep } from 'node:path';
 import { userName } from '../git/checkout.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { createRedactor } from '../policy/redact.ts';
 import type { TreeId } from '../record/change.ts';
 import type { Event, Written } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
@@ -11,9 +10,9 @@ import { applyToCheckout, previewWrite, type Resolution, type Write } from '../w
 import { acceptToBranch } from '../workspace/branch.ts';
 import { snapshot } from '../workspace/snapshot.ts';
 import { type Desk, requireTrust } from './host.ts';
-import { credentialsInReach } from './incident.ts';
 import { recover } from './recovery.ts';
-import { requireState, requireTrees } from './states.ts';
+import { kindOf, requireState, requireTrees } from './states.ts';
+import { anyWordsOf } from './words.ts';
 
 export interface AcceptOptions {
   /** The result tree that the person reviewed. Any other is refused. */
@@ -43,17 +42,6 @@ async function decide(desk: Desk, id: string, act: (deciding: Deciding) => Promi
   return desk.tasks.read(ledger);
 }
 
-/** What a person typed as a reason, fit to store. Null if it is blank. */
-async function reasonOf(text: string | undefined): Promise<string | null> {
-  return text?.trim() ? createRedactor().text(text.trim()) : null;
-}
-
-async function requireReason(text: string, what: string): Promise<string> {
-  const reason = await reasonOf(text);
-  if (!reason) throw new Failure('usage', 'no-reason', `Give a reason for ${what}. It goes in the record.`);
-  return reason;
-}
-
 /** The write that comes next: the change itself, or the reverse of the last thing written for it. */
 function nextWrite({ id, kind, state, decisions, baseTree, resultTree }: Task): Write {
   if (state !== 'accepted' && state !== 'rolled-back') {
@@ -65,7 +53,7 @@ function nextWrite({ id, kind, state, decisions, baseTree, resultTree }: Task): 
   const branch = last?.type === 'accepted' && last.branch;
   const why = branch
     ? `it went to the branch ${branch.name}. Delete that branch to undo it`
-    : `approving a ${kind} writes nothing`;
+    : `approving ${kindOf({ kind })} writes nothing`;
   throw new Failure('refused', 'nothing-written', `Task ${id} has nothing to roll back: ${why}.`);
 }
 
@@ -100,7 +88,7 @@ export function accept(desk: Desk, id: string, options: AcceptOptions): Promise<
     if (task.state === 'rolled-back' && options.branch === undefined) {
       return write(desk, deciding, options.resolutions, (written) => ({ type: 'rollback-undone', by, written }));
     }
-    const override = task.verdict === 'clear' ? null : await reasonOf(options.override);
+    const override = task.verdict === 'clear' ? null : ((await anyWordsOf(options.override, 'reason')) ?? null);
     if (task.verdict !== 'clear' && !override) {
       throw new Failure(
         'refused',
@@ -114,7 +102,7 @@ export function accept(desk: Desk, id: string, options: AcceptOptions): Promise<
         throw new Failure(
           'refused',
           'not-a-fix',
-          `Task ${task.id} is a ${task.kind}, and accepting it only records a decision.`,
+          `Task ${task.id} is ${kindOf(task)}, and accepting it only records a decision.`,
         );
       const branch = await acceptToBranch(desk.workspace, change, { name: options.branch, message: task.brief.goal });
       return ledger.append({ ...accepted, branch });
@@ -131,7 +119,8 @@ export function rollback(desk: Desk, id: string, resolutions?: Resolution[]): Pr
   });
 }
 
-export function reject(desk: Desk, id: string, reason?: string): Promise<Task> {
+export async function reject(desk: Desk, id: string, text?: string): Promise<Task> {
+  const reason = (await anyWordsOf(text, 'reason')) ?? null;
   return decide(desk, id, async ({ task, ledger, by }) => {
     requireState(task, 'rejected', ['awaiting-decision', 'interrupted', 'failed', 'no-change', 'rolled-back']);
     if (task.state === 'interrupted') {
@@ -140,7 +129,7 @@ export function reject(desk: Desk, id: string, reason?: string): Promise<Task> {
         problem: { kind: 'incomplete', code: 'interrupted', message: 'The task was interrupted.' },
       });
     }
-    await ledger.append({ type: 'rejected', by, reason: await reasonOf(reason) });
+    await ledger.append({ type: 'rejected', by, reason });
   });
 }
 
@@ -150,19 +139,6 @@ export function reopen(desk: Desk, id: string): Promise<Task> {
     requireTrees(task);
     return ledger.append({ type: 'reopened', by });
   });
-}
-
-export async function markIncident(desk: Desk, id: string, text: string): Promise<Task> {
-  requireTrust(desk);
-  const ledger = await desk.tasks.find(id);
-  await ledger.append({
-    type: 'incident-marked',
-    by: await userName(desk.workspace.root),
-    reason: await requireReason(text, 'marking an incident'),
-  });
-  for (const effect of await credentialsInReach(desk.workspace, ledger))
-    await ledger.append({ type: 'effect-noted', effect });
-  return desk.tasks.read(ledger);
 }
 
 /** What the next accept or rollback would do. `movedOn`: the checkout is no longer the tree that the checks started from. */

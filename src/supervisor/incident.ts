@@ -1,9 +1,26 @@
+import { userName } from '../git/checkout.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { maskedKinds } from '../policy/redact.ts';
 import type { Effect } from '../record/agent.ts';
 import { displayPath } from '../record/path.ts';
+import type { Task } from '../record/task.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { type Desk, requireTrust } from './host.ts';
+import { reasonFor } from './words.ts';
+
+export async function markIncident(desk: Desk, id: string, text: string): Promise<Task> {
+  requireTrust(desk);
+  const ledger = await desk.tasks.find(id);
+  await ledger.append({
+    type: 'incident-marked',
+    by: await userName(desk.workspace.root),
+    reason: await reasonFor('marking an incident', text),
+  });
+  for (const effect of await credentialsInReach(desk.workspace, ledger))
+    await ledger.append({ type: 'effect-noted', effect });
+  return desk.tasks.read(ledger);
+}
 
 /** What the tools came across. No model saw these, but the agent's commands could read and send them. */
 async function secretsMet(ledger: Ledger): Promise<string[]> {
@@ -27,7 +44,7 @@ async function secretsMet(ledger: Ledger): Promise<string[]> {
  * The credentials that were in reach of an agent or of the code that it wrote, and that are not yet among the task's
  * effects. On an ordinary task they would be noise, so they are listed only for an incident.
  */
-export async function credentialsInReach(workspace: Workspace, ledger: Ledger): Promise<Effect[]> {
+async function credentialsInReach(workspace: Workspace, ledger: Ledger): Promise<Effect[]> {
   const task = await ledger.task();
   const rounds = [...task.earlierRounds, task];
   const given = rounds

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
@@ -8,7 +9,7 @@ import { LensRecord } from '../record/trust.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Desk } from './host.ts';
 
-const TALLIES = ['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported', 'shared'] as const;
+export const TALLIES = ['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported', 'shared'] as const;
 
 /** Each task's share, so that showing one task reads no other's ledger. It is made again when it is missing. */
 const Index = z.record(z.string(), z.array(LensRecord));
@@ -58,11 +59,14 @@ export async function lensRecords(desk: Desk): Promise<LensRecord[]> {
   return summed(Object.values(await readIndex(desk)).flat());
 }
 
-/** Call it whenever a task's findings, or a person's decisions on them, have changed. */
-export function updateLensRecords(desk: Desk, ledger: Ledger): Promise<void> {
+/**
+ * Call it whenever a task's findings, or a person's decisions on them, have changed. Those stand already, so it never
+ * fails: an index that cannot be brought up to date is dropped.
+ */
+export async function updateLensRecords(desk: Desk, ledger: Ledger): Promise<void> {
   const file = indexFile(desk);
-  return withLock(file, async () => {
+  await withLock(file, async () => {
     const entries = Object.entries({ ...(await readIndex(desk)), [ledger.id]: recordsOf(await ledger.task()) });
     await writeJsonFile(file, Object.fromEntries(entries.filter(([, records]) => records.length)));
-  });
+  }).catch(() => rm(file, { force: true }).catch(() => undefined));
 }

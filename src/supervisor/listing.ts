@@ -1,34 +1,44 @@
-import { statSync } from 'node:fs';
-import { z } from 'zod';
-import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
-import type { Task } from '../record/task.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeJsonFile } from '../ledger/json-file.ts';
+import { isRunning, type Task } from '../record/task.ts';
 
-/** Reading fewer ledgers than this takes less time than writing the listing again. */
-const WORTH_SAVING = 10;
+/** The build puts a digest of the source here, since another source may derive a task otherwise. */
+const BUILD = process.env.COUNTERSIGN_SOURCE_DIGEST;
 
-/** Names the running program, by its own file. */
-const { size, mtimeMs } = statSync(new URL(import.meta.url));
-const BUILD = `${size} ${mtimeMs}`;
-
-/** `stamp` is the size and time of the ledger that the task was derived from. */
-export type Listing = Map<string, { stamp: string; task: Task }>;
-
-const ListingFile = z.object({
-  /** Another build may derive a task otherwise. */
-  build: z.literal(BUILD),
-  // Checking every field would take as long as reading the ledgers. No decision rests on a listing.
-  entries: z.array(z.object({ stamp: z.string(), task: z.custom<Task>((task) => Object.hasOwn(Object(task), 'id')) })),
-});
-
-/** The tasks that were at rest when they were last listed. It is empty when it is missing or damaged. */
-export async function readListing(file: string): Promise<Listing> {
-  const saved = await readJsonFile(file, ListingFile).catch(() => undefined);
-  return new Map(saved?.entries.map((entry) => [entry.task.id, entry]));
+interface Saved {
+  build: string | undefined;
+  /** Of the ledger that the task was derived from. */
+  stamp: string;
+  task: Task;
 }
 
-export async function saveListing(file: string, listing: Listing, before: Listing): Promise<void> {
-  const entries = [...listing.values()];
-  if (entries.filter((entry) => before.get(entry.task.id) !== entry).length < WORTH_SAVING) return;
-  // Listing must work on a disk that is full.
-  await writeJsonFile(file, { build: BUILD, entries }).catch(() => undefined);
+/** Each task as it last stood at rest, so that a listing reads only the ledgers that changed. No decision rests on it. */
+export class Listing {
+  private readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  /** Undefined when it is missing, damaged or out of date. Checking every field would take as long as the ledger. */
+  get(id: string, stamp: string): Task | undefined {
+    try {
+      const saved = JSON.parse(readFileSync(this.fileOf(id), 'utf8')) as Saved;
+      return saved.build === BUILD && saved.stamp === stamp && saved.task.id === id ? saved.task : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** It never fails, since listing and deciding must work on a disk that is full. */
+  async save(task: Task, stamp: string): Promise<void> {
+    // These two also depend on whether a process lives.
+    if (isRunning(task) || task.state === 'interrupted') return;
+    await writeJsonFile(this.fileOf(task.id), { build: BUILD, stamp, task } satisfies Saved).catch(() => undefined);
+  }
+
+  private fileOf(id: string): string {
+    return join(this.folder, `${id}.json`);
+  }
 }

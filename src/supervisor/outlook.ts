@@ -19,10 +19,10 @@ import { availableLenses } from '../review/selection.ts';
 import { openSandbox } from '../sandbox/sandbox.ts';
 import { snapshot } from '../workspace/snapshot.ts';
 import { frozenTree } from '../workspace/trees.ts';
+import { parseBrief } from './brief.ts';
 import { Grants } from './grants.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { checksFor, missingConsent, policyFor } from './rules.ts';
-import { parseBrief } from './start.ts';
 
 /** The rules that a task started now would run under. */
 export interface Plan {

@@ -1,19 +1,18 @@
 import { userName } from '../git/checkout.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { createRedactor } from '../policy/redact.ts';
 import type { Event } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
 import { accountsOf, type Finding, type FindingDecision } from '../record/finding.ts';
 import type { CommentPlace } from '../record/follow-up.ts';
 import { displayPath } from '../record/path.ts';
 import type { Task, TaskRecord } from '../record/task.ts';
-import { type Redacted, shorten } from '../record/text.ts';
+import { shorten } from '../record/text.ts';
 import { rememberDecision } from '../review/dismissals.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { updateLensRecords } from './lens-records.ts';
+import { anyWordsOf, reasonFor, wordsOf } from './words.ts';
 
-const LONGEST_REMARK = 20_000;
 export const LONGEST_ATTESTATION = 5_000_000;
 
 /** What a person adds to a task without deciding it. It needs no lease, so it works while a round runs. */
@@ -26,14 +25,6 @@ async function remark(desk: Desk, id: string, act: (ledger: Ledger, by: string) 
 
 const append = (desk: Desk, id: string, event: (task: TaskRecord, by: string) => Event) =>
   remark(desk, id, (ledger, by) => ledger.append((task) => event(task, by)));
-
-/** What a person typed, fit to store. `what` completes "The … is empty". */
-export async function wordsOf(text: string, what: string, longest = LONGEST_REMARK): Promise<Redacted> {
-  if (!text.trim()) throw new Failure('usage', 'empty-text', `The ${what} is empty. Write something.`);
-  if (text.length > longest)
-    throw new Failure('usage', 'too-long', `The ${what} is longer than ${longest} characters. Shorten it.`);
-  return createRedactor().text(text.trim());
-}
 
 /** Any lens's id for a grouped finding names the whole group. */
 export function findingOf(task: TaskRecord, id: string): Finding {
@@ -53,9 +44,8 @@ export async function decideFinding(
   decision: FindingDecision['decision'],
   text: string,
 ): Promise<Task> {
-  if (decision === 'dismissed' && !text.trim())
-    throw new Failure('usage', 'no-reason', 'Give a reason for dismissing a finding. It goes in the record.');
-  const reason = text.trim() && (await wordsOf(text, 'reason'));
+  const reason =
+    (await (decision === 'dismissed' ? reasonFor('dismissing a finding', text) : anyWordsOf(text, 'reason'))) ?? '';
   return remark(desk, id, async (ledger, by) => {
     await ledger.append((task) => ({
       type: 'finding-decided',
@@ -109,7 +99,7 @@ export interface Attestation {
 
 export async function attest(desk: Desk, id: string, { text, title, request }: Attestation): Promise<Task> {
   const stored = await wordsOf(text, 'note', LONGEST_ATTESTATION);
-  const heading = shorten(title?.trim() ? await wordsOf(title, 'title') : stored.split('\n', 1)[0]!, 80);
+  const heading = shorten((await anyWordsOf(title, 'title')) ?? stored.split('\n', 1)[0]!, 80);
   return remark(desk, id, async (ledger, by) => {
     const { resultTree: tree, requests } = await ledger.task();
     if (!tree) throw new Failure('refused', 'wrong-state', `Task ${ledger.id} has no change yet.`);

@@ -7,15 +7,16 @@ import { answerQuestion } from '../review/model/question.ts';
 import { runLenses } from '../review/review.ts';
 import { diffTrees } from '../workspace/diff.ts';
 import { resumeAudit } from './audit/resume.ts';
+import { amendedBrief, recordBudget } from './brief.ts';
 import { type Desk, requireTrust } from './host.ts';
-import { findingOf, wordsOf } from './remarks.ts';
+import { findingOf } from './remarks.ts';
 import type { RoundContext } from './round/context.ts';
 import { openDocket } from './round/examine.ts';
 import { type PreparedRound, prepareRound } from './round/prepare.ts';
 import { contextOf, launch, type Started } from './round/run.ts';
 import { replayActOf } from './sample.ts';
-import { parseBrief } from './start.ts';
 import { requireMadeHere, requireState, requireTrees, requireUnmasked } from './states.ts';
+import { wordsOf } from './words.ts';
 
 /** The latest round's trees and rules, for more work on that same round. */
 function prepareAgain(desk: Desk, task: Task, budget?: Partial<Budget>): Promise<PreparedRound> {
@@ -24,7 +25,7 @@ function prepareAgain(desk: Desk, task: Task, budget?: Partial<Budget>): Promise
   const { parent, leftOut } = task;
   return prepareRound(desk, {
     origin: 'recheck',
-    brief: parseBrief({ ...task.brief, budget: { ...task.brief.budget, ...budget } }),
+    brief: amendedBrief(task, budget),
     implement: false,
     replay: replayActOf(task, 'recheck'),
     parent,
@@ -61,18 +62,15 @@ export async function startRetry(desk: Desk, id: string, named: string[], budget
   requireTrust(desk);
   const ledger = await desk.tasks.find(id);
   if ((await ledger.task()).kind === 'audit') return resumeAudit(desk, ledger, budget);
-  const lease = await desk.tasks.hold(ledger, 'running');
-  try {
-    const task = await desk.tasks.readHeld(ledger);
+  return desk.tasks.takeUp(ledger, async (task, lease) => {
     requireState(task, 'retried', ['awaiting-decision', 'interrupted', 'rolled-back']);
     const lenses = lensesToRetry(task, named);
     requireUnmasked(task, task.brief.checks);
     const by = await userName(desk.workspace.root);
     const round = await prepareAgain(desk, task, budget);
-    return await launch(desk, { ledger, lease }, round, {
+    return launch(desk, { ledger, lease }, round, {
       async begin() {
-        if (budget && Object.keys(budget).length)
-          await ledger.append({ type: 'budget-changed', budget: round.brief.budget });
+        await recordBudget(ledger, task, round.brief, by);
         await ledger.append({ type: 'review-retried', by, lenses, budget: round.policy.budget });
       },
       async work(context) {
@@ -80,10 +78,7 @@ export async function startRetry(desk: Desk, id: string, named: string[], budget
         return runLenses(lenses, docket, means);
       },
     });
-  } catch (error) {
-    await lease.release();
-    throw error;
-  }
+  });
 }
 
 /** Puts a question to the model lens that raised a finding, and records the answer. It changes no verdict. */

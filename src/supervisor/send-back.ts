@@ -14,7 +14,8 @@ import { reproducingTest } from '../review/rounds.ts';
 import { HIDDEN } from '../review/selection.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { findingOf, wordsOf } from './remarks.ts';
+import { findingOf } from './remarks.ts';
+import { anyWordsOf } from './words.ts';
 
 export interface SendBack {
   /** If none are named, those that the person has marked. */
@@ -41,7 +42,7 @@ export async function packParcel(workspace: Workspace, task: Task, how: SendBack
   const comments = task.comments.filter(
     ({ sent, finding }) => !sent && (!finding || findings.some(({ id }) => id === finding)),
   );
-  const note = how.note?.trim() ? await wordsOf(how.note, 'note') : undefined;
+  const note = await anyWordsOf(how.note, 'note');
   if (!findings.length && !comments.length && !note)
     throw new Failure(
       'usage',

@@ -1,8 +1,7 @@
-import { z } from 'zod';
 import { userName } from '../git/checkout.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { redactData } from '../policy/redact-data.ts';
-import { Brief, type BriefInput } from '../record/brief.ts';
+import type { BriefInput } from '../record/brief.ts';
 import { changedFileOf } from '../record/change.ts';
 import type { LensChoice, TaskKind } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
@@ -11,25 +10,13 @@ import { planReview } from '../review/review.ts';
 import { diffTrees } from '../workspace/diff.ts';
 import { reviewTrees } from '../workspace/review-trees.ts';
 import { snapshot } from '../workspace/snapshot.ts';
+import { parseBrief } from './brief.ts';
 import type { Desk } from './host.ts';
 import { prepareRound, type RoundRequest, type RoundTrees } from './round/prepare.ts';
 import { type Started, startRound } from './round/run.ts';
 import { isSample } from './sample.ts';
 
 const REVIEW_GOAL = 'Review this change.';
-
-export function parseBrief(input: BriefInput): Brief {
-  const parsed = Brief.safeParse(input);
-  if (!parsed.success)
-    throw new Failure('usage', 'bad-brief', `The brief is not valid.\n${z.prettifyError(parsed.error)}`);
-  const brief = { ...parsed.data, goal: parsed.data.goal.trim() };
-  if (!brief.goal) throw new Failure('usage', 'empty-goal', 'The goal is empty. Say what should be fixed.');
-  if (brief.checks.some((check) => !check.trim()))
-    throw new Failure('usage', 'bad-brief', 'A check is empty. Give a command, such as "npm test".');
-  if (brief.agent && !brief.agent.command.trim())
-    throw new Failure('usage', 'bad-brief', 'The agent command is empty. Give a shell command.');
-  return brief;
-}
 
 /** The checkout as it is now, with no work done on it yet. */
 export async function todaysTrees({ workspace }: Desk): Promise<RoundTrees> {

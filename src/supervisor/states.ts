@@ -1,5 +1,4 @@
 import { containsMask } from '../policy/redact.ts';
-import type { TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import type { Task, TaskState } from '../record/task.ts';
 
@@ -12,6 +11,8 @@ const SITUATIONS: Partial<Record<TaskState, string>> = {
   rejected: 'it is rejected. Reopen it first',
   'rolled-back': 'it was rolled back already',
 };
+
+export const kindOf = ({ kind }: Pick<Task, 'kind'>) => (kind === 'audit' ? 'an audit' : `a ${kind}`);
 
 /** `action` completes "Task k3f9 cannot be …". */
 export function requireState({ id, state }: Task, action: string, allowed: TaskState[]): void {
@@ -41,28 +42,4 @@ export function requireUnmasked({ id }: Task, commands: string[]): void {
       'masked-command',
       `A command of task ${id} held a secret, which was not stored. Start a new task.`,
     );
-}
-
-export interface WhichDiff {
-  /** The latest, if unset. */
-  round?: number;
-  /** From the result of the round before, rather than from the base. */
-  sinceLast?: boolean;
-}
-
-/** Undefined when the round has no change. */
-export function treesOf(
-  task: Task,
-  { round: number = task.round, sinceLast }: WhichDiff,
-): [TreeId, TreeId] | undefined {
-  requireTrees(task);
-  const rounds = [...task.earlierRounds, task];
-  const round = rounds.find((one) => one.round === number);
-  const before = rounds.findLast((one) => one.round < number && one.resultTree);
-  if (!round)
-    throw new Failure('usage', 'unknown-round', `Task ${task.id} has no round ${number}. Its latest is ${task.round}.`);
-  if (sinceLast && !before)
-    throw new Failure('usage', 'unknown-round', `Task ${task.id} has no change before round ${number}.`);
-  const from = sinceLast ? before!.resultTree : round.baseTree;
-  return from && round.resultTree ? [from, round.resultTree] : undefined;
 }

@@ -1,11 +1,8 @@
-import { join } from 'node:path';
 import { type PageRange, readPage, searchText } from '../evidence/pages.ts';
 import { type Branch, listBranches } from '../git/branches.ts';
 import { userName } from '../git/checkout.ts';
 import { stateHome } from '../ledger/home.ts';
 import type { CommandRuling } from '../policy/command.ts';
-import { createRedactor } from '../policy/redact.ts';
-import { redactData } from '../policy/redact-data.ts';
 import type { PlanEdit } from '../record/audit.ts';
 import type { BriefInput } from '../record/brief.ts';
 import type { Budget } from '../record/budget.ts';
@@ -28,28 +25,31 @@ import { subsetTree } from '../workspace/subset.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { type Activity, activityOf } from './activity.ts';
-import { type Again, startAgain, wholeRound } from './again.ts';
-import { auditLines, overviewOf, verifyLedgers } from './audit-log.ts';
+import { type Again, startAgain } from './again.ts';
+import { auditLines, verifyLedgers } from './audit-log.ts';
 import { type AuditedFile, auditedFiles, editPlan } from './audit/plan.ts';
 import { startAudit } from './audit/start.ts';
 import { cleanUpTasks } from './clean-up.ts';
 import * as decisions from './decisions.ts';
 import { Grants } from './grants.ts';
 import { type Desk, type Host, requireTrust } from './host.ts';
-import { type Attempt, createPolicy, explain, permissionsFor, lensesOnOffer, type Plan, planFor } from './outlook.ts';
+import { markIncident } from './incident.ts';
 import { lensRecords } from './lens-records.ts';
+import { type Attempt, createPolicy, explain, lensesOnOffer, permissionsFor, type Plan, planFor } from './outlook.ts';
+import { overviewOf } from './overview.ts';
 import { answerQuestion } from './questions.ts';
 import { recover } from './recovery.ts';
 import * as remarks from './remarks.ts';
 import { askLens, startRetry } from './revisit.ts';
 import type { Started } from './round/run.ts';
+import { treesOf, type WhichDiff, wholeRound } from './round-trees.ts';
 import { foreseeReview, type ReviewOutlook, startFix, startReview } from './start.ts';
-import { treesOf, type WhichDiff } from './states.ts';
 import { Tasks } from './tasks.ts';
 import { exportTask, type PackOptions } from './travel/export.ts';
 import { openBundle } from './travel/open.ts';
 import { startRerun } from './travel/rerun.ts';
 import { watchTasks } from './watch.ts';
+import { anyWordsOf } from './words.ts';
 
 export type { Again, Host, Started };
 
@@ -71,7 +71,7 @@ export class Supervisor {
     this.desk = {
       host,
       workspace,
-      tasks: new Tasks(join(workspace.folder, 'tasks'), host),
+      tasks: new Tasks(workspace.folder, host),
       closing: this.closing.signal,
     };
   }
@@ -142,7 +142,7 @@ export class Supervisor {
     await answerQuestion(
       await this.desk.tasks.find(id),
       question,
-      await redactData(answer, createRedactor()),
+      { choice: answer.choice, text: (await anyWordsOf(answer.text, 'answer')) ?? '' },
       await userName(this.root),
     );
   }
@@ -268,7 +268,7 @@ export class Supervisor {
   }
 
   markIncident(id: string, reason: string): Promise<Task> {
-    return decisions.markIncident(this.desk, id, reason);
+    return markIncident(this.desk, id, reason);
   }
 
   // To and from other machines.

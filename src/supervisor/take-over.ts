@@ -4,13 +4,14 @@ import type { Budget } from '../record/budget.ts';
 import { accountsOf, type Citation, type Finding, RaisedFinding } from '../record/finding.ts';
 import { displayPath } from '../record/path.ts';
 import type { Task } from '../record/task.ts';
-import type { Redacted } from '../record/text.ts';
+import { shorten } from '../record/text.ts';
 import { frozenTree, keepTrees } from '../workspace/trees.ts';
 import { fixScope } from './audit/fix-scope.ts';
+import { LONGEST_GOAL, parseBrief } from './brief.ts';
 import type { Desk } from './host.ts';
 import type { Started } from './round/run.ts';
 import { packParcel, type Parcel, type SendBack, sentBack, treeWithTests } from './send-back.ts';
-import { parseBrief, startTask } from './start.ts';
+import { startTask } from './start.ts';
 
 export interface TakeOver extends SendBack {
   /** An outside implementer for the new fix. */
@@ -54,7 +55,7 @@ export async function startFixFrom(desk: Desk, source: Ledger, parent: Task, how
     await ledger.append({ type: 'taken-over', ...trees });
     const ids = new Map<string, string>();
     for (const { id, blob, ...draft } of cited) {
-      const copy = await ledger.blobs.put((await source.blobs.read(blob)) as Redacted);
+      const copy = await ledger.blobs.put(await source.blobs.read(blob));
       ids.set(id, (await ledger.addEvidence(draft, copy)).id);
     }
     for (const finding of parcel.findings) await copyFinding(ledger, finding, ids);
@@ -69,7 +70,7 @@ function goalOf({ kind, id }: Task, { findings, comments, note }: Parcel): strin
     ...comments.filter(({ finding }) => !finding).map(({ text }) => text),
     ...(note ? [note] : []),
   ];
-  return `Mend what ${kind} ${id} found: ${points.join('; ')}`;
+  return shorten(`Mend what ${kind} ${id} found: ${points.join('; ')}`, LONGEST_GOAL);
 }
 
 /** `ids` gives each piece of evidence its id in the new ledger. */

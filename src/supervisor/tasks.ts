@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
-import { mkdir, readdir } from 'node:fs/promises';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { type Lease, leaseHolder, tryLease } from '../ledger/lease.ts';
 import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
 import { sweepLocks } from '../ledger/lock.ts';
@@ -13,7 +14,7 @@ import { isRunning, type Task } from '../record/task.ts';
 import { nameSome } from '../record/text.ts';
 import { withVerdict } from '../review/verdict.ts';
 import type { Host } from './host.ts';
-import { type Listing, readListing, saveListing } from './listing.ts';
+import { Listing } from './listing.ts';
 
 /** No vowels, so an id spells no word, and nothing that reads as another character. */
 const ID_ALPHABET = 'bcdfghjkmnpqrstvwxz23456789';
@@ -21,6 +22,7 @@ const ID_LENGTH = 5;
 const WIND_DOWN_MS = 10_000;
 /** Ledgers that stay in memory. Any other is read again when it is needed. */
 const MOST_OPEN = 32;
+const READ_AT_ONCE = 8;
 
 const LEASE_FILE = 'lease.json';
 const leaseFile = (ledger: Ledger) => join(ledger.folder, LEASE_FILE);
@@ -29,11 +31,14 @@ const leaseFile = (ledger: Ledger) => join(ledger.folder, LEASE_FILE);
 export class Tasks {
   readonly folder: string;
   private readonly host: Pick<Host, 'readOnly'>;
+  private readonly listing: Listing;
   /** The last used comes last. */
   private readonly ledgers = new Map<string, Ledger>();
 
-  constructor(folder: string, host: Pick<Host, 'readOnly'>) {
-    this.folder = folder;
+  /** `state` is the checkout's state folder. */
+  constructor(state: string, host: Pick<Host, 'readOnly'>) {
+    this.folder = join(state, 'tasks');
+    this.listing = new Listing(join(state, 'listing'));
     this.host = host;
   }
 
@@ -43,9 +48,15 @@ export class Tasks {
       // A recursive mkdir answers with nothing when the folder was there already.
       if (!(await mkdir(join(this.folder, id), { recursive: true, mode: 0o700 }))) continue;
       const ledger = this.ledgerOf(id);
-      const lease = await this.hold(ledger, 'running');
-      await ledger.append(created);
-      return { ledger, lease };
+      try {
+        const lease = await this.hold(ledger, 'running');
+        await ledger.append(created);
+        return { ledger, lease };
+      } catch (error) {
+        this.ledgers.delete(id);
+        await rm(ledger.folder, { recursive: true, force: true });
+        throw error;
+      }
     }
   }
 
@@ -97,10 +108,11 @@ export class Tasks {
   }
 
   /** Takes the task for this process. `doing` tells others why they cannot have it. */
-  async hold(ledger: Ledger, doing: string): Promise<Lease> {
+  private async hold(ledger: Ledger, doing: string): Promise<Lease> {
     for (const end = Date.now() + WIND_DOWN_MS; ; await sleep(50)) {
       const lease = await tryLease(leaseFile(ledger), doing);
-      if (lease) return lease;
+      // The next listing then need not read this ledger.
+      if (lease) return { release: () => lease.release().then(() => this.relist(ledger.id)) };
       const other = await leaseHolder(leaseFile(ledger));
       // A round shows as ended while it still closes its sandbox, and a person can be quicker than that.
       const leaving = other === undefined || (other === 'running' && !isRunning(await ledger.task()));
@@ -110,6 +122,17 @@ export class Tasks {
         'task-busy',
         `Task ${ledger.id} is ${other ?? 'busy'}. Wait for that to end, or stop it.`,
       );
+    }
+  }
+
+  /** Takes the task to run more of it. If `start` succeeds, it has taken over the lease. */
+  async takeUp<T>(ledger: Ledger, start: (task: Task, lease: Lease) => Promise<T>): Promise<T> {
+    const lease = await this.hold(ledger, 'running');
+    try {
+      return await start(await this.readHeld(ledger), lease);
+    } catch (error) {
+      await lease.release();
+      throw error;
     }
   }
 
@@ -130,7 +153,7 @@ export class Tasks {
   }
 
   /** For a task that nobody runs: if its ledger says that it is running, its process died. */
-  async readHeld(ledger: Ledger): Promise<Task> {
+  private async readHeld(ledger: Ledger): Promise<Task> {
     const task = await ledger.task();
     if (!isRunning(task)) return withVerdict(task);
     return withVerdict({
@@ -147,23 +170,33 @@ export class Tasks {
   /** Newest first. A damaged ledger hides no other task. */
   async list(): Promise<{ tasks: Task[]; damaged: { id: string; message: string }[] }> {
     const tasks: Task[] = [];
-    const damaged = [];
-    const file = `${this.folder}.json`;
-    const [saved, listing]: [Listing, Listing] = [await readListing(file), new Map()];
-    for (const id of await this.folders()) {
-      const stamp = this.stampOf(id);
-      if (!stamp) continue;
+    const damaged: { id: string; message: string }[] = [];
+    await pLimit(READ_AT_ONCE).map(await this.folders(), async (id) => {
       try {
-        const known = saved.get(id);
-        const entry = known?.stamp === stamp ? known : { stamp, task: await this.read(this.ledgerOf(id)) };
-        tasks.push(entry.task);
-        if (!isRunning(entry.task) && entry.task.state !== 'interrupted') listing.set(id, entry);
+        const task = await this.listed(id);
+        if (task) tasks.push(task);
       } catch (error) {
         damaged.push({ id, message: messageOf(error) });
       }
-    }
-    if (!this.host.readOnly) await saveListing(file, listing, saved);
-    return { tasks: tasks.sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt)), damaged };
+    });
+    return {
+      tasks: tasks.sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt) || a.id.localeCompare(b.id)),
+      damaged,
+    };
+  }
+
+  private async listed(id: string): Promise<Task | undefined> {
+    const stamp = this.stampOf(id);
+    if (!stamp) return undefined;
+    const saved = this.listing.get(id, stamp);
+    if (saved) return saved;
+    const task = await this.read(this.ledgerOf(id));
+    if (!this.host.readOnly) await this.listing.save(task, stamp);
+    return task;
+  }
+
+  private async relist(id: string): Promise<void> {
+    await this.listed(id).catch(() => undefined);
   }
 
   private ledgerOf(id: string): Ledger {

@@ -1,9 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { PlanEdit } from '../../record/audit.ts';
 import { Failure } from '../../record/failure.ts';
 import { runRound } from '../follow.ts';
 import { withSupervisor } from '../host.ts';
-import { repeatable } from '../options.ts';
+import { between, repeatable } from '../options.ts';
 import { auditedFilesText, planText } from '../render/audit.ts';
 import { answer } from '../terminal.ts';
 import { briefOf, type BriefOptions, withReviewOptions } from './start.ts';
@@ -17,13 +17,6 @@ interface AuditOptions extends BriefOptions {
 }
 
 type EditOptions = Partial<Record<'add' | 'remove' | 'drop' | 'skip', string[]>> & { explorers?: number };
-
-function between(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
-}
 
 function lensFiles(text: string): { lens: string; pattern: string } {
   const [, lens, pattern] = /^([^=]+)=(.+)$/.exec(text) ?? [];

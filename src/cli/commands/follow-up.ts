@@ -1,37 +1,9 @@
-import { readFile, stat } from 'node:fs/promises';
-import { basename } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Failure, messageOf } from '../../record/failure.ts';
-import { accountsOf } from '../../record/finding.ts';
-import type { CommentPlace } from '../../record/follow-up.ts';
-import { type Attestation, LONGEST_ATTESTATION } from '../../supervisor/remarks.ts';
+import type { Command } from 'commander';
 import { type AgentOptions, agentOf, withAgentOptions } from '../agent-options.ts';
 import { runRound } from '../follow.ts';
-import { withSupervisor } from '../host.ts';
 import { type RoundOptions, withRoundOptions } from '../options.ts';
-import { renderExchange } from '../render/finding.ts';
-import { table } from '../render/table.ts';
-import { answer } from '../terminal.ts';
 
-function parsePlace(text: string): { path: string; line: number } {
-  const [, path, line] = /^(?:\.\/)?(.+):([1-9]\d{0,8})$/s.exec(text) ?? [];
-  if (path) return { path, line: Number(line) };
-  throw new InvalidArgumentError('Write PATH:LINE, with the path from the repository root.');
-}
-
-async function attestationOf(text: string | undefined, file: string | undefined): Promise<Attestation> {
-  if (file === undefined) return { text: text ?? '' };
-  try {
-    if ((await stat(file)).size > LONGEST_ATTESTATION) throw new Error('it is over 5 MB. Attach the part that matters');
-    const log = await readFile(file, 'utf8');
-    if (log.includes('\0')) throw new Error('it is not UTF-8 text');
-    return { text: log, title: text ?? basename(file) };
-  } catch (error) {
-    throw new Failure('usage', 'bad-file', `${file} cannot be attached: ${messageOf(error)}.`);
-  }
-}
-
-function addRounds(program: Command): void {
+export function addFollowUpCommands(program: Command): void {
   withAgentOptions(
     withRoundOptions(
       program
@@ -63,86 +35,4 @@ function addRounds(program: Command): void {
   ).action((id: string, lenses: string[], options: RoundOptions) =>
     runRound(options, (supervisor) => supervisor.retry(id, lenses, options.budget)),
   );
-}
-
-function addRemarks(program: Command): void {
-  program
-    .command('ask <id> <finding> <question>')
-    .description('put a question to the model lens that raised a finding')
-    .action((id: string, findingId: string, question: string) =>
-      withSupervisor(async (supervisor) => {
-        const task = await supervisor.askLens(id, findingId, question);
-        const finding = task.findings.find((one) => accountsOf(one).some((account) => account.id === findingId))!;
-        answer(task, await renderExchange(supervisor, task, finding.exchanges.at(-1)!));
-      }),
-    );
-
-  program
-    .command('comment <id> <text>')
-    .description('write a comment, which goes to the implementer with the next send-back')
-    .addOption(new Option('--finding <id>', 'on this finding').conflicts('at'))
-    .option('--at <path:line>', 'on this line of the result', parsePlace)
-    .action((id: string, text: string, { finding, at }: { finding?: string; at?: ReturnType<typeof parsePlace> }) =>
-      withSupervisor(async (supervisor) => {
-        const place: CommentPlace = { finding, at: at && { ...at, side: 'result' } };
-        const task = await supervisor.comment(id, text, place);
-        answer(
-          task,
-          `Added ${task.comments.at(-1)!.id}. To send it: countersign send-back ${task.id} ${finding ?? ''}`.trim(),
-        );
-      }),
-    );
-
-  program
-    .command('withdraw <id> <comment>')
-    .description('take back a comment that was not sent yet')
-    .action((id: string, comment: string) =>
-      withSupervisor(async (supervisor) =>
-        answer(await supervisor.withdrawComment(id, comment), `Withdrew ${comment}.`),
-      ),
-    );
-
-  program
-    .command('attest <id> [text]')
-    .description('attach a note or a log on your own word')
-    .option('--file <path>', 'the log to attach; the text is then its title')
-    .option('--request <id>', "the lens's request that it answers")
-    .action((id: string, text: string | undefined, { file, request }: { file?: string; request?: string }) =>
-      withSupervisor(async (supervisor) => {
-        const task = await supervisor.attest(id, { ...(await attestationOf(text, file)), request });
-        const lens = task.requests.find((one) => one.id === request)?.lens;
-        const next = lens ? ` To have the lens read it: countersign retry ${task.id} ${lens}` : '';
-        answer(task, `Attached as ${task.evidence.at(-1)!.id}.${next}`);
-      }),
-    );
-
-  program
-    .command('note <id> <text>')
-    .description('tell the implementer something while it works')
-    .action((id: string, text: string) =>
-      withSupervisor(async (supervisor) =>
-        answer(await supervisor.note(id, text), 'It reads this before its next step.'),
-      ),
-    );
-}
-
-export function addFollowUpCommands(program: Command): void {
-  addRounds(program);
-  addRemarks(program);
-  program
-    .command('lenses')
-    .description('list the model lenses, and how each lens has fared in this workspace')
-    .action(() =>
-      withSupervisor(async (supervisor) => {
-        const [lenses, records] = await Promise.all([supervisor.lenses(), supervisor.lensRecords()]);
-        const tallies = ['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported', 'shared'] as const;
-        const rows = records.map((record) => [record.lens, record.model ?? '', ...tallies.map((key) => record[key])]);
-        const heading = ['lens', 'model', ...tallies].map((word) => word.toUpperCase());
-        const offer = table(lenses.map(({ id, about }) => [id, about]));
-        answer(
-          { lenses, records },
-          `${offer}\n\n${rows.length ? table([heading, ...rows]) : 'No lens has raised a finding here yet.'}`,
-        );
-      }),
-    );
 }

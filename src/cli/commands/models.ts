@@ -3,6 +3,9 @@ import { stateHome } from '../../ledger/home.ts';
 import { pricesFile, priceText } from '../../models/prices.ts';
 import { HTTP_PROVIDERS } from '../../models/providers.ts';
 import type { Provider } from '../../record/model-choice.ts';
+import { TALLIES } from '../../supervisor/lens-records.ts';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { withSupervisor } from '../host.ts';
 import { providerOption } from '../model-options.ts';
 import { connectionFor } from '../models.ts';
 import { table } from '../render/table.ts';
@@ -17,10 +20,26 @@ async function listModels(options: { provider?: Provider }): Promise<void> {
   answer({ provider, models, pricesFile: file }, `${list}\n\nYour own prices go in ${file}`);
 }
 
+async function listLenses(supervisor: Supervisor): Promise<void> {
+  const [lenses, records] = await Promise.all([supervisor.lenses(), supervisor.lensRecords()]);
+  const rows = records.map((record) => [record.lens, record.model ?? '', ...TALLIES.map((key) => record[key])]);
+  const heading = ['lens', 'model', ...TALLIES].map((word) => word.toUpperCase());
+  const offer = table(lenses.map(({ id, about }) => [id, about]));
+  answer(
+    { lenses, records },
+    `${offer}\n\n${rows.length ? table([heading, ...rows]) : 'No lens has raised a finding here yet.'}`,
+  );
+}
+
 export function addModelCommands(program: Command): void {
   program
     .command('models')
     .description('list the models that the endpoint offers, with their prices')
     .addOption(providerOption('--provider <name>', 'whose models (default: the one whose variables are set)'))
     .action(listModels);
+
+  program
+    .command('lenses')
+    .description('list the model lenses, and how each lens has fared in this workspace')
+    .action(() => withSupervisor(listLenses));
 }

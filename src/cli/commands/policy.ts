@@ -6,7 +6,7 @@ import type { Attempt } from '../../supervisor/outlook.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { withSupervisor } from '../host.ts';
 import { repeatable } from '../options.ts';
-import { budgetText, filesText, renderPermissions } from '../render/permissions.ts';
+import { budgetText, filesText, renderPermissions, sandboxText } from '../render/permissions.ts';
 import { section, table } from '../render/table.ts';
 import { answer } from '../terminal.ts';
 
@@ -18,7 +18,7 @@ async function check(supervisor: Supervisor): Promise<void> {
   const commands = checks.map(({ id, run }) => ({ id, run }));
   const text = [
     `${files.length ? `The policy is valid. Its hash is ${hash}.\n` : ''}${filesText(files)}`,
-    `Sandbox: ${policy.sandbox}. ${sandbox.sandboxed ? 'It works here.' : `Not sandboxed here. ${sandbox.reason}`}`,
+    sandboxText(policy.sandbox, sandbox),
     `Budget: ${budgetText(budget)}`,
     section(source === 'policy' ? 'Checks' : 'Checks, detected', [
       table(commands.map(({ id, run }) => [id, run])) || 'none',

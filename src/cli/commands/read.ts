@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { formatUsd } from '../../record/budget.ts';
-import { count, shorten } from '../../record/text.ts';
+import { shorten } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { paintPatch, paintTask } from '../colour.ts';
-import { EXIT } from '../exit-status.ts';
 import { withSupervisor } from '../host.ts';
+import { between } from '../options.ts';
 import { maskedFile, maskedPatch } from '../render/masked-diff.ts';
 import { table } from '../render/table.ts';
 import { labelsOf, renderTask } from '../render/task.ts';
@@ -30,12 +30,12 @@ async function list(supervisor: Supervisor): Promise<void> {
 async function show(
   supervisor: Supervisor,
   id: string,
-  { evidence, from }: { evidence?: string; from?: string },
+  { evidence, from }: { evidence?: string; from?: number },
 ): Promise<void> {
   const task = await supervisor.show(id);
   if (evidence === undefined) return answer(task, wantsJson() ? '' : await renderTask(supervisor, task), paintTask);
   const page = await supervisor.evidence(id, evidence, {
-    firstLine: Math.trunc(Number(from)) || undefined,
+    firstLine: from || undefined,
     count: EVIDENCE_LINES,
   });
   const stored = task.evidence.find((one) => one.id === evidence);
@@ -67,63 +67,6 @@ async function diff(supervisor: Supervisor, id: string, { raw, ...which }: DiffO
   else process.stdout.write(patch);
 }
 
-async function log(
-  supervisor: Supervisor,
-  id: string | undefined,
-  { verify, jsonl }: { verify?: boolean; jsonl?: boolean },
-): Promise<void> {
-  if (verify) {
-    const tasks = await supervisor.verify(id);
-    const ok = tasks.every((task) => task.ok);
-    answer(
-      { ok, tasks },
-      table(tasks.map((task) => [task.id, task.ok ? 'intact' : 'DAMAGED', task.message])) || 'No tasks yet.',
-    );
-    if (!ok) process.exitCode = EXIT.refused;
-  } else if (wantsJson()) {
-    const entries: unknown[] = [];
-    for await (const line of supervisor.auditLog(id)) entries.push(JSON.parse(line));
-    answer(entries, '');
-  } else if (jsonl) {
-    for await (const line of supervisor.auditLog(id)) process.stdout.write(`${line}\n`);
-  } else if (id === undefined) {
-    await overview(supervisor);
-  } else {
-    answer(null, table((await supervisor.activity(id)).map(({ at, who, text }) => [at, who, text])));
-  }
-}
-
-async function overview(supervisor: Supervisor, jsonl = false): Promise<void> {
-  const { rows, totals } = await supervisor.overview();
-  if (jsonl && !wantsJson()) return void process.stdout.write(rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
-  const unpriced = totals.unpriced ? ` and ${totals.unpriced} unpriced` : '';
-  const text = table([
-    ['ID', 'STATE', 'COST', 'DENIALS', 'OVERRIDES', 'ROLLBACKS', 'OWNER', 'ACCEPTED BY'],
-    ...rows.map((row) => {
-      const state = row.state + (row.incident ? ', incident' : '') + (row.sandboxed === false ? ', Not sandboxed' : '');
-      return [
-        row.id,
-        state,
-        formatUsd(row.usd),
-        row.denials,
-        row.overrides,
-        row.rollbacks,
-        row.owner,
-        row.acceptedBy ?? '',
-      ];
-    }),
-    [
-      count(totals.tasks, 'task'),
-      '',
-      formatUsd(totals.usd) + unpriced,
-      totals.denials,
-      totals.overrides,
-      totals.rollbacks,
-    ],
-  ]);
-  answer({ rows, totals }, text);
-}
-
 export function addReadCommands(program: Command): void {
   program
     .command('list')
@@ -134,8 +77,8 @@ export function addReadCommands(program: Command): void {
     .command('show <id>')
     .description("show a task's verdict, and its findings beside their evidence")
     .option('--evidence <id>', 'print one piece of evidence, such as a log')
-    .option('--from <line>', 'with --evidence: the first line to print')
-    .action((id: string, options: { evidence?: string; from?: string }) =>
+    .option('--from <line>', 'with --evidence: the first line to print', between(0, 2 ** 31))
+    .action((id: string, options: { evidence?: string; from?: number }) =>
       withSupervisor((supervisor) => show(supervisor, id, options)),
     );
 
@@ -145,19 +88,4 @@ export function addReadCommands(program: Command): void {
     .option('--since-last', 'only what changed since the round before')
     .option('--raw', 'do not mask secrets')
     .action((id: string, which: DiffOptions) => withSupervisor((supervisor) => diff(supervisor, id, which)));
-
-  program
-    .command('log [id]')
-    .description("print a task's timeline, or with no id the overview")
-    .option('--verify', 'check the hash chain and the stored texts')
-    .option('--jsonl', 'export every event as JSON Lines')
-    .action((id: string | undefined, options: { verify?: boolean; jsonl?: boolean }) =>
-      withSupervisor((supervisor) => log(supervisor, id, options)),
-    );
-
-  program
-    .command('overview')
-    .description('show cost, denials, overrides and rollbacks across tasks')
-    .option('--jsonl', 'export one JSON line for each task')
-    .action(({ jsonl }: { jsonl?: boolean }) => withSupervisor((supervisor) => overview(supervisor, jsonl)));
 }

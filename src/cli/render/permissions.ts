@@ -1,4 +1,5 @@
 import type { Budget } from '../../record/budget.ts';
+import type { SandboxStatus } from '../../record/event.ts';
 import type { PermissionRow, Permissions, RolePermissions } from '../../record/permissions.ts';
 import { section, table } from './table.ts';
 
@@ -6,6 +7,10 @@ export function budgetText(budget: Budget): string {
   return Object.entries(budget)
     .map(([key, limit]) => `${key} ${limit}`)
     .join(', ');
+}
+
+export function sandboxText(need: 'required' | 'preferred', { sandboxed, reason }: SandboxStatus): string {
+  return `Sandbox: ${need}. ${sandboxed ? 'It works here.' : `Not sandboxed here. ${reason}`}`;
 }
 
 export function filesText(files: string[]): string {
@@ -35,7 +40,7 @@ export function renderPermissions(permissions: Permissions): string {
   const refused = outsideAgents.map(({ subject, rule }) => `deny ${subject} (${rule})`);
   const overall = [
     filesText(files),
-    `Sandbox: ${sandbox.required ? 'required' : 'preferred'}. ${sandbox.sandboxed ? 'It works here.' : `Not sandboxed here. ${sandbox.reason}`}`,
+    sandboxText(sandbox.required ? 'required' : 'preferred', sandbox),
     `Budget: ${budgetText(budget)}`,
     `Providers: ${providers ? providers.join(', ') || 'none' : 'any'}`,
     `Outside agents: ${refused.join('; ') || 'any'}`,

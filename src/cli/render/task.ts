@@ -108,14 +108,12 @@ function header(task: Task): string {
 
 function fileRow({ status, path, oldPath, binary, additions, deletions, hunks }: ChangedFile): string[] {
   const name = (oldPath ? `${displayPath(oldPath)} → ` : '') + displayPath(path);
+  const ids = hunks.map(({ id, newStart }) => `${id}@${newStart}`);
   return [
     status,
     name,
     binary ? 'binary' : `+${additions} -${deletions}`,
-    `hunks ${nameSome(
-      hunks.map(({ id, newStart }) => `${id}@${newStart}`),
-      12,
-    )}`,
+    ids.length ? `hunks ${nameSome(ids, 12)}` : '',
   ];
 }
 

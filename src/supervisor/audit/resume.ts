@@ -3,18 +3,16 @@ import type { Ledger } from '../../ledger/ledger.ts';
 import { canResumeAudit } from '../../record/audit-report.ts';
 import type { Budget } from '../../record/budget.ts';
 import { Failure } from '../../record/failure.ts';
+import { amendedBrief, recordBudget } from '../brief.ts';
 import type { Desk } from '../host.ts';
 import { prepareRound } from '../round/prepare.ts';
 import { launch, type Started } from '../round/run.ts';
-import { parseBrief } from '../start.ts';
 import { requireState, requireTrees, requireUnmasked } from '../states.ts';
 import { runAudit } from './run.ts';
 
 /** Goes on with an audit on its own snapshot. Finished work is not done again. */
-export async function resumeAudit(desk: Desk, ledger: Ledger, budget: Partial<Budget> = {}): Promise<Started> {
-  const lease = await desk.tasks.hold(ledger, 'running');
-  try {
-    const task = await desk.tasks.readHeld(ledger);
+export function resumeAudit(desk: Desk, ledger: Ledger, budget?: Partial<Budget>): Promise<Started> {
+  return desk.tasks.takeUp(ledger, async (task, lease) => {
     requireState(task, 'resumed', ['awaiting-decision', 'interrupted', 'failed']);
     requireTrees(task);
     requireUnmasked(task, task.brief.checks);
@@ -28,7 +26,7 @@ export async function resumeAudit(desk: Desk, ledger: Ledger, budget: Partial<Bu
     const by = await userName(desk.workspace.root);
     const round = await prepareRound(desk, {
       origin: 'resume',
-      brief: parseBrief({ ...task.brief, budget: { ...task.brief.budget, ...budget } }),
+      brief: amendedBrief(task, budget),
       implement: false,
       trees: () => Promise.resolve({ baseTree: tree, resultTree: tree, leftOut }),
     });
@@ -39,17 +37,14 @@ export async function resumeAudit(desk: Desk, ledger: Ledger, budget: Partial<Bu
           status === 'incomplete' && (usesModel || !(inspected.length + gaps.length)),
       )
       .map((lens) => lens.id);
-    return await launch(desk, { ledger, lease }, round, {
+    return launch(desk, { ledger, lease }, round, {
       async begin() {
-        if (Object.keys(budget).length) await ledger.append({ type: 'budget-changed', budget: round.brief.budget, by });
+        await recordBudget(ledger, task, round.brief, by);
         await ledger.append({ type: 'review-retried', by, lenses, budget: round.policy.budget });
         if (!task.resultTree)
           await ledger.append({ type: 'frozen', change: { baseTree: tree, resultTree: tree, files: [], leftOut: [] } });
       },
       work: runAudit,
     });
-  } catch (error) {
-    await lease.release();
-    throw error;
-  }
+  });
 }

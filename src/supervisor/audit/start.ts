@@ -3,9 +3,10 @@ import type { BriefInput } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 import { filesInScope } from '../../review/audit/map/map.ts';
 import { frozenTree } from '../../workspace/trees.ts';
+import { parseBrief } from '../brief.ts';
 import type { Desk } from '../host.ts';
 import type { Started } from '../round/run.ts';
-import { parseBrief, startTask, todaysTrees } from '../start.ts';
+import { startTask, todaysTrees } from '../start.ts';
 
 const AUDIT_GOAL = 'Audit this code.';
 

@@ -15,6 +15,7 @@ import { ignoredInCheckout } from '../../workspace/ignored.ts';
 import { leaseScratch, type Scratch } from '../../workspace/scratch.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import { notice, type RoundContext } from './context.ts';
+import { commandGoal } from './prepare.ts';
 import { leaseScope } from './scope-lease.ts';
 
 const GO_ON = 'go on with a broken set-up';
@@ -96,7 +97,7 @@ async function work(context: RoundContext, scratch: Scratch, notes: string[]): P
     const opening = await openingOf(brief, notes, bench, session);
     return runAcpAgent({ agent: brief.agent, opening, attended: desk.host.attended }, bench, session);
   }
-  if (brief.agent) return runOutsideCommand(brief.agent, [brief.goal, ...notes].join('\n\n'), bench, session);
+  if (brief.agent) return runOutsideCommand(brief.agent, commandGoal(brief, notes), bench, session);
   const assignment = {
     brief,
     model: models.implementer!,

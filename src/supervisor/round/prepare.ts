@@ -22,6 +22,9 @@ import { checksFor, ConsentNeeded, missingConsent, policyFor } from '../rules.ts
 import type { ReplayAct } from '../sample.ts';
 import { modelsFor, type RoleModels } from './models.ts';
 
+/** Linux starts no program with a variable of 128 KiB. */
+const LONGEST_VARIABLE = 120_000;
+
 export interface RoundTrees {
   baseTree: TreeId;
   /** The change to review or, for a round that implements, the work to go on from. */
@@ -61,6 +64,7 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
   await recover(desk);
   const { host, workspace } = desk;
   const { brief, implement } = request;
+  if (implement && brief.agent && !brief.agent.acp) requireFitsVariable(commandGoal(brief, request.notes));
   const models = await modelsFor(host, request);
   const known = [
     ...Object.values(models).flatMap((model) => model?.secrets ?? []),
@@ -101,6 +105,15 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
     await opening.then((sandbox) => sandbox.close()).catch(() => undefined);
     throw error;
   }
+}
+
+/** All that an agent command is told. */
+export const commandGoal = ({ goal }: Brief, notes: string[] = []) => [goal, ...notes].join('\n\n');
+
+function requireFitsVariable(text: string): void {
+  if (Buffer.byteLength(text) <= LONGEST_VARIABLE) return;
+  const message = `An agent command can be told at most ${LONGEST_VARIABLE.toLocaleString('en')} bytes. Send fewer findings and comments at a time.`;
+  throw new Failure('usage', 'too-long', message);
 }
 
 /** For a linked worktree, the history and the main checkout lie elsewhere, and hold hidden files too. */

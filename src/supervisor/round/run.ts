@@ -68,10 +68,7 @@ export function startRound(
 
 /** Begins a job on a round, and runs it to its end whatever happens. It takes over the lease and the sandbox. */
 export async function launch(desk: Desk, { ledger, lease }: Held, round: PreparedRound, job: Job): Promise<Started> {
-  const release = async () => {
-    await round.sandbox.close();
-    await lease.release();
-  };
+  const release = () => round.sandbox.close().finally(() => lease.release());
   let since: number;
   try {
     since = (await ledger.task()).events;

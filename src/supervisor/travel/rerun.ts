@@ -4,9 +4,10 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome, shorten } from '../../record/text.ts';
 import { snapshot } from '../../workspace/snapshot.ts';
 import { fileFinder, keepTrees, overlayTree } from '../../workspace/trees.ts';
+import { parseBrief } from '../brief.ts';
 import { type Desk, requireTrust } from '../host.ts';
 import type { Started } from '../round/run.ts';
-import { parseBrief, startTask } from '../start.ts';
+import { startTask } from '../start.ts';
 import { requireState, requireTrees } from '../states.ts';
 
 const RULES = /^\.countersign\//i;

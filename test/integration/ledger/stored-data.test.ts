@@ -66,18 +66,24 @@ test('a journal and a ledger of a newer release are refused and left untouched, 
 test('the saved listing follows every change to a ledger, and its loss changes nothing', async () => {
   const { supervisor, review, state } = await restored('1');
   for (let n = 0; n < 40; n++) cpSync(join(state, 'tasks', review.id), join(state, `tasks/t${n}`), { recursive: true });
+  const saved = (id) => join(state, `listing/${id}.json`);
+  const rejected = await supervisor.reject('t7');
+  expect(JSON.parse(readFileSync(saved('t7'), 'utf8')).task).toEqual(rejected);
   const first = await supervisor.list();
-  const saved = join(state, 'tasks.json');
-  expect(JSON.parse(readFileSync(saved, 'utf8')).entries).toHaveLength(42);
-  expect(await supervisor.list()).toEqual(first);
+  expect(readdirSync(join(state, 'listing'))).toHaveLength(42);
 
-  await supervisor.reject('t7');
+  writeFileSync(saved('t6'), readFileSync(saved('t6'), 'utf8').replace('"owner":"', '"owner":"saved '));
+  await supervisor.comment('t5', 'No lease is taken for this.');
   writeFileSync(join(state, 'tasks/t8/events.jsonl'), 'damaged\n'.repeat(10_000));
   const second = await supervisor.list();
-  expect(second.tasks.filter((task) => task.state === 'rejected')).toMatchObject([{ id: 't7' }]);
+  const listed = (id) => second.tasks.find((task) => task.id === id);
+  expect([listed('t6').owner, listed('t5').comments.length]).toEqual([`saved ${review.owner}`, 2]);
   expect(second.damaged).toMatchObject([{ id: 't8' }]);
-  writeFileSync(saved, '{"release":');
-  expect(await supervisor.list()).toEqual({ ...second, damaged: [expect.anything()] });
+
+  for (const text of ['{"build":', 'null', '{}']) {
+    writeFileSync(saved('t6'), text);
+    expect((await supervisor.list()).tasks).toContainEqual(first.tasks.find(({ id }) => id === 't6'));
+  }
 });
 
 test('clean-up removes the locks and leases that a killed process left', async () => {

@@ -95,3 +95,31 @@ test("the default branch's limits hold against a local edit, and so do the user'
   writeFiles(home, { 'policy.json': '{ "providers": ["openai"] }' });
   await expect(fix()).rejects.toMatchObject({ code: 'provider-denied' });
 });
+
+test('text past its limit is refused before anything is recorded', async () => {
+  const { supervisor, fix } = await supervised();
+  const { id, events } = await fix({ agent: { command: 'echo more >> src/add.js; exit 1' } });
+  const long = 'x'.repeat(20_001);
+  const attempts = [
+    () => supervisor.accept(id, { override: long }),
+    () => supervisor.reject(id, long),
+    () => supervisor.markIncident(id, long),
+    () => supervisor.again(id, { origin: 'resume', note: long }),
+    () => supervisor.answer(id, 'any', { choice: 'deny', text: long }),
+    () => supervisor.review({ noModel: true, securityQuestion: long }),
+  ];
+  for (const attempt of attempts) await expect(attempt()).rejects.toMatchObject({ code: 'too-long' });
+  expect((await supervisor.list()).tasks).toMatchObject([{ id, events }]);
+});
+
+test('an agent command gets the longest goal whole, and is refused more than its variable holds', async () => {
+  const { supervisor, fix } = await supervised();
+  const goal = '語'.repeat(40_000);
+  const { id, resultTree } = await fix({ goal, agent: { command: 'printf %s "$COUNTERSIGN_GOAL" > goal.txt' } });
+  expect(await supervisor.readText(resultTree, 'goal.txt')).toBe(goal);
+  await expect(supervisor.again(id, { origin: 'send-back', note: 'More.' })).rejects.toMatchObject({
+    code: 'too-long',
+    message: expect.stringContaining('120,000 bytes'),
+  });
+  expect(await supervisor.reject(id)).toMatchObject({ state: 'rejected', round: 1 });
+});
