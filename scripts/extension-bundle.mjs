@@ -23,6 +23,8 @@ export function bundleExtension(outdir) {
     ...FOR_NODE,
     entryPoints: { extension: 'src/extension/activate.ts', ...late },
     plugins: [lighten],
+    // The extension host logs an error when anything looks at `navigator`, as zod and the SDKs do.
+    define: { ...FOR_NODE.define, navigator: 'undefined' },
     // A late file is CommonJS, which the extension host loads by `require` alone.
     supported: { 'dynamic-import': false },
     minifySyntax: true,
