@@ -8,6 +8,7 @@ import { ASSETS } from './assets.mjs';
 import { FOR_NODE, bundle, bundleScript } from './bundle.mjs';
 import { bundleExtension } from './extension-bundle.mjs';
 import { thirdPartyNotices } from './notices.mjs';
+import { unlinkTemporaryClone } from './setup/git-install.mjs';
 import { providePackages } from './setup/packages.mjs';
 import { ROOT } from './setup/paths.mjs';
 import { main } from './setup/run.mjs';
@@ -44,6 +45,7 @@ async function writePolicySchema() {
 }
 
 await main(async () => {
+  unlinkTemporaryClone();
   await providePackages();
   await rm(DIST, { recursive: true, force: true });
   await Promise.all(ASSETS.map(([from, to]) => copy(`node_modules/${from}`, to)));
