@@ -1,7 +1,9 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { userName } from '../git/checkout.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Event } from '../record/event.ts';
-import { Failure } from '../record/failure.ts';
+import { Failure, messageOf } from '../record/failure.ts';
 import { accountsOf, type Finding, type FindingDecision } from '../record/finding.ts';
 import type { CommentPlace } from '../record/follow-up.ts';
 import { displayPath } from '../record/path.ts';
@@ -13,7 +15,7 @@ import { type Desk, requireTrust } from './host.ts';
 import { updateLensRecords } from './lens-records.ts';
 import { anyWordsOf, reasonFor, wordsOf } from './words.ts';
 
-export const LONGEST_ATTESTATION = 5_000_000;
+const LONGEST_ATTESTATION = 5_000_000;
 
 /** What a person adds to a task without deciding it. It needs no lease, so it works while a round runs. */
 async function remark(desk: Desk, id: string, act: (ledger: Ledger, by: string) => Promise<unknown>): Promise<Task> {
@@ -90,16 +92,32 @@ export function withdrawComment(desk: Desk, id: string, commentId: string): Prom
 }
 
 export interface Attestation {
-  text: string;
-  /** Such as the name of the log's file. */
-  title?: string;
+  /** The note itself or, beside a file, its title. */
+  text?: string;
+  /** The absolute path of a log. */
+  file?: string;
   /** The lens's request that it answers. */
   request?: string;
 }
 
-export async function attest(desk: Desk, id: string, { text, title, request }: Attestation): Promise<Task> {
-  const stored = await wordsOf(text, 'note', LONGEST_ATTESTATION);
-  const heading = shorten((await anyWordsOf(title, 'title')) ?? stored.split('\n', 1)[0]!, 80);
+async function readLog(file: string): Promise<string> {
+  try {
+    const stats = await stat(file);
+    // A device or a pipe has no size to check, and may have no end.
+    if (!stats.isFile()) throw new Error('it is not a file');
+    if (stats.size > LONGEST_ATTESTATION) throw new Error('it is over 5 MB. Attach the part that matters');
+    const log = await readFile(file, 'utf8');
+    if (log.includes('\0')) throw new Error('it is not UTF-8 text');
+    return log;
+  } catch (error) {
+    throw new Failure('usage', 'bad-file', `${file} cannot be attached: ${messageOf(error)}.`);
+  }
+}
+
+export async function attest(desk: Desk, id: string, { text = '', file, request }: Attestation): Promise<Task> {
+  const stored = await wordsOf(file ? await readLog(file) : text, file ? 'log' : 'note', LONGEST_ATTESTATION);
+  const title = file ? await wordsOf(text.trim() || basename(file), 'title') : stored.split('\n', 1)[0]!;
+  const heading = shorten(title, 80);
   return remark(desk, id, async (ledger, by) => {
     const { resultTree: tree, requests } = await ledger.task();
     if (!tree) throw new Failure('refused', 'wrong-state', `Task ${ledger.id} has no change yet.`);

@@ -1,9 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Failure, messageOf } from '../../record/failure.ts';
 import type { CommentPlace } from '../../record/follow-up.ts';
-import { type Attestation, findingOf, LONGEST_ATTESTATION } from '../../supervisor/remarks.ts';
+import { findingOf } from '../../supervisor/remarks.ts';
 import { withSupervisor } from '../host.ts';
 import { renderExchange } from '../render/finding.ts';
 import { answer } from '../terminal.ts';
@@ -12,21 +10,6 @@ function parsePlace(text: string): { path: string; line: number } {
   const [, path, line] = /^(?:\.\/)?(.+):([1-9]\d{0,8})$/s.exec(text) ?? [];
   if (path) return { path, line: Number(line) };
   throw new InvalidArgumentError('Write PATH:LINE, with the path from the repository root.');
-}
-
-async function attestationOf(text: string | undefined, file: string | undefined): Promise<Attestation> {
-  if (file === undefined) return { text: text ?? '' };
-  try {
-    const stats = await stat(file);
-    // A device or a pipe has no size to check, and may have no end.
-    if (!stats.isFile()) throw new Error('it is not a file');
-    if (stats.size > LONGEST_ATTESTATION) throw new Error('it is over 5 MB. Attach the part that matters');
-    const log = await readFile(file, 'utf8');
-    if (log.includes('\0')) throw new Error('it is not UTF-8 text');
-    return { text: log, title: text ?? basename(file) };
-  } catch (error) {
-    throw new Failure('usage', 'bad-file', `${file} cannot be attached: ${messageOf(error)}.`);
-  }
 }
 
 export function addRemarkCommands(program: Command): void {
@@ -73,7 +56,7 @@ export function addRemarkCommands(program: Command): void {
     .option('--request <id>', "the lens's request that it answers")
     .action((id: string, text: string | undefined, { file, request }: { file?: string; request?: string }) =>
       withSupervisor(async (supervisor) => {
-        const task = await supervisor.attest(id, { ...(await attestationOf(text, file)), request });
+        const task = await supervisor.attest(id, { text, file: file && resolve(file), request });
         const lens = task.requests.find((one) => one.id === request)?.lens;
         const next = lens ? ` To have the lens read it: countersign retry ${task.id} ${lens}` : '';
         answer(task, `Attached as ${task.evidence.at(-1)!.id}.${next}`);

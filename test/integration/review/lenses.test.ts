@@ -111,7 +111,7 @@ test('a lens can have a check run, and ask for more, and reads only the answer t
   expect(task.requests).toMatchObject([{ id: 'r1', lens: 'correctness', text: 'A load test.', attestations: [] }]);
   expect(lensOf(task, 'correctness').remark).toBe('The callers in other repositories.');
 
-  const attested = await supervisor.attest(task.id, { text: '900 a second', title: 'LOAD-LOG', request: 'r1' });
+  const attested = await supervisor.attest(task.id, { text: 'LOAD-LOG\n900 a second', request: 'r1' });
   const [id] = attested.requests[0].attestations;
   expect(attested.evidence.at(-1)).toMatchObject({ id, kind: 'attestation', by: expect.stringContaining('Test') });
   const reads = [call('evidence', { id }), call('read', { path: 'src/add.js' }), report()];
