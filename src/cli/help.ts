@@ -12,7 +12,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
   },
   'Read:': {
     list: ['', '--json'],
-    show: ['k3f9', 'k3f9 --evidence e4 --from 120'],
+    show: ['k3f9', 'k3f9 e4 --from 120'],
     diff: ['k3f9', 'k3f9 --since-last'],
     coverage: ['k3f9'],
     log: ['k3f9', '--verify'],

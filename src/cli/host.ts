@@ -10,10 +10,10 @@ import { personIsThere, tell } from './terminal.ts';
 export const ASSETS = dirname(fileURLToPath(import.meta.url));
 
 /** Opens the repository around the current folder for the time of `work`. */
-export async function withSupervisor(
-  work: (supervisor: Supervisor) => Promise<void>,
+export async function withSupervisor<T>(
+  work: (supervisor: Supervisor) => Promise<T>,
   options: RoundOptions = {},
-): Promise<void> {
+): Promise<T> {
   const supervisor = await Supervisor.open(process.cwd(), {
     assets: ASSETS,
     attended: personIsThere(),
@@ -24,7 +24,7 @@ export async function withSupervisor(
   });
   try {
     if (options.trustPolicy) await supervisor.trustPolicy(options.trustPolicy);
-    await work(supervisor);
+    return await work(supervisor);
   } finally {
     await supervisor.close();
   }

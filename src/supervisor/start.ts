@@ -16,8 +16,6 @@ import { prepareRound, type RoundRequest, type RoundTrees } from './round/prepar
 import { type Started, startRound } from './round/run.ts';
 import { isSample } from './sample.ts';
 
-const REVIEW_GOAL = 'Review this change.';
-
 /** The checkout as it is now, with no work done on it yet. */
 export async function todaysTrees({ workspace }: Desk): Promise<RoundTrees> {
   const { tree, leftOut } = await snapshot(workspace);
@@ -44,8 +42,15 @@ export async function startFix(desk: Desk, input: BriefInput, replay: boolean): 
 
 type Range = { base?: string; head?: string };
 
+/** Never a commit's message: that is its author's word, and the lenses take the goal for the person's. */
+function goalOf({ base, head }: Range): string {
+  const name = (revision: string) => revision.replace(/^([0-9a-f]{12})[0-9a-f]{28,}/, '$1');
+  if (head !== undefined) return `Review ${name(head)} against ${name(base ?? 'HEAD')}.`;
+  return base === undefined ? 'Review the uncommitted changes.' : `Review the changes since ${name(base)}.`;
+}
+
 function reviewRequest(desk: Desk, input: Partial<BriefInput>, range: Range): RoundRequest {
-  const brief = parseBrief({ ...input, goal: input.goal?.trim() || REVIEW_GOAL, agent: undefined });
+  const brief = parseBrief({ ...input, goal: input.goal?.trim() || goalOf(range), agent: undefined });
   return { origin: 'start', brief, implement: false, trees: () => reviewTrees(desk.workspace, range) };
 }
 

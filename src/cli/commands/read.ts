@@ -74,12 +74,12 @@ export function addReadCommands(program: Command): void {
     .action(() => withSupervisor(list));
 
   program
-    .command('show <id>')
+    .command('show <id> [evidence]')
     .description("show a task's verdict, and its findings beside their evidence")
-    .option('--evidence <id>', 'print one piece of evidence, such as a log')
-    .option('--from <line>', 'with --evidence: the first line to print', between(0, 2 ** 31))
-    .action((id: string, options: { evidence?: string; from?: number }) =>
-      withSupervisor((supervisor) => show(supervisor, id, options)),
+    .option('--evidence <id>', 'print one piece of evidence, such as a log; it can also follow the id')
+    .option('--from <line>', 'the first line of the evidence to print', between(0, 2 ** 31))
+    .action((id: string, evidence: string | undefined, options: { evidence?: string; from?: number }) =>
+      withSupervisor((supervisor) => show(supervisor, id, { evidence, ...options })),
     );
 
   program

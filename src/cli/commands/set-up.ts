@@ -1,23 +1,12 @@
 import type { Command } from 'commander';
-import { doctor } from '../../supervisor/doctor.ts';
 import { createSample } from '../../supervisor/sample.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { EXIT } from '../exit-status.ts';
+import { examine } from '../doctor.ts';
 import { ASSETS, withSupervisor } from '../host.ts';
 import { table } from '../render/table.ts';
 import { answer } from '../terminal.ts';
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
-
-async function examine(): Promise<void> {
-  const checks = await doctor(ASSETS);
-  const ok = checks.every((check) => check.ok);
-  answer(
-    { ok, checks },
-    table(checks.map((check) => [check.ok ? 'ok' : 'FAILED', check.name, `${check.detail} ${check.fix ?? ''}`])),
-  );
-  if (!ok) process.exitCode = EXIT.usage;
-}
 
 async function disk(supervisor: Supervisor, clean: boolean): Promise<void> {
   const freed = clean ? (await supervisor.cleanUp()).freed : 0;
@@ -30,7 +19,10 @@ async function disk(supervisor: Supervisor, clean: boolean): Promise<void> {
 }
 
 export function addSetUpCommands(program: Command): void {
-  program.command('doctor').description('try git and the sandbox, and say how to mend what fails').action(examine);
+  program
+    .command('doctor')
+    .description("try git, the sandbox and this repository's set-up, and say what to mend")
+    .action(examine);
 
   program
     .command('disk')

@@ -114,7 +114,7 @@ async function renderCitation(
   return [
     `${id} ${evidence.title}${labels.length ? ` (${labels.join(', ')})` : ''}`,
     ...rows.map((row) => indent(row)),
-    ...(left > 0 ? [`  … ${left} more: countersign show ${task.id} --evidence ${id}`] : []),
+    ...(left > 0 ? [`  … ${left} more: countersign show ${task.id} ${id}`] : []),
     ...(reason ? [`  The implementer's claim: ${reason}`] : []),
   ].join('\n');
 }

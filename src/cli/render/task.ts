@@ -1,6 +1,5 @@
 import { formatUsd } from '../../record/budget.ts';
 import type { ChangedFile } from '../../record/change.ts';
-import type { CheckResult } from '../../record/check.ts';
 import { isStanding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
@@ -8,6 +7,7 @@ import { count, nameSome } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { nextSteps } from './advice.ts';
 import { auditText } from './audit.ts';
+import { checksText } from './checks.ts';
 import { findingLine, renderFinding } from './finding.ts';
 import { commentsText, comparisonText, costText, lensesText, requestsText } from './review.ts';
 import { indent, section, table } from './table.ts';
@@ -41,7 +41,7 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
       'Left out',
       task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
     ),
-    section('Checks', task.report?.results.map(checkText) ?? []),
+    checksText(task),
     task.audit ? '' : lensesText(task),
     task.audit ? '' : costText(task),
     section(
@@ -115,20 +115,4 @@ function fileRow({ status, path, oldPath, binary, additions, deletions, hunks }:
     binary ? 'binary' : `+${additions} -${deletions}`,
     ids.length ? `hunks ${nameSome(ids, 12)}` : '',
   ];
-}
-
-function checkText({ command, status, counts, unusable, notes, tests, evidence }: CheckResult): string {
-  const tally = counts ? ` (${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped)` : '';
-  const changes = [...new Set(tests.map(({ change }) => change))].map(
-    (kind) =>
-      `${kind}: ${nameSome(
-        tests.filter(({ change }) => change === kind).map(({ name }) => name),
-        3,
-      )}`,
-  );
-  const details = [...changes, ...(unusable ? [unusable] : []), ...notes];
-  return [
-    `${command}: ${status}${tally}${evidence.length ? `, logs ${evidence.join(' ')}` : ''}`,
-    ...details.map((line) => indent(line)),
-  ].join('\n');
 }

@@ -162,3 +162,24 @@ test('log --verify finds an altered event or text, and a damaged task hides no o
     stderr: expect.stringContaining(ids[0]),
   });
 });
+
+test('the doctor names the checks and the missing key, and fails on a broken policy', async () => {
+  const { cli, write } = await project();
+  const options = { env: { ANTHROPIC_API_KEY: '' } };
+  const { status, stdout } = await cli(['doctor'], options);
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/note +Model.*--no-model[^]*Detected: npm test/)]);
+  write({ '.countersign/policy.json': '{ "comands": {} }' });
+  expect(await cli(['doctor'])).toMatchObject({ status: 2, stdout: expect.stringMatching(/FAILED.*"commands"/) });
+});
+
+test('a check that fails as it did before says so, and names the commands that print its logs', async () => {
+  const failing = "import { test } from 'node:test';\ntest('is broken', () => { throw new Error('long since'); });\n";
+  const { cli, write } = await project({ 'test/broken.test.js': failing });
+  write({ 'src/add.js': FIXED });
+  const { stdout } = await cli(['review', '--no-model']);
+  expect(stdout).toMatch(
+    / Review the uncommitted changes\.\n[^]*npm test: fails as it did before \(1 passed, 1 failed/,
+  );
+  const [, ...args] = /countersign (show) (\w+) (e\d+) +# test on the result/.exec(stdout);
+  expect((await cli(args)).stdout).toContain('long since');
+});
