@@ -8,7 +8,7 @@ import type { Format } from './formats/format.ts';
 import { FORMATS } from './formats/formats.ts';
 
 /** A place whose test runners, however deep in scripts they start, give per-test results. */
-export interface Asking {
+interface Asking {
   place: Place;
   env: Record<string, string>;
   /** Call it as output arrives. It moves finished reports aside, or a runner's second run would overwrite them. */

@@ -1,12 +1,14 @@
+import { displayPath, type RepoPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
 import type { Story } from './compare.ts';
 import { type Diagnostic, failedOutsideTests, hasPassed, ranTests } from './observation.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from './run.ts';
+import { aboutRefusedHosts } from './setup-fault.ts';
 import { runsOf, type Trials } from './trials.ts';
 import { hasNamedTests, wholeBase, type WholeCommand } from './whole-command.ts';
 
 /** Why a check cannot earn a `clear` verdict, or null if it can. A regression is a usable result: it blocks. */
-export function whyUnusable(trials: Trials, command: WholeCommand): string | null {
+export function whyUnusable(trials: Trials, command: WholeCommand, unreached: RepoPath[]): string | null {
   const { check, kind, result } = trials;
   const named = hasNamedTests(trials);
   if (result.timedOut) {
@@ -22,6 +24,9 @@ export function whyUnusable(trials: Trials, command: WholeCommand): string | nul
     const isAnalyzer = kind === 'static' || result.diagnostics.every(({ logLine }) => logLine === null);
     if (isAnalyzer && result.diagnostics.length > 0) return null;
     return 'It fails on the base too, and gives no per-test results to compare.';
+  }
+  if (unreached.length > 0) {
+    return `It fails, and never ran the tests of ${nameSome(unreached.map(displayPath), 3)}. Mend what stops it, or name a check that runs them.`;
   }
   const base = wholeBase(trials);
   if (!command.failsOtherwise || (base && ranTests(base) && failedOutsideTests(base))) return null;
@@ -54,6 +59,9 @@ export function* notesOn(
   }
   const unloadable = stories.filter(({ weakness }) => weakness === 'cannot-load').length;
   if (unloadable > 0) yield `${count(unloadable, 'test')} cannot load on the base, which proves nothing.`;
+  const broken = stories.filter(({ change, test }) => change === 'already-failing' && test.cannotLoad).length;
+  if (broken > 0)
+    yield `${count(broken, 'test, file or package', 'tests, files or packages')} cannot load on either tree.`;
 
   if (result.files) {
     yield `Only ${count(result.files.length, 'test file')} ran so far.`;
@@ -68,6 +76,7 @@ export function* notesOn(
   const cached = runs.filter((run) => run.cached).length;
   if (cached > 0) yield `${cached} of its ${count(runs.length, 'run')} came from the cache.`;
   if (runs.some((run) => !run.sandboxed && run.exitCode !== null)) yield 'It ran outside a sandbox.';
-  if (result.hostsRefused.length > 0) yield `The sandbox refused it ${nameSome(result.hostsRefused)}.`;
+  const refused = aboutRefusedHosts(result);
+  if (refused) yield refused;
   yield* new Set(runs.flatMap((run) => run.doubts));
 }

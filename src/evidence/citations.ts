@@ -9,6 +9,7 @@ import { displayPath, type RepoPath } from '../record/path.ts';
 import { type Redacted, splitLines } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import { type LineSpan, placeQuote } from './quote.ts';
+import { remembered } from './remembered.ts';
 
 const CONTEXT_LINES = 4;
 const LONGEST_EXCERPT = 200;
@@ -117,9 +118,4 @@ function spanIn(lines: string[], { start, end, quote }: Partial<LineSpan> & { qu
   if (quote !== undefined) return placeQuote(lines, quote, { start, end });
   if (start === undefined || start < 1 || start > lines.length) return 'there is no such line';
   return { start, end: Math.min(Math.max(end ?? start, start), lines.length) };
-}
-
-function remembered<T>(known: Map<string, T>, key: string, make: () => T): T {
-  if (!known.has(key)) known.set(key, make());
-  return known.get(key)!;
 }

@@ -13,11 +13,28 @@ const ANALYZER =
   /lint|^(tsc|tsgo|vue-tsc|svelte-check|flow|prettier|biome|standard|xo|knip|ruff|mypy|pyright|flake8|black|isort|bandit|semgrep|shellcheck|gofmt|staticcheck|rustfmt|type-?check|format|fmt|build)\b/;
 const BUILD_TOOL = /^(go|cargo|mvnw?|gradlew?|make|dotnet|deno)$/;
 const STATIC_GOAL = /lint|^(vet|build|clippy|fmt|format|compile|type-?check|checkstyle:check)$/;
+/** A runner that is given no files of its own, so that further words pick the only files to run. */
+const TAKES_FILES =
+  /^(npx )?(node --test|vitest( run)?|jest|mocha|tap|(python[\d.]* -m )?pytest)( --?[\w-]+(=[\w./-]+)?)*$/;
+const CALLS_SCRIPT = /^(npm|pnpm|yarn) (?:run )?([\w:-]+)$/;
 
 const Manifest = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
 
 export function folderOf(check: Check): RepoPath {
   return posix.normalize(check.cwd?.replaceAll('\\', '/') || '.').replace(/\/$/, '');
+}
+
+export function isInFolderOf(check: Check, path: RepoPath): boolean {
+  const folder = folderOf(check);
+  return folder === '.' || path.startsWith(`${folder}/`);
+}
+
+/** The check's targeted form, or else one that is plain from its command and its package scripts. */
+export function targetedForm({ run, targeted }: Check, scripts: Record<string, string>): string | undefined {
+  if (targeted) return targeted;
+  if (TAKES_FILES.test(run)) return `${run} {files}`;
+  const [, tool, name = ''] = CALLS_SCRIPT.exec(run) ?? [];
+  return tool && TAKES_FILES.test(scripts[name] ?? '') ? `${run}${tool === 'npm' ? ' --' : ''} {files}` : undefined;
 }
 
 /** The targeted form for these test files. A file's name is chosen by whoever made the change, so it stays one word. */
@@ -37,8 +54,8 @@ export async function packageScripts(tree: FrozenTree, folder: RepoPath): Promis
   }
 }
 
-/** The programs that a command starts, each with its arguments, seen through package scripts and launchers. */
-function programsOf(command: string, scripts: Record<string, string>): string[][] {
+/** The programs that a command starts, with their arguments, seen through launchers and, once each, package scripts. */
+function programsOf(command: string, scripts: Record<string, string>, read = new Set<string>()): string[][] {
   const unquoted = command.replace(/"[^"]*"|'[^']*'/g, (text) => text.slice(1, -1).replace(/[\s;&|]/g, '_'));
   return unquoted.split(/&&|\|\||[;|\n]/).flatMap((part) => {
     const words = part.trim().split(/\s+/).filter(Boolean);
@@ -48,8 +65,9 @@ function programsOf(command: string, scripts: Record<string, string>): string[][
     if (!words.slice(0, start).some((word) => SCRIPT_RUNNER.test(word)) || !Object.hasOwn(scripts, name)) {
       return [words.slice(start)];
     }
+    if (read.has(name)) return [];
     const { [name]: script = '', ...others } = scripts;
-    return programsOf(script, others);
+    return programsOf(script, others, read.add(name));
   });
 }
 

@@ -6,7 +6,8 @@ import { packageScripts } from './command.ts';
 import { isRunnableTest } from './declarations.ts';
 import { isTestPath } from './test-files.ts';
 
-const MOST_PROJECTS = 8;
+/** Of more subprojects than this, each is checked only when a file in it changes. */
+const MOST_ALWAYS_CHECKED = 8;
 const NOT_OURS =
   /(^|\/)(\.[^/]+|node_modules|vendor|third[_-]party|examples?|samples?|docs?|bench(marks?)?|templates?)\//;
 const PYTHON_MANIFESTS = [
@@ -41,7 +42,7 @@ const ECOSYSTEMS: { manifests: string[]; detect: (folder: Folder) => Promise<Det
   { manifests: ['pom.xml'], detect: maven },
 ];
 
-/** The checks that a tree's manifests suggest: those of the root, or for a language it lacks, of its subprojects. */
+/** The checks that a tree's manifests suggest: those of the root, or for a language it does not test, of its subprojects. */
 export async function detectChecks(tree: FrozenTree): Promise<Check[]> {
   const all = (await tree.files()).map(({ path }) => path);
   const everything = new Set(all);
@@ -52,20 +53,29 @@ export async function detectChecks(tree: FrozenTree): Promise<Check[]> {
     );
     const folders = [...new Set(nested.map((path) => posix.dirname(path)))].filter((path) => path !== '.');
     const atRoot = await detect({ tree, path: '.', files: all, everything });
+    const hasTests = atRoot.some(({ kind }) => kind !== 'static');
     // pytest finds the tests of every subproject from the root, but runs them without the subproject's settings.
-    if (atRoot.length > 0 && (folders.length === 0 || manifests.some((name) => everything.has(name)))) {
+    if (hasTests && manifests.some((name) => everything.has(name))) {
       checks.push(...atRoot);
       continue;
     }
-    const covered: RepoPath[] = [];
+    const projects = new Map<RepoPath, Detected[]>();
     for (const path of folders.toSorted()) {
-      if (covered.length === MOST_PROJECTS || covered.some((outer) => path.startsWith(`${outer}/`))) continue;
+      const outer = [...projects].filter(([folder]) => path.startsWith(`${folder}/`)).flatMap(([, found]) => found);
+      if (outer.some(({ kind }) => kind !== 'static')) continue;
       const files = all.filter((file) => file.startsWith(`${path}/`)).map((file) => file.slice(path.length + 1));
-      const found = await detect({ tree, path, files, everything });
-      if (found.length > 0) covered.push(path);
-      checks.push(...found.map((check) => ({ ...check, id: `${path}:${check.id}`, cwd: path })));
+      // A linter higher up covers the folders below it.
+      const found = (await detect({ tree, path, files, everything })).filter(
+        ({ id, kind }) => kind !== 'static' || ![...atRoot, ...outer].some((other) => other.id === id),
+      );
+      if (found.length > 0) projects.set(path, found);
     }
-    if (covered.length === 0) checks.push(...atRoot);
+    const testedBelow = [...projects.values()].flat().some(({ kind }) => kind !== 'static');
+    checks.push(...atRoot.filter(({ kind }) => kind === 'static' || !testedBelow));
+    for (const [path, found] of projects) {
+      const paths = projects.size > MOST_ALWAYS_CHECKED ? { paths: [`/${path.replace(/[*?[\\]/g, '\\$&')}/`] } : {};
+      checks.push(...found.map((check) => ({ ...check, id: `${path}:${check.id}`, cwd: path, ...paths })));
+    }
   }
   return checks;
 }

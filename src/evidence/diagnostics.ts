@@ -14,7 +14,7 @@ const ARROW = new RegExp(String.raw`^ *(?:-->|[,╭][-─]\[) ?${PATH}:(?<line>\
 /** ESLint's default: the path is a heading. */
 const UNDER_HEADING = /^ +(?<line>\d+):(?<column>\d+) +(?<message>(?:error|warning) .+)$/;
 
-const MOST = 50_000;
+export const MOST_DIAGNOSTICS = 50_000;
 
 /** Reads `file:line` diagnostics from a log. A line counts only if it names a file of the tree. */
 export function readDiagnostics(paths: ScratchPaths) {
@@ -35,7 +35,7 @@ export function readDiagnostics(paths: ScratchPaths) {
     line(text: string, logLine: number): void {
       const { path: printed, line, column, level, message = '' } = (/[:(]\[?\d/.test(text) && parse(text)) || {};
       const path = printed && paths.resolve(printed);
-      if (path && found.length < MOST) {
+      if (path && found.length < MOST_DIAGNOSTICS) {
         const said = paths.strip(message).replace(/\s+/g, ' ').trim();
         const diagnostic = { path, line: Number(line), level: levelOf(level ?? said), message: said, logLine };
         found.push(diagnostic);
@@ -44,6 +44,7 @@ export function readDiagnostics(paths: ScratchPaths) {
       if (/^\S/.test(text)) heading = text;
       previous = text;
     },
+    isFull: () => found.length === MOST_DIAGNOSTICS,
     /** Test runners print `file:line:` in tracebacks, but never with a column. */
     end: (amongTests: boolean): Diagnostic[] => (amongTests ? withColumn : found),
   };

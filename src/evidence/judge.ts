@@ -5,6 +5,7 @@ import { compareTests, type OriginalFailure, type Story } from './compare.ts';
 import { newDiagnostics } from './new-diagnostics.ts';
 import { countTests, type Diagnostic, hasPassed } from './observation.ts';
 import { runsOf, type Trials } from './trials.ts';
+import { unreachedFiles } from './unreached.ts';
 import { hasNamedTests, judgeCommand, wholeBase, type WholeCommand } from './whole-command.ts';
 
 /** A result lists no more tests than this. The rest are counted in a note. */
@@ -63,7 +64,7 @@ export async function judge(trials: Trials): Promise<Judgement> {
       command: check.run,
       status: hasPassed(result) || (resultAgain && hasPassed(resultAgain) && !stillFailing) ? 'passed' : 'failed',
       regressed: command.regressed || testsRegress,
-      unusable: whyUnusable(trials, command),
+      unusable: whyUnusable(trials, command, testsRegress ? [] : await unreachedFiles(trials)),
       counts,
       tests: stories.slice(0, MOST_LISTED).map(changeOf),
       notes,

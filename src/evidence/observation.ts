@@ -71,7 +71,11 @@ export function countTests(tests: Test[]): Record<Test['outcome'], number> {
   return counts;
 }
 
-/** Some test got as far as passing or failing. */
+/** It is a test, and got as far as passing or failing. */
+export function isJudged({ group, cannotLoad, outcome }: Test): boolean {
+  return !group && !cannotLoad && outcome !== 'skipped';
+}
+
 export function ranTests({ tests }: Observation): boolean {
-  return tests?.some((test) => !test.group && !test.cannotLoad && test.outcome !== 'skipped') ?? false;
+  return tests?.some(isJudged) ?? false;
 }

@@ -41,8 +41,8 @@ function summaryOf(judgements: Judgement[], partial: boolean): string {
     partial && 'Partial, the full checks are still running',
     say(changed('newly-failing'), 'test newly fails', 'tests newly fail'),
     say(changed('vanished'), 'test vanished', 'tests vanished'),
+    say(originals, 'original test fails on the new code', 'original tests fail on the new code'),
     say(changed('fixed'), 'test fails before and passes after', 'tests fail before and pass after'),
-    say(originals, 'original test fails', 'original tests fail'),
     say(
       tests(({ weakness }) => weakness === 'cannot-load'),
       'cannot load on the base',

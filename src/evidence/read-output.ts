@@ -1,26 +1,19 @@
 import { basename } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import type { Redactor } from '../policy/redact.ts';
 import { messageOf } from '../record/failure.ts';
 import { shorten } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import { readDiagnostics } from './diagnostics.ts';
 import type { Format, ReportedTest } from './formats/format.ts';
-import { FORMATS } from './formats/formats.ts';
 import { isJunit, readJunit } from './formats/junit.ts';
 import type { Diagnostic, Observation } from './observation.ts';
-import { readReportFile } from './report-files.ts';
+import { readLog } from './read-log.ts';
+import { MOST_REPORT_FILES, readReportFile } from './report-files.ts';
 import { readSarif } from './sarif.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
-import { LOAD_ERROR, nameTests } from './test-names.ts';
-
-const LINE_LENGTH = 4000;
-const MOST_SARIF_CHARACTERS = 32 * 2 ** 20;
-const NO_TESTS =
-  /\bNo (tests?|test files|specs) (to run|found|were found|executed)|\bno tests ran\b|^ *0 (tests|passing|examples|specs)\b/i;
+import { nameTests } from './test-names.ts';
 
 /** All that a command left behind. */
-export interface Output {
+interface Output {
   log: AsyncIterable<string> | Iterable<string>;
   /** Reports that runners wrote because we asked. */
   asked: { format: Format; file: string }[];
@@ -28,13 +21,7 @@ export interface Output {
   found: string[];
 }
 
-export type Reading = Pick<Observation, 'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines'>;
-
-/** What a terminal would show: no colours, and none of a progress bar that the line overwrites. */
-export function plainLine(line: string): string {
-  const start = line.trimEnd().lastIndexOf('\r') + 1;
-  return stripVTControlCharacters(line.slice(start, start + LINE_LENGTH)).trimEnd();
-}
+type Reading = Pick<Observation, 'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines'>;
 
 export async function readOutput(
   output: Output,
@@ -43,7 +30,12 @@ export async function readOutput(
   redactor: Redactor,
 ): Promise<Reading> {
   const log = await readLog(output.log, paths);
-  const doubts: string[] = [];
+  const { doubts } = log;
+  if (output.found.length >= MOST_REPORT_FILES) {
+    doubts.push(
+      `It wrote ${MOST_REPORT_FILES.toLocaleString('en')} XML or SARIF files or more, and not all were read.`,
+    );
+  }
   async function attempt<T>(what: string, read: () => Promise<T | undefined>): Promise<T[]> {
     try {
       return [await read()].filter((value) => value !== undefined);
@@ -57,9 +49,9 @@ export async function readOutput(
 
   const reports: ReportedTest[][] = [];
   const junit: ReportedTest[][] = [];
-  const sarif = await attempt('The SARIF in the log', async () =>
-    log.sarif ? readSarif(log.sarif, paths) : undefined,
-  );
+  const sarif: Diagnostic[][] = [];
+  for (const text of log.sarif)
+    sarif.push(...(await attempt('The SARIF in the log', async () => readSarif(text, paths))));
   for (const { format, file } of output.asked) {
     reports.push(
       ...(await attempt(`The ${format.id} report`, async () => format.readReport?.(await readReportFile(file)))),
@@ -81,34 +73,8 @@ export async function readOutput(
   const written = await Promise.all([...reports, ...junit].map((run) => redactTests(run, redactor)));
   const runs = [...written, ...printed];
   const tests = runs.length > 0 || log.saysNoTests ? await nameTests(runs.flat(), paths, tree) : null;
-  const diagnostics = [...log.diagnostics.end(runs.length > 0), ...(await redactDiagnostics(sarif.flat(), redactor))];
+  const diagnostics = [...log.diagnostics(runs.length > 0), ...(await redactDiagnostics(sarif.flat(), redactor))];
   return { tests, diagnostics, doubts, loadError: log.loadError, logLines: log.lines };
-}
-
-async function readLog(log: Output['log'], paths: ScratchPaths) {
-  const readers = FORMATS.flatMap((format) => format.readLog?.() ?? []);
-  const diagnostics = readDiagnostics(paths);
-  let [lines, loadError, saysNoTests] = [0, false, false];
-  let json: string | undefined;
-  let sarif: string | undefined;
-  for await (const whole of log) {
-    const text = plainLine(whole);
-    lines += 1;
-    for (const reader of readers) reader.line(text, lines);
-    diagnostics.line(text, lines);
-    loadError ||= LOAD_ERROR.test(text);
-    saysNoTests ||= NO_TESTS.test(text);
-
-    if (text.startsWith('{')) json = '';
-    if (json === undefined) continue;
-    json = json.length > MOST_SARIF_CHARACTERS ? undefined : `${json}${whole}\n`;
-    if (json && /^[{}]/.test(text) && whole.trimEnd().endsWith('}')) {
-      if (/"version": *"2\.1\.0"/.test(json) && /"runs": *\[/.test(json)) sarif = json;
-      json = undefined;
-    }
-  }
-  const runs = readers.map((reader) => reader.end()).filter((run) => run !== undefined);
-  return { runs, diagnostics, sarif, lines, loadError, saysNoTests };
 }
 
 /** The log was redacted on its way to disk. A report was not, and is redacted once its escapes are undone. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { decodeText } from '../workspace/text.ts';
 
 const MOST_BYTES = 64 * 2 ** 20;
-const MOST_FILES = 10_000;
+export const MOST_REPORT_FILES = 10_000;
 const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'venv', '.tox', '__pycache__']);
 
 /** Reads a file that a check wrote. The check could have put a link, a pipe or gigabytes there, and each throws. */
@@ -27,7 +27,7 @@ export async function readReportFile(path: string): Promise<string> {
 export async function findReportFiles(roots: string[], sinceMs: number): Promise<string[]> {
   const found: string[] = [];
   const folders = [...roots];
-  for (let folder; found.length < MOST_FILES && (folder = folders.pop());) {
+  for (let folder; found.length < MOST_REPORT_FILES && (folder = folders.pop());) {
     for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
       const path = join(folder, entry.name);
       if (entry.isDirectory() && !NOT_SEARCHED.has(entry.name)) folders.push(path);

@@ -1,12 +1,14 @@
 import { matcher } from '../policy/patterns.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
 import { isRegression, judge, type Judgement } from './judge.ts';
-import { ranOutOfTime, type Test } from './observation.ts';
+import { hasPassed, ranOutOfTime, type Test } from './observation.ts';
 import { reportOn } from './proof.ts';
 import type { CheckContext } from './run.ts';
+import { setupFault } from './setup-fault.ts';
 import { Sightings } from './sightings.ts';
 import { type StoredTest, storeTests } from './test-evidence.ts';
-import { type ChangeToCheck, TrialRunner, type Trials } from './trials.ts';
+import { type ChangeToCheck, TrialRunner } from './trial-runner.ts';
+import type { Trials } from './trials.ts';
 
 export type { CheckContext };
 
@@ -46,7 +48,7 @@ export async function runChecks(
   const checked: CheckedChange['checks'] = [];
   for (const { check, runner, early } of started) {
     if (judged.size > 0) await onPartial?.(report(true));
-    const judgement = await judgeWithReruns(await runner.whole(early), runner);
+    const judgement = await withCause(await judgeWithReruns(await runner.whole(early), runner), context);
     const stored = await storeTests(judgement, context);
     judged.set(check, judgement);
     checked.push({ ...judgement, stored });
@@ -62,10 +64,14 @@ async function judgeWithReruns(trials: Trials, runner: TrialRunner): Promise<Jud
   const again: Partial<Trials> = {};
 
   if (first.result.regressed && !trials.result.timedOut) {
-    again.resultAgain = await runner.again('result', command.regressed ? [] : filesOf(stories.filter(isRegression)));
+    again.resultAgain = await runner.again(
+      'result',
+      command.regressed ? [] : filesOf(stories.filter(isRegression)),
+      trials,
+    );
   }
   if ((originals.length > 0 || command.originalFails) && !trials.original?.timedOut) {
-    again.originalAgain = await runner.again('original', filesOf(originals));
+    again.originalAgain = await runner.again('original', filesOf(originals), trials);
   }
   const base = new Sightings(...trials.base);
   const fixed = stories.filter(({ change }) => change === 'fixed');
@@ -73,10 +79,21 @@ async function judgeWithReruns(trials: Trials, runner: TrialRunner): Promise<Jud
   const late = fixed.filter(({ before }) => before && ranOutOfTime(before.test));
   if (fixed.every((story) => (story.untouched && old.includes(story)) || late.includes(story))) {
     const fresh = late.filter((story) => !old.includes(story));
-    if (old.length > 0) again.baseAgain = await runner.again('base', filesOf(old));
-    if (fresh.length > 0) again.withTestsAgain = await runner.again('withTests', filesOf(fresh));
+    if (old.length > 0) again.baseAgain = await runner.again('base', filesOf(old), trials);
+    if (fresh.length > 0) again.withTestsAgain = await runner.again('withTests', filesOf(fresh), trials);
   }
   return Object.keys(again).length > 0 ? judge({ ...trials, ...again }) : first;
+}
+
+/** A result that is unusable for want of a program or a package says so. */
+async function withCause(judgement: Judgement, context: CheckContext): Promise<Judgement> {
+  const { result, trials } = judgement;
+  const run = trials.result;
+  if (!result.unusable || result.regressed || run.timedOut || run.doubts.length > 0 || hasPassed(run)) return judgement;
+  const cause = await setupFault(trials.check, run, trials.trees.result, context);
+  if (!cause) return judgement;
+  const notes = result.notes.filter((note) => note !== cause);
+  return { ...judgement, result: { ...result, notes, unusable: `${result.unusable} ${cause}` } };
 }
 
 function concerns({ paths }: Check, { diffs }: ChangeToCheck): boolean {

@@ -3,7 +3,7 @@ import type { FileDiff } from '../record/change.ts';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import { folderOf } from './command.ts';
+import { isInFolderOf } from './command.ts';
 import { declaredTests, isRunnableTest } from './declarations.ts';
 import { groupBy } from './group-by.ts';
 import type { Test } from './observation.ts';
@@ -11,15 +11,22 @@ import type { Test } from './observation.ts';
 const LANGUAGES: [runner: RegExp, files: RegExp][] = [
   [/pytest|python/, /\.py$/],
   [/\b(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tap|tape)\b/, /\.[cm]?[jt]sx?$/],
+  [/\bgo test\b/, /\.go$/],
+  [/\bcargo\b/, /\.rs$/],
+  [/\b(mvnw?|gradlew?)\b/, /\.(java|kt)$/],
 ];
 
-/** The test files of a tree that the check's targeted form can take. */
+/** The same for files that one runner tests together. */
+export function familyOf(path: RepoPath): string {
+  return posix.extname(path).replace(/^\.([cm]?[jt]sx?|vue|svelte)$/, '.js');
+}
+
+/** The test files of a tree that the check's runner can take. */
 export async function testFilesOf(check: Check, tree: FrozenTree): Promise<RepoPath[]> {
-  const folder = folderOf(check);
-  const language = LANGUAGES.find(([runner]) => runner.test(check.targeted ?? ''))?.[1] ?? /./;
+  const language = LANGUAGES.find(([runner]) => runner.test(check.targeted ?? check.run))?.[1] ?? /./;
   return (await tree.files())
     .map(({ path }) => path)
-    .filter((path) => (folder === '.' || path.startsWith(`${folder}/`)) && language.test(path) && isRunnableTest(path));
+    .filter((path) => isInFolderOf(check, path) && language.test(path) && isRunnableTest(path));
 }
 
 /** The changed test files and those that use a changed fixture. If there are none, those named after changed source. */

@@ -5,7 +5,7 @@ import type { LineRange } from './formats/format.ts';
 import { groupBy } from './group-by.ts';
 import { changeOf, type Judgement } from './judge.ts';
 import type { Test } from './observation.ts';
-import { plainLine } from './read-output.ts';
+import { plainLine } from './read-log.ts';
 import type { CheckContext, Run } from './run.ts';
 import type { Sighting } from './sightings.ts';
 

@@ -37,7 +37,7 @@ export async function nameTests(reported: ReportedTest[], paths: ScratchPaths, t
   return tests;
 }
 
-export function nameOf(file: string | null, titles: string[]): string {
+function nameOf(file: string | null, titles: string[]): string {
   return (file === null ? titles : [file, ...titles]).join(' › ');
 }
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { RepoPath } from '../record/path.ts';
 
 /** The part of a source file or manifest that holds tests, or says how they are run. */
-export interface TestPart {
+interface TestPart {
   holds: 'tests' | 'config';
   of(text: string): string;
   /** `text` with its part swapped for that of `donor`. */

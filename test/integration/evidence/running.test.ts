@@ -98,6 +98,68 @@ describe('a slow suite', () => {
   });
 });
 
+describe('a large suite with no targeted form', () => {
+  const many = `${testFile({})}for (let at = 0; at < 100; at++) test('case ' + at, () => {});`;
+  const edit = { 'sum.js': RIGHT, 'sum.test.js': testFile({ adds: 'assert.equal(sum(-1, 2), 1)' }) };
+  const suite = { ...files, 'sum.test.js': testFile({ adds: 'assert.equal(sum(-1, 2), 3)' }), 'many.test.js': many };
+
+  it('runs whole on both sides, and swaps the tests in the changed files alone', async () => {
+    const { check } = await checkable(suite);
+    const { logs, raised, summary, proofIfConfirmed } = await check(edit);
+    expect(logs).toEqual([
+      'c1 on the result',
+      'c1 on the base',
+      'c1 on the result, 1 test file only',
+      "c1 on the base with the change's tests, 1 test file only",
+      'c1 on the result with the original tests, 1 test file only',
+      'c1 on the result with the original tests, 1 test file only, again',
+    ]);
+    expect({ raised, proofIfConfirmed }).toEqual({
+      raised: ['medium original-test-fails'],
+      proofIfConfirmed: 'proven',
+    });
+    expect(summary).toMatch(/^1 original test fails on the new code/);
+  });
+
+  it('takes no proof from a test that fails only because it runs alone', async () => {
+    const { check } = await checkable({
+      'a.py': '',
+      'test_a.py': "import a, pytest\n@pytest.mark.parametrize('n', range(100))\ndef test_a(n): a.ready = True\n",
+    });
+    const { proof } = await check(
+      { 'a.py': '# Nothing', 'test_b.py': 'import a\ndef test_b(): assert a.ready\n' },
+      'pytest',
+    );
+    expect(proof).toBe('passing');
+  });
+});
+
+describe('an old failure', () => {
+  const inner = { 'b/sum.js': BUGGY, 'b/sum.test.js': testFile(ADDS) };
+  const red = { 'a/sum.js': BUGGY, 'a/sum.test.js': testFile({ red: 'assert.fail()' }) };
+
+  it('that stops the command before the tests of the change leaves no usable result', async () => {
+    const { check } = await checkable({ ...red, ...inner });
+    const stopping = 'node --test a/sum.test.js && node --test b/sum.test.js';
+    const { results } = await check({ 'b/sum.js': RIGHT }, [stopping, 'node --test']);
+    expect(results.map(({ unusable }) => unusable)).toEqual([
+      expect.stringContaining('never ran the tests of b/sum.js'),
+      null,
+    ]);
+  });
+
+  it('to load the tests of the change does too, and the missing package is named', async () => {
+    const { check } = await checkable({
+      ...files,
+      'package.json': JSON.stringify({ dependencies: { 'left-pad': '1' } }),
+      ...inner,
+      'b/sum.test.js': testFile(ADDS, "require('left-pad');"),
+    });
+    const { result } = await check({ 'b/sum.js': RIGHT });
+    expect(result.unusable).toMatch(/never ran the tests of b\/sum.js.*left-pad is not installed/);
+  });
+});
+
 describe('diagnostics', () => {
   const lint = { run: "! grep -n -H TODO *.js | sed 's/:[^:]*$/: error: unfinished work/' | grep .", kind: 'static' };
 
@@ -137,6 +199,7 @@ describe('the baseline', () => {
         'node --test env.test.js',
         'node --test pad.test.js',
         'no-such-runner',
+        `node -e "require('net').createServer().listen(process.env.TMPDIR + '/s')"`,
         'node --test red.test.js',
         { run: 'sleep 300', timeout: 0.5 },
       ]),
@@ -144,6 +207,7 @@ describe('the baseline', () => {
       expect.stringMatching(/needs \.env\.test.*\.worktreeinclude/),
       expect.stringContaining('left-pad is not installed'),
       expect.stringContaining('no-such-runner: command not found'),
+      expect.stringContaining('"unixSockets": true'),
     ]);
   });
 });

@@ -31,6 +31,15 @@ it.each([
     { 'package.json': manifest({}, { workspaces: ['*'] }), 'a/package.json': jest },
     ['npm test --workspaces --if-present'],
   ],
+  [
+    'the tests below a root that only lints',
+    {
+      'package.json': manifest({ lint: 'eslint .' }, { workspaces: ['*'] }),
+      'yarn.lock': '',
+      'a/package.json': manifest({ test: 'jest', lint: 'eslint .' }),
+    },
+    ['yarn run lint', 'a: yarn test'],
+  ],
   ['pytest', { 'tests/test_a.py': 'def test_a(): pass' }, ['python3 -m pytest']],
   ['unittest', { 'tests/test_a.py': 'import unittest' }, ['python3 -m unittest discover -v -s tests']],
   ['Python without tests', { 'pyproject.toml': '', 'a.py': '' }, []],
@@ -51,6 +60,19 @@ it.each([
 ])('detects %s', async (_, files, commands) => {
   const checks = await detectChecks((await change({ after: files })).trees.result);
   expect(checks.map(({ cwd, run }) => (cwd ? `${cwd}: ${run}` : run))).toEqual(commands);
+});
+
+it('checks each of many subprojects, when it changes', async () => {
+  const after = Object.fromEntries([...'abcdefghi'].map((name) => [`${name}/go.mod`, '']));
+  const checks = await detectChecks((await change({ after })).trees.result);
+  expect(checks).toHaveLength(9);
+  expect(checks.at(-1)).toMatchObject({ cwd: 'i', paths: ['/i/'] });
+});
+
+it('reads scripts that all call each other', () => {
+  const names = [...'abcdefghijklmnopqrs'];
+  const script = [...names.map((name) => `npm run ${name}`), 'jest'].join(' && ');
+  expect(kindOf({ id: 'c', run: 'npm run a' }, Object.fromEntries(names.map((name) => [name, script])))).toBe('test');
 });
 
 it.each([

@@ -68,6 +68,31 @@ describe('a log', () => {
     }
   });
 
+  it('of `pnpm -r` is read package by package', async () => {
+    const log = `libs/b test$ tape test.js && tsc
+libs/a test$ tape test.js
+libs/b test: TAP version 13
+libs/a test: TAP version 13
+libs/b test: # divides
+libs/a test: # adds
+libs/b test: not ok 1 equal
+libs/a test: ok 1 equal
+libs/a test: 1..1
+libs/b test: 1..1
+libs/b test: index.ts(3,5): error TS1: bad`;
+    const { outcomes, diagnostics } = await readRun({ 'libs/a/index.ts': '', 'libs/b/index.ts': '' }, { log });
+    expect(outcomes).toEqual({ adds: 'passed', divides: 'failed' });
+    expect(diagnostics).toMatchObject([{ path: 'libs/b/index.ts', line: 3, logLine: 11 }]);
+  });
+
+  it('says when it holds more than is read', async () => {
+    const log = `${'a.c:1:1: error: bad\n'.repeat(50_001)}{"runs": ["${'x'.repeat(2 ** 25)}"]}`;
+    expect((await readRun({ 'a.c': '' }, { log })).doubts).toEqual([
+      expect.stringContaining('larger than 32 MB'),
+      expect.stringContaining('first 50,000 diagnostics'),
+    ]);
+  });
+
   it('that only talks of tests has no per-test results', async () => {
     expect((await readRun({}, { log: 'ok 1 thing built\n✔ done (3ms)\nAll 12 tests passed\n' })).tests).toBeNull();
   });
@@ -89,6 +114,10 @@ describe('a log', () => {
       'FAIL\tm',
       'running 1 test',
       'test a ... ',
+      'a b$ c',
+      'a b: ok 1',
+      'a (m.A.a) ... FAIL',
+      'Ran 1 test in 0s',
       'ok',
       '{',
       '}',
@@ -132,6 +161,7 @@ describe('a log', () => {
     ['rustc', 'warning: bad\n --> src/a b.x:3:5\nnote: here\n --> src/a b.x:1:1', 'warning'],
     ['Maven', '[ERROR] /scratch/src/a b.x:[3,5] bad', 'error'],
     ['SARIF', `> lint\n${JSON.stringify(sarif, null, 2)}\ndone`, 'error'],
+    ['SARIF before another', `${JSON.stringify(sarif)}\n${JSON.stringify({ ...sarif, runs: [] })}`, 'error'],
     ['SARIF on one line', JSON.stringify(sarif), 'error'],
   ])('gives the diagnostics of %s, in files of the tree only', async (_, log, level) => {
     const { diagnostics } = await readRun({ 'src/a b.x': '' }, { log: `${log}\nelsewhere.x:1:1: error: bad\n` });

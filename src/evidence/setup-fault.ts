@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { POLICY_PATH } from '../policy/policy.ts';
+import type { Check } from '../record/check.ts';
+import { displayPath } from '../record/path.ts';
+import { nameSome, shorten } from '../record/text.ts';
+import type { FrozenTree } from '../record/tree.ts';
+import { SOCKET_REFUSED } from '../sandbox/sockets.ts';
+import { folderOf } from './command.ts';
+import { ranTests } from './observation.ts';
+import { plainLine } from './read-log.ts';
+import type { CheckContext, Run } from './run.ts';
+
+const MISSING_PROGRAM =
+  /: (command )?not found$|is not recognized as an internal|Missing script|No module named pytest$/;
+const MISSING_PACKAGE = /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)|No module named '(\w+)/;
+const MISSING_FILE =
+  /(?:ENOENT|No such file or directory|Cannot find module)[^'"]*['"]([^'"]+)['"]|open (\S+): no such file|node: (\S+): not found/;
+const NEEDS_DOWNLOAD =
+  /in offline mode|failed to (download|get `|load source)|missing go\.sum entry|go: .*(dial tcp|Forbidden)/;
+const MANIFESTS = [
+  'package.json',
+  'pyproject.toml',
+  'requirements.txt',
+  'requirements-dev.txt',
+  'setup.cfg',
+  'setup.py',
+];
+
+/** What is missing from the set-up of a run that failed, and what to do about it, where its log shows that. */
+export async function setupFault(
+  check: Check,
+  run: Run,
+  tree: FrozenTree,
+  context: CheckContext,
+): Promise<string | undefined> {
+  if (run.exitCode === null && run.doubts.length > 0) return run.doubts[0];
+  const files = new Set((await tree.files()).map(({ path }) => path));
+  const folders = [folderOf(check), '.'];
+  const manifests = await Promise.all(
+    folders.flatMap((folder) => MANIFESTS.map((name) => tree.readText(posix.join(folder, name)))),
+  );
+  const declared = new Set(
+    manifests
+      .join('\n')
+      .toLowerCase()
+      .split(/[^\w@./-]+/),
+  );
+  const nothingRan = !ranTests(run);
+
+  for await (const whole of context.ledger.blobs.lines(run.log)) {
+    const line = plainLine(whole);
+    const quoted = `"${shorten(line.trim(), 200)}"`;
+    const [file, name] = [MISSING_FILE, MISSING_PACKAGE].map((pattern) => pattern.exec(line)?.slice(1).find(Boolean));
+    const ignored = file && onlyInCheckout(file, folders, files, context.workspace.root);
+    if (ignored) {
+      return `It needs ${displayPath(ignored)}, which is ignored or hidden and so is not in the scratch copy. List it in .worktreeinclude to copy it there.`;
+    }
+    const isOwn =
+      name !== undefined &&
+      [...files].some((path) => `/${path}`.includes(`/${name}/`) || `/${path}`.endsWith(`/${name}.py`));
+    if (name && declared.has(name.toLowerCase()) && !isOwn)
+      return `The dependency ${name} is not installed. Install it in the checkout, then try again.`;
+    if (nothingRan && MISSING_PROGRAM.test(line))
+      return `Its command cannot start: ${quoted}. Install what is missing, or correct the command.`;
+    if (nothingRan && run.sandboxed && SOCKET_REFUSED.test(line))
+      return `The sandbox refuses it a Unix socket, as tsx needs. Put "unixSockets": true in ${POLICY_PATH}.`;
+    if (nothingRan && NEEDS_DOWNLOAD.test(line))
+      return `It needs a download: ${quoted}. Run it once in the checkout, or allow the host in the policy.`;
+  }
+  if (run.exitCode === 126 || run.exitCode === 127)
+    return `Its command cannot start (exit status ${run.exitCode}). Install what is missing, or correct the command.`;
+  return nothingRan ? aboutRefusedHosts(run) : undefined;
+}
+
+export function aboutRefusedHosts({ hostsRefused }: Run): string | undefined {
+  if (hostsRefused.length === 0) return undefined;
+  return `The sandbox kept it from ${nameSome(hostsRefused)}. Run it once in a checkout of that code to fetch what it needs, or allow the host under network.allow in the policy.`;
+}
+
+/** An absolute path begins with the scratch folder, so each of its endings is tried. */
+function onlyInCheckout(
+  printed: string,
+  folders: string[],
+  files: ReadonlySet<string>,
+  root: string,
+): string | undefined {
+  const parts = posix.normalize(printed.replaceAll('\\', '/')).split('/');
+  const absolute = parts[0] === '' || parts[0]!.endsWith(':');
+  const paths = absolute
+    ? parts.map((_, at) => parts.slice(at + 1).join('/'))
+    : folders.map((folder) => posix.join(folder, ...parts));
+  const path = paths.find((one) => one !== '' && !one.startsWith('..') && existsSync(join(root, one)));
+  const inTree = path === undefined || [...files].some((file) => file === path || file.startsWith(`${path}/`));
+  return inTree || /(^|\/)(node_modules|\.git)(\/|$)/.test(path) ? undefined : path;
+}
