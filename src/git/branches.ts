@@ -1,4 +1,4 @@
-import { checkoutGit } from './checkout.ts';
+import { checkoutGit, defaultBranch } from './checkout.ts';
 
 export interface Branch {
   /** As a person writes it, and unambiguous: `topic` or `origin/topic`. */
@@ -13,9 +13,6 @@ export interface Branch {
 }
 
 const FIELDS = ['refname', 'refname:short', 'symref', 'subject', 'authorname', 'committerdate:relative'];
-const TRUNKS = ['refs/remotes/origin', 'refs/heads'].flatMap((place) =>
-  ['main', 'master', 'trunk'].map((name) => `${place}/${name}`),
-);
 
 /** Local and remote-tracking branches, newest first. It fetches nothing. */
 export async function listBranches(root: string): Promise<Branch[]> {
@@ -32,8 +29,7 @@ export async function listBranches(root: string): Promise<Branch[]> {
     .split('\n')
     .filter(Boolean)
     .map((line) => line.split('\0'));
-  const remoteHead = rows.find(([ref]) => ref === 'refs/remotes/origin/HEAD')?.[2];
-  const trunk = [remoteHead, ...TRUNKS].find((name) => rows.some(([ref]) => ref === name));
+  const trunk = await defaultBranch(root);
   return rows.flatMap(([ref = '', name = '', target, subject = '', author = '', age = '']) =>
     target ? [] : { name, remote: ref.startsWith('refs/remotes/'), subject, author, age, trunk: ref === trunk },
   );

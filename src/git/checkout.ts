@@ -94,14 +94,19 @@ const DEFAULT_BRANCHES = [
   ...['refs/remotes/origin', 'refs/heads'].flatMap((place) => ['main', 'master', 'trunk'].map((n) => `${place}/${n}`)),
 ];
 
+/** The full name of the ref that other branches are likeliest to be merged into. */
+export async function defaultBranch(root: string): Promise<string | undefined> {
+  const listing = await checkoutGit(root, ['for-each-ref', '--format=%(refname) %(symref)', ...DEFAULT_BRANCHES]);
+  const refs = listing.toString().split('\n');
+  const found = DEFAULT_BRANCHES.map((name) => refs.find((line) => line.startsWith(`${name} `))).find(Boolean);
+  return found?.trim().split(' ').at(-1);
+}
+
 export async function readOnDefaultBranch(
   root: string,
   path: RepoPath,
 ): Promise<{ branch: string; bytes: Uint8Array } | undefined> {
-  const listing = await checkoutGit(root, ['for-each-ref', '--format=%(refname) %(symref)', ...DEFAULT_BRANCHES]);
-  const refs = listing.toString().split('\n');
-  const found = DEFAULT_BRANCHES.map((name) => refs.find((line) => line.startsWith(`${name} `))).find(Boolean);
-  const ref = found?.trim().split(' ').at(-1);
+  const ref = await defaultBranch(root);
   if (ref === undefined) return undefined;
   const entry = await checkoutGit(root, ['--literal-pathspecs', 'ls-tree', ref, '--', path]);
   const oid = /^\d+ blob (\w+)/.exec(entry.toString())?.[1];

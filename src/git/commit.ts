@@ -3,8 +3,8 @@ import { Failure, messageOf } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { askGit, checkoutGit } from './checkout.ts';
 import { findCommit, PLAIN_INDEX } from './history.ts';
-import type { Entry } from './raw-diff.ts';
-import { joinFields, splitFields } from './run.ts';
+import { indexRows, type Entry } from './raw-diff.ts';
+import { splitFields } from './run.ts';
 import type { Store } from './store.ts';
 import type { TreeEdits } from './tree-objects.ts';
 
@@ -45,10 +45,8 @@ export function commitToBranch(
     const env = { GIT_INDEX_FILE: join(folder, 'index') };
     const git = async (args: string[], input?: Buffer | string) =>
       (await checkoutGit(root, [...PLAIN_INDEX, ...args], { env, input })).toString().trim();
-    const nothing = '0'.repeat(store.idOf('blob', new Uint8Array()).length);
-    const rows = [...edits].map(([path, entry]) => `${entry?.mode ?? 0} ${entry?.oid ?? nothing}\t${path}`);
     await git(['read-tree', parent ?? '--empty']);
-    await git(['update-index', '-z', '--index-info'], joinFields(rows.sort()));
+    await git(['update-index', '-z', '--index-info'], indexRows(edits, store.noOid));
     const tree = await git(['write-tree']);
     const commit = await git(
       ['commit-tree', tree, ...(parent ? ['-p', parent] : [])],
@@ -61,7 +59,7 @@ export function commitToBranch(
         'git does not know who you are. Set user.name and user.email with "git config".',
       );
     });
-    await git(['update-ref', '-m', 'countersign: accept', `refs/heads/${branch.name}`, commit, nothing]);
+    await git(['update-ref', '-m', 'countersign: accept', `refs/heads/${branch.name}`, commit, store.noOid]);
     return commit;
   });
 }

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { Failure } from '../record/failure.ts';
 import { pathToBytes, type RepoPath } from '../record/path.ts';
 import { askGit, checkoutGit } from './checkout.ts';
-import { parseRawDiff, type Entry, type EntryChange } from './raw-diff.ts';
-import { joinFields } from './run.ts';
+import { indexRows, parseRawDiff, type Entry, type EntryChange } from './raw-diff.ts';
 import type { Store } from './store.ts';
 
 /** A temporary index must be one plain file, or git writes its other half into the user's repository. */
@@ -90,7 +89,7 @@ export function withCheckedOut<T>(
     await mkdir(folder);
     if (entries.size > 0) {
       const env = { GIT_INDEX_FILE: join(temporary, 'index') };
-      const input = joinFields([...entries].map(([path, { mode, oid }]) => `${mode} ${oid}\t${path}`));
+      const input = indexRows(entries, store.noOid);
       await checkoutGit(root, [...PLAIN_INDEX, 'update-index', '-z', '--index-info'], { env, input });
       await checkoutGit(root, [...PLAIN_INDEX, 'checkout-index', '-a', `--prefix=${folder}/`], { env });
     }

@@ -1,5 +1,5 @@
 import type { RepoPath } from '../record/path.ts';
-import { splitFields } from './run.ts';
+import { joinFields, splitFields } from './run.ts';
 
 /** What a tree or an index holds at a path. The mode is git's, in six octal digits. */
 export interface Entry {
@@ -31,4 +31,9 @@ export function parseRawDiff(output: Buffer): EntryChange[] {
     changes.push({ path, oldPath, before: entry(oldMode!, oldOid!), after: entry(newMode!, newOid!) });
   }
   return changes;
+}
+
+/** Input for `update-index -z --index-info`. Removals sort first, which clears the way for a file that becomes a folder. */
+export function indexRows(entries: Iterable<readonly [RepoPath, Entry | undefined]>, noOid: string): Buffer {
+  return joinFields([...entries].map(([path, entry]) => `${entry?.mode ?? 0} ${entry?.oid ?? noOid}\t${path}`).sort());
 }

@@ -32,10 +32,4 @@ export async function compactStore(store: Store): Promise<void> {
   await store.close();
   await store.git(['repack', '-a', '-d', '-q', '-n', '--no-write-bitmap-index']);
   await store.git(['prune', `--expire=${GRACE_SECONDS}.seconds.ago`]);
-  // A process that is killed leaves its temporary folders behind.
-  for (const name of await readdir(join(store.dir, 'tmp')).catch(() => [])) {
-    const folder = join(store.dir, 'tmp', name);
-    const stats = await stat(folder).catch(() => undefined);
-    if (stats && Date.now() - stats.mtimeMs > GRACE_SECONDS * 1000) await rm(folder, { recursive: true, force: true });
-  }
 }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
 import { errnoOf, Failure } from '../record/failure.ts';
 import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
 import { shorten } from '../record/text.ts';
@@ -42,15 +42,30 @@ export function runGit(args: string[], call: GitCall): Promise<{ output: Buffer;
     child.on('close', (status) => {
       if (status === 0 || (status !== null && call.accepts?.(status)))
         resolve({ output: Buffer.concat(output), status });
-      else reject(gitFailure(args, complaint));
+      else reject(gitFailure(args, complaint, call.env?.GIT_DIR ?? call.cwd));
     });
   });
 }
 
-function gitFailure(args: string[], complaint: string): Failure {
+/** Git takes back its half-written file, so a disk that it found full has this much room again, at most. */
+const NEARLY_FULL = 50 * 2 ** 20;
+
+/** Many of git's complaints about a write do not say why it failed. */
+function meansFullDisk(complaint: string, folder = '.'): boolean {
+  if (/No space left|Out of diskspace|quota exceeded/i.test(complaint)) return true;
+  if (!/(unable to|failed to|could ?n.t|cannot) (write|create)/i.test(complaint)) return false;
+  try {
+    const { bavail, bsize } = statfsSync(folder);
+    return bavail * bsize < NEARLY_FULL;
+  } catch {
+    return false;
+  }
+}
+
+function gitFailure(args: string[], complaint: string, folder: string | undefined): Failure {
   const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
   const cause = shorten(complaint.trim().replaceAll('\n', ' '), 600) || 'it was ended';
-  return /No space left|Out of diskspace|quota exceeded/i.test(complaint)
+  return meansFullDisk(complaint, folder)
     ? new Failure('incomplete', 'disk-full', `The disk is full (git ${command}: ${cause}). Free space and try again.`)
     : new Failure('incomplete', 'git-failed', `git ${command} failed: ${cause}. Put that right and try again.`);
 }

@@ -4,6 +4,7 @@ import { link, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { deflate, deflateSync } from 'node:zlib';
+import { draftOf } from '../ledger/owner.ts';
 import type { Checkout } from './checkout.ts';
 import { missingObject, ObjectReader } from './object-reader.ts';
 import { runGit, type GitCall } from './run.ts';
@@ -59,6 +60,11 @@ export class Store {
     return createHash(this.checkout.objectFormat).update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
   }
 
+  /** What stands for no object. */
+  get noOid(): string {
+    return '0'.repeat(this.idOf('blob', new Uint8Array()).length);
+  }
+
   /** Writes a loose object without starting git, which would cost more than the rest of a small change. */
   async write(type: ObjectType, bytes: Uint8Array, objects = join(this.dir, 'objects')): Promise<string> {
     await this.#ready();
@@ -75,16 +81,21 @@ export class Store {
     const packed = isSmall ? deflateSync(whole, { level: 1 }) : await promisify(deflate)(whole, { level: 1 });
     const temporary = join(dirname(file), `tmp_obj_${randomBytes(6).toString('hex')}`);
     mkdirSync(dirname(file), { recursive: true });
-    if (isSmall) writeFileSync(temporary, packed);
-    else await writeFile(temporary, packed);
-    renameSync(temporary, file);
+    try {
+      if (isSmall) writeFileSync(temporary, packed);
+      else await writeFile(temporary, packed);
+      renameSync(temporary, file);
+    } catch (error) {
+      await rm(temporary, { force: true });
+      throw error;
+    }
     return oid;
   }
 
   /** Gives `work` a private folder, and removes it afterwards. */
   async withTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
     await this.#ready();
-    const folder = join(this.dir, 'tmp', randomBytes(4).toString('hex'));
+    const folder = draftOf(join(this.dir, 'work'));
     await mkdir(folder, { recursive: true });
     try {
       return await work(folder);
@@ -126,7 +137,7 @@ function environment(gitDir: string): NodeJS.ProcessEnv {
 
 async function create(dir: string, checkout: Checkout): Promise<void> {
   if (existsSync(dir)) return;
-  const draft = `${dir}.${randomBytes(4).toString('hex')}.tmp`;
+  const draft = draftOf(dir);
   await mkdir(join(draft, 'info'), { recursive: true, mode: 0o700 });
   try {
     const init = ['init', '-q', '--bare', '--template=', `--object-format=${checkout.objectFormat}`];

@@ -1,7 +1,7 @@
 import { constants, copyFile, rm, stat, utimes } from 'node:fs/promises';
 import type { TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
-import type { EntryChange } from './raw-diff.ts';
+import { indexRows, type EntryChange } from './raw-diff.ts';
 import { joinFields, splitFields } from './run.ts';
 import type { Store } from './store.ts';
 
@@ -63,9 +63,11 @@ export class WorkIndex {
 
   /** Like `checkOut`, for a caller that knows what differs, and has already deleted the files that are to go. */
   async amend(changes: EntryChange[], touched: RepoPath[]): Promise<void> {
-    const rows = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)!.oid}\t${path}`);
-    // Removals sort first, which clears the way for a file that becomes a folder.
-    if (rows.length > 0) await this.#git(['update-index', '-z', '--index-info'], joinFields(rows.sort()));
+    const rows = indexRows(
+      changes.map(({ path, after }) => [path, after]),
+      this.#store.noOid,
+    );
+    if (rows.length > 0) await this.#git(['update-index', '-z', '--index-info'], rows);
     const stale = new Set(touched);
     for (const { path, after } of changes) stale[after ? 'add' : 'delete'](path);
     if (stale.size > 0) await this.#git(['checkout-index', '-f', '-u', '-z', '--stdin'], joinFields([...stale]));

@@ -1,10 +1,11 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BlobId } from '../record/evidence.ts';
 import type { Redacted } from '../record/text.ts';
 import { indexLines, type LineIndex } from './line-reader.ts';
+import { draftOf } from './owner.ts';
 
 /** Takes the next piece of a text. Wait for it before sending more. */
 export type TextSink = (text: Redacted) => Promise<void>;
@@ -25,7 +26,7 @@ export class Blobs {
   /** Stores all that `produce` sends to its sink, without holding it in memory. */
   async capture<T>(produce: (sink: TextSink) => Promise<T>): Promise<{ blob: BlobId; value: T }> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    const temporary = join(this.folder, `${randomBytes(8).toString('hex')}.tmp`);
+    const temporary = draftOf(this.folder);
     const file = await open(temporary, 'wx', 0o600);
     const hash = createHash('sha256');
     try {

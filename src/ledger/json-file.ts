@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { errnoOf } from '../record/failure.ts';
+import { draftOf } from './owner.ts';
 
 /** Undefined when the file is missing or does not fit the schema. For state that can be made again. */
 export async function readJsonFile<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
@@ -17,7 +17,7 @@ export async function readJsonFile<T>(path: string, schema: z.ZodType<T>): Promi
 /** A reader sees the old value or the new one, never a part. */
 export async function writeJsonFile(path: string, value: unknown): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const temporary = `${path}.${randomBytes(4).toString('hex')}.tmp`;
+  const temporary = draftOf(path);
   try {
     await writeFile(temporary, JSON.stringify(value), { mode: 0o600 });
     await rename(temporary, path);

@@ -1,45 +1,50 @@
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
+import { uptime } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { errnoOf } from '../record/failure.ts';
 import { readJsonFile, writeJsonFile } from './json-file.ts';
 import { withLock } from './lock.ts';
+import { birthOf, processExists } from './owner.ts';
 
-const LeaseFile = z.object({ holder: z.string(), pid: z.int().positive(), born: z.string().nullable() });
+const LeaseFile = z.object({
+  holder: z.string(),
+  pid: z.int().positive(),
+  born: z.string().nullable(),
+  takenAt: z.number().optional(),
+});
 
 /** An exclusive claim, across processes, that ends when it is released or its process dies. */
 export interface Lease {
   release(): Promise<void>;
 }
 
-/** The start time of a live process on Linux, which tells it from a later one with the same id. Null elsewhere. */
-async function birthOf(pid: number): Promise<string | null> {
-  const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return fields[0] === 'Z' ? null : (fields[19] ?? null);
-}
+/** How far the clock may be set before a lease seems older than the machine's last start. */
+const CLOCK_SLACK_MS = 60_000;
 
-async function isAlive({ pid, born }: z.infer<typeof LeaseFile>): Promise<boolean> {
-  if (born !== null) return (await birthOf(pid)) === born;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
+function isAlive({ pid, born, takenAt = Infinity }: z.infer<typeof LeaseFile>): boolean {
+  if (born !== null) return birthOf(pid) === born;
+  // After a restart the id belongs to some other process, which would hold the lease for as long as it runs.
+  return takenAt > Date.now() - uptime() * 1000 - CLOCK_SLACK_MS && processExists(pid);
 }
 
 /** Who holds the lease at `path` now, if anyone. */
 export async function leaseHolder(path: string): Promise<string | undefined> {
   const lease = await readJsonFile(path, LeaseFile);
-  return lease && (await isAlive(lease)) ? lease.holder : undefined;
+  return lease && isAlive(lease) ? lease.holder : undefined;
 }
 
 export function tryLease(path: string, holder: string): Promise<Lease | undefined> {
   return withLock(path, async () => {
     if ((await leaseHolder(path)) !== undefined) return undefined;
-    await writeJsonFile(path, { holder, pid: process.pid, born: await birthOf(process.pid) });
+    await writeJsonFile(path, { holder, pid: process.pid, born: birthOf(process.pid), takenAt: Date.now() });
     let released: Promise<void> | undefined;
     return { release: () => (released ??= rm(path, { force: true })) };
+  });
+}
+
+export function dropDeadLease(path: string): Promise<void> {
+  return withLock(path, async () => {
+    if ((await leaseHolder(path)) === undefined) await rm(path, { force: true });
   });
 }
 

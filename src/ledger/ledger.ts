@@ -73,11 +73,15 @@ export class Ledger {
         const line = sealLine(Event.parse(event), this.known.at(-1) ?? EMPTY_CHAIN);
         if ((await file.stat()).size > this.length) await this.dropTornLine();
         await file.appendFile(`${line}\n`);
-        if (DURABLE.has(event.type)) await file.datasync();
         const { seq, hash } = (await this.entries()).at(-1)!;
-        // The event stands by now, so a full disk must not make the caller undo what it records. An older end still verifies.
-        if (DURABLE.has(event.type))
-          await writeJsonFile(join(this.folder, END_FILE), { seq, hash }).catch(() => undefined);
+        // Other processes may have read the event by now, so a full disk must not make the caller undo what it records.
+        // An older end still verifies.
+        if (DURABLE.has(event.type)) {
+          await file
+            .datasync()
+            .then(() => writeJsonFile(join(this.folder, END_FILE), { seq, hash }))
+            .catch(() => undefined);
+        }
         return event;
       } finally {
         await file.close();

@@ -1,18 +1,24 @@
-import { mkdir, readdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+/**
+ * A lock is a folder. Whoever wants it puts a file of their own there, and has it if no live process has one too.
+ * Nobody removes another's file unless its process is dead, so two that find a dead holder at once cannot both win, as
+ * they can where a lock goes stale by age and is removed whole.
+ */
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lock } from 'proper-lockfile';
 import { errnoOf, Failure } from '../record/failure.ts';
+import { fateOf, markedName } from './owner.ts';
 
-/** A holder refreshes its lock twice in this time, so only a dead or frozen one loses it. */
-const STALE_MS = 10_000;
+/** Only a holder whose fate is unknown loses the lock by age. */
+const STALE_MS = 30_000;
 const WAIT_MS = 60_000;
 
 const queues = new Map<string, Promise<unknown>>();
 
 /**
  * Runs `work` while holding `<path>.lock` against other processes and other callers in this one.
- * It is for short work, and is not re-entrant. Long work takes a lease, which ends the moment its holder dies.
+ * It is for short work, and is not re-entrant. Long work takes a lease.
  */
 export function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
   const result = (queues.get(path) ?? Promise.resolve()).then(() => acrossProcesses(path, work));
@@ -31,28 +37,48 @@ export async function sweepLocks(folder: string): Promise<void> {
 }
 
 async function acrossProcesses<T>(path: string, work: () => Promise<T>): Promise<T> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const release = await acquire(path);
-  try {
-    return await work();
-  } finally {
-    await release().catch(() => undefined);
-  }
-}
-
-async function acquire(path: string): Promise<() => Promise<void>> {
-  // The default `onCompromised` throws from a timer, which would end the extension host after a suspend.
-  const options = { realpath: false, stale: STALE_MS, onCompromised: () => undefined };
+  const [folder, own] = [`${path}.lock`, markedName()];
   const deadline = Date.now() + WAIT_MS;
   for (let pause = 2; ; pause = Math.min(pause * 1.5, 100)) {
     try {
-      return await lock(path, options);
-    } catch (error) {
-      if (errnoOf(error) !== 'ELOCKED') throw error;
-      if (Date.now() > deadline) {
-        throw new Failure('refused', 'busy', `Another Countersign process holds ${path}. Try again when it is done.`);
-      }
-      await sleep(pause * (0.5 + Math.random()));
+      if (enter(folder, own)) return await work();
+    } finally {
+      leave(folder, own);
     }
+    if (Date.now() > deadline) {
+      throw new Failure('refused', 'busy', `Another Countersign process holds ${path}. Try again when it is done.`);
+    }
+    await sleep(pause * (0.5 + Math.random()));
+  }
+}
+
+function enter(folder: string, own: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(join(folder, own), '');
+  } catch (error) {
+    // The last holder has just removed the folder. Windows says EPERM until it is gone.
+    if (errnoOf(error) === 'ENOENT' || (errnoOf(error) === 'EPERM' && process.platform === 'win32')) return false;
+    throw error;
+  }
+  for (const other of readdirSync(folder).filter((name) => name !== own)) {
+    if (!isAbandoned(folder, other)) return false;
+    rmSync(join(folder, other), { force: true });
+  }
+  return true;
+}
+
+function isAbandoned(folder: string, name: string): boolean {
+  const fate = fateOf(name.split('-')[0]!);
+  if (fate !== 'unknown') return fate === 'dead';
+  return Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) > STALE_MS;
+}
+
+function leave(folder: string, own: string): void {
+  try {
+    rmSync(join(folder, own), { force: true });
+    rmdirSync(folder);
+  } catch {
+    // Another process has a file there, and removes the folder in its turn.
   }
 }

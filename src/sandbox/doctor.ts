@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createRedactor } from '../policy/redact.ts';
 import { messageOf } from '../record/failure.ts';
 import type { Place } from './place.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
 import { quote } from './shell.ts';
+import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
 
 export interface Diagnosis {
   name: string;
@@ -111,7 +111,7 @@ async function examineGuards(sandbox: Sandbox, folder: string, place: Place): Pr
 
 /** Tries each guard on decoys of its own, and judges by what happens to them. */
 export async function examineSandbox(assets: string): Promise<Diagnosis[]> {
-  const folder = await realpath(await mkdtemp(join(tmpdir(), 'countersign-')));
+  const folder = makeTempFolder();
   const dir = join(folder, 'hidden', 'scratch');
   let sandbox: Sandbox | undefined;
   try {
@@ -131,6 +131,6 @@ export async function examineSandbox(assets: string): Promise<Diagnosis[]> {
     ];
   } finally {
     await sandbox?.close();
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    removeTempFolder(folder);
   }
 }

@@ -1,6 +1,5 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Check } from '../record/check.ts';
@@ -9,6 +8,7 @@ import type { Redacted } from '../record/text.ts';
 import type { CommandRequest } from './command.ts';
 import type { Sandbox } from './sandbox.ts';
 import { quote } from './shell.ts';
+import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
 
 const START_SECONDS = 120;
 const STOP_SECONDS = 60;
@@ -52,7 +52,7 @@ export async function whileStarted<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   // Not below the sandbox's temp folder: the check could then tamper with what `stop` reads.
-  const temp = await mkdtemp(join(tmpdir(), 'countersign-'));
+  const temp = makeTempFolder();
   const statusFile = join(temp, 'start-status');
   const place = { dir: root, temp, readable: [], overlays: [], env: {}, pathPrefix: [] };
   const common = { place, cwd: check.cwd, env: given.env, secrets: given.secrets, outside: true };
@@ -116,7 +116,7 @@ export async function whileStarted<T>(
       if (check.stop !== undefined) await stop(check.stop);
     } finally {
       end.abort();
-      await session.finally(() => rm(temp, { recursive: true, force: true, maxRetries: 3 }));
+      await session.finally(() => removeTempFolder(temp));
     }
   }
   const output = tail.trim() ? ` Its output ends:\n${tail.trim()}` : '';

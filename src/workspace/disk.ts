@@ -3,9 +3,12 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { compactStore, releaseFromStore } from '../git/retention.ts';
 import { leaseHolder, tryLease } from '../ledger/lease.ts';
+import { sweepLeftovers } from '../ledger/leftovers.ts';
+import { sweepTempFolders } from '../sandbox/temp-folder.ts';
 import { namesIn, statOf, walk } from './files.ts';
 import { forgetWork, rescue, tasksWithWork } from './pool/saved-work.ts';
 import { leaseFileOf, listSlots, readState, tryHold, type Slot } from './pool/slot.ts';
+import { forgetSurvey } from './pool/survey.ts';
 import { discard, emptyTrash } from './pool/trash.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { pruneJournals } from './write/journal.ts';
@@ -53,9 +56,17 @@ async function sizeOf(root: string, folder = ''): Promise<number> {
 
 /** Removes idle scratches and caches, and the trees and journals of tasks that are not kept. */
 export async function cleanUp(ws: Workspace, options: { keep: (task: string) => boolean }): Promise<{ freed: number }> {
-  if (!existsSync(ws.store.dir)) return { freed: 0 };
+  sweepTempFolders();
   const before = await diskUse(ws);
-  for (const slot of allSlots(ws)) await evictSlot(ws, slot);
+  // A full disk has no room for a lease, so what needs none goes first.
+  await emptyTrash(ws);
+  await forgetSurvey(ws);
+  for (const name of ['store', '', 'cache', 'pool', 'work']) await sweepLeftovers(join(ws.folder, name));
+  if (!existsSync(ws.store.dir)) return { freed: 0 };
+  for (const slot of allSlots(ws)) {
+    await evictSlot(ws, slot);
+    await emptyTrash(ws);
+  }
   const running = await runningTasks(ws);
   // A task may have begun since the caller looked.
   const keep = (task: string) => running.includes(task) || options.keep(task);
@@ -81,6 +92,7 @@ export async function trimDisk(ws: Workspace): Promise<void> {
   const caches = (await runningTasks(ws)).length === 0 ? cacheEntries(ws) : [];
   for (const name of caches.splice(KEPT.cache)) await evictCache(ws, name);
   await emptyTrash(ws);
+  await sweepLeftovers(ws.store.dir);
 
   // Measuring reads the size of every file in every scratch.
   if (Date.now() - (statOf(ws.folder, 'measured')?.mtimeMs ?? 0) < MEASURE_EVERY_MS) return;

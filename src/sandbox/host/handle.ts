@@ -1,22 +1,17 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { proxyVariables } from '../environment.ts';
 import { endGroup } from '../process-tree.ts';
-import { isFolder, searchPath } from '../shell.ts';
+import { searchPath } from '../shell.ts';
+import { makeTempFolder, removeTempFolder } from '../temp-folder.ts';
 import type { FromHost, Programs, Rules, ToHost } from './protocol.ts';
-
-/** A socket's path has at most 103 bytes on macOS, and sandbox-runtime passes it to socat and bash unquoted. */
-function privateFolder(): string {
-  const usable = process.platform === 'win32' || (/^\/[\w./-]{1,40}$/.test(tmpdir()) && isFolder(tmpdir()));
-  return realpathSync(mkdtempSync(join(usable ? tmpdir() : '/tmp', 'countersign-')));
-}
 
 /** The parent's end of one host process. */
 export class Host {
-  readonly folder = privateFolder();
+  readonly folder = makeTempFolder();
   /** The proxy's sockets. A sandbox reads this folder, so nothing that it must write can lie below it. */
   readonly sockets = join(this.folder, 's');
   /** Decides the connections of the command that runs now. */
@@ -84,11 +79,7 @@ export class Host {
     if (this.gone.aborted) return;
     this.ending.abort(new Error(`its host process ended (${cause})`));
     this.wrapping?.reject(this.gone.reason);
-    try {
-      rmSync(this.folder, { recursive: true, force: true, maxRetries: 2 });
-    } catch {
-      // It holds nothing of value, and lies in the system's temp folder.
-    }
+    removeTempFolder(this.folder);
     // Last, and in one step: should this process die before it, the host is still there to clean up after itself.
     if (process.platform === 'linux' && this.child.pid !== undefined) endGroup(this.child.pid);
     else this.child.kill('SIGKILL');

@@ -1,15 +1,20 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { sealLine } from '../../../src/ledger/chain.ts';
 import { leaseHolder, tryLease } from '../../../src/ledger/lease.ts';
 import { Ledger } from '../../../src/ledger/ledger.ts';
+import { sweepLeftovers } from '../../../src/ledger/leftovers.ts';
+import { withLock } from '../../../src/ledger/lock.ts';
 import { Brief } from '../../../src/record/brief.ts';
+import { sweepTempFolders } from '../../../src/sandbox/temp-folder.ts';
 import { temporaryFolder } from '../../fixtures/repository.ts';
+import { setEnvironment } from '../../fixtures/sandbox.ts';
 
 async function ledgerWith(...texts) {
   const ledger = new Ledger(temporaryFolder());
@@ -92,4 +97,52 @@ test('a lease holds against other processes, and ends when its process is killed
   await once(child, 'exit');
   await tryLease(path, 'parent');
   expect(await leaseHolder(path)).toBe('parent');
+});
+
+test('an event that others can read counts as written, even if it cannot be flushed', async () => {
+  const { ledger, file, reread } = await ledgerWith();
+  const handle = await open(file);
+  const flush = vi.spyOn(Object.getPrototypeOf(handle), 'datasync').mockRejectedValue(new Error('ENOSPC'));
+  onTestFinished(() => flush.mockRestore());
+  await handle.close();
+  await ledger.append({ type: 'rejected', by: 'o', reason: null });
+  expect((await reread()).state).toBe('rejected');
+});
+
+test('a lock stays with a holder that is frozen, and nothing of a killed one outlasts a sweep', async () => {
+  const [folder, temp] = [temporaryFolder(), temporaryFolder()];
+  const holder = await program(`import { Blobs } from './blobs.ts';
+    import { tryLease } from './lease.ts';
+    import { withLock } from './lock.ts';
+    import { makeTempFolder } from '../sandbox/temp-folder.ts';
+    makeTempFolder();
+    const hang = () => new Promise(() => { console.log('held'); setInterval(() => {}, 1e6); });
+    tryLease('a.lease', 'child').then(() => withLock('b', () => new Blobs('blobs').capture(hang)));`);
+  setEnvironment({ TMPDIR: temp });
+  const child = spawn(process.execPath, [holder], { cwd: folder });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await once(child.stdout, 'data');
+  child.kill('SIGSTOP');
+  for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
+  const order = [];
+  const waiting = withLock(join(folder, 'b'), async () => order.push('entered'));
+  await withLock(join(folder, 'c'), () => readFile(holder));
+  sweepTempFolders();
+  expect(readdirSync(temp)).toHaveLength(1);
+  order.push('killed');
+  child.kill('SIGKILL');
+  await Promise.all([waiting, once(child, 'exit')]);
+  expect(order).toEqual(['killed', 'entered']);
+  await sweepLeftovers(folder);
+  sweepTempFolders();
+  expect([readdirSync(folder, { recursive: true }), readdirSync(temp)]).toEqual([['blobs'], []]);
+});
+
+test("where a process's birth is unknown, a lease from before the machine started is void", async () => {
+  const path = join(temporaryFolder(), 'lease');
+  const holderOf = (takenAt) => {
+    writeFileSync(path, JSON.stringify({ holder: 'someone', pid: process.pid, born: null, takenAt }));
+    return leaseHolder(path);
+  };
+  expect([await holderOf(Date.now()), await holderOf(1)]).toEqual(['someone', undefined]);
 });

@@ -1,0 +1,42 @@
+import { lstatSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fateOf, OWN_MARK } from '../ledger/owner.ts';
+import { isFolder } from './shell.ts';
+
+/** A socket's path has at most 103 bytes on macOS, and sandbox-runtime passes it to socat and bash unquoted. */
+function systemTemp(): string {
+  const usable = process.platform === 'win32' || (/^\/[\w./-]{1,34}$/.test(tmpdir()) && isFolder(tmpdir()));
+  return usable ? tmpdir() : '/tmp';
+}
+
+let swept = false;
+
+/** A private folder, which the caller removes. If this process is killed, the next one that needs a folder does. */
+export function makeTempFolder(): string {
+  if (!swept) sweepTempFolders();
+  return realpathSync(mkdtempSync(join(systemTemp(), `countersign-${OWN_MARK}-`)));
+}
+
+export function removeTempFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+  } catch {
+    // It holds nothing of value, and a later sweep tries again.
+  }
+}
+
+/** Removes this user's folders whose process is dead. */
+export function sweepTempFolders(): void {
+  swept = true;
+  const temp = systemTemp();
+  try {
+    for (const name of readdirSync(temp)) {
+      if (fateOf(/^countersign-(\w+)-\w{6}$/.exec(name)?.[1] ?? '') !== 'dead') continue;
+      const owner = lstatSync(join(temp, name), { throwIfNoEntry: false })?.uid;
+      if (owner === (process.getuid?.() ?? owner)) removeTempFolder(join(temp, name));
+    }
+  } catch {
+    // Some systems let nobody list their temp folder.
+  }
+}
