@@ -26,11 +26,12 @@ const INHERITED = new Set([
     PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 PROCESSOR_ARCHITECTURE NUMBER_OF_PROCESSORS`),
 ]);
 
-/** Nobody is there to answer a prompt, page through output or leave a watch mode. */
+/**
+ * Nobody is there to answer a prompt, page through output or leave a watch mode. TERM and NO_COLOR stay unset, as in
+ * CI: they change what a project's tests see.
+ */
 const UNATTENDED = {
   CI: 'true',
-  TERM: 'dumb',
-  NO_COLOR: '1',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   GIT_EDITOR: 'true',
