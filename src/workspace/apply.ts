@@ -8,6 +8,7 @@ import { displayPath, type RepoPath } from '../record/path.ts';
 import { nameSome } from '../record/text.ts';
 import { finishWrite, undoWrite } from './recover.ts';
 import { snapshot } from './snapshot.ts';
+import { fold, foldsCase } from './spelling.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { editsBetween, gitModeOf } from './write/edits.ts';
 import { filesOf, isFolderStep, openJournal, openPhase, reversalOf, type Journal } from './write/journal.ts';
@@ -46,7 +47,9 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
     }
     const { steps, renames, merged, conflicts } = await planOf(ws, write, options.resolutions);
     const paths = filesOf(steps);
-    const unsaved = [...paths, ...conflicts.map(({ path }) => path)].filter((path) => options.unsaved.includes(path));
+    const nameOf = foldsCase(ws.root, '.git') ? fold : String;
+    const dirty = new Set(options.unsaved.map(nameOf));
+    const unsaved = [...paths, ...conflicts.map(({ path }) => path)].filter((path) => dirty.has(nameOf(path)));
     if (unsaved.length > 0) {
       const reason = 'it has unsaved edits in an editor';
       throw new Conflict(

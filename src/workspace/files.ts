@@ -43,9 +43,12 @@ export function pathUnder(root: string, absolute: string): RepoPath | undefined 
   return isAbsolute(path) || path.split(sep)[0] === '..' ? undefined : path.split(sep).join('/');
 }
 
+/** A separator, a stream, a device such as `nul`, or an ending that Windows drops. */
+const NOT_ON_WINDOWS = /[\\:]|[. ](\/|$)|(^|\/)(con|prn|aux|nul|com[1-9]|lpt\d|conin\$|conout\$) *(\.|\/|$)/i;
+
 /** True if some file system reads a part of the path as `.git`, or as a way out of its folder. */
 export function isForbidden(path: RepoPath): boolean {
-  if (IS_WINDOWS && /[\\:]/.test(path)) return true;
+  if (process.platform === 'win32' && NOT_ON_WINDOWS.test(path)) return true;
   const plain = path.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, '');
   return /(^|\/)(\.{0,2}|(\.git|git~1)[. ]*)(\/|$)/i.test(plain);
 }

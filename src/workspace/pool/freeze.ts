@@ -13,12 +13,13 @@ import {
   isWithin,
   modeOf,
   namesIn,
-  parentOf,
+  parentsOf,
   pause,
   statOf,
   walk,
   whyNotStored,
 } from '../files.ts';
+import { explainSpellings, fold, foldsCase, speller, type Respelling } from '../spelling.ts';
 import { decodeText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 import { ignoreRules } from './ignore-rules.ts';
@@ -43,6 +44,7 @@ export async function freezeSlot(
     throw new Failure('incomplete', 'scratch-lost', `The scratch ${slot.dir} has been removed. Run the task again.`);
   }
   const [touched, strangers] = await Promise.all([slot.index.touched(), slot.index.strangers()]);
+  const { renamed, shadowed, aliases } = await respelling(slot, touched, strangers);
   const inspect = inspector(slot.dir);
   const inBase = entryFinder(ws.store, tenancy.tree);
   const edits: TreeEdits = new Map();
@@ -74,7 +76,7 @@ export async function freezeSlot(
 
   async function discover(path: RepoPath): Promise<void> {
     const stats = inspect(path);
-    if (!stats || tenancy.mounted.includes(path)) return;
+    if (!stats || tenancy.mounted.includes(path) || aliases.has(path)) return;
     await pause();
     const isFolder = stats.isDirectory();
     if (tenancy.provided.includes(path)) {
@@ -94,8 +96,9 @@ export async function freezeSlot(
   }
 
   const fresh = new Set(strangers);
-  for (const path of new Set([...touched, ...(await respelled(slot, strangers))])) {
-    const stats = isSpelled(slot, path) ? inspect(path) : undefined;
+  for (const path of new Set([...touched, ...renamed])) {
+    if (shadowed.has(path)) continue;
+    const stats = renamed.has(path) ? undefined : inspect(path);
     if (stats && !stats.isDirectory()) await store(path, stats);
     else edits.set(path, undefined);
     // Git does not list a folder that stands where it expects a file.
@@ -105,22 +108,20 @@ export async function freezeSlot(
   return { tree: await editTree(ws.store, tenancy.tree, edits), leftOut };
 }
 
-const FOLDS_CASE = process.platform !== 'linux';
-
 /** Where names ignore case, the old spelling of a renamed file or folder still opens it, so git may see no change. */
-async function respelled(slot: Slot, strangers: RepoPath[]): Promise<RepoPath[]> {
-  if (!FOLDS_CASE || strangers.length === 0) return [];
-  const folded = strangers.map((path) => path.toLowerCase());
-  return splitFields(await slot.index.listing()).filter((path) =>
-    folded.some((name) => isWithin(path.toLowerCase(), name)),
+async function respelling(slot: Slot, touched: RepoPath[], strangers: RepoPath[]): Promise<Respelling> {
+  const tree = foldsCase(slot.folder, 'w') ? splitFields(await slot.index.listing()) : [];
+  const [changed, strange] = [new Set(touched), new Set(strangers.map(fold))];
+  const inspect = inspector(slot.dir);
+  const suspects = tree.filter(
+    (path) =>
+      (changed.has(path) || [path, ...parentsOf(path)].some((part) => strange.has(fold(part)))) && inspect(path),
   );
-}
-
-function isSpelled(slot: Slot, path: RepoPath): boolean {
-  if (!FOLDS_CASE || path === '') return true;
-  const parent = parentOf(path);
-  const listed = namesIn(slot.dir, parent).some((name) => childOf(parent, name).normalize() === path.normalize());
-  return listed && isSpelled(slot, parent);
+  return explainSpellings(
+    tree,
+    suspects,
+    speller((folder) => namesIn(slot.dir, folder)),
+  );
 }
 
 async function changedSince(root: string, path: RepoPath, time: number): Promise<boolean> {

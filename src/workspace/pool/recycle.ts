@@ -78,13 +78,13 @@ async function fill(
 }
 
 async function removeStrangers(ws: Workspace, slot: Slot, last: SlotState, spared: RepoPath[]): Promise<void> {
-  const [strangers, repositories] = await Promise.all([slot.index.strangers(), strayRepositories(ws, slot, last)]);
+  const [strangers, unseen] = await Promise.all([slot.index.strangers(), unseenByGit(ws, slot, last)]);
   const remove = async (path: RepoPath): Promise<void> => {
     const isFolder = statOf(slot.dir, path)?.isDirectory();
     if (!isFolder || !spared.some((copy) => isWithin(copy, path))) return discard(ws, slot.dir, path);
     if (!spared.includes(path)) for (const name of namesIn(slot.dir, path)) await remove(childOf(path, name));
   };
-  for (const path of [...repositories, ...strangers]) await remove(path);
+  for (const path of [...unseen, ...strangers]) await remove(path);
 }
 
 async function removeWithEmptyFolders(ws: Workspace, slot: Slot, path: RepoPath): Promise<void> {
@@ -97,12 +97,16 @@ async function removeWithEmptyFolders(ws: Workspace, slot: Slot, path: RepoPath)
   }
 }
 
-/** Git lists nothing that is named `.git`, and neither sees nor mends a folder's permissions. */
-async function strayRepositories(ws: Workspace, slot: Slot, last: SlotState): Promise<RepoPath[]> {
+/**
+ * Git lists nothing that is named `.git`, and neither sees nor mends a folder's permissions. On Windows it takes a
+ * junction for the folder that it replaces, and would list and rewrite the files beyond it.
+ */
+async function unseenByGit(ws: Workspace, slot: Slot, last: SlotState): Promise<RepoPath[]> {
   const found: RepoPath[] = [];
   const real = new Set<RepoPath>();
   for (const folder of ['', ...(await listPaths(ws.store, last.visible, 'folders'))]) {
     const stats = folder === '' || real.has(parentOf(folder)) ? statOf(slot.dir, folder) : undefined;
+    if (stats && !stats.isDirectory()) found.push(folder);
     if (!stats?.isDirectory()) continue;
     real.add(folder);
     if ((stats.mode & 0o700) !== 0o700 && !IS_WINDOWS) throw new Error(`${folder} has been closed`);

@@ -1,13 +1,15 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
+import { leaseHolder } from '../../ledger/lease.ts';
 import { Omission, TreeId } from '../../record/change.ts';
 import { namesIn, statOf } from '../files.ts';
 import { keepTrees } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import { freezeSlot, type Frozen } from './freeze.ts';
-import { listSlots, readState, tryHold, writeState, type Slot } from './slot.ts';
+import { leaseFileOf, listSlots, readState, tryHold, writeState, type Slot } from './slot.ts';
 
 const SavedWork = z.object({ tree: TreeId, leftOut: z.array(Omission) });
 
@@ -47,10 +49,12 @@ export async function rescue(ws: Workspace, slot: Slot): Promise<void> {
   await writeState(slot, { ...state, tenancy: undefined });
 }
 
+/** Another task may be saving the work right now, in order to take the slot. Then this waits for it. */
 export async function rescueTask(ws: Workspace, task: string): Promise<void> {
   for (const slot of listSlots(ws, 'agent')) {
-    if ((await readState(slot))?.tenancy?.task !== task) continue;
-    const lease = await tryHold(slot, task);
-    if (lease) await rescue(ws, slot).finally(() => lease.release());
+    while ((await readState(slot))?.tenancy?.task === task && (await leaseHolder(leaseFileOf(slot))) !== task) {
+      const lease = await tryHold(slot, task);
+      await (lease ? rescue(ws, slot).finally(() => lease.release()) : sleep(50));
+    }
   }
 }

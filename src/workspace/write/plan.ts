@@ -13,6 +13,7 @@ import {
   walk,
   whyNotStored,
 } from '../files.ts';
+import { fold, foldsCase, speller, twinsAmong, type Speller } from '../spelling.ts';
 import type { Workspace } from '../workspace.ts';
 import { freshMode, sameVersion, type Edit, type Version } from './edits.ts';
 import { mergeEdits, type Clash, type Merge, type Resolution } from './merge.ts';
@@ -71,18 +72,22 @@ async function readPresent(ws: Workspace, edits: Edit[]) {
   const reserved = [ws.home, ws.store.checkout.gitDir].flatMap((folder) => pathUnder(ws.root, folder) || []);
   const present = new Map<RepoPath, Version | undefined>();
   const obstacles: Clash[] = [];
-  const leaving = edits.filter(({ to, path, oldPath }) => !to || path !== oldPath).map(({ oldPath }) => oldPath);
-  const leavingByFolded = new Map(leaving.map((path) => [fold(path), path]));
-  for (const path of new Set(edits.flatMap((edit) => [edit.oldPath, edit.path]))) {
+  const paths = new Set(edits.flatMap((edit) => [edit.oldPath, edit.path]));
+  const twins = foldsCase(ws.root, '.git')
+    ? sortTwins(
+        edits,
+        speller((folder) => namesIn(ws.root, folder)),
+      )
+    : undefined;
+  obstacles.push(...(twins?.clashes ?? []));
+  for (const path of paths) {
     if (isForbidden(path) || reserved.some((folder) => isWithin(fold(path), fold(folder)))) {
       obstacles.push({ path, reason: 'this path belongs to git or to Countersign, and is never written' });
       continue;
     }
     try {
       const stats = inspect(path);
-      const twin = leavingByFolded.get(fold(path)) ?? path;
-      // Where names ignore case, the new spelling of a renamed file already opens the old one.
-      if (!stats || stats.isDirectory() || (twin !== path && !isListed(ws.root, path))) continue;
+      if (!stats || stats.isDirectory() || twins?.absent.has(path)) continue;
       const reason = whyNotStored(path, stats);
       if (reason === undefined) present.set(path, await versionOnDisk(ws.root, path, stats));
       else obstacles.push({ path, reason: `what is there is ${reason}` });
@@ -93,13 +98,21 @@ async function readPresent(ws: Workspace, edits: Edit[]) {
   return { present, obstacles };
 }
 
-function fold(path: RepoPath): string {
-  return path.normalize().toLowerCase();
-}
-
-function isListed(root: string, path: RepoPath): boolean {
-  const folders = ['', ...parentsOf(path)];
-  return path.split('/').every((name, depth) => namesIn(root, folders[depth]).includes(name));
+/** For a disk that ignores case, where paths of one change, such as both ends of a rename, may open the same file. */
+export function sortTwins(edits: Edit[], spell: Speller): { absent: Set<RepoPath>; clashes: Clash[] } {
+  const written = new Set(edits.filter(({ to }) => to).map(({ path }) => path));
+  const absent = new Set<RepoPath>();
+  const clashes: Clash[] = [];
+  for (const twins of twinsAmong(edits.flatMap(({ oldPath, path }) => [oldPath, path]))) {
+    // The file answers to one of its names only, or removing it under another would remove what has just been kept.
+    const listed = twins.filter((path) => spell(path) === path);
+    const owners = listed.length > 0 ? listed : twins;
+    const owner = owners.find((path) => !written.has(path)) ?? owners[0];
+    for (const path of twins) if (path !== owner) absent.add(path);
+    const [first, ...others] = twins.filter((path) => written.has(path));
+    for (const path of others) clashes.push({ path, reason: `this disk cannot tell it from ${displayPath(first!)}` });
+  }
+  return { absent, clashes };
 }
 
 /** The folders to remove, deepest first, and then those to make. */
@@ -143,8 +156,9 @@ async function planFolders(root: string, removals: Step[], writes: Step[], earli
   const former = new Map(earlier?.flatMap(({ path, before }) => (before ? [[path, before] as const] : [])));
   const goneFolded = new Set([...gone].map(fold));
   const made = new Set<RepoPath>();
+  const spell = speller((folder) => namesIn(root, folder));
   const exists = (path: RepoPath) =>
-    inspect(path) && !gone.has(path) && !(goneFolded.has(fold(path)) && !isListed(root, path));
+    inspect(path) && !gone.has(path) && !(goneFolded.has(fold(path)) && spell(path) !== path);
   for (const path of [...new Set([...needed, ...former.keys()])].sort()) {
     if (exists(path)) {
       if (inspect(path)!.isDirectory() || !needed.has(path)) continue;

@@ -137,11 +137,12 @@ async function undoStep(ws: Workspace, step: Step, fresh: RepoPath, old: RepoPat
     return true;
   }
   // The new version is still on its shelf, or the file to delete never went there: the step was not taken.
-  if (after ? inspector(root)(fresh) && !hasSpare : !hasSpare) return true;
+  if (after ? inspector(root)(fresh) : !hasSpare) return true;
   if (found?.kind === 'folder') return !before;
   if (sameVersion(found, before)) return true;
   if (sameContent(found, after) && (hasSpare || !before)) {
-    await (before ? rename(onDisk(root, old), target) : unlink(target));
+    // A new file goes back to its shelf. A second undo then leaves alone what has its name by now, in any spelling.
+    await (before ? rename(onDisk(root, old), target) : rename(target, onDisk(root, fresh)));
     return true;
   }
   const edit = { oldPath: path, path, from: after, to: before };

@@ -73,3 +73,9 @@ test('where names ignore case, another spelling reaches no protected or hidden p
   expect(judgePath(rules, 'implementer', 'read', 'SECRETS/key').permission).toBe('deny');
   expect(['.GIT/config', 'a/.git./config', 'GIT~1/config', '.g\u200cit/config'].filter(isForbidden)).toHaveLength(4);
 });
+
+test('on Windows, no tree holds a name that it reads as a device, a stream or another file', () => {
+  const names = ['nul', 'a/CON.txt', 'lpt1/a', 'a:b', 'a\\b', 'a.', 'a /b'];
+  expect(on('win32', {}, () => [...names, 'null', 'console.ts', '.a/b.c'].filter(isForbidden))).toEqual(names);
+  expect(names.filter(isForbidden)).toEqual([]);
+});

@@ -6,6 +6,8 @@ import { text } from 'node:stream/consumers';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { recoverWrites } from '../../../src/workspace/recover.ts';
+import { readOpenJournal } from '../../../src/workspace/write/journal.ts';
+import { undoSteps } from '../../../src/workspace/write/steps.ts';
 import { writeFiles } from '../../fixtures/repository.ts';
 import { accept, agentChange, diskState, numbered, rollBack, workspace } from '../../fixtures/workspace.ts';
 
@@ -85,15 +87,28 @@ test('edits made after a kill survive the recovery, and nothing else is written 
   expect(diskState(root)).toEqual({ ...before, '/edited': `file 600 ${numbered(9, { 8: 'mine' })}` });
 });
 
-test('an edit that repeats the change by hand, after a kill that came before any swap, stays', async () => {
-  const { root, change, inChild, recover, write } = await prepared();
-  write({ edited: numbered(9, { 2: 'two' }) });
-  const wanted = diskState(root);
-  write({ edited: numbered(9) });
-  await inChild(change, 'kill', 'writeFile');
-  write({ edited: numbered(9, { 2: 'two' }) });
-  expect(await recover()).toMatchObject([{ outcome: 'undone' }]);
-  expect(diskState(root)).toEqual(wanted);
+test.each(['writeFile', 'edited'])(
+  'an edit that repeats the change by hand, after a kill at %s before its swap, stays',
+  async (at) => {
+    const { root, change, inChild, recover, write } = await prepared();
+    write({ edited: numbered(9, { 2: 'two' }) });
+    const wanted = diskState(root);
+    write({ edited: numbered(9) });
+    await inChild(change, 'kill', at);
+    write({ edited: null });
+    writeFileSync(join(root, 'edited'), numbered(9, { 2: 'two' }), { mode: 0o600 });
+    expect(await recover()).toMatchObject([{ outcome: 'undone' }]);
+    expect(diskState(root)).toEqual(wanted);
+  },
+);
+
+test('an undo that is run twice leaves a file that has since taken the name of a new one', async () => {
+  const { ws, change, inChild, recover, read, write } = await prepared({ fresh: 'text' });
+  await inChild(change, 'kill', 'record');
+  await undoSteps(ws, await readOpenJournal(ws));
+  write({ fresh: 'text' });
+  await recover();
+  expect(read('fresh')).toBe('text');
 });
 
 test('a disk that fills at any step leaves the checkout as it was', async () => {

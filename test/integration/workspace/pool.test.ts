@@ -2,7 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { WorkIndex } from '../../../src/git/work-index.ts';
+import { OWN_MARK } from '../../../src/ledger/owner.ts';
 import { cleanUp, diskUse, trimDisk } from '../../../src/workspace/disk.ts';
+import { rescue } from '../../../src/workspace/pool/saved-work.ts';
+import { slotNamed, tryHold } from '../../../src/workspace/pool/slot.ts';
 import { emptyTrash } from '../../../src/workspace/pool/trash.ts';
 import { leaseScratch, salvage } from '../../../src/workspace/scratch.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
@@ -186,7 +190,7 @@ test('clean-up frees the trees of a task that is not kept, and keeps all that a 
   await keepTrees(ws, 't1', [kept.baseTree, kept.resultTree]);
   const written = await accept(ws, kept);
   await snapshot(ws);
-  writeFiles(ws.store.dir, { 'tmp/of-a-killed-process/index': randomBytes(2 ** 20) });
+  writeFiles(ws.store.dir, { [`work.zzzzz${OWN_MARK.slice(-6)}-killed.tmp/index`]: randomBytes(2 ** 20) });
   age(ws.store.dir);
   await cleanUp(ws, { keep: (task) => task === 't1' });
   expect((await diskUse(ws)).bytes).toBeLessThan(2 ** 20);
@@ -238,4 +242,26 @@ test("a damaged index loses neither a dead agent's work nor the scratch", async 
   damage();
   const { resultTree } = await agentChange(ws, { c: '3' });
   expect(await treeContent(ws, resultTree)).toEqual({ a: '1', b: '1', c: '3' });
+});
+
+test("a dead agent's work is waited for while another task is saving it", async () => {
+  const { ws } = await workspace({ a: '1' });
+  const scratch = await lease(ws);
+  writeFiles(scratch.place.dir, { a: '2' });
+  abandon(scratch);
+  const slot = slotNamed(ws, 'a0');
+  const other = await tryHold(slot, 't2');
+  const work = salvage(ws, 't1');
+  await rescue(ws, slot).finally(() => other.release());
+  expect(await treeContent(ws, (await work).tree)).toEqual({ a: '2' });
+});
+
+test('nothing is removed beyond a junction, which git on Windows takes for a folder', async () => {
+  const { ws } = await workspace({ 'e/c': '3' });
+  const outside = temporaryFolder();
+  writeFiles(outside, { mine: 'sentinel' });
+  await agentChange(ws, shell(`rm -r e; ln -s ${outside} e`));
+  const strangers = vi.spyOn(WorkIndex.prototype, 'strangers').mockResolvedValueOnce(['e/mine']);
+  const { place } = await lease(ws).finally(() => strangers.mockRestore());
+  expect([readdirSync(outside), readdirSync(join(place.dir, 'e'))]).toEqual([['mine'], ['c']]);
 });

@@ -1,0 +1,67 @@
+// These run only where the temp folder ignores case. test/unit/workspace/spelling.test.ts runs everywhere.
+import { mkdtempSync, readdirSync, rmdirSync, existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { editTree } from '../../../src/git/tree-objects.ts';
+import { snapshot } from '../../../src/workspace/snapshot.ts';
+import { accept, agentChange, diskState, rollBack, shell, treeContent, workspace } from '../../fixtures/workspace.ts';
+
+const probe = mkdtempSync(join(tmpdir(), 'cs-'));
+const ignoresCase = existsSync(join(tmpdir(), basename(probe).toUpperCase()));
+rmdirSync(probe);
+
+describe.runIf(ignoresCase)('on a disk that ignores case', () => {
+  test.each([
+    ['a file', 'mv Foo t; mv t foo'],
+    ['a folder', 'mv Lib t; mv t lib'],
+    ['an edited file', 'mv Lib/a t; mv t Lib/A; echo more >> Lib/A'],
+  ])('%s is renamed to another case, and back', async (_, script) => {
+    const [{ ws, root }, byHand] = await Promise.all(
+      [1, 2].map(() => workspace({ Foo: '1', 'Lib/a': '2', 'Lib/d/b': '3' })),
+    );
+    const before = diskState(root);
+    shell(script)(byHand.root);
+    const written = await accept(ws, await agentChange(ws, shell(script)));
+    expect(diskState(root)).toEqual(diskState(byHand.root));
+    await rollBack(ws, written);
+    expect(diskState(root)).toEqual(before);
+  });
+
+  test('a rename that the user has made too leaves the file', async () => {
+    const { ws, root } = await workspace({ Foo: '1' });
+    const change = await agentChange(ws, shell('mv Foo t; mv t foo'));
+    shell('mv Foo t; mv t foo')(root);
+    await accept(ws, change);
+    expect(readdirSync(root).sort()).toEqual(['.git', 'foo']);
+  });
+
+  test('names that were committed in two cases are no change, and can be edited', async () => {
+    const { ws, git, read } = await workspace({ a: '1', 'Docs/a': '2', 'Docs/b': '3' });
+    for (const [path, twin] of [
+      ['a', 'A'],
+      ['Docs/b', 'docs/b'],
+    ])
+      git(
+        '-c',
+        'core.ignoreCase=false',
+        'update-index',
+        '--add',
+        '--cacheinfo',
+        `100644,${git('rev-parse', `:${path}`).trim()},${twin}`,
+      );
+    git('-c', 'core.ignoreCase=false', 'update-index', '--force-remove', 'Docs/b');
+    const idle = await agentChange(ws, {});
+    expect(await treeContent(ws, idle.resultTree)).toEqual({ A: '1', a: '1', 'Docs/a': '2', 'docs/b': '3' });
+    await accept(ws, await agentChange(ws, { a: 'one', 'docs/b': 'three' }));
+    expect(['a', 'Docs/a', 'Docs/b'].map(read)).toEqual(['one', '2', 'three']);
+  });
+
+  test('two new names for one file are refused', async () => {
+    const { ws } = await workspace({ a: '1' });
+    const baseTree = (await snapshot(ws)).tree;
+    const entry = { mode: '100644', oid: await ws.store.write('blob', Buffer.from('x')) };
+    const resultTree = await editTree(ws.store, baseTree, new Map(['B', 'b'].map((path) => [path, entry])));
+    await expect(accept(ws, { baseTree, resultTree })).rejects.toThrow('cannot tell it from B');
+  });
+});
