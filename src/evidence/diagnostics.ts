@@ -37,7 +37,13 @@ export function readDiagnostics(paths: ScratchPaths) {
       const path = printed && paths.resolve(printed);
       if (path && found.length < MOST_DIAGNOSTICS) {
         const said = paths.strip(message).replace(/\s+/g, ' ').trim();
-        const diagnostic = { path, line: Number(line), level: levelOf(level ?? said), message: said, logLine };
+        const diagnostic = {
+          path,
+          line: Math.max(1, Number(line)),
+          level: levelOf(level ?? said),
+          message: said,
+          logLine,
+        };
         found.push(diagnostic);
         if (column) withColumn.push(diagnostic);
       }

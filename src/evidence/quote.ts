@@ -1,3 +1,4 @@
+/** Lines from 1, both ends included. */
 export interface LineSpan {
   start: number;
   end: number;

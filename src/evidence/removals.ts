@@ -1,4 +1,4 @@
-import type { FileDiff } from '../record/change.ts';
+import { addedLines, type Line, removedLines } from './changed-lines.ts';
 import { spelling } from './declarations.ts';
 import { groupBy } from './group-by.ts';
 import type { Test } from './observation.ts';
@@ -23,7 +23,7 @@ export async function explainAbsences(
   const byOldPath = new Map(diffs.map((diff) => [diff.oldPath ?? diff.path, diff]));
   const holders = new Set([...grafts.tests, ...diffs.filter((diff) => diff.path.endsWith('.rs'))]);
   const edits = new Map(
-    [...holders].map((diff) => [diff, { removed: linesOf(diff, 'removed'), added: linesOf(diff, 'added') }]),
+    [...holders].map((diff) => [diff, { removed: textOf(removedLines(diff)), added: textOf(addedLines(diff)) }]),
   );
   const lostByFile = groupBy(lost, (test) => test.file);
   const gainedByFile = groupBy(gained, (test) => test.file);
@@ -45,7 +45,7 @@ export async function explainAbsences(
     const text = file === null ? undefined : await trees.result.readText(file);
     if (text !== undefined && occurrences(title, text) > 0) return undefined;
     // From here on its title is computed, from a table of cases or from the code under test.
-    if (diff && title.startsWith('example of ') && linesOf(diff, 'removed').includes('```'))
+    if (diff && title.startsWith('example of ') && textOf(removedLines(diff)).includes('```'))
       return 'The change removes it.';
     const lessTestCode = grafts.tests.some((one) => one.deletions > 0);
     if (lessTestCode && grafts.config.length === 0 && original.has(name))
@@ -62,11 +62,7 @@ export async function explainAbsences(
   return explained;
 }
 
-function linesOf(diff: FileDiff, kind: 'added' | 'removed'): string {
-  return diff.hunks
-    .flatMap((hunk) => hunk.lines.filter((line) => line.kind === kind).map(({ text }) => text))
-    .join('\n');
-}
+const textOf = (lines: Line[]) => lines.map(({ text }) => text).join('\n');
 
 function occurrences(title: string, text: string): number {
   return text.match(spelling(title))?.length ?? 0;

@@ -48,7 +48,7 @@ export function readSarif(text: string, paths: ScratchPaths): Diagnostic[] {
       if (!path || kind !== 'fail' || suppressions?.length) return [];
       const level = stated ?? levels.get(ruleId ?? '') ?? 'warning';
       const said = `${message.text ?? message.id ?? ''}${ruleId ? ` (${ruleId})` : ''}`;
-      const line = region?.startLine ?? 1;
+      const line = Math.max(1, region?.startLine ?? 1);
       return [
         { path, line, level: level === 'none' ? 'note' : level, message: paths.strip(said).trim(), logLine: null },
       ];

@@ -1,10 +1,10 @@
 import type { Blobs } from '../ledger/blobs.ts';
 import type { TestChange } from '../record/check.ts';
 import type { Story } from './compare.ts';
-import type { LineRange } from './formats/format.ts';
 import { groupBy } from './group-by.ts';
 import { changeOf, type Judgement } from './judge.ts';
 import type { Test } from './observation.ts';
+import type { LineSpan } from './quote.ts';
 import { plainLine } from './read-log.ts';
 import type { CheckContext, Run } from './run.ts';
 import type { Sighting } from './sightings.ts';
@@ -21,7 +21,7 @@ export interface StoredTest {
   change: TestChange['change'] | 'original';
   evidence: string;
   /** The log that shows it fail. */
-  failure?: { log: string; lines: LineRange | undefined };
+  failure?: { log: string; lines: LineSpan | undefined };
 }
 
 export async function storeTests(
@@ -76,12 +76,12 @@ function failureOf({ test, result, before }: Story, run: Run): Sighting | undefi
 }
 
 /** The last lines of a log, where a command that fails says why. */
-export function tailOf({ logLines }: Run): LineRange | undefined {
+export function tailOf({ logLines }: Run): LineSpan | undefined {
   return logLines > 0 ? { start: Math.max(1, logLines - FAILURE_LINES + 1), end: logLines } : undefined;
 }
 
 /** A test that was read from a report file has no lines yet. They are where the log best looks like its failure. */
-async function locateFailures(failures: Sighting[], blobs: Blobs): Promise<Map<Test, LineRange | undefined>> {
+async function locateFailures(failures: Sighting[], blobs: Blobs): Promise<Map<Test, LineSpan | undefined>> {
   const located = new Map(failures.map(({ test, run }) => [test, test.lines ?? tailOf(run)]));
   for (const [run, sightings] of groupBy(
     failures.filter(({ test }) => !test.lines),

@@ -1,8 +1,4 @@
-/** Lines of a log, from 1, both ends included. */
-export interface LineRange {
-  start: number;
-  end: number;
-}
+import type { LineSpan } from '../quote.ts';
 
 /** A test as its runner tells of it. */
 export interface ReportedTest {
@@ -18,7 +14,7 @@ export interface ReportedTest {
   /** What the runner says about the failure. */
   message?: string;
   /** Where the log shows the failure. */
-  lines?: LineRange;
+  lines?: LineSpan;
 }
 
 /** Is fed a whole log, which may hold any other output, without colours. */

@@ -1,7 +1,7 @@
+import { cite } from '../../evidence/changed-lines.ts';
 import { hasPassed, type Test } from '../../evidence/observation.ts';
 import type { CheckedChange } from '../../evidence/run-checks.ts';
 import type { DraftFinding, LensReport } from '../../record/draft.ts';
-import { Severity } from '../../record/finding.ts';
 import { count, nameSome, shorten, splitLines } from '../../record/text.ts';
 import type { ChangeUnderReview } from '../lens.ts';
 import { testsTogether } from './checks/fates.ts';
@@ -17,6 +17,7 @@ import {
   placeOf,
   storedOf,
 } from './checks/pointers.ts';
+import { worstFirst } from './worst-first.ts';
 
 const MOST_DIAGNOSTICS = 25;
 
@@ -125,13 +126,11 @@ function diagnostics({ trials: { result, check }, diagnostics: found }: Checked)
     path,
     line,
     citations: [
-      { kind: 'code', side: 'result', path, start: line, end: line },
+      cite('result', path, line),
       logOf(result.evidence, logLine === null ? undefined : { start: logLine, end: logLine }),
     ],
   }));
-  const sorted = findings.toSorted(
-    (a, b) => Severity.options.indexOf(a.severity) - Severity.options.indexOf(b.severity),
-  );
+  const sorted = findings.toSorted(worstFirst);
   const rest = sorted.splice(MOST_DIAGNOSTICS);
   if (!rest[0]) return sorted;
   const detail = nameSome(

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, type ParseError, parseTree } from 'jsonc-parser';
 import { SourceText } from '../syntax/node.ts';
 
-export interface PackageScripts {
+interface PackageScripts {
   scripts: Map<string, { command: string; line: number }>;
   /** Where the JSON breaks, if it does. The scripts are then those that could still be read. */
   errorLine: number | undefined;

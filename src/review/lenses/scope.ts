@@ -1,6 +1,7 @@
+import { cite } from '../../evidence/changed-lines.ts';
 import { judgePath } from '../../policy/judge.ts';
 import type { Policy } from '../../policy/policy.ts';
-import type { FileDiff } from '../../record/change.ts';
+import { type FileDiff, pathOnSide } from '../../record/change.ts';
 import type { DraftCitation, DraftFinding, LensReport } from '../../record/draft.ts';
 import type { Event } from '../../record/event.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
@@ -51,13 +52,7 @@ function breach(file: FileDiff, path: RepoPath, policy: Policy, approved: boolea
   const citations: DraftCitation[] = [{ kind: 'file', path: file.path }];
   if (line !== null) {
     const side = first?.kind === 'added' ? 'result' : 'base';
-    citations.push({
-      kind: 'code',
-      side,
-      path: side === 'base' ? (file.oldPath ?? file.path) : file.path,
-      start: line,
-      end: line,
-    });
+    citations.push(cite(side, pathOnSide(file, side)!, line));
   }
   return [
     {

@@ -1,12 +1,15 @@
+import { addedLines, cite } from '../../evidence/changed-lines.ts';
 import { isTestPath } from '../../evidence/test-files.ts';
 import { findSecrets } from '../../policy/secrets.ts';
 import type { Secret } from '../../policy/secrets/secret.ts';
 import type { FileDiff } from '../../record/change.ts';
 import type { DraftFinding, LensReport } from '../../record/draft.ts';
-import { Severity } from '../../record/finding.ts';
+import type { Severity } from '../../record/finding.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { count } from '../../record/text.ts';
 import type { ChangeUnderReview, StaticLens } from '../lens.ts';
+import { SourceText } from '../syntax/node.ts';
+import { worstFirst } from './worst-first.ts';
 
 /** A secret with its lines. The value is only compared, and never leaves this file. */
 interface Located extends Pick<Secret, 'kind' | 'generic'> {
@@ -42,14 +45,13 @@ const NAMES: Record<string, string> = {
 
 /** The whole file is searched, since a key's header or a value's name may stand on a line that did not change. */
 async function locate(text: string): Promise<Located[]> {
-  const located: Located[] = [];
-  let line = 1;
-  let lineEnd = text.indexOf('\n');
-  for (const { start, end, kind, generic } of await findSecrets(text)) {
-    for (; lineEnd >= 0 && lineEnd < start; line += 1) lineEnd = text.indexOf('\n', lineEnd + 1);
-    located.push({ kind, generic, value: text.slice(start, end), first: line, last: line });
-  }
-  return located;
+  const secrets = await findSecrets(text);
+  if (secrets.length === 0) return [];
+  const file = new SourceText(text);
+  return secrets.map(({ start, end, kind, generic }) => {
+    const line = file.lineAt(start);
+    return { kind, generic, value: text.slice(start, end), first: line, last: line };
+  });
 }
 
 /** The lines of a key are one secret, and so is a value that is repeated. */
@@ -88,7 +90,7 @@ function finding(secret: Located, path: RepoPath): DraftFinding {
     detail: `${basis} Once committed, anyone who can read the repository or its history can use it. Read it from the environment or a secret store, and revoke it if it was ever live.`,
     path,
     line: secret.first,
-    citations: [{ kind: 'code', side: 'result', path, start: secret.first, end: secret.last }],
+    citations: [cite('result', path, secret.first, secret.last)],
   };
 }
 
@@ -103,15 +105,13 @@ async function knownBefore({ diffs, trees }: ChangeUnderReview): Promise<Set<str
 }
 
 async function reviewFile(diff: FileDiff, text: string, before: () => Promise<Set<string>>): Promise<DraftFinding[]> {
-  const added = new Set(
-    diff.hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === 'added').map(({ newLine }) => newLine)),
-  );
+  const added = new Set(addedLines(diff).map(({ line }) => line));
   const onAddedLines = (await locate(text)).filter(({ first }) => added.has(first));
   if (onAddedLines.length === 0) return [];
   const known = await before();
   const findings = distinct(onAddedLines.filter(({ value }) => !known.has(value)))
     .map((secret) => finding(secret, diff.path))
-    .sort((a, b) => Severity.options.indexOf(a.severity) - Severity.options.indexOf(b.severity));
+    .sort(worstFirst);
   const rest = findings.splice(MOST_PER_FILE);
   const [next] = rest;
   if (!next) return findings;

@@ -1,3 +1,4 @@
+import type { Line } from '../../evidence/changed-lines.ts';
 import { splitLines } from '../../record/text.ts';
 
 /** One value in a configuration file. */
@@ -12,6 +13,12 @@ export interface Setting {
 const TOKEN =
   /<([\w.]+)>|<\/[\w.]+>|(?:"([\w@/.*-]+)"|'([\w@/.*-]+)'|([\w.-]+))\s*(?::(?=[\s"'[{\dtf]|$)|\+?=(?![=>]))|"((?:[^"\\]|\\.)*)"|'([^']*)'|(\s(?:#|\/\/).*)|([^\s,[\]{}()<>"';]+)/g;
 const LONGEST_LINE = 2000;
+
+/** Why some of these lines hide settings from `readSettings`, if they do. One long value, such as a key, hides none. */
+export function whyUnread(lines: Line[]): string | undefined {
+  const long = lines.find(({ text }) => text.length > LONGEST_LINE && text.includes('{'));
+  return long && `line ${long.line} has more than ${LONGEST_LINE.toLocaleString('en')} characters`;
+}
 
 /**
  * The values of a configuration file, each under the keys that enclose it. It goes by indentation and by tokens, not by a

@@ -50,8 +50,9 @@ export class SyntaxNode {
     return this.source.lineAt(Math.max(this.start, this.end - 1));
   }
 
+  /** Python's backslash at the end of a line counts too: it may stand anywhere, and means nothing. */
   get isComment(): boolean {
-    return this.type.endsWith('comment');
+    return this.type.endsWith('comment') || this.type === 'line_continuation';
   }
 
   /** An empty place for each node of the file, by `index`. It is several times faster than a map of nodes. */

@@ -28,6 +28,13 @@ test('a finding stands at the sink, and cites the way there and the guard that w
     'result 3',
     'base 3',
   ]);
+  expect(findings[0].citations.map(({ step }) => step)).toEqual([
+    'It reaches exec',
+    '`req.query.unit` comes from the request',
+    'It is stored in a variable',
+    'It is built into a longer text',
+    undefined,
+  ]);
 });
 
 test('a new call of an old wrapper is shown at the call', async () => {

@@ -140,6 +140,8 @@ test.each([
   ['pyproject.toml', '[project]\ndependencies = "rich"\n', 'project.dependencies'],
   ['requirements.txt', 'rich 13\n', '"rich 13" is not a requirement'],
   ['go.mod', 'require (\n', 'not closed'],
+  ['go.mod', 'module m\rrequire a.io/b v1.0.0\r', 'line 1 holds a carriage return'],
+  ['go.mod', 'module m\nrequire ( a.io/b v1.0.0 )\n', 'line 2 is not a complete'],
   ['go.mod', 'a\0b', 'not text'],
 ])('%s that cannot be read is a gap: %j', async (path, text, reason) => {
   expect(await review({}, { [path]: text })).toMatchObject({
@@ -155,4 +157,9 @@ test('a format without a reader is named, and vendored manifests are left alone'
     { 'pom.xml': '<project/>', 'node_modules/a/package.json': json({ dependencies: { b: '1' } }) },
   );
   expect(report.summary).toEqual(['low format-not-read']);
+});
+
+test.each(['\r', '\f', '\u2028'])('a comment ends where pip ends it, at %j', async (end) => {
+  const { findings } = await review({}, { 'requirements.txt': `# tools\n# none${end}rich==13.0\n` });
+  expect(findings).toMatchObject([{ title: 'New dependency rich', line: 2 }]);
 });

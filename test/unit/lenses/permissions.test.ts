@@ -54,6 +54,12 @@ test('a workflow that is not YAML is a gap, and a deleted one is medium', async 
   expect((await review({ [CI]: WORKFLOW }, {})).summary).toEqual(['medium ci-changed']);
 });
 
+test('a workflow whose aliases multiply is a gap, though they hold no value', async () => {
+  const levels = Array.from({ length: 12 }, (_, at) => `k${at + 1}: &a${at + 1} [${Array(9).fill(`*a${at}`).join()}]`);
+  const { gaps } = await review({}, { [CI]: `k0: &a0 []\n${levels.join('\n')}` });
+  expect(gaps).toMatchObject([{ reason: expect.stringContaining('too large') }]);
+});
+
 const bytes = (hex) => Buffer.from(`${hex}00000000`, 'hex');
 const link = (content) => ({ content, mode: '120000' });
 const tags = (text) => text.replace(/./g, (letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0)));

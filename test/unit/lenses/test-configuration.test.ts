@@ -94,3 +94,21 @@ test('a test command that moves to another script is not lost', async () => {
   const files = { before: { Makefile: 'a:\n\tpytest\n' }, after: { Makefile: 'a:\n', 'scripts/test.sh': 'pytest\n' } };
   expect((await reviewWith(testIntegrityLens, files)).summary).toEqual([]);
 });
+
+test('settings on a line too long to read are a gap', async () => {
+  const after = { 'tsconfig.json': JSON.stringify({ compilerOptions: { strict: false }, files: ['a'.repeat(2000)] }) };
+  expect(await reviewWith(testIntegrityLens, { after })).toMatchObject({
+    inspected: [],
+    gaps: [{ path: 'tsconfig.json', reason: 'line 1 has more than 2,000 characters' }],
+  });
+});
+
+test('scripts that all call each other are read', async () => {
+  const names = Array.from({ length: 150 }, (_, at) => `s${at}`);
+  const calls = names.map((name) => `npm run ${name}`).join(' && ');
+  const manifest = (test) =>
+    JSON.stringify({ scripts: { ...Object.fromEntries(names.map((name) => [name, calls])), test } }, null, 1);
+  expect(await summaryOf('package.json', manifest(`${calls} && jest`), manifest(`${calls} && jest -t a`))).toEqual(
+    NARROWED,
+  );
+});

@@ -1,3 +1,4 @@
+import { cite } from '../../../evidence/changed-lines.ts';
 import type { OriginalFailure } from '../../../evidence/compare.ts';
 import { type Edit, editsBehind } from '../../../evidence/expectation.ts';
 import { hasPassed, ranOutOfTime } from '../../../evidence/observation.ts';
@@ -81,11 +82,11 @@ function showing(
       .slice(0, MOST_QUOTED_LINES)
       .map(({ text }) => shorten(text.trim(), 200))
       .join('\n     ') || '(nothing)';
-  const cite = (side: Side, path: string, start: number, { length }: DiffLine[]): DraftCitation[] =>
-    length > 0 ? [{ kind: 'code', side, path, start, end: start + Math.min(length, 40) - 1 }] : [];
+  const citeLines = (side: Side, path: string, start: number, { length }: DiffLine[]): DraftCitation[] =>
+    length > 0 ? [cite(side, path, start, start + Math.min(length, 40) - 1)] : [];
   const code = edits.flatMap(({ diff, removed, added, oldLine, newLine }) => [
-    ...cite('base', diff.oldPath ?? diff.path, oldLine, removed),
-    ...cite('result', diff.path, newLine, added),
+    ...citeLines('base', diff.oldPath ?? diff.path, oldLine, removed),
+    ...citeLines('result', diff.path, newLine, added),
   ]);
   const quotes = edits.map(({ removed, added }) => `Was: ${quote(removed)}\nNow: ${quote(added)}`);
   const [first] = edits;

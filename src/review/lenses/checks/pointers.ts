@@ -1,6 +1,6 @@
 import { findTest } from '../../../evidence/expectation.ts';
-import type { LineRange } from '../../../evidence/formats/format.ts';
 import type { Test } from '../../../evidence/observation.ts';
+import type { LineSpan } from '../../../evidence/quote.ts';
 import type { CheckedChange } from '../../../evidence/run-checks.ts';
 import type { Run } from '../../../evidence/run.ts';
 import { type StoredTest, tailOf } from '../../../evidence/test-evidence.ts';
@@ -13,7 +13,7 @@ export type Checked = CheckedChange['checks'][number];
 export const MOST_QUOTED_LINES = 8;
 export const NOWHERE = { path: null, line: null };
 
-export function logOf(id: string, lines?: LineRange): DraftCitation {
+export function logOf(id: string, lines?: LineSpan): DraftCitation {
   return { kind: 'stored', id, ...lines };
 }
 

@@ -4,6 +4,7 @@ import type { DependencyCard } from '../../../record/dependency.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
 import { Severity } from '../../../record/finding.ts';
 import { count, nameSome } from '../../../record/text.ts';
+import { worstFirst } from '../worst-first.ts';
 import { isNewIn } from './alarms.ts';
 import type { Facts } from './facts.ts';
 import type { Import, Imports } from './imports.ts';
@@ -84,9 +85,7 @@ function isTooling(path: string): boolean {
 }
 
 function titleOf({ name, status, alarms }: Facts, { before, after }: DependencyCard): string {
-  const [first] = alarms.toSorted(
-    (a, b) => Severity.options.indexOf(a.severity) - Severity.options.indexOf(b.severity),
-  );
+  const [first] = alarms.toSorted(worstFirst);
   const trouble = first ? `, with ${first.label}` : '';
   if (status === 'added') return `New dependency ${name}${trouble}`;
   if (status === 'removed') return `Dependency ${name} removed${trouble}`;

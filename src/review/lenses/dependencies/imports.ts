@@ -1,3 +1,4 @@
+import { addTo } from '../../../evidence/group-by.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { FrozenTree } from '../../../record/tree.ts';
 import { SourceText } from '../../syntax/node.ts';
@@ -85,7 +86,7 @@ export async function findImports(
   const syntax = SYNTAX[ecosystem];
   const providers = new Map<string, string[]>();
   for (const name of names) {
-    for (const module of new Set(syntax.modules(name))) providers.set(module, [...(providers.get(module) ?? []), name]);
+    for (const module of new Set(syntax.modules(name))) addTo(providers, module, name);
   }
   const found = new Map<string, Import[]>(names.map((name) => [name, []]));
 

@@ -1,5 +1,6 @@
+import { cite } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../evidence/group-by.ts';
-import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
+import type { DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';
 import { SourceText } from '../../syntax/node.ts';
 import { type Alarm, alarmsOf, idOf, isNewIn } from './alarms.ts';
@@ -44,13 +45,7 @@ function findingOf(lock: LockPair, raised: { locked: Locked; alarm: Alarm }[]): 
       shown.map((each) => each.alarm.sentence).join(' ') + (more.length > 0 ? ` Likewise ${nameSome(more, 20)}.` : ''),
     path: lock.path,
     line: lines[0]!,
-    citations: lines.map((line): DraftCitation => ({
-      kind: 'code',
-      side: 'result',
-      path: lock.path,
-      start: line,
-      end: line,
-    })),
+    citations: lines.map((line) => cite('result', lock.path, line)),
   };
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../../evidence/group-by.ts';
+import { remembered } from '../../../evidence/remembered.ts';
 import type { Omission, Side } from '../../../record/change.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
@@ -21,7 +22,7 @@ export interface LockPair {
   registries: Set<string | undefined>;
 }
 
-export interface Locks {
+interface Locks {
   read(path: RepoPath): Promise<LockPair | Omission>;
   /** The lockfile that pins a manifest's dependencies. */
   of(manifest: ManifestPair): Promise<LockPair | Omission | undefined>;
@@ -80,10 +81,7 @@ export function openLocks({ diffs, trees }: ChangeUnderReview, paths: RepoPath[]
     return { path, changed: !!diff, base: before?.content, result: after.content, text: after.text, known, registries };
   }
 
-  function read(path: RepoPath): Promise<LockPair | Omission> {
-    if (!opened.has(path)) opened.set(path, open(path));
-    return opened.get(path)!;
-  }
+  const read = (path: RepoPath) => remembered(opened, path, () => open(path));
 
   async function of(manifest: ManifestPair): Promise<LockPair | Omission | undefined> {
     for (let folder = folderOf(manifest.path); ; folder = folderOf(folder)) {

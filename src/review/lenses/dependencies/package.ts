@@ -45,7 +45,7 @@ export interface Locked {
 }
 
 /** A manifest, as a lockfile knows it. `folder` is relative to the lockfile, and empty beside it. */
-export interface Member {
+interface Member {
   folder: string;
   name: string | undefined;
 }

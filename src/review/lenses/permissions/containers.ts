@@ -1,9 +1,9 @@
+import { without } from '../../../evidence/changed-lines.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { splitLines } from '../../../record/text.ts';
-import { readSettings, type Setting } from '../settings.ts';
-import { without } from '../changed-lines.ts';
+import { readSettings, type Setting, whyUnread } from '../settings.ts';
 import { SHELL_LINES } from './shell-lines.ts';
-import { lineFindings, type LineRule, onChange, onLines, type Subject, verbOf } from './subject.ts';
+import { lineFindings, type LineRule, onChange, onLines, type Subject, Unreadable, verbOf } from './subject.ts';
 
 const IMAGE = /(^|\/)(Docker|Container)file(\.[\w.-]+)?$|\.dockerfile$/i;
 const COMPOSITION = /(^|\/)((docker-)?compose(\.[\w.-]+)?\.ya?ml|\.?devcontainer\.json)$/;
@@ -48,6 +48,8 @@ function opening({ key, path, value }: Setting): { what: string; escapes: boolea
 }
 
 async function settingFindings(subject: Subject): Promise<DraftFinding[]> {
+  const unread = whyUnread(subject.added);
+  if (unread) throw new Unreadable(unread);
   const [before, after] = [readSettings(await subject.text('base')), readSettings(await subject.text('result'))];
   const reported = new Set<string>();
   return without(after, before, ({ key, value }) => `${key} ${value}`).flatMap((setting) => {

@@ -1,8 +1,8 @@
+import { without } from '../../../evidence/changed-lines.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { nameSome } from '../../../record/text.ts';
-import { without } from '../changed-lines.ts';
 import { onFile, onLines, type Subject } from './subject.ts';
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu;

@@ -1,10 +1,18 @@
+import {
+  addedLines,
+  cite,
+  type Line,
+  placeInResult,
+  removedLines,
+  textOn,
+  without,
+} from '../../../evidence/changed-lines.ts';
 import { type FileDiff, pathOnSide, type Side } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { displayPath } from '../../../record/path.ts';
 import { shorten } from '../../../record/text.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
-import { addedLines, cite, type Line, placeInResult, removedLines, without } from '../changed-lines.ts';
 
 /** One changed file, as the rules of this lens see it. */
 export interface Subject {
@@ -36,10 +44,7 @@ export function subjectOf(diff: FileDiff, { trees }: ChangeUnderReview): Subject
     path: diff.path,
     added: without(added, removed, trimmed),
     removed: without(removed, added, trimmed),
-    async text(side) {
-      const path = pathOnSide(diff, side);
-      return (path === undefined ? undefined : await trees[side].readText(path)) ?? '';
-    },
+    text: (side) => textOn(side, diff, trees),
     bytes: async () => (await trees.result.read(diff.path)) ?? new Uint8Array(),
   };
 }

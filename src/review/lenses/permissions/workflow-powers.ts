@@ -3,7 +3,7 @@ import type { Severity } from '../../../record/finding.ts';
 import { type Notice, Unreadable } from './subject.ts';
 
 /** Something that a workflow is allowed or exposed to. Two with one `id` are the same power. */
-export interface Power extends Notice {
+interface Power extends Notice {
   id: string;
   line: number;
 }
@@ -17,7 +17,8 @@ interface Leaf {
   source: string;
 }
 
-const MOST_LEAVES = 50_000;
+const MOST_NODES = 50_000;
+const MOST_DEPTH = 50;
 
 function leavesOf(text: string): Leaf[] {
   const lineCounter = new LineCounter();
@@ -25,18 +26,20 @@ function leavesOf(text: string): Leaf[] {
   const [error] = document.errors;
   if (error) throw new Unreadable(`it is not valid YAML on line ${error.linePos?.[0].line ?? 1}`);
   const leaves: Leaf[] = [];
-  function visit(node: unknown, path: string[]) {
-    if (leaves.length > MOST_LEAVES || path.length > 50) throw new Unreadable('its YAML aliases expand without bound');
-    if (isAlias(node)) visit(node.resolve(document), path);
-    if (isSeq(node)) for (const item of node.items) visit(item, path);
-    if (isMap(node)) for (const { key, value } of node.items) visit(value ?? key, [...path, String(key)]);
+  let nodes = 0;
+  function visit(node: unknown, path: string[], depth: number) {
+    if (++nodes > MOST_NODES || depth > MOST_DEPTH)
+      throw new Unreadable('its YAML is too large or too deep once its aliases are expanded');
+    if (isAlias(node)) visit(node.resolve(document), path, depth + 1);
+    if (isSeq(node)) for (const item of node.items) visit(item, path, depth + 1);
+    if (isMap(node)) for (const { key, value } of node.items) visit(value ?? key, [...path, String(key)], depth + 1);
     if (isScalar(node) || (isMap(node) && node.items.length === 0)) {
       const [start = 0, end = 0] = node.range ?? [];
       const value = isScalar(node) ? (node.source ?? '') : '';
       leaves.push({ path, value, line: lineCounter.linePos(start).line, source: text.slice(start, end) });
     }
   }
-  visit(document.contents, []);
+  visit(document.contents, [], 0);
   return leaves;
 }
 

@@ -25,7 +25,7 @@ const COMPOSITE = /^(composite|func|class)_literal$/;
 const NAMED_CONSTANT = /^(\w+ (\.|::) )*[A-Z]\w*$/;
 export const EXPECTED_NAME = /^(\w+ \. )?(want|expect|exp$|golden)\w*$/i;
 
-export const textOf = (operand: Operand) =>
+const textOf = (operand: Operand) =>
   operand
     .map((node) => node.normalized)
     .filter(Boolean)

@@ -1,5 +1,5 @@
+import { without } from '../../../evidence/changed-lines.ts';
 import { matcher } from '../../../policy/patterns.ts';
-import { without } from '../changed-lines.ts';
 
 /** One run of a test runner in a script. */
 export interface TestCommand {

@@ -1,9 +1,9 @@
+import { cite, placeInResult, without } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../evidence/group-by.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { splitLines } from '../../../record/text.ts';
-import { cite, placeInResult, without } from '../changed-lines.ts';
 import { readSettings, type Setting } from '../settings.ts';
 import type { Texts } from './scripts.ts';
 

@@ -1,20 +1,14 @@
-import { type FileDiff, type Omission, pathOnSide, type Side } from '../../../record/change.ts';
+import { addedLines, textOn } from '../../../evidence/changed-lines.ts';
+import type { FileDiff, Omission } from '../../../record/change.ts';
 import type { DraftFinding, LensReport } from '../../../record/draft.ts';
 import type { ChangeUnderReview, StaticLens } from '../../lens.ts';
+import { whyUnread } from '../settings.ts';
 import { CONFIGURATION, configurationFindings } from './configuration.ts';
 import { readTestFile, type TestFile } from './read.ts';
 import { packageScriptFindings, SCRIPT, scriptFindings, type Texts } from './scripts.ts';
 import { isSnapshot, snapshotFinding } from './snapshots.ts';
 import { SOURCE, suppressionFindings } from './suppressions.ts';
 import { testFindings } from './test-findings.ts';
-
-async function textsOf(diff: FileDiff, { trees }: ChangeUnderReview): Promise<Texts> {
-  async function read(side: Side): Promise<string> {
-    const path = pathOnSide(diff, side);
-    return (path === undefined ? undefined : await trees[side].readText(path)) ?? '';
-  }
-  return { base: await read('base'), result: await read('result') };
-}
 
 async function review(change: ChangeUnderReview): Promise<LensReport> {
   const findings: DraftFinding[] = [];
@@ -39,11 +33,19 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
     if (tests) testFiles.push(tests);
     const runsTests = !diff.binary && (SCRIPT.test(path) || CONFIGURATION.test(path));
     if (runsTests) {
-      const texts = await textsOf(diff, change);
+      const texts = {
+        base: await textOn('base', diff, change.trees),
+        result: await textOn('result', diff, change.trees),
+      };
       if (SCRIPT.test(path)) scripts.push({ diff, texts });
       if (/(^|\/)package\.json$/.test(path) && status !== 'deleted')
         findings.push(...packageScriptFindings(diff, texts));
       findings.push(...configurationFindings(diff, texts));
+      const unread = CONFIGURATION.test(path) && whyUnread(addedLines(diff));
+      if (unread) {
+        gaps.push({ path, reason: unread });
+        continue;
+      }
     }
     if (tests || runsTests || (SOURCE.test(path) && !diff.binary)) inspected.push(path);
   }

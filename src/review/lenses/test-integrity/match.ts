@@ -1,4 +1,5 @@
 import { groupBy } from '../../../evidence/group-by.ts';
+import { remembered } from '../../../evidence/remembered.ts';
 import { fullName, type Scope } from './cases.ts';
 import type { TestFile } from './read.ts';
 
@@ -60,10 +61,8 @@ export function matchScopes(files: TestFile[]): Matching {
     fresh: files.flatMap(({ result }) => result),
   };
   const codes = new Map<Scope, string>();
-  function code(scope: Scope): string {
-    if (!codes.has(scope)) codes.set(scope, scope.kind === 'test' ? scope.body.normalized : scope.name);
-    return codes.get(scope)!;
-  }
+  const code = (scope: Scope) =>
+    remembered(codes, scope, () => (scope.kind === 'test' ? scope.body.normalized : scope.name));
   function settle() {
     const taken = new Set(matching.successors.values());
     matching.gone = matching.gone.filter((scope) => !matching.successors.has(scope));

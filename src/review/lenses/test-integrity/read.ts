@@ -1,9 +1,9 @@
+import { addedLines, removedLines } from '../../../evidence/changed-lines.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import { type FileDiff, type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
 import { type Language, languageOf } from '../../syntax/language.ts';
 import { parse } from '../../syntax/parse.ts';
-import { addedLines, removedLines } from '../changed-lines.ts';
 import { type Dialect, readScopes, type Scope } from './cases.ts';
 import { go } from './dialects/go.ts';
 import { java } from './dialects/java.ts';

@@ -1,8 +1,9 @@
+import { cite, placeInResult } from '../../../evidence/changed-lines.ts';
 import type { FileDiff, Side } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { splitLines } from '../../../record/text.ts';
-import { cite, placeInResult } from '../changed-lines.ts';
 import { readPackageScripts } from '../package-scripts.ts';
+import { worstFirst } from '../worst-first.ts';
 import { type Narrowing, narrowing, type TestCommand, testCommands } from './commands.ts';
 
 /** Files whose lines are shell commands. */
@@ -31,15 +32,21 @@ function findingOf(
 
 const CALLS_SCRIPT =
   /\b(?:(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?(?: -s| --silent)?|run-[sp]|npm-run-all) ([\w:.-]+)((?: [\w:.-]+)*)/g;
+const MOST_DEPTH = 4;
+/** Scripts that all call each other would multiply at each level. */
+const MOST_CALLS = 50;
 /** A part of a script that cannot be running tests. */
 const HOLLOW = /^\s*(npx )?($|echo\b|true\b|:|exit\b|node -e\b|(es|ox)lint\b|tsc\b|prettier\b|biome\b|standard\b|xo\b)/;
 
-/** Each script of a package.json with the scripts that it calls written out, so that moving a command changes nothing. */
+/** Each test script of a package.json with the scripts that it calls written out, so that moving a command changes nothing. */
 function packageScripts(text: string): Map<string, { commands: TestCommand[]; line: number }> {
   const { scripts } = readPackageScripts(text);
+  let calls = 0;
   function expand(name: string, callers: string[]): string {
+    calls = callers.length === 1 ? 0 : calls + 1;
     return scripts.get(name)!.command.replace(CALLS_SCRIPT, (call, first: string, more: string) => {
-      const known = (each: string) => scripts.has(each) && !callers.includes(each) && callers.length < 4;
+      const known = (each: string) =>
+        scripts.has(each) && !callers.includes(each) && callers.length < MOST_DEPTH && calls < MOST_CALLS;
       const many = /^(run-|npm-run-all)/.test(call);
       const called = (many ? `${first}${more}`.split(' ') : [first]).filter(known);
       return called.length > 0
@@ -48,14 +55,16 @@ function packageScripts(text: string): Map<string, { commands: TestCommand[]; li
     });
   }
   return new Map(
-    [...scripts].map(([name, { line }]) => {
-      const script = expand(name, [name]);
-      const commands = testCommands(script, line);
-      // A project's own runner, such as `node test/run.js`, counts for as long as the script does anything.
-      const isOwn = commands.length === 0 && !script.split(/&&|\|\||;/).every((part) => HOLLOW.test(part));
-      const own = { runner: 'its tests', words: [], masked: /(\|\||;)\s*(true|exit 0)\b/.test(script), line };
-      return [name, { commands: isOwn ? [own] : commands, line }];
-    }),
+    [...scripts]
+      .filter(([name]) => /^(test|unit)\b/.test(name))
+      .map(([name, { line }]) => {
+        const script = expand(name, [name]);
+        const commands = testCommands(script, line);
+        // A project's own runner, such as `node test/run.js`, counts for as long as the script does anything.
+        const isOwn = commands.length === 0 && !script.split(/&&|\|\||;/).every((part) => HOLLOW.test(part));
+        const own = { runner: 'its tests', words: [], masked: /(\|\||;)\s*(true|exit 0)\b/.test(script), line };
+        return [name, { commands: isOwn ? [own] : commands, line }];
+      }),
   );
 }
 
@@ -64,7 +73,7 @@ export function packageScriptFindings(diff: FileDiff, texts: Texts): DraftFindin
   const findings = [...before].flatMap(([name, { commands, line }]) => {
     const now = after.get(name);
     // Other scripts come and go. What matters is what `test` runs, and what those that stay run.
-    if (!/^(test|unit)\b/.test(name) || (!now && name !== 'test')) return [];
+    if (!now && name !== 'test') return [];
     const found = narrowing(commands, now?.commands ?? []);
     if (!found) return [];
     const finding = findingOf(diff, `The ${name} script`, found, name === 'test');
@@ -72,7 +81,7 @@ export function packageScriptFindings(diff: FileDiff, texts: Texts): DraftFindin
     return { ...finding, citations: now ? [old, cite('result', diff.path, now.line)] : [old] };
   });
   // Scripts that call one another share their fault.
-  return findings.toSorted((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high')).slice(0, 1);
+  return findings.toSorted(worstFirst).slice(0, 1);
 }
 
 function scriptCommands(text: string): TestCommand[] {

@@ -1,8 +1,8 @@
+import { addedLines, cite, placeInResult, removedLines, without } from '../../../evidence/changed-lines.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { count } from '../../../record/text.ts';
-import { addedLines, cite, placeInResult, removedLines, without } from '../changed-lines.ts';
 
 const SNAPSHOT =
   /\.(snap|snapshot|ambr|golden)$|\.(approved|verified)\.\w+$|(^|\/)(__snapshots__|tap-snapshots)\/|-snapshots\//;

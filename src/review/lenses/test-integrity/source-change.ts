@@ -1,6 +1,6 @@
+import { addedLines, removedLines, without } from '../../../evidence/changed-lines.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
-import { addedLines, removedLines, without } from '../changed-lines.ts';
 import type { Scope } from './cases.ts';
 import { SOURCE } from './suppressions.ts';
 

@@ -1,9 +1,9 @@
+import { addedLines, cite, type Line, removedLines, without } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../evidence/group-by.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';
-import { addedLines, cite, type Line, removedLines, without } from '../changed-lines.ts';
 
 export const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|java)$/;
 

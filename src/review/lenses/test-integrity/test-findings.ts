@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
+import { cite, placeInResult } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../evidence/group-by.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import type { FileDiff, Side } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
-import { Severity } from '../../../record/finding.ts';
+import type { Severity } from '../../../record/finding.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
 import type { SyntaxNode } from '../../syntax/node.ts';
-import { cite, placeInResult } from '../changed-lines.ts';
+import { worstFirst } from '../worst-first.ts';
 import { fullName, type Mark, marksOn, type Scope } from './cases.ts';
 import { type Matching, matchScopes } from './match.ts';
 import type { TestFile } from './read.ts';
@@ -20,8 +21,6 @@ const quote = (node: SyntaxNode) => `\`${shorten(node.text.replace(/\s+/g, ' '),
 const nameOf = (scope: Scope) => (scope.kind === 'file' ? scope.path : `"${shorten(fullName(scope), 90)}"`);
 const citeNode = (side: Side, { path }: Scope, { line, endLine }: SyntaxNode) =>
   cite(side, path, line, Math.min(endLine, line + MOST_LINES));
-const worstFirst = (a: { severity: Severity }, b: { severity: Severity }) =>
-  Severity.options.indexOf(a.severity) - Severity.options.indexOf(b.severity);
 
 /** One finding for each new mark, however many tests it covers. */
 function markFindings({ successors, fresh }: Matching): DraftFinding[] {

@@ -1,6 +1,6 @@
+import { without } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../evidence/group-by.ts';
 import type { Severity } from '../../../record/finding.ts';
-import { without } from '../changed-lines.ts';
 import { STRENGTH } from './assertion.ts';
 import type { Assertion, Scope } from './cases.ts';
 import type { Matching } from './match.ts';

@@ -29,7 +29,8 @@ export interface Exposure {
   isKey: boolean;
   source: Source;
   derived: boolean;
-  steps: Span[];
+  /** The origin, then what it passes. */
+  steps: (Span & { how: 'built' | 'called' | 'stored' })[];
   /** The call through which the datum enters the sink's function. */
   entry: Site | undefined;
   defences: (Site & { stops: string[] })[];

@@ -2,7 +2,7 @@ import { splitLines } from '../../../../record/text.ts';
 import { type Declared, type Manifest, pythonName } from '../package.ts';
 import { parseRequirement } from './requirement.ts';
 
-export interface Requirement extends Declared {
+interface Requirement extends Declared {
   hashes: string[];
   /** What pip-compile says needs it: packages, or the files that it compiled. */
   via: string[];
@@ -10,12 +10,17 @@ export interface Requirement extends Declared {
 
 /** Options that take a value and name no package. */
 const OPTION = /^-(?!e\b|-editable\b)/;
+/** pip ends a line, and so a comment, at each of these too. Git does not. */
+const LINE_END = /[\r\v\f\x1c-\x1e\x85\u2028\u2029]/;
 
 export function readRequirements(text: string): Requirement[] {
   const found: Requirement[] = [];
   let pending: { text: string; line: number } | undefined;
   let inVia = false;
-  for (const [index, written] of [...splitLines(text), ''].entries()) {
+  const lines = [...splitLines(text), ''].flatMap((whole, index) =>
+    whole.split(LINE_END).map((part) => [index, part] as const),
+  );
+  for (const [index, written] of lines) {
     const [, code = '', comment = ''] = /^(.*?)(?:(?:^|\s)#(.*))?$/s.exec(written) ?? [];
     pending = { text: `${pending?.text ?? ''} ${code.replace(/\\\s*$/, '')}`, line: pending?.line ?? index + 1 };
     if (/\\\s*$/.test(code)) continue;

@@ -2,12 +2,12 @@ import { SourceText } from '../../../syntax/node.ts';
 import type { Declared, Manifest, Role } from '../package.ts';
 import { parseRequirement } from './requirement.ts';
 
-const ROLES: Record<string, Role> = {
-  install_requires: 'runtime',
-  extras_require: 'development',
-  tests_require: 'development',
-  setup_requires: 'build',
-};
+const ROLES = new Map<string, Role>([
+  ['install_requires', 'runtime'],
+  ['extras_require', 'development'],
+  ['tests_require', 'development'],
+  ['setup_requires', 'build'],
+]);
 
 /** The strings in the lists of one literal. The keys of a dictionary and the arguments of a call are not among them. */
 function* listedStrings(text: string, start: number): Generator<[text: string, offset: number]> {
@@ -39,14 +39,14 @@ export function read(text: string): Manifest {
       section = /^\[(.*)\]/.exec(line)?.[1] ?? section;
       const [, newKey, value = ''] = /^(?:([^\s=:]+)\s*[=:])?(.*)/.exec(line.replace(/\s#.*/, '')) ?? [];
       key = newKey ?? key;
-      const role = section === 'options.extras_require' ? 'development' : section === 'options' && ROLES[key];
+      const role = section === 'options.extras_require' ? 'development' : section === 'options' && ROLES.get(key);
       if (role) add(value, index, role);
     }
     return { declared };
   }
 
   for (const match of text.matchAll(/\b(\w+_requires?)["']?\s*[=:]\s*(\w*)/g)) {
-    const role = ROLES[match[1]!];
+    const role = ROLES.get(match[1]!);
     const literal = match[2] ? new RegExp(`^${match[2]}\\s*=\\s*(?=[[{(])`, 'm').exec(text) : match;
     const start = literal ? literal.index + literal[0].length : text.length;
     if (!role || !/[[{(]/.test(text[start] ?? '')) continue;

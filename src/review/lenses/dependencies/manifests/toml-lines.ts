@@ -1,3 +1,4 @@
+import { addTo } from '../../../../evidence/group-by.ts';
 import { splitLines } from '../../../../record/text.ts';
 import { pythonName } from '../package.ts';
 
@@ -13,8 +14,7 @@ export function declarationFinder(text: string): (name: string, spec: string) =>
     table = /^\s*\[+([^\]]*)\]+\s*(#|$)/.exec(line)?.[1] ?? table;
     for (const match of line.matchAll(/^\s*([\w-]+)\s*[=.]|\.([\w-]+)\]|["'](\w[\w.-]*)/g)) {
       const name = pythonName(match[1] ?? match[2] ?? match[3]!);
-      if (!mentions.has(name)) mentions.set(name, []);
-      mentions.get(name)!.push({ line: index + 1, text: line.replace(/\s/g, ''), table });
+      addTo(mentions, name, { line: index + 1, text: line.replace(/\s/g, ''), table });
     }
   }
   return (name, spec) => {

@@ -1,6 +1,7 @@
+import { addTo } from '../../../../evidence/group-by.ts';
 import type { SyntaxNode } from '../../../syntax/node.ts';
 import type { Call } from './dialect.ts';
-import { addTo, type Program, type Write } from './program.ts';
+import type { Program, Write } from './program.ts';
 
 const MOST_ALIASES = 12;
 const MOST_REMEMBERED = 5000;
@@ -22,6 +23,14 @@ export function wordsOf(name: string): string {
   if (WORDS.size >= MOST_REMEMBERED) WORDS.clear();
   WORDS.set(name, words);
   return words;
+}
+
+/** `GET /a`, for a call such as `app.get('/a', handler)`. */
+export function routeOf(program: Program, node: SyntaxNode): string | undefined {
+  const call = node.type === 'call_expression' ? program.shape(node) : undefined;
+  if (call?.kind !== 'call' || !ROUTE_METHOD.test(call.method) || call.args.length < 2) return undefined;
+  const path = program.shape(call.args[0]!);
+  return path.kind === 'text' && path.value.startsWith('/') ? `${call.method.toUpperCase()} ${path.value}` : undefined;
 }
 
 /** Follows imports and aliases to say what a name stands for, and which of the file's functions a call reaches. */
@@ -114,10 +123,13 @@ export class Names {
     const shape = this.program.shape(defined);
     if (shape.kind === 'function') return defined;
     if (shape.kind !== 'member') return undefined;
-    const candidates = this.byName.get(shape.property);
-    const own =
-      candidates?.length === 1 && /^(?:this|self|cls|(?:module\.)?exports)$/.test(this.qualified(shape.object));
-    return own ? candidates[0] : undefined;
+    const [only, other] = this.byName.get(shape.property) ?? [];
+    if (!only || other) return undefined;
+    const holder = this.qualified(shape.object);
+    if (/^(?:this|self|cls|(?:module\.)?exports)$/.test(holder)) return only;
+    // A method of the file's own class, an instance of it, or an object that is written out.
+    const owner = only.closest('class_declaration', 'class_definition')?.field('name')?.text;
+    return holder.replace(/\(\)$/, '') === owner || only.parent === this.definition(shape.object) ? only : undefined;
   }
 
   callsTo(fn: SyntaxNode): Call[] {
@@ -156,12 +168,7 @@ export class Names {
     if (node.parent?.type === 'decorated_definition') return undefined;
     if (node.type === 'class_declaration' || node.type === 'class_definition') return node.field('name')?.text;
     if (this.program.dialect.functionTypes.includes(node.type)) return this.nameOf(node);
-    const call = node.type === 'call_expression' ? this.program.shape(node) : undefined;
-    if (call?.kind !== 'call' || !ROUTE_METHOD.test(call.method) || call.args.length < 2) return undefined;
-    const path = this.program.shape(call.args[0]!);
-    return path.kind === 'text' && path.value.startsWith('/')
-      ? `${call.method.toUpperCase()} ${path.value}`
-      : undefined;
+    return routeOf(this.program, node);
   }
 
   private onlyWrite(name: string, node: SyntaxNode): Write | undefined {

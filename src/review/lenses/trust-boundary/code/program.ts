@@ -1,3 +1,4 @@
+import { addTo } from '../../../../evidence/group-by.ts';
 import type { SyntaxNode } from '../../../syntax/node.ts';
 import type { Assignment, Call, Dialect, Shape } from './dialect.ts';
 
@@ -17,16 +18,12 @@ export interface Variable {
   name: string;
   /** In source order. None for a global. */
   writes: Write[];
+  /** By the path from the variable, such as `options.folder`. */
   fields: Map<string, Write[]>;
 }
 
 const APPENDING = new Set(['push', 'unshift', 'append', 'extend', 'add']);
-
-export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
-  const group = groups.get(key);
-  if (group) group.push(value);
-  else groups.set(key, [value]);
-}
+const APPENDING_IN_PYTHON = new Set(['insert', 'update']);
 
 /** One file, indexed in a single pass: its variables, and the places that rules look at. */
 export class Program {
@@ -61,11 +58,10 @@ export class Program {
         appends,
         each,
       })),
-      ...this.calls.flatMap(({ node, method, receiver, args }) =>
-        receiver && APPENDING.has(method)
-          ? args.map((value) => ({ target: receiver, site: node, value, appends: true }))
-          : [],
-      ),
+      ...this.calls.flatMap((call) => {
+        const [target, ...values] = this.appended(call);
+        return target ? values.map((value) => ({ target, site: call.node, value, appends: true })) : [];
+      }),
     ];
     for (const { target, ...write } of writes.toSorted((a, b) => a.site.start - b.site.start))
       this.record(target, write);
@@ -90,6 +86,21 @@ export class Program {
   /** The function around a node, or the root. */
   functionOf(node: SyntaxNode): SyntaxNode {
     return node.closest(...this.dialect.functionTypes) ?? this.root;
+  }
+
+  /** `a.b.c` as the variable `a` and the field `b.c`. */
+  fieldOf(node: SyntaxNode): { variable: Variable; field: string } | undefined {
+    const path: string[] = [];
+    let shape = this.shape(node);
+    for (; shape.kind === 'member'; shape = this.shape(shape.object)) path.unshift(shape.property);
+    return shape.kind === 'name' ? { variable: this.variable(shape.name, node), field: path.join('.') } : undefined;
+  }
+
+  /** The collection that a call adds to, then what it adds. */
+  private appended({ method, receiver, args }: Call): SyntaxNode[] {
+    if (method === 'assign' && receiver?.text === 'Object') return args;
+    const appends = APPENDING.has(method) || (this.dialect.id === 'python' && APPENDING_IN_PYTHON.has(method));
+    return receiver && appends ? [receiver, ...args] : [];
   }
 
   private declare(name: string, scope: SyntaxNode): Variable {
@@ -157,11 +168,11 @@ export class Program {
     if (!write.value) return;
     const shape = this.shape(target);
     if (shape.kind === 'member' || shape.kind === 'index') {
-      const object = this.shape(shape.object);
-      if (object.kind !== 'name') return;
-      const variable = this.variable(object.name, target);
-      if (shape.kind === 'member') addTo(variable.fields, shape.property, { ...write, path: [] });
-      else variable.writes.push({ ...write, path: [], appends: true });
+      const isItem = shape.kind === 'index';
+      const place = this.fieldOf(isItem ? shape.object : target);
+      const stored = { ...write, path: [], appends: isItem || write.appends };
+      if (place?.field) addTo(place.variable.fields, place.field, stored);
+      else place?.variable.writes.push(stored);
       return;
     }
     // A function's own name belongs to the scope around it, whatever its parameters are called.

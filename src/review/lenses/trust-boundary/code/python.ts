@@ -112,6 +112,8 @@ function shape(node: SyntaxNode): Shape {
     case 'set_comprehension':
     case 'generator_expression':
       return { kind: 'list', items: node.children.slice(0, 1) };
+    case 'dictionary_comprehension':
+      return { kind: 'list', items: present(node.children[0]?.field('value')) };
     case 'dictionary':
       return {
         kind: 'record',

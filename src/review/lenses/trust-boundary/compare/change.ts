@@ -1,6 +1,6 @@
 import { groupBy } from '../../../../evidence/group-by.ts';
 import type { DraftFinding, LensReport } from '../../../../record/draft.ts';
-import { Severity } from '../../../../record/finding.ts';
+import { worstFirst } from '../../worst-first.ts';
 import { compareExposures } from './exposures.ts';
 import { compareFaults } from './faults.ts';
 import type { ComparedFile } from './file.ts';
@@ -9,11 +9,8 @@ import { compareProtections } from './protections.ts';
 
 /** Of the findings of one rule on one line, the worst. */
 function distinct(findings: DraftFinding[]): DraftFinding[] {
-  const rank = (finding: DraftFinding) => Severity.options.indexOf(finding.severity);
   const groups = groupBy(findings, ({ rule, path, line }) => `${rule} ${line} ${path}`);
-  return [...groups.values()].map((group) =>
-    group.reduce((worst, finding) => (rank(finding) < rank(worst) ? finding : worst)),
-  );
+  return [...groups.values()].map((group) => group.toSorted(worstFirst)[0]!);
 }
 
 /** What is worse in the result than in the base. All files are compared together, so moved code is not new. */

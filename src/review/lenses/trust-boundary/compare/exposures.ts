@@ -1,10 +1,10 @@
-import type { DraftFinding } from '../../../../record/draft.ts';
+import type { DraftCitation, DraftFinding } from '../../../../record/draft.ts';
 import { Severity } from '../../../../record/finding.ts';
 import { isEnough, isWeaker, MARK } from '../flow/defences.ts';
 import type { Exposure } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
 import { locate, type Located, pair } from './pairing.ts';
-import { DANGERS, inUnit, SOURCES } from './wording.ts';
+import { DANGERS, inUnit, SOURCES, STEPS } from './wording.ts';
 
 type Flow = Located<Exposure>;
 
@@ -44,10 +44,17 @@ const KEYS: ((flow: Flow) => string | undefined)[] = [
 const subject = ({ origin, isKey }: Exposure) =>
   `${isKey ? 'A key of ' : origin.endsWith('()') ? 'The result of ' : ''}\`${origin}\``;
 
-function trail(file: ComparedFile, { at, steps }: Exposure) {
+/** The sink, then the way to it from the source, a line each. */
+function trail(file: ComparedFile, exposure: Exposure): DraftCitation[] {
+  const { at, steps, source } = exposure;
   const before = steps.filter((step) => step.start < at.start || step.start > at.end);
-  const distinct = [...new Map(before.map((step) => [step.start, step])).values()];
-  return [at, ...distinct.slice(0, 4)].map((span) => file.cite('result', span));
+  const distinct = before.filter((step, index) => before.findIndex(({ start }) => start === step.start) === index);
+  const wordsFor = (step: Exposure['steps'][number]) =>
+    step === steps[0] ? `${subject(exposure)} ${SOURCES[source]}` : STEPS[step.how];
+  return [
+    file.cite('result', at, `It reaches ${at.text}`),
+    ...distinct.slice(0, 4).map((step) => file.cite('result', step, wordsFor(step))),
+  ];
 }
 
 function newFlow({ item, file }: Flow, severity: Severity): DraftFinding {

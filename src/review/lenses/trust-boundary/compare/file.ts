@@ -60,7 +60,7 @@ export class ComparedFile {
     return lines;
   }
 
-  cite(side: Side, { start, end }: Span): DraftCitation {
-    return { kind: 'code', side, path: pathOnSide(this.diff, side)!, start, end };
+  cite(side: Side, { start, end }: Span, step?: string): DraftCitation {
+    return { kind: 'code', side, path: pathOnSide(this.diff, side)!, start, end, step };
   }
 }

@@ -32,13 +32,13 @@ const OF_RECEIVER =
   /^(?:trim\w*|[lr]?strip|to(?:Locale)?(?:Lower|Upper)Case|lower|upper|toString|slice|splice|substr|substring|at|pop|shift|sort|toSorted|reverse|flat|find|values|encode|decode|get|match|copy|catch|finally|absolute|expanduser)$/;
 /** Functions whose result is made of their arguments, with the text kept. */
 const OF_ARGUMENTS =
-  /^(?:str|bytes|list|tuple|set|frozenset|sorted|reversed|Set|Array\.from|Object\.(?:freeze|values|assign)|String\.raw|Buffer\.from|Promise\.resolve|(?:.*\.)?(?:dedent|text|urlparse|URL|URLSearchParams|Path|PurePath|fspath)|(?:url|querystring|JSON)\.parse|json\.loads|(?:path|os\.path|posixpath)\..*)$/;
+  /^(?:str|bytes|dict|enumerate|zip|atob|base64\.\w*decode|list|tuple|set|frozenset|sorted|reversed|Set|Array\.from|Object\.(?:freeze|values|assign)|String\.raw|Buffer\.from|Promise\.resolve|(?:.*\.)?(?:dedent|text|urlparse|URL|URLSearchParams|Path|PurePath|fspath)|(?:url|qs|querystring|JSON)\.parse|json\.loads|(?:path|os\.path|posixpath)\..*)$/;
 const DECODES = /^decodeURI\w*$|(?:^|\.)(?:unescape|unquote\w*)$/;
 const CONSTANT =
   /^(?:len|range|id|hash|type|Date|Symbol|require|(?:tempfile|uuid|time|datetime|crypto|secrets|random)\..*|os\.(?:tmpdir|homedir|getcwd|getpid|platform)|process\.cwd|.*\.(?:mkdtemp\w*|indexOf|lastIndexOf|findIndex|getTime|toISOString)|require\.resolve)$/;
 export const JOINS_PATHS = /^(?:path(?:\.posix|\.win32)?|os\.path|posixpath)\.(?:join|resolve)$/;
 
-export function argumentFor(flow: Reader, call: Call, index: number, name: string): SyntaxNode | undefined {
+function argumentFor(flow: Reader, call: Call, index: number, name: string): SyntaxNode | undefined {
   const spread = call.args.findLast((argument, at) => at <= index && /spread|splat/.test(argument.type));
   return (
     call.keywords.get(name) ??
@@ -97,11 +97,13 @@ function formatted(flow: Flow, template: Value, args: SyntaxNode[], keywords: Ca
   if (template.length !== 1 || typeof text !== 'string' || text === FIXED) {
     return [...template, ...[...args, ...keywords.values()].flatMap((argument) => flow.value(argument))];
   }
+  const spread = args.find(({ type }) => /splat/.test(type));
   let next = 0;
   return text.split(/(\{[\w.]*(?:[:!][^{}]*)?\}|%[sdijoO])/).flatMap((piece, index) => {
     if (index % 2 === 0) return [piece];
     const name = /^\{(\w+)/.exec(piece)?.[1];
-    const argument = name === undefined ? args[next++] : (keywords.get(name) ?? args[Number(name)]);
+    const argument =
+      name === undefined ? (args[next++] ?? spread) : (keywords.get(name) ?? args[Number(name)] ?? spread);
     return argument && !/^%[di]$|:\d*\.?\d*[df]\}$/.test(piece) ? flow.value(argument) : [FIXED];
   });
 }
@@ -113,6 +115,8 @@ function ofMethod(flow: Flow, call: Call, receiver: SyntaxNode): Value | undefin
   const [first] = args;
   const own = () => flow.value(receiver);
   const fn = first && flow.names.localFunction(first);
+  if (method === 'get' && /^(?:int|float)$/.test(call.keywords.get('type')?.text ?? ''))
+    return withDefences(own(), [{ node, how: 'escape', stops: [MARK.all] }]);
   if (method === 'get' && literalOf(flow, first) !== undefined) return member(own(), literalOf(flow, first)!);
   if (OF_RECEIVER.test(method) || (method === 'resolve' && !first)) return withDefences(own(), []);
   switch (method) {
@@ -213,7 +217,11 @@ export function traceCall(flow: Flow, call: Call): Value {
 
   const own = call.receiver ? flow.value(call.receiver) : [];
   const library = call.receiver && names.isImported(call.receiver) && textsOf(own).length > 0;
-  const known = call.receiver && !library ? ofMethod(flow, call, call.receiver) : undefined;
+  // A template may be imported.
+  const known =
+    call.receiver && (!library || (call.method === 'format' && /^[A-Z_]+$/.test(call.receiver.text)))
+      ? ofMethod(flow, call, call.receiver)
+      : undefined;
   if (known) return known;
   const input = dataOf(member(own, call.method)).filter((datum) => sourceOf(datum.origin));
   if (input.length > 0) return withDefences(input, []);

@@ -1,7 +1,7 @@
+import { addTo } from '../../../../evidence/group-by.ts';
 import type { SyntaxNode } from '../../../syntax/node.ts';
 import { type Call, present } from '../code/dialect.ts';
 import { wordsOf } from '../code/names.ts';
-import { addTo } from '../code/program.ts';
 import { tokensStopped } from '../regex/language.ts';
 import { type Danger, dataOf, type Defence, FIXED } from './datum.ts';
 import { MARK, tokenOf } from './defences.ts';
@@ -15,6 +15,8 @@ export interface Check extends Defence {
 const VALIDATOR =
   /\b(?:valid|invalid|validate|validator|safe|unsafe|allowed|(?:white|allow|black|block|deny) ?list(?:ed)?|malicious|dangerous|illegal|forbidden|polluted|pollution|traversal|suspicious)\b/;
 const LIKELY_VALIDATOR = /^(?:assert|check|ensure|verify) (?!exist|dir|is |equal|type|string|object|array|output|call)/;
+const OF_SENDER =
+  /\b(?:auth\w*|session|token|jwt|csrf|signature|key|login|logged|user|admin|owner\w*|roles?|permissions?|access|allowed|origin|limit)\b/;
 const NUMBER_TEST =
   /^(?:isNaN|isFinite|isInteger|isSafeInteger|isNumber|isNumeric|isInt|isIP(?:v[46])?|isUUID|isdigit|isdecimal|isnumeric|isalnum|isalpha|isidentifier)$/;
 const CONTAINMENT =
@@ -200,6 +202,9 @@ export class Checks {
     const inner = fn ? this.through(fn, node, subjects, depth) : [];
     if (inner.length > 0) return inner;
     if (CONTAINMENT.test(words)) return check(node, subjects, [MARK.inside, MARK.separator]);
-    return isValidatorName(method) ? check(node, args, [MARK.all]) : [];
+    if (!isValidatorName(method)) return [];
+    // A check of who sends a request says nothing of what it holds.
+    const tested = OF_SENDER.test(words) ? args.filter(({ text }) => !/^(?:req|request|ctx)$/.test(text)) : args;
+    return check(node, tested, [MARK.all]);
   }
 }

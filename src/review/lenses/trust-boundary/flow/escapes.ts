@@ -56,6 +56,8 @@ export function escapeOf(reader: Reader, call: Call): Defence | undefined {
   const name = reader.names.qualified(call.callee);
   if (NUMERIC.test(name)) return escape([MARK.all]);
   if (/^(?:JSON\.stringify|json\.dumps|repr)$/.test(name)) return escape(['"', '\\'], ['code', 'shell']);
+  // It leaves alone all that has a meaning in an address, which includes ; $ ' and /.
+  if (name === 'encodeURI') return escape(['<', '>', '"'], ['html', 'code']);
   if (call.method === 'basename') return escape([MARK.all], ['path']);
   if (/^(?:path|os\.path|posixpath)\b/.test(name)) {
     // Joined to the root, a path loses every leading `..`.

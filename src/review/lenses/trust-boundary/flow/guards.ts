@@ -1,5 +1,5 @@
+import { addTo } from '../../../../evidence/group-by.ts';
 import type { SyntaxNode } from '../../../syntax/node.ts';
-import { addTo } from '../code/program.ts';
 import { type Check, type Checks, isValidatorName } from './checks.ts';
 import { dataOf, defended, mapData, related, type Value } from './datum.ts';
 import type { Reader } from './reader.ts';

@@ -2,7 +2,7 @@ import type { SyntaxNode } from '../../../syntax/node.ts';
 import type { Program, Write } from '../code/program.ts';
 
 /** Nodes whose parts may be skipped while the code after them still runs. */
-const CONDITIONAL = /block$|^(?:if|else|for|while|switch_case|ternary|binary_expression|arrow_function)/;
+const CONDITIONAL = /block$|^(?:if|else|for|while|switch_(?:case|default)|ternary|binary_expression|arrow_function)/;
 const MOST_WRITES = 40;
 
 function precedes(write: Write, use: SyntaxNode): boolean {

@@ -42,7 +42,7 @@ export function regexOf(reader: Reader, node: SyntaxNode, depth = 0): Regex | un
   return inner ?? fromPython(source, flags.map((flag) => flag.text).join('|'));
 }
 
-export interface RegexUse {
+interface RegexUse {
   regex: Regex;
   /** Where the pattern is written. */
   node: SyntaxNode;

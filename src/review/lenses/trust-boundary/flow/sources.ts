@@ -2,12 +2,13 @@
 export type Source = 'remote' | 'caller' | 'command-line' | 'environment' | 'unknown';
 
 const REQUEST_PARTS =
-  'query|body|params?|headers?|url|originalUrl|nextUrl|path|pathname|cookies|files?|payload|get|text|formData|' +
-  'args|form|values|json|data|GET|POST|FILES|META|COOKIES|get_json|get_data|query_params|path_params|match_info';
+  'query|body|params?|headers?|url|originalUrl|nextUrl|host|hostname|path|pathname|cookies|files?|payload|get|text|formData|' +
+  'args|form|values|json|data|GET|POST|FILES|META|COOKIES|get_json|get_data|query_params|path_params|match_info|post|rel_url';
 
 const SOURCES: [RegExp, Source][] = [
   [new RegExp(`(?:^|\\.)(?:req|request)\\.(?:${REQUEST_PARTS})(?:\\.|$)`), 'remote'],
   [/^ctx\.(?:query|params|path|url|headers)\b|^event\.(?:queryStringParameters|pathParameters)\b/, 'remote'],
+  [/^self\.get_(?:query_|body_)?arguments?$/, 'remote'],
   [/^(?:window\.|document\.)?location\.(?:hash|search|href|pathname)\b/, 'remote'],
   [/^document\.(?:URL|documentURI|referrer|cookie)\b|^window\.name$/, 'remote'],
   [/^(?:process\.|sys\.|Deno\.)?(?:argv|stdin)\b|^Deno\.args\b/, 'command-line'],

@@ -19,6 +19,7 @@ import {
 } from './datum.ts';
 import { MARK } from './defences.ts';
 import { Guards } from './guards.ts';
+import { ofHandler } from './handlers.ts';
 import { reaching } from './reaching.ts';
 import { regexOf } from './reader.ts';
 import { CARRIES_INPUT, IS_FIXED } from './sources.ts';
@@ -28,7 +29,6 @@ const MOST_CALLERS = 200;
 const MOST_HOPS = 3;
 const MOST_ARRIVALS = 200;
 const ITERATES = /^(?:forEach|map|flatMap|filter|some|every|find|reduce|then|each|forOwn|forIn)$/;
-const ROUTE_DECORATOR = /^@[\w.]+\.(?:route|get|post|put|patch|delete|api_route)\(\s*\w?['"]/;
 
 /** Works out what the expressions of one file hold, backwards from where they are used. */
 export class Tracer implements Flow {
@@ -147,12 +147,15 @@ export class Tracer implements Flow {
     if (property === 'length') return [FIXED];
     const pattern = property === 'source' || property === 'pattern' ? regexOf(this, object) : undefined;
     if (pattern) return [pattern.source];
-    const holder = this.program.shape(object);
-    const variable = holder.kind === 'name' ? this.program.variable(holder.name, object) : undefined;
-    const all = variable?.fields.get(property);
+    const { variable, field = '' } = this.program.fieldOf(node) ?? {};
+    const all = variable?.fields.get(field);
     if (!variable || !all) {
       const value = this.names.property(object, property);
-      return value ? this.value(value) : member(this.value(object), property);
+      if (!value) return member(this.value(object), property);
+      // What is spread into an object after a property may take its place.
+      const siblings = value.closest('object', 'dictionary')?.children ?? [];
+      const spread = siblings.filter((entry) => entry.start > value.start && /spread|splat/.test(entry.type));
+      return either([this.value(value), ...spread.map((entry) => dataOf(member(this.value(entry), property)))]);
     }
     const { writes, certain } = reaching(this.program, all, node);
     const stored = this.ofWrites(writes, variable);
@@ -195,9 +198,6 @@ export class Tracer implements Flow {
       if (collection && position === 0) return write.path.reduce(member, this.value(collection));
       if (collection && position > 0) return freestanding ? keysOf(this.value(collection)) : [FIXED];
     }
-    const routed =
-      fn.parent?.type === 'decorated_definition' && fn.parent.children.some((part) => ROUTE_DECORATOR.test(part.text));
-    const text = routed && !/^request$|: *(?:int|float|bool)\b|Depends/.test(write.site.text);
-    return [origin(variable.name, variable, write.site, text ? 'remote' : 'caller')];
+    return ofHandler(this.program, write, variable) ?? [origin(variable.name, variable, write.site, 'caller')];
   }
 }

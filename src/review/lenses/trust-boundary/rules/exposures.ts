@@ -9,6 +9,11 @@ import { callSinks } from './calls.ts';
 import { keySinks } from './keys.ts';
 import type { Sink } from './sink.ts';
 
+function howOf({ program }: Tracer, step: SyntaxNode): Exposure['steps'][number]['how'] {
+  const { kind } = program.shape(step);
+  return kind === 'concat' ? 'built' : kind === 'call' ? 'called' : 'stored';
+}
+
 function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
   const data = tracer.arrivals(sink.takes);
   if (data.length === 0) return [];
@@ -34,7 +39,7 @@ function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
       isKey: datum.part === 'key',
       source,
       derived,
-      steps: datum.steps.map(spanOf),
+      steps: datum.steps.map((step) => ({ ...spanOf(step), how: howOf(tracer, step) })),
       entry: datum.entry && siteOf(names, datum.entry),
       defences: defences.map(({ node, stops }) => ({ ...siteOf(names, node), stops })),
       severity,

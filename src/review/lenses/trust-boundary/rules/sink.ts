@@ -16,6 +16,9 @@ export interface Sink {
   rate: (datum: Datum) => Severity | undefined;
 }
 
+/** What a rule makes of a call: its danger, the arguments that carry it, and how to rate them. */
+export type Found = [danger: Danger, takes: (SyntaxNode | undefined)[], rate: Sink['rate']];
+
 /** For a sink that runs what it is given. */
 export function always(datum: Datum): Severity {
   if (datum.source === 'remote') return datum.derived ? 'medium' : 'high';

@@ -1,6 +1,7 @@
-import type { DiffLine, FileDiff, Side } from '../../record/change.ts';
-import type { DraftCitation } from '../../record/draft.ts';
-import type { RepoPath } from '../../record/path.ts';
+import { type DiffLine, type FileDiff, pathOnSide, type Side } from '../record/change.ts';
+import type { DraftCitation } from '../record/draft.ts';
+import type { RepoPath } from '../record/path.ts';
+import type { FrozenTree } from '../record/tree.ts';
 
 export interface Line {
   text: string;
@@ -42,4 +43,10 @@ export function placeInResult(diff: FileDiff, oldLine: number): number {
 
 export function cite(side: Side, path: RepoPath, start: number, end = start): DraftCitation {
   return { kind: 'code', side, path, start, end };
+}
+
+/** Empty on a side that lacks the file, or where it is not text. */
+export async function textOn(side: Side, diff: FileDiff, trees: Record<Side, FrozenTree>): Promise<string> {
+  const path = pathOnSide(diff, side);
+  return (path === undefined ? undefined : await trees[side].readText(path)) ?? '';
 }
