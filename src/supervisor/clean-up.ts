@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { sweepLocks } from '../ledger/lock.ts';
+import { sweepLeftovers } from '../ledger/leftovers.ts';
 import type { Task } from '../record/task.ts';
 import { cleanUp } from '../workspace/disk.ts';
 import { type Desk, requireTrust } from './host.ts';
@@ -11,7 +11,7 @@ export async function cleanUpTasks(desk: Desk): Promise<{ freed: number }> {
   requireTrust(desk);
   const { tasks, workspace } = desk;
   await tasks.sweep();
-  for (const name of ['', 'scopes', 'pool']) await sweepLocks(join(workspace.folder, name));
+  for (const name of ['scopes', 'dismissals']) await sweepLeftovers(join(workspace.folder, name));
   const freed = new Set<string>();
   for (const { id } of (await tasks.list()).tasks.filter(isDisposable)) {
     const ledger = await tasks.find(id);

@@ -15,7 +15,7 @@ interface Saved {
 
 /** Each task as it last stood at rest, so that a listing reads only the ledgers that changed. No decision rests on it. */
 export class Listing {
-  private readonly folder: string;
+  readonly folder: string;
 
   constructor(folder: string) {
     this.folder = folder;

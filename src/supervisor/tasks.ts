@@ -1,12 +1,12 @@
 import { randomInt } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { type Lease, leaseHolder, tryLease } from '../ledger/lease.ts';
 import { EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
-import { sweepLocks } from '../ledger/lock.ts';
+import { sweepLeftovers } from '../ledger/leftovers.ts';
 import { abandonAgents, abandonLenses } from '../ledger/round.ts';
 import type { EventOf } from '../record/event.ts';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
@@ -93,18 +93,25 @@ export class Tasks {
     }
   }
 
+  /** The stamps of the tasks that nobody holds, as of this very call. */
+  stampsAtRest(): Map<string, string | undefined> {
+    try {
+      const ids = readdirSync(this.folder).filter((id) => !existsSync(join(this.folder, id, LEASE_FILE)));
+      return new Map(ids.map((id) => [id, this.stampOf(id)]));
+    } catch {
+      return new Map();
+    }
+  }
+
   /** Whether a live process runs a round of it. */
   async runs(id: string): Promise<boolean> {
     return (await leaseHolder(join(this.folder, id, LEASE_FILE))) === 'running';
   }
 
-  /** Removes the leases and locks of processes that died. */
+  /** Removes the leases, locks and drafts of processes that died. */
   async sweep(): Promise<void> {
-    for (const id of await this.folders()) {
-      await sweepLocks(join(this.folder, id));
-      const file = join(this.folder, id, LEASE_FILE);
-      if (existsSync(file)) await (await tryLease(file, 'being cleaned up'))?.release();
-    }
+    await sweepLeftovers(this.listing.folder);
+    for (const id of await this.folders()) await sweepLeftovers(join(this.folder, id));
   }
 
   /** Takes the task for this process. `doing` tells others why they cannot have it. */

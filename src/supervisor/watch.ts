@@ -6,7 +6,7 @@ const BUSY_MS = 150;
 const IDLE_TICKS = 5;
 
 /**
- * Tells `listener` of each task that changes, whichever process changed it. It polls: file watchers miss events on
+ * Tells `listener` of each task that changes from now on, whichever process changed it. It polls: file watchers miss events on
  * network drives, and none reports that a task's process has died.
  */
 export function watchTasks(
@@ -17,7 +17,8 @@ export function watchTasks(
 ): { dispose(): void } {
   const controller = new AbortController();
   const signal = AbortSignal.any([controller.signal, closing]);
-  const stamps = new Map<string, string | undefined>();
+  // Telling of every old task would have the listener read each one's ledger.
+  const stamps = only === undefined ? tasks.stampsAtRest() : new Map<string, string | undefined>();
   const running = new Set<string>();
 
   async function look(id: string): Promise<void> {

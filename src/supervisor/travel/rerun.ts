@@ -1,5 +1,6 @@
 import { treeChanges } from '../../git/tree-objects.ts';
 import { Failure } from '../../record/failure.ts';
+import { isStanding } from '../../record/finding.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome, shorten } from '../../record/text.ts';
 import { snapshot } from '../../workspace/snapshot.ts';
@@ -44,12 +45,18 @@ export async function startRerun(desk: Desk, id: string, checks: string[] = []):
   const code = paths.filter((path) => !RULES.test(path));
   const baseTree = await overlayTree(workspace, today.tree, opened.baseTree!, code);
   const resultTree = await overlayTree(workspace, today.tree, opened.resultTree!, paths);
+  const unjudged = opened.findings.filter((one) => isStanding(one) && one.model !== undefined).map((one) => one.id);
   const notices = [
     baseTree === source.baseTree && resultTree === source.resultTree
       ? "These are byte for byte the trees that the bundle's evidence was made on."
       : "Your checkout differs from the sender's outside the change, so the results may differ too.",
     ...(replaced.length
       ? [`The checks ran on the bundle's version, not yours, of ${nameSome(replaced.map(displayPath))}.`]
+      : []),
+    ...(unjudged.length
+      ? [
+          `A rerun uses no model, so its verdict leaves out ${nameSome(unjudged)} of task ${opened.id}, which a model raised and nobody has dismissed.`,
+        ]
       : []),
   ];
   const request = {

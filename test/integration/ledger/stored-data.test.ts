@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Supervisor } from '../../../src/supervisor/supervisor.ts';
 import { openWorkspace } from '../../../src/workspace/workspace.ts';
 import { ASSETS, repository } from '../../fixtures/repository.ts';
@@ -84,6 +84,18 @@ test('the saved listing follows every change to a ledger, and its loss changes n
     writeFileSync(saved('t6'), text);
     expect((await supervisor.list()).tasks).toContainEqual(first.tasks.find(({ id }) => id === 't6'));
   }
+});
+
+test('a watcher hears of a change made right after it began, and of no task that was at rest', async () => {
+  const { supervisor, review } = await restored('1');
+  const heard = [];
+  supervisor.watch((id) => heard.push(id));
+  await supervisor.comment(review.id, 'One.');
+  await vi.waitUntil(() => heard.length, { timeout: 60_000 });
+  heard.push('then');
+  await supervisor.comment(review.id, 'Two.');
+  await vi.waitUntil(() => heard.at(-1) !== 'then', { timeout: 60_000 });
+  expect(new Set(heard)).toEqual(new Set([review.id, 'then']));
 });
 
 test('clean-up removes the locks and leases that a killed process left', async () => {

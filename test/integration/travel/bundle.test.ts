@@ -60,6 +60,8 @@ test('a reviewer elsewhere sees the same findings, evidence, diff and comments, 
   expect(diskState(there.root, [])).toEqual(before);
   expect(there.server.requests).toEqual([]);
   expect(await there.supervisor.lensRecords()).toEqual([]);
+  const rerun = await (await there.supervisor.rerun(opened.id, ['true'])).done;
+  expect(rerun.notices).toContainEqual(expect.stringContaining(`leaves out f1 of task ${opened.id}`));
 });
 
 test("a bundle is never clear, and one action reruns the checks by the receiver's own rules", async () => {
