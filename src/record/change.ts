@@ -36,7 +36,12 @@ export const ChangedFile = z.object({
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
 /** A path that something passed over, and why, as a phrase for people. */
-export const Omission = z.object({ path: RepoPath, reason: z.string() });
+export const Omission = z.object({
+  path: RepoPath,
+  reason: z.string(),
+  /** It is part of the change under review, and neither tree holds it. */
+  changed: z.boolean().optional(),
+});
 export type Omission = z.infer<typeof Omission>;
 
 export const Change = z.object({

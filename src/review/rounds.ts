@@ -100,6 +100,8 @@ async function fateOf(finding: Finding, task: TaskRecord, docket: Docket): Promi
   const unfinished = finding.lenses.find((id) => task.lenses.find((lens) => lens.id === id)?.status !== 'done');
   if (unfinished) return open(`The ${unfinished} lens has not reviewed this round.`);
 
+  const blind = finding.lenses.find((id) => hasGap(task, id, finding.path) && !hasGap(since[0]!, id, finding.path));
+  if (blind) return open(`The ${blind} lens can no longer read its file.`);
   if (accountsOf(finding).every(({ model }) => model === undefined)) {
     // A finding taken over from a review lies in this task's base, where a lens of the diff does not look.
     const unseen = task.parent !== null && finding.round === 1;
@@ -114,6 +116,10 @@ async function fateOf(finding: Finding, task: TaskRecord, docket: Docket): Promi
   if (touched && (sentBack || line === null))
     return resolved('Its code changed, and fresh reviewers did not raise it again.');
   return open('No reviewer raised it again, but the code that it cites is as it was.');
+}
+
+function hasGap({ lenses }: Round, lens: string, file: RepoPath | null): boolean {
+  return lenses.some(({ id, gaps }) => id === lens && gaps.some(({ path }) => path === file));
 }
 
 async function rerun(finding: Finding, task: TaskRecord, docket: Docket): Promise<Trial | undefined> {

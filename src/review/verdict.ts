@@ -49,6 +49,9 @@ function* missing(task: TaskRecord): Generator<string> {
   const implementer = task.agents.find(({ role }) => role === 'implementer');
   if (implementer?.exit && implementer.exit !== 'finished' && !task.problem)
     yield `The implementer did not finish. ${implementer.step}`;
+  for (const { path, reason, changed } of task.leftOut) {
+    if (changed && task.kind === 'review') yield `No lens read the change to ${displayPath(path)} (${reason}).`;
+  }
   if (task.kind === 'audit') {
     yield* missingCoverage(task);
     yield* missingJudgement(task);
@@ -86,9 +89,13 @@ function* missingReview(task: TaskRecord): Generator<string> {
 
 function* missingJudgement({ findings }: TaskRecord): Generator<string> {
   for (const finding of findings) {
-    const { id, grade, lenses, decided, challenge } = finding;
+    const { id, grade, lens, lenses, model, severity, decided, challenge } = finding;
     if (awaitsChallenge(finding)) yield `The challenge of ${id} did not finish. ${challenge?.reason ?? ''}`.trim();
-    if (grade === 'unsupported' && lenses.length > 1 && decided?.decision !== 'dismissed')
-      yield `${lenses.join(' and ')} agree on ${id}, but have no evidence for it. Look at it, then dismiss it or send it back.`;
+    if (grade !== 'unsupported' || decided?.decision === 'dismissed') continue;
+    const next = 'Look at it, then dismiss it or send it back.';
+    if (lenses.length > 1) yield `${lenses.join(' and ')} agree on ${id}, but have no evidence for it. ${next}`;
+    // Plain code does not guess, so this is a fault of the harness and no reason to pass the finding over.
+    else if (model === undefined && severity === 'high')
+      yield `The ${lens} lens could not cite its evidence for ${id}. ${next}`;
   }
 }

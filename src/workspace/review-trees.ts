@@ -14,7 +14,7 @@ import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
-import { childOf, contentOf, inspector, isWithin, whyNotStored } from './files.ts';
+import { childOf, contentOf, inspector, isWithin, TOO_LARGE, whyNotStored } from './files.ts';
 import { ignoredInCheckout } from './ignored.ts';
 import { snapshot, type Snapshot } from './snapshot.ts';
 import { narrow, uniformEnding, withEnding } from './text.ts';
@@ -83,12 +83,13 @@ async function undoWorkingChanges(to: Derivation, repository: RepoPath, commit: 
     listFiles(root, 'untracked'),
   ]);
   for (const name of untracked) to.base.set(childOf(repository, name), undefined);
-  const omitted = new Set(to.today.leftOut.map(({ path }) => path));
-  const files = await reallyChanged(
-    to,
-    repository,
-    changes.filter(({ path }) => !omitted.has(childOf(repository, path))),
-  );
+  const omitted = new Map(to.today.leftOut.map((omission) => [omission.path, omission]));
+  const files: EntryChange[] = [];
+  for (const change of await reallyChanged(to, repository, changes)) {
+    const omission = omitted.get(childOf(repository, change.path));
+    if (omission) to.leftOut.push({ ...omission, changed: true });
+    else files.push(change);
+  }
   await putSide(
     to,
     to.base,
@@ -113,7 +114,7 @@ async function undoWorkingChanges(to: Derivation, repository: RepoPath, commit: 
     const pinned = moved?.before?.mode === GITLINK ? moved.before.oid : undefined;
     const innerRoot = join(to.ws.root, inner);
     const found = pinned && (await findCommit(innerRoot, pinned));
-    if (pinned && !found) to.leftOut.push({ path: inner, reason: submoduleGap(pinned) });
+    if (pinned && !found) to.leftOut.push(submoduleGap(inner, pinned));
     await undoWorkingChanges(
       to,
       inner,
@@ -129,10 +130,12 @@ async function undoWorkingChanges(to: Derivation, repository: RepoPath, commit: 
 /** Drops the files that were only touched: their filtered content is still what the commit has. */
 async function reallyChanged(to: Derivation, repository: RepoPath, changes: EntryChange[]): Promise<EntryChange[]> {
   const doubtful: EntryChange[] = [];
+  const large = new Set(to.today.leftOut.filter(({ reason }) => reason === TOO_LARGE).map(({ path }) => path));
   for (const change of changes) {
     const { path, before, after } = change;
     if (!after || !isUnhashed(after) || before?.mode !== after.mode || !after.mode.startsWith('100')) continue;
-    if (await to.inSnapshot(childOf(repository, path))) doubtful.push(change);
+    const whole = childOf(repository, path);
+    if (large.has(whole) || (await to.inSnapshot(whole))) doubtful.push(change);
   }
   const ids = await filteredIds(
     join(to.ws.root, repository),
@@ -174,7 +177,7 @@ async function compareCommits(to: Derivation, repository: RepoPath, from?: strin
     for (const pin of pins) {
       if (pin && !(to.today.nested.includes(inner) && (await findCommit(join(to.ws.root, inner), pin)))) missing = pin;
     }
-    if (missing) to.leftOut.push({ path: inner, reason: submoduleGap(missing) });
+    if (missing) to.leftOut.push(submoduleGap(inner, missing));
     else if (pins.some(Boolean)) await compareCommits(to, inner, pins[0], pins[1]);
   }
 }
@@ -197,7 +200,7 @@ async function putSide(
     for (const [name, { mode }] of files) {
       const [path, stats] = [childOf(repository, name), inspect(name)];
       const reason = stats ? whyNotStored(name, stats) : 'git cannot check it out';
-      if (reason !== undefined) to.leftOut.push({ path, reason });
+      if (reason !== undefined) to.leftOut.push({ path, reason, changed: true });
       else side.set(path, { mode, oid: await to.ws.store.write('blob', await contentOf(folder, name, stats!)) });
     }
   });
@@ -212,6 +215,7 @@ function isUnhashed(entry: Entry): boolean {
   return /^0+$/.test(entry.oid);
 }
 
-function submoduleGap(commit: string): string {
-  return `a submodule whose commit ${commit.slice(0, 12)} is not here; fetch it to review its files`;
+function submoduleGap(path: RepoPath, commit: string): Omission {
+  const reason = `a submodule whose commit ${commit.slice(0, 12)} is not here; fetch it to review its files`;
+  return { path, reason, changed: true };
 }

@@ -1,3 +1,5 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { shell } from '../../fixtures/project.ts';
@@ -147,4 +149,31 @@ test('a note reaches the implementer before its next step, even one that was to 
   expect(last.map((text) => text.match(/FIRST|SECOND/g))).toEqual([null, ['FIRST'], ['SECOND']]);
   expect(task).toMatchObject({ claim: { summary: 'Late.' }, scratch: null });
   await expect(supervisor.note(task.id, 'Too late.')).rejects.toMatchObject({ code: 'wrong-state' });
+});
+
+test('a finding is not resolved by making its file unreadable to its lens', async () => {
+  const content = "import cp from 'node:child_process';\napp.get('/a', (req) => cp.exec('ls ' + req.query.a));\n";
+  const implementer = [call('write', { path: 'src/a.js', content }), finish()];
+  const { task, again, server } = await faultyFix(
+    { implementer, correctness: [report()] },
+    { lenses: ['correctness'] },
+  );
+  const { id } = task.findings.find(({ lens, severity }) => lens === 'trust-boundary' && severity === 'high');
+  server.script.implementer = [shell("head -c 1600000 /dev/zero | tr '\\0' ' ' >> src/a.js"), finish()];
+  const second = await again(task.id, { origin: 'send-back', findings: [id] });
+  expect(fatesOf(second)).toContain(`${id} still-open`);
+});
+
+test('a review is not clear while a changed file is in neither tree', async () => {
+  const { supervisor, root, git, commit, write } = await underReview({ correctness: [report()] });
+  git('checkout', '.');
+  commit({ big: '' });
+  git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},sub`);
+  git('commit', '-qm', 'Add a submodule');
+  const unread = async (range) =>
+    (await (await supervisor.review({ noModel: true, noChecks: true }, range)).done).reasons.join('\n');
+  write({ 'src/add.js': FAULTY });
+  truncateSync(join(root, 'big'), 51 * 2 ** 20);
+  expect(await unread()).toContain('No lens read the change to big (larger than 50 MB).');
+  expect(await unread({ base: 'HEAD~', head: 'HEAD' })).toMatch(/^No lens read the change to sub \(a submodule/);
 });

@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { TaskFold } from '../../../src/ledger/fold.ts';
+import { withVerdict } from '../../../src/review/verdict.ts';
+
+function verdictWith(finding) {
+  const fold = new TaskFold('t');
+  const findings = [{ id: 'f1', lens: 'secrets', severity: 'high', grade: 'unsupported', citations: [], ...finding }];
+  for (const event of [
+    { type: 'created', kind: 'review' },
+    { type: 'frozen', change: { files: [{ path: 'a' }], leftOut: [] } },
+    { type: 'lenses-chosen', lenses: [{ id: 'secrets', skipped: null }], requireProof: [], exempt: [] },
+    { type: 'lens-ended', lens: 'secrets', incomplete: null, inspected: ['a'], gaps: [], findings },
+    { type: 'round-ended', problem: null },
+  ])
+    fold.apply({ event, at: '2026-01-01T00:00:00Z' });
+  return withVerdict(fold.task).verdict;
+}
+
+test("a high finding without evidence is passed over if it is a model's, and not if it is the harness's own", () => {
+  const dismissed = { decision: 'dismissed' };
+  expect([{ model: 'm' }, {}, { dismissed }].map(verdictWith)).toEqual(['clear', 'incomplete', 'clear']);
+});
