@@ -2,7 +2,7 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { Failure } from '../record/failure.ts';
-import { APART } from './run.ts';
+import { APART, gitProgram } from './run.ts';
 
 interface Request {
   oid: string;
@@ -20,7 +20,7 @@ export class ObjectReader {
 
   constructor(gitDir: string, env: NodeJS.ProcessEnv) {
     const options = { cwd: gitDir, env, ...APART };
-    this.#child = spawn('git', ['cat-file', '--batch'], { ...options, stdio: ['pipe', 'pipe', 'ignore'] });
+    this.#child = spawn(gitProgram(), ['cat-file', '--batch'], { ...options, stdio: ['pipe', 'pipe', 'ignore'] });
     this.#child.stdin.on('error', () => undefined);
     this.#child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     this.#child.on('error', () => this.#end()).on('close', () => this.#end());

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { spawn } from 'node:child_process';
-import { existsSync, statfsSync } from 'node:fs';
+import { existsSync, statfsSync, statSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
 import { errnoOf, Failure } from '../record/failure.ts';
 import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
 import { shorten } from '../record/text.ts';
@@ -26,10 +27,24 @@ export function noGit(): Failure {
   return new Failure('usage', 'no-git', 'git was not found on PATH. Install git 2.34 or later, then try again.');
 }
 
+let found: { PATH: string; program: string } | undefined;
+
+/** A bare name would be looked up in the working folder, on Windows or by a relative PATH, and agents write there. */
+export function gitProgram(): string {
+  const { PATH = '' } = process.env;
+  if (found?.PATH === PATH) return found.program;
+  const name = process.platform === 'win32' ? 'git.exe' : 'git';
+  const candidates = PATH.split(delimiter).flatMap((folder) => (isAbsolute(folder) ? join(folder, name) : []));
+  const program = candidates.find((file) => existsSync(file) && statSync(file).isFile());
+  if (program === undefined) throw noGit();
+  found = { PATH, program };
+  return program;
+}
+
 /** Runs git and returns its output byte for byte. */
 export function runGit(args: string[], call: GitCall): Promise<{ output: Buffer; status: number }> {
   return new Promise((resolve, reject) => {
-    const child = spawn('git', [...NO_PROGRAMS, ...args], { cwd: call.cwd, env: call.env, ...APART });
+    const child = spawn(gitProgram(), [...NO_PROGRAMS, ...args], { cwd: call.cwd, env: call.env, ...APART });
     const output: Buffer[] = [];
     let complaint = '';
     child.stdout.on('data', (chunk: Buffer) => output.push(chunk));

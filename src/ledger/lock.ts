@@ -4,7 +4,6 @@
  * they can where a lock goes stale by age and is removed whole.
  */
 import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf, Failure } from '../record/failure.ts';
@@ -27,13 +26,6 @@ export function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
     .then(() => queues.get(path) === settled && queues.delete(path));
   queues.set(path, settled);
   return result;
-}
-
-/** Removes the locks in a folder that dead processes left, by taking each in its turn. */
-export async function sweepLocks(folder: string): Promise<void> {
-  for (const name of await readdir(folder).catch(() => [])) {
-    if (name.endsWith('.lock')) await withLock(join(folder, name.slice(0, -'.lock'.length)), () => Promise.resolve());
-  }
 }
 
 async function acrossProcesses<T>(path: string, work: () => Promise<T>): Promise<T> {

@@ -1,7 +1,7 @@
 import type { AgentCommand, Brief } from '../record/brief.ts';
 import { Budget } from '../record/budget.ts';
 import { Failure } from '../record/failure.ts';
-import { coversHost, statedHostRuling } from './judge.ts';
+import { coversHost, overlapsHost, statedHostRuling } from './judge.ts';
 import { groupsOf, type Layer, listed, type Ruling } from './layers.ts';
 import { partsOf } from './shell/parts.ts';
 import { permits, restricts } from './shell/prefixes.ts';
@@ -22,8 +22,7 @@ function checkNotDenied(layer: Layer, command: string): void {
 
 function agentHostRuling(layer: Layer, host: string): Ruling | undefined {
   const { hosts } = layer.file.outsideAgents ?? {};
-  const overlaps = (pattern: string) => coversHost(pattern, host) || coversHost(host, pattern);
-  const denial = listed(groupsOf(layer, 'implementer', 'network'), 'deny', overlaps);
+  const denial = listed(groupsOf(layer, 'implementer', 'network'), 'deny', overlapsHost(host));
   if (denial || hosts?.some((pattern) => coversHost(pattern, host))) return denial;
   const stated = statedHostRuling(layer, 'implementer', host);
   if (!hosts || stated?.permission === 'allow') return stated;

@@ -104,10 +104,14 @@ export function coversHost(pattern: string, host: string): boolean {
   return wanted.startsWith('*') ? name.endsWith(wanted.slice(1)) : name === wanted;
 }
 
+/** A restriction bears on a host, or a pattern of hosts, if either takes in the other. */
+export const overlapsHost = (host: string) => (pattern: string) =>
+  coversHost(pattern, host) || coversHost(host, pattern);
+
 /** Undefined when the layer says nothing that bears on the host. */
 export function statedHostRuling(layer: Layer, role: Role, host: string): Ruling | undefined {
   const groups = groupsOf(layer, role, 'network');
-  const overlaps = (pattern: string) => coversHost(pattern, host) || coversHost(host, pattern);
+  const overlaps = overlapsHost(host);
   const closed = groups.find(({ rules }) => rules.allow);
   return (
     listed(groups, 'deny', overlaps) ??

@@ -23,6 +23,13 @@ export function matcher(patterns: readonly string[], { anyCase = false } = {}): 
   return (path) => path !== '' && rules.ignores(comparable(path));
 }
 
+const MOST_GLOBSTARS = 4;
+
+/** Each `**` multiplies the time that a deep path takes, and ten of them take minutes. */
+export function isTractable(pattern: string): boolean {
+  return pattern.split('**').length <= MOST_GLOBSTARS + 1;
+}
+
 /** Each is a pattern that gitignore rules accept and that would not match what its writer means. */
 const MISTAKES: [RegExp, string][] = [
   [/^\s*$/, 'is empty. Remove it'],
@@ -39,7 +46,9 @@ const MISTAKES: [RegExp, string][] = [
 
 /** What is wrong with a pattern and what to do, as a sentence without its full stop. */
 export function patternMistake(pattern: string): string | undefined {
-  const advice = MISTAKES.find(([shape]) => shape.test(pattern))?.[1];
+  const advice = isTractable(pattern)
+    ? MISTAKES.find(([shape]) => shape.test(pattern))?.[1]
+    : `has more than ${MOST_GLOBSTARS} of **. Simplify it`;
   return advice && `The pattern ${JSON.stringify(pattern)} ${advice}`;
 }
 

@@ -1,3 +1,4 @@
+import { literalScope } from '../record/brief.ts';
 import { DEFAULT_BUDGET } from '../record/budget.ts';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
@@ -12,7 +13,7 @@ const MOST_PATTERNS = 12;
 function patternsFor(paths: RepoPath[], ...shapes: RegExp[]): string[] {
   const found = paths.flatMap((path) => shapes.flatMap((shape) => shape.exec(path)?.[0] ?? []));
   return [...new Set(found)]
-    .map((path) => `/${path.replace(/[*?[\]{}]/g, '\\$&')}`)
+    .map(literalScope)
     .filter((pattern) => !patternMistake(pattern) && !pattern.includes('\ufffd'))
     .sort()
     .slice(0, MOST_PATTERNS);

@@ -41,7 +41,7 @@ export const Brief = z.object({
 export type Brief = z.infer<typeof Brief>;
 export type BriefInput = z.input<typeof Brief>;
 
-/** The scope pattern that matches this one path. */
+/** The gitignore pattern that matches this path and no other. */
 export function literalScope(path: string): string {
-  return `/${path.replace(/[*?[\]]/g, '\\$&')}`;
+  return `/${path.replace(/[\\*?[\]{}]| $/g, '\\$&')}`;
 }

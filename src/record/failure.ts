@@ -25,11 +25,15 @@ export function errnoOf(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? '');
+}
+
 /** Whatever was thrown, as a failure. `subject` completes "… broke off". */
 export function asFailure(error: unknown, subject: string): Failure {
   if (error instanceof Failure) return error;
   const cause = messageOf(error);
-  return ['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? '')
+  return isDiskFull(error)
     ? new Failure('incomplete', 'disk-full', `The disk is full (${cause}). Free some space, then try again.`)
     : new Failure('incomplete', 'crashed', `${subject} broke off: ${cause}`);
 }

@@ -4,6 +4,7 @@ import type { LensReport } from '../record/draft.ts';
 import type { EventOf } from '../record/event.ts';
 import { type Failure, messageOf } from '../record/failure.ts';
 import { awaitsChallenge } from '../record/finding.ts';
+import { allSettled } from '../record/settled.ts';
 import { challenge } from './challenge/challenger.ts';
 import type { Docket } from './docket.ts';
 import { estimateReview } from './estimate.ts';
@@ -110,10 +111,4 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
   ]);
   if (!signal.aborted) await compareRounds(docket);
   return faults.find((fault) => fault?.kind === 'usage');
-}
-
-/** Like `Promise.all`, but nothing is still running when it rejects. */
-async function allSettled<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
 }

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { createRedactor } from '../policy/redact.ts';
 import { messageOf } from '../record/failure.ts';
-import type { Place } from './place.ts';
+import { barePlace, type Place } from './place.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
 import { quote } from './shell.ts';
 import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
@@ -117,14 +117,7 @@ export async function examineSandbox(assets: string): Promise<Diagnosis[]> {
   try {
     await mkdir(dir, { recursive: true });
     sandbox = await openSandbox({ assets, redactor: createRedactor(), unreadable: [join(folder, 'hidden')] });
-    return await examineGuards(sandbox, folder, {
-      dir,
-      temp: dir,
-      readable: [join(folder, 'open')],
-      overlays: [],
-      env: {},
-      pathPrefix: [],
-    });
+    return await examineGuards(sandbox, folder, { ...barePlace(dir), readable: [join(folder, 'open')] });
   } catch (error) {
     return [
       { name: 'Sandbox', ok: false, detail: messageOf(error), fix: 'If it fails again, install Countersign anew.' },

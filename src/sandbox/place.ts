@@ -22,3 +22,8 @@ export interface Place {
   /** Put before PATH. */
   pathPrefix: string[];
 }
+
+/** A place with nothing mounted, opened or set. */
+export function barePlace(dir: string, temp = dir): Place {
+  return { dir, temp, readable: [], overlays: [], env: {}, pathPrefix: [] };
+}

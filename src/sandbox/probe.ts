@@ -8,6 +8,7 @@ import { Failure, messageOf } from '../record/failure.ts';
 import type { Confinement } from './confine.ts';
 import type { Host } from './host/handle.ts';
 import type { Programs } from './host/protocol.ts';
+import { barePlace } from './place.ts';
 import { runCommand, SandboxBroken } from './run.ts';
 import { findBash, findProgram } from './shell.ts';
 import type { UserFiles } from './user-files.ts';
@@ -106,7 +107,7 @@ export async function probe(
     const overlays = confinement.canOverlay ? [overlay] : [];
     const request = {
       command: confinement.canOverlay ? '[ -f mounted/file ] && echo > mounted/file' : 'echo > file',
-      place: { dir, temp: dir, readable: [], overlays, env: {}, pathPrefix: [] },
+      place: { ...barePlace(dir), overlays },
       timeoutMs: PROBE_MS,
       signal: new AbortController().signal,
       onOutput: () => Promise.resolve(),

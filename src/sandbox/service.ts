@@ -6,6 +6,7 @@ import type { Check } from '../record/check.ts';
 import { Failure } from '../record/failure.ts';
 import type { Redacted } from '../record/text.ts';
 import type { CommandRequest } from './command.ts';
+import { barePlace } from './place.ts';
 import type { Sandbox } from './sandbox.ts';
 import { quote } from './shell.ts';
 import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
@@ -54,8 +55,13 @@ export async function whileStarted<T>(
   // Not below the sandbox's temp folder: the check could then tamper with what `stop` reads.
   const temp = makeTempFolder();
   const statusFile = join(temp, 'start-status');
-  const place = { dir: root, temp, readable: [], overlays: [], env: {}, pathPrefix: [] };
-  const common = { place, cwd: check.cwd, env: given.env, secrets: given.secrets, outside: true };
+  const common = {
+    place: barePlace(root, temp),
+    cwd: check.cwd,
+    env: given.env,
+    secrets: given.secrets,
+    outside: true,
+  };
   const end = new AbortController();
   let tail = '';
   let starting = true;

@@ -10,11 +10,14 @@ import { finishWrite, undoWrite } from './recover.ts';
 import { snapshot } from './snapshot.ts';
 import { fold, foldsCase } from './spelling.ts';
 import { inTurn, type Workspace } from './workspace.ts';
-import { editsBetween, gitModeOf } from './write/edits.ts';
-import { filesOf, isFolderStep, openJournal, openPhase, reversalOf, type Journal } from './write/journal.ts';
+import { editsBetween, filesOf, gitModeOf, isFolderStep } from './write/edits.ts';
+import { writeFailure } from './write/faults.ts';
+import type { Journal } from './write/journal-format.ts';
+import { openJournal, openPhase, reversalOf } from './write/journal.ts';
 import type { Clash, Resolution } from './write/merge.ts';
 import { planWrite, type Plan } from './write/plan.ts';
-import { shelvesFor, takeSteps, writeFailure } from './write/steps.ts';
+import { shelvesFor } from './write/shelf.ts';
+import { takeSteps } from './write/steps.ts';
 
 export type { Resolution };
 

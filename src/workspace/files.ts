@@ -2,12 +2,13 @@ import { constants, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { readFile, readlink } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { reservedFolder } from '../policy/built-in-paths.ts';
 import type { FileMode } from '../record/change.ts';
 import { errnoOf } from '../record/failure.ts';
 import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
 
 /** Larger files are in no tree. */
-export const SIZE_LIMIT = 50 * 1024 * 1024;
+const SIZE_LIMIT = 50 * 1024 * 1024;
 export const TOO_LARGE = 'larger than 50 MB';
 
 export const IS_WINDOWS = process.platform === 'win32';
@@ -49,8 +50,7 @@ const NOT_ON_WINDOWS = /[\\:]|[. ](\/|$)|(^|\/)(con|prn|aux|nul|com[1-9]|lpt\d|c
 /** True if some file system reads a part of the path as `.git`, or as a way out of its folder. */
 export function isForbidden(path: RepoPath): boolean {
   if (process.platform === 'win32' && NOT_ON_WINDOWS.test(path)) return true;
-  const plain = path.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, '');
-  return /(^|\/)(\.{0,2}|(\.git|git~1)[. ]*)(\/|$)/i.test(plain);
+  return /(^|\/)\.{0,2}(\/|$)/.test(path) || reservedFolder(path) === '.git';
 }
 
 /** Does not follow a link at the end of the path. Undefined when nothing is there. */

@@ -2,16 +2,11 @@ import { Failure, messageOf } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
 import { inTurn, type Workspace } from './workspace.ts';
-import {
-  closeJournal,
-  dropOpenJournal,
-  enterPhase,
-  filesOf,
-  openPhase,
-  readOpenJournal,
-  type Journal,
-} from './write/journal.ts';
-import { removeTemporaries, undoSteps } from './write/steps.ts';
+import { filesOf } from './write/edits.ts';
+import type { Journal } from './write/journal-format.ts';
+import { closeJournal, dropOpenJournal, enterPhase, openPhase, readOpenJournal } from './write/journal.ts';
+import { removeTemporaries } from './write/shelf.ts';
+import { undoSteps } from './write/undo.ts';
 
 export interface Recovery {
   task: string;

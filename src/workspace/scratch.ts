@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { privateIgnoreRules } from '../git/checkout.ts';
 import { writeDisposableRepository } from '../git/disposable-repository.ts';
 import type { Lease } from '../ledger/lease.ts';
+import { literalScope } from '../record/brief.ts';
 import type { TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { Place } from '../sandbox/place.ts';
@@ -20,7 +21,7 @@ import { provideSetup, setupKey, type Setup } from './dependencies/setup.ts';
 import { digest } from './digest.ts';
 import { parentsOf, statOf } from './files.ts';
 import { freezeSlot, type Frozen } from './pool/freeze.ts';
-import { ALWAYS_IGNORED, literalPattern } from './pool/ignore-rules.ts';
+import { ALWAYS_IGNORED } from './pool/ignore-rules.ts';
 import { recycle } from './pool/recycle.ts';
 import { forgetWork, rescue, rescueTask, savedWork, saveWork } from './pool/saved-work.ts';
 import {
@@ -166,7 +167,7 @@ async function furnish(
   for (const path of files) await copyAll(ws.root, slot.dir, path);
   const { visible } = state;
   const repository = { tree: visible, index: slot.indexFile, objects: slot.objects };
-  const excluded = [ignoreRules, ...[...mounted, ...files].map(literalPattern)].join('\n');
+  const excluded = [ignoreRules, ...[...mounted, ...files].map(literalScope)].join('\n');
   await writeDisposableRepository(ws.store, join(slot.dir, '.git'), { ...repository, ignoreRules: excluded });
 
   const { secrets } = included;

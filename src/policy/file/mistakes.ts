@@ -10,6 +10,16 @@ export interface Mistake {
   message: string;
 }
 
+/** Advice takes long to find, and only the first few of a file's mistakes are shown. */
+export function advised(offset: number, what: string, advice: () => string): Mistake {
+  return {
+    offset,
+    get message() {
+      return `${what} ${advice()}`;
+    },
+  };
+}
+
 type Path = (string | number)[];
 
 const SYNTAX: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
@@ -45,7 +55,8 @@ export function syntaxMistake(text: string, { error, offset, length }: ParseErro
 /** JSON lets a later key silently replace an earlier one, which would drop its rules. */
 export function treeMistakes(node: Node): Mistake[] {
   const keys = node.type === 'object' ? node.children!.map((property) => property.children![0]!) : [];
-  const repeated = keys.filter((key, index) => keys.findIndex(({ value }) => value === key.value) < index);
+  const seen = new Set<unknown>();
+  const repeated = keys.filter(({ value }) => seen.size === seen.add(value).size);
   const undecoded = node.type === 'string' && String(node.value).includes('\ufffd');
   return [
     ...repeated.map(({ offset, value }) => ({
@@ -121,16 +132,23 @@ export function schemaMistakes(root: Node, issue: z.core.$ZodIssue): Mistake[] {
   }
   const at = (message: string) => [{ offset: node.offset, message }];
   switch (issue.code) {
-    case 'unrecognized_keys':
-      return issue.keys.map((key) => ({
-        offset: findNodeAtLocation(node, [key])!.parent!.offset,
-        message: `${JSON.stringify(nameOf([...path, key]))} is not a key of the policy. ${keyAdvice(key, path)}`,
-      }));
+    case 'unrecognized_keys': {
+      const offsets = new Map(node.children!.map(({ offset, children }) => [children![0]!.value, offset]));
+      return issue.keys.map((key) =>
+        advised(offsets.get(key)!, `${JSON.stringify(nameOf([...path, key]))} is not a key of the policy.`, () =>
+          keyAdvice(key, path),
+        ),
+      );
+    }
     case 'invalid_value': {
       const choices = issue.values.map(String);
       if (typeof issue.values[0] === 'number') return at(`${name} must be the number ${choices.join(' or ')}`);
       if (node.type !== 'string') return at(`${name} must be one of: ${choices.map((one) => `"${one}"`).join(', ')}`);
-      return at(`${name} cannot be ${JSON.stringify(shorten(node.value, 40))}. ${suggestion(node.value, choices)}`);
+      return [
+        advised(node.offset, `${name} cannot be ${JSON.stringify(shorten(node.value, 40))}.`, () =>
+          suggestion(node.value, choices),
+        ),
+      ];
     }
     case 'invalid_type':
       return at(`${name} must be ${TYPES[issue.expected] ?? issue.expected}`);

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { Failure } from '../../record/failure.ts';
 import { count } from '../../record/text.ts';
-import { type Mistake, schemaMistakes, suggestion, syntaxMistake, treeMistakes } from './mistakes.ts';
+import { advised, type Mistake, schemaMistakes, suggestion, syntaxMistake, treeMistakes } from './mistakes.ts';
 import { BUILT_IN_LENSES, POLICY_VERSION, PolicyFile } from './schema.ts';
 
 export interface PolicySource {
@@ -10,7 +10,13 @@ export interface PolicySource {
   bytes: Uint8Array;
 }
 
+interface Options {
+  isUsers?: boolean;
+  customLenses?: string[];
+}
+
 const MOST_SHOWN = 5;
+const LARGEST_KB = 100;
 const REPOSITORY_ONLY = [['checks'], ['setup'], ['paths', 'reveal']];
 
 /** Windows PowerShell writes UTF-16. JSON begins with an ASCII character, so a zero byte shows it even with no BOM. */
@@ -40,8 +46,12 @@ function lensMistakes(root: Node, { risks = [] }: PolicyFile, customLenses: stri
   return risks.flatMap(({ lenses = [] }, risk) =>
     lenses.flatMap((lens, at) => {
       if (known.includes(lens)) return [];
-      const message = `There is no lens "${lens}", built in or in .countersign/lenses. ${suggestion(lens, known)}`;
-      return [{ offset: findNodeAtLocation(root, ['risks', risk, 'lenses', at])!.offset, message }];
+      const { offset } = findNodeAtLocation(root, ['risks', risk, 'lenses', at])!;
+      return [
+        advised(offset, `There is no lens "${lens}", built in or in .countersign/lenses.`, () =>
+          suggestion(lens, known),
+        ),
+      ];
     }),
   );
 }
@@ -50,10 +60,18 @@ function lensMistakes(root: Node, { risks = [] }: PolicyFile, customLenses: stri
  * Reads one policy file whole, or throws a Failure with the line of each mistake. Without `customLenses`, the file may
  * name any lens: it is not from the tree that holds them.
  */
-export function readPolicyFile(
-  { name, bytes }: PolicySource,
-  { isUsers = false, customLenses }: { isUsers?: boolean; customLenses?: string[] } = {},
-): PolicyFile {
+export function readPolicyFile(source: PolicySource, options: Options = {}): PolicyFile {
+  const refuse = (what: string) => new Failure('usage', 'bad-policy', `${source.name} ${what}.`);
+  if (source.bytes.length > LARGEST_KB * 1000)
+    throw refuse(`is larger than ${LARGEST_KB} kB. Replace long lists of paths with patterns`);
+  try {
+    return parsePolicy(source, options);
+  } catch (error) {
+    throw error instanceof RangeError ? refuse('is nested too deeply to be read. Check its brackets') : error;
+  }
+}
+
+function parsePolicy({ name, bytes }: PolicySource, { isUsers = false, customLenses }: Options): PolicyFile {
   const text = decode(bytes);
   const failure = (mistakes: Mistake[]) => {
     const lines = mistakes

@@ -2,6 +2,7 @@ import { type AgentEnd, AgentEnded } from '../../agent/session.ts';
 import type { Model } from '../../models/model.ts';
 import { agentOf, type Assignment, type Work } from '../../record/audit.ts';
 import { Failure } from '../../record/failure.ts';
+import { allSettled } from '../../record/settled.ts';
 import type { Docket } from '../docket.ts';
 import { auditOf, type Bench } from './bench.ts';
 
@@ -37,8 +38,7 @@ export async function inTeam<T>(
       throw error;
     }
   });
-  await Promise.allSettled(workers);
-  await Promise.all(workers);
+  await allSettled(workers);
   docket.session.signal.throwIfAborted();
 }
 

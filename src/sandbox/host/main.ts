@@ -6,9 +6,9 @@
  * writable, so none ever appears in a scratch.
  */
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
 import { messageOf } from '../../record/failure.ts';
 import { endTree } from '../process-tree.ts';
+import { removeTempFolder } from '../temp-folder.ts';
 import type { FromHost, Programs, ToHost, Ward } from './protocol.ts';
 import { finishCommand, startRuntime, wrap } from './runtime.ts';
 
@@ -63,7 +63,7 @@ const leave = (): void => {
     spawnSync(bash, ['-c', command], { cwd, env, stdio: 'ignore', timeout: AFTERWARDS_MS, windowsHide: true });
   }
   if (ward) endTree(ward.pid);
-  rmSync(folder, { recursive: true, force: true });
+  removeTempFolder(folder);
   // The proxy's socat is in this process group.
   if (process.platform !== 'win32') process.kill(-process.pid, 'SIGKILL');
   process.exit();

@@ -1,12 +1,18 @@
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import ignore from 'ignore';
 import { listIgnored } from '../../git/checkout.ts';
+import { readSmallFile } from '../../ledger/small-file.ts';
+import { isTractable } from '../../policy/patterns.ts';
+import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
+import { splitLines } from '../../record/text.ts';
 import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../files.ts';
 import { decodeText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
+
+const LARGEST_LIST_KB = 100;
 
 /** Ignored files that the user has asked to have in scratches. */
 export interface Included {
@@ -20,9 +26,8 @@ export interface Included {
 /** The list is read from the checkout and never from a tree, so a change cannot ask for the user's files. */
 export async function findIncluded(ws: Workspace, mounted: RepoPath[]): Promise<Included> {
   const included: Included & { stamp: unknown[] } = { files: [], stamp: [], secrets: [] };
-  const list = await readFile(join(ws.root, '.worktreeinclude')).catch(() => undefined);
-  const patterns = list && decodeText(list)?.split(/\r?\n/);
-  if (!patterns) return included;
+  const patterns = await includePatterns(ws);
+  if (patterns.length === 0) return included;
   const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add(patterns);
   const skipped = [...mounted, pathUnder(ws.root, ws.home) ?? []].flat();
   const seen = new Set<RepoPath>();
@@ -32,7 +37,7 @@ export async function findIncluded(ws: Workspace, mounted: RepoPath[]): Promise<
     if (!stats || skipped.some((folder) => isWithin(path, folder))) return;
     if (!rules.ignores(stats.isDirectory() ? `${path}/` : path)) {
       // An ignored folder may be huge, so it is searched only when a pattern names it.
-      const named = stats.isDirectory() && patterns!.some((pattern) => isNamedBy(pattern, path));
+      const named = stats.isDirectory() && patterns.some((pattern) => isNamedBy(pattern, path));
       for (const name of named ? namesIn(ws.root, path) : []) await visit(childOf(path, name));
       return;
     }
@@ -49,6 +54,18 @@ export async function findIncluded(ws: Workspace, mounted: RepoPath[]): Promise<
 
   for (const entry of await listIgnored(ws.root)) await visit(entry.replace(/\/$/, ''));
   return { ...included, secrets: [...new Set(included.secrets)] };
+}
+
+async function includePatterns(ws: Workspace): Promise<string[]> {
+  const file = join(ws.root, '.worktreeinclude');
+  if (!existsSync(file)) return [];
+  const refuse = (problem: string) =>
+    new Failure('usage', 'bad-worktreeinclude', `${file} ${problem}. Make it a short list of gitignore patterns.`);
+  const text = decodeText(await readSmallFile(file, LARGEST_LIST_KB, refuse));
+  if (text === undefined) throw refuse('is not text');
+  const patterns = splitLines(text).filter((line) => !line.startsWith('#'));
+  if (!patterns.every(isTractable)) throw refuse('has a pattern with too many **');
+  return patterns;
 }
 
 function isNamedBy(pattern: string, folder: RepoPath): boolean {

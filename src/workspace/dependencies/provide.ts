@@ -2,7 +2,7 @@ import { mkdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
-import type { Place } from '../../sandbox/place.ts';
+import { barePlace, type Place } from '../../sandbox/place.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { childOf, IS_WINDOWS, linksIn, namesIn, onDisk, pathUnder, statOf } from '../files.ts';
 import type { Slot } from '../pool/slot.ts';
@@ -29,14 +29,7 @@ export async function provideDependencies(
   dependencies: Dependencies,
   how: { sandbox: Sandbox; signal: AbortSignal; copiedAt: number },
 ): Promise<Provision> {
-  const place: Place = {
-    dir: slot.dir,
-    temp: slot.temp,
-    readable: [slot.objects],
-    overlays: [],
-    env: {},
-    pathPrefix: [],
-  };
+  const place = { ...barePlace(slot.dir, slot.temp), readable: [slot.objects] };
   const layers: Layer[] = [];
   for (const [number, folder] of dependencies.folders.entries()) {
     const target = join(slot.dir, folder.path);

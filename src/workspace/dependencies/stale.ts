@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
 import type { TreeId } from '../../record/change.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
@@ -11,6 +10,7 @@ import { childOf, IS_WINDOWS, isWithin, onDisk, parentOf, parentsOf } from '../f
 import { decodeText } from '../text.ts';
 import { frozenTree } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
+import { declared, parsePackage } from './declared.ts';
 import { ECOSYSTEMS, MANIFEST, projectsOf } from './manifests.ts';
 import { PROGRAMS } from './python.ts';
 
@@ -21,16 +21,6 @@ export interface StaleProject {
   command: string;
   reason: string;
 }
-
-const Versions = z.record(z.string(), z.string()).catch({});
-const PackageJson = z.object({
-  dependencies: Versions,
-  devDependencies: Versions,
-  optionalDependencies: Versions,
-  overrides: z.unknown().optional(),
-  resolutions: z.unknown().optional(),
-  workspaces: z.unknown().optional(),
-});
 
 const NODE_LOCKFILES = ['pnpm-lock.yaml', 'yarn.lock', 'package-lock.json', 'npm-shrinkwrap.json'];
 
@@ -85,27 +75,6 @@ async function whatDiffers(ws: Workspace, tree: FrozenTree, manifests: RepoPath[
   }
   if (differing.length === 0) return undefined;
   return `The dependencies in ${nameSome(differing.map(displayPath))} differ from the checkout's.`;
-}
-
-/** The part of a manifest that decides what is installed. */
-function declared(path: RepoPath, text = ''): string {
-  if (/(^|\/)package\.json$/.test(path)) return JSON.stringify(parsePackage(text) ?? parsePackage('{}'));
-  const lines = text.replaceAll('\r\n', '\n');
-  if (path.endsWith('pyproject.toml')) {
-    const tables = lines.split(/^(?=\[)/m).filter((table) => /^\[.*(dependenc|sources)/.test(table));
-    return JSON.stringify([tables, /^dependencies\s*=\s*\[(?:"[^"]*"|'[^']*'|[^\]])*\]/m.exec(lines)?.[0]]);
-  }
-  return /setup\.(py|cfg)$/.test(path)
-    ? JSON.stringify(lines.match(/\w+_requires?\s*=\s*(\[[^\]]*\]|(\n[ \t]+.+)+)/g))
-    : lines;
-}
-
-function parsePackage(text: string): z.infer<typeof PackageJson> | undefined {
-  try {
-    return PackageJson.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 async function packageIn(tree: FrozenTree, folder: RepoPath) {

@@ -1,4 +1,6 @@
 import ignore, { type Ignore } from 'ignore';
+import { isTractable } from '../../policy/patterns.ts';
+import { literalScope } from '../../record/brief.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { parentOf } from '../files.ts';
 
@@ -19,7 +21,9 @@ export function ignoreRules(
     let rules = known.get(folder);
     if (rules) return rules;
     rules = folder === '' ? fresh().add(outermost) : await rulesFor(parentOf(folder));
-    const own = (await rulesIn(folder))?.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith('#'));
+    const own = (await rulesIn(folder))
+      ?.split(/\r?\n/)
+      .filter((line) => line.trim() && !line.startsWith('#') && isTractable(line));
     if (own)
       rules = fresh()
         .add(rules)
@@ -30,15 +34,10 @@ export function ignoreRules(
   return async (path, isFolder) => (await rulesFor(parentOf(path))).ignores(isFolder ? `${path}/` : path);
 }
 
-/** The pattern that matches this path and no other. */
-export function literalPattern(path: RepoPath): string {
-  return `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
-}
-
 function fromRoot(folder: RepoPath, line: string): string {
   if (folder === '') return line;
   const negation = line.startsWith('!') ? '!' : '';
   const pattern = line.slice(negation.length);
   const anchored = pattern.trimEnd().slice(0, -1).includes('/');
-  return `${negation}${literalPattern(folder)}/${anchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
+  return `${negation}${literalScope(folder)}/${anchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
 }

@@ -4,6 +4,7 @@ import { exportObjects } from '../../git/disposable-repository.ts';
 import { editTree, entryFinder, listPaths, treeChanges } from '../../git/tree-objects.ts';
 import { Failure } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
+import { allSettled } from '../../record/settled.ts';
 import { shorten } from '../../record/text.ts';
 import { digest } from '../digest.ts';
 import {
@@ -68,11 +69,7 @@ async function fill(
     await slot.index.amend(changes, touched);
   };
   // Both must have ended before a failure lets anyone else touch the slot.
-  const steps = await Promise.allSettled([
-    files(),
-    exportObjects(ws.store, slot.objects, wanted.visible, reuse?.visible),
-  ]);
-  for (const step of steps) if (step.status === 'rejected') throw step.reason;
+  await allSettled([files(), exportObjects(ws.store, slot.objects, wanted.visible, reuse?.visible)]);
   const packs = reuse ? reuse.packs + Number(reuse.visible !== wanted.visible) : 1;
   return { ...wanted, packs, copiedAt: last?.copiedAt ?? 0 };
 }

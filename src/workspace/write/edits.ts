@@ -1,8 +1,9 @@
+import type { Stats } from 'node:fs';
 import { SYMLINK, type Entry } from '../../git/raw-diff.ts';
 import { treeChanges } from '../../git/tree-objects.ts';
 import type { TreeId } from '../../record/change.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { IS_WINDOWS, sameBytes } from '../files.ts';
+import { contentOf, IS_WINDOWS, sameBytes } from '../files.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** What is at a path. A link's bytes are its target, and a folder has none. `mode` is the permission bits. */
@@ -18,6 +19,34 @@ export interface Edit {
   path: RepoPath;
   from: Version | undefined;
   to: Version | undefined;
+}
+
+/** One operation on one path. A file that becomes a folder takes two. */
+export interface Step {
+  path: RepoPath;
+  before: Version | undefined;
+  after: Version | undefined;
+}
+
+export function isFolderStep({ before, after }: Step): boolean {
+  return (before ?? after)?.kind === 'folder';
+}
+
+export function filesOf(steps: Step[]): RepoPath[] {
+  return steps
+    .filter((step) => !isFolderStep(step))
+    .map(({ path }) => path)
+    .sort();
+}
+
+export function folderVersion(mode: number): Version {
+  return { kind: 'folder', bytes: new Uint8Array(), mode };
+}
+
+export async function versionOnDisk(root: string, path: RepoPath, stats: Stats): Promise<Version> {
+  const mode = stats.mode & 0o7777;
+  if (stats.isDirectory()) return folderVersion(mode);
+  return { kind: stats.isSymbolicLink() ? 'link' : 'file', bytes: await contentOf(root, path, stats), mode };
 }
 
 export function sameContent(one: Version | undefined, other: Version | undefined): boolean {
@@ -37,7 +66,7 @@ export function freshMode(executable: boolean): number {
   return (executable ? 0o777 : 0o666) & ~process.umask();
 }
 
-export async function versionOf(ws: Workspace, { mode, oid }: Entry): Promise<Version> {
+async function versionOf(ws: Workspace, { mode, oid }: Entry): Promise<Version> {
   return {
     kind: mode === SYMLINK ? 'link' : 'file',
     bytes: await ws.store.read(oid),

@@ -1,35 +1,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
 import { errnoOf, Failure } from '../../record/failure.ts';
-import { RepoPath } from '../../record/path.ts';
 import { IS_WINDOWS, namesIn } from '../files.ts';
 import type { Workspace } from '../workspace.ts';
-import type { Version } from './edits.ts';
-import type { Intent, Step } from './plan.ts';
-
-/** All that a write does, with the bytes before and after. It needs neither the store nor the user's repository. */
-export interface Journal {
-  id: string;
-  task: string;
-  steps: Step[];
-  renames: [from: RepoPath, to: RepoPath][];
-  /** For each step, the folder that holds its temporary files. */
-  shelves: RepoPath[];
-}
-
-const JOURNAL_VERSION = 1;
-
-/** On disk, a journal is a line of JSON followed by the bytes of each version, in order. */
-const StoredVersion = z.object({ kind: z.enum(['file', 'link', 'folder']), mode: z.int(), size: z.int() }).optional();
-const Header = z.object({
-  id: z.string(),
-  task: z.string(),
-  steps: z.array(z.object({ path: RepoPath, before: StoredVersion, after: StoredVersion })),
-  renames: z.array(z.tuple([RepoPath, RepoPath])),
-  shelves: z.array(RepoPath),
-});
+import { isFolderStep } from './edits.ts';
+import { decodeJournal, encodeJournal, type Journal } from './journal-format.ts';
+import type { Intent } from './plan.ts';
 
 /**
  * Writes take turns, so at most one journal is open. Its name is its phase: `staging` while the checkout differs only by
@@ -55,21 +32,12 @@ export async function enterPhase(ws: Workspace, phase: Phase): Promise<void> {
 }
 
 export async function openJournal(ws: Workspace, journal: Journal): Promise<void> {
-  const stored = (version?: Version) =>
-    version && { kind: version.kind, mode: version.mode, size: version.bytes.length };
-  const steps = journal.steps.map(({ path, before, after }) => ({
-    path,
-    before: stored(before),
-    after: stored(after),
-  }));
-  const contents = journal.steps.flatMap(({ before, after }) => [before?.bytes ?? [], after?.bytes ?? []].flat());
   const draft = fileOf(ws, 'draft');
   await mkdir(fileOf(ws, ''), { recursive: true, mode: 0o700 });
   try {
     const file = await open(draft, 'w', 0o600);
     try {
-      for (const bytes of [`${JSON.stringify({ v: JOURNAL_VERSION, ...journal, steps })}\n`, ...contents])
-        await file.appendFile(bytes);
+      for (const bytes of encodeJournal(journal)) await file.appendFile(bytes);
       await file.sync();
     } finally {
       await file.close();
@@ -95,35 +63,11 @@ export async function readOpenJournal(ws: Workspace): Promise<Journal | undefine
 }
 
 async function read(file: string): Promise<Journal | undefined> {
-  let bytes: Buffer;
   try {
-    bytes = await readFile(file);
+    return decodeJournal(await readFile(file), file);
   } catch (error) {
     if (errnoOf(error) === 'ENOENT') return undefined;
     throw error;
-  }
-  let at = bytes.indexOf('\n') + 1;
-  const version = (stored: z.infer<typeof StoredVersion>) =>
-    stored && { kind: stored.kind, mode: stored.mode, bytes: bytes.subarray(at, (at += stored.size)) };
-  const line = bytes.toString('utf8', 0, at);
-  if (Number(/^\{"v":(\d+)/.exec(line)?.[1]) > JOURNAL_VERSION)
-    throw new Failure('refused', 'newer-format', `${file} was written by a newer Countersign. Update to use it.`);
-  const header = parseHeader(line);
-  const steps = header?.steps.map(({ path, before, after }) => ({
-    path,
-    before: version(before),
-    after: version(after),
-  }));
-  if (header && steps && at === bytes.length) return { ...header, steps };
-  const message = `The journal ${file} is damaged, so nothing was written. Compare your files with the task's diff, then move the journal away.`;
-  throw new Failure('refused', 'damaged-journal', message);
-}
-
-function parseHeader(line: string): z.infer<typeof Header> | undefined {
-  try {
-    return Header.parse(JSON.parse(line));
-  } catch {
-    return undefined;
   }
 }
 
@@ -151,17 +95,6 @@ export async function reversalOf(ws: Workspace, id: string): Promise<Intent> {
     ],
     folders: journal.steps.filter(isFolderStep),
   };
-}
-
-export function isFolderStep({ before, after }: Step): boolean {
-  return (before ?? after)?.kind === 'folder';
-}
-
-export function filesOf(steps: Step[]): RepoPath[] {
-  return steps
-    .filter((step) => !isFolderStep(step))
-    .map(({ path }) => path)
-    .sort();
 }
 
 /** Removes the closed journals of the tasks that are not kept. */

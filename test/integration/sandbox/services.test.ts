@@ -100,7 +100,8 @@ test('an env file must be a file of the checkout, and `env` goes over it', async
   writeFiles(folder, { outside: 'A=decoy', 'checkout/.env': '\uFEFFA=file\nB=file\n' });
   symlinkSync(join(folder, 'outside'), join(root, 'link'));
 
-  for (const envFile of ['missing', '../outside', 'link', '.']) {
+  writeFiles(root, { huge: 'A=1\n'.repeat(30_000) });
+  for (const envFile of ['missing', '../outside', 'link', '.', 'huge']) {
     await expect(check({ run: 'true', envFile })).rejects.toMatchObject({ code: 'bad-env-file' });
   }
   await check({ run: 'echo $A $B > seen', envFile: '.env', env: { B: 'env' } });

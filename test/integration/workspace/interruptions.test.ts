@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { recoverWrites } from '../../../src/workspace/recover.ts';
 import { readOpenJournal } from '../../../src/workspace/write/journal.ts';
-import { undoSteps } from '../../../src/workspace/write/steps.ts';
+import { undoSteps } from '../../../src/workspace/write/undo.ts';
 import { writeFiles } from '../../fixtures/repository.ts';
 import { accept, agentChange, diskState, numbered, rollBack, workspace } from '../../fixtures/workspace.ts';
 

@@ -265,3 +265,23 @@ test('nothing is removed beyond a junction, which git on Windows takes for a fol
   const { place } = await lease(ws).finally(() => strangers.mockRestore());
   expect([readdirSync(outside), readdirSync(join(place.dir, 'e'))]).toEqual([['mine'], ['c']]);
 });
+
+test("an agent's own git never runs outside the sandbox, and its ignore rules cannot stall freezing", async () => {
+  const { ws } = await workspace({ a: '1' });
+  const deep = `new/${'a/'.repeat(40)}c`;
+  const { resultTree } = await agentChange(ws, (dir) => {
+    writeFiles(dir, { git: '#!/bin/sh\nexit 1\n', 'new/.gitignore': `${'**/a/'.repeat(12)}b`, [deep]: '' });
+    shell('chmod +x git')(dir);
+    setEnvironment({ PATH: `.:${process.env.PATH}` });
+  });
+  expect(Object.keys(await treeContent(ws, resultTree))).toEqual(['a', 'git', 'new/.gitignore', deep]);
+});
+
+test.each([
+  ['a\n'.repeat(50_001), 'is larger than 100 kB'],
+  ['\0', 'is not text'],
+  ['**/a/'.repeat(5), 'too many **'],
+])('an unfit .worktreeinclude is refused (%#)', async (list, message) => {
+  const { ws } = await workspace({ '.worktreeinclude': list });
+  await expect(lease(ws)).rejects.toThrow(message);
+});

@@ -7,30 +7,14 @@ import { readDiagnostics } from '../../../src/evidence/diagnostics.ts';
 import { placeQuote } from '../../../src/evidence/quote.ts';
 import { scratchPaths } from '../../../src/evidence/scratch-paths.ts';
 import { EMPTY_CHAIN, openLine, sealLine } from '../../../src/ledger/chain.ts';
-import { Failure } from '../../../src/record/failure.ts';
 import { dependenciesLens } from '../../../src/review/lenses/dependencies/lens.ts';
 import { faultsOf } from '../../../src/supervisor/travel/bundle-faults.ts';
 import { sha256, unsealBundle } from '../../../src/supervisor/travel/bundle-file.ts';
-import { damaged, mistyped } from '../../fixtures/damage.ts';
+import { always, damaged, mistyped, unlessRefused } from '../../fixtures/damage.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 import { policy } from '../../fixtures/policy.ts';
 
 const FIXTURES = join(import.meta.dirname, '../../fixtures');
-const always = (input, numRuns, holds) =>
-  fc.assert(
-    fc.asyncProperty(input, async (one) => void (await holds(one))),
-    { seed: 1, numRuns },
-  );
-
-/** What `read` gives, or undefined if it refuses in words for a person. Any other error fails the test. */
-function unlessRefused(read) {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  }
-}
 
 test('a damaged ledger line is refused', () => {
   const line = sealLine({ type: 'rejected', by: 'Someone', reason: 'It is "wrong".' }, EMPTY_CHAIN);

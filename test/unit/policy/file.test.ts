@@ -149,3 +149,12 @@ test("a risk may name the tree's custom lenses, and another layer's may name any
   ).not.toThrow();
   expect(() => policy(risks('tennancy'), { customLenses })).toThrow(/line 1: .*Did you mean "tenancy"\?/);
 });
+
+test.each([
+  ['a file over the limit', ' '.repeat(100_001), 'policy.json is larger than 100 kB'],
+  ['endless brackets', '['.repeat(99_000), 'nested too deeply'],
+  ['thousands of unknown keys', Object.fromEntries(Array.from({ length: 9000 }, (_, n) => [`k${n}`, 0])), '8995 more'],
+  ['a pattern that would take minutes', { paths: { hide: ['**/a/'.repeat(12)] } }, 'more than 4 of **'],
+])('%s is refused', (_, content, message) => {
+  expect(() => policy(content)).toThrow(message);
+});

@@ -4,6 +4,7 @@ import type { Policy } from '../../../policy/policy.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { TreeFile } from '../../../record/tree.ts';
 import { isRequirements, lockfileFormat } from '../../lenses/dependencies/formats.ts';
+import { HIDDEN } from '../../selection.ts';
 import { languageOf } from '../../syntax/language.ts';
 
 /** About 60,000 tokens. A file is never split, since its owner must see all of it. */
@@ -36,7 +37,7 @@ export function languageName(path: RepoPath, text: string): string | null {
 
 /** Why no model needs to read a file. */
 export function exemptionOf({ path, mode, size }: TreeFile, binary: boolean, policy: Policy): string | undefined {
-  if (isHidden(policy, path)) return 'hidden from models by the policy';
+  if (isHidden(policy, path)) return HIDDEN;
   if (mode === '120000') return 'a link';
   if (!size) return 'empty';
   if (binary) return 'binary';

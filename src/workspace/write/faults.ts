@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errnoOf, Failure, isDiskFull, messageOf } from '../../record/failure.ts';
+
+/** How long to wait for a virus scanner, an indexer or a build tool to let go of a file. */
+const LOCK_WAIT_MS = 3000;
+
+export async function patiently<T>(action: () => Promise<T>): Promise<T> {
+  const deadline = Date.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      return await action();
+    } catch (error) {
+      if (!isLock(error) || Date.now() > deadline) throw error;
+      await sleep(50);
+    }
+  }
+}
+
+function isLock(error: unknown): boolean {
+  return ['EBUSY', 'EPERM', 'EACCES'].includes(errnoOf(error) ?? '');
+}
+
+/** For a write that is undone before anyone hears of it. */
+export function writeFailure(what: string, error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const code = errnoOf(error);
+  const [name, cause, next] = isDiskFull(error)
+    ? ['disk-full', 'the disk is full', 'Free some space']
+    : isLock(error)
+      ? [
+          'file-locked',
+          `it is locked or read-only (${code})`,
+          'Close the program that holds it, or check its permissions',
+        ]
+      : ['write-failed', messageOf(error), 'Put that right'];
+  return new Failure(
+    'refused',
+    name,
+    `Nothing was changed, because ${what} could not be written: ${cause}. ${next}, then try again.`,
+    { cause: error },
+  );
+}
