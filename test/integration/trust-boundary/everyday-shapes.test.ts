@@ -1,5 +1,5 @@
-import { test } from 'vitest';
-import { expectHarmless, expectWorse } from './edit.ts';
+import { expect, test } from 'vitest';
+import { expectHarmless, expectWorse, review } from './edit.ts';
 
 const route = (body) => `app.get('/a', (req, res) => { ${body} });`;
 const view = (...lines) =>
@@ -42,3 +42,31 @@ test.each([
   view('os.system(f"ping -c {«1¦request.args.get(\'n\', type=int)»}")'),
   'import os\n@app.route("/<int:n>")\ndef view(n):\n    os.system(f"ping -c {«1¦n»}")\n',
 ])('a number that the framework parses raises no alarm: %j', (code) => expectHarmless('a.py', code));
+
+test.each([
+  [
+    'a listing',
+    'export const f = async (dir) => { for (const name of await fs.readdir(dir)) fs.rm(path.join(dir, name)); };',
+  ],
+  ['a setting', "fs.mkdirSync(path.join('out', process.env.NAME));"],
+  ['a number', 'export const f = (pid: number) => fs.readFileSync(`/proc/${pid}/stat`);'],
+  ["a schema's literal", 'export const f = (v) => z.literal(`v${v}`);'],
+])('%s is not even worth a note', async (_name, code) => {
+  const after = { 'a.ts': `import fs from 'fs'; import path from 'path'; import { z } from 'zod';\n${code}` };
+  expect((await review({ after })).summary).toEqual([]);
+});
+
+test('a request is followed into a parameter that claims to be a number', () =>
+  expectWorse(
+    'a.ts',
+    `const f = (n: number) => readFileSync('/p/' + n); ${route(`f(${DIR});`)}`,
+    'high path-traversal',
+  ));
+
+test("an ORM's literal is SQL", () =>
+  expectWorse('a.ts', route(`sequelize.literal('a = ' + ${DIR});`), 'high sql-injection'));
+
+test('a note on several lines is one finding', async () => {
+  const { findings } = await review({ after: { 'a.test.js': 'const f = (c) => {\n  exec(c);\n  exec(c + 1);\n};' } });
+  expect(findings).toMatchObject([{ severity: 'low', line: 2, detail: expect.stringContaining('The same on line 3') }]);
+});

@@ -1,6 +1,9 @@
+import { cite } from '../../../evidence/changed-lines.ts';
+import { groupBy } from '../../../evidence/group-by.ts';
 import { isTestPath } from '../../../evidence/test-files.ts';
 import { type FileDiff, type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { DraftFinding, LensReport } from '../../../record/draft.ts';
+import { nameSome } from '../../../record/text.ts';
 import type { ChangeUnderReview, StaticLens } from '../../lens.ts';
 import { type Language, languageOf } from '../../syntax/language.ts';
 import { parse, type Syntax, type Unparsed } from '../../syntax/parse.ts';
@@ -58,6 +61,18 @@ function inTests(finding: DraftFinding): DraftFinding[] {
     : [{ ...finding, severity: 'low', detail: `${finding.detail} This is test code.` }];
 }
 
+/** A note that would be made on several lines of a file is made once, and cites them all. */
+function withLowOnesTogether(findings: DraftFinding[]): DraftFinding[] {
+  const groups = groupBy(findings, (one) => (one.severity === 'low' ? `${one.path} ${one.title}` : one));
+  return [...groups.values()].map(([first, ...rest]) => {
+    if (rest.length === 0) return first!;
+    const others = rest.map(({ path, line }) => cite('result', path!, line!));
+    const lines = nameSome(rest.map(({ line }) => String(line)));
+    const detail = `${first!.detail} The same on ${rest.length === 1 ? 'line' : 'lines'} ${lines}.`;
+    return { ...first!, detail, citations: [...first!.citations, ...others.slice(0, 5)] };
+  });
+}
+
 async function review(change: ChangeUnderReview): Promise<LensReport> {
   const files: ComparedFile[] = [];
   const gaps: Omission[] = [];
@@ -74,7 +89,7 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
   const tests = compareChange(files.filter(({ diff }) => isTestPath(diff.path)));
   const byPath = new Map([...tests.gaps, ...product.gaps, ...gaps].map((gap) => [gap.path, gap]));
   return {
-    findings: [...product.findings, ...tests.findings.flatMap(inTests)],
+    findings: withLowOnesTogether([...product.findings, ...tests.findings.flatMap(inTests)]),
     inspected: files.map(({ diff }) => diff.path).filter((path) => !byPath.has(path)),
     gaps: [...byPath.values()],
   };

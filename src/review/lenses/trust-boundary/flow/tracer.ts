@@ -198,6 +198,9 @@ export class Tracer implements Flow {
       if (collection && position === 0) return write.path.reduce(member, this.value(collection));
       if (collection && position > 0) return freestanding ? keysOf(this.value(collection)) : [FIXED];
     }
-    return ofHandler(this.program, write, variable) ?? [origin(variable.name, variable, write.site, 'caller')];
+    // Nothing enforces a declared type, so a number is still followed to the file's own callers.
+    const isNumber = /^:? *(?:number|bigint|boolean|int|float|bool)$/.test(write.site.field('type')?.text ?? '');
+    const source = isNumber ? 'unknown' : 'caller';
+    return ofHandler(this.program, write, variable) ?? [origin(variable.name, variable, write.site, source)];
   }
 }

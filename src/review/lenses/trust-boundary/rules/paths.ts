@@ -48,9 +48,11 @@ export function pathSink(reader: Reader, call: Call, name: string): Found | unde
       const own = dataOf(value).at(-1);
       return (
         own &&
-        (datum.entry || own.origin === datum.origin) &&
+        (datum.entry || (own.origin === datum.origin && own.derived === datum.derived)) &&
         textsOf(value.slice(0, last)).some((text) => text.includes('/'))
       );
     });
-  return ['path', paths, (datum) => (underFolder(datum) && !datum.entry ? whenInput(datum) : whenRemote(datum))];
+  // Programs put names of their own, from a listing or a setting, under folders all day.
+  const isGiven = ({ source, derived, entry }: Datum) => /^(?:caller|command-line)$/.test(source) && !derived && !entry;
+  return ['path', paths, (datum) => (isGiven(datum) && underFolder(datum) ? whenInput(datum) : whenRemote(datum))];
 }

@@ -23,6 +23,8 @@ export function sqlSink(reader: Reader, call: Call): Found | undefined {
       : undefined;
   }
   if (!RUNS_SQL.test(call.method)) return undefined;
+  // Schema libraries and parsers have a `literal` too.
+  if (call.method === 'literal' && !/sequelize|sql|\bdb\b/i.test(reader.names.qualified(call.callee))) return undefined;
   const statement = reader.names.property(first, 'sql') ?? reader.names.property(first, 'text') ?? first;
   if (reader.program.shape(reader.names.definition(statement)).kind === 'record') return undefined;
   if (looksLikeSql(outline(reader.value(statement), ' '))) return ['sql', [statement], always];
