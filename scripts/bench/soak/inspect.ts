@@ -6,7 +6,7 @@ import type { Plan } from './plans.ts';
 import type { User } from './user.ts';
 import { openSupervisor, type Setting } from './worker.ts';
 
-const MOST_GROWTH = 1.15;
+const MOST_GROWTH = 1.05;
 
 interface Aftermath {
   disk: string;

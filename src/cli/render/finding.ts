@@ -5,6 +5,7 @@ import {
   type Citation,
   type Exchange,
   type Finding,
+  isStanding,
   stepsOf,
 } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
@@ -59,13 +60,17 @@ export async function renderFinding(
   for (const exchange of finding.exchanges) lines.push(await renderExchange(supervisor, task, exchange));
   for (const { id, by, text } of task.comments.filter((one) => one.finding === finding.id))
     lines.push(`${id} ${by}: ${text}`);
-  for (const { lens, model = null } of accountsOf(finding)) {
-    const record = records.find((one) => one.lens === lens && one.model === model);
-    // A lens's first finding here has no record to speak of.
-    if (record && record.raised > 1)
-      lines.push(`Record of ${lens}${model ? ` on ${model}` : ''}: ${recordText(record)}`);
-  }
+  for (const record of records.filter((one) => isWorthShowing(one, finding, task)))
+    lines.push(`Record of ${record.lens}${record.model ? ` on ${record.model}` : ''}: ${recordText(record)}`);
   return [findingLine(finding, task), indent(lines.filter(Boolean).join('\n'), 3), ''].join('\n');
+}
+
+/** Under a lens's first finding, and only once its findings here have had some fate. */
+function isWorthShowing(record: LensRecord, finding: Finding, { findings }: Task): boolean {
+  const raisedBy = (one: Finding) =>
+    accountsOf(one).some(({ lens, model = null }) => lens === record.lens && model === record.model);
+  const fates = record.confirmed + record.dismissed + record.reproduced + record.unsupported;
+  return record.raised > 1 && fates > 0 && findings.find((one) => isStanding(one) && raisedBy(one)) === finding;
 }
 
 async function reproductionLines(supervisor: Supervisor, task: Task, { reproduction }: Challenge): Promise<string[]> {

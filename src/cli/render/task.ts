@@ -2,6 +2,7 @@ import { formatUsd } from '../../record/budget.ts';
 import type { ChangedFile } from '../../record/change.ts';
 import { isStanding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
+import { proofText } from '../../record/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
@@ -100,7 +101,7 @@ function header(task: Task): string {
   return [
     `${id} ${brief.goal}`,
     facts.join(' · '),
-    ...(report ? [`Proof: ${task.proof}. ${report.summary}${report.partial ? ' (partial)' : ''}`] : []),
+    ...(report ? [`Proof: ${proofText(task)}. ${report.summary}${report.partial ? ' (partial)' : ''}`] : []),
     ...reasons.map((reason) => `- ${reason}`),
     ...(sandbox?.reason ? [`No sandbox: ${sandbox.reason}`] : []),
   ].join('\n');

@@ -13,7 +13,7 @@ import { WrittenComment } from '../../record/follow-up.ts';
 import { RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
 
-export const BUNDLE_VERSION = 1;
+const BUNDLE_VERSION = 1;
 const FORMAT = 'countersign-bundle';
 const MOST_MEGABYTES = 64;
 

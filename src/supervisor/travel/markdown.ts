@@ -1,6 +1,7 @@
 import { readPage } from '../../evidence/pages.ts';
 import { type Citation, type Finding, isStanding, stepsOf } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
+import { proofText } from '../../record/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome, shorten } from '../../record/text.ts';
 import { code, codeBlock, prose } from './markdown-text.ts';
@@ -123,7 +124,7 @@ export async function markdownOf(out: Outgoing): Promise<string> {
   const parts = [
     `## Countersign: ${capital(task.verdict!)}`,
     `Goal: ${brief(task.brief.goal)}`,
-    task.report && `Proof: **${task.proof}**. ${brief(task.report.summary)}`,
+    task.report && `Proof: **${proofText(task)}**. ${brief(task.report.summary)}`,
     factsOf(task),
     list(task.reasons.map(brief)),
     section('Findings', fitted(standing, ROOM_FOR_FINDINGS).join('\n\n')),
