@@ -1,5 +1,6 @@
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
+import { folderOf } from './command.ts';
 import type { Story } from './compare.ts';
 import { type Diagnostic, failedOutsideTests, hasPassed, ranTests } from './observation.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from './run.ts';
@@ -43,6 +44,7 @@ export function* notesOn(
   const { kind, result, base, withTests } = trials;
   const runs = runsOf(trials);
 
+  if (folderOf(trials.check) !== '.') yield `It runs in ${displayPath(folderOf(trials.check))}.`;
   if (!hasNamedTests(trials) && result.exitCode !== null) {
     yield kind === 'test'
       ? 'No per-test results were found, so only its exit status is used.'

@@ -86,14 +86,16 @@ async function node({ tree, path, files, everything }: Folder): Promise<Detected
   const has = (name: string) => files.includes(name) || everything.has(name);
   const locked = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : 'npm';
   const tool = /"packageManager": *"(npm|pnpm|yarn)@/.exec(manifest)?.[1] ?? locked;
+  // Yarn's versions share no command for all workspaces, so each of them is a subproject.
+  const hasWorkspaces = /"workspaces":/.test(manifest);
   const checks: Detected[] = [];
 
   if (scripts.test && !/no test specified/.test(scripts.test)) checks.push({ id: 'test', run: `${tool} test` });
   else if (tool === 'pnpm' && files.includes('pnpm-workspace.yaml'))
     checks.push({ id: 'test', run: 'pnpm -r --no-bail test' });
-  else if (tool === 'npm' && /"workspaces":/.test(manifest))
-    checks.push({ id: 'test', run: 'npm test --workspaces --if-present' });
+  else if (tool === 'npm' && hasWorkspaces) checks.push({ id: 'test', run: 'npm test --workspaces --if-present' });
   else if (
+    !hasWorkspaces &&
     (manifest || !files.some((file) => file.endsWith('/package.json'))) &&
     (await anyTestSays(tree, path, files, /\.[cm]?js$/, /['"]node:test['"]/))
   ) {

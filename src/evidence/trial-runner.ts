@@ -3,10 +3,10 @@ import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import { behaveAlike, separableTests } from './alone.ts';
-import { folderOf, kindOf, packageScripts, targetedForm, testPrograms } from './command.ts';
+import { folderOf, isInFolderOf, kindOf, packageScripts, targetedForm, testPrograms } from './command.ts';
 import { isRunnableTest } from './declarations.ts';
 import { graftTests } from './graft.ts';
-import { failedOutsideTests, hasPassed } from './observation.ts';
+import { failedOutsideTests, hasPassed, ranTests } from './observation.ts';
 import { remembered } from './remembered.ts';
 import { type CheckContext, recallRun, type Run, runOn, type RunRequest } from './run.ts';
 import { filesWithMissingTests, provingFiles, testFilesOf } from './targets.ts';
@@ -94,6 +94,7 @@ export class TrialRunner {
       return { ...this.plan, ...early, result, base: known ? [known] : [...(early?.base ?? []), ...more] };
     }
     const base = await this.run('base');
+    if (this.changesOnlyOthersTests([base, result])) return { ...this.plan, result, base: [base] };
     const { files, resultAlone } = await this.apart({ base, result });
     return {
       ...this.plan,
@@ -141,6 +142,15 @@ export class TrialRunner {
       (file) => onBase.has(file) && !done.has(file),
     );
     return files.length > MOST_TARGETS ? undefined : files.toSorted();
+  }
+
+  /** Swapping the test files of another subproject would show this check nothing. */
+  private changesOnlyOthersTests(runs: Run[]): boolean {
+    const { check, grafts } = this.plan;
+    const reported = new Set(runs.flatMap((run) => run.tests?.map(({ file }) => file)));
+    const isOthers = (path: RepoPath) => isRunnableTest(path) && !isInFolderOf(check, path) && !reported.has(path);
+    const paths = grafts.tests.flatMap(({ path, oldPath = path }) => [path, oldPath]);
+    return runs.every(ranTests) && !check.run.includes('..') && grafts.config.length === 0 && paths.every(isOthers);
   }
 
   private bringsTests(): boolean {

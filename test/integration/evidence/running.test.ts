@@ -134,6 +134,13 @@ describe('a large suite with no targeted form', () => {
   });
 });
 
+it('does not swap the tests of another subproject, and says in which folder it ran', async () => {
+  const { check } = await checkable({ 'a/sum.js': RIGHT, 'a/sum.test.js': testFile(ADDS), 'b/b.test.js': '' });
+  const { logs, result } = await check({ 'b/b.test.js': testFile({}) }, { run: 'node --test', cwd: 'a' });
+  expect(logs).toEqual(['c1 on the result', 'c1 on the base']);
+  expect(result.notes).toEqual(['It runs in a.']);
+});
+
 describe('an old failure', () => {
   const inner = { 'b/sum.js': BUGGY, 'b/sum.test.js': testFile(ADDS) };
   const red = { 'a/sum.js': BUGGY, 'a/sum.test.js': testFile({ red: 'assert.fail()' }) };

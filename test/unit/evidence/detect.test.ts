@@ -36,7 +36,8 @@ it.each([
     {
       'package.json': manifest({ lint: 'eslint .' }, { workspaces: ['*'] }),
       'yarn.lock': '',
-      'a/package.json': manifest({ test: 'jest', lint: 'eslint .' }),
+      'a/package.json': manifest({ test: 'node --test', lint: 'eslint .' }),
+      'a/a.test.js': "require('node:test')",
     },
     ['yarn run lint', 'a: yarn test'],
   ],
