@@ -10,7 +10,7 @@ const [folder, ...flags] = process.argv.slice(2);
 const flag = (name) => flags.find((word) => word.startsWith(`--${name}=`)).slice(name.length + 3);
 
 await main(async () => {
-  const { server, page, close } = await startWindow({
+  const { server, page, faults, close } = await startWindow({
     env: { COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME },
     extensions: flag('extensions-dir'),
   });
@@ -27,6 +27,7 @@ await main(async () => {
     if (code === undefined) {
       throw new Problem(`${server.log()}The editor ended, or the host tests took over ${LIMIT_MINUTES} minutes.`);
     }
+    if (faults.length) throw new Problem(`The extension logged errors:\n${faults.join('\n')}`);
     process.exitCode = code;
   } finally {
     await close();

@@ -6,7 +6,13 @@ import { OFFLINE, provideChromium } from '../setup/chromium.mjs';
 import { cleanEnvironment } from '../setup/environment.mjs';
 import { startCodeServer } from './code-server.mjs';
 
-/** For tests: code-server with a new profile, home and environment, and a blank Chromium page to open it in. */
+/** What marks a logged error as ours: a frame of our code, our view, or what the core's process wrote. */
+const OURS = /dist[\\/](extension|core)\.js|countersign\.tasks|Countersign: /;
+
+/**
+ * For tests: code-server with a new profile, home and environment, and a blank Chromium page to open it in. `faults`
+ * gathers the errors that the extension logs or causes.
+ */
 export async function startWindow({ env, ...options }) {
   const profile = realpathSync(mkdtempSync(join(tmpdir(), 'cs-editor-')));
   const HOME = join(profile, 'home');
@@ -24,7 +30,12 @@ export async function startWindow({ env, ...options }) {
     browser = await chromium.launch({ executablePath, args: OFFLINE, handleSIGINT: false });
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
     context.setDefaultTimeout(90_000);
-    return { server, page: await context.newPage(), home: environment.COUNTERSIGN_HOME, close };
+    const page = await context.newPage();
+    const faults = [];
+    const note = (text) => OURS.test(text) && faults.push(text);
+    page.on('console', (message) => message.type() === 'error' && note(message.text()));
+    page.on('pageerror', (error) => note(error.stack ?? error.message));
+    return { server, page, faults, home: environment.COUNTERSIGN_HOME, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,6 +1,7 @@
 import { canResumeAudit } from '../record/audit-report.ts';
 import { awaitsChallenge } from '../record/finding.ts';
 import type { TaskAction, TaskAddress, TaskView } from '../record/panel.ts';
+import { canHandOver } from '../record/panel-findings.ts';
 import { isRunning, type Round, type Task, type TaskState, type Verdict } from '../record/task.ts';
 import { shorten } from '../record/text.ts';
 
@@ -86,9 +87,7 @@ export function isUnfinished({ agents }: Task): boolean {
 function offers(task: Task): Offered[] {
   const fix = task.kind === 'fix';
   const last = task.decisions.at(-1);
-  const handOver: Offered = !fix &&
-    !task.bundle &&
-    !task.cleanedUp &&
+  const handOver: Offered = canHandOver({ ...task, readOnly: false }) &&
     task.findings.length + task.comments.length > 0 && ['sendBack', 'Send Back…'];
   const implementing = task.agents.some(({ role, exit }) => role === 'implementer' && exit === null);
   switch (task.state) {
@@ -129,6 +128,7 @@ export function viewOf(task: Task, root: string, readOnly: boolean): TaskView {
   const offered: Offered[] = [
     ...(readOnly ? [] : offers(task)),
     task.files.length > 0 && !task.cleanedUp && ['openChanges', 'Open All Changes'],
+    !readOnly && task.resultTree !== null && !isRunning(task) && ['exportTask', 'Export…'],
     !readOnly && !task.incident && !isRunning(task) && ['markIncident', 'Mark as Incident…'],
   ];
   return {

@@ -20,6 +20,7 @@ export const TaskAction = z.enum([
   'openTerminal',
   'sendBack',
   'retryLenses',
+  'exportTask',
 ]);
 export type TaskAction = z.infer<typeof TaskAction>;
 

@@ -31,6 +31,8 @@ export class Shop {
       await vscode.workspace.getConfiguration().update(name, value, true);
     }
     await shop.setKey();
+    // Our view is drawn only while it shows. The Explorer, in its place, trips over files that git takes away.
+    await shop.run('tasks.focus');
     return shop;
   }
 

@@ -96,7 +96,7 @@ export function reviewing({ openTask, openLead }) {
     await article.getByRole('button', { name: 'src/checkout.js:8', exact: true }).click();
     await ui.press('src/checkout.js:7');
     expect(await ui.button('src/form.js:1').count()).toBe(0);
-    await ui.press('Add Test to the Change');
+    await ui.press('Add the Reproducing Test');
     await eventually(() => ui.requests).toMatchObject([
       { type: 'selected', finding: refund().id },
       { type: 'open', path: 'src/checkout.js', side: 'result', line: 8 },

@@ -71,7 +71,7 @@ export function states({ openTask, openLead, openContent }) {
     expect(shop.read('list.txt')).toBe(lines({ 2: 'first', 28: 'third' }));
     expect(shop.git('diff', '--cached', '--name-only')).toBe('staged.txt\n');
     await ui.button('More Actions').press('Enter');
-    await eventually(ui.focused).toBe('Mark as Incident…');
+    await eventually(ui.focused).toBe('Export…');
     await ui.audit('accepted');
     await ui.keys('Escape');
 

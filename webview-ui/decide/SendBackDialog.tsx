@@ -25,7 +25,7 @@ export function SendBackDialog({ tree, onClose }: { tree: string; onClose: () =>
   const [ticked, choose] = useState<string[]>();
   const { busy, error, run } = useRequest();
   const chosen = ticked ?? outbox.value?.queued ?? [];
-  const comments = outbox.value?.comments ?? [];
+  const comments = (outbox.value?.comments ?? []).filter(({ finding }) => !finding || chosen.includes(finding));
   const open = groups.find(({ name }) => name === 'open')?.total ?? 0;
   const empty = !chosen.length && !comments.length && !note.trim();
   const confirm = () => {

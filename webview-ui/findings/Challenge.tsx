@@ -1,4 +1,5 @@
 import type { Challenge as Outcome, Reproduction as Runs } from '../../src/record/finding.ts';
+import { type FindingAction, isAtRest } from '../../src/record/panel-findings.ts';
 import type { StoredEvidence } from '../../src/record/panel-replies.ts';
 import { RequestButton } from '../controls/Button.tsx';
 import { LinkedProse } from '../controls/LinkedProse.tsx';
@@ -7,7 +8,7 @@ import { citedIn } from '../evidence/cited.ts';
 import { CitedEvidence, EvidenceCard } from '../evidence/EvidenceCard.tsx';
 import { BeforeAndAfter } from '../evidence/TestStory.tsx';
 import { dotted } from '../format.ts';
-import { isAtRest, useTask } from '../task/shown-task.ts';
+import { useTask } from '../task/shown-task.ts';
 import { Voice } from './Discussion.tsx';
 
 const MEANINGS: Record<Outcome['outcome'], string> = {
@@ -19,7 +20,8 @@ const MEANINGS: Record<Outcome['outcome'], string> = {
 interface Props {
   finding: string;
   evidence: StoredEvidence[];
-  active: boolean;
+  /** None for a finding of an earlier round. */
+  actions: FindingAction[];
 }
 
 /** The other side: what came of trying to refute the finding. */
@@ -35,7 +37,7 @@ export function Challenge({ challenge, round, ...props }: Props & { challenge: O
         facts={dotted(model, outcome === 'disputed' && 'it stays open until you decide')}
       >
         <LinkedProse text={reason} round={round} />
-        {!finished && props.active && isAtRest(task) && (
+        {!finished && props.actions.length > 0 && isAtRest(task) && (
           <p>
             <RequestButton icon="refresh" request={{ type: 'retry-lens', lens: 'challenger' }}>
               Retry
@@ -49,7 +51,7 @@ export function Challenge({ challenge, round, ...props }: Props & { challenge: O
   );
 }
 
-function Reproduction({ reproduction, finding, evidence, active }: Props & { reproduction: Runs }) {
+function Reproduction({ reproduction, finding, evidence, actions }: Props & { reproduction: Runs }) {
   const task = useTask();
   const { test, runs, holds, summary } = reproduction;
   const on = (side: string) => runs.filter((run) => run.side === side);
@@ -64,10 +66,10 @@ function Reproduction({ reproduction, finding, evidence, active }: Props & { rep
       <div className="row">
         <h3>{holds ? 'Reproduction' : 'Attempted reproduction'}</h3>
         <BeforeAndAfter before={outcomes('base')} after={outcomes('result')} />
-        {holds && active && isAtRest(task) && task.kind === 'fix' && (
+        {actions.includes('addTest') && (
           <span className="trailing">
             <RequestButton icon="add" request={{ type: 'add-reproduction', tree: task.resultTree!, finding }}>
-              Add Test to the Change
+              Add the Reproducing Test
             </RequestButton>
           </span>
         )}

@@ -2,6 +2,7 @@ import { Fragment, type ReactNode } from 'react';
 import { accountsOf } from '../../src/record/finding.ts';
 import type { Comment as Written } from '../../src/record/follow-up.ts';
 import type { Tone } from '../../src/record/panel.ts';
+import { type FindingAction, isOpenToComment } from '../../src/record/panel-findings.ts';
 import type { FindingReply } from '../../src/record/panel-replies.ts';
 import { Location, RequestButton } from '../controls/Button.tsx';
 import { Composer } from '../controls/Composer.tsx';
@@ -10,7 +11,7 @@ import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
 import { dotted } from '../format.ts';
-import { isAtRest, isOpenToComment, useTask } from '../task/shown-task.ts';
+import { useTask } from '../task/shown-task.ts';
 
 /** Somebody's words, under their name. Evidence is never inside one. */
 export function Voice(props: { icon: string; tone?: Tone; name: string; facts?: ReactNode; children: ReactNode }) {
@@ -29,14 +30,15 @@ export function Voice(props: { icon: string; tone?: Tone; name: string; facts?: 
 
 export function Comment({ comment, placed }: { comment: Written; placed?: boolean }) {
   const { id, by, text, sent, at, finding, round } = comment;
-  const withdrawable = isOpenToComment(useTask()) && !sent;
+  const task = useTask();
+  const withdrawable = isOpenToComment(task) && !sent;
+  const fate = sent ? 'sent back' : !task.bundle && 'goes with the next send-back';
   const facts = (
     <>
-      {placed && at && <Location round={round} {...at} />}{' '}
-      {dotted(placed && finding && `on finding ${finding}`, sent ? 'sent back' : 'goes with the next send-back')}{' '}
+      {placed && at && <Location round={round} {...at} />} {dotted(placed && finding && `on finding ${finding}`, fate)}{' '}
       {withdrawable && (
         <RequestButton look="link" request={{ type: 'withdraw-comment', comment: id }}>
-          Withdraw
+          Delete
         </RequestButton>
       )}
     </>
@@ -49,11 +51,11 @@ export function Comment({ comment, placed }: { comment: Written; placed?: boolea
 }
 
 /** The person's questions to the lens and its answers, and their comments for the implementer. */
-export function Discussion({ finding, evidence, comments, active }: FindingReply & { active: boolean }) {
+export function Discussion({ finding, evidence, comments, actions }: FindingReply & { actions: FindingAction[] }) {
   const { id, exchanges } = finding;
   const lens = accountsOf(finding).find(({ model }) => model)?.lens;
-  const task = useTask();
-  const askable = isAtRest(task) && !task.replay && lens !== undefined;
+  const askable = actions.includes('ask');
+  const purpose = useTask().bundle ? 'Comment for the record' : 'Comment for the implementer';
   const comment = {
     label: 'Comment',
     request: (text: string) => ({ type: 'comment', place: { finding: id }, text }) as const,
@@ -76,10 +78,10 @@ export function Discussion({ finding, evidence, comments, active }: FindingReply
       {comments.map((one) => (
         <Comment key={one.id} comment={one} />
       ))}
-      {active && !task.bundle && (
+      {actions.includes('comment') && (
         <Composer
           draft={`finding ${id}`}
-          label={askable ? 'Comment for the implementer, or ask the lens' : 'Comment for the implementer'}
+          label={askable ? `${purpose}, or ask the lens` : purpose}
           ways={askable ? [comment, ask] : [comment]}
         />
       )}

@@ -1,4 +1,5 @@
 import { accountsOf, type Finding, type Grade, type RaisedFinding, stepsOf } from '../../src/record/finding.ts';
+import { actionsOn, type FindingAction } from '../../src/record/panel-findings.ts';
 import type { FindingReply } from '../../src/record/panel-replies.ts';
 import { type LensRecord, recordText } from '../../src/record/trust.ts';
 import { Badge } from '../controls/Badge.tsx';
@@ -9,7 +10,7 @@ import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
 import { capitalise, dotted } from '../format.ts';
 import { useQuery } from '../host.ts';
-import { isOpenToComment, offers, useTask } from '../task/shown-task.ts';
+import { useTask } from '../task/shown-task.ts';
 import { Challenge } from './Challenge.tsx';
 import { Discussion, Voice } from './Discussion.tsx';
 import { FateBanner } from './Fates.tsx';
@@ -26,7 +27,7 @@ export function FindingDetail(reply: FindingReply) {
   const { finding, place, evidence, fate } = reply;
   const { id, path, line, decided, grade, challenge } = finding;
   const task = useTask();
-  const active = place.round === task.round && isOpenToComment(task);
+  const actions = place.round === task.round ? actionsOn(task, finding) : [];
   const steps = stepsOf(finding);
   const citations = accountsOf(finding)
     .flatMap((one) => one.citations)
@@ -51,7 +52,7 @@ export function FindingDetail(reply: FindingReply) {
           {path !== null && <Location round={place.round} path={path} line={line} finding={id} />}
         </div>
       </div>
-      <Actions finding={finding} round={place.round} active={active} />
+      <Actions finding={finding} round={place.round} actions={actions} />
       {fate && <FateBanner fate={fate} log={evidence.find((one) => one.id === fate.rerun?.evidence) ?? null} />}
       {decided && (
         <Banner
@@ -78,21 +79,19 @@ export function FindingDetail(reply: FindingReply) {
         <LensWords key={raised.id} raised={raised} finding={finding} />
       ))}
       {challenge && (
-        <Challenge finding={id} round={finding.round} challenge={challenge} evidence={evidence} active={active} />
+        <Challenge finding={id} round={finding.round} challenge={challenge} evidence={evidence} actions={actions} />
       )}
-      <Discussion {...reply} active={active} />
+      <Discussion {...reply} actions={actions} />
     </article>
   );
 }
 
-function Actions({ finding, round, active }: { finding: Finding; round: number; active: boolean }) {
-  const { id, path, line, decided, queued, status } = finding;
+function Actions({ finding, round, actions }: { finding: Finding; round: number; actions: FindingAction[] }) {
+  const { id, path, line, queued } = finding;
   const task = useTask();
-  const decide = (decision: 'confirmed' | 'dismissed', label: string) =>
-    active &&
-    decided?.decision !== decision && (
-      <RequestButton request={{ type: 'decide-finding', finding: id, decision }}>{label}</RequestButton>
-    );
+  const decide = (decision: 'confirmed' | 'dismissed', label: string) => (
+    <RequestButton request={{ type: 'decide-finding', finding: id, decision }}>{label}</RequestButton>
+  );
   return (
     <div className="row" tabIndex={-1}>
       {path !== null && (
@@ -100,12 +99,12 @@ function Actions({ finding, round, active }: { finding: Finding; round: number; 
           {task.audit ? 'Open File' : 'Open in Diff'}
         </Button>
       )}
-      {task.audit && status === 'open' && round === task.round && offers(task, 'sendBack') && (
+      {task.audit && actions.includes('send') && (
         <RequestButton icon="tools" request={{ type: 'send-back', tree: task.resultTree!, findings: [id], note: '' }}>
           Delegate a Fix
         </RequestButton>
       )}
-      {active && status === 'open' && !task.audit && !task.bundle && (
+      {(actions.includes('unmark') || (actions.includes('mark') && !task.audit)) && (
         <RequestButton
           icon={queued ? 'check' : 'reply'}
           aria-pressed={queued}
@@ -114,8 +113,8 @@ function Actions({ finding, round, active }: { finding: Finding; round: number; 
           Mark to Send Back
         </RequestButton>
       )}
-      {decide('confirmed', 'Confirm…')}
-      {decide('dismissed', 'Dismiss…')}
+      {actions.includes('confirm') && decide('confirmed', 'Confirm…')}
+      {actions.includes('dismiss') && decide('dismissed', 'Dismiss…')}
     </div>
   );
 }

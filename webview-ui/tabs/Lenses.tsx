@@ -1,4 +1,5 @@
 import type { Tone } from '../../src/record/panel.ts';
+import { isAtRest, isOpenToComment } from '../../src/record/panel-findings.ts';
 import type { LensRow, PanelReplies } from '../../src/record/panel-replies.ts';
 import { count } from '../../src/record/text.ts';
 import { Badge } from '../controls/Badge.tsx';
@@ -9,7 +10,7 @@ import { Fold } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
-import { isAtRest, isOpenToComment, useTask } from '../task/shown-task.ts';
+import { useTask } from '../task/shown-task.ts';
 
 const STATUSES: Record<LensRow['status'], { name: string; tone: Tone; label: string }> = {
   running: { name: 'loading~spin', tone: 'neutral', label: 'Running' },

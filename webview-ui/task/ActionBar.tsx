@@ -8,7 +8,7 @@ import { keep } from '../kept.ts';
 import { useChoice } from './choice.ts';
 import { useTask } from './shown-task.ts';
 
-const IN_MENU: TaskAction[] = ['acceptToBranch', 'markIncident'];
+const IN_MENU: TaskAction[] = ['acceptToBranch', 'exportTask', 'markIncident'];
 /** These only show something, so they stand apart from the decisions. */
 const ASIDE: Partial<Record<TaskAction, string>> = { openChanges: 'diff-multiple', openTerminal: 'terminal' };
 const NEVER_URGED: TaskAction[] = ['stop', 'reject', 'sendBack', 'rollback', 'undoRollback', 'reopen'];

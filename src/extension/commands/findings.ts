@@ -2,19 +2,20 @@ import * as vscode from 'vscode';
 import { z } from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { type FindingDecision, isStanding } from '../../record/finding.ts';
-import type { TaskAddress } from '../../record/panel.ts';
+import { TaskAddress } from '../../record/panel.ts';
 import { displayPath } from '../../record/path.ts';
 import { frozenFileAt } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { askText, busy } from '../notify.ts';
 import { again } from './rounds.ts';
 import { sendBack } from './send-back.ts';
-import { addressIn, addressOf, onTask } from './subject.ts';
+import { addressIn, addressOf, onTask, onTaskAt, shownOf } from './subject.ts';
 
 /** `text` is what the person had typed in the thread's reply box. */
 type OnFinding = (subject: Subject, finding: string, text: string) => unknown;
 
 const Named = z.object({ finding: z.string() });
+const Written = z.object({ address: TaskAddress, comment: z.string() });
 const isReply = (target: unknown): target is vscode.CommentReply => target instanceof Object && 'thread' in target;
 const isThread = (target: unknown): target is vscode.CommentThread => target instanceof Object && 'comments' in target;
 const titleOf = ({ task }: Subject, id: string) => task.findings.find((finding) => finding.id === id)?.title ?? '';
@@ -68,7 +69,10 @@ async function addComment(editor: Editor, target: unknown): Promise<void> {
   const topic = isReply(target) ? editor.threads.topicOf(target.thread) : undefined;
   if (!isReply(target) || !topic) return;
   const { address, ...place } = topic;
-  await onTask(editor, address, anyTask, ({ supervisor }) => supervisor.comment(address.id, target.text, place));
+  await onTaskAt(editor, address, (subject) => {
+    if (place.finding) editor.walk.select(shownOf(subject), place.finding);
+    return subject.supervisor.comment(address.id, target.text, place);
+  });
   // The ledger's copy is drawn in place of a thread that the person began.
   if (!target.thread.comments.length) target.thread.dispose();
 }
@@ -79,20 +83,18 @@ async function commentOnLine(editor: Editor): Promise<void> {
   const file = active && frozenFileAt(active.document.uri);
   if (!file) throw new Failure('usage', 'no-line', "Put the cursor on a line of a task's diff first.");
   const at = { path: file.path, side: file.side, line: active.selection.active.line + 1 };
-  await onTask(editor, file.address, anyTask, async ({ supervisor, task }) => {
+  await onTaskAt(editor, file.address, async ({ supervisor, task }) => {
     if (file.round !== task.round)
       throw new Failure('refused', 'other-tree', 'This diff is of an earlier round. Open the changes again.');
     const title = `Comment on ${displayPath(at.path)}:${at.line}`;
     const text = await askText({
       title,
-      prompt: 'The implementer reads this when you send back.',
+      prompt: 'It goes in the record, and with the next send-back.',
       required: 'Write a comment.',
     });
     if (text) await supervisor.comment(task.id, text, { at });
   });
 }
-
-const anyTask = () => true;
 
 /** The commands of the diff's threads, and of stepping from one to the next. */
 export function findingCommands(editor: Editor): Record<string, (target?: unknown) => unknown> {
@@ -101,14 +103,14 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
       editor,
       target,
       ({ task }) => task.findings.some(isStanding) && !task.cleanedUp,
-      (subject) =>
-        editor.walk.step({ address: addressOf(subject), task: subject.task, round: subject.task }, direction),
+      (subject) => editor.walk.step(shownOf(subject), direction),
     );
   const onFinding = (act: OnFinding) => (target: unknown) => {
     const { address, finding } = findingIn(editor, target);
-    return onTask(editor, address, anyTask, (subject) =>
-      act(subject, finding, isReply(target) ? target.text.trim() : ''),
-    );
+    return onTaskAt(editor, address, (subject) => {
+      editor.walk.select(shownOf(subject), finding);
+      return act(subject, finding, isReply(target) ? target.text.trim() : '');
+    });
   };
   return {
     ...Object.fromEntries(Object.entries(ON_FINDING).map(([name, act]) => [name, onFinding(act)])),
@@ -116,9 +118,9 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
     previousFinding: step(-1),
     addComment: (target) => addComment(editor, target),
     commentOnLine: () => commentOnLine(editor),
-    withdrawComment: (target) =>
-      onTask(editor, target, anyTask, ({ supervisor, task }) =>
-        supervisor.withdrawComment(task.id, z.object({ comment: z.string() }).parse(target).comment),
-      ),
+    withdrawComment(target) {
+      const { address, comment } = Written.parse(target);
+      return onTaskAt(editor, address, ({ supervisor }) => supervisor.withdrawComment(address.id, comment));
+    },
   };
 }

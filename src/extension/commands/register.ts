@@ -15,7 +15,7 @@ import { audit, delegate, openSample, replay, reviewBranch, reviewChanges } from
 import { answer } from './steering.ts';
 import { onTask } from './subject.ts';
 import { openTask, runTaskCommand } from './task-actions.ts';
-import { exportTask, openBundle } from './travel.ts';
+import { openBundle } from './travel.ts';
 import { openWalkthrough } from './walkthrough.ts';
 
 type Command = (...args: unknown[]) => unknown;
@@ -64,7 +64,6 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     doctor: trusted(() => runDoctor(editor, output)),
     overview: inRepository(({ root }) => lead.open(root, 'Tasks')),
     exportAuditLog: inRepository(exportAuditLog),
-    exportTask: trusted((target) => exportTask(editor, target)),
     openBundle: trusted((clicked) => openBundle(editor, clicked)),
     openTask: (target) => openTask(editor, target),
     openSample: () => openSample(editor),

@@ -5,21 +5,23 @@ import { count } from '../../record/text.ts';
 import { findingLabel } from '../diff/thread-text.ts';
 import type { Subject } from '../editor.ts';
 import { askText, plain } from '../notify.ts';
+import { outboxOf } from '../panel/replies/findings.ts';
 import { again } from './rounds.ts';
 
 /** Asks which findings go back to the implementer, offering those that are marked and `also`, and for a note. */
 export async function sendBack(subject: Subject, also?: string): Promise<void> {
-  const { task, supervisor } = subject;
+  const { task } = subject;
   const title = task.kind === 'fix' ? 'Send Back' : 'Send to an Implementer';
-  const unsent = task.comments.filter(({ sent }) => !sent);
+  const { comments: unsent, queued } = outboxOf(task);
+  const ticked = new Set([...queued, also]);
   const items = task.findings
-    .filter((finding) => isStanding(finding) || finding.queued || finding.id === also)
+    .filter((finding) => isStanding(finding) || ticked.has(finding.id))
     .map((finding) => ({
       label: plain(finding.title),
       description: findingLabel(finding),
       detail:
         finding.path === null ? undefined : plain(displayPath(finding.path) + (finding.line ? `:${finding.line}` : '')),
-      picked: finding.queued || finding.id === also || unsent.some((comment) => comment.finding === finding.id),
+      picked: ticked.has(finding.id),
       finding,
     }));
   const placeHolder = 'Which findings should be mended?';
@@ -36,10 +38,13 @@ export async function sendBack(subject: Subject, also?: string): Promise<void> {
     placeHolder: 'A note for the implementer, if you have one',
     required: findings.length + comments ? undefined : 'Say what should change.',
   });
-  if (note === undefined) return;
-  // With no finding named the core takes the marked ones, so a mark that the person unticked must come off.
-  for (const { finding } of items.filter((item) => item.finding.queued && !picked.includes(item))) {
-    await supervisor.queueFinding(task.id, finding.id, false);
-  }
+  if (note !== undefined) await sendChosen(subject, findings, note);
+}
+
+export async function sendChosen(subject: Subject, findings: string[], note: string): Promise<void> {
+  const { task, supervisor } = subject;
+  // With no finding named the core takes the marked ones, so the marks that the person unticked must come off.
+  const unticked = findings.length ? [] : task.findings.filter(({ queued }) => queued);
+  for (const { id } of unticked) await supervisor.queueFinding(task.id, id, false);
   await again(subject, { origin: 'send-back', findings, note });
 }

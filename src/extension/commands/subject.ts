@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { z } from 'zod';
 import { TaskAddress, type TaskView } from '../../record/panel.ts';
 import { frozenFileAt } from '../diff/frozen-files.ts';
+import type { Shown } from '../diff/open.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { notify, plain } from '../notify.ts';
 
@@ -13,14 +14,13 @@ export function addressIn(target: unknown): TaskAddress | undefined {
   return target instanceof vscode.Uri ? frozenFileAt(target)?.address : Target.safeParse(target).data;
 }
 
-export async function subjectAt(editor: Editor, { root, id }: TaskAddress): Promise<Subject> {
-  const supervisor = await editor.repositories.at(root);
-  const task = await supervisor.show(id);
-  return { editor, supervisor, task, tree: task.resultTree ?? undefined };
-}
-
 export function addressOf({ supervisor, task }: Subject): TaskAddress {
   return { root: supervisor.root, id: task.id };
+}
+
+/** The task's latest round. */
+export function shownOf(subject: Subject): Shown {
+  return { address: addressOf(subject), task: subject.task, round: subject.task };
 }
 
 /** Asks which of the tasks that fit, among those of all repositories. */
@@ -47,10 +47,22 @@ export async function onTask(
   fits: (view: TaskView) => boolean,
   act: (subject: Subject) => unknown,
 ): Promise<void> {
-  const address = addressIn(target) ?? editor.walk.activeTask() ?? (await pickTask(editor, fits));
-  if (!address) return;
+  const address = addressIn(target) ?? taskInView(editor, fits) ?? (await pickTask(editor, fits));
+  if (address) await onTaskAt(editor, address, act);
+}
+
+/** One that does not fit gives way to those that do. With none, it is kept, so that its refusal says why. */
+function taskInView({ walk, tasks }: Editor, fits: (view: TaskView) => boolean): TaskAddress | undefined {
+  const address = walk.activeTask();
+  const view = address && tasks.at(address);
+  return view && !fits(view) && tasks.views.some(fits) ? undefined : address;
+}
+
+export async function onTaskAt(editor: Editor, address: TaskAddress, act: (subject: Subject) => unknown) {
+  const supervisor = await editor.repositories.at(address.root);
+  const task = await supervisor.show(address.id);
   try {
-    await act(await subjectAt(editor, address));
+    await act({ editor, supervisor, task, tree: task.resultTree ?? undefined });
   } finally {
     editor.repositories.touch(address);
   }

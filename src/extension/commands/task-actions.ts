@@ -10,9 +10,10 @@ import { roundOf, statusOf, viewOf } from '../task-view.ts';
 import { effectsText } from './effects.ts';
 import { decideFinding } from './findings.ts';
 import { again, extendBudget, retry, stop } from './rounds.ts';
-import { sendBack } from './send-back.ts';
+import { sendBack, sendChosen } from './send-back.ts';
 import { openTerminal, sendNote } from './steering.ts';
-import { addressIn, addressOf, onTask, pickTask } from './subject.ts';
+import { addressIn, addressOf, onTask, onTaskAt, pickTask, shownOf } from './subject.ts';
+import { exportTask } from './travel.ts';
 import { accept, acceptChosen, acceptToBranch, rollback, undoRollback } from './writes.ts';
 
 const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
@@ -32,8 +33,8 @@ const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   recheck: (subject) => again(subject, { origin: 'recheck' }),
   redo: (subject) => again(subject, { origin: 'redo' }),
   markIncident,
-  openChanges: (subject) =>
-    subject.editor.walk.begin({ address: addressOf(subject), task: subject.task, round: subject.task }),
+  exportTask,
+  openChanges: (subject) => subject.editor.walk.resume(shownOf(subject)),
 };
 
 /** An accept that a conflict held up carries what the person has already settled at the checklist. */
@@ -55,12 +56,7 @@ export function runTaskCommand(editor: Editor, action: TaskAction, target: unkno
 }
 
 export function runRequest(editor: Editor, address: TaskAddress, request: PersonRequest): Promise<void> {
-  return onTask(
-    editor,
-    address,
-    () => true,
-    (subject) => perform(subject, request),
-  );
+  return onTaskAt(editor, address, (subject) => perform(subject, request));
 }
 
 /** The panel or the row may be a moment behind the ledger, and a decision must be about what the person saw. */
@@ -90,18 +86,14 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
       return (request.toBranch ? acceptToBranch : accept)(subject, request.override);
     case 'send-back':
       requireOffered(subject, 'sendBack', request.tree);
-      return again(subject, { origin: 'send-back', findings: request.findings, note: request.note });
+      return sendChosen(subject, request.findings, request.note);
     case 'retry-lens':
       return retry(subject, [request.lens]);
     case 'add-reproduction':
       requireOffered(subject, 'sendBack', request.tree);
       return again(subject, { origin: 'test-added', finding: request.finding });
     case 'open':
-      return editor.walk.open(
-        { address: addressOf(subject), task, round: roundOf(task, request.round) },
-        request,
-        request.finding,
-      );
+      return editor.walk.open({ ...shownOf(subject), round: roundOf(task, request.round) }, request, request.finding);
     case 'set-key':
       if (await editor.models.askForKey()) notify('info', 'The key is saved. The task can now be run again.');
       return undefined;

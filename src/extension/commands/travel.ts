@@ -3,11 +3,9 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { ExportFormat } from '../../record/bundle.ts';
 import { Failure } from '../../record/failure.ts';
-import { isRunning } from '../../record/task.ts';
 import type { PackOptions } from '../../supervisor/travel/export.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { busy, choose, notify } from '../notify.ts';
-import { onTask } from './subject.ts';
 
 const FORMATS: (vscode.QuickPickItem & { format: ExportFormat; ending: string })[] = [
   { label: 'Markdown', description: 'a summary for a pull request', format: 'markdown', ending: 'md' },
@@ -32,21 +30,18 @@ async function textOf(subject: Subject, format: ExportFormat, options: PackOptio
   }
 }
 
-export function exportTask(editor: Editor, target: unknown): Promise<void> {
-  const write = async (subject: Subject) => {
-    const chosen = await vscode.window.showQuickPick(FORMATS, { placeHolder: 'Export as' });
-    const text = chosen && (await textOf(subject, chosen.format));
-    if (!text) return;
-    const file = await vscode.window.showSaveDialog({
-      title: `Export ${chosen.label}`,
-      defaultUri: vscode.Uri.file(join(homedir(), `${subject.task.id}.${chosen.ending}`)),
-    });
-    if (!file) return;
-    await vscode.workspace.fs.writeFile(file, Buffer.from(text));
-    const open = { title: 'Open', command: 'vscode.open', args: [file] };
-    notify('info', `Exported to ${file.fsPath}.`, ...(chosen.format === 'bundle' ? [] : [open]));
-  };
-  return onTask(editor, target, ({ task }) => !isRunning(task), write);
+export async function exportTask(subject: Subject): Promise<void> {
+  const chosen = await vscode.window.showQuickPick(FORMATS, { title: 'Export Task', placeHolder: 'In which form?' });
+  const text = chosen && (await textOf(subject, chosen.format));
+  if (!text) return;
+  const file = await vscode.window.showSaveDialog({
+    title: `Export ${chosen.label}`,
+    defaultUri: vscode.Uri.file(join(homedir(), `${subject.task.id}.${chosen.ending}`)),
+  });
+  if (!file) return;
+  await vscode.workspace.fs.writeFile(file, Buffer.from(text));
+  const open = { title: 'Open', command: 'vscode.open', args: [file] };
+  notify('info', `Exported to ${file.fsPath}.`, ...(chosen.format === 'bundle' ? [] : [open]));
 }
 
 /** The explorer gives the file, and the palette gives nothing. */

@@ -57,7 +57,7 @@ export function rangeOf({ line }: Pick<Place, 'line'>): vscode.Range {
   return new vscode.Range((line ?? 1) - 1, 0, (line ?? 1) - 1, 0);
 }
 
-/** Serves the files of frozen trees, read-only, to VS Code's own editors. */
+/** Serves the files of frozen trees, read-only, to VS Code's own editors. A URI that names none is empty. */
 export function provideFrozenFiles(repositories: Repositories): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     async provideTextDocumentContent(uri) {

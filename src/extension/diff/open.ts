@@ -7,7 +7,7 @@ import { displayPath } from '../../record/path.ts';
 import type { Round, Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
 import { titleOf } from '../task-view.ts';
-import { type Place, rangeOf, uriIn } from './frozen-files.ts';
+import { type Place, rangeOf, SCHEME, uriIn } from './frozen-files.ts';
 
 /** Unlike `vscode.changes`, this finds a tab again and scrolls to a file. VS Code's own Git extension uses it. */
 const OPEN_MULTI_DIFF = '_workbench.openMultiDiffEditor';
@@ -28,25 +28,33 @@ function sidesOf({ address, round }: Shown, file: ChangedFile) {
   return { originalUri: uriOn('base'), modifiedUri: uriOn('result') };
 }
 
-export async function openChanges(shown: Shown, reveal?: ChangedFile): Promise<void> {
-  const { address, task, round } = shown;
-  const title = shorten(titleOf(task), 24) + (task.round > 1 ? `, round ${round.round}` : '');
-  const resources = round.files.map((file) => sidesOf(shown, file));
+/** False if VS Code lacks the command that can scroll to `reveal`, and then nothing has opened. */
+async function openScrolling(shown: Shown, reveal?: ChangedFile): Promise<boolean> {
   try {
     await vscode.commands.executeCommand(OPEN_MULTI_DIFF, {
-      title,
-      multiDiffSourceUri: uriIn(address, round, { path: '', side: 'result' }),
-      resources,
+      title: tabTitle(shown),
+      multiDiffSourceUri: uriIn(shown.address, shown.round, { path: '', side: 'result' }),
+      resources: shown.round.files.map((file) => sidesOf(shown, file)),
       reveal: reveal && { modifiedUri: sidesOf(shown, reveal).modifiedUri },
     });
   } catch {
-    const files = resources.map(({ originalUri, modifiedUri }) => [
-      modifiedUri ?? originalUri,
-      originalUri,
-      modifiedUri,
-    ]);
-    await vscode.commands.executeCommand('vscode.changes', title, files);
+    return false;
   }
+  await vscode.commands.executeCommand('workbench.action.keepEditor');
+  return true;
+}
+
+function tabTitle({ task, round }: Shown): string {
+  return shorten(titleOf(task), 24) + (task.round > 1 ? `, round ${round.round}` : '');
+}
+
+export async function openChanges(shown: Shown): Promise<void> {
+  if (await openScrolling(shown)) return;
+  const files = shown.round.files.map((file) => {
+    const { originalUri, modifiedUri } = sidesOf(shown, file);
+    return [modifiedUri ?? originalUri, originalUri, modifiedUri];
+  });
+  await vscode.commands.executeCommand('vscode.changes', tabTitle(shown), files);
   await vscode.commands.executeCommand('workbench.action.keepEditor');
 }
 
@@ -63,19 +71,35 @@ export function revealPlace({ address, round }: Shown, place: Place): boolean {
   return editors.length > 0;
 }
 
-/** The new side of a changed file opens in the multi-file diff. Any other place opens as it is in its tree. */
+/** An older VS Code has the command and does not scroll, so only an editor for the file shows that it worked. */
+async function scrollTo(shown: Shown, file: ChangedFile, place: Place): Promise<boolean> {
+  if (!(await openScrolling(shown, file))) return false;
+  for (const end = Date.now() + DRAW_LIMIT_MS; Date.now() < end; await sleep(50)) {
+    if (revealPlace(shown, place)) return true;
+  }
+  return false;
+}
+
+function isInOneFileDiff(): boolean {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  return input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME;
+}
+
+/**
+ * The new side of a changed file opens in the multi-file diff. Where that cannot be scrolled, the file's own diff opens,
+ * and a reviewer who is in one goes on file by file. Any other place opens as it is in its tree.
+ */
 export async function openPlace(shown: Shown, wanted: Place): Promise<void> {
   const { address, round } = shown;
   const file = round.files.find(({ path }) => path === wanted.path);
   const place: Place = file?.status === 'deleted' ? { ...wanted, side: 'base' } : wanted;
-  if (file && place.side === 'result') {
-    await openChanges(shown, file);
-    for (const end = Date.now() + DRAW_LIMIT_MS; Date.now() < end; await sleep(50)) {
-      if (revealPlace(shown, place)) return;
-    }
-    // An older VS Code cannot scroll its multi-file editor for us, so there the file opens by itself.
+  const [uri, options] = [uriIn(address, round, place), { selection: rangeOf(place) }];
+  const name = displayPath(posix.basename(place.path));
+  if (!file || place.side === 'base') {
+    const label = `${name} (${place.side === 'base' ? 'Before' : 'After'})`;
+    await vscode.commands.executeCommand('vscode.open', uri, options, label);
+  } else if (isInOneFileDiff() || !(await scrollTo(shown, file, place))) {
+    const before = sidesOf(shown, file).originalUri ?? uri.with({ query: '' });
+    await vscode.commands.executeCommand('vscode.diff', before, uri, `${name} (${tabTitle(shown)})`, options);
   }
-  const label = `${displayPath(posix.basename(place.path))} (${place.side === 'base' ? 'Before' : 'After'})`;
-  const options = { selection: rangeOf(place) };
-  await vscode.commands.executeCommand('vscode.open', uriIn(address, round, place), options, label);
 }

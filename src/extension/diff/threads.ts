@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../record/failure.ts';
-import { accountsOf, type Citation, type Finding, isStanding } from '../../record/finding.ts';
+import { type Citation, isStanding } from '../../record/finding.ts';
 import type { CommentPlace } from '../../record/follow-up.ts';
 import type { TaskAddress } from '../../record/panel.ts';
+import { actionsOn, isOpenToComment, type Standing } from '../../record/panel-findings.ts';
 import type { Task } from '../../record/task.ts';
 import { coalesce } from '../coalesce.ts';
 import type { Repositories } from '../repositories.ts';
@@ -44,7 +45,10 @@ export class Threads implements vscode.Disposable {
   constructor(repositories: Repositories, tasks: TaskList) {
     this.repositories = repositories;
     this.tasks = tasks;
-    this.controller.options = { prompt: 'Comment…', placeHolder: 'The implementer reads this when you send back.' };
+    this.controller.options = {
+      prompt: 'Comment…',
+      placeHolder: 'It goes in the record, and with the next send-back.',
+    };
     const redraw = coalesce(() => this.draw());
     const onDocument = ({ uri }: vscode.TextDocument) => uri.scheme === SCHEME && redraw();
     this.listeners = vscode.Disposable.from(
@@ -137,10 +141,8 @@ export class Threads implements vscode.Disposable {
       if (!place) return [];
       const replies = task.comments.filter((comment) => comment.finding === finding.id);
       const canReply = takesReplies(shown);
-      const contextValue = [
-        ...(round === task ? ['<finding>'] : []),
-        ...(canReply ? actionsOn(task, finding) : []),
-      ].join('');
+      const actions = round === task ? ['finding', ...actionsOn(standingOf(task), finding)] : [];
+      const contextValue = actions.map((action) => `<${action}>`).join('');
       return {
         key: threadKey(shown, finding.id),
         topic: { address, finding: finding.id },
@@ -156,20 +158,10 @@ export class Threads implements vscode.Disposable {
   }
 }
 
-function takesReplies({ task, round }: Shown): boolean {
-  return vscode.workspace.isTrusted && round === task && task.state === 'awaiting-decision';
-}
+const standingOf = (task: Task): Standing => ({ ...task, readOnly: !vscode.workspace.isTrusted });
 
-function actionsOn({ kind, bundle }: Task, finding: Finding): string[] {
-  const { decided, queued, status, challenge } = finding;
-  return [
-    decided?.decision !== 'confirmed' && '<confirm>',
-    status === 'open' && '<dismiss>',
-    !bundle && status === 'open' && '<send>',
-    !bundle && status === 'open' && (queued ? '<unmark>' : '<mark>'),
-    !bundle && accountsOf(finding).some(({ model }) => model !== undefined) && '<ask>',
-    kind === 'fix' && challenge?.reproduction?.holds === true && '<addTest>',
-  ].filter((action) => action !== false);
+function takesReplies({ task, round }: Shown): boolean {
+  return round === task && isOpenToComment(standingOf(task));
 }
 
 function lineThreads(shown: Shown): Wanted[] {

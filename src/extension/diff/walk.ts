@@ -24,7 +24,7 @@ function inReadingOrder({ files, findings }: Round): Finding[] {
 
 /** Where the reviewer is among a task's findings. It keeps the diff, the thread and the panel on the same one. */
 export class Walk implements vscode.Disposable {
-  private readonly current = new Map<string, string>();
+  private readonly current = new Map<string, { round: number; finding: string }>();
   private readonly panels: ReviewPanels;
   private readonly threads: Threads;
   private readonly tasks: TaskList;
@@ -46,22 +46,35 @@ export class Walk implements vscode.Disposable {
     return this.panels.active() ?? (uri && frozenFileAt(uri)?.address);
   }
 
+  /** The finding that the reviewer went to. Until they go to one, it is the one that the panel shows. */
   findingIn(address: TaskAddress): string | undefined {
-    return this.current.get(keyOf(address));
+    return this.reached(address) ?? this.panels.findingIn(address);
   }
 
-  /** Opens the diff, at a place or at its start, and leaves the task's panel in view. */
-  async open(shown: Shown, place?: Place, finding?: string): Promise<void> {
+  select(shown: Shown, finding: string): void {
+    this.reach(shown, finding);
+    this.panels.select(shown.address, finding);
+  }
+
+  /** Opens the diff at a place, and leaves the task's panel in view. */
+  async open(shown: Shown, place: Place, finding?: string): Promise<void> {
     await this.leavePanel(shown.address);
-    if (finding) this.select(shown, finding);
-    await (place ? openPlace(shown, place) : openChanges(shown));
+    if (finding && shown.round === shown.task) this.select(shown, finding);
+    await openPlace(shown, place);
   }
 
-  /** Opens the diff at the finding that the reviewer is on, or else at the first. */
-  async begin(shown: Shown): Promise<void> {
+  /** Opens all the changes, at the finding `from`, or else at the first. */
+  async begin(shown: Shown, from?: string): Promise<void> {
     const placed = inReadingOrder(shown.round).filter((one) => isStanding(one) && one.path !== null);
-    const finding = placed.find(({ id }) => id === this.findingIn(shown.address)) ?? placed[0];
-    await this.open(shown, finding && placeOf(shown.round, finding), finding?.id);
+    const finding = placed.find(({ id }) => id === from) ?? placed[0];
+    await this.leavePanel(shown.address);
+    await openChanges(shown);
+    if (finding) await this.open(shown, placeOf(shown.round, finding)!, finding.id);
+  }
+
+  /** Opens all the changes, at the finding that the reviewer is on. */
+  resume(shown: Shown): Promise<void> {
+    return this.begin(shown, this.findingIn(shown.address));
   }
 
   /** To the next or the previous open finding, round and round. */
@@ -88,10 +101,15 @@ export class Walk implements vscode.Disposable {
     this.listeners.dispose();
   }
 
-  private select(shown: Shown, finding: string): void {
-    this.current.set(keyOf(shown.address), finding);
+  private reach(shown: Shown, finding: string): void {
+    this.current.set(keyOf(shown.address), { round: shown.round.round, finding });
     this.threads.expand(shown, finding);
-    this.panels.select(shown.address, finding);
+  }
+
+  /** As in the panel, a choice does not outlast its round. */
+  private reached(address: TaskAddress): string | undefined {
+    const at = this.current.get(keyOf(address));
+    return at && at.round >= (this.tasks.at(address)?.task.round ?? 0) ? at.finding : undefined;
   }
 
   private async leavePanel(address: TaskAddress): Promise<void> {
@@ -103,13 +121,13 @@ export class Walk implements vscode.Disposable {
 
   /** A diff that is in view follows the panel. None is opened for it. */
   private async followPanel(address: TaskAddress, id: string): Promise<void> {
-    this.current.set(keyOf(address), id);
     const task = this.tasks.at(address)?.task;
-    const finding = task?.findings.find((one) => one.id === id);
-    const place = task && finding && placeOf(task, finding);
-    if (!task || !place) return;
+    if (!task) return;
     const shown = { address, task, round: task };
-    this.threads.expand(shown, id);
+    this.reach(shown, id);
+    const finding = task.findings.find((one) => one.id === id);
+    const place = finding && placeOf(task, finding);
+    if (!place) return;
     const inView = vscode.window.visibleTextEditors.some(({ document }) => {
       const file = frozenFileAt(document.uri);
       return file && keyOf(file.address) === keyOf(address);
@@ -119,19 +137,17 @@ export class Walk implements vscode.Disposable {
     this.panels.open(address);
   }
 
-  private followCursor({
-    textEditor: { document },
-    selections: [selection],
-    kind,
-  }: vscode.TextEditorSelectionChangeEvent) {
-    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+  /** A finding's line is reached by the mouse, by keys, or from the Comments view. */
+  private followCursor({ textEditor: { document }, selections: [selection] }: vscode.TextEditorSelectionChangeEvent) {
     const address = frozenFileAt(document.uri)?.address;
     const task = address && this.tasks.at(address)?.task;
-    if (!address || !task || (kind !== Keyboard && kind !== Mouse)) return;
-    const finding = task.findings.find((one) => {
-      const place = one.line === (selection?.active.line ?? 0) + 1 && isStanding(one) && placeOf(task, one);
+    if (!address || !task || !selection) return;
+    const here = task.findings.filter((one) => {
+      const place = one.line === selection.active.line + 1 && placeOf(task, one);
       return place && uriIn(address, task, place).toString() === document.uri.toString();
     });
-    if (finding) this.select({ address, task, round: task }, finding.id);
+    const finding = here.find(isStanding);
+    if (finding && !here.some(({ id }) => id === this.reached(address)))
+      this.select({ address, task, round: task }, finding.id);
   }
 }

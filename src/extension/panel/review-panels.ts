@@ -5,6 +5,7 @@ import type { Cue } from '../../record/panel-messages.ts';
 import { shorten } from '../../record/text.ts';
 import { plain, reportingFailures } from '../notify.ts';
 import type { Repositories } from '../repositories.ts';
+import { keyOf } from '../task-view.ts';
 import { openPage } from './page.ts';
 import type { Session } from './session.ts';
 import { type PersonRequest as Request, TaskContent } from './task-content.ts';
@@ -21,14 +22,19 @@ export interface Opening extends Pick<Cue, 'finding' | 'checklist'> {
   preserveFocus?: boolean;
 }
 
-const keyOf = ({ root, id }: TaskAddress) => `${root}/${id}`;
+interface Page {
+  panel: vscode.WebviewPanel;
+  session: Session;
+  content: TaskContent;
+  address: TaskAddress;
+}
 
 /** The review panels of this window, one for each task at most. They hold no state but which task they show. */
 export class ReviewPanels implements vscode.Disposable {
   private readonly selections = new vscode.EventEmitter<{ address: TaskAddress; finding: string }>();
   /** Fires when the person picks a finding in a panel, and not for `select`. */
   readonly onDidSelect = this.selections.event;
-  private readonly pages = new Map<string, { panel: vscode.WebviewPanel; session: Session; address: TaskAddress }>();
+  private readonly pages = new Map<string, Page>();
   private readonly serializer: vscode.Disposable;
   private readonly extension: vscode.Uri;
   private readonly repositories: Repositories;
@@ -70,8 +76,8 @@ export class ReviewPanels implements vscode.Disposable {
     return this.pages.get(keyOf(address))?.panel.visible ?? false;
   }
 
-  columnOf(address: TaskAddress): vscode.ViewColumn | undefined {
-    return this.pages.get(keyOf(address))?.panel.viewColumn;
+  findingIn(address: TaskAddress): string | undefined {
+    return this.pages.get(keyOf(address))?.content.finding;
   }
 
   /** The task whose panel has the focus. */
@@ -100,7 +106,7 @@ export class ReviewPanels implements vscode.Disposable {
     });
     const session = openPage(panel, { extension, repositories, content, concerns: (task) => keyOf(task) === key });
     panel.onDidDispose(() => this.pages.delete(key));
-    const page = { panel, session, address };
+    const page = { panel, session, content, address };
     this.pages.set(key, page);
     return page;
   }

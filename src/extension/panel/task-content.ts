@@ -43,6 +43,8 @@ export interface TaskPorts {
 
 /** One task, in messages of bounded size. */
 export class TaskContent implements Content {
+  /** The finding of the latest round that the page last asked for, and so shows. */
+  finding: string | undefined;
   private readonly address: TaskAddress;
   private readonly ports: TaskPorts;
   /** The task as it was last shown. Queries read it, so that their replies agree with the rest of the page. */
@@ -81,8 +83,11 @@ export class TaskContent implements Content {
     switch (query.type) {
       case 'findings':
         return findingRows(task, query.group, query.page);
-      case 'finding':
-        return findingReply(task, query.id, query.round);
+      case 'finding': {
+        const reply = findingReply(task, query.id, query.round);
+        this.finding = query.round === task.round ? reply?.finding.id : undefined;
+        return reply;
+      }
       case 'records':
         return supervisor.lensRecords();
       case 'text':

@@ -10,7 +10,6 @@ import { isRunning, type Task } from '../../../record/task.ts';
 import { count, nameSome } from '../../../record/text.ts';
 import { unreadFiles } from '../../../review/verdict.ts';
 import type { Supervisor } from '../../../supervisor/supervisor.ts';
-
 import { someOf } from './trim.ts';
 
 const PROOFS: Record<Proof, [string, Tone]> = {
@@ -106,12 +105,18 @@ function checks(task: Task): Fact {
     if (isRunning(task) && planned) return fact('Checks', 'Running', 'neutral', [planned], 'Checks');
     return fact('Checks', task.brief.noChecks ? 'Skipped' : 'None ran', 'warning', ['Nothing is proven.'], 'Checks');
   }
-  const [headline, tone] = PROOFS[proof];
+  const [headline, tone] = proofOf(task, proof);
   const ran = report.results.filter(({ status }) => status !== 'skipped').map(({ command }) => command);
   const details = [ran.length ? `${nameSome(ran, 3)}: ${report.summary}` : report.summary];
   if (report.partial)
     return fact('Checks', `${headline}, on a partial run`, tone === 'bad' ? tone : 'warning', details, 'Checks');
   return fact('Checks', headline, tone, details, 'Checks');
+}
+
+/** The change's own tests can pass because it rewrote one that would have failed. */
+function proofOf({ findings }: Task, proof: Proof): [string, Tone] {
+  const failing = findings.some((finding) => finding.rule === 'original-test-fails' && isStanding(finding));
+  return failing && proof !== 'failing' ? ['An original test fails', 'warning'] : PROOFS[proof];
 }
 
 function tests(task: Task): Fact {

@@ -66,9 +66,13 @@ export function fatesOf({ comparison, evidence }: Task): PanelReplies['fates'] {
     .map((fate) => ({ ...fate, log: evidence.find(({ id }) => id === fate.rerun?.evidence) ?? null }));
 }
 
+/** A comment on a finding goes only with that finding, so it marks it too. */
 export function outboxOf({ comments, findings }: Task): PanelReplies['outbox'] {
+  const unsent = comments.filter(({ sent }) => !sent);
+  const isMarked = (one: Finding) =>
+    one.queued || (isStanding(one) && unsent.some(({ finding }) => finding === one.id));
   return {
-    comments: comments.filter(({ sent }) => !sent).map((one) => ({ ...one, text: shorten(one.text, 2000) })),
-    queued: findings.filter(({ queued }) => queued).map(({ id }) => id),
+    comments: unsent.map((one) => ({ ...one, text: shorten(one.text, 2000) })),
+    queued: findings.filter(isMarked).map(({ id }) => id),
   };
 }
