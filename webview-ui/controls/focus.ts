@@ -16,11 +16,21 @@ export function arrowKeys(selector: string, direction: keyof typeof KEYS) {
   };
 }
 
-/** When the focused control disappears, the keyboard goes on from what held it, and not from the top of the page. */
+/**
+ * The keyboard goes on from where it was, and not from the top of the page: when VS Code gives the page the focus back,
+ * and when the focused control disappears.
+ */
 export function holdFocus(root: HTMLElement): void {
   let trail: HTMLElement[] = [];
   root.addEventListener('focusin', (event) => {
     trail = event.composedPath().filter((one) => one instanceof HTMLElement);
+  });
+  window.addEventListener('focus', () => {
+    const [last] = trail;
+    if (!last?.isConnected || document.activeElement !== document.body) return;
+    // Focusing a row or a tab selects it, and the editor may have turned the page to another meanwhile.
+    const stop = last.closest('nav, [role=tablist]')?.querySelector<HTMLElement>('[tabindex="0"]');
+    (stop ?? last).focus({ preventScroll: true });
   });
   new MutationObserver(() => {
     if (trail[0]?.isConnected !== false || document.activeElement !== document.body || !document.hasFocus()) return;

@@ -2,8 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { z } from 'zod';
 import { TaskAddress, type TaskView } from '../../record/panel.ts';
-import { frozenFileAt } from '../diff/frozen-files.ts';
-import type { Shown } from '../diff/open.ts';
+import { frozenFileAt, type Shown } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { notify, plain } from '../notify.ts';
 

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
-import { Side, TreeId } from '../../record/change.ts';
+import { type ChangedFile, pathOnSide, Side, TreeId } from '../../record/change.ts';
 import type { Finding } from '../../record/finding.ts';
 import { TaskAddress } from '../../record/panel.ts';
 import { displayPath, RepoPath } from '../../record/path.ts';
-import type { Round } from '../../record/task.ts';
+import type { Round, Task } from '../../record/task.ts';
 import { count } from '../../record/text.ts';
 import type { Repositories } from '../repositories.ts';
 
@@ -19,6 +19,13 @@ const FrozenFile = z.object({
   path: RepoPath,
 });
 export type FrozenFile = z.infer<typeof FrozenFile>;
+
+/** One round of a task, as the diff shows it. */
+export interface Shown {
+  address: TaskAddress;
+  task: Task;
+  round: Round;
+}
 
 /** A line of a round's change, or with a null line a whole file. */
 export interface Place {
@@ -44,6 +51,14 @@ export function frozenFileAt({ scheme, query }: vscode.Uri): FrozenFile | undefi
 
 export function uriIn(address: TaskAddress, round: Round, { path, side }: Omit<Place, 'line'>): vscode.Uri {
   return uriOf({ address, round: round.round, side, tree: round[`${side}Tree`]!, path });
+}
+
+export function sidesOf({ address, round }: Shown, file: ChangedFile) {
+  const uriOn = (side: Side) => {
+    const path = pathOnSide(file, side);
+    return path === undefined ? undefined : uriIn(address, round, { path, side });
+  };
+  return { originalUri: uriOn('base'), modifiedUri: uriOn('result') };
 }
 
 /** A finding stands in the result, unless the change deletes its file. */

@@ -10,9 +10,8 @@ import type { Repositories } from '../repositories.ts';
 import { keyOf, roundOf } from '../task-view.ts';
 import type { TaskList } from '../tasks/task-list.ts';
 import { excerptOf } from './excerpts.ts';
-import { frozenFileAt, type Place, placeOf, rangeOf, SCHEME, uriIn } from './frozen-files.ts';
+import { frozenFileAt, type Place, placeOf, rangeOf, SCHEME, type Shown, uriIn } from './frozen-files.ts';
 import { literal } from './markdown.ts';
-import type { Shown } from './open.ts';
 import { findingComments, findingLabel, ownComment } from './thread-text.ts';
 
 const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;

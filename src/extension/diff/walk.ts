@@ -7,11 +7,13 @@ import { plain, reportingFailures } from '../notify.ts';
 import type { ReviewPanels } from '../panel/review-panels.ts';
 import { keyOf } from '../task-view.ts';
 import type { TaskList } from '../tasks/task-list.ts';
-import { frozenFileAt, type Place, placeOf, uriIn } from './frozen-files.ts';
-import { openChanges, openPlace, revealPlace, type Shown } from './open.ts';
+import { openAllFiles } from './all-files.ts';
+import { frozenFileAt, type Place, placeOf, type Shown, uriIn } from './frozen-files.ts';
+import { diffColumn, openAmongAll, openOneFile, openPlace } from './open.ts';
 import type { Threads } from './threads.ts';
 
 const MESSAGE_MS = 6000;
+const GROUPS = ['First', 'Second', 'Third', 'Fourth', 'Fifth', 'Sixth', 'Seventh', 'Eighth'];
 
 /** Down the diff, file by file. Findings in other files, then those with no file, come last. */
 function inReadingOrder({ files, findings }: Round): Finding[] {
@@ -29,6 +31,7 @@ export class Walk implements vscode.Disposable {
   private readonly threads: Threads;
   private readonly tasks: TaskList;
   private readonly listeners: vscode.Disposable;
+  private moving = Promise.resolve();
 
   constructor(panels: ReviewPanels, threads: Threads, tasks: TaskList) {
     this.panels = panels;
@@ -58,18 +61,23 @@ export class Walk implements vscode.Disposable {
 
   /** Opens the diff at a place, and leaves the task's panel in view. */
   async open(shown: Shown, place: Place, finding?: string): Promise<void> {
-    await this.leavePanel(shown.address);
     if (finding && shown.round === shown.task) this.select(shown, finding);
-    await openPlace(shown, place);
+    await this.move(async () => {
+      await this.focusDiffGroup(shown);
+      await openPlace(shown, place);
+    });
   }
 
   /** Opens all the changes, at the finding `from`, or else at the first. */
   async begin(shown: Shown, from?: string): Promise<void> {
     const placed = inReadingOrder(shown.round).filter((one) => isStanding(one) && one.path !== null);
     const finding = placed.find(({ id }) => id === from) ?? placed[0];
-    await this.leavePanel(shown.address);
-    await openChanges(shown);
-    if (finding) await this.open(shown, placeOf(shown.round, finding)!, finding.id);
+    if (finding) this.select(shown, finding.id);
+    await this.move(async () => {
+      await this.focusDiffGroup(shown);
+      await openAllFiles(shown);
+      if (finding) await openAmongAll(shown, placeOf(shown.round, finding)!);
+    });
   }
 
   /** Opens all the changes, at the finding that the reviewer is on. */
@@ -101,6 +109,14 @@ export class Walk implements vscode.Disposable {
     this.listeners.dispose();
   }
 
+  /** Moves of the diff never overlap, and one that is overtaken while it waits is dropped. */
+  private move(work: () => Promise<void>): Promise<void> {
+    const moved: Promise<void> = this.moving
+      .catch(() => undefined)
+      .then(() => (this.moving === moved ? work() : undefined));
+    return (this.moving = moved);
+  }
+
   private reach(shown: Shown, finding: string): void {
     this.current.set(keyOf(shown.address), { round: shown.round.round, finding });
     this.threads.expand(shown, finding);
@@ -112,14 +128,18 @@ export class Walk implements vscode.Disposable {
     return at && at.round >= (this.tasks.at(address)?.task.round ?? 0) ? at.finding : undefined;
   }
 
-  private async leavePanel(address: TaskAddress): Promise<void> {
-    const active = this.panels.active();
-    if (!active || keyOf(active) !== keyOf(address)) return;
-    const first = vscode.window.tabGroups.activeTabGroup.viewColumn === vscode.ViewColumn.One;
-    await vscode.commands.executeCommand(`workbench.action.focus${first ? 'Second' : 'First'}EditorGroup`);
+  /** The multi-file diff opens in the active group: the one that has the diff, or else any but the panel's. */
+  private async focusDiffGroup(shown: Shown): Promise<void> {
+    const { viewColumn: active } = vscode.window.tabGroups.activeTabGroup;
+    const panel = this.panels.active();
+    const besidePanel =
+      panel && keyOf(panel) === keyOf(shown.address) ? (active === vscode.ViewColumn.One ? 2 : 1) : active;
+    const column: number = diffColumn(shown) ?? besidePanel;
+    const name = GROUPS[column - 1];
+    if (name && column !== active) await vscode.commands.executeCommand(`workbench.action.focus${name}EditorGroup`);
   }
 
-  /** A diff that is in view follows the panel. None is opened for it. */
+  /** A diff that is in view follows the panel, file by file: the multi-file diff cannot be moved without the focus. */
   private async followPanel(address: TaskAddress, id: string): Promise<void> {
     const task = this.tasks.at(address)?.task;
     if (!task) return;
@@ -127,14 +147,13 @@ export class Walk implements vscode.Disposable {
     this.reach(shown, id);
     const finding = task.findings.find((one) => one.id === id);
     const place = finding && placeOf(task, finding);
-    if (!place) return;
-    const inView = vscode.window.visibleTextEditors.some(({ document }) => {
-      const file = frozenFileAt(document.uri);
-      return file && keyOf(file.address) === keyOf(address);
+    const viewColumn = diffColumn(shown);
+    if (!place || !viewColumn) return;
+    await this.move(async () => {
+      await openOneFile(shown, place, { viewColumn, preserveFocus: true });
+      // The keyboard stays in the panel, but the diff's group has become the active one.
+      this.panels.open(address);
     });
-    if (!inView || revealPlace(shown, place)) return;
-    await this.open(shown, place);
-    this.panels.open(address);
   }
 
   /** A finding's line is reached by the mouse, by keys, or from the Comments view. */
