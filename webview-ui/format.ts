@@ -1,13 +1,10 @@
+import { capitalise } from '../src/record/panel-text.ts';
 import { displayPath } from '../src/record/path.ts';
 
 export function duration(seconds: number): string {
   if (seconds < 10) return `${Number(seconds.toFixed(1))} s`;
   const whole = Math.round(seconds);
   return whole < 60 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
-}
-
-export function capitalise(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** `newly-failing` as `Newly failing`. */
@@ -25,15 +22,6 @@ export function compact(amount: number): string {
 
 export function moment(at: string): string {
   return new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-}
-
-/** The parts that are present, in one line. */
-export function dotted(...parts: (string | false | null | undefined)[]): string {
-  return parts.filter(Boolean).join(' · ');
-}
-
-export function placeText(path: string, line?: number | null): string {
-  return displayPath(path) + (line ? `:${line}` : '');
 }
 
 /** Spaces of no width, line separators, and the tags in which whole sentences can hide. */

@@ -54,7 +54,8 @@ export function needsPerson({ state }: Task): boolean {
   return ['waiting', 'interrupted', 'awaiting-decision'].includes(state);
 }
 
-type Offered = [action: TaskAction, label: string] | false;
+type Offered = [action: TaskAction, label: string, seldom?: boolean] | false;
+const SELDOM = true;
 
 /** The ways to take up a task that did not get to the end. */
 function retries(task: Task): Offered[] {
@@ -70,7 +71,7 @@ function retries(task: Task): Offered[] {
   return [
     fix && changed && isUnfinished(task) && ['resume', 'Resume'],
     unreviewed && ['retryLenses', 'Retry Unfinished Lenses'],
-    changed && task.verdict === 'incomplete' && ['recheck', 'Check Again'],
+    changed && ['recheck', 'Check Again', task.verdict !== 'incomplete'],
     fix && !changed && ['redo', 'Try Again'],
   ];
 }
@@ -97,7 +98,8 @@ function offers(task: Task): Offered[] {
         ['reject', fix ? 'Reject' : 'Request Changes…'],
         !task.bundle && ['sendBack', 'Send Back…'],
         ...retries(task),
-        fix && ['acceptToBranch', 'Accept to Branch…'],
+        fix && ['acceptToBranch', 'Accept to Branch…', SELDOM],
+        !task.bundle && ['attachLog', 'Attach a Log…', SELDOM],
       ];
     case 'interrupted':
       if (task.kind === 'audit') return [...auditRetries(task), ['reject', 'Reject']];
@@ -128,15 +130,17 @@ export function viewOf(task: Task, root: string, readOnly: boolean): TaskView {
   const offered: Offered[] = [
     ...(readOnly ? [] : offers(task)),
     task.files.length > 0 && !task.cleanedUp && ['openChanges', 'Open All Changes'],
-    !readOnly && task.resultTree !== null && !isRunning(task) && ['exportTask', 'Export…'],
-    !readOnly && !task.incident && !isRunning(task) && ['markIncident', 'Mark as Incident…'],
+    !readOnly && task.resultTree !== null && !isRunning(task) && ['exportTask', 'Export…', SELDOM],
+    !readOnly && !task.incident && !isRunning(task) && ['markIncident', 'Mark as Incident…', SELDOM],
   ];
   return {
     address: { root, id: task.id },
     task,
     title: titleOf(task),
     status: statusOf(task),
-    actions: offered.flatMap((offer) => (offer ? [{ action: offer[0], label: offer[1] }] : [])),
+    actions: offered.flatMap((offer) =>
+      offer ? [{ action: offer[0], label: offer[1], seldom: offer[2] ?? false }] : [],
+    ),
     needsKey: !readOnly && task.problem?.code === 'key-rejected' && !task.decisions.length,
     readOnly,
   };

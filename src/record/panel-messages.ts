@@ -57,6 +57,7 @@ export const EditorRequest = z.discriminatedUnion('type', [
   message('accept-without', { tree: TreeId, hunks: z.array(id) }),
   message('decide-finding', { finding: id, decision: FindingDecision.shape.decision }),
   message('send-back', { tree: TreeId, findings: z.array(id), note: typed }),
+  message('attach-log', { request: id }),
   message('retry-lens', { lens: id }),
   message('add-reproduction', { tree: TreeId, finding: id }),
   message('open', { round: z.int(), path: RepoPath, side: Side, line: line.nullable(), finding: id.optional() }),

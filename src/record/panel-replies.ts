@@ -159,6 +159,8 @@ export interface PanelReplies {
     results: (CheckResult & { moreTests: number; logs: StoredEvidence[] })[];
     partial: boolean;
     planned: string[];
+    /** What people added on their own word. */
+    attached: StoredEvidence[];
     otherLogs: StoredEvidence[];
   };
   /** `readers` are the columns of the coverage grid. */

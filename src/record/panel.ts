@@ -21,6 +21,7 @@ export const TaskAction = z.enum([
   'sendBack',
   'retryLenses',
   'exportTask',
+  'attachLog',
 ]);
 export type TaskAction = z.infer<typeof TaskAction>;
 
@@ -36,8 +37,8 @@ export interface TaskView {
   task: Task;
   title: string;
   status: { label: string; icon: string; tone: Tone };
-  /** The likeliest next step comes first. */
-  actions: { action: TaskAction; label: string }[];
+  /** The likeliest next step comes first. What is `seldom` wanted waits in a menu. */
+  actions: { action: TaskAction; label: string; seldom: boolean }[];
   /** The task broke off for want of a working API key. */
   needsKey: boolean;
   /** Restricted Mode. */

@@ -87,7 +87,7 @@ export function developer(shop: Shop) {
     await ui.seeInStatusBar(/Waiting for you · .* of \$2\.00/);
     await ui.screenshot('approval');
     await ui.row(/^touch test\/allowed\.js/).click();
-    await ui.choose('touch test/allowed.js', 'Allow once');
+    await ui.choose('touch test/allowed.js', 'Always allow in this workspace');
     await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(3);
 
     await ui.reload();

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe } from 'vitest';
 import { QUIET } from '../fixtures/settings.ts';
+import { bundle } from './bundle.ts';
 import { developer } from './developer.ts';
 import { lead } from './lead.ts';
 import { newcomer } from './newcomer.ts';
@@ -13,6 +14,8 @@ beforeEach(shop.reset);
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);
   await shop.ui.clear();
+  const faults = shop.ui.faults.splice(0);
+  if (faults.length) throw new Error(`The extension logged errors:\n${faults.join('\n')}`);
 });
 afterAll(shop.close);
 
@@ -21,16 +24,12 @@ describe('a newcomer', () => {
 });
 
 describe('with a key', () => {
-  beforeAll(async () => {
-    await shop.ui.run('Countersign: Set API Key');
-    await shop.ui.answer('Set API Key', shop.model.key);
-    await shop.ui.notification('key is saved').waitFor();
-  });
   describe('a developer', () => {
     developer(shop);
   });
   describe('a reviewer', () => {
     reviewer(shop);
+    bundle(shop);
   });
   describe('a lead', () => {
     lead(shop);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Shop } from './shop.ts';
 
-/** The overview and the records show the newcomer's replay. */
+/** The overview and the records show the newcomer's replay, and the standing approval is the developer's. */
 export function lead(shop: Shop) {
   test('the permissions name their rules, a command is tried, and the records show what happened', async () => {
     const { ui } = shop;
@@ -15,6 +15,11 @@ export function lead(shop: Shop) {
     await ui.press('Try');
     await ui.seeInPanel('Denied for the implementer');
     await ui.screenshot('permissions');
+
+    await ui.panel.getByText('touch test/allowed.js').waitFor();
+    await ui.press('Take Back…');
+    await ui.choose('Take back your consent', 'Take Back');
+    await ui.panel.getByText('touch test/allowed.js').waitFor({ state: 'detached' });
 
     await ui.tab('Tasks');
     await ui.panel.getByRole('row', { name: /Three pens.*Rejected/ }).waitFor();

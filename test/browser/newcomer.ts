@@ -27,7 +27,7 @@ export function newcomer(shop: Shop) {
     await ui.seeStatus('Rejected');
   });
 
-  test('the walkthrough opens, and the sample offers a labelled replay, whose finding is reproduced', async () => {
+  test('the walkthrough opens, and the sample offers a labelled replay, whose finding is reproduced and mended', async () => {
     const { ui } = shop;
     // On a slow machine VS Code can take longer to read the walkthrough than the command waits.
     await vi.waitFor(
@@ -46,10 +46,34 @@ export function newcomer(shop: Shop) {
     await ui.panel.getByRole('article').getByText('Reproduced').first().waitFor();
     await ui.screenshot('replay');
 
-    await ui.reload();
+    await ui.press('Open in Diff');
+    await ui.thread('refund').getByRole('button', { name: 'Add the Reproducing Test' }).click();
+    await ui.seeInPanel("Round 2, with the challenger's test");
+    await ui.seeStatus('Blocked');
+    expect(shop.newest()).toMatchObject({ proof: 'failing', files: [{}, {}, { path: 'test/quantity.test.js' }] });
+
+    await ui.selectFinding('gives a refund');
+    await ui.press('Mark to Send Back');
+    await ui.press('Send 1 Back…');
+    await ui.press('Send Back');
+    await ui.seeStatus('Clear');
+    await ui.screenshot('mended');
     await ui.press('Reject');
     await ui.seeStatus('Rejected');
     expect(shop.git('status', '--porcelain')).toBe('');
     expect(shop.model.requests).toEqual([]);
+  });
+
+  test('Set Up a Model asks again for a key that is rejected, and keeps the one that works', async () => {
+    const { ui, model } = shop;
+    await ui.run('Countersign: Set Up a Model');
+    await ui.pick('Set Up a Model', 'Anthropic');
+    await ui.seePrompt('Your API key');
+    await ui.answer('Set Up a Model', 'a-wrong-dummy-key');
+    await ui.seePrompt('rejected the API key');
+    await ui.screenshot('rejected-key');
+    await ui.answer('Set Up a Model', model.key);
+    await ui.pick('Set Up a Model', 'sonnet');
+    await ui.notification('Countersign uses claude-sonnet').waitFor();
   });
 }

@@ -41,8 +41,8 @@ export function fetchBranch(shop: Shop) {
 }
 
 export function reviewer(shop: Shop) {
-  test("a teammate's branch is reviewed in the diff, by keyboard, and its fault is sent back", async () => {
-    const { ui, model } = shop;
+  test("a teammate's branch is reviewed in the diff, by keyboard", async () => {
+    const { ui } = shop;
     const { page } = ui;
     fetchBranch(shop);
     await ui.run('Countersign: Review Branch');
@@ -56,10 +56,9 @@ export function reviewer(shop: Shop) {
     expect(shop.git('status', '--porcelain', '--branch')).toBe('## main\n');
 
     // The diff opens on its first finding, the new dependency. The panel follows each step.
-    const inPanel = (title) => ui.panel.getByRole('article').getByRole('heading', { name: title }).waitFor();
-    await inPanel(/left-pad/);
+    await ui.seeFinding(/left-pad/);
     await page.keyboard.press('Alt+J');
-    await inPanel('Half cents round down');
+    await ui.seeFinding('Half cents round down');
     const rounding = ui.thread('Half cents round down');
     await rounding.getByText('PRICES').waitFor();
     await ui.screenshot('thread');
@@ -69,7 +68,7 @@ export function reviewer(shop: Shop) {
     expect(finding('Half cents round down').decided.reason).toBe('Prices are whole cents');
 
     await page.keyboard.press('Alt+J');
-    await inPanel('A refund pays twice');
+    await ui.seeFinding('A refund pays twice');
     const refund = ui.thread('A refund pays twice');
     await refund.getByText('High · Cited · Upheld').waitFor();
     await refund.getByText('Nothing halves it again.').waitFor();
@@ -88,6 +87,65 @@ export function reviewer(shop: Shop) {
     await page.keyboard.insertText('Name it refundOf');
     await page.locator('.review-widget .monaco-button:visible:not(.disabled)', { hasText: 'Comment' }).click();
     await page.locator('.review-widget .comment-body', { hasText: 'Name it refundOf' }).waitFor();
+  });
+
+  test('the panel, the diff and the threads of that review follow one another', async () => {
+    const { ui } = shop;
+    const { page } = ui;
+    await ui.row('origin/refunds').click();
+    await ui.press('Open All Changes');
+    await ui.seeThread('A refund pays twice');
+
+    // The diff follows the panel, and the keys stay in the list.
+    await ui.selectFinding('left-pad');
+    await ui.seeThread('left-pad');
+    await page.locator('.editor-group-container.active .tab.active', { hasText: /^origin/ }).waitFor();
+    await ui.panel.locator('nav [aria-current=true]:focus').waitFor();
+    await page.keyboard.press('ArrowUp');
+    await ui.seeThread('A refund pays twice');
+
+    // The panel follows the cursor, and an action on a thread.
+    await ui.tab('Activity');
+    await ui.press('Open All Changes');
+    await ui.seeThread('A refund pays twice');
+    await page.keyboard.press('Alt+J');
+    await ui.seeThread('left-pad');
+    await page.keyboard.press('Shift+Alt+J');
+    await ui.seeFinding('A refund pays twice');
+    await ui.scrollDiffUp();
+    await page.locator('.multiDiffEntry .modified .view-line', { hasText: '"left-pad"' }).click();
+    await ui.seeFinding(/left-pad/);
+    await ui.tab('Activity');
+    await ui.thread('left-pad').getByRole('button', { name: 'Mark to Send Back' }).click();
+    await ui.panel.getByRole('button', { name: 'Mark to Send Back', pressed: true }).click();
+    await ui.thread('left-pad').getByRole('button', { name: 'Mark to Send Back' }).waitFor();
+  });
+
+  test('its lens is asked, a comment is deleted, a draft outlives a hidden tab, and the fault is sent back', async () => {
+    const { ui, model } = shop;
+    const { id } = shop.newest();
+    await ui.row('origin/refunds').click();
+    await ui.selectFinding('A refund pays twice');
+    await ui.seeFinding('A refund pays twice');
+    const draft = ui.panel.getByLabel('Comment for the implementer');
+    await draft.fill('Half a thought');
+    await ui.openFile('checkout.js');
+    await ui.row('origin/refunds').click();
+    expect(await draft.inputValue()).toBe('Half a thought');
+    await draft.press('Enter');
+
+    await ui.press('Open in Diff');
+    await ui.seeThread('A refund pays twice');
+    const comment = ui.thread('A refund pays twice').locator('.review-comment', { hasText: 'Half a thought' });
+    await comment.hover();
+    await comment.getByRole('button', { name: 'Delete Comment' }).click();
+    await comment.waitFor({ state: 'detached' });
+    expect(shop.cli('show', id).comments.map(({ text }) => text)).toEqual(['Name it refundOf']);
+
+    model.script.question = () => call('report', { answer: 'Every refund does.', citations: [] });
+    await ui.reply('A refund pays twice', 'Which refunds?', 'Ask the Lens');
+    await ui.thread('Every refund does.').waitFor();
+    await ui.seeInPanel('Every refund does.');
 
     model.script.implementer = [call('edit', { path: 'src/refund.js', old: ' * 2', new: '' }), { cut: 'hang' }];
     await ui.run('Countersign: Send Finding Back');

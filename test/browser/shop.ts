@@ -39,7 +39,11 @@ export function sampleShop() {
   const env = cleanEnvironment({ HOME: folder, COUNTERSIGN_HOME });
   const cliArgs = (args) => [join(ASSETS, 'cli.js'), ...args, '--json'];
   const git = (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
-  const cli = (...args) => JSON.parse(spawnSync(process.execPath, cliArgs(args), { cwd: root, env }).stdout.toString());
+  const cliIn =
+    (cwd, variables) =>
+    (...args) =>
+      JSON.parse(spawnSync(process.execPath, cliArgs(args), { cwd, env: variables }).stdout.toString());
+  const cli = cliIn(root, env);
   let editor;
 
   const shop = {
@@ -55,6 +59,13 @@ export function sampleShop() {
       shop.write(files);
       git('add', '-A');
       git('commit', '-qm', 'Change');
+    },
+    /** Another person's clone, with a state folder of its own. */
+    clone(name) {
+      const other = join(folder, name);
+      git('clone', '-q', root, other);
+      const variables = { ...env, COUNTERSIGN_HOME: `${other}-state` };
+      return { write: (files) => writeFiles(other, files), cli: cliIn(other, variables) };
     },
     newest: () => cli('list')[0],
     async delegate(goal) {

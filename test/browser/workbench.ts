@@ -1,14 +1,17 @@
 import type { Locator } from 'playwright-core';
+import { until } from '../host/until.ts';
 
 /** Drives a VS Code window as a person does: by the palette, prompts, dialogs and what the panel shows. */
-export function workbench({ page, command, screenshot }) {
+export function workbench({ page, faults, command, screenshot }) {
   const input = page.locator('.quick-input-widget');
   const panel = page.locator('iframe.webview.ready:visible').contentFrame().frameLocator('#active-frame');
   const see = (within: Locator, text: string | RegExp) => within.filter({ hasText: text }).first().waitFor();
+  const thread = (text: string | RegExp) => page.locator('.review-widget:visible').filter({ hasText: text }).first();
 
   return {
     page,
     panel,
+    faults,
     run: command,
     screenshot,
     async openFile(name: string) {
@@ -21,6 +24,14 @@ export function workbench({ page, command, screenshot }) {
     async answer(title: string, text?: string) {
       await see(input.locator('.quick-input-title:visible'), title);
       if (text !== undefined) await input.locator('input').fill(text);
+      await input.locator('input').press('Enter');
+    },
+    /** The dialog fills in a folder of its own first, and would write over anything typed before that. */
+    async chooseFile(title: string, path: string) {
+      await see(input.locator('.quick-input-title:visible'), title);
+      await input.locator('.monaco-list-row').first().waitFor();
+      await input.locator('.monaco-progress-container.active').waitFor({ state: 'hidden' });
+      await input.locator('input').fill(path);
       await input.locator('input').press('Enter');
     },
     async pick(title: string, label: string) {
@@ -44,7 +55,33 @@ export function workbench({ page, command, screenshot }) {
       if (reason) await checklist.getByRole('textbox').fill(reason);
       await checklist.getByRole('button', { name: /^(Accept|Approve)( Anyway)?$/ }).click();
     },
-    thread: (text: string | RegExp) => page.locator('.review-widget:visible').filter({ hasText: text }).first(),
+    thread,
+    /** A thread that has scrolled away is still in the page, so this waits until its heading is on the screen. */
+    async seeThread(text: string | RegExp) {
+      const isOnTop = (head: Element) => {
+        const { left, top } = head.getBoundingClientRect();
+        return head.contains(document.elementFromPoint(left + 20, top + 10));
+      };
+      await until(() => thread(text).locator('.head').evaluate(isOnTop));
+    },
+    /** Writes in a thread's reply box, and presses one of the buttons below it. */
+    async reply(text: string | RegExp, words: string, button: string) {
+      await thread(text).getByRole('button', { name: 'Comment…' }).click();
+      await thread(text).locator('.monaco-editor.focused').waitFor();
+      await page.keyboard.insertText(words);
+      await thread(text).locator('.monaco-button:not(.disabled)', { hasText: button }).click();
+    },
+    async scrollDiffUp() {
+      const diff = page.locator('.multiDiffEditor');
+      const slider = diff.locator('> * > .monaco-scrollable-element > .scrollbar.vertical .slider');
+      await diff.hover();
+      await until(async () => {
+        await page.mouse.wheel(0, -1000);
+        return slider.evaluate(({ offsetTop }) => offsetTop === 0);
+      });
+    },
+    selectFinding: (name: string) => panel.getByRole('navigation').getByRole('button', { name }).click(),
+    seeFinding: (name: string | RegExp) => panel.getByRole('article').getByRole('heading', { name }).waitFor(),
     seeInStatusBar: (text: string | RegExp) => see(page.locator('.statusbar-item'), text),
     /** Types at the end of a line of the active editor, and leaves the buffer unsaved. */
     async typeAt(line: number, text: string) {

@@ -25,14 +25,7 @@ export const delegating = {
     const problems = vscode.languages.createDiagnosticCollection();
     const range = new vscode.Range(5, 2, 5, 8);
     problems.set(editor.document.uri, [Object.assign(new vscode.Diagnostic(range, 'Inexact'), { source: 'lint' })]);
-    const { command } = await until(async () => {
-      const actions = await vscode.commands.executeCommand(
-        'vscode.executeCodeActionProvider',
-        editor.document.uri,
-        range,
-      );
-      return actions.find(({ title }) => title === 'Delegate a Fix to Countersign');
-    });
+    const { command } = await shop.quickFix(editor.document.uri, range, 'Delegate a Fix to Countersign');
     shop.person.will([/Fix “Inexact” \(lint\) at src\/cart\.js:6\./]);
     await vscode.commands.executeCommand(command.command, ...command.arguments);
     problems.dispose();
@@ -97,6 +90,17 @@ export const delegating = {
     const last = shop.model.requests.findLast(({ agent }) => agent === 'implementer');
     assert.match(JSON.stringify(last.body.messages), /Use another name.*Mind the stamps/);
     await until(() => !vscode.window.terminals.includes(terminal));
+  },
+
+  async 'an escalation is answered with words, which the implementer reads'(shop) {
+    shop.model.script.implementer = [call('escalate', { cause: 'conflict', question: 'Pence or cents?' }), finish()];
+    shop.person.will(...WITHOUT_CHECKS, [/Delegate a Fix/, 'Ask me']);
+    await shop.run('delegate');
+    const task = await shop.newest(({ questions }) => questions.length);
+    shop.person.will([/needs your decision.*Pence or cents/s, 'Reply'], [/Reply/, 'Cents, always']);
+    await shop.act('answer', task);
+    await shop.ended();
+    assert.match(shop.model.requests.at(-1).results.join(), /Cents, always/);
   },
 
   async 'a spent budget is extended, and the implementer goes on from its work'(shop) {

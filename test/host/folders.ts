@@ -1,14 +1,27 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { createSample } from '../../src/supervisor/sample.ts';
+import { createSample, isSample } from '../../src/supervisor/sample.ts';
 import { Supervisor } from '../../src/supervisor/supervisor.ts';
 import { call, finish } from '../fixtures/messages-server.ts';
 import { BUTTON } from './person.ts';
 import { until } from './until.ts';
 
 export const folders = {
+  async 'Open the Sample makes a repository, and opens it in a window of its own'(shop) {
+    const opened = [];
+    await shop.replacing(
+      'vscode.openFolder',
+      (...args) => opened.push(args),
+      () => shop.run('openSample'),
+    );
+    const [[{ fsPath }, options]] = opened;
+    const isRepository = existsSync(join(fsPath, '.git')) && (await isSample(fsPath));
+    rmSync(dirname(fsPath), { recursive: true });
+    assert.deepEqual([isRepository, options], [true, { forceNewWindow: true }]);
+  },
+
   async 'in a second folder, a fix is delegated to its own repository and accepted there'(shop) {
     const assets = join(shop.extension.extensionPath, 'dist');
     const root = await createSample(assets, join(shop.root, '../second-shop'));

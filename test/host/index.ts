@@ -1,6 +1,7 @@
 import { deciding } from './deciding.ts';
 import { delegating } from './delegating.ts';
 import { folders } from './folders.ts';
+import { followingUp } from './following-up.ts';
 import { leading } from './leading.ts';
 import { manifest } from './manifest.ts';
 import { models } from './models.ts';
@@ -8,7 +9,16 @@ import { reviewing } from './reviewing.ts';
 import { Shop } from './shop.ts';
 
 // The second folder stays in the window, so its case comes last.
-const CASES = { ...manifest, ...delegating, ...reviewing, ...deciding, ...leading, ...models, ...folders };
+const CASES = {
+  ...manifest,
+  ...delegating,
+  ...reviewing,
+  ...followingUp,
+  ...deciding,
+  ...leading,
+  ...models,
+  ...folders,
+};
 
 /** The entry that VS Code calls in its extension host. A rejection fails the run. */
 export async function run() {

@@ -16,6 +16,13 @@ export const leading = {
     await until(() => vscode.languages.getDiagnostics(document.uri).some(({ message }) => /comands/.test(message)));
   },
 
+  async 'Edit Model Prices opens a starter in the state folder'(shop) {
+    await shop.run('editPrices');
+    const { document } = vscode.window.activeTextEditor;
+    assert.ok(document.uri.fsPath.startsWith(process.env.COUNTERSIGN_HOME));
+    assert.match(document.getText(), /Dollars per million tokens/);
+  },
+
   async 'an incident outlives clean-up, and is in the exported audit log'(shop) {
     const plain = await shop.act('reject', await shop.fix('echo a > a.txt'));
     const incident = await shop.act('reject', await shop.fix('echo b > b.txt'));

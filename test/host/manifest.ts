@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { until } from './until.ts';
 
@@ -12,6 +14,14 @@ export const manifest = {
       named.filter((name) => !existing.has(name)),
       [],
     );
+  },
+
+  async "a remote window forwards no port of the sandbox's proxies"({ extension }) {
+    const rules = Object.entries(vscode.workspace.getConfiguration('remote').get('portsAttributes'));
+    const program = join(extension.extensionPath, 'dist', 'sandbox-host.js');
+    assert.ok(existsSync(program));
+    const [, rule] = rules.find(([pattern]) => !Number(pattern) && new RegExp(pattern).test(`node ${program} /tmp`));
+    assert.equal(rule.onAutoForward, 'ignore');
   },
 
   async 'our keys are bound to nothing else by default'({ extension }) {

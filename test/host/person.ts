@@ -37,6 +37,7 @@ export class Person {
       return answer && (canPickMany ? answer.map(find) : find(answer));
     };
     window.showSaveDialog = async ({ title }) => vscode.Uri.file(this.#next(title));
+    window.showOpenDialog = async ({ title }) => [vscode.Uri.file(this.#next(title))];
     window.createInputBox = () => this.#inputBox();
   }
 

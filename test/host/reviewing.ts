@@ -4,7 +4,7 @@ import { call, report } from '../fixtures/messages-server.ts';
 import { lines, writes } from './deciding.ts';
 import { until } from './until.ts';
 
-const lowFinding = (path, start, quote) => ({
+export const lowFinding = (path, start, quote) => ({
   severity: 'low',
   title: `A fault in ${quote}`,
   trigger: 'Any input.',
@@ -28,6 +28,8 @@ const cursorIsAt = (text) =>
       editor?.document.uri.scheme === 'countersign' && editor.document.lineAt(editor.selection.active).text === text
     );
   });
+
+const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
 
 const problemsIn = (uri) =>
   vscode.languages
@@ -53,7 +55,22 @@ export const reviewing = {
     await cursorIsAt('third');
   },
 
-  async 'findings left open show in Problems, follow their lines, and go with a rollback'(shop) {
+  async 'without the command that scrolls the multi-file diff, each finding opens in the diff of its file'(shop) {
+    const task = await fixWithFindings(shop, 'alone.txt');
+    const missing = () => Promise.reject(new Error('command not found'));
+    await shop.replacing('_workbench.openMultiDiffEditor', missing, async () => {
+      await shop.act('openChanges', task);
+      await until(() => /\(2 files\)/.test(activeTab()?.label));
+      for (const text of ['second', 'third']) {
+        await shop.run('nextFinding');
+        await cursorIsAt(text);
+      }
+      assert.equal(activeTab().input.original.path, '/b.txt');
+      assert.equal(vscode.window.tabGroups.activeTabGroup.tabs.length, 2);
+    });
+  },
+
+  async 'findings left open show in Problems, follow their lines, and go with a dismissal or a rollback'(shop) {
     const task = await fixWithFindings(shop, 'also.txt');
     const uri = shop.uri('also.txt');
     await shop.supervisor.accept(task.id, { override: 'They are minor' });
@@ -62,6 +79,11 @@ export const reviewing = {
     await editor.edit((edit) => edit.replace(new vscode.Range(1, 0, 1, 5), 'mended\nin two lines'));
     await until(() => problemsIn(uri) === '26: A fault in second');
     await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    await until(() => problemsIn(uri).includes('first'));
+    const { command } = await shop.quickFix(uri, new vscode.Range(1, 0, 1, 1), 'Dismiss the Finding…');
+    shop.person.will([/Dismiss Finding\nA fault in first/, 'It is meant']);
+    await vscode.commands.executeCommand(command.command, ...command.arguments);
+    await until(() => problemsIn(uri) === '25: A fault in second');
     await shop.act('rollback', task);
     await until(() => problemsIn(uri) + problemsIn(shop.uri('b.txt')) === '');
   },

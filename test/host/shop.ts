@@ -88,6 +88,25 @@ export class Shop {
     return vscode.commands.executeCommand(`countersign.${command}`, ...args);
   }
 
+  /** During `work`, the extension gets `stand` in place of one of VS Code's commands. */
+  async replacing(command, stand, work) {
+    const { executeCommand } = vscode.commands;
+    vscode.commands.executeCommand = async (name, ...args) =>
+      name === command ? stand(...args) : executeCommand(name, ...args);
+    try {
+      await work();
+    } finally {
+      vscode.commands.executeCommand = executeCommand;
+    }
+  }
+
+  quickFix(uri, range, title) {
+    return until(async () => {
+      const actions = await vscode.commands.executeCommand('vscode.executeCodeActionProvider', uri, range);
+      return actions.find((action) => action.title === title);
+    });
+  }
+
   /** The newest task, once its round has ended. */
   ended(round = 1) {
     return this.newest((task) => task.round === round && !isRunning(task));

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import type { Evidence } from '../../src/record/evidence.ts';
 import type { Citation } from '../../src/record/finding.ts';
 import type { StoredEvidence } from '../../src/record/panel-replies.ts';
+import { dotted } from '../../src/record/panel-text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { Location } from '../controls/Button.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
@@ -52,7 +53,7 @@ export function EvidenceCard(props: { evidence: StoredEvidence; cited?: Cited[];
           {evidence.elsewhere && <Badge tone="warning">Made elsewhere</Badge>}
           {stale && <Badge tone="warning">Stale: round {round}</Badge>}
           <span className="muted trailing small" title={`Evidence ${id}, made on tree ${tree}`}>
-            {id} · tree {tree.slice(0, 7)}
+            {dotted(id, !evidence.elsewhere && `tree ${tree.slice(0, 7)}`)}
           </span>
         </div>
       </figcaption>

@@ -1,13 +1,13 @@
-import type { Challenge as Outcome, Reproduction as Runs } from '../../src/record/finding.ts';
+import type { Challenge as Outcome, Citation, Reproduction as Runs } from '../../src/record/finding.ts';
 import { type FindingAction, isAtRest } from '../../src/record/panel-findings.ts';
 import type { StoredEvidence } from '../../src/record/panel-replies.ts';
+import { dotted } from '../../src/record/panel-text.ts';
 import { RequestButton } from '../controls/Button.tsx';
 import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose } from '../controls/Prose.tsx';
 import { citedIn } from '../evidence/cited.ts';
 import { CitedEvidence, EvidenceCard } from '../evidence/EvidenceCard.tsx';
 import { BeforeAndAfter } from '../evidence/TestStory.tsx';
-import { dotted } from '../format.ts';
 import { useTask } from '../task/shown-task.ts';
 import { Voice } from './Discussion.tsx';
 
@@ -24,8 +24,17 @@ interface Props {
   actions: FindingAction[];
 }
 
+interface ChallengeProps extends Props {
+  challenge: Outcome;
+  round: number;
+  /** What stands above already, and is not drawn a second time. */
+  shown: Citation[];
+}
+
+const keyOf = ({ evidence, lines }: Citation) => `${evidence} ${lines?.start} ${lines?.end}`;
+
 /** The other side: what came of trying to refute the finding. */
-export function Challenge({ challenge, round, ...props }: Props & { challenge: Outcome; round: number }) {
+export function Challenge({ challenge, round, shown, ...props }: ChallengeProps) {
   const { outcome, finished, model, reason, citations, reproduction } = challenge;
   const task = useTask();
   return (
@@ -45,7 +54,10 @@ export function Challenge({ challenge, round, ...props }: Props & { challenge: O
           </p>
         )}
       </Voice>
-      <CitedEvidence citations={citations} evidence={props.evidence} />
+      <CitedEvidence
+        citations={citations.filter((one) => !shown.map(keyOf).includes(keyOf(one)))}
+        evidence={props.evidence}
+      />
       {reproduction && <Reproduction reproduction={reproduction} {...props} />}
     </>
   );

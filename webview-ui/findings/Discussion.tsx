@@ -1,6 +1,7 @@
 import { Fragment, type ReactNode } from 'react';
 import { accountsOf } from '../../src/record/finding.ts';
 import type { Comment as Written } from '../../src/record/follow-up.ts';
+import { dotted, nameOf } from '../../src/record/panel-text.ts';
 import type { Tone } from '../../src/record/panel.ts';
 import { type FindingAction, isOpenToComment } from '../../src/record/panel-findings.ts';
 import type { FindingReply } from '../../src/record/panel-replies.ts';
@@ -10,7 +11,6 @@ import { Icon } from '../controls/Icon.tsx';
 import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
-import { dotted } from '../format.ts';
 import { useTask } from '../task/shown-task.ts';
 
 /** Somebody's words, under their name. Evidence is never inside one. */
@@ -44,7 +44,7 @@ export function Comment({ comment, placed }: { comment: Written; placed?: boolea
     </>
   );
   return (
-    <Voice icon="comment" name={by} facts={facts}>
+    <Voice icon="comment" name={nameOf(by)} facts={facts}>
       <Prose text={text} />
     </Voice>
   );
@@ -65,7 +65,7 @@ export function Discussion({ finding, evidence, comments, actions }: FindingRepl
     <>
       {exchanges.map(({ by, question, answer, citations, unverified }, index) => (
         <Fragment key={index}>
-          <Voice icon="question" name={by} facts="asked">
+          <Voice icon="question" name={nameOf(by)} facts="asked">
             <Prose text={question} />
           </Voice>
           <Voice icon="eye" name={lens ?? finding.lens} facts="answered">

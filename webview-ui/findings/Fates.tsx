@@ -1,4 +1,5 @@
 import type { Fate } from '../../src/record/follow-up.ts';
+import { capitalise, dotted } from '../../src/record/panel-text.ts';
 import type { Tone } from '../../src/record/panel.ts';
 import type { StoredEvidence } from '../../src/record/panel-replies.ts';
 import { Banner } from '../controls/Banner.tsx';
@@ -7,7 +8,6 @@ import { Icon } from '../controls/Icon.tsx';
 import { Prose, Words } from '../controls/Prose.tsx';
 import { citedIn } from '../evidence/cited.ts';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
-import { capitalise, dotted } from '../format.ts';
 import { useLive } from '../host.ts';
 
 const OUTCOMES: Record<Fate['outcome'], { title: string; icon: string; tone: Tone }> = {

@@ -1,6 +1,7 @@
 import { accountsOf, type Finding, type Grade, type RaisedFinding, stepsOf } from '../../src/record/finding.ts';
 import { actionsOn, type FindingAction } from '../../src/record/panel-findings.ts';
 import type { FindingReply } from '../../src/record/panel-replies.ts';
+import { capitalise, dotted, nameOf } from '../../src/record/panel-text.ts';
 import { type LensRecord, recordText } from '../../src/record/trust.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { Banner } from '../controls/Banner.tsx';
@@ -8,7 +9,6 @@ import { Button, Location, openPlace, RequestButton } from '../controls/Button.t
 import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
-import { capitalise, dotted } from '../format.ts';
 import { useQuery } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
 import { Challenge } from './Challenge.tsx';
@@ -58,7 +58,7 @@ export function FindingDetail(reply: FindingReply) {
         <Banner
           tone="neutral"
           icon={decided.decision === 'dismissed' ? 'bell-slash' : 'check'}
-          title={`${capitalise(decided.decision)} by ${decided.by}${decided.carriedFrom ? `, in task ${decided.carriedFrom}` : ''}`}
+          title={`${capitalise(decided.decision)} by ${nameOf(decided.by)}${decided.carriedFrom ? `, in task ${decided.carriedFrom}` : ''}`}
         >
           <Prose text={decided.reason} />
         </Banner>
@@ -79,7 +79,14 @@ export function FindingDetail(reply: FindingReply) {
         <LensWords key={raised.id} raised={raised} finding={finding} />
       ))}
       {challenge && (
-        <Challenge finding={id} round={finding.round} challenge={challenge} evidence={evidence} actions={actions} />
+        <Challenge
+          finding={id}
+          round={finding.round}
+          challenge={challenge}
+          shown={citations}
+          evidence={evidence}
+          actions={actions}
+        />
       )}
       <Discussion {...reply} actions={actions} />
     </article>

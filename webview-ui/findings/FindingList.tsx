@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import type { FindingGroup, FindingReply, FindingRow } from '../../src/record/panel-replies.ts';
+import { capitalise, dotted, placeText } from '../../src/record/panel-text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { openPlace } from '../controls/Button.tsx';
 import { Pending } from '../controls/Empty.tsx';
@@ -8,7 +9,7 @@ import { FoldButton } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { Paged } from '../controls/Paged.tsx';
 import { Words } from '../controls/Prose.tsx';
-import { capitalise, dotted, grouped, placeText } from '../format.ts';
+import { grouped } from '../format.ts';
 import { useLive } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
 import { SEVERITY_ICONS } from './SeverityMark.tsx';

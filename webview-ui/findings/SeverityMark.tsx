@@ -1,7 +1,7 @@
 import type { Severity } from '../../src/record/finding.ts';
+import { capitalise } from '../../src/record/panel-text.ts';
 import type { Tone } from '../../src/record/panel.ts';
 import { Icon } from '../controls/Icon.tsx';
-import { capitalise } from '../format.ts';
 
 export const SEVERITY_ICONS: Record<Severity, { name: string; tone: Tone }> = {
   high: { name: 'error', tone: 'bad' },

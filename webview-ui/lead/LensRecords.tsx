@@ -1,5 +1,6 @@
+import { capitalise } from '../../src/record/panel-text.ts';
 import { Empty, Pending } from '../controls/Empty.tsx';
-import { capitalise, grouped } from '../format.ts';
+import { grouped } from '../format.ts';
 import { useLive } from '../host.ts';
 
 const COLUMNS = ['confirmed', 'dismissed', 'reproduced', 'unsupported', 'shared'] as const;

@@ -1,11 +1,12 @@
 import { useState } from 'react';
 import type { Role } from '../../src/record/agent.ts';
 import { formatUsd } from '../../src/record/budget.ts';
+import { capitalise, dotted } from '../../src/record/panel-text.ts';
 import type { Permissions as Effective } from '../../src/record/permissions.ts';
 import { Button, IconButton, RequestButton } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';
 import { Sentences } from '../controls/Prose.tsx';
-import { capitalise, dotted, grouped, literal } from '../format.ts';
+import { grouped, literal } from '../format.ts';
 import { useQuery, useRequest } from '../host.ts';
 import { Rulings } from './Ruling.tsx';
 import { Trial } from './Trial.tsx';

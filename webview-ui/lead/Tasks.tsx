@@ -1,10 +1,11 @@
 import { formatUsd } from '../../src/record/budget.ts';
 import type { OverviewRow } from '../../src/record/overview.ts';
+import { capitalise, dotted, nameOf } from '../../src/record/panel-text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { RequestButton } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';
 import { usePages } from '../controls/Paged.tsx';
-import { capitalise, dotted, grouped, inWords, literal, moment } from '../format.ts';
+import { grouped, inWords, literal, moment } from '../format.ts';
 import { useLive } from '../host.ts';
 
 const COUNTS = ['denials', 'overrides', 'dismissals', 'rollbacks'] as const;
@@ -78,14 +79,14 @@ function Row({ row }: { row: OverviewRow }) {
         <RequestButton look="link" request={{ type: 'open-task', id: row.id }}>
           {literal(row.goal)}
         </RequestButton>
-        <p className="muted small">{dotted(row.kind, row.owner, moment(row.createdAt))}</p>
+        <p className="muted small">{dotted(row.kind, nameOf(row.owner), moment(row.createdAt))}</p>
       </th>
       <td>
         {inWords(row.state)} {row.incident && <Badge tone="bad">Incident</Badge>}{' '}
         {row.sandboxed === false && <Badge tone="warning">Not sandboxed</Badge>}
         <p className="muted small">{row.verdict}</p>
       </td>
-      <td>{row.acceptedBy}</td>
+      <td title={row.acceptedBy ?? undefined}>{nameOf(row.acceptedBy ?? '')}</td>
       <td className="number">{formatUsd(row.usd)}</td>
       {COUNTS.map((key) => (
         <td key={key} className={row[key] ? 'number' : 'number muted'}>

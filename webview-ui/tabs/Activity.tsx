@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { estimateText } from '../../src/record/budget.ts';
 import { LINES_PER_PAGE } from '../../src/record/panel-pages.ts';
+import { nameOf } from '../../src/record/panel-text.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { Button } from '../controls/Button.tsx';
 import { Pending } from '../controls/Empty.tsx';
@@ -54,7 +55,7 @@ export function Activity() {
               {clock.format(new Date(at))}
             </time>
             <span className="activity-who clipped" title={who}>
-              {who === 'harness' ? 'Countersign' : who.replace(/ <.*>$/, '')}
+              {who === 'harness' ? 'Countersign' : nameOf(who)}
             </span>
             <span className="prose">
               {claimed && <span className="muted">Says: </span>}

@@ -1,6 +1,7 @@
 import { memo, useState } from 'react';
 import type { DiffLine } from '../../src/record/change.ts';
 import type { FileRow } from '../../src/record/panel-replies.ts';
+import { capitalise } from '../../src/record/panel-text.ts';
 import { displayPath } from '../../src/record/path.ts';
 import { count } from '../../src/record/text.ts';
 import { diffTokens } from '../code/diff-tokens.ts';
@@ -11,7 +12,6 @@ import { Pending } from '../controls/Empty.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { SEVERITY_ICONS } from '../findings/SeverityMark.tsx';
-import { capitalise } from '../format.ts';
 import { useQuery } from '../host.ts';
 import { type Choice, useChoice } from '../task/choice.ts';
 import { useTask } from '../task/shown-task.ts';

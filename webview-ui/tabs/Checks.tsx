@@ -1,3 +1,4 @@
+import { capitalise, dotted } from '../../src/record/panel-text.ts';
 import type { Tone } from '../../src/record/panel.ts';
 import type { PanelReplies } from '../../src/record/panel-replies.ts';
 import { isRunning } from '../../src/record/task.ts';
@@ -10,7 +11,7 @@ import { ToneIcon } from '../controls/Icon.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
 import { TestStory } from '../evidence/TestStory.tsx';
-import { capitalise, dotted, grouped, literal } from '../format.ts';
+import { grouped, literal } from '../format.ts';
 import { useLive } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
 
@@ -22,7 +23,7 @@ export function Checks() {
   const running = isRunning(useTask());
   const { value, error } = useLive({ type: 'checks' });
   if (!value) return <Pending error={error} />;
-  const { results, partial, planned, otherLogs } = value;
+  const { results, partial, planned, attached, otherLogs } = value;
   return (
     <div className="page spaced">
       {partial && (
@@ -34,6 +35,14 @@ export function Checks() {
         <Result key={result.id} result={result} />
       ))}
       {!results.length && <NoResults commands={literal(planned.join(', '))} running={running} />}
+      {attached.length > 0 && (
+        <section className="stack">
+          <h2>Attached by a person</h2>
+          {attached.map((one) => (
+            <EvidenceCard key={one.id} evidence={one} folded={one !== attached.at(-1)} />
+          ))}
+        </section>
+      )}
       {otherLogs.length > 0 && (
         <Fold title={count(otherLogs.length, 'other log')} open={!results.length}>
           {otherLogs.map((log) => (
@@ -82,7 +91,7 @@ function Result({ result }: { result: CheckResult }) {
         </div>
       )}
       {logs.map((log) => (
-        <EvidenceCard key={log.id} evidence={log} folded={log !== failing} />
+        <EvidenceCard key={log.id} evidence={log} folded={status === 'passed' || log !== failing} />
       ))}
     </section>
   );

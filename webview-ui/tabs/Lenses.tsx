@@ -10,7 +10,7 @@ import { Fold } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
-import { useTask } from '../task/shown-task.ts';
+import { offers, useTask } from '../task/shown-task.ts';
 
 const STATUSES: Record<LensRow['status'], { name: string; tone: Tone; label: string }> = {
   running: { name: 'loading~spin', tone: 'neutral', label: 'Running' },
@@ -53,9 +53,21 @@ export function Gaps({ rows }: { rows: LensRow[] }) {
           {isOpenToComment(task) && !task.bundle && (
             <Composer
               draft={`attest ${id}`}
-              label="A note, or a log that you paste. It is recorded as your word."
-              ways={[{ label: 'Attach', request: (words) => ({ type: 'attest', request: id, text: words }) }]}
+              label="A note. Like a log that you attach, it is recorded as your word."
+              ways={[{ label: 'Add Note', request: (words) => ({ type: 'attest', request: id, text: words }) }]}
             />
+          )}
+          {offers(task, 'attachLog') && (
+            <p className="row">
+              <RequestButton icon="attach" request={{ type: 'attach-log', request: id }}>
+                Attach a Log…
+              </RequestButton>
+              {attached.length > 0 && (
+                <RequestButton icon="refresh" request={{ type: 'retry-lens', lens }}>
+                  Have the Lens Read It
+                </RequestButton>
+              )}
+            </p>
           )}
         </Banner>
       ))}

@@ -8,7 +8,6 @@ import { keep } from '../kept.ts';
 import { useChoice } from './choice.ts';
 import { useTask } from './shown-task.ts';
 
-const IN_MENU: TaskAction[] = ['acceptToBranch', 'exportTask', 'markIncident'];
 /** These only show something, so they stand apart from the decisions. */
 const ASIDE: Partial<Record<TaskAction, string>> = { openChanges: 'diff-multiple', openTerminal: 'terminal' };
 const NEVER_URGED: TaskAction[] = ['stop', 'reject', 'sendBack', 'rollback', 'undoRollback', 'reopen'];
@@ -25,17 +24,10 @@ export function ActionBar() {
     ({ action }) => action !== 'sendNote' && !(action === 'acceptToBranch' && unchosen.length),
   );
   if (!actions.length) return null;
-  const decisions = actions.filter(({ action }) => !IN_MENU.includes(action) && !ASIDE[action]);
-  const urged = unchosen.length
-    ? 'accept'
-    : needsKey
-      ? undefined
-      : likeliest(
-          task,
-          decisions.map(({ action }) => action),
-        );
+  const decisions = actions.filter(({ action, seldom }) => !seldom && !ASIDE[action]);
+  const urged = unchosen.length ? 'accept' : likeliest(task, decisions);
   const menu = actions
-    .filter(({ action }) => IN_MENU.includes(action))
+    .filter(({ seldom }) => seldom)
     .map(({ action, label }) => ({
       label,
       choose: action === 'acceptToBranch' ? open('branch') : () => send(request(action)),
@@ -109,7 +101,12 @@ export function ActionBar() {
 }
 
 /** Accepting is urged only when the verdict is clear. Otherwise the likeliest step is the one that could make it so. */
-function likeliest({ verdict, totals }: TaskSummary, offered: TaskAction[]): TaskAction | undefined {
+function likeliest(
+  { verdict, totals, needsKey }: TaskSummary,
+  decisions: TaskSummary['actions'],
+): TaskAction | undefined {
+  if (needsKey) return undefined;
+  const offered = decisions.map(({ action }) => action);
   if ((totals.toSend > 0 || verdict === 'blocked') && offered.includes('sendBack')) return 'sendBack';
   const passedOver = verdict === 'clear' ? NEVER_URGED : [...NEVER_URGED, 'accept'];
   return offered.find((action) => !passedOver.includes(action));

@@ -2,12 +2,13 @@ import { useEffect, useState } from 'react';
 import { formatUsd } from '../../src/record/budget.ts';
 import type { RoundOrigin } from '../../src/record/event.ts';
 import type { Fact } from '../../src/record/panel-replies.ts';
+import { dotted } from '../../src/record/panel-text.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
 import { Icon, ToneIcon } from '../controls/Icon.tsx';
 import { Terms, Words } from '../controls/Prose.tsx';
-import { dotted, duration, literal } from '../format.ts';
+import { duration, literal } from '../format.ts';
 import { keep } from '../kept.ts';
 import { useTask } from './shown-task.ts';
 
@@ -28,10 +29,11 @@ export function Header() {
   const { status, cost, budget } = task;
   const [briefOpen, setBriefOpen] = useState(false);
   const paid = !task.replay && task.lanes.some(({ model }) => model !== null);
+  const seconds = useSeconds();
   const facts = dotted(
     paid && (cost.usd === null ? 'Price unknown' : `${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}`),
-    duration(useSeconds()),
-    task.sandbox?.sandboxed && 'Sandboxed',
+    !task.bundle && duration(seconds),
+    task.sandbox?.sandboxed && (task.bundle ? 'Sandboxed there' : 'Sandboxed'),
     task.round > 1 && `Round ${task.round}, ${ORIGINS[task.origin]}`,
     `Task ${task.id}`,
   );
@@ -45,6 +47,7 @@ export function Header() {
           <Icon name={status.icon} tone={status.tone} />
           {status.label}
         </span>
+        {task.bundle && <Badge tone="warning">Bundle</Badge>}
         {task.replay && (
           <Badge title="The model's turns are scripted. The sandbox, the checks and the evidence are live.">
             Replay

@@ -1,8 +1,9 @@
 import { formatUsd } from '../../src/record/budget.ts';
 import type { TaskSummary } from '../../src/record/panel-replies.ts';
+import { dotted } from '../../src/record/panel-text.ts';
 import { count } from '../../src/record/text.ts';
 import { Icon } from '../controls/Icon.tsx';
-import { compact, dotted, grouped, literal } from '../format.ts';
+import { compact, grouped, literal } from '../format.ts';
 import { useTask } from './shown-task.ts';
 
 /** A line for each agent: what it is doing or why it ended, and what it has used. */

@@ -1,8 +1,9 @@
+import { capitalise } from '../../src/record/panel-text.ts';
 import { Banner, Remark } from '../controls/Banner.tsx';
-import { RequestButton } from '../controls/Button.tsx';
+import { Button } from '../controls/Button.tsx';
 import { Fold } from '../controls/Fold.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
-import { capitalise, moment } from '../format.ts';
+import { send } from '../host.ts';
 import { useTask } from './shown-task.ts';
 
 /** All that qualifies the result, whatever state the task is in. */
@@ -13,14 +14,6 @@ export function Notices() {
       {task.readOnly && (
         <Banner tone="neutral" icon="workspace-untrusted" title="Restricted Mode">
           <p>You can read this task. Trust the folder to run or decide anything.</p>
-        </Banner>
-      )}
-      {task.bundle && (
-        <Banner tone="warning" icon="package" title="Made elsewhere. Nothing has run here.">
-          <Prose
-            text={`Exported by ${task.bundle.exportedBy} on ${moment(task.bundle.exportedAt)}, with the verdict ${task.bundle.verdict}.`}
-          />
-          <Sentences items={task.bundle.reasons} muted />
         </Banner>
       )}
       {task.incident && (
@@ -38,15 +31,27 @@ export function Notices() {
           <Sentences items={task.effects.map(capitalise)} />
         </Banner>
       )}
-      {task.parent && (
-        <Related id={task.parent.task}>
-          {task.kind === 'fix' ? 'This fix answers the findings of' : 'This review reruns the checks of the bundle in'}
-        </Related>
+      {task.parent && task.kind === 'fix' && (
+        <Remark icon="link">
+          <p>
+            This fix answers the findings of <TaskLink id={task.parent.task} />.
+          </p>
+        </Remark>
+      )}
+      {task.parent && task.kind !== 'fix' && (
+        <Remark icon="link">
+          <p>
+            This reruns the checks of the bundle in <TaskLink id={task.parent.task} />. Its models' findings stay there,
+            and do not count here.
+          </p>
+        </Remark>
       )}
       {task.followUps.map((id) => (
-        <Related key={id} id={id}>
-          Findings were sent back as
-        </Related>
+        <Remark key={id} icon="link">
+          <p>
+            Findings were sent back as <TaskLink id={id} />.
+          </p>
+        </Remark>
       ))}
       {task.modelFree && task.facts.length > 0 && (
         <Remark>This {task.audit ? 'audit' : 'review'} is model-free: no model read the code.</Remark>
@@ -71,14 +76,10 @@ export function Notices() {
   );
 }
 
-function Related({ id, children }: { id: string; children: string }) {
+function TaskLink({ id }: { id: string }) {
   return (
-    <Remark icon="link">
-      {children}{' '}
-      <RequestButton look="link" request={{ type: 'open-task', id }}>
-        task {id}
-      </RequestButton>
-      .
-    </Remark>
+    <Button look="link" onClick={() => send({ type: 'open-task', id })}>
+      task {id}
+    </Button>
   );
 }

@@ -44,6 +44,7 @@ export function Outcome() {
       </Banner>
     );
   }
+  if (task.bundle) return null;
   return state === 'no-change' ? <NoChange /> : <Verdict />;
 }
 
@@ -87,5 +88,19 @@ function NoChange() {
       </Banner>
       <Claim />
     </>
+  );
+}
+
+/** It stands in for the verdict's reasons, since no verdict was earned on this machine. */
+export function MadeElsewhere() {
+  const { bundle } = useTask();
+  if (!bundle) return null;
+  const { exportedBy, exportedAt, verdict, reasons } = bundle;
+  return (
+    <Banner tone="warning" icon="package" title="Made elsewhere. Nothing has run here.">
+      <Prose
+        text={`Exported by ${exportedBy} on ${moment(exportedAt)}. There it was ${verdict}. ${reasons.join(' ')}`}
+      />
+    </Banner>
   );
 }

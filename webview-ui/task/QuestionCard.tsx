@@ -1,11 +1,12 @@
 import { isPlanQuestion } from '../../src/record/audit.ts';
+import { capitalise } from '../../src/record/panel-text.ts';
 import type { Question } from '../../src/record/question.ts';
 import { PlanCost } from '../audit/PlanCost.tsx';
 import { Banner } from '../controls/Banner.tsx';
 import { Button, Refusal } from '../controls/Button.tsx';
 import { Field } from '../controls/Composer.tsx';
 import { Prose } from '../controls/Prose.tsx';
-import { capitalise, literal } from '../format.ts';
+import { literal } from '../format.ts';
 import { useRequest } from '../host.ts';
 import { useDraft } from '../kept.ts';
 

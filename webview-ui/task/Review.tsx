@@ -17,7 +17,7 @@ import { Coverage } from '../tabs/Coverage.tsx';
 import { ActionBar } from './ActionBar.tsx';
 import { Header } from './Header.tsx';
 import { Notices } from './Notices.tsx';
-import { Outcome } from './Outcome.tsx';
+import { MadeElsewhere, Outcome } from './Outcome.tsx';
 import { Progress } from './Progress.tsx';
 import { QuestionCard } from './QuestionCard.tsx';
 import { ShownTask } from './shown-task.ts';
@@ -69,6 +69,7 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
                 task.questions.map((question) => <QuestionCard key={question.id} question={question} />)}
             </div>
             {isRunning(task) ? <Progress /> : <Outcome />}
+            <MadeElsewhere />
             <Notices />
           </div>
           <Tabs tabs={tabs} current={current} onSelect={(tab) => keep({ tab })} />

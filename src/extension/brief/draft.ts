@@ -1,5 +1,6 @@
 import type { Brief } from '../../record/brief.ts';
 import { estimateText, formatUsd } from '../../record/budget.ts';
+import { dotted } from '../../record/panel-text.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { Plan } from '../../supervisor/outlook.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
@@ -78,5 +79,5 @@ export async function summaryOf(draft: Draft): Promise<string> {
     !(brief.noModel && (brief.agent || kind === 'review')) && `Up to ${budgetText(brief, plan)}`,
     plan.sandbox.sandboxed ? 'Sandboxed' : 'Not sandboxed',
   ];
-  return `${facts.filter(Boolean).join(' · ')}.${kind === 'review' ? await outlookText(draft) : ''}`;
+  return `${dotted(...facts)}.${kind === 'review' ? await outlookText(draft) : ''}`;
 }

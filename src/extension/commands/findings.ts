@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { z } from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { type FindingDecision, isStanding } from '../../record/finding.ts';
+import { placeText } from '../../record/panel-text.ts';
 import { TaskAddress } from '../../record/panel.ts';
-import { displayPath } from '../../record/path.ts';
 import { frozenFileAt } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { askText, busy } from '../notify.ts';
@@ -86,7 +86,7 @@ async function commentOnLine(editor: Editor): Promise<void> {
   await onTaskAt(editor, file.address, async ({ supervisor, task }) => {
     if (file.round !== task.round)
       throw new Failure('refused', 'other-tree', 'This diff is of an earlier round. Open the changes again.');
-    const title = `Comment on ${displayPath(at.path)}:${at.line}`;
+    const title = `Comment on ${placeText(at.path, at.line)}`;
     const text = await askText({
       title,
       prompt: 'It goes in the record, and with the next send-back.',
@@ -101,7 +101,7 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
   const step = (direction: 1 | -1) => (target: unknown) =>
     onTask(
       editor,
-      target,
+      addressIn(target) ?? editor.walk.activeTask(),
       ({ task }) => task.findings.some(isStanding) && !task.cleanedUp,
       (subject) => editor.walk.step(shownOf(subject), direction),
     );

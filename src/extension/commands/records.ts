@@ -4,7 +4,10 @@ import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import * as vscode from 'vscode';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { busy, choose, notify } from '../notify.ts';
+import type { Subject } from '../editor.ts';
+import { askText, busy, choose, notify } from '../notify.ts';
+import { readChosen, writeChosen } from './chosen-file.ts';
+import { effectsText } from './effects.ts';
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toLocaleString('en', { maximumFractionDigits: 1 })} MB`;
 
@@ -15,9 +18,10 @@ export async function exportAuditLog(supervisor: Supervisor): Promise<void> {
     filters: { 'JSON Lines': ['jsonl'] },
   });
   if (!target) return;
-  await pipeline(async function* () {
+  async function* lines() {
     for await (const line of supervisor.auditLog()) yield `${line}\n`;
-  }, createWriteStream(target.fsPath));
+  }
+  await writeChosen(target, (path) => pipeline(lines, createWriteStream(path)));
   const broken = (await supervisor.verify()).find(({ ok }) => !ok);
   const open = { title: 'Open', command: 'vscode.open', args: [target] };
   if (broken) notify('error', `Exported, but task ${broken.id} fails verification: ${broken.message}`, open);
@@ -36,4 +40,23 @@ export async function cleanUp(supervisor: Supervisor): Promise<void> {
   if (!(await choose(message, detail.join('\n'), 'Clean Up'))) return;
   const { freed } = await busy('Countersign: cleaning up', () => supervisor.cleanUp());
   notify('info', `Freed ${megabytes(freed)}.`);
+}
+
+export async function markIncident({ supervisor, task }: Subject): Promise<void> {
+  const reason = await askText({
+    title: 'Mark as Incident',
+    prompt: 'What happened? Clean-up keeps an incident, with all its evidence.',
+    required: 'Say what happened. It goes in the record.',
+  });
+  if (!reason) return;
+  const effects = effectsText(await supervisor.markIncident(task.id, reason));
+  notify('warning', `Task ${task.id} is marked as an incident. ${effects || 'It recorded no outside effect.'}`);
+}
+
+/** `request` is what a lens asked for, if the log answers that. */
+export async function attachLog({ supervisor, task }: Subject, request?: string): Promise<void> {
+  const [chosen] = (await vscode.window.showOpenDialog({ title: 'Attach a Log', openLabel: 'Attach' })) ?? [];
+  if (!chosen) return;
+  await readChosen(chosen, (file) => supervisor.attest(task.id, { file, request }));
+  if (request === undefined) notify('info', 'The log is attached on your word. It shows under Checks.');
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isStanding } from '../../record/finding.ts';
-import { displayPath } from '../../record/path.ts';
+import { placeText } from '../../record/panel-text.ts';
 import { count } from '../../record/text.ts';
 import { findingLabel } from '../diff/thread-text.ts';
 import type { Subject } from '../editor.ts';
@@ -19,8 +19,7 @@ export async function sendBack(subject: Subject, also?: string): Promise<void> {
     .map((finding) => ({
       label: plain(finding.title),
       description: findingLabel(finding),
-      detail:
-        finding.path === null ? undefined : plain(displayPath(finding.path) + (finding.line ? `:${finding.line}` : '')),
+      detail: finding.path === null ? undefined : plain(placeText(finding.path, finding.line)),
       picked: ticked.has(finding.id),
       finding,
     }));

@@ -7,8 +7,8 @@ import type { Editor, Subject } from '../editor.ts';
 import { askText, notify } from '../notify.ts';
 import type { PersonRequest } from '../panel/review-panels.ts';
 import { roundOf, statusOf, viewOf } from '../task-view.ts';
-import { effectsText } from './effects.ts';
 import { decideFinding } from './findings.ts';
+import { attachLog, markIncident } from './records.ts';
 import { again, extendBudget, retry, stop } from './rounds.ts';
 import { sendBack, sendChosen } from './send-back.ts';
 import { openTerminal, sendNote } from './steering.ts';
@@ -34,6 +34,7 @@ const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   redo: (subject) => again(subject, { origin: 'redo' }),
   markIncident,
   exportTask,
+  attachLog,
   openChanges: (subject) => subject.editor.walk.resume(shownOf(subject)),
 };
 
@@ -87,6 +88,9 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
     case 'send-back':
       requireOffered(subject, 'sendBack', request.tree);
       return sendChosen(subject, request.findings, request.note);
+    case 'attach-log':
+      requireOffered(subject, 'attachLog', null);
+      return attachLog(subject, request.request);
     case 'retry-lens':
       return retry(subject, [request.lens]);
     case 'add-reproduction':
@@ -106,15 +110,4 @@ async function reject({ supervisor, task }: Subject): Promise<void> {
   const prompt = 'What should change? This is optional, and goes in the record.';
   const reason = asks ? await askText({ title: 'Request Changes', prompt }) : '';
   if (reason !== undefined) await supervisor.reject(task.id, reason);
-}
-
-async function markIncident({ supervisor, task }: Subject): Promise<void> {
-  const reason = await askText({
-    title: 'Mark as Incident',
-    prompt: 'What happened? Clean-up keeps an incident, with all its evidence.',
-    required: 'Say what happened. It goes in the record.',
-  });
-  if (!reason) return;
-  const effects = effectsText(await supervisor.markIncident(task.id, reason));
-  notify('warning', `Task ${task.id} is marked as an incident. ${effects || 'It recorded no outside effect.'}`);
 }

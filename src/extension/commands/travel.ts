@@ -6,6 +6,7 @@ import { Failure } from '../../record/failure.ts';
 import type { PackOptions } from '../../supervisor/travel/export.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { busy, choose, notify } from '../notify.ts';
+import { readChosen } from './chosen-file.ts';
 
 const FORMATS: (vscode.QuickPickItem & { format: ExportFormat; ending: string })[] = [
   { label: 'Markdown', description: 'a summary for a pull request', format: 'markdown', ending: 'md' },
@@ -54,7 +55,9 @@ export async function openBundle({ repositories, panels }: Editor, clicked: unkn
       ? [clicked]
       : ((await vscode.window.showOpenDialog({ title: 'Open Bundle', filters })) ?? []);
   if (!file) return;
-  const { id } = await busy('Countersign: checking the bundle', () => supervisor.openBundle(file.fsPath));
+  const { id } = await busy('Countersign: checking the bundle', () =>
+    readChosen(file, (path) => supervisor.openBundle(path)),
+  );
   const address = { root: supervisor.root, id };
   panels.open(address);
   repositories.touch(address);

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Evidence } from '../../record/evidence.ts';
 import type { Citation, Finding } from '../../record/finding.ts';
-import { displayPath } from '../../record/path.ts';
+import { placeText } from '../../record/panel-text.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';
@@ -37,5 +37,5 @@ export async function excerptOf(supervisor: Supervisor, task: Task, { evidence, 
 
 function captionOf(stored: Evidence, line: number): string {
   if (stored.kind !== 'code') return stored.title;
-  return `${displayPath(stored.path)}:${line}${stored.side === 'base' ? ', before the change' : ''}`;
+  return `${placeText(stored.path, line)}${stored.side === 'base' ? ', before the change' : ''}`;
 }

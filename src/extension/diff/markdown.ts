@@ -1,9 +1,16 @@
-/** Markdown that renders as exactly this text: no markup, HTML, image, icon or link, not even a bare address. */
+const CODE_SPAN = /(?<!`)`([^`]+)`(?!`)/;
+
+const escaped = (text: string) => text.replace(/[!-/:-@[-`{-~]/g, '\\$&');
+
+/**
+ * Markdown that renders as this text: no markup, HTML, image, icon or link, not even a bare address. As in the panel,
+ * backticks set code in its typeface, where nothing is markup either.
+ */
 export function literal(text: string): string {
+  const inLine = (line: string) => line.split(CODE_SPAN).map((part, at) => (at % 2 ? `\`${part}\`` : escaped(part)));
   return text
-    .replace(/[!-/:-@[-`{-~]/g, '\\$&')
     .split(/\r\n|[\r\n]/)
-    .map((line) => line.trim())
+    .map((line) => inLine(line.trim()).join(''))
     .join('  \n');
 }
 

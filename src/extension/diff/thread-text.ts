@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Citation, Finding, RaisedFinding } from '../../record/finding.ts';
 import type { Comment } from '../../record/follow-up.ts';
+import { capitalise, dotted, nameOf } from '../../record/panel-text.ts';
 import type { TaskAddress } from '../../record/panel.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
@@ -12,19 +13,18 @@ const LONGEST_TEXT = 2000;
 /** A person's own comment knows its record, so that it can be withdrawn. */
 export type ThreadComment = vscode.Comment & { address?: TaskAddress; comment?: string };
 
-const capitalise = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 const prose = (text: string) => literal(shorten(text.trim(), LONGEST_TEXT));
 const strong = (text: string) => `**${prose(text.replace(/\s+/g, ' '))}**`;
 
 /** The body is never trusted and takes no HTML, so a command link could not run even if one got through. */
 function said(who: string, label: string | undefined, ...paragraphs: (string | undefined)[]): vscode.Comment {
   const body = new vscode.MarkdownString(paragraphs.filter(Boolean).join('\n\n'));
-  return { author: { name: who.replace(/ <.*>$/, '') }, label, body, mode: vscode.CommentMode.Preview };
+  return { author: { name: nameOf(who) }, label, body, mode: vscode.CommentMode.Preview };
 }
 
 export function findingLabel({ severity, grade, challenge, decided, queued }: Finding): string {
   const facts = [severity, grade, challenge?.outcome, decided?.decision, queued && 'to send back'];
-  return facts.flatMap((fact) => (fact ? [capitalise(fact)] : [])).join(' · ');
+  return dotted(...facts.map((fact) => fact && capitalise(fact)));
 }
 
 export function ownComment(address: TaskAddress, { id, by, text, sent }: Comment): ThreadComment {

@@ -140,6 +140,7 @@ export class Threads implements vscode.Disposable {
       if (!place) return [];
       const replies = task.comments.filter((comment) => comment.finding === finding.id);
       const canReply = takesReplies(shown);
+      const label = (round === task ? '' : `Stale: round ${round.round} · `) + findingLabel(finding);
       const actions = round === task ? ['finding', ...actionsOn(standingOf(task), finding)] : [];
       const contextValue = actions.map((action) => `<${action}>`).join('');
       return {
@@ -147,7 +148,7 @@ export class Threads implements vscode.Disposable {
         topic: { address, finding: finding.id },
         place,
         facts: [finding, replies],
-        look: { label: findingLabel(finding), contextValue, canReply, open: isStanding(finding) },
+        look: { label, contextValue, canReply, open: isStanding(finding) },
         comments: async () => [
           ...(await findingComments(task, finding, excerpt)),
           ...replies.map((reply) => ownComment(address, reply)),

@@ -31,6 +31,7 @@ export class Walk implements vscode.Disposable {
   private readonly threads: Threads;
   private readonly tasks: TaskList;
   private readonly listeners: vscode.Disposable;
+  private lastInDiff: TaskAddress | undefined;
   private moving = Promise.resolve();
 
   constructor(panels: ReviewPanels, threads: Threads, tasks: TaskList) {
@@ -39,6 +40,9 @@ export class Walk implements vscode.Disposable {
     this.tasks = tasks;
     this.listeners = vscode.Disposable.from(
       panels.onDidSelect(({ address, finding }) => reportingFailures(() => this.followPanel(address, finding))),
+      vscode.window.onDidChangeActiveTextEditor((editor) => {
+        this.lastInDiff = (editor && frozenFileAt(editor.document.uri)?.address) ?? this.lastInDiff;
+      }),
       vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
     );
   }
@@ -46,7 +50,12 @@ export class Walk implements vscode.Disposable {
   /** The task whose panel or diff the person is in. */
   activeTask(): TaskAddress | undefined {
     const uri = vscode.window.activeTextEditor?.document.uri;
-    return this.panels.active() ?? (uri && frozenFileAt(uri)?.address);
+    const address = this.panels.active() ?? (uri && frozenFileAt(uri)?.address);
+    if (address || !this.lastInDiff) return address;
+    // A thread's reply box is an editor of its own, and the multi-file diff can have the focus with none.
+    const task = this.tasks.at(this.lastInDiff)?.task;
+    const column = task && diffColumn({ address: this.lastInDiff, task, round: task });
+    return column === vscode.window.tabGroups.activeTabGroup.viewColumn ? this.lastInDiff : undefined;
   }
 
   /** The finding that the reviewer went to. Until they go to one, it is the one that the panel shows. */

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { formatUsd } from '../../record/budget.ts';
+import { dotted } from '../../record/panel-text.ts';
 import type { TaskAddress, TaskView, Tone } from '../../record/panel.ts';
 import { type AgentLane, isRunning, type Task } from '../../record/task.ts';
 import { count, shorten } from '../../record/text.ts';
@@ -38,7 +39,7 @@ export function spending(task: Task): string {
 }
 
 export function taskRow({ task, address, title, status, actions }: TaskView, nameRepository: boolean): Row {
-  const facts = [
+  const facts = dotted(
     task.bundle && 'Bundle',
     task.replay && 'Replay',
     status.label,
@@ -47,9 +48,7 @@ export function taskRow({ task, address, title, status, actions }: TaskView, nam
     task.sandbox?.sandboxed === false && 'Not sandboxed',
     task.incident && 'Incident',
     nameRepository && basename(address.root),
-  ]
-    .filter(Boolean)
-    .join(' · ');
+  );
   const command = { title: 'Open', command: 'countersign.openTask', arguments: [address] };
   const row: Row = {
     id: keyOf(address),

@@ -8,6 +8,9 @@ import { needsPerson } from '../task-view.ts';
 import { branch, type Row, taskRow } from './rows.ts';
 import type { TaskList } from './task-list.ts';
 
+/** Every change draws all rows anew, and a repository can have thousands of finished tasks. */
+const MOST_DONE = 50;
+
 /** The tasks of all repositories, by whether they need the person, are running or are done. */
 export function showSidebar(repositories: Repositories, tasks: TaskList): vscode.Disposable {
   let rows: Row[] = [];
@@ -23,17 +26,18 @@ export function showSidebar(repositories: Repositories, tasks: TaskList): vscode
   async function refresh() {
     const several = (await repositories.all()).length > 1;
     const { views, unreadable } = tasks;
-    const rowsOf = (belongs: (view: TaskView) => boolean) =>
-      views.filter(belongs).map((view) => taskRow(view, several));
-    const waiting = rowsOf(({ task }) => needsPerson(task));
-    const next = Object.entries({
-      'Needs You': waiting,
-      Running: rowsOf(({ task }) => isRunning(task) && !needsPerson(task)),
-      Done: rowsOf(({ task }) => !isRunning(task) && !needsPerson(task)),
-      Unreadable: unreadable.map(({ id, message }): Row => ({ label: id, description: message, tooltip: message })),
-    }).flatMap(([label, children]) =>
-      children.length ? [branch({ id: label, label, description: String(children.length) }, children)] : [],
-    );
+    const rowsOf = (some: TaskView[]) => some.map((view) => taskRow(view, several));
+    const waiting = views.filter(({ task }) => needsPerson(task));
+    const done = views.filter(({ task }) => !isRunning(task) && !needsPerson(task));
+    const next = [
+      ...group('Needs You', rowsOf(waiting)),
+      ...group('Running', rowsOf(views.filter(({ task }) => isRunning(task) && !needsPerson(task)))),
+      ...group('Done', rowsOf(done.slice(0, MOST_DONE)), done.length),
+      ...group(
+        'Unreadable',
+        unreadable.map(({ id, message }) => ({ label: id, description: message, tooltip: message })),
+      ),
+    ];
     // A refresh flashes the view's progress bar, so only a change is worth one.
     const signature = JSON.stringify(next);
     if (signature === drawn) return;
@@ -49,6 +53,15 @@ export function showSidebar(repositories: Repositories, tasks: TaskList): vscode
     tasks.onDidChange(() => reportingFailures(refresh)),
     repositories.onDidChange((address) => address ?? reportingFailures(welcome)),
   );
+}
+
+function group(label: string, rows: Row[], total = rows.length): Row[] {
+  const older: Row = {
+    label: `${total - rows.length} older…`,
+    command: { title: 'Open Task', command: 'countersign.openTask' },
+  };
+  const children = total > rows.length ? [...rows, older] : rows;
+  return total ? [branch({ id: label, label, description: String(total) }, children)] : [];
 }
 
 /** Which of the manifest's welcome texts the view shows while it has no rows. */

@@ -19,12 +19,12 @@ export function showStatusBar(tasks: TaskList): vscode.Disposable {
         ? [first.status.label, spending(first.task)]
         : [waiting && `${waiting} need${waiting === 1 ? 's' : ''} you`, running && `${running} running`];
     const text = parts.filter(Boolean).join(' · ');
-    item.text = `$(${running ? 'loading~spin' : 'check-all'}) ${text}`;
+    const asking = live.some(({ task }) => task.questions.length);
+    item.text = `$(${asking ? 'question' : running ? 'loading~spin' : 'check-all'}) ${text}`;
     item.accessibilityInformation = { label: `Countersign: ${text}` };
     item.tooltip = ['Countersign', ...live.slice(0, 10).map(({ title, status }) => `${status.label}: ${title}`)].join(
       '\n',
     );
-    const asking = live.some(({ task }) => task.questions.length);
     item.backgroundColor = asking ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.command =
       live.length === 1

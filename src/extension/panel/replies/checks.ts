@@ -28,6 +28,7 @@ export function checksOf({ report, checks, evidence }: Task): PanelReplies['chec
     results,
     partial: report?.partial ?? false,
     planned: checks.map(({ run }) => run),
+    attached: evidence.filter(({ kind }) => kind === 'attestation').slice(-MOST_LOGS),
     otherLogs: logs.filter(({ id }) => !listed.has(id)).slice(-MOST_LOGS),
   };
 }

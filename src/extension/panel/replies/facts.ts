@@ -3,6 +3,7 @@ import type { Audit } from '../../../record/audit.ts';
 import type { ChangedFile } from '../../../record/change.ts';
 import type { Proof } from '../../../record/check.ts';
 import { type Finding, isStanding, Severity } from '../../../record/finding.ts';
+import { dotted } from '../../../record/panel-text.ts';
 import type { Tone } from '../../../record/panel.ts';
 import type { Fact } from '../../../record/panel-replies.ts';
 import { displayPath } from '../../../record/path.ts';
@@ -65,15 +66,17 @@ function disputes({ findings }: Task): Fact {
 
 function change(task: Task): Fact {
   const { files, brief } = task;
+  // A bundle's own trees hold only the changed files, so those of its sender are the ones to name.
+  const { baseTree, resultTree } = task.bundle ?? task;
   const sum = (key: keyof ChangedFile & ('additions' | 'deletions')) => files.reduce((all, file) => all + file[key], 0);
   const [strayed, cards] = [raisedBy(task, 'scope').length > 0, cardsOf(task).length];
   const remarks = [
     strayed ? 'out of scope' : brief.scope.length > 0 && finished(task, 'scope') && 'in scope',
     cards > 0 && count(cards, 'dependency change'),
-    `tree ${task.baseTree?.slice(0, 7)} → ${task.resultTree?.slice(0, 7)}`,
+    `tree ${baseTree?.slice(0, 7)} → ${resultTree?.slice(0, 7)}`,
   ];
   const headline = `${count(files.length, 'file')}, +${sum('additions')} −${sum('deletions')}`;
-  return fact('Change', headline, strayed ? 'warning' : 'neutral', [remarks.filter(Boolean).join(' · ')], 'Changes');
+  return fact('Change', headline, strayed ? 'warning' : 'neutral', [dotted(...remarks)], 'Changes');
 }
 
 function code({ resultTree }: Task, { map }: Audit): Fact {
@@ -108,6 +111,8 @@ function checks(task: Task): Fact {
   const [headline, tone] = proofOf(task, proof);
   const ran = report.results.filter(({ status }) => status !== 'skipped').map(({ command }) => command);
   const details = [ran.length ? `${nameSome(ran, 3)}: ${report.summary}` : report.summary];
+  if (task.bundle)
+    return fact('Checks', `${headline}, elsewhere`, tone === 'good' ? 'neutral' : tone, details, 'Checks');
   if (report.partial)
     return fact('Checks', `${headline}, on a partial run`, tone === 'bad' ? tone : 'warning', details, 'Checks');
   return fact('Checks', headline, tone, details, 'Checks');
@@ -159,7 +164,7 @@ function open(task: Task, listed: boolean): Fact {
     'Open findings',
     tallies.map((pair) => pair.join(' ')).join(', ') || none,
     worst === 'high' ? 'bad' : worst === 'medium' ? 'warning' : calm,
-    listed ? titles(standing) : [remarks.filter(Boolean).join(' · ')],
+    listed ? titles(standing) : [dotted(...remarks)],
     'Findings',
   );
 }
@@ -195,13 +200,7 @@ function coverage(task: Task): Fact {
       !task.audit?.arbiter && 'by rules only',
     ];
     const tone = isRunning(task) ? 'neutral' : gaps.length ? 'warning' : 'good';
-    return fact(
-      'Covered',
-      `${covered} of ${files - exempt}`,
-      tone,
-      [remarks.filter(Boolean).join(' · ')].filter(Boolean),
-      'Coverage',
-    );
+    return fact('Covered', `${covered} of ${files - exempt}`, tone, [dotted(...remarks)].filter(Boolean), 'Coverage');
   }
   const unread = unreadFiles(task);
   const gaps = [
