@@ -73,7 +73,7 @@ export const followingUp = {
   },
 
   async 'a task is exported in each form, a secret only with consent, and an altered bundle is refused'(shop) {
-    shop.write({ 'key.txt': privateKey() });
+    shop.write({ 'key.txt': privateKey().pem });
     const task = await (await shop.supervisor.review({ goal: 'Change it', noModel: true, noChecks: true })).done;
     const file = besideShop(shop, 'exported');
     const exported = async (form, ...steps) => {
