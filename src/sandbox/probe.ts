@@ -63,10 +63,9 @@ export function findPrograms(assets: string, platform = process.platform): Progr
   return { ...common, bwrap, socat, seccomp };
 }
 
-/** The proxy did not come up. Unless socat is at fault, the machine is only busy: no reason to go without a sandbox. */
-async function socatObstacle(socat: string, fault: string): Promise<Obstacle> {
+async function socatObstacle(socat: string): Promise<Obstacle | undefined> {
   const ran = await promisify(execFile)(socat, ['-V'], { env: {} }).catch((error: unknown) => messageOf(error));
-  if (typeof ran !== 'string') throw new SandboxBroken(fault, true);
+  if (typeof ran !== 'string') return undefined;
   return { cause: `socat does not run: ${ran.trim().split('\n').at(-1)}.`, fix: 'Install socat again.' };
 }
 
@@ -89,6 +88,8 @@ export async function probe(
   files: UserFiles,
   { host, redactor }: { host: Host; redactor: Redactor },
 ): Promise<{ canOverlay: boolean } | Obstacle> {
+  const obstacle = programs.socat && (await socatObstacle(programs.socat));
+  if (obstacle) return obstacle;
   const folder = async (name: string) => {
     const path = join(host.folder, 'probe', name);
     await mkdir(path, { recursive: true });
@@ -126,6 +127,7 @@ export async function probe(
     return { canOverlay: true };
   const fault = await attempt({ programs, files, canOverlay: false });
   if (fault === undefined) return { canOverlay: false };
-  if (programs.socat && /bridge/.test(fault)) return socatObstacle(programs.socat, fault);
+  // The proxy did not come up although socat runs, so the machine is only busy: no reason to go without a sandbox.
+  if (programs.socat && /bridge/.test(fault)) throw new SandboxBroken(fault, true);
   return { cause: `The sandbox cannot start: ${fault.replace(/\.$/, '')}.`, fix: await fixFor(fault) };
 }

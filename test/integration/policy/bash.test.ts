@@ -9,6 +9,9 @@ import { temporaryFolder } from '../../fixtures/repository.ts';
 
 const RUNS = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) };
 
+/** The tests draw on the same lines, and each is run once. */
+const outcomes = new Map();
+
 /**
  * Real bash in an empty folder, where `ok` and `bad` only record that they ran. No generated line holds a slash or
  * two dots, and PATH has only wrappers, so nothing can reach further.
@@ -24,6 +27,7 @@ function markerShell() {
     writeFileSync(join(bin, name), `#!/bin/sh\nprintf '%s\\0' "${name} $*" >> '${log}'\n`, { mode: 0o755 });
   }
   return (command) => {
+    if (outcomes.has(command)) return outcomes.get(command);
     rmSync(work, { recursive: true, force: true });
     mkdirSync(work);
     writeFileSync(log, '');
@@ -35,7 +39,8 @@ function markerShell() {
       stdio,
       timeout: 20_000,
     });
-    return { ran: readFileSync(log, 'utf8').split('\0').filter(Boolean), files: readdirSync(work) };
+    outcomes.set(command, { ran: readFileSync(log, 'utf8').split('\0').filter(Boolean), files: readdirSync(work) });
+    return outcomes.get(command);
   };
 }
 

@@ -37,7 +37,8 @@ async function prepared(files = {}) {
   /** Undefined when the process was killed. */
   async function inChild(write, fault, at) {
     const child = spawn(process.execPath, argsFor(write, fault, at), {
-      env: { PATH: process.env.PATH },
+      // The writer starts some sixty times, and compiling it is much of each.
+      env: { PATH: process.env.PATH, NODE_COMPILE_CACHE: join(built, 'cache') },
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const [output, signal] = await Promise.all([
