@@ -1,5 +1,6 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { compactStore, releaseFromStore } from '../git/retention.ts';
 import { leaseHolder, tryLease } from '../ledger/lease.ts';
@@ -8,7 +9,6 @@ import { sweepTempFolders } from '../sandbox/temp-folder.ts';
 import { namesIn, statOf, walk } from './files.ts';
 import { forgetWork, rescue, tasksWithWork } from './pool/saved-work.ts';
 import { leaseFileOf, listSlots, readState, tryHold, type Slot } from './pool/slot.ts';
-import { forgetSurvey } from './pool/survey.ts';
 import { discard, emptyTrash } from './pool/trash.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { pruneJournals } from './write/journal.ts';
@@ -16,6 +16,8 @@ import { pruneJournals } from './write/journal.ts';
 const DEFAULT_LIMIT_MB = 5000;
 /** Idle scratches and cache entries that `trimDisk` keeps. */
 const KEPT = { agent: 2, check: 3, cache: 8 };
+/** A file that is only there to be deleted. */
+const RESERVE = { name: 'reserve', bytes: 256 * 1024 };
 const MEASURE_EVERY_MS = 10 * 60_000;
 const UNUSED_AFTER_MS = 30 * 24 * 3600_000;
 
@@ -54,13 +56,24 @@ async function sizeOf(root: string, folder = ''): Promise<number> {
   return bytes;
 }
 
+/** Cleaning up takes locks and leases, and a full disk has no room for one. This frees what needs neither. */
+export async function makeRoom(ws: Workspace): Promise<void> {
+  await rm(join(ws.folder, RESERVE.name), { force: true });
+  await emptyTrash(ws);
+}
+
+async function keepReserve(ws: Workspace): Promise<void> {
+  if (statOf(ws.folder, RESERVE.name)?.size === RESERVE.bytes) return;
+  // A disk that compresses would give zeros no room.
+  await writeFile(join(ws.folder, RESERVE.name), randomBytes(RESERVE.bytes)).catch(() => undefined);
+}
+
 /** Removes idle scratches and caches, and the trees and journals of tasks that are not kept. */
 export async function cleanUp(ws: Workspace, options: { keep: (task: string) => boolean }): Promise<{ freed: number }> {
   sweepTempFolders();
   const before = await diskUse(ws);
-  // A full disk has no room for a lease, so what needs none goes first.
-  await emptyTrash(ws);
-  await forgetSurvey(ws);
+  await makeRoom(ws);
+  // The store's temporary folders are the largest leftovers, and need no lock.
   for (const name of ['store', '', 'cache', 'pool', 'work']) await sweepLeftovers(join(ws.folder, name));
   if (!existsSync(ws.store.dir)) return { freed: 0 };
   for (const slot of allSlots(ws)) {
@@ -93,6 +106,7 @@ export async function trimDisk(ws: Workspace): Promise<void> {
   for (const name of caches.splice(KEPT.cache)) await evictCache(ws, name);
   await emptyTrash(ws);
   await sweepLeftovers(ws.store.dir);
+  await keepReserve(ws);
 
   // Measuring reads the size of every file in every scratch.
   if (Date.now() - (statOf(ws.folder, 'measured')?.mtimeMs ?? 0) < MEASURE_EVERY_MS) return;

@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { listPaths, treeChanges } from '../../git/tree-objects.ts';
@@ -26,14 +25,8 @@ export interface Hiding {
   hiddenKey?: string;
 }
 
-const fileOf = (ws: Workspace) => join(ws.folder, 'survey');
-
-export function forgetSurvey(ws: Workspace): Promise<void> {
-  return rm(fileOf(ws), { force: true });
-}
-
 export async function surveyTree(ws: Workspace, tree: TreeId, { hidden, hiddenKey }: Hiding): Promise<Survey> {
-  const file = fileOf(ws);
+  const file = join(ws.folder, 'survey');
   const key = digest([hiddenKey, MANIFEST.source]);
   const last = hiddenKey === undefined ? undefined : await readJsonFile(file, Survey);
   if (last?.key === key && last.tree === tree) return last;
