@@ -58,7 +58,7 @@ export interface PlanGroup {
   total: number;
 }
 
-export interface PlanReply extends Pick<AuditPlan, 'explorers' | 'exploringShare' | 'shares'> {
+interface PlanReply extends Pick<AuditPlan, 'explorers' | 'exploringShare' | 'shares'> {
   files: number;
   proposals: { lens: string; reads: (PlanGroup & { why: string; from: string })[] }[];
   /** The files that nobody proposed. */

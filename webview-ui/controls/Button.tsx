@@ -5,7 +5,7 @@ import { placeText } from '../../src/record/panel-text.ts';
 import { send, useRequest } from '../host.ts';
 import { Icon } from './Icon.tsx';
 
-export interface ButtonProps extends ComponentProps<'button'> {
+interface ButtonProps extends ComponentProps<'button'> {
   look?: 'primary' | 'secondary' | 'link' | 'icon';
   icon?: string;
   busy?: boolean;

@@ -41,8 +41,7 @@ export function Notices() {
       {task.parent && task.kind !== 'fix' && (
         <Remark icon="link">
           <p>
-            This reruns the checks of the bundle in <TaskLink id={task.parent.task} />. Its models' findings stay there,
-            and do not count here.
+            This reruns the checks of the bundle in <TaskLink id={task.parent.task} />.
           </p>
         </Remark>
       )}

@@ -18,7 +18,7 @@ const FrozenFile = z.object({
   tree: TreeId,
   path: RepoPath,
 });
-export type FrozenFile = z.infer<typeof FrozenFile>;
+type FrozenFile = z.infer<typeof FrozenFile>;
 
 /** One round of a task, as the diff shows it. */
 export interface Shown {

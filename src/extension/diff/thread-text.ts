@@ -11,7 +11,7 @@ import { literal } from './markdown.ts';
 const LONGEST_TEXT = 2000;
 
 /** A person's own comment knows its record, so that it can be withdrawn. */
-export type ThreadComment = vscode.Comment & { address?: TaskAddress; comment?: string };
+type ThreadComment = vscode.Comment & { address?: TaskAddress; comment?: string };
 
 const prose = (text: string) => literal(shorten(text.trim(), LONGEST_TEXT));
 const strong = (text: string) => `**${prose(text.replace(/\s+/g, ' '))}**`;

@@ -18,7 +18,7 @@ const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 const { Resolved, Unresolved } = vscode.CommentThreadState;
 
 /** What a thread is about. */
-export type Topic = CommentPlace & { address: TaskAddress };
+type Topic = CommentPlace & { address: TaskAddress };
 
 /** A thread as the ledger would have it. `facts` are what its text is made from. */
 interface Wanted {

@@ -165,8 +165,15 @@ export class Walk implements vscode.Disposable {
     });
   }
 
-  /** A finding's line is reached by the mouse, by keys, or from the Comments view. */
-  private followCursor({ textEditor: { document }, selections: [selection] }: vscode.TextEditorSelectionChangeEvent) {
+  private followCursor({
+    textEditor: { document },
+    selections: [selection],
+    kind,
+  }: vscode.TextEditorSelectionChangeEvent) {
+    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+    // In a diff, any other move is a late echo of our own. The Comments view opens a file by itself.
+    const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    if (kind !== Keyboard && kind !== Mouse && !(input instanceof vscode.TabInputText)) return;
     const address = frozenFileAt(document.uri)?.address;
     const task = address && this.tasks.at(address)?.task;
     if (!address || !task || !selection) return;

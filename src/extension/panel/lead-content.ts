@@ -9,7 +9,7 @@ import { type Content, validated } from './session.ts';
 const Body = z.discriminatedUnion('type', [LeadQuery, LeadRequest]);
 
 /** What only the editor has. */
-export interface LeadPorts {
+interface LeadPorts {
   supervisor(): Promise<Supervisor>;
   act(request: LeadRequest, supervisor: Supervisor): Promise<unknown>;
 }

@@ -32,7 +32,7 @@ export type PersonRequest =
   | { type: 'accept-chosen'; tree: string; hunks: string[]; files: RepoPath[] };
 
 /** What only the editor has. */
-export interface TaskPorts {
+interface TaskPorts {
   supervisor(): Promise<Supervisor>;
   readOnly(): boolean;
   act(request: PersonRequest): Promise<unknown>;

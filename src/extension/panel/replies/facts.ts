@@ -118,10 +118,10 @@ function checks(task: Task): Fact {
   return fact('Checks', headline, tone, details, 'Checks');
 }
 
-/** The change's own tests can pass because it rewrote one that would have failed. */
+/** The change's own tests can pass because it rewrote one that would have failed, which a person must weigh. */
 function proofOf({ findings }: Task, proof: Proof): [string, Tone] {
-  const failing = findings.some((finding) => finding.rule === 'original-test-fails' && isStanding(finding));
-  return failing && proof !== 'failing' ? ['An original test fails', 'warning'] : PROOFS[proof];
+  const undecided = findings.some(({ rule, decided }) => rule === 'original-test-fails' && !decided);
+  return undecided && proof !== 'failing' ? ['An original test fails', 'warning'] : PROOFS[proof];
 }
 
 function tests(task: Task): Fact {
