@@ -18,7 +18,7 @@ export async function separableTests(
   { grafts, trees }: Pick<Trials, 'grafts' | 'trees'>,
   whole: Record<Side, Run>,
 ): Promise<Record<Side, RepoPath[]> | undefined> {
-  const on = (side: Side) => grafts.tests.flatMap((diff) => pathOnSide(diff, side) ?? []);
+  const on = (side: Side) => [...new Set(grafts.tests.flatMap((diff) => pathOnSide(diff, side) ?? []).map(ownerOf))];
   const files = { base: on('base'), result: on('result') };
   const ranOn = (side: Side) => {
     const reported = new Set(whole[side].tests?.filter(isJudged).map(({ file }) => file));
@@ -39,6 +39,11 @@ export async function separableTests(
     if (isOtherTest && imports.test((await trees.result.readText(path)) ?? '')) return undefined;
   }
   return files;
+}
+
+/** The test file that a snapshot of Jest or Vitest belongs to. Any other file is its own. */
+function ownerOf(path: RepoPath): RepoPath {
+  return path.replace(/__snapshots__\/([^/]+)\.snap$/, '$1');
 }
 
 /** Whether the tests of a partial run do there what they do in the whole suite. */

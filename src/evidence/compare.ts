@@ -22,6 +22,8 @@ export interface OriginalFailure extends Sighting {
   result: TestOutcome;
   /** The tests that took its place fail on the base, so they pin a new behaviour and do not just ask for less. */
   replaced: boolean;
+  /** It passed on the base, and its own new version runs there and fails. Asking for less cannot do that. */
+  reversed: boolean;
 }
 
 type Telling = Pick<Story, 'change'> & Partial<Story>;
@@ -137,6 +139,8 @@ function originalFailures(stories: Story[], { base, withTests, result, original,
     const isHeir = ({ name, test: { file } }: Story) =>
       now === 'absent' || test.group ? file === test.file && !base.all.has(name) : name === test.name;
     const replaced = withTests.couldNotLoad(test) || pinning.some(isHeir);
-    return [{ test, run, base: base.outcome(test), result: now, replaced }];
+    const reversed =
+      base.outcome(test) === 'passed' && pinning.some(({ name, change }) => name === test.name && change === 'fixed');
+    return [{ test, run, base: base.outcome(test), result: now, replaced, reversed }];
   });
 }

@@ -109,8 +109,8 @@ function likeness(line: string, { file, titles }: Test): number {
   const title = titles.at(-1) ?? file ?? '';
   const at = line.indexOf(title);
   if (at < 0 || /\w/.test(line[at + title.length] ?? '')) return 0;
-  // The headings of Jest, Vitest, pytest and Surefire, and the last line of Mocha's.
-  const heading = /^ *● |^ *FAIL |^_+ .* _+$|<<< (FAILURE|ERROR)!/.test(line) || line.endsWith(`${title}:`);
+  // The headings of Jest, Vitest, pytest and Surefire, also under `pnpm -r`, and the last line of Mocha's.
+  const heading = /^(\S+ \S+: )? *(●|FAIL) |^_+ .* _+$|<<< (FAILURE|ERROR)!/.test(line) || line.endsWith(`${title}:`);
   const owners = titles.slice(0, -1).filter((owner) => line.includes(owner)).length;
   return heading ? 3 + owners : /fail|error|[✕✖×]|\d\) /i.test(line) ? 2 : 1;
 }

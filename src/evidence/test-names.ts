@@ -9,6 +9,9 @@ import type { ScratchPaths } from './scratch-paths.ts';
 export const LOAD_ERROR =
   /Cannot find (module|package)|ERR_MODULE_NOT_FOUND|does not provide an export named|Failed to (resolve import|load url)|^\W*(E +)?(ModuleNotFoundError|ImportError)\b|No module named|NoClassDefFoundError|COMPILATION ERROR|could not compile|\[(build|setup) failed\]|error TS\d+|undefined reference to|Missing script|: (command )?not found$/m;
 
+/** A line of a stack that is inside a package or Node itself. The log keeps them. */
+const RUNNER_FRAME = /\n {0,20}(?:at |[\w.<> ]{1,100} \()[^\n]*(?:node_modules[/\\]|node:internal)[^\n]*/g;
+
 /** Gives each reported test a name that is unique in its run and the same in every run. */
 export async function nameTests(reported: ReportedTest[], paths: ScratchPaths, tree: FrozenTree): Promise<Test[]> {
   const tests = reported.map((test) => located(test, paths));
@@ -51,7 +54,12 @@ function located(test: ReportedTest, paths: ScratchPaths): Test {
   const titled = test.file === undefined && test.titles[0] ? paths.resolve(test.titles[0]) : undefined;
   const file = test.file === undefined ? titled : (paths.resolve(test.file) ?? tidy(test.file));
   const failed = test.outcome === 'failed';
-  const message = failed ? paths.strip(stripVTControlCharacters(test.message ?? '')).trim() : '';
+  const message = failed
+    ? paths
+        .strip(stripVTControlCharacters(test.message ?? ''))
+        .replace(RUNNER_FRAME, '')
+        .trim()
+    : '';
   return {
     name: '',
     file: file ?? null,

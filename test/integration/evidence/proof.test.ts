@@ -182,6 +182,17 @@ describe('the original tests on the new code', () => {
     ]);
   });
 
+  it('are no silenced test when an expected list loses an item that the new code drops', async () => {
+    const expecting = (...items) => testFile({ list: `assert.deepEqual(sum, [\n${items.join(',\n')},\n])` });
+    const { check } = await checkable({ 'sum.js': 'module.exports = [1, 2];', 'sum.test.js': expecting(1, 2) });
+    const { raised, findings, quotes } = await check({
+      'sum.js': 'module.exports = [1];',
+      'sum.test.js': expecting(1),
+    });
+    expect(raised).toEqual(['medium original-test-fails']);
+    expect((await quotes(findings[0]))[0]).not.toContain('node:internal');
+  });
+
   it.each([
     ['skipped', red['sum.test.js'].replace("test('negative'", "test.skip('negative'")],
     ['deleted', green['sum.test.js']],

@@ -100,7 +100,11 @@ describe('a slow suite', () => {
 
 describe('a large suite with no targeted form', () => {
   const many = `${testFile({})}for (let at = 0; at < 100; at++) test('case ' + at, () => {});`;
-  const edit = { 'sum.js': RIGHT, 'sum.test.js': testFile({ adds: 'assert.equal(sum(-1, 2), 1)' }) };
+  const edit = {
+    'sum.js': RIGHT,
+    'sum.test.js': testFile({ adds: 'assert.equal(sum(-1, 2), 1)' }),
+    '__snapshots__/sum.test.js.snap': '',
+  };
   const suite = { ...files, 'sum.test.js': testFile({ adds: 'assert.equal(sum(-1, 2), 3)' }), 'many.test.js': many };
 
   it('runs whole on both sides, and swaps the tests in the changed files alone', async () => {

@@ -65,8 +65,11 @@ export async function originalCommand({ trials, command }: Checked): Promise<Dra
 }
 
 /** A test that was rewritten for a new behaviour, or went with its code, is ordinary. One that was silenced is not. */
-function severityOf({ replaced, result, test }: OriginalFailure, edits: Edit[] = []): DraftFinding['severity'] {
-  const onlyDeleted = edits.length > 0 && edits.every(({ added }) => added.length === 0);
+function severityOf(
+  { replaced, reversed, result, test }: OriginalFailure,
+  edits: Edit[] = [],
+): DraftFinding['severity'] {
+  const onlyDeleted = !reversed && edits.length > 0 && edits.every(({ added }) => added.length === 0);
   return result !== 'skipped' && ((replaced && !onlyDeleted) || test.cannotLoad) ? 'medium' : 'high';
 }
 
