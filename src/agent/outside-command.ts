@@ -8,8 +8,6 @@ import { tail } from './tools/excerpt.ts';
 import { recordClaim } from './tools/finish.ts';
 import type { Workbench } from './workbench.ts';
 
-/** The budget's minutes end it first. This is only the longest that a timer can be. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
 const CLAIM_LENGTH = 2000;
 
 /** The values of the variables that the person opens to an outside agent. */
@@ -50,7 +48,7 @@ export function runOutsideCommand(
         command: agent.command,
         env,
         hosts,
-        timeoutMs: NO_TIMEOUT_MS,
+        timeoutMs: Infinity,
       });
       const output = (await tail(ledger.blobs.lines(log))).trim().slice(-CLAIM_LENGTH);
       if (output) await recordClaim(session, { summary: output, unverified: [], dependencies: [] });

@@ -50,8 +50,7 @@ export async function checkFor(test: TestFile, docket: Docket): Promise<Check> {
   const tree = await treeWithTest(docket.workspace, docket.change.trees.result.id, test);
   const fitting: Check[] = [];
   for (const check of await testChecks(docket)) {
-    // The targeted form tells `testFilesOf` the language, and without one the command does.
-    const files = await testFilesOf({ targeted: check.run, ...check }, frozenTree(docket.workspace, tree));
+    const files = await testFilesOf(check, frozenTree(docket.workspace, tree));
     if (files.includes(path)) fitting.push(check);
   }
   const runner = { '.go': /\bgo\b/, '.rs': /cargo/, '.py': /pytest|python/, '.java': /mvn|gradle/ }[
