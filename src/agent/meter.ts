@@ -50,8 +50,13 @@ export class Meter {
   charge(role: Role, { usd, tokens }: { usd: number; tokens: number }): void {
     this.spent.usd += usd;
     this.spent.tokens += tokens;
-    this.require(role, 'usd');
-    this.require(role, 'tokens');
+    this.requireRoom(role, { usd: 0, tokens: 0 });
+  }
+
+  /** Throws unless more than this is left. */
+  requireRoom(role: Role, cost: { usd: number; tokens: number }): void {
+    for (const what of ['usd', 'tokens'] as const)
+      if (this.left(role, what) <= cost[what]) throw this.exhausted(role, what);
   }
 
   /** Sends a request only if the budget can pay for it, with its output capped to what is left. */

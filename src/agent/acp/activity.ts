@@ -112,6 +112,8 @@ export class Activity {
     await this.recordSaying();
     [this.lastWords, this.lastRefusal] = ['', undefined];
     const judged = this.judge(call.known);
+    // Once the call has run, its result is on the way to the model before we hear of it.
+    this.spending.requireAnotherRequest();
     meter.count(role, 'toolCalls');
     if (judged.tool === 'shell') meter.count(role, 'commands');
     call.recorded = judged;

@@ -77,6 +77,7 @@ async function work(agent: acp.ClientContext, sessionId: string, dialogue: Dialo
     const { lastRefusal } = activity;
     if (!lastRefusal || !['end_turn', 'cancelled'].includes(stopReason)) return stopReason;
     if (reminders === MOST_REMINDERS) return 'cancelled';
+    spending.requireAnotherRequest();
     activity.lastRefusal = undefined;
     text = `Denied ${lastRefusal}. It will be denied again. Go on without it, or say what you need.`;
   }

@@ -30,6 +30,9 @@ export interface Preset {
   commandInTitle?: boolean;
 }
 
+/** Claude Code stops only after the request that passes its limit, so the rest is kept for that one. */
+const CLAUDE_SHARE = 0.9;
+
 export const PRESETS: Record<AgentPreset, Preset> = {
   claude: {
     title: 'Claude Code',
@@ -44,7 +47,9 @@ export const PRESETS: Record<AgentPreset, Preset> = {
     setUp: () => ({ env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } }),
     // It reports dollars only when it ends. A repository's settings could approve commands before we are asked.
     session: (usd) => ({
-      claudeCode: { options: { maxBudgetUsd: usd, settingSources: [], settings: { permissions: { ask: ['Bash'] } } } },
+      claudeCode: {
+        options: { maxBudgetUsd: usd * CLAUDE_SHARE, settingSources: [], settings: { permissions: { ask: ['Bash'] } } },
+      },
     }),
   },
   codex: {

@@ -7,11 +7,12 @@ import { shorten } from '../../record/text.ts';
 import { runCommand } from '../command.ts';
 import { runAs } from '../lifetime.ts';
 import { openedVariables } from '../outside-command.ts';
-import type { Actor, AgentEnd, Session } from '../session.ts';
+import { type Actor, type AgentEnd, AgentEnded, type Session } from '../session.ts';
 import { tail } from '../tools/excerpt.ts';
 import { recordClaim } from '../tools/finish.ts';
 import type { Workbench } from '../workbench.ts';
 import { Activity } from './activity.ts';
+import { claimOf } from './claim.ts';
 import { nameOf, requireConsent } from './consent.ts';
 import { converse } from './dialogue.ts';
 import { judgeCall } from './permission.ts';
@@ -21,7 +22,6 @@ import { requireProgram } from './program.ts';
 import instructions from './prompt.md';
 import { Spending } from './spending.ts';
 
-const CLAIM_LENGTH = 4000;
 /** How long an agent has to leave by itself, once its input is closed. */
 const PARTING_MS = 2000;
 
@@ -87,7 +87,7 @@ async function supervise(
   const [failed, ended] = [new AbortController(), new AbortController()];
   const over = AbortSignal.any([actor.signal, failed.signal, ended.signal]);
   session.meter.count(role, 'commands');
-  session.meter.charge(role, { usd: 0, tokens: 0 });
+  spending.requireAnotherRequest();
   const dialogue = { name, preset, prompt, activity, spending, over, usd: session.meter.left(role, 'usd') };
 
   let talked: Promise<StopReason | Error> | undefined;
@@ -119,6 +119,7 @@ async function supervise(
   failed.signal.throwIfAborted();
   const result = await talked;
   if (typeof result === 'string') return ENDS[result] ?? ENDS.cancelled;
+  if (result instanceof AgentEnded) throw result;
   if (result instanceof Failure)
     throw new Failure(result.kind, result.code, await session.redactor.text(result.message));
   const lastLines = ran ? (await tail(session.ledger.blobs.lines(ran.log))).trim().slice(-500) : '';
@@ -126,14 +127,5 @@ async function supervise(
   return {
     exit: 'failed',
     message: `${name} ${how} before it had finished.${lastLines && ` Its log ends: ${lastLines}`}`,
-  };
-}
-
-function claimOf(words: string) {
-  const dependencies = [...words.matchAll(/^\W*Dependency [`*]*([^\s`*]+)[`*]*:[`*]* +(.+)$/gim)];
-  return {
-    summary: shorten(words, CLAIM_LENGTH),
-    unverified: [],
-    dependencies: dependencies.map(([, name = '', reason = '']) => ({ name, reason })),
   };
 }

@@ -83,6 +83,15 @@ test('Stop and each budget end an agent that would not end, and keep its work', 
   }
 });
 
+test.each([
+  [{ tokens: 1000 }, { used: 600 }, { tokens: 600 }],
+  [{ usd: 1 }, { used: 600, cost: usd(0.6) }, { usd: 0.6 }],
+])('an agent is ended before a request that %j cannot pay for', async (budget, usage, cost) => {
+  const { fix } = await supervised(AGENT);
+  const task = await fix(briefOf([{ usage, ...FIX }, { usage: { used: 700, cost: usd(1.3) } }], { budget }));
+  expect(task).toMatchObject({ problem: { code: 'implementer-budget' }, cost });
+});
+
 test('a crash, a missing login and a command that is no agent are each named', async () => {
   const { fix } = await supervised(AGENT);
   expect((await fix(briefOf([{ crash: 'out of memory' }]))).problem.message).toMatch(/status 7.*out of memory/);
