@@ -1,3 +1,4 @@
+import { isLoopback } from '../models/connection.ts';
 import {
   type AssistantMessage,
   costOf,
@@ -16,6 +17,7 @@ import type { Actor } from './session.ts';
 
 const MOST_RESTARTS = 3;
 const STEPS_REMEMBERED = 60;
+const SLOW_MINUTES = 2;
 
 export interface Prompt {
   model: Model;
@@ -33,6 +35,7 @@ export class Conversation {
   /** What the next request is expected to send. */
   private tokens = 0;
   private restarts = 0;
+  private toldSlow = false;
 
   constructor(actor: Actor, prompt: Prompt) {
     this.actor = actor;
@@ -44,7 +47,7 @@ export class Conversation {
   async next(): Promise<ModelReply> {
     for (;;) {
       try {
-        const reply = await this.request();
+        const reply = await this.explainingDelay(this.request());
         if (reply.stop !== 'context-full') return reply;
         throw new ModelFailure('too-long', `The conversation is too long for ${this.prompt.model.id}.`);
       } catch (error) {
@@ -91,6 +94,27 @@ export class Conversation {
 
   private expect(text: string): void {
     this.tokens += estimateTokens(text);
+  }
+
+  /** A person who sees nothing for minutes takes it for a hang. */
+  private async explainingDelay<T>(reply: Promise<T>): Promise<T> {
+    const { id, endpoint } = this.prompt.model;
+    const advice = isLoopback(endpoint)
+      ? ' On a CPU that is usual: it is faster on a GPU, with a smaller model, or with fewer lenses.'
+      : '';
+    const text = `The ${this.actor.role} has waited ${SLOW_MINUTES} minutes for ${id}.${advice}`;
+    let told: Promise<unknown> | undefined;
+    const timer = setTimeout(() => {
+      // If the ledger is broken, the append that follows the reply says so.
+      if (!this.toldSlow) told = this.actor.session.ledger.append({ type: 'progressed', text }).catch(() => undefined);
+      this.toldSlow = true;
+    }, SLOW_MINUTES * 60_000);
+    try {
+      return await reply;
+    } finally {
+      clearTimeout(timer);
+      await told;
+    }
   }
 
   private async request(): Promise<ModelReply> {

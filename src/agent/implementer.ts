@@ -1,6 +1,7 @@
 import type { Model } from '../models/model.ts';
 import { allowedHosts, judgePath } from '../policy/judge.ts';
 import type { Brief } from '../record/brief.ts';
+import { displayPath, type RepoPath } from '../record/path.ts';
 import { briefText } from './brief-text.ts';
 import system from './implementer.md';
 import { repositoryInstructions } from './instructions.ts';
@@ -13,6 +14,8 @@ import { fileTools } from './tools/files.ts';
 import { finishTool } from './tools/finish.ts';
 import { shellTool } from './tools/shell.ts';
 import type { Workbench } from './workbench.ts';
+
+const MOST_FILES_NAMED = 50;
 
 interface Assignment extends Escalation {
   brief: Brief;
@@ -27,15 +30,17 @@ export async function openingOf(brief: Brief, notes: string[], bench: Workbench,
   const role = 'implementer';
   const hosts = allowedHosts(session.policy, role);
   const checks = bench.checks.map(({ run, cwd }) => `\`${run}\`${cwd ? ` in ${cwd}` : ''}`);
+  const mayRead = (path: RepoPath) => judgePath(session.policy, role, 'read', path).permission === 'allow';
+  const files = await bench.base.files();
+  // A weak model guesses at paths before it thinks of listing them, and a strong one is saved a turn.
+  const paths = files.length <= MOST_FILES_NAMED ? files.map(({ path }) => path).filter(mayRead) : [];
   return [
     briefText(brief),
+    ...(paths.length ? [`The repository's files: ${paths.map(displayPath).join(', ')}`] : []),
     checks.length ? `The harness will run: ${checks.join(', ')}` : 'The harness knows no checks for this project.',
     ...(hosts.length ? [`Commands can reach: ${hosts.join(', ')}`] : []),
     ...notes,
-    ...(await repositoryInstructions(
-      bench.base,
-      (path) => judgePath(session.policy, role, 'read', path).permission === 'allow',
-    )),
+    ...(await repositoryInstructions(bench.base, mayRead)),
   ].join('\n\n');
 }
 

@@ -6,6 +6,7 @@ import { shorten } from '../record/text.ts';
 import { type CallOutcome, callTool } from './call-tool.ts';
 import { Conversation } from './conversation.ts';
 import { runAs } from './lifetime.ts';
+import { slipOf } from './no-call.ts';
 import { type Actor, type AgentEnd, AgentEnded, type Session } from './session.ts';
 import { type Tool, toolFailure } from './tool.ts';
 
@@ -56,15 +57,13 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
       await ledger.append({ type: 'agent-said', agent: actor.id, text: shorten(await redactor.text(said), 4000) });
     if (stop === 'refused') return { exit: 'failed', message: 'The model refused to go on.' };
     if (stop === 'truncated') {
-      note('', 'its reply was cut off');
+      note('cut off', 'its reply was cut off');
       conversation.tell('Your last reply was cut off, so none of it ran. Take a smaller step.');
-    } else if (stop === 'end' || !message.calls.length) {
-      note('', `it did not call ${agent.closingTool}`);
-      conversation.tell(
-        `That reply called no tool, so nothing happened. Make a tool call now: ${agent.tools.map(({ name }) => name).join(', ')}. ` +
-          `Call ${agent.closingTool} only when your work is done.`,
-        said && !message.calls.length ? message : undefined,
-      );
+    } else if (!message.calls.length) {
+      const names = agent.tools.map(({ name }) => name);
+      const { cause, advice } = slipOf(message, names, agent.closingTool);
+      note('no call', cause);
+      conversation.tell(advice, said ? message : undefined);
     } else {
       const outcomes: CallOutcome[] = [];
       const tools = agent.closesAlone && message.calls.length > 1 ? withoutClosing(agent) : agent.tools;
@@ -73,7 +72,10 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
         const outcome = await callTool(actor, tools, call);
         if (outcome.end?.exit === 'finished') news ??= await agent.news?.();
         if (outcome.end && !(news && outcome.end.exit === 'finished')) return outcome.end;
-        note(JSON.stringify(call.input), outcome.failed ? `${call.name} ${outcome.summary} failed` : undefined);
+        note(
+          JSON.stringify([call.name, call.input]),
+          outcome.failed ? `${call.name} ${outcome.summary} failed` : undefined,
+        );
         outcomes.push(outcome);
       }
       conversation.answer(message, outcomes);
@@ -90,13 +92,12 @@ function withoutClosing({ tools, closingTool }: Agent): Tool[] {
 }
 
 /** Hears of every step, and ends the agent when the same one fails again and again. */
-function failureCounter(): (input: string, failure: string | undefined) => void {
+function failureCounter(): (step: string, failure: string | undefined) => void {
   let last = '';
   let times = 0;
-  return (input, failure) => {
-    const step = `${failure}\n${input}`;
-    times = step === last ? times + 1 : 1;
+  return (step, failure) => {
+    times = failure ? (step === last ? times : 0) + 1 : 0;
     last = step;
-    if (failure && times === IDENTICAL_FAILURES) throw new AgentEnded('stuck', `Three times in a row, ${failure}.`);
+    if (times === IDENTICAL_FAILURES) throw new AgentEnded('stuck', `Three times in a row, ${failure}.`);
   };
 }

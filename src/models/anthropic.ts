@@ -1,8 +1,9 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { connect, type Connection, LISTING_MS } from './connection.ts';
 import { httpFailure } from './http-failure.ts';
-import type { Message, Model, ModelReply, Offer } from './model.ts';
+import type { Message, Model, ModelReply, ModelRequest, Offer } from './model.ts';
 import { priceOf } from './prices.ts';
+import { usageOf } from './usage.ts';
 
 const PROVIDER = 'anthropic';
 const DEFAULT_MODEL = 'claude-sonnet-5-6';
@@ -48,7 +49,8 @@ export function anthropicModel(connection: Connection & { id?: string }): Model 
     price: priceOf(id, connection.prices),
     peer: PEERS.get(id),
     secrets: [options.apiKey],
-    async respond({ system, tools, messages, maxOutputTokens, signal }) {
+    async respond(request) {
+      const { system, tools, messages, maxOutputTokens, signal } = request;
       const params: Anthropic.MessageStreamParams = {
         model: id,
         max_tokens: maxOutputTokens,
@@ -62,7 +64,7 @@ export function anthropicModel(connection: Connection & { id?: string }): Model 
         messages: messages.map(toParam),
       };
       try {
-        return toReply(await client.messages.stream(params, { signal }).finalMessage());
+        return toReply(await client.messages.stream(params, { signal }).finalMessage(), request);
       } catch (error) {
         signal.throwIfAborted();
         throw httpFailure(error, options, id);
@@ -92,30 +94,30 @@ function toParam(message: Message): Anthropic.MessageParam {
 }
 
 const STOPS: Partial<Record<Anthropic.StopReason, ModelReply['stop']>> = {
-  tool_use: 'tools',
+  tool_use: 'end',
   end_turn: 'end',
   stop_sequence: 'end',
   refusal: 'refused',
   model_context_window_exceeded: 'context-full',
 };
 
-function toReply({ content, stop_reason, usage }: Anthropic.Message): ModelReply {
+function toReply({ content, stop_reason, usage }: Anthropic.Message, request: ModelRequest): ModelReply {
   if (!stop_reason) throw new Error('the reply ended early');
+  const text = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+  const calls = content.flatMap((block) =>
+    block.type === 'tool_use' ? [{ id: block.id, name: block.name, input: block.input }] : [],
+  );
+  const stop = STOPS[stop_reason] ?? 'truncated';
+  const reported = {
+    input: usage.input_tokens,
+    output: usage.output_tokens,
+    cacheRead: usage.cache_read_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens,
+  };
   return {
-    message: {
-      role: 'assistant',
-      text: content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n'),
-      calls: content.flatMap((block) =>
-        block.type === 'tool_use' ? [{ id: block.id, name: block.name, input: block.input }] : [],
-      ),
-      opaque: { provider: PROVIDER, blocks: content },
-    },
-    stop: STOPS[stop_reason] ?? 'truncated',
-    usage: {
-      input: usage.input_tokens,
-      output: usage.output_tokens,
-      cacheRead: usage.cache_read_input_tokens ?? 0,
-      cacheWrite: usage.cache_creation_input_tokens ?? 0,
-    },
+    message: { role: 'assistant', text, calls, opaque: { provider: PROVIDER, blocks: content } },
+    // Some gateways end a reply that calls tools with `end_turn`.
+    stop: stop === 'end' && calls.length ? 'tools' : stop,
+    usage: usageOf(reported, request, JSON.stringify(content)),
   };
 }

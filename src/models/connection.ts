@@ -24,8 +24,8 @@ export const LISTING_MS = 20_000;
 /** A model on a CPU reads a long prompt in silence. */
 const LOCAL_STALL_MS = 900_000;
 
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+export function isLoopback(endpoint: string): boolean {
+  return URL.canParse(endpoint) && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(endpoint).hostname);
 }
 
 /** What is wrong with a base URL, if anything. It does not repeat the URL, which may hold a secret. */
@@ -46,7 +46,7 @@ export function connect(connection: Connection, defaultURL: string) {
     const message = 'The API key holds spaces or other characters that no key has. Copy it again.';
     throw new Failure('usage', 'key-rejected', message);
   }
-  const local = isLoopback(new URL(baseURL));
+  const local = isLoopback(baseURL);
   const stallMs = connection.stallMs ?? (local ? LOCAL_STALL_MS : STALL_MS);
   return {
     apiKey,

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { editorModel } from '../../src/extension/models/language-model.ts';
 import { startChatServer } from '../fixtures/chat-server.ts';
+import { proxyTo } from '../fixtures/loopback.ts';
 import { call, report } from '../fixtures/messages-server.ts';
 import { ask, HELLO, MODEL_CONTRACT } from '../fixtures/model-contract.ts';
 import { until } from './until.ts';
@@ -61,6 +62,29 @@ const CASES = {
     await offer(MODELS, () => ({ status: 403 }));
     const refused = await reviewed(shop);
     assert.deepEqual([refused.verdict, refused.problem.code], ['incomplete', 'consent-refused']);
+  },
+
+  async "requests follow the editor's proxy setting, and a workspace cannot name an endpoint"(shop) {
+    const server = await startChatServer([], { key: '' });
+    const proxy = await proxyTo(server.url);
+    const http = vscode.workspace.getConfiguration('http');
+    try {
+      await http.update('proxy', proxy.url, true);
+      shop.person.will(
+        [/What do you have/, 'OpenAI-compatible'],
+        [/Which server/, 'Another'],
+        [/base URL/, 'http://models.invalid/v1'],
+        [/Which model/, 'only'],
+      );
+      await run('setUpModel');
+      assert.deepEqual([configuration().get('model'), proxy.asked], ['only', ['models.invalid:80']]);
+      for (const name of ['baseUrl', 'openai.baseUrl', 'agent.command'])
+        await assert.rejects(async () => configuration().update(name, server.url, false), /only into User settings/);
+    } finally {
+      await http.update('proxy', undefined, true);
+      proxy.close();
+      await server.close();
+    }
   },
 
   async 'Set Up a Model tests the key and keeps it out of the settings, and Choose Model sets a role'(shop) {

@@ -3,7 +3,7 @@ import { shorten } from '../../record/text.ts';
 import { toolFailure } from '../tool.ts';
 
 /** Bounds on any one tool result, so that no single read can fill a model's context. */
-export const MOST_CHARACTERS = 24_000;
+const MOST_CHARACTERS = 24_000;
 export const LONGEST_LINE = 2000;
 const MOST_LINES = 400;
 

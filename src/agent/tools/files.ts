@@ -13,6 +13,7 @@ import { deny, inputDetail } from '../gate.ts';
 import type { Actor } from '../session.ts';
 import { defineTool, type Tool, toolFailure } from '../tool.ts';
 import { excerpt, LINE_RANGE } from './excerpt.ts';
+import { howToFind } from './repo-path.ts';
 import { permitPath, scratchFile } from './scratch-file.ts';
 
 const LARGEST_FILE = 20_000_000;
@@ -29,7 +30,7 @@ async function bytesOf({ file, path }: { file: string; path: string }): Promise<
 }
 
 function missing(path: string): never {
-  throw toolFailure(`There is no file ${path}. Use list or search to find it.`);
+  throw toolFailure(`There is no file ${path}. ${howToFind(path)}`);
 }
 
 function refuseMask(actor: Actor, path: string) {
@@ -66,7 +67,8 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
     }),
     defineTool({
       name: 'edit',
-      description: 'Replace text that occurs exactly once in a file. Its encoding and line endings are kept.',
+      description:
+        'Replace text that occurs exactly once in a file that you have read. Its encoding and line endings are kept.',
       input: z.object({ path, old: z.string().describe('The exact text, without line numbers.'), new: z.string() }),
       summary,
       async run(input, actor) {

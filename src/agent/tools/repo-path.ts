@@ -13,3 +13,8 @@ export function repoPathOf(spelled: string): RepoPath {
   }
   return path === '.' ? '' : path;
 }
+
+/** What to do about a path that names no file. A small model copies `path:line` from a search. */
+export function howToFind(path: RepoPath): string {
+  return /:\d+(-\d+)?$/.test(path) ? 'Give the path alone, with no line number.' : 'Use list or search to find it.';
+}

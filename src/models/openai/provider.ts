@@ -2,12 +2,13 @@ import OpenAI from 'openai';
 import { z } from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { nameSome } from '../../record/text.ts';
-import { connect, type Connection, LISTING_MS, OPENAI_URL } from '../connection.ts';
+import { connect, type Connection, isLoopback, LISTING_MS, OPENAI_URL } from '../connection.ts';
 import { httpFailure } from '../http-failure.ts';
-import type { Model, Offer } from '../model.ts';
+import type { Model, ModelRequest, Offer } from '../model.ts';
 import { priceOf } from '../prices.ts';
+import { Ollama } from './ollama.ts';
 import { readReply } from './reply.ts';
-import { OutputLimit, toBody } from './request.ts';
+import { type Body, OutputLimit, toBody } from './request.ts';
 
 /** OpenAI lists these beside its chat models, with nothing but the name to tell them apart. */
 const NOT_FOR_CHAT = /embed|whisper|\btts\b|dall-e|moderation|transcribe|realtime|gpt-image/;
@@ -64,6 +65,29 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
   const { hostname } = new URL(options.baseURL);
   const { id, price } = await offerFor(connection, hostname);
   const limit = new OutputLimit(hostname);
+  // Each turn of an agent is a tool call. A local server can hold a small model to that by a grammar.
+  let mustCall = isLoopback(options.baseURL);
+  const ollama = new Ollama(client, id);
+
+  async function complete(body: Body, request: ModelRequest) {
+    const { signal, maxOutputTokens } = request;
+    for (;;) {
+      const sent = limit.field(maxOutputTokens);
+      const choice = mustCall && body.tools ? { tool_choice: 'required' as const } : undefined;
+      try {
+        return await readReply(
+          await client.chat.completions.create({ ...body, ...sent, ...choice }, { signal }),
+          request,
+        );
+      } catch (error) {
+        signal.throwIfAborted();
+        const refusal = error instanceof OpenAI.BadRequestError ? error.message : '';
+        if (choice && /tool.choice/i.test(refusal)) mustCall = false;
+        else if (!limit.adapt(sent, refusal)) throw httpFailure(error, options, id);
+      }
+    }
+  }
+
   return {
     provider: 'openai',
     id,
@@ -71,19 +95,13 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
     price,
     secrets: options.apiKey ? [options.apiKey] : [],
     async respond(request) {
-      const { signal, maxOutputTokens } = request;
-      const body = toBody(id, request);
-      for (;;) {
-        const sent = limit.field(maxOutputTokens);
-        try {
-          const stream = await client.chat.completions.create({ ...body, ...sent }, { signal });
-          return await readReply(stream, request);
-        } catch (error) {
-          signal.throwIfAborted();
-          const refused = error instanceof OpenAI.BadRequestError;
-          if (!refused || !limit.adapt(sent, error.message)) throw httpFailure(error, options, id);
-        }
-      }
+      const { signal } = request;
+      const body = { ...toBody(id, request), ...(await ollama.sampling(signal)) };
+      await ollama.requireFit(body, signal);
+      const { fingerprint, ...reply } = await complete(body, request);
+      ollama.recognise(fingerprint);
+      await ollama.requireFit(body, signal, reply);
+      return reply;
     },
   };
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type OpenAI from 'openai';
-import type { Usage } from '../../record/budget.ts';
-import { estimateTokens, type ModelReply, type ModelRequest } from '../model.ts';
+import type { ModelReply, ModelRequest } from '../model.ts';
+import { usageOf } from '../usage.ts';
 
 type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning_content?: string | null };
 
@@ -16,14 +16,16 @@ interface PartialCall {
 export async function readReply(
   stream: AsyncIterable<OpenAI.ChatCompletionChunk>,
   request: ModelRequest,
-): Promise<ModelReply> {
+): Promise<ModelReply & { fingerprint?: string }> {
   const calls: PartialCall[] = [];
   let [text, reasoning] = ['', ''];
   let finish: string | undefined;
+  let fingerprint: string | undefined;
   let refused = false;
   let usage: OpenAI.CompletionUsage | undefined;
   for await (const chunk of stream) {
     usage = chunk.usage ?? usage;
+    fingerprint ??= chunk.system_fingerprint;
     const choice = chunk.choices?.[0];
     const delta: Delta = choice?.delta ?? {};
     finish = choice?.finish_reason || finish;
@@ -41,20 +43,26 @@ export async function readReply(
       calls: whole,
       ...(reasoning ? { opaque: { provider: 'openai', blocks: reasoning } } : {}),
     },
+    fingerprint,
     stop: stopOf(refused ? 'content_filter' : finish, whole.length > 0),
-    usage: usageOf(usage, request, text + reasoning + calls.map(({ name, json }) => name + json).join('')),
+    usage: usageOf(reportedIn(usage), request, text + reasoning + calls.map(({ name, json }) => name + json).join('')),
   };
 }
 
 function gather(calls: PartialCall[], piece: OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall): void {
   // Some servers give every call the same index, or none, so a new id also starts a new call.
   let call = calls.findLast(({ index }) => index === piece.index);
-  if (!call || (piece.id && piece.function?.name && piece.id !== call.id)) {
-    call = { index: piece.index, id: piece.id ?? '', name: '', json: '' };
+  if (!call || (piece.id && piece.function?.name && textOf(piece.id) !== call.id)) {
+    call = { index: piece.index, id: textOf(piece.id), name: '', json: '' };
     calls.push(call);
   }
-  call.name ||= piece.function?.name ?? '';
-  call.json += piece.function?.arguments ?? '';
+  call.name ||= textOf(piece.function?.name);
+  call.json += textOf(piece.function?.arguments);
+}
+
+/** Some servers send the arguments already parsed, or an id as a number. */
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '');
 }
 
 /** Nine letters and digits, which is the only form that Mistral's template takes. */
@@ -77,11 +85,9 @@ function stopOf(finish: string, hasCalls: boolean): ModelReply['stop'] {
   return hasCalls ? 'tools' : 'end';
 }
 
-/** A server that counts nothing would otherwise never spend the token budget. */
-function usageOf(usage: OpenAI.CompletionUsage | undefined, request: ModelRequest, written: string): Usage {
-  const { system, tools, messages } = request;
-  const input = usage?.prompt_tokens || estimateTokens(JSON.stringify([system, tools, messages]));
-  const output = usage?.completion_tokens || Math.min(estimateTokens(written), request.maxOutputTokens);
-  const cacheRead = Math.min(usage?.prompt_tokens_details?.cached_tokens ?? 0, input);
-  return { input: input - cacheRead, output, cacheRead, cacheWrite: 0 };
+/** `prompt_tokens` includes the cached ones. */
+function reportedIn(usage: OpenAI.CompletionUsage | undefined) {
+  const input = usage?.prompt_tokens ?? 0;
+  const cacheRead = Math.min(Number(usage?.prompt_tokens_details?.cached_tokens) || 0, input);
+  return { input: input - cacheRead, output: usage?.completion_tokens, cacheRead };
 }

@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import type { AssistantMessage, ModelRequest } from '../model.ts';
 
-type Body = OpenAI.ChatCompletionCreateParamsStreaming;
+export type Body = OpenAI.ChatCompletionCreateParamsStreaming;
 type Limit = Pick<Body, 'max_tokens' | 'max_completion_tokens'>;
 
 const LEAST_OUTPUT_TOKENS = 1000;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { browseTools } from '../../agent/tools/browse.ts';
 import { excerpt, LINE_RANGE } from '../../agent/tools/excerpt.ts';
-import { repoPathOf } from '../../agent/tools/repo-path.ts';
+import { howToFind, repoPathOf } from '../../agent/tools/repo-path.ts';
 import { permitPath } from '../../agent/tools/scratch-file.ts';
 import { Side } from '../../record/change.ts';
 import { shorten } from '../../record/text.ts';
@@ -24,7 +24,7 @@ export function readingTools({ docket: { change, citations }, evidence, opened }
         const path = repoPathOf(input.path);
         await permitPath(actor, 'read', path);
         const lines = await citations.lines(input.side, path);
-        if (!lines) throw toolFailure(`The ${input.side} has no text file ${path}. Use list or search to find it.`);
+        if (!lines) throw toolFailure(`The ${input.side} has no text file ${path}. ${howToFind(path)}`);
         return excerpt(lines, input.start, input.end);
       },
     }),

@@ -1,10 +1,8 @@
-import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startChatServer } from '../../fixtures/chat-server.ts';
+import { proxyTo } from '../../fixtures/loopback.ts';
 import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, project, shell } from '../../fixtures/project.ts';
 
@@ -19,21 +17,6 @@ async function withChatServer(turns, files) {
     writeFileSync(join(opened.home, 'prices.jsonc'), text);
   };
   return { ...opened, chat, setPrices, env: { OPENAI_API_KEY: chat.key, OPENAI_BASE_URL: chat.url } };
-}
-
-/** Tunnels every connection to `url`, whatever host it asks for. */
-async function proxyTo(url) {
-  const asked = [];
-  const proxy = createServer().on('connect', (request, client) => {
-    asked.push(request.url);
-    const server = connect(Number(new URL(url).port), '127.0.0.1');
-    client.write('HTTP/1.1 200 OK\r\n\r\n');
-    for (const socket of [client, server]) socket.on('error', () => undefined);
-    client.pipe(server).pipe(client);
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void proxy.close());
-  return { asked, url: `http://127.0.0.1:${proxy.address().port}` };
 }
 
 test("one vendor's model reviews another's work, and neither key reaches a command or the ledger", async () => {
@@ -79,6 +62,7 @@ test("models lists what is offered, at the user's prices, and names a mistake in
 test('requests go through the proxy, except those for this machine', async () => {
   const { cli, chat, env } = await withChatServer([]);
   const proxy = await proxyTo(chat.url);
+  onTestFinished(proxy.close);
   const list = async (url) => {
     const options = { env: { ...env, OPENAI_BASE_URL: url, HTTP_PROXY: proxy.url } };
     return (await cli(['models', '--provider', 'openai', '--json'], options)).json.models;

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { HTTP_PROVIDERS } from '../../../src/models/providers.ts';
 import { startChatServer } from '../../fixtures/chat-server.ts';
-import { startMessagesServer } from '../../fixtures/messages-server.ts';
+import { call, startMessagesServer } from '../../fixtures/messages-server.ts';
 import { ask, MODEL_CONTRACT } from '../../fixtures/model-contract.ts';
 
 describe.each([
@@ -21,6 +21,13 @@ describe.each([
     const usage = { input_tokens: 7, output_tokens: 3, cache_read_input_tokens: 5 };
     const { model } = await open([{ text: 'Hi', usage }]);
     expect((await ask(model)).usage).toEqual({ input: 7, output: 3, cacheRead: 5, cacheWrite: 0 });
+  });
+
+  test('a server that counts nothing is charged by estimate, and its calls count however the reply ends', async () => {
+    const turn = { ...call('read'), stop: 'end_turn', usage: { input_tokens: 0, output_tokens: 0 } };
+    const { stop, usage } = await ask((await open([turn])).model);
+    expect(stop).toBe('tools');
+    expect(Math.min(usage.input, usage.output)).toBeGreaterThan(0);
   });
 
   test.each([

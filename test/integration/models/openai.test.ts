@@ -88,9 +88,49 @@ test('when no limit fits the context, the conversation is too long', async () =>
   await expect(ask(model)).rejects.toMatchObject({ code: 'too-long' });
 });
 
+test('a local server is told to require a tool call, until it refuses that', async () => {
+  const { model, server } = await modelOn(({ tool_choice: choice }) =>
+    choice ? { status: 400, message: 'Unsupported param: tool_choice' } : { text: 'Hi' },
+  );
+  await ask(model);
+  await ask(model);
+  expect(server.requests.map(({ body }) => body.tool_choice)).toEqual(['required', undefined, undefined]);
+});
+
 test('a spent quota is not taken for a rate limit', async () => {
   const { model } = await modelOn([{ status: 429, code: 'insufficient_quota' }]);
   await expect(ask(model)).rejects.toMatchObject({ code: 'quota-exceeded' });
+});
+
+test('arguments that arrive already parsed are taken', async () => {
+  const { model } = await modelOn([{ chunks: [calling(7, { n: 1 }), chunk({}, 'tool_calls')] }]);
+  expect((await ask(model)).message.calls).toEqual([{ id: '7', name: 'read', input: { n: 1 } }]);
+});
+
+const FROM_OLLAMA = { chunks: [{ ...chunk({ content: 'Hi' }, 'stop'), system_fingerprint: 'fp_ollama' }] };
+const routes = {
+  'POST /api/show': { parameters: 'stop      "</s>"\ntemperature      0.2' },
+  'GET /api/ps': { models: [{ name: 'only:latest', context_length: 4096 }] },
+};
+const LONG = { messages: [{ ...HELLO, text: 'word '.repeat(5000) }] };
+const TOO_SMALL = { code: 'too-long', message: expect.stringMatching(/4096 tokens.*OLLAMA_CONTEXT_LENGTH/) };
+
+test("Ollama gets the model's own temperature, and no conversation that it would cut", async () => {
+  const { model, server } = await modelOn(() => FROM_OLLAMA, { routes });
+  await expect(ask(model, LONG)).rejects.toMatchObject(TOO_SMALL);
+  await expect(ask(model, LONG)).rejects.toMatchObject(TOO_SMALL);
+  await ask(model);
+  expect(server.requests.map(({ body }) => body.temperature)).toEqual([undefined, 0.2]);
+});
+
+test.each([
+  ['another server', { text: 'Hi' }, routes],
+  ['an Ollama behind a gateway', FROM_OLLAMA, {}],
+])('%s is left to its own sampling and context', async (_, turn, offered) => {
+  const { model, server } = await modelOn(() => turn, { routes: offered });
+  await ask(model);
+  await ask(model, LONG);
+  expect(server.requests[1].body).not.toHaveProperty('temperature');
 });
 
 test('the stand-in refuses a call that is left unanswered', async () => {

@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { finish } from '../../fixtures/messages-server.ts';
+import { FIX, policyFile, supervised } from '../../fixtures/project.ts';
+
+const IN_TEXT = { text: `<tool_call>{"name": "write", "arguments": {"path": "quoted", "content": ""}}</tool_call>` };
+const lastWords = ({ body }) => body.messages.at(-1).content.at(-1).text;
+
+test('a reply with no call is told what went wrong, and so is the person when that goes on', async () => {
+  const implementer = [{}, { text: 'Change the minus to a plus.' }, IN_TEXT];
+  const { fix, requestsOf, server } = await supervised({}, { implementer });
+  const task = await fix();
+  expect(task.problem).toMatchObject({ code: 'implementer-stuck', message: expect.stringContaining('chat template') });
+  expect(requestsOf('implementer').slice(1).map(lastWords)).toEqual([
+    expect.stringContaining('arrived empty'),
+    expect.stringContaining('called no tool'),
+  ]);
+
+  server.script.implementer = [IN_TEXT, FIX, finish()];
+  expect(await fix()).toMatchObject({ problem: null, files: [{ path: 'src/add.js' }] });
+  expect(lastWords(requestsOf('implementer')[4])).toContain('as plain text');
+});
+
+test("a small repository's files are named at the start, but for hidden ones", async () => {
+  const files = { 'private.txt': '', ...policyFile({ paths: { hide: ['private.txt'] } }) };
+  const { fix, requestsOf } = await supervised(files, { implementer: [finish()] });
+  await fix();
+  const opening = lastWords(requestsOf('implementer')[0]);
+  expect(opening).toContain('src/add.js');
+  expect(opening).not.toContain('private.txt');
+});
