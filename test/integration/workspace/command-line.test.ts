@@ -1,9 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../../src/sandbox/shell.ts';
+import { findProgram, quote } from '../../../src/sandbox/shell.ts';
 import { project } from '../../fixtures/project.ts';
-import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
+import { ASSETS, temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { diskState } from '../../fixtures/workspace.ts';
 
 const RUN = ['run', 'Edit.', '--no-model', '--no-checks', '--json', '--agent-command', 'echo 1 >a; echo 2 >b'];
@@ -66,4 +67,15 @@ test('the next start undoes an accept that was killed and says so, and a full st
   const full = await cli(accept, faultAt('.lease', "throw Object.assign(new Error('no space'), { code: 'ENOSPC' })"));
   expect([full.json.error.code, diskState(root)]).toEqual(['disk-full', before]);
   expect((await cli(accept)).json.state).toBe('accepted');
+});
+
+test('clean-up frees space on a disk that is really full', async () => {
+  const { root, folder } = await project();
+  const home = temporaryFolder();
+  const cli = (...args) => [process.execPath, join(ASSETS, 'cli.js'), ...args].map(quote).join(' ');
+  const script = `${cli(...RUN)} >/dev/null; cat /dev/zero >${home}/fill; ${cli('disk', '--clean')} && echo room >${home}/new`;
+  const small = ['--dev-bind', '/', '/', '--size', String(2 ** 22), '--tmpfs', home];
+  const env = { PATH: process.env.PATH, HOME: join(folder, 'user'), COUNTERSIGN_HOME: home };
+  const { status, stderr } = spawnSync('bwrap', [...small, 'sh', '-c', script], { cwd: root, env, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([0, expect.stringContaining('No space left')]);
 });
