@@ -2,7 +2,7 @@ import OpenAI from 'openai';
 import { z } from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { nameSome } from '../../record/text.ts';
-import { connect, type Connection, isLoopback, LISTING_MS, OPENAI_URL } from '../connection.ts';
+import { connect, type Connection, LISTING_MS, OPENAI_URL } from '../connection.ts';
 import { httpFailure } from '../http-failure.ts';
 import type { Model, ModelRequest, Offer } from '../model.ts';
 import { priceOf } from '../prices.ts';
@@ -65,25 +65,21 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
   const { hostname } = new URL(options.baseURL);
   const { id, price } = await offerFor(connection, hostname);
   const limit = new OutputLimit(hostname);
-  // Each turn of an agent is a tool call. A local server can hold a small model to that by a grammar.
-  let mustCall = isLoopback(options.baseURL);
   const ollama = new Ollama(client, id);
 
   async function complete(body: Body, request: ModelRequest) {
     const { signal, maxOutputTokens } = request;
     for (;;) {
       const sent = limit.field(maxOutputTokens);
-      const choice = mustCall && body.tools ? { tool_choice: 'required' as const } : undefined;
       try {
         return await readReply(
-          await client.chat.completions.create({ ...body, ...sent, ...choice }, { signal }),
+          await client.chat.completions.create({ ...body, ...sent }, { signal }),
           request,
         );
       } catch (error) {
         signal.throwIfAborted();
-        const refusal = error instanceof OpenAI.BadRequestError ? error.message : '';
-        if (choice && /tool.choice/i.test(refusal)) mustCall = false;
-        else if (!limit.adapt(sent, refusal)) throw httpFailure(error, options, id);
+        const refused = error instanceof OpenAI.BadRequestError;
+        if (!refused || !limit.adapt(sent, error.message)) throw httpFailure(error, options, id);
       }
     }
   }

@@ -88,15 +88,6 @@ test('when no limit fits the context, the conversation is too long', async () =>
   await expect(ask(model)).rejects.toMatchObject({ code: 'too-long' });
 });
 
-test('a local server is told to require a tool call, until it refuses that', async () => {
-  const { model, server } = await modelOn(({ tool_choice: choice }) =>
-    choice ? { status: 400, message: 'Unsupported param: tool_choice' } : { text: 'Hi' },
-  );
-  await ask(model);
-  await ask(model);
-  expect(server.requests.map(({ body }) => body.tool_choice)).toEqual(['required', undefined, undefined]);
-});
-
 test('a spent quota is not taken for a rate limit', async () => {
   const { model } = await modelOn([{ status: 429, code: 'insufficient_quota' }]);
   await expect(ask(model)).rejects.toMatchObject({ code: 'quota-exceeded' });
