@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { listBranches } from '../git/branches.ts';
 import { listFiles } from '../git/checkout.ts';
 import {
   changesSince,
@@ -62,7 +63,12 @@ export async function reviewTrees(
 async function commitOf(ws: Workspace, revision: string | undefined): Promise<string | undefined> {
   const commit = await findCommit(ws.root, revision ?? 'HEAD');
   if (commit !== undefined || (revision ?? 'HEAD') === 'HEAD') return commit;
-  const advice = (await shallowAdvice(ws.root)) ?? 'Check the name, or fetch it first.';
+  const twin = (await listBranches(ws.root)).find(
+    ({ remote, name }) => remote && name.replace(/^[^/]*\//, '') === revision,
+  );
+  const advice = twin
+    ? `Did you mean "${twin.name}"?`
+    : ((await shallowAdvice(ws.root)) ?? 'Check the name, or fetch it first.');
   throw new Failure('usage', 'bad-revision', `There is no commit "${revision}" in this repository. ${advice}`);
 }
 

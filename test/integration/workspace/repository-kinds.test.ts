@@ -192,3 +192,9 @@ test('no repository and no git are told apart, and the variables of a calling ho
   setEnvironment({ PATH: plain });
   await expect(openWorkspace(root, home)).rejects.toMatchObject({ code: 'no-git' });
 });
+
+test('a branch that only a remote has is suggested by its full name', async () => {
+  const { ws, git } = await workspace({ a: '1' });
+  git('update-ref', 'refs/remotes/origin/release/1', 'HEAD');
+  await expect(reviewTrees(ws, { base: 'release/1' })).rejects.toThrow('Did you mean "origin/release/1"?');
+});
