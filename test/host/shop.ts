@@ -31,7 +31,7 @@ export class Shop {
       await vscode.workspace.getConfiguration().update(name, value, true);
     }
     await shop.setKey();
-    // Our view is drawn only while it shows. The Explorer, in its place, trips over files that git takes away.
+    // VS Code draws our view, and so can trip over it, only while it shows.
     await shop.run('tasks.focus');
     return shop;
   }

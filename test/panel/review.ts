@@ -160,7 +160,7 @@ export function reviewing({ openTask, openLead }) {
     await ui.audit('activity');
   });
 
-  test('Coverage says why each lens ran, offers a retry, and takes an attestation', async () => {
+  test('Coverage says why each lens ran, offers a retry, and takes an attestation for its lens to read', async () => {
     const ui = await open({ height: 1300 });
     await ui.tab('Coverage');
     await ui.see(shop.task.lenses.find(({ id }) => id === 'data-flow').why);
@@ -174,6 +174,14 @@ export function reviewing({ openTask, openLead }) {
     await ui.keys('Enter');
     await ui.see('On the word of Test');
     expect((await shop.supervisor.show(shop.task.id)).requests[0].attestations).toHaveLength(1);
+    await ui.press('Attach a Log…');
+    await ui.press('Have the Lens Read It');
+    await eventually(() => ui.requests.slice(1)).toEqual([
+      { type: 'attach-log', request: shop.task.requests[0].id },
+      { type: 'retry-lens', lens: 'data-flow' },
+    ]);
+    await ui.tab('Checks');
+    await ui.see('The form allows any number.');
   });
 
   test('the checklist comes before accepting, and a blocked change takes a typed reason', async () => {

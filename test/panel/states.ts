@@ -81,6 +81,30 @@ export function states({ openTask, openLead, openContent }) {
     await eventually(ui.focused).toBe('Decision');
   });
 
+  test('passing checks do not head a change that rewrote a test which would have failed', async () => {
+    const check =
+      "import { test } from 'node:test';\nimport assert from 'node:assert';\nimport { n } from './n.mjs';\n";
+    const files = (n) => ({
+      'n.mjs': `export const n = ${n};\n`,
+      'n.test.mjs': `${check}test('n', () => assert.equal(n, ${n}));\n`,
+    });
+    const shop = await supervised(files(1));
+    shop.write(files(2));
+    const { id, findings } = await (
+      await shop.supervisor.review({ noModel: true, checks: ['node --test n.test.mjs'] })
+    ).done;
+    const ui = await openTask(shop.supervisor, id);
+    await ui.page.locator('header').getByText('An original test fails').waitFor();
+    await ui.audit('original-fails');
+    await shop.supervisor.decideFinding(
+      id,
+      findings.find(({ rule }) => rule === 'original-test-fails').id,
+      'confirmed',
+      '',
+    );
+    await ui.page.locator('header').getByText('Proven').waitFor();
+  });
+
   test('the checklist warns of a conflict, and closes when another window decides', async () => {
     const shop = await supervised();
     const { id } = await shop.fix();

@@ -50,6 +50,7 @@ export function FindingDetail(reply: FindingReply) {
           )}
           {finding.round < place.round && <Badge>From round {finding.round}</Badge>}
           {path !== null && <Location round={place.round} path={path} line={line} finding={id} />}
+          <span className="muted trailing small">Finding {id}</span>
         </div>
       </div>
       <Actions finding={finding} round={place.round} actions={actions} />

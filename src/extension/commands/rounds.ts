@@ -8,7 +8,8 @@ import type { Again, Started, Supervisor } from '../../supervisor/supervisor.ts'
 import type { Editor, Subject } from '../editor.ts';
 import { agentCommand } from '../models.ts';
 import { askText, busy, choose, nextSteps, notify, reportingFailures } from '../notify.ts';
-import { isUnfinished, statusOf, titleOf } from '../task-view.ts';
+import { isUnfinished } from '../task-offers.ts';
+import { statusOf, titleOf } from '../task-view.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { effectsText } from './effects.ts';
 

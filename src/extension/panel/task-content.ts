@@ -15,9 +15,10 @@ import { lanesOf, plannedFiles, planOf } from './replies/audit.ts';
 import { boundedDiff, chosenWithout, fileRows } from './replies/changes.ts';
 import { checksOf } from './replies/checks.ts';
 import { coverageOf, lensesOf } from './replies/coverage.ts';
-import { cardsOf, checklistOf, readinessOf } from './replies/facts.ts';
+import { cardsOf, checklistOf } from './replies/facts.ts';
 import { fatesOf, findingReply, findingRows, outboxOf } from './replies/findings.ts';
 import { placesOf } from './replies/places.ts';
+import { readinessOf } from './replies/readiness.ts';
 import { summaryOf } from './replies/summary.ts';
 import { type Content, isOneOf, validated } from './session.ts';
 

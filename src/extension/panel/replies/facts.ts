@@ -1,44 +1,14 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
 import type { Audit } from '../../../record/audit.ts';
 import type { ChangedFile } from '../../../record/change.ts';
-import type { Proof } from '../../../record/check.ts';
 import { type Finding, isStanding, Severity } from '../../../record/finding.ts';
 import { dotted } from '../../../record/panel-text.ts';
-import type { Tone } from '../../../record/panel.ts';
 import type { Fact } from '../../../record/panel-replies.ts';
-import { displayPath } from '../../../record/path.ts';
 import { isRunning, type Task } from '../../../record/task.ts';
 import { count, nameSome } from '../../../record/text.ts';
 import { unreadFiles } from '../../../review/verdict.ts';
-import type { Supervisor } from '../../../supervisor/supervisor.ts';
-import { someOf } from './trim.ts';
+import { fact, finished, names, raisedBy, titles } from './fact.ts';
+import { checks, tests } from './proof-facts.ts';
 
-const PROOFS: Record<Proof, [string, Tone]> = {
-  proven: ['Proven', 'good'],
-  passing: ['Passing, not proven', 'neutral'],
-  failing: ['Failing', 'bad'],
-  none: ['No proof', 'warning'],
-};
-
-const MOST_DETAILS = 5;
-
-const fact = (label: string, headline: string, tone: Tone, details: string[] = [], tab?: Fact['tab']): Fact => ({
-  label,
-  headline,
-  tone,
-  tab,
-  details: someOf(details, MOST_DETAILS),
-});
-
-const raisedBy = ({ findings }: Task, lens: string) =>
-  findings.filter((finding) => isStanding(finding) && finding.lenses.includes(lens));
-const finished = ({ lenses }: Task, lens: string) => lenses.some(({ id, status }) => id === lens && status === 'done');
-const titles = (findings: Finding[]) => findings.map(({ title }) => title);
-const names = (files: { path: string }[]) =>
-  nameSome(
-    files.map(({ path }) => displayPath(path)),
-    3,
-  );
 const isDisputed = (finding: Finding) => isStanding(finding) && finding.challenge?.outcome === 'disputed';
 
 export function cardsOf({ evidence, round }: Task) {
@@ -96,49 +66,6 @@ function code({ resultTree }: Task, { map }: Audit): Fact {
 function surface({ map }: Audit): Fact {
   const headline = `${count(map.entries, 'entry point')}, ${count(map.sinks, 'sink')}`;
   return fact('Map', headline, 'neutral', [`${count(map.imports, 'import')} between the files`], 'Coverage');
-}
-
-function checks(task: Task): Fact {
-  const { proof, report } = task;
-  const planned = nameSome(
-    task.checks.map(({ run }) => run),
-    3,
-  );
-  if (!proof || !report) {
-    if (isRunning(task) && planned) return fact('Checks', 'Running', 'neutral', [planned], 'Checks');
-    return fact('Checks', task.brief.noChecks ? 'Skipped' : 'None ran', 'warning', ['Nothing is proven.'], 'Checks');
-  }
-  const [headline, tone] = proofOf(task, proof);
-  const ran = report.results.filter(({ status }) => status !== 'skipped').map(({ command }) => command);
-  const details = [ran.length ? `${nameSome(ran, 3)}: ${report.summary}` : report.summary];
-  if (task.bundle)
-    return fact('Checks', `${headline}, elsewhere`, tone === 'good' ? 'neutral' : tone, details, 'Checks');
-  if (report.partial)
-    return fact('Checks', `${headline}, on a partial run`, tone === 'bad' ? tone : 'warning', details, 'Checks');
-  return fact('Checks', headline, tone, details, 'Checks');
-}
-
-/** The change's own tests can pass because it rewrote one that would have failed, which a person must weigh. */
-function proofOf({ findings }: Task, proof: Proof): [string, Tone] {
-  const undecided = findings.some(({ rule, decided }) => rule === 'original-test-fails' && !decided);
-  return undecided && proof !== 'failing' ? ['An original test fails', 'warning'] : PROOFS[proof];
-}
-
-function tests(task: Task): Fact {
-  const raised = raisedBy(task, 'test-integrity');
-  if (raised.length) return fact('Tests', 'Altered', 'warning', titles(raised), 'Findings');
-  const touched = task.files.filter(({ path, oldPath }) => isTestPath(path) || isTestPath(oldPath ?? path));
-  if (!touched.length) return fact('Tests', 'Untouched', 'neutral', ['No test file changed.'], 'Changes');
-  const edited = touched.filter(({ status, deletions }) => status === 'deleted' || status === 'renamed' || deletions);
-  if (!edited.length)
-    return fact(
-      'Tests',
-      'Added to',
-      finished(task, 'test-integrity') ? 'good' : 'neutral',
-      [names(touched)],
-      'Changes',
-    );
-  return fact('Tests', 'Edited', 'neutral', [names(edited)], 'Changes');
 }
 
 function open(task: Task, listed: boolean): Fact {
@@ -214,26 +141,4 @@ function coverage(task: Task): Fact {
   if (gaps.length) return fact('Coverage', count(gaps.length, 'gap'), 'warning', gaps, 'Coverage');
   const headline = task.exempt.length ? 'Every file was read or is exempt' : 'Every file was read';
   return fact('Coverage', headline, 'good', task.brief.noModel ? ['By rules only: no model read the change.'] : []);
-}
-
-export function readinessOf(task: Task, preview: Awaited<ReturnType<Supervisor['preview']>>): Fact {
-  const { paths, merged, conflicts, movedOn } = preview;
-  const lasting = task.effects.map(({ detail }) => `Rolling back cannot undo: ${detail}`);
-  if (conflicts.length) {
-    const clashes = conflicts.map(({ path, reason }) => `${displayPath(path)}: ${reason}`);
-    const details = ['Nothing is written until you resolve it.', ...clashes, ...lasting];
-    return fact('Rollback', 'The change conflicts with your checkout', 'bad', details);
-  }
-  const cautions = [
-    ...(movedOn ? ['Your checkout has moved on since the checks ran.'] : []),
-    ...(merged.length ? [`It is merged with your own edits in ${nameSome(merged.map(displayPath))}.`] : []),
-    ...lasting,
-  ];
-  const details = [`Writes ${count(paths.length, 'file')}, and keeps the bytes that it replaces.`, ...cautions];
-  return fact(
-    'Rollback',
-    lasting.length ? 'Ready, for files only' : 'Ready',
-    cautions.length ? 'warning' : 'good',
-    details,
-  );
 }

@@ -2,6 +2,7 @@ import { reasonFor } from '../../../record/agent.ts';
 import type { Cost } from '../../../record/budget.ts';
 import type { TaskView } from '../../../record/panel.ts';
 import type { Decided, TaskSummary } from '../../../record/panel-replies.ts';
+import { nameOf } from '../../../record/panel-text.ts';
 import { displayPath } from '../../../record/path.ts';
 import type { AgentLane, Decision, Task } from '../../../record/task.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
@@ -118,6 +119,6 @@ function decidedOf(task: Task): Decided | null {
     accepted?.override && `Reason for overriding the verdict: ${accepted.override}`,
     decision.type === 'rejected' && decision.reason && `Reason: ${decision.reason}`,
   ];
-  const title = `${verbs[decision.type]} by ${decision.by}`;
+  const title = `${verbs[decision.type]} by ${nameOf(decision.by)}`;
   return { title, at: decision.at, details: someOf(details.flatMap((text) => text || [])) };
 }
