@@ -79,9 +79,11 @@ async function openDrafts(drafts: { file: string; conflict: Conflicted }[], fini
     if (!existsSync(file)) await writeFile(file, conflict.marked!);
     await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
   }
+  // The notification hides itself long before a conflict is resolved.
+  const ways = 'press Finish, or go back to the task and press the same button as before';
   notify(
     'info',
-    'Resolve the marked conflicts in this copy, then finish. Your checkout is untouched until then.',
+    `Resolve the marked conflicts in this copy. Then ${ways}. Your checkout is untouched until then.`,
     finish,
   );
 }
