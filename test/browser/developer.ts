@@ -37,7 +37,6 @@ export function developer(shop: Shop) {
     await ui.screenshot('finding');
     expect(shop.git('status', '--porcelain')).toBe('');
 
-    await ui.reload();
     await ui.press('Accept…');
     await ui.panel.getByRole('list', { name: 'Checklist' }).waitFor();
     await ui.screenshot('checklist');

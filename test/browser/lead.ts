@@ -21,10 +21,10 @@ export function lead(shop: Shop) {
     await ui.choose('Take back your consent', 'Take Back');
     await ui.panel.getByText('touch test/allowed.js').waitFor({ state: 'detached' });
 
-    await ui.tab('Tasks');
+    await ui.run('Countersign: Show Task Overview');
     await ui.panel.getByRole('row', { name: /Three pens.*Rejected/ }).waitFor();
     await ui.screenshot('overview');
-    await ui.tab('Lenses');
+    await ui.run('Countersign: Show Lens Records');
     await ui.panel
       .getByRole('row', { name: /correctness.*replay/ })
       .first()

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Locator } from 'playwright-core';
 import { until } from '../host/until.ts';
 
@@ -26,13 +27,21 @@ export function workbench({ page, faults, command, screenshot }) {
       if (text !== undefined) await input.locator('input').fill(text);
       await input.locator('input').press('Enter');
     },
-    /** The dialog fills in a folder of its own first, and would write over anything typed before that. */
+    /** The dialog writes a folder of its own over what is typed too early, and does not show when it is ready. */
     async chooseFile(title: string, path: string) {
       await see(input.locator('.quick-input-title:visible'), title);
-      await input.locator('.monaco-list-row').first().waitFor();
-      await input.locator('.monaco-progress-container.active').waitFor({ state: 'hidden' });
-      await input.locator('input').fill(path);
-      await input.locator('input').press('Enter');
+      const field = input.locator('input');
+      await until(async () => {
+        try {
+          await field.fill(path, { timeout: 1000 });
+          await input.locator('.monaco-list-row', { hasText: basename(path) }).waitFor({ timeout: 2000 });
+          await field.press('Enter', { timeout: 1000 });
+          await input.waitFor({ state: 'hidden', timeout: 2000 });
+        } catch {
+          // It is tried again for as long as the dialog is open.
+        }
+        return input.isHidden();
+      });
     },
     async pick(title: string, label: string) {
       await see(input.locator('.quick-input-title:visible'), title);
