@@ -6,6 +6,7 @@ import { toolFailure } from '../tool.ts';
 const MOST_CHARACTERS = 24_000;
 export const LONGEST_LINE = 2000;
 const MOST_LINES = 400;
+const SHORT_LINES = 100;
 
 /** The inputs that choose the lines of an excerpt. */
 export const LINE_RANGE = {
@@ -36,7 +37,12 @@ export async function excerpt(
   }
   if (number < firstLine) return '[empty]';
   if (!shown.length) throw toolFailure(`Nothing is in that range: the last line is ${number}.`);
-  if (lastShown < number) shown.push(`[It has ${number} lines. To go on, read from start=${lastShown + 1}.]`);
+  // A small model that is told only how to go on reads a short file line by line.
+  const isShort = firstLine === 1 && number <= SHORT_LINES && lastShown === end;
+  const next = isShort
+    ? 'To see them all, read with no start and no end'
+    : `To go on, read from start=${lastShown + 1}`;
+  if (lastShown < number) shown.push(`[It has ${number} lines. ${next}.]`);
   return shown.join('\n');
 }
 

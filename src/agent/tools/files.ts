@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { z } from 'zod';
 import { judgePath } from '../../policy/judge.ts';
 import { containsMask } from '../../policy/redact.ts';
-import { errnoOf } from '../../record/failure.ts';
+import { errnoOf, Failure } from '../../record/failure.ts';
 import { splitLines } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import type { Place } from '../../sandbox/place.ts';
@@ -31,6 +31,16 @@ async function bytesOf({ file, path }: { file: string; path: string }): Promise<
 
 function missing(path: string): never {
   throw toolFailure(`There is no file ${path}. ${howToFind(path)}`);
+}
+
+/** A model may copy the numbers that `read` and `search` put before a line. */
+function edited(bytes: Uint8Array, edit: { old: string; new: string }): Uint8Array {
+  try {
+    return replaceOnce(bytes, edit.old, edit.new);
+  } catch (error) {
+    if (!(error instanceof Failure) || error.code !== 'no-match' || !/^\d+[:\s]/.test(edit.old)) throw error;
+    throw toolFailure(`Line numbers are not part of the file: leave them out of old and new. ${error.message}`);
+  }
 }
 
 function refuseMask(actor: Actor, path: string) {
@@ -75,7 +85,7 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
         const target = await reach(input, 'write', actor);
         if (containsMask(input.new) && !containsMask(input.old)) throw await refuseMask(actor, target.path);
         const bytes = (await bytesOf(target)) ?? missing(target.path);
-        await writeFile(target.file, replaceOnce(bytes, input.old, input.new));
+        await writeFile(target.file, edited(bytes, input));
         return `Edited ${target.path}.`;
       },
     }),

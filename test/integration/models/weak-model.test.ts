@@ -28,3 +28,19 @@ test("a small repository's files are named at the start, but for hidden ones", a
   expect(opening).toContain('src/add.js');
   expect(opening).not.toContain('private.txt');
 });
+
+test('a slip with line numbers is answered with the way out', async () => {
+  const path = 'src/add.js';
+  const calls = [
+    { name: 'read', input: { path: `${path}:2` } },
+    { name: 'edit', input: { path, old: '2\t  return a - b;', new: '2\t  return a + b;' } },
+    { name: 'read', input: { path: 'short.txt', start: 1, end: 1 } },
+  ];
+  const { fix, requestsOf } = await supervised({ 'short.txt': 'a\nb\n' }, { implementer: [{ calls }, finish()] });
+  expect((await fix()).files).toEqual([]);
+  expect(requestsOf('implementer')[1].results).toEqual([
+    expect.stringContaining('with no line number'),
+    expect.stringContaining('leave them out of old and new'),
+    '1\ta\n[It has 2 lines. To see them all, read with no start and no end.]',
+  ]);
+});
