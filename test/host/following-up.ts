@@ -11,6 +11,20 @@ import { until } from './until.ts';
 const WITH_A_LENS = { noModel: false, lenses: ['correctness'] };
 const besideShop = (shop, name) => join(shop.root, '..', name);
 
+/** A file system that only VS Code can reach. */
+const memoryFiles = (files) => ({
+  onDidChangeFile: new vscode.EventEmitter().event,
+  watch: () => vscode.Disposable.from(),
+  stat(uri) {
+    if (uri.path !== '/' && !files.has(uri.path)) throw vscode.FileSystemError.FileNotFound(uri);
+    const type = uri.path === '/' ? vscode.FileType.Directory : vscode.FileType.File;
+    return { type, ctime: 0, mtime: 0, size: files.get(uri.path)?.length ?? 0 };
+  },
+  readFile: ({ path }) => files.get(path),
+  writeFile: ({ path }, bytes) => void files.set(path, bytes),
+  ...Object.fromEntries(['readDirectory', 'createDirectory', 'delete', 'rename'].map((name) => [name, () => []])),
+});
+
 export const followingUp = {
   async 'a failed lens is retried, and the palette then acts on the finding that the panel shows'(shop) {
     shop.model.script.correctness = () => ({ status: 400, message: 'Not now.' });
@@ -70,6 +84,19 @@ export const followingUp = {
       [title, (await shop.supervisor.evidence(task.id, id, {})).lines],
       ['staging.log', ['It held on staging.']],
     );
+  },
+
+  async "in a remote window, a dialog's file may be on the local machine"(shop) {
+    const task = await shop.fix('echo a > a.txt');
+    const files = new Map([['/local.log', Buffer.from('From the laptop')]]);
+    const local = (path) => vscode.Uri.from({ scheme: 'laptop', path });
+    const provider = vscode.workspace.registerFileSystemProvider('laptop', memoryFiles(files));
+    shop.person.will([/Attach a Log/, local('/local.log')], [/Export Audit Log/, local('/audit.jsonl')]);
+    const { evidence } = await shop.act('attachLog', task);
+    await shop.run('exportAuditLog');
+    provider.dispose();
+    assert.deepEqual((await shop.supervisor.evidence(task.id, evidence.at(-1).id, {})).lines, ['From the laptop']);
+    assert.match(Buffer.from(files.get('/audit.jsonl')).toString(), /local\.log/);
   },
 
   async 'a task is exported in each form, a secret only with consent, and an altered bundle is refused'(shop) {

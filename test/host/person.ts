@@ -4,6 +4,8 @@ import * as vscode from 'vscode';
 
 export const BUTTON = Symbol('button');
 
+const uriOf = (file) => (file instanceof vscode.Uri ? file : vscode.Uri.file(file));
+
 /**
  * Answers the extension's dialogs and prompts from a script. VS Code refuses modal dialogs in host tests, and a test
  * shares the `vscode` object of the extension that it lies in, so these few functions are replaced there.
@@ -36,8 +38,8 @@ export class Person {
       if (answer === true) return items.filter(({ picked }) => picked);
       return answer && (canPickMany ? answer.map(find) : find(answer));
     };
-    window.showSaveDialog = async ({ title }) => vscode.Uri.file(this.#next(title));
-    window.showOpenDialog = async ({ title }) => [vscode.Uri.file(this.#next(title))];
+    window.showSaveDialog = async ({ title }) => uriOf(this.#next(title));
+    window.showOpenDialog = async ({ title }) => [uriOf(this.#next(title))];
     window.createInputBox = () => this.#inputBox();
   }
 
