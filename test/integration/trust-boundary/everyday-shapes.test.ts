@@ -70,3 +70,9 @@ test('a note on several lines is one finding', async () => {
   const { findings } = await review({ after: { 'a.test.js': 'const f = (c) => {\n  exec(c);\n  exec(c + 1);\n};' } });
   expect(findings).toMatchObject([{ severity: 'low', line: 2, detail: expect.stringContaining('The same on line 3') }]);
 });
+
+test('one variable that is put into the environment does not speak for the others', () =>
+  expectHarmless(
+    'a.py',
+    'import os\ndef a(k, v):\n    os.environ[k] = «"1"¦v»\ndef b():\n    eval(os.environ.get("A"))\n',
+  ));

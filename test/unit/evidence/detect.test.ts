@@ -100,12 +100,14 @@ it.each([
 it('tells tests and their fixtures from source', () => {
   const tests = [
     'a.test.tsx',
+    'test-a.js',
+    'src/test-utils.tsx',
     'test/fixtures/a.json',
     'pkg/a_test.go',
     'conftest.py',
     'src/test/java/A.java',
     'src/__snapshots__/a.snap',
   ];
-  const source = ['src/latest.js', 'contest/a.py', 'src/Contest.java', 'attest.go', 'src/lib.rs'];
+  const source = ['src/test-names.ts', 'src/latest.js', 'contest/a.py', 'src/Contest.java', 'attest.go', 'src/lib.rs'];
   expect([...tests, ...source].filter(isTestPath)).toEqual(tests);
 });

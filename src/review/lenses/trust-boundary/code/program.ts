@@ -25,6 +25,10 @@ export interface Variable {
 const APPENDING = new Set(['push', 'unshift', 'append', 'extend', 'add']);
 const APPENDING_IN_PYTHON = new Set(['insert', 'update']);
 
+function isFromElsewhere({ name, writes: [first] }: Variable): boolean {
+  return first ? first.imported !== undefined : name !== 'this' && name !== 'self';
+}
+
 /** One file, indexed in a single pass: its variables, and the places that rules look at. */
 export class Program {
   readonly dialect: Dialect;
@@ -170,6 +174,8 @@ export class Program {
     if (shape.kind === 'member' || shape.kind === 'index') {
       const isItem = shape.kind === 'index';
       const place = this.fieldOf(isItem ? shape.object : target);
+      // A module's table, such as `os.environ`, has too many readers for one item to speak for all.
+      if (isItem && place?.field && isFromElsewhere(place.variable)) return;
       const stored = { ...write, path: [], appends: isItem || write.appends };
       if (place?.field) addTo(place.variable.fields, place.field, stored);
       else place?.variable.writes.push(stored);
