@@ -76,13 +76,18 @@ export class Conversation {
     this.expect(text);
   }
 
-  /** Adds the person's words to the message that is about to be sent. They outlast a restart, among the steps. */
-  add(words: string | undefined): void {
-    const last = this.messages.at(-1)!;
-    if (!words) return;
-    this.messages[this.messages.length - 1] = { ...last, text: `${last.text}\n\n${words.toWellFormed()}`.trim() };
-    this.steps.push(`- ${words}`);
+  /** Adds words to the message that is about to be sent. */
+  remark(words: string): void {
+    const last = this.messages.pop()!;
+    this.messages.push({ ...last, text: `${last.text}\n\n${words.toWellFormed()}`.trim() });
     this.expect(words);
+  }
+
+  /** The person's words outlast a restart, among the steps. */
+  add(words: string | undefined): void {
+    if (!words) return;
+    this.remark(words);
+    this.steps.push(`- ${words}`);
   }
 
   private start(opening: string): void {

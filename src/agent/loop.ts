@@ -49,6 +49,7 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
   const { ledger, redactor } = actor.session;
   const conversation = new Conversation(actor, { ...agent, opening: await redactor.text(agent.opening) });
   const note = failureCounter();
+  let lastTurn = '';
   for (;;) {
     conversation.add(await agent.news?.());
     const { message, stop } = await conversation.next();
@@ -79,6 +80,12 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
         outcomes.push(outcome);
       }
       conversation.answer(message, outcomes);
+      const turn = JSON.stringify(message.calls.map(({ name, input }, index) => [name, input, outcomes[index]?.text]));
+      if (turn === lastTurn)
+        conversation.remark(
+          `You did the same just before, with the same result. Take another step, or call ${agent.closingTool}.`,
+        );
+      lastTurn = turn;
       conversation.add(news && `${news}\n\nTake that up, then call ${agent.closingTool} again.`);
     }
   }

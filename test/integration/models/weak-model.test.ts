@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { finish } from '../../fixtures/messages-server.ts';
+import { call, finish } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, supervised } from '../../fixtures/project.ts';
 
 const IN_TEXT = { text: `<tool_call>{"name": "write", "arguments": {"path": "quoted", "content": ""}}</tool_call>` };
@@ -18,6 +18,15 @@ test('a reply with no call is told what went wrong, and so is the person when th
   server.script.implementer = [IN_TEXT, FIX, finish()];
   expect(await fix()).toMatchObject({ problem: null, files: [{ path: 'src/add.js' }] });
   expect(lastWords(requestsOf('implementer')[4])).toContain('as plain text');
+});
+
+test('a model that goes in a circle is told so, unless the result has changed', async () => {
+  const read = call('read', { path: 'src/add.js' });
+  const count = call('shell', { command: 'echo >> tally; wc -l tally' });
+  const { fix, requestsOf } = await supervised({}, { implementer: [read, read, count, count, finish()] });
+  await fix();
+  const told = requestsOf('implementer').map((request) => /the same just before/.test(lastWords(request)));
+  expect(told).toEqual([false, false, true, false, false]);
 });
 
 test("a small repository's files are named at the start, but for hidden ones", async () => {
