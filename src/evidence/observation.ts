@@ -34,6 +34,8 @@ export type Diagnostic = z.infer<typeof Diagnostic>;
 export const Observation = z.object({
   log: BlobId,
   logLines: z.int(),
+  /** The last line of the log that speaks of a failure. */
+  faultLine: z.int().optional(),
   exitCode: z.int().nullable(),
   timedOut: z.boolean(),
   durationMs: z.number(),

@@ -10,6 +10,7 @@ const MOST_SARIF_MB = 32;
 const MOST_STREAMS = 1000;
 const NO_TESTS =
   /\bNo (tests?|test files|specs) (to run|found|were found|executed)|\bno tests ran\b|^ *0 (tests|passing|examples|specs)\b/i;
+const FAULT = /\b(FAIL|FAILED|ERROR)\b|\b\w*[eE]rror:|[✕✖✗×] /;
 /** `pnpm -r` announces each script as `folder script$ command`, then prints its lines after `folder script: `. */
 const ANNOUNCED = /^((\S+) \S+)\$ /;
 const PREFIXED = /^(\S+ \S+):(?: |$)/;
@@ -54,6 +55,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
   const streams = new Map([['', own]]);
   const sarif = sarifFinder();
   let [lines, loadError, saysNoTests] = [0, false, false];
+  let faultLine: number | undefined;
   for await (const whole of log) {
     const printed = plainLine(whole);
     const [, name, folder] = ANNOUNCED.exec(printed) ?? [];
@@ -65,6 +67,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
     for (const reader of stream.readers) reader.line(text, lines);
     stream.diagnostics.line(text, lines);
     sarif.line(printed, whole);
+    if (FAULT.test(text)) faultLine = lines;
     loadError ||= LOAD_ERROR.test(text);
     saysNoTests ||= NO_TESTS.test(text);
   }
@@ -81,6 +84,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
     diagnostics: (amongTests: boolean) => all.flatMap(({ diagnostics }) => diagnostics.end(amongTests)),
     sarif: sarif.found.documents,
     lines,
+    faultLine,
     loadError,
     saysNoTests,
     doubts,

@@ -21,7 +21,7 @@ interface Output {
   found: string[];
 }
 
-type Reading = Pick<Observation, 'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines'>;
+type Reading = Pick<Observation, 'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines' | 'faultLine'>;
 
 export async function readOutput(
   output: Output,
@@ -74,7 +74,7 @@ export async function readOutput(
   const runs = [...written, ...printed];
   const tests = runs.length > 0 || log.saysNoTests ? await nameTests(runs.flat(), paths, tree) : null;
   const diagnostics = [...log.diagnostics(runs.length > 0), ...(await redactDiagnostics(sarif.flat(), redactor))];
-  return { tests, diagnostics, doubts, loadError: log.loadError, logLines: log.lines };
+  return { tests, diagnostics, doubts, loadError: log.loadError, logLines: log.lines, faultLine: log.faultLine };
 }
 
 /** The log was redacted on its way to disk. A report was not, and is redacted once its escapes are undone. */

@@ -80,6 +80,12 @@ export function tailOf({ logLines }: Run): LineSpan | undefined {
   return logLines > 0 ? { start: Math.max(1, logLines - FAILURE_LINES + 1), end: logLines } : undefined;
 }
 
+/** The same, unless the last word of a failure stands further up. */
+export function faultOf(run: Run): LineSpan | undefined {
+  const [tail, line] = [tailOf(run), run.faultLine];
+  return tail && line !== undefined && line < tail.start ? { start: line, end: line } : tail;
+}
+
 /** A test that was read from a report file has no lines yet. They are where the log best looks like its failure. */
 async function locateFailures(failures: Sighting[], blobs: Blobs): Promise<Map<Test, LineSpan | undefined>> {
   const located = new Map(failures.map(({ test, run }) => [test, test.lines ?? tailOf(run)]));

@@ -1,6 +1,7 @@
 import { cite } from '../../evidence/changed-lines.ts';
 import { hasPassed, type Test } from '../../evidence/observation.ts';
 import type { CheckedChange } from '../../evidence/run-checks.ts';
+import { faultOf } from '../../evidence/test-evidence.ts';
 import type { DraftFinding, LensReport } from '../../record/draft.ts';
 import { count, nameSome, shorten, splitLines } from '../../record/text.ts';
 import type { ChangeUnderReview } from '../lens.ts';
@@ -98,7 +99,7 @@ function wholeCommand({ trials, command, result: { id } }: Checked): DraftFindin
       title: `Check now fails: ${id}`,
       detail,
       ...NOWHERE,
-      citations: [failed, ...base].map(endOf),
+      citations: [logOf(failed.evidence, faultOf(failed)), ...base.map(endOf)],
     });
   }
   if (command.flaky && resultAgain) {

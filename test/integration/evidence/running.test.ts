@@ -171,6 +171,12 @@ describe('an old failure', () => {
   });
 });
 
+it('cites the line at which a long log fails', async () => {
+  const { check } = await checkable({ 'a.txt': 'fine\n' });
+  const { findings, quotes } = await check({ 'a.txt': 'FAIL rule 1\n' }, 'cat a.txt; seq 50; grep -q fine a.txt');
+  expect((await quotes(findings[0]))[0]).toBe('FAIL rule 1');
+});
+
 describe('diagnostics', () => {
   const lint = { run: "! grep -n -H TODO *.js | sed 's/:[^:]*$/: error: unfinished work/' | grep .", kind: 'static' };
 

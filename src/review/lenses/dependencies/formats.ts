@@ -58,7 +58,7 @@ function formatOf<Content>(formats: Format<Content>[], path: RepoPath): Format<C
 export const manifestFormat = (path: RepoPath) => formatOf(MANIFESTS, path);
 export const lockfileFormat = (path: RepoPath) => formatOf(LOCKFILES, path);
 
-export type Reading<Content> = { content: Content; text: string } | { problem: string };
+type Reading<Content> = { content: Content; text: string } | { problem: string };
 
 /** Undefined when the tree has no such file. */
 export async function readFormat<Content>(
