@@ -5,7 +5,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
   'Start work:': {
     run: [
       '"Totals are off by a cent" --scope "src/**" --scope "test/**"',
-      '"Rename total" --agent-command "sed -i s/total/sum/g src/cart.js" --no-model',
+      '"Rename lineTotal" --agent-command "sed -i s/lineTotal/costOf/g src/*.js test/*.js" --no-model',
     ],
     review: ['--no-model', '--base main --head feature --check "npm test"'],
     audit: ['--scope "src/api/**"', '--no-model'],

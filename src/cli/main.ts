@@ -45,13 +45,17 @@ function program(): Command {
   return root;
 }
 
+const countersign = program();
+
 function failureOf(error: unknown): Failure {
   if (!(error instanceof CommanderError)) return asFailure(error, 'Countersign');
   const cause =
     error.code === 'commander.help'
       ? 'no command was given'
       : error.message.replace(/^error: |\.$/g, '').replace('\n', ' ');
-  return new Failure('usage', 'bad-usage', `Bad usage: ${cause}. See countersign --help.`);
+  const named = process.argv.slice(2).find((word) => !word.startsWith('-'));
+  const known = countersign.commands.some((command) => command.name() === named);
+  return new Failure('usage', 'bad-usage', `Bad usage: ${cause}. See countersign ${known ? `${named} ` : ''}--help.`);
 }
 
 function fail(error: unknown): void {
@@ -71,4 +75,4 @@ process.on('uncaughtException', (error) => {
   fail(error);
   process.exit();
 });
-program().parseAsync().catch(fail);
+countersign.parseAsync().catch(fail);

@@ -8,7 +8,14 @@ import { RepoPath } from './path.ts';
 export const BlobId = z.string().regex(/^[0-9a-f]{64}$/);
 export type BlobId = z.infer<typeof BlobId>;
 
-const stored = { id: z.string(), tree: TreeId, title: z.string(), blob: BlobId };
+const stored = {
+  id: z.string(),
+  tree: TreeId,
+  title: z.string(),
+  blob: BlobId,
+  /** It came in a bundle. */
+  elsewhere: z.literal(true).optional(),
+};
 
 /** An artifact that the harness stored. Each kind has a text in `blob`, which is what citations quote. */
 export const Evidence = z.discriminatedUnion('kind', [

@@ -119,7 +119,7 @@ export interface TaskRecord extends Round {
   denials: number;
   effects: Effect[];
   /** Of all rounds. Evidence is stale when it was made for another change than the latest. */
-  evidence: (Evidence & { round: number; stale: boolean; /** It came in a bundle. */ elsewhere?: true })[];
+  evidence: (Evidence & { round: number; stale: boolean })[];
   earlierRounds: Round[];
   comments: Comment[];
   decisions: Decision[];

@@ -11,6 +11,7 @@ import { salvage } from '../workspace/scratch.ts';
 import { subsetTree } from '../workspace/subset.ts';
 import { resumeAudit } from './audit/resume.ts';
 import { amendedBrief, recordBudget } from './brief.ts';
+import { type FixFrom, startFixFrom } from './fix-from.ts';
 import { type Desk, requireTrust } from './host.ts';
 import { prepareRound, type RoundTrees } from './round/prepare.ts';
 import { type Started, startRound } from './round/run.ts';
@@ -19,14 +20,13 @@ import { replayActOf } from './sample.ts';
 import { packParcel, sentBack, testOf, treeWithTests } from './send-back.ts';
 import { todaysTrees } from './start.ts';
 import { kindOf, requireMadeHere, requireState, requireTrees, requireUnmasked } from './states.ts';
-import { startFixFrom, type TakeOver } from './take-over.ts';
 import { startRerun } from './travel/rerun.ts';
 import { anyWordsOf } from './words.ts';
 
 export type Again = (
   | { origin: 'redo' | 'recheck' | 'merged' }
   | { origin: 'resume'; note?: string; /** Patterns to add to the scope. */ scope?: string[] }
-  | ({ origin: 'send-back' } & TakeOver)
+  | ({ origin: 'send-back' } & FixFrom)
   | { origin: 'subset'; hunks: string[]; files: RepoPath[] }
   | { origin: 'test-added'; finding: string }
 ) & {
@@ -137,8 +137,8 @@ async function treesFor(desk: Desk, task: Task, how: Again, tests: TestFile[]): 
 
 /** For a task that broke off before it had any work. */
 async function firstTrees(desk: Desk, task: Task): Promise<RoundTrees> {
+  if (task.kind !== 'fix')
+    throw new Failure('refused', 'no-change', `Task ${task.id} broke off before it had a change. Start a new review.`);
   const reviewed = task.parent && (task.earlierRounds[0] ?? task).resultTree;
-  if (reviewed) return { baseTree: reviewed, resultTree: reviewed, leftOut: [] };
-  if (task.kind === 'fix') return todaysTrees(desk);
-  throw new Failure('refused', 'no-change', `Task ${task.id} broke off before it had a change. Start a new review.`);
+  return reviewed ? { baseTree: reviewed, resultTree: reviewed, leftOut: [] } : todaysTrees(desk);
 }

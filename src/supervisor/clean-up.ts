@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sweepLeftovers } from '../ledger/leftovers.ts';
 import type { Task } from '../record/task.ts';
-import { cleanUp } from '../workspace/disk.ts';
+import { cleanUp, makeRoom } from '../workspace/disk.ts';
 import { type Desk, requireTrust } from './host.ts';
 
 const isDisposable = ({ state, incident }: Task) => state === 'rejected' && !incident;
@@ -10,6 +10,7 @@ const isDisposable = ({ state, incident }: Task) => state === 'rejected' && !inc
 export async function cleanUpTasks(desk: Desk): Promise<{ freed: number }> {
   requireTrust(desk);
   const { tasks, workspace } = desk;
+  await makeRoom(workspace);
   await tasks.sweep();
   for (const name of ['scopes', 'dismissals']) await sweepLeftovers(join(workspace.folder, name));
   const freed = new Set<string>();

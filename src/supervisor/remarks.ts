@@ -32,10 +32,12 @@ const append = (desk: Desk, id: string, event: (task: TaskRecord, by: string) =>
 export function findingOf(task: TaskRecord, id: string): Finding {
   const finding = task.findings.find((one) => accountsOf(one).some((account) => account.id === id));
   if (finding) return finding;
+  const fate = task.comparison?.fates.find((one) => one.finding === id);
+  const next = fate?.as ? `It was raised again as ${fate.as}.` : 'Show the task to see their ids.';
   throw new Failure(
     'usage',
     'unknown-finding',
-    `Task ${task.id} has no finding "${id}". Show the task to see their ids.`,
+    `Task ${task.id} has no finding "${id}"${fate ? ' in its latest round' : ''}. ${next}`,
   );
 }
 

@@ -29,17 +29,24 @@ export async function isSample(root: string): Promise<boolean> {
   return (await readFile(join(root, 'package.json'), 'utf8').catch(() => '')).includes('"name": "countersign-sample"');
 }
 
-/** The replay has two acts: the fix, and its mending once the person has sent it back. */
-export type ReplayAct = keyof typeof script;
+const ACTS = {
+  ...script,
+  // The challenger's test is in the change already, so it cannot be written again.
+  tested: { ...script.fix, challenger: script.fix.challenger.filter(({ tool }) => tool !== 'reproduce') },
+};
+
+/** The fix; its review once the reproducing test was added; and its mending once the person has sent it back. */
+export type ReplayAct = keyof typeof ACTS;
 
 /** The act that a further round of a task plays, if the task is a replay. */
 export function replayActOf(task: TaskRecord, origin: RoundOrigin): ReplayAct | undefined {
   const origins = [...task.earlierRounds.map((round) => round.origin), task.origin, origin];
-  const act = origins.findLast((one) => one === 'send-back' || one === 'redo') === 'send-back' ? 'mend' : 'fix';
+  const since = origins.slice(Math.max(0, origins.lastIndexOf('redo')));
+  const act = since.includes('send-back') ? 'mend' : since.includes('test-added') ? 'tested' : 'fix';
   return task.replay ? act : undefined;
 }
 
 /** The script ships with the product, so no repository can supply one. */
 export function sampleReplay(act: ReplayAct): Model {
-  return replayModel(script[act]);
+  return replayModel(ACTS[act]);
 }

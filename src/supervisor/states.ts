@@ -3,7 +3,7 @@ import { Failure } from '../record/failure.ts';
 import type { Task, TaskState } from '../record/task.ts';
 
 const SITUATIONS: Partial<Record<TaskState, string>> = {
-  'awaiting-decision': 'it has not been accepted or rejected',
+  'awaiting-decision': 'it is still waiting for your decision',
   interrupted: 'it was interrupted. Resume it, or recheck the work that it left',
   'no-change': 'it changed nothing',
   failed: 'it failed before it had a change',
@@ -29,7 +29,7 @@ export function requireTrees({ id, cleanedUp }: Task): void {
     throw new Failure('refused', 'cleaned-up', `Clean-up has freed the change of task ${id}. Start a new task.`);
 }
 
-/** Nothing that came in a bundle is put to an agent, and its trees are too partial to work on. */
+/** An opened bundle's trees are too partial to work on. */
 export function requireMadeHere({ id, bundle }: Pick<Task, 'id' | 'bundle'>): void {
   if (bundle)
     throw new Failure('refused', 'from-bundle', `Task ${id} is from a bundle. Rerun it, and go on from the rerun.`);

@@ -52,7 +52,9 @@ async function write(decide: () => Promise<Task>): Promise<void> {
 
 /** Chosen hunks are a new tree, which gets checks and a review of its own before it can be accepted. */
 async function chosenChange(supervisor: Supervisor, task: Task, options: AcceptOptions): Promise<Task> {
-  const { hunk: hunks = [], file: files = [], tree } = options;
+  const { hunk = [], file: files = [], tree } = options;
+  // A hunk is shown as ID@LINE.
+  const hunks = hunk.map((shown) => shown.replace(/@\d+$/, ''));
   const { id, origin, resultTree, state } = task;
   if (!hunks.length && !files.length) {
     if (origin !== 'subset' || tree !== undefined || state !== 'awaiting-decision') return task;
@@ -111,6 +113,15 @@ async function accept(supervisor: Supervisor, id: string, options: AcceptOptions
   }
 }
 
+async function rollback(supervisor: Supervisor, id: string): Promise<void> {
+  try {
+    await write(() => supervisor.rollback(id));
+  } catch (error) {
+    if (error instanceof Conflict) tell(`To see the lines that the task wrote: countersign diff ${id}`);
+    throw error;
+  }
+}
+
 export function addDecideCommands(program: Command): void {
   withRoundOptions(
     program.command('accept <id>').description('merge the change into the working tree, or undo a rollback'),
@@ -135,7 +146,7 @@ export function addDecideCommands(program: Command): void {
   program
     .command('rollback <id>')
     .description('undo an accept, keeping your later edits')
-    .action((id: string) => withSupervisor((supervisor) => write(() => supervisor.rollback(id))));
+    .action((id: string) => withSupervisor((supervisor) => rollback(supervisor, id)));
 
   program
     .command('reopen <id>')

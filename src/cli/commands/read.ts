@@ -22,7 +22,9 @@ async function list(supervisor: Supervisor): Promise<void> {
   answer(
     tasks,
     rows.length
-      ? table([['ID', 'KIND', 'STATE', 'VERDICT', 'COST', 'GOAL'], ...rows])
+      ? table([['ID', 'KIND', 'STATE', 'VERDICT', 'COST', 'GOAL'], ...rows]).replace(/.+/g, (row) =>
+          shorten(row, process.stdout.columns || Infinity),
+        )
       : 'No tasks yet. Start one with countersign run or countersign review.',
   );
 }

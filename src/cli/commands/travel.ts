@@ -36,7 +36,11 @@ export function addTravelCommands(program: Command): void {
   program
     .command('export <id>')
     .description('write SARIF, a summary for a pull request, or a bundle for another machine')
-    .addOption(new Option('--format <format>', 'what to write').choices(ExportFormat.options).makeOptionMandatory())
+    .addOption(
+      new Option('--format <sarif|markdown|bundle>', 'what to write')
+        .choices(ExportFormat.options)
+        .makeOptionMandatory(),
+    )
     .option('-o, --output <file>', 'write to this file rather than to stdout')
     .option('--include-secrets', 'bundle the change although a file of it holds a secret')
     .option('--include-hidden', 'bundle the change although the policy hides a file of it')

@@ -8,6 +8,8 @@ const ADVICE = new Map([
   ['unknown-task', 'countersign list shows them.'],
   ['bundle-secret', 'To send it all the same, add --include-secrets'],
   ['bundle-hidden', 'To send it all the same, add --include-hidden'],
+  ['unknown-path', 'A path is written from the repository root.'],
+  ['unknown-file', 'A path is written from the repository root.'],
   ['needs-override', 'Add --override "REASON".'],
 ]);
 

@@ -34,5 +34,8 @@ function checkText(result: CheckResult, task: Task): string {
 }
 
 export function checksText(task: Task): string {
-  return section('Checks', task.report?.results.map((result) => checkText(result, task)) ?? []);
+  const { report, checks, files, brief, bundle } = task;
+  if (files.length && !checks.length && !brief.noChecks && !bundle)
+    return section('Checks', ['None was detected. Add --check "COMMAND", or --no-checks to do without.']);
+  return section('Checks', report?.results.map((result) => checkText(result, task)) ?? []);
 }

@@ -19,7 +19,7 @@ const LINES_SHOWN = 10;
 const TEST_LINES_SHOWN = 30;
 const RUNS = { passed: 'passes', failed: 'fails', new: 'lacks the code', broken: 'breaks' };
 
-export function findingLine(finding: Finding, task: Task): string {
+function findingLine(finding: Finding, task: Task): string {
   const { id, severity, title, path, line, lenses, grade, confidence, challenge, decided, round } = finding;
   const carried = decided?.carriedFrom ? ` in task ${decided.carriedFrom}` : '';
   const facts = [
@@ -28,10 +28,23 @@ export function findingLine(finding: Finding, task: Task): string {
     grade,
     confidence && `${confidence} confidence`,
     challenge?.outcome === 'disputed' && 'DISPUTED',
-    round < task.round && `still open from round ${round}`,
+    round < task.round &&
+      `still open from ${task.parent && round === 1 ? `task ${task.parent.task}` : `round ${round}`}`,
     decided && `${decided.decision} by ${decided.by}${carried}${decided.reason && `: ${decided.reason}`}`,
   ];
   return `${id} ${severity.toUpperCase()} ${title.replace(/\s+/g, ' ')}\n${indent(facts.filter(Boolean).join(' · '), 3)}`;
+}
+
+function commentLines({ comments }: Task, finding: Finding): string[] {
+  return comments.filter((one) => one.finding === finding.id).map(({ id, by, text }) => `${id} ${by}: ${text}`);
+}
+
+/** A finding that is dismissed or unsupported, with the way to its evidence. */
+export function foldedFinding(finding: Finding, task: Task): string {
+  const [first, ...more] = finding.evidence;
+  const evidence = first && `countersign show ${task.id} ${first}${more.length ? `  # also ${more.join(' ')}` : ''}`;
+  const lines = [...commentLines(task, finding), ...(evidence ? [evidence] : [])];
+  return [findingLine(finding, task), ...lines.map((line) => indent(line, 3))].join('\n');
 }
 
 /** A finding above the stored bytes that it cites, and then what others say of it. */
@@ -58,8 +71,7 @@ export async function renderFinding(
     lines.push(`Challenger (${challenge.model}): ${challenge.outcome}. ${challenge.reason}`, indent(body.join('\n')));
   }
   for (const exchange of finding.exchanges) lines.push(await renderExchange(supervisor, task, exchange));
-  for (const { id, by, text } of task.comments.filter((one) => one.finding === finding.id))
-    lines.push(`${id} ${by}: ${text}`);
+  lines.push(...commentLines(task, finding));
   for (const record of records.filter((one) => isWorthShowing(one, finding, task)))
     lines.push(`Record of ${record.lens}${record.model ? ` on ${record.model}` : ''}: ${recordText(record)}`);
   return [findingLine(finding, task), indent(lines.filter(Boolean).join('\n'), 3), ''].join('\n');

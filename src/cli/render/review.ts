@@ -54,14 +54,17 @@ export function requestsText({ requests, evidence, round }: Task): string {
     .join('\n\n');
 }
 
-export function comparisonText({ id, comparison, parent }: Task): string {
+export function comparisonText({ id, kind, comparison, parent }: Task): string {
   if (!comparison) return '';
   const { round, changed, fates } = comparison;
   const words = { resolved: 'resolved', 'raised-again': 'raised again', 'still-open': 'still open' };
-  return section(parent && round === 1 ? `Since task ${parent.task}` : `Since round ${round}`, [
-    changed.length
-      ? `Changed: ${nameSome(changed.map(displayPath))} (countersign diff ${id} --since-last)`
-      : 'No file changed.',
+  const files = changed.length
+    ? `Changed: ${nameSome(changed.map(displayPath))} (countersign diff ${id} --since-last)`
+    : 'No file changed.';
+  const taken = parent && round === 1 ? `task ${parent.task}` : undefined;
+  const isRerun = taken && kind === 'review';
+  return section(isRerun ? `What models found in ${taken}` : `Since ${taken ?? `round ${round}`}`, [
+    isRerun ? '' : files,
     ...fates.map(({ finding, title, outcome, as, reason, rerun }) => {
       const heading = `${finding} ${words[outcome]}${as ? ` as ${as}` : ''}: ${title}`;
       return `${heading}\n${indent(reason + (rerun ? ` See ${rerun.evidence}.` : ''), 3)}`;

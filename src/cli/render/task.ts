@@ -9,7 +9,7 @@ import type { Supervisor } from '../../supervisor/supervisor.ts';
 import { nextSteps } from './advice.ts';
 import { auditText } from './audit.ts';
 import { checksText } from './checks.ts';
-import { findingLine, renderFinding } from './finding.ts';
+import { foldedFinding, renderFinding } from './finding.ts';
 import { commentsText, comparisonText, costText, lensesText, requestsText } from './review.ts';
 import { indent, section, table } from './table.ts';
 
@@ -32,7 +32,7 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
     section('Findings', findings).trimEnd(),
     section(
       'Dismissed or unsupported',
-      folded.map((finding) => findingLine(finding, task)),
+      folded.map((finding) => foldedFinding(finding, task)),
     ),
     requestsText(task),
     commentsText(task),

@@ -7,7 +7,7 @@ import { FileMode, Omission } from '../../record/change.ts';
 import { CheckReport } from '../../record/check.ts';
 import { LensChoice } from '../../record/event.ts';
 import { Evidence } from '../../record/evidence.ts';
-import { Failure, messageOf } from '../../record/failure.ts';
+import { errnoOf, Failure, messageOf } from '../../record/failure.ts';
 import { Challenge, Exchange, FindingDecision, RaisedFinding } from '../../record/finding.ts';
 import { WrittenComment } from '../../record/follow-up.ts';
 import { RepoPath } from '../../record/path.ts';
@@ -128,6 +128,7 @@ export async function readBundleText(path: string): Promise<string> {
     }
   } catch (error) {
     if (error instanceof Failure) throw error;
-    throw new Failure('usage', 'bad-file', `${path} cannot be read: ${messageOf(error)}.`);
+    const cause = errnoOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    throw new Failure('usage', 'bad-file', `${path} cannot be read: ${cause}.`);
   }
 }

@@ -5,13 +5,14 @@ import { proofText } from '../../record/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome, shorten } from '../../record/text.ts';
 import { code, codeBlock, prose } from './markdown-text.ts';
-import { discreetFindings, type Outgoing } from './outgoing.ts';
+import { attestationsOf, discreetFindings, type Outgoing } from './outgoing.ts';
 
 /** A pull request's comment holds 65,536 characters. The findings get these, and each other section is cut short. */
 const ROOM_FOR_FINDINGS = 35_000;
 const ROOM_FOR_LIST = 4000;
 const QUOTES_SHOWN = 3;
 const LINES_SHOWN = 10;
+const TEST_LINES_SHOWN = 30;
 
 const capital = (word: string) => word[0]!.toUpperCase() + word.slice(1);
 const brief = (text: string) => prose(shorten(text, 500));
@@ -35,19 +36,28 @@ function placeOf({ path, line }: { path: string | null; line: number | null }): 
   return path !== null && code(displayPath(path) + (line === null ? '' : `:${line}`));
 }
 
-async function quote({ ledger, evidenceOf }: Outgoing, citation: Citation): Promise<string> {
+async function quote({ ledger, evidenceOf }: Outgoing, citation: Citation, most = LINES_SHOWN): Promise<string> {
   const evidence = evidenceOf(citation);
   const { lines, step } = citation;
-  const wanted = Math.min(LINES_SHOWN, lines ? lines.end - lines.start + 1 : Infinity);
+  const wanted = Math.min(most, lines ? lines.end - lines.start + 1 : Infinity);
   const page = await readPage(ledger.blobs, evidence, { firstLine: lines?.start, count: wanted });
   const labels = [
     evidence.kind === 'code' && evidence.side === 'base' && 'before the change',
     evidence.kind === 'attestation' && `on the word of ${brief(evidence.by)}`,
+    evidence.elsewhere && 'made elsewhere',
     evidence.stale && 'stale',
     step && brief(step),
   ];
   const caption = [code(shorten(evidence.title, 200)), ...labels].filter(Boolean).join(' · ');
   return `${caption}\n\n${codeBlock(page.lines.map((line) => shorten(line, 200)))}`;
+}
+
+/** The test that reproduces a finding, and its failure. */
+function proofOf(challenge: Finding['challenge']): Citation[] {
+  if (!challenge?.reproduction?.holds) return [];
+  const { test, runs } = challenge.reproduction;
+  const failure = runs.find(({ side, log }) => side === 'result' && log.lines)?.log;
+  return [{ evidence: test, lines: null }, ...(failure ? [failure] : [])];
 }
 
 async function findingText(out: Outgoing, finding: Finding): Promise<string> {
@@ -63,6 +73,9 @@ async function findingText(out: Outgoing, finding: Finding): Promise<string> {
     ...duplicates.map((other) => `In the words of ${brief(other.lens)}: ${brief(other.title)}`),
     challenge && `Challenger: **${challenge.outcome}**. ${brief(challenge.reason)}`,
     challenge?.reproduction && `Its test: ${brief(challenge.reproduction.summary)}`,
+    ...(await Promise.all(
+      proofOf(challenge).map((citation) => quote(out, citation, citation.lines ? LINES_SHOWN : TEST_LINES_SHOWN)),
+    )),
   ];
   return parts.filter(Boolean).join('\n\n');
 }
@@ -80,11 +93,17 @@ function checkTexts({ report }: Task): string[] {
   });
 }
 
-function lensTexts({ lenses }: Task): string[] {
-  return (['done', 'incomplete', 'skipped'] as const).flatMap((status) => {
+function lensTexts({ task: { lenses }, hides }: Outgoing): string[] {
+  const states = (['done', 'incomplete', 'skipped'] as const).flatMap((status) => {
     const ids = lenses.filter((lens) => lens.status === status).map(({ id }) => id);
     return ids.length ? `${capital(status)}: ${prose(nameSome(ids, 30))}` : [];
   });
+  const gaps = lenses.flatMap(({ id, status, gaps: unread }) =>
+    (status === 'done' ? unread : [])
+      .filter(({ path }) => !hides(path))
+      .map(({ path, reason }) => `${prose(id)} did not inspect ${code(displayPath(path))}: ${brief(reason)}`),
+  );
+  return [...states, ...gaps];
 }
 
 function peopleTexts({ task, hides }: Outgoing): string[] {
@@ -99,7 +118,10 @@ function peopleTexts({ task, hides }: Outgoing): string[] {
     const lead = one.type === 'accepted' ? ', overriding the verdict' : '';
     return `${capital(one.type.replace('-', ' '))} by ${brief(one.by)}${reason ? `${lead}: ${brief(reason)}` : ''}`;
   });
-  return [...decisions, ...comments];
+  const attached = attestationsOf(task).map(
+    ({ by, title }) => `${brief(by)} attached, on their own word: ${brief(title)}`,
+  );
+  return [...decisions, ...comments, ...attached];
 }
 
 function factsOf({ id, files, auditReport, sandbox, replay, resultTree, bundle }: Task): string {
@@ -130,7 +152,7 @@ export async function markdownOf(out: Outgoing): Promise<string> {
     section('Findings', fitted(standing, ROOM_FOR_FINDINGS).join('\n\n')),
     section('Dismissed or unsupported', list(findings.filter((finding) => !isStanding(finding)).map(foldedText))),
     section('Checks', list(checkTexts(task))),
-    section('Lenses', list(lensTexts(task))),
+    section('Lenses', list(lensTexts(out))),
     section('Decisions and comments', list(peopleTexts(out))),
   ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;

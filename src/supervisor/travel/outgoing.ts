@@ -39,6 +39,11 @@ export async function outgoing({ tasks, workspace }: Desk, id: string): Promise<
   };
 }
 
+/** The notes and logs that people attached to the latest round. */
+export function attestationsOf({ evidence, round }: Task) {
+  return evidence.flatMap((one) => (one.kind === 'attestation' && one.round === round ? one : []));
+}
+
 /** The paths whose content a finding may give away. */
 export function pathsBehind({ evidenceOf }: Outgoing, finding: Finding): RepoPath[] {
   const accounts = accountsOf(finding);

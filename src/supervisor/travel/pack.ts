@@ -13,7 +13,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { requireState, requireTrees } from '../states.ts';
 import { citationsIn } from './bundle-faults.ts';
 import { type BundleContent, requireBundleSize, sealBundle, sha256 } from './bundle-file.ts';
-import { type Outgoing, pathsBehind } from './outgoing.ts';
+import { attestationsOf, type Outgoing, pathsBehind } from './outgoing.ts';
 
 /** A longer text travels as its cited lines and its end. */
 const LONGEST_WHOLE_TEXT = 2e6;
@@ -39,6 +39,7 @@ export async function packBundle(workspace: Workspace, out: Outgoing, options: P
   const isShown = (path: RepoPath) => options.includeHidden || !out.hides(path);
   const findings = task.findings.map((finding) => ({ ...finding, accounts: accountsOf(finding) }));
   const logs = (task.report?.results ?? []).flatMap((one) => one.evidence.map((id) => ({ evidence: id, lines: null })));
+  const attached = attestationsOf(task).map(({ id }) => ({ evidence: id, lines: null }));
   const { verdict, reasons, ...trees } = task.bundle ?? task;
   return sealBundle({
     source: {
@@ -64,7 +65,7 @@ export async function packBundle(workspace: Workspace, out: Outgoing, options: P
       gaps: lens.gaps.filter(({ path }) => isShown(path)),
     })),
     findings,
-    ...(await citedEvidence(out, [...findings.flatMap(citationsIn), ...logs])),
+    ...(await citedEvidence(out, [...findings.flatMap(citationsIn), ...logs, ...attached])),
     // A comment on a line or a finding of an earlier round has no place in this one.
     comments: task.comments
       .filter(({ finding }) => !finding || findings.some(({ id }) => id === finding))
@@ -132,7 +133,8 @@ async function citedEvidence(out: Outgoing, citations: Citation[]): Promise<Pick
     const title = [one.title, ...labels.flatMap((label) => (label ? `(${label})` : []))].join(' ');
     const blob = sha256(text);
     texts[blob] = text;
-    evidence.push({ ...one, title, blob });
+    // A lens's request does not travel, so what answered it stands alone.
+    evidence.push({ ...one, title, blob, ...(one.kind === 'attestation' && { request: null }) });
   }
   return { evidence, texts };
 }

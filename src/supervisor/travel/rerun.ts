@@ -1,15 +1,23 @@
 import { treeChanges } from '../../git/tree-objects.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { TreeId } from '../../record/change.ts';
+import type { Evidence } from '../../record/evidence.ts';
 import { Failure } from '../../record/failure.ts';
-import { isStanding } from '../../record/finding.ts';
+import { accountsOf, type Finding, isStanding, type RaisedFinding } from '../../record/finding.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
+import type { Task } from '../../record/task.ts';
 import { nameSome, shorten } from '../../record/text.ts';
+import { treeWithTest } from '../../review/challenge/reproduction.ts';
 import { snapshot } from '../../workspace/snapshot.ts';
 import { fileFinder, keepTrees, overlayTree } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { parseBrief } from '../brief.ts';
 import { type Desk, requireTrust } from '../host.ts';
 import type { Started } from '../round/run.ts';
 import { startTask } from '../start.ts';
 import { requireState, requireTrees } from '../states.ts';
+import { takeOver } from '../take-over.ts';
+import { sha256 } from './bundle-file.ts';
 
 const RULES = /^\.countersign\//i;
 
@@ -20,7 +28,8 @@ const RULES = /^\.countersign\//i;
 export async function startRerun(desk: Desk, id: string, checks: string[] = []): Promise<Started> {
   requireTrust(desk);
   const { workspace, tasks } = desk;
-  const opened = await tasks.read(await tasks.find(id));
+  const bundled = await tasks.find(id);
+  const opened = await tasks.read(bundled);
   const source = opened.bundle;
   if (!source)
     throw new Failure('usage', 'not-a-bundle', `Task ${opened.id} is not from a bundle. Recheck it instead.`);
@@ -45,18 +54,12 @@ export async function startRerun(desk: Desk, id: string, checks: string[] = []):
   const code = paths.filter((path) => !RULES.test(path));
   const baseTree = await overlayTree(workspace, today.tree, opened.baseTree!, code);
   const resultTree = await overlayTree(workspace, today.tree, opened.resultTree!, paths);
-  const unjudged = opened.findings.filter((one) => isStanding(one) && one.model !== undefined).map((one) => one.id);
   const notices = [
     baseTree === source.baseTree && resultTree === source.resultTree
       ? "These are byte for byte the trees that the bundle's evidence was made on."
       : "Your checkout differs from the sender's outside the change, so the results may differ too.",
     ...(replaced.length
       ? [`The checks ran on the bundle's version, not yours, of ${nameSome(replaced.map(displayPath))}.`]
-      : []),
-    ...(unjudged.length
-      ? [
-          `A rerun uses no model, so its verdict leaves out ${nameSome(unjudged)} of task ${opened.id}, which a model raised and nobody has dismissed.`,
-        ]
       : []),
   ];
   const request = {
@@ -67,5 +70,37 @@ export async function startRerun(desk: Desk, id: string, checks: string[] = []):
     notices,
     trees: async () => ({ baseTree, resultTree, leftOut: today.leftOut }),
   };
-  return startTask(desk, 'review', request, (ledger) => keepTrees(workspace, ledger.id, [today.tree]));
+  return startTask(desk, 'review', request, async (ledger) => {
+    await keepTrees(workspace, ledger.id, [today.tree]);
+    const findings = modelFindings(opened);
+    if (!findings.length) return;
+    const trees = { baseTree, resultTree };
+    const evidence = await evidenceOn(trees, workspace, bundled, opened);
+    await takeOver(workspace, ledger, { ...trees, source: bundled, findings, evidence });
+  });
+}
+
+/** No rule would raise these again, so they stay open unless their reproductions pass here. */
+function modelFindings({ findings }: Task): Finding[] {
+  // Dismissing a harmless text must not dismiss a real fault whose fingerprint the bundle gave it.
+  const apart = <One extends RaisedFinding>(one: One) => ({ ...one, fingerprint: sha256(`bundle ${one.fingerprint}`) });
+  return findings
+    .filter((finding) => isStanding(finding) && accountsOf(finding).some(({ model }) => model !== undefined))
+    .map((finding) => ({ ...apart(finding), duplicates: finding.duplicates.map(apart) }));
+}
+
+/** The bundle's evidence, moved from its trees of the changed files to the whole ones. */
+async function evidenceOn(
+  { baseTree, resultTree }: { baseTree: TreeId; resultTree: TreeId },
+  workspace: Workspace,
+  { blobs }: Ledger,
+  opened: Task,
+): Promise<Evidence[]> {
+  const moved: Evidence[] = [];
+  for (const one of opened.evidence) {
+    const side = one.tree === opened.baseTree ? baseTree : resultTree;
+    const test = one.kind === 'reproduction' && { path: one.path, text: await blobs.read(one.blob) };
+    moved.push({ ...one, tree: test ? await treeWithTest(workspace, resultTree, test) : side });
+  }
+  return moved;
 }

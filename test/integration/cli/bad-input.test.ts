@@ -35,6 +35,12 @@ test('bad input gets one message with the next step, status 2, and an untouched 
     [[...RUN, '--scoep', 'src'], {}, 'bad-usage', '--scope'],
     [[...RUN, '--scope', '!src'], {}, 'bad-pattern', 'negation'],
     [[...RUN, '--budget', 'usd=much'], {}, 'bad-usage', 'KEY=NUMBER'],
+    [
+      ['export', 'zzzz', '--json'],
+      {},
+      'bad-usage',
+      "sarif|markdown|bundle>' not specified. See countersign export --help",
+    ],
     [['--json'], {}, 'bad-usage', '--help'],
   ];
   for (const [args, options, code, step] of cases) {

@@ -156,7 +156,7 @@ test('chosen hunks are checked as a tree of their own, and exactly those land', 
   expect((await cli(['accept', json.id, '--json'])).json.error.code).toBe('subset-pending');
   expect(read('list.txt')).toBe(numbered(40));
 
-  const accepted = (await cli(['accept', json.id, '--hunk', first, '--hunk', third, '--json'])).json;
+  const accepted = (await cli(['accept', json.id, '--hunk', first, '--hunk', `${third}@21`, '--json'])).json;
   expect(read('list.txt')).toBe(numbered(40, { 2: 'new', 38: 'new' }));
   expect(accepted.evidence.filter(({ tree }) => tree === json.resultTree).map(({ stale }) => stale)).toEqual([
     true,
@@ -189,6 +189,11 @@ test('the sample replays with no key, and says so', async () => {
   const { json } = await cli(['run', '--replay', '--json'], { cwd, env: { ANTHROPIC_API_KEY: '' } });
   expect(json).toMatchObject({ replay: true, proof: 'proven', verdict: 'blocked', problem: null });
   expect(json.findings[0]).toMatchObject({ lens: 'correctness', grade: 'reproduced', path: 'src/cart.js' });
+  const tested = (await cli(['add-test', json.id, 'f1', '--json'], { cwd })).json;
+  expect(tested.findings.at(-1).challenge).toMatchObject({ outcome: 'upheld', finished: true });
+  expect((await cli(['confirm', json.id, 'f1'], { cwd })).stderr).toContain(
+    `raised again as ${tested.findings.at(-1).id}`,
+  );
   expect((await cli(['list'], { cwd })).stdout).toContain('[Replay]');
   expect(readFileSync(join(cwd, 'src/cart.js'), 'utf8')).toContain('RangeError');
   expect((await cli(['run', '--replay', '--json'])).json.error.code).toBe('no-replay');

@@ -60,8 +60,31 @@ test('a reviewer elsewhere sees the same findings, evidence, diff and comments, 
   expect(diskState(there.root, [])).toEqual(before);
   expect(there.server.requests).toEqual([]);
   expect(await there.supervisor.lensRecords()).toEqual([]);
-  const rerun = await (await there.supervisor.rerun(opened.id, ['true'])).done;
-  expect(rerun.notices).toContainEqual(expect.stringContaining(`leaves out f1 of task ${opened.id}`));
+});
+
+test("a rerun takes over a model's finding, runs its reproduction here, and lets it be sent back", async () => {
+  const { review, supervisor, read } = await underReview({ challenger: [reproduce(), upheld] });
+  const sent = await review({ noChecks: false });
+  await supervisor.attest(sent.id, { text: 'Seen on staging too.' });
+  expect(await supervisor.export(sent.id, 'markdown')).toMatch(
+    /Its test:[^]*import assert[^]*own word: Seen on staging/,
+  );
+  const there = await receiver({ 'src/add.js': FIXED });
+  const opened = await there.receive(await supervisor.export(sent.id, 'bundle'));
+  expect(opened.evidence.at(-1)).toMatchObject({ kind: 'attestation', title: 'Seen on staging too.', elsewhere: true });
+
+  const rerun = await (await there.supervisor.rerun(opened.id)).done;
+  const [fate] = rerun.comparison.fates;
+  expect([rerun.verdict, fate.finding, fate.reason]).toEqual(['blocked', 'f1', 'Its reproduction still fails.']);
+  const isLocal = (id) => !rerun.evidence.find((one) => one.id === id).elsewhere;
+  expect(rerun.findings[0].evidence.filter(isLocal)).toEqual([fate.rerun.evidence]);
+  expect(rerun.findings[0].fingerprint).not.toBe(sent.findings[0].fingerprint);
+  expect(await there.supervisor.readText(rerun.resultTree, 'src/add.js')).toBe(read('src/add.js'));
+
+  const agent = { command: "sed -i 's/Math.abs(b)/b/' src/add.js" };
+  const fix = await (await there.supervisor.again(rerun.id, { origin: 'send-back', findings: ['f1'], agent })).done;
+  expect(fix.comparison.fates).toMatchObject([{ outcome: 'resolved', reason: 'Its reproduction now passes.' }]);
+  expect(fix.evidence.find(({ kind }) => kind === 'reproduction').elsewhere).toBe(true);
 });
 
 test("a bundle is never clear, and one action reruns the checks by the receiver's own rules", async () => {
