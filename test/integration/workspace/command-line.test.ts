@@ -73,7 +73,12 @@ test('clean-up frees space on a disk that is really full', async () => {
   const { root, folder } = await project();
   const home = temporaryFolder();
   const cli = (...args) => [process.execPath, join(ASSETS, 'cli.js'), ...args].map(quote).join(' ');
-  const script = `${cli(...RUN)} >/dev/null; cat /dev/zero >${home}/fill; ${cli('disk', '--clean')} && echo room >${home}/new`;
+  const script = [
+    `${cli(...RUN)} >/dev/null`,
+    `${cli('reject')} $(ls ${home}/*/tasks) || exit`,
+    `cat /dev/zero >${home}/fill`,
+    `${cli('disk', '--clean')} && echo room >${home}/new`,
+  ].join('; ');
   const small = ['--dev-bind', '/', '/', '--size', String(2 ** 22), '--tmpfs', home];
   const env = { PATH: process.env.PATH, HOME: join(folder, 'user'), COUNTERSIGN_HOME: home };
   const { status, stderr } = spawnSync('bwrap', [...small, 'sh', '-c', script], { cwd: root, env, encoding: 'utf8' });
