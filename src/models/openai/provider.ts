@@ -72,10 +72,7 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
     for (;;) {
       const sent = limit.field(maxOutputTokens);
       try {
-        return await readReply(
-          await client.chat.completions.create({ ...body, ...sent }, { signal }),
-          request,
-        );
+        return await readReply(await client.chat.completions.create({ ...body, ...sent }, { signal }), request);
       } catch (error) {
         signal.throwIfAborted();
         const refused = error instanceof OpenAI.BadRequestError;
