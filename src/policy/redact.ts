@@ -78,7 +78,8 @@ function redactingStream(
     }
     if (pending.length > 8 * reach) {
       const length = pending.length - reach;
-      await pass(/[\udc00-\udfff]/.test(pending[length]!) ? length - 1 : length, pending);
+      // Half of a character or of an escape would be misread.
+      await pass(/[\\\ud800-\udbff]/.test(pending[length - 1]!) ? length - 1 : length, pending);
     }
   }
 

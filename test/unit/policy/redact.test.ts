@@ -2,6 +2,7 @@ import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { containsMask, createRedactor } from '../../../src/policy/redact.ts';
+import { LONGEST_KEY } from '../../../src/policy/secrets/private-keys.ts';
 import { TOKEN_STARTS } from '../../../src/policy/secrets/vendor-tokens.ts';
 import { HEX, noise, privateKey, TOKENS } from '../../fixtures/credentials.ts';
 
@@ -181,5 +182,17 @@ describe('a stream', () => {
     const pieces = await streamed(text.match(/.{1,9973}/gsu));
     expect(pieces.length).toBeGreaterThan(5);
     expect(pieces.join('') === (await redact(text))).toBe(true);
+  });
+
+  test('cuts an endless line inside no escape and no character', async () => {
+    for (const [before, after] of [
+      [JSON.stringify(key.pem).slice(0, 95), JSON.stringify(key.pem).slice(95)],
+      ['\ud83d', '\ude00'],
+    ]) {
+      const text = before.padStart(8 * LONGEST_KEY) + after.padEnd(LONGEST_KEY);
+      const pieces = await streamed([text]);
+      expect(pieces.map((piece) => piece.isWellFormed())).toEqual([true, true]);
+      expect(pieces.join('').trim()).toBe(await redact(before + after));
+    }
   });
 });
