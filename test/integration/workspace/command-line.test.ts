@@ -12,7 +12,9 @@ const RUN = ['run', 'Edit.', '--no-model', '--no-checks', '--json', '--agent-com
 /** A `git` that, the first time it gets these arguments, signals the CLI's process group as a terminal does. */
 function ctrlCDuring(words) {
   const bin = temporaryFolder();
-  const once = `case "$*" in *'${words}'*) mkdir ${bin}/sent 2>/dev/null && kill -s INT -- -$PPID;; esac`;
+  // An orphan's parent is 1, and the group -1 is every process.
+  const signal = '[ $PPID -gt 1 ] && kill -s INT -- -$PPID';
+  const once = `case "$*" in *'${words}'*) mkdir ${bin}/sent 2>/dev/null && ${signal};; esac`;
   writeFiles(bin, { git: `#!/bin/sh\n${once}\nexec ${findProgram('git')} "$@"\n` });
   chmodSync(join(bin, 'git'), 0o755);
   return { env: { PATH: `${bin}:${process.env.PATH}` } };
