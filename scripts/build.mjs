@@ -25,15 +25,10 @@ function sourceDigest() {
   return hash.digest('hex');
 }
 
-const WITH_CORE = {
-  ...FOR_NODE,
-  define: { ...FOR_NODE.define, 'process.env.COUNTERSIGN_SOURCE_DIGEST': JSON.stringify(sourceDigest()) },
-};
-
-async function buildCommandLine() {
+async function buildCommandLine(withCore) {
   const outfile = join(DIST, 'cli.js');
   const banner = { js: `#!/usr/bin/env node\n${FOR_NODE.banner.js}` };
-  const metafile = await bundle({ ...WITH_CORE, entryPoints: ['src/cli/main.ts'], banner, outfile });
+  const metafile = await bundle({ ...withCore, entryPoints: ['src/cli/main.ts'], banner, outfile });
   await chmod(outfile, 0o755);
   return metafile;
 }
@@ -49,11 +44,13 @@ await main(async () => {
   await providePackages();
   await rm(DIST, { recursive: true, force: true });
   await Promise.all(ASSETS.map(([from, to]) => copy(`node_modules/${from}`, to)));
+  const define = { ...FOR_NODE.define, 'process.env.COUNTERSIGN_SOURCE_DIGEST': JSON.stringify(sourceDigest()) };
+  const withCore = { ...FOR_NODE, define };
   const metafiles = await Promise.all([
-    buildCommandLine(),
+    buildCommandLine(withCore),
     bundleExtension(DIST),
     bundle({
-      ...WITH_CORE,
+      ...withCore,
       entryPoints: { core: 'src/extension/core/main.ts', 'sandbox-host': 'src/sandbox/host/main.ts' },
       outdir: DIST,
     }),
