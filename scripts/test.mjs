@@ -36,8 +36,9 @@ function provideBrowser() {
   return (chromium ??= provideChromium().then((program) => (env.COUNTERSIGN_TEST_CHROMIUM = program)));
 }
 
+/** A step that is `aside` leaves a core idle, so the next ones start without waiting for it. */
 const STEPS = {
-  format: { run: () => tool('prettier', '--check', '--log-level=warn', '.') },
+  format: { aside: true, run: () => tool('prettier', '--check', '--log-level=warn', '.') },
   types: { run: () => node('tsc', commandOf('typescript', 'tsc')) },
   lint: {
     async run() {
@@ -49,6 +50,17 @@ const STEPS = {
   build: { run: () => run(process.execPath, ['scripts/build.mjs'], { env, name: 'npm run build' }) },
   unit: { run: () => vitest('unit') },
   integration: { after: ['build'], needs: ['sandbox', 'postgresql'], run: () => vitest('integration') },
+  package: { after: ['build'], run: packageExtension },
+  browser: {
+    after: ['build', 'package'],
+    needs: ['sandbox', 'code-server'],
+    browser: true,
+    aside: true,
+    async run() {
+      await provideBrowser();
+      await vitest('browser');
+    },
+  },
   panel: {
     after: ['build'],
     needs: ['sandbox'],
@@ -58,7 +70,6 @@ const STEPS = {
       await vitest('panel');
     },
   },
-  package: { after: ['build'], run: packageExtension },
   host: {
     after: ['build'],
     needs: ['sandbox'],
@@ -66,15 +77,6 @@ const STEPS = {
       const desktop = await downloadedVSCode();
       if (!desktop) await Promise.all([providePrograms(['code-server']), provideBrowser()]);
       await node('The host tests', 'scripts/host-tests.mjs', desktop ?? join(ROOT, 'scripts/editor/launcher.mjs'));
-    },
-  },
-  browser: {
-    after: ['build', 'package'],
-    needs: ['sandbox', 'code-server'],
-    browser: true,
-    async run() {
-      await provideBrowser();
-      await vitest('browser');
     },
   },
 };
@@ -96,6 +98,7 @@ const results = new Map();
 
 async function timed(name, action) {
   say(`\n── ${name}`);
+  results.set(name, { outcome: 'RUNNING', time: '' });
   const start = performance.now();
   const outcome = await action().then(
     () => 'passed',
@@ -113,15 +116,18 @@ const passed = (name) => results.get(name).outcome === 'passed';
 await main(async () => {
   const steps = chosenSteps();
   await timed('set-up', async () => {
-    await providePrograms(['node', ...steps.flatMap(([, step]) => step.needs ?? [])]);
-    await providePackages();
+    await Promise.all([providePrograms(['node', ...steps.flatMap(([, step]) => step.needs ?? [])]), providePackages()]);
     if (steps.some(([, step]) => step.browser)) provideBrowser().catch(() => undefined);
   });
   // A failure stops only the steps that need its result, so one run shows everything that is wrong.
+  const aside = [];
   for (const [name, step] of steps) {
-    if (['set-up', ...(step.after ?? [])].every(passed)) await timed(name, step.run);
-    else results.set(name, { outcome: 'NOT RUN', time: '' });
+    if (!['set-up', ...(step.after ?? [])].every(passed)) results.set(name, { outcome: 'NOT RUN', time: '' });
+    else if (step.aside) aside.push(Promise.allSettled([timed(name, step.run)]));
+    else await timed(name, step.run);
   }
+  await Promise.all(aside);
+  interrupted.throwIfAborted();
   say('');
   for (const [name, { outcome, time }] of results) say(`${name.padEnd(13)}${outcome.padEnd(8)}${time.padStart(8)}`);
   if (![...results.keys()].every(passed)) process.exitCode = 1;
