@@ -1,8 +1,10 @@
 import Anthropic from '@anthropic-ai/sdk';
+import type { MessageStream } from '@anthropic-ai/sdk/lib/MessageStream';
 import { connect, type Connection, LISTING_MS } from './connection.ts';
 import { httpFailure } from './http-failure.ts';
 import type { Message, Model, ModelReply, ModelRequest, Offer } from './model.ts';
 import { priceOf } from './prices.ts';
+import { runawayAfter } from './runaway.ts';
 import { usageOf } from './usage.ts';
 
 const PROVIDER = 'anthropic';
@@ -64,7 +66,7 @@ export function anthropicModel(connection: Connection & { id?: string }): Model 
         messages: messages.map(toParam),
       };
       try {
-        return toReply(await client.messages.stream(params, { signal }).finalMessage(), request);
+        return await readReply(client.messages.stream(params, { signal }), request);
       } catch (error) {
         signal.throwIfAborted();
         throw httpFailure(error, options, id);
@@ -93,6 +95,28 @@ function toParam(message: Message): Anthropic.MessageParam {
   };
 }
 
+function readReply(stream: MessageStream, request: ModelRequest): Promise<ModelReply> {
+  return new Promise((resolve, reject) => {
+    stream.on('streamEvent', ({ type }, sofar) => {
+      const kept = type === 'content_block_start' && runawayAfter(sofar.content.filter(isCall));
+      if (!kept || sofar.content.some(isSigned)) return;
+      const cut = { ...sofar, stop_reason: 'tool_use' as const, usage: { ...sofar.usage, output_tokens: 0 } };
+      const { message, ...reply } = toReply(cut, request);
+      resolve({ ...reply, message: { role: 'assistant', text: message.text, calls: message.calls.slice(0, kept) } });
+      stream.abort();
+    });
+    stream
+      .finalMessage()
+      .then((message) => toReply(message, request))
+      .then(resolve, reject);
+  });
+}
+
+const isCall = (block: Anthropic.ContentBlock) => block.type === 'tool_use';
+/** A reply with such a block must go back whole, so it is never cut short. */
+const isSigned = (block: Anthropic.ContentBlock) =>
+  block.type === 'redacted_thinking' || (block.type === 'thinking' && Boolean(block.signature));
+
 const STOPS: Partial<Record<Anthropic.StopReason, ModelReply['stop']>> = {
   tool_use: 'end',
   end_turn: 'end',
@@ -104,9 +128,7 @@ const STOPS: Partial<Record<Anthropic.StopReason, ModelReply['stop']>> = {
 function toReply({ content, stop_reason, usage }: Anthropic.Message, request: ModelRequest): ModelReply {
   if (!stop_reason) throw new Error('the reply ended early');
   const text = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
-  const calls = content.flatMap((block) =>
-    block.type === 'tool_use' ? [{ id: block.id, name: block.name, input: block.input }] : [],
-  );
+  const calls = content.filter(isCall).map(({ id, name, input }) => ({ id, name, input }));
   const stop = STOPS[stop_reason] ?? 'truncated';
   const reported = {
     input: usage.input_tokens,

@@ -11,6 +11,7 @@ import {
   type Offer,
 } from '../../models/model.ts';
 import { priceOf, type Prices } from '../../models/prices.ts';
+import { runawayAfter } from '../../models/runaway.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import { shorten } from '../../record/text.ts';
 
@@ -104,17 +105,21 @@ async function exchange(
   );
   const message: AssistantMessage = { role: 'assistant', text: '', calls: [] };
   let truncated = false;
+  let kept: number | undefined;
   for await (const part of stream) {
     if (token.isCancellationRequested) break;
     onPart();
     if (part instanceof vscode.LanguageModelTextPart) message.text += part.value;
-    if (part instanceof vscode.LanguageModelToolCallPart)
+    if (part instanceof vscode.LanguageModelToolCallPart) {
       message.calls.push({ id: part.callId, name: part.name, input: part.input });
+      kept = runawayAfter(message.calls);
+    }
     truncated = estimateTokens(textOf(message)) > maxOutputTokens;
-    if (truncated) break;
+    if (truncated || kept) break;
   }
   if (!message.text && !message.calls.length) throw new Error('the reply ended early');
   const output = Math.min(await count(textOf(message)), maxOutputTokens);
+  message.calls = message.calls.slice(0, kept);
   const stop = truncated ? 'truncated' : message.calls.length ? 'tools' : 'end';
   return { message, stop, usage: { input, output, cacheRead: 0, cacheWrite: 0 } };
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type OpenAI from 'openai';
 import type { ModelReply, ModelRequest } from '../model.ts';
+import { runawayAfter } from '../runaway.ts';
 import { usageOf } from '../usage.ts';
 
 type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning_content?: string | null };
@@ -9,7 +10,7 @@ interface PartialCall {
   index: number | undefined;
   id: string;
   name: string;
-  json: string;
+  input: string;
 }
 
 /** Gathers a stream. The SDK's own gatherer throws on what compatible servers leave out, such as a role or an id. */
@@ -22,6 +23,7 @@ export async function readReply(
   let finish: string | undefined;
   let fingerprint: string | undefined;
   let refused = false;
+  let kept: number | undefined;
   let usage: OpenAI.CompletionUsage | undefined;
   for await (const chunk of stream) {
     usage = chunk.usage ?? usage;
@@ -32,10 +34,12 @@ export async function readReply(
     refused ||= Boolean(delta.refusal);
     text += delta.content || delta.refusal || '';
     reasoning += delta.reasoning_content ?? '';
-    for (const piece of delta.tool_calls ?? []) gather(calls, piece);
+    for (const piece of delta.tool_calls ?? []) if (gather(calls, piece)) kept ??= runawayAfter(calls);
+    if (kept) break;
   }
+  if (kept) [finish, usage] = ['tool_calls', undefined];
   if (!finish || finish === 'error') throw new Error('the reply ended early');
-  const whole = calls.map(({ id, name, json }) => ({ id: id || newId(), name, input: inputOf(json) }));
+  const whole = calls.slice(0, kept).map(({ id, name, input }) => ({ id: id || newId(), name, input: inputOf(input) }));
   return {
     message: {
       role: 'assistant',
@@ -45,19 +49,26 @@ export async function readReply(
     },
     fingerprint,
     stop: stopOf(refused ? 'content_filter' : finish, whole.length > 0),
-    usage: usageOf(reportedIn(usage), request, text + reasoning + calls.map(({ name, json }) => name + json).join('')),
+    usage: usageOf(
+      reportedIn(usage),
+      request,
+      text + reasoning + calls.map(({ name, input }) => name + input).join(''),
+    ),
   };
 }
 
-function gather(calls: PartialCall[], piece: OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall): void {
+/** Whether the piece starts a call. */
+function gather(calls: PartialCall[], piece: OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall): boolean {
+  const before = calls.length;
   // Some servers give every call the same index, or none, so a new id also starts a new call.
   let call = calls.findLast(({ index }) => index === piece.index);
   if (!call || (piece.id && piece.function?.name && textOf(piece.id) !== call.id)) {
-    call = { index: piece.index, id: textOf(piece.id), name: '', json: '' };
+    call = { index: piece.index, id: textOf(piece.id), name: '', input: '' };
     calls.push(call);
   }
   call.name ||= textOf(piece.function?.name);
-  call.json += textOf(piece.function?.arguments);
+  call.input += textOf(piece.function?.arguments);
+  return calls.length > before;
 }
 
 /** Some servers send the arguments already parsed, or an id as a number. */

@@ -22,6 +22,14 @@ test('a reply goes back whole after a trip through JSON, its empty thinking bloc
   expect(await ask({ messages: answering(JSON.parse(JSON.stringify(first.message))) })).toMatchObject({ stop: 'end' });
 });
 
+test('a signed reply is not shortened, though it repeats a call', async () => {
+  const calls = Array.from({ length: 5 }, () => ({ name: 'read', input: {} }));
+  const { ask } = await modelOn([{ calls }, { text: 'Done.' }]);
+  const { message } = await ask();
+  expect(message.calls).toHaveLength(5);
+  expect(await ask({ messages: answering(message) })).toMatchObject({ stop: 'end' });
+});
+
 test.each([
   ['drops the thinking block', (message) => ({ messages: answering({ ...message, opaque: undefined }) })],
   ['changes the system prompt', (message) => ({ messages: answering(message), system: 'Other' })],
