@@ -23,8 +23,12 @@ export function slipOf({ text }: AssistantMessage, tools: string[], closingTool:
       cause: "it wrote a tool call as text. Check that the server's chat template supports this model's tool calls",
       advice: `That tool call arrived as plain text, so it did not run. Make it again in exactly the format that you were given for tools, with nothing around it. ${choice}`,
     };
+  const unwritten =
+    text.includes('```') && tools.includes('edit')
+      ? ' The code that you showed is in no file: call edit or write.'
+      : '';
   return {
     cause: `it answered in prose and did not call ${closingTool} or any other tool. Choose a model that is trained to call tools`,
-    advice: `That reply called no tool, so nothing happened. Nobody reads your text: only a tool call has an effect. Make one now. ${choice}`,
+    advice: `That reply called no tool, so nothing happened. Nobody reads your text: only a tool call has an effect. Make one now.${unwritten} ${choice}`,
   };
 }

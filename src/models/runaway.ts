@@ -1,6 +1,6 @@
 import type { ToolCall } from './model.ts';
 
-const MOST_CALLS = 50;
+const MOST_CALLS = 20;
 /** A second is fair: the tests, an edit, the tests again. */
 const SAME_CALLS = 3;
 

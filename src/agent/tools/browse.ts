@@ -135,7 +135,7 @@ async function grep(
   }
   const cut = matches.length > MOST_MATCHES || searched < files.length;
   return [
-    ...(matches.length ? matches.slice(0, MOST_MATCHES) : ['No matches.']),
+    ...(matches.length ? matches.slice(0, MOST_MATCHES) : ['No matches. To see what a file holds, call read.']),
     ...(cut
       ? [`[A search stops at ${MOST_MATCHES} matches or ${SEARCH_MS / 1000} s. Narrow it with path or glob.]`]
       : []),

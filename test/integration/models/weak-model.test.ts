@@ -6,13 +6,13 @@ const IN_TEXT = { text: `<tool_call>{"name": "write", "arguments": {"path": "quo
 const lastWords = ({ body }) => body.messages.at(-1).content.at(-1).text;
 
 test('a reply with no call is told what went wrong, and so is the person when that goes on', async () => {
-  const implementer = [{}, { text: 'Change the minus to a plus.' }, IN_TEXT];
+  const implementer = [{}, { text: 'Change it to:\n```js\na + b\n```' }, IN_TEXT];
   const { fix, requestsOf, server } = await supervised({}, { implementer });
   const task = await fix();
   expect(task.problem).toMatchObject({ code: 'implementer-stuck', message: expect.stringContaining('chat template') });
   expect(requestsOf('implementer').slice(1).map(lastWords)).toEqual([
     expect.stringContaining('arrived empty'),
-    expect.stringContaining('called no tool'),
+    expect.stringMatching(/called no tool.*in no file/),
   ]);
 
   server.script.implementer = [IN_TEXT, FIX, finish()];

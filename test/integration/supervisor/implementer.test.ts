@@ -91,7 +91,10 @@ test('a secret reaches no model and no log, and its mask is never written to a f
   ];
   const { fix, supervisor, server, stored, resultsOf } = await supervised({ 'config.js': config }, { implementer });
   const task = await fix({ noModel: false, goal: `Retry twice. The token is ${TOKEN}` });
-  expect(resultsOf().slice(1, 3)).toEqual([expect.stringMatching(/^Denied.*mask/), 'No matches.']);
+  expect(resultsOf().slice(1, 3)).toEqual([
+    expect.stringMatching(/^Denied.*mask/),
+    expect.stringMatching(/^No matches/),
+  ]);
   for (const secret of [TOKEN, server.key]) expect(JSON.stringify(server.requests) + stored()).not.toContain(secret);
   expect(await supervisor.readText(task.resultTree, 'config.js')).toBe(config.replace('= 1', '= 2'));
 });
