@@ -85,7 +85,10 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
         const target = await reach(input, 'write', actor);
         if (containsMask(input.new) && !containsMask(input.old)) throw await refuseMask(actor, target.path);
         const bytes = (await bytesOf(target)) ?? missing(target.path);
-        await writeFile(target.file, edited(bytes, input));
+        const after = edited(bytes, input);
+        if (input.old === input.new)
+          throw toolFailure('`new` is the same as `old`, so nothing has changed. Put the corrected text in `new`.');
+        await writeFile(target.file, after);
         return `Edited ${target.path}.`;
       },
     }),

@@ -20,6 +20,13 @@ test('a reply with no call is told what went wrong, and so is the person when th
   expect(lastWords(requestsOf('implementer')[4])).toContain('as plain text');
 });
 
+test('an edit that changes nothing is not reported as made', async () => {
+  const same = call('edit', { path: 'src/add.js', old: 'a - b', new: 'a - b' });
+  const { fix, requestsOf } = await supervised({}, { implementer: [same, FIX, finish()] });
+  await fix();
+  expect(requestsOf('implementer')[1].results).toEqual([expect.stringContaining('nothing has changed')]);
+});
+
 test('a model that goes in a circle is told so, unless the result has changed', async () => {
   const read = call('read', { path: 'src/add.js' });
   const count = call('shell', { command: 'echo >> tally; wc -l tally' });
