@@ -32,13 +32,27 @@ export interface CheckedQuotes {
 }
 
 export async function checkQuotes(quotes: Quote[], reader: Reader, actor: Actor): Promise<CheckedQuotes> {
-  const drafts = quotes.map((quote) => toCitation(quote, reader, actor));
-  const outcomes = await Promise.all(drafts.map((draft) => reader.docket.citations.verify(draft)));
+  const checked = await Promise.all(quotes.map((quote) => checkQuote(quote, reader, actor)));
+  const outcomes = checked.map(({ outcome }) => outcome);
   return {
-    drafts,
+    drafts: checked.map(({ draft }) => draft),
     verified: outcomes.filter((outcome) => typeof outcome !== 'string'),
     faults: outcomes.filter((outcome) => typeof outcome === 'string'),
   };
+}
+
+/** A small model names both a file and evidence, or neither. Its quote still holds if it fits exactly one place. */
+async function checkQuote(given: Quote, reader: Reader, actor: Actor) {
+  const check = async (quote: Quote) => {
+    const draft = toCitation(quote, reader, actor);
+    return { draft, outcome: await reader.docket.citations.verify(draft) };
+  };
+  const asGiven = await check(given);
+  if (typeof asGiven.outcome !== 'string' || Boolean(given.path) !== Boolean(given.evidence)) return asGiven;
+  const paths = given.path ? [given.path] : reader.diffs.map(({ path }) => path);
+  const tried = await Promise.all(paths.map((path) => check({ ...given, path, evidence: undefined })));
+  const held = tried.filter(({ outcome }) => typeof outcome !== 'string');
+  return held.length === 1 ? held[0]! : asGiven;
 }
 
 /** A reviewer can cite only what it may read, or a citation would confirm guesses at a hidden file. */
@@ -51,7 +65,7 @@ function toCitation(given: Quote, { evidence }: Reader, { role, session }: Actor
       : { kind: 'invalid', reason: `${given.evidence}: there is no such evidence` };
   }
   const path = given.path?.replace(/^\.\//, '');
-  if (!path) return { kind: 'invalid', reason: 'a citation names neither a path nor evidence' };
+  if (!path) return { kind: 'invalid', reason: 'a citation has no `path`. Name its file, or else its `evidence`' };
   if (judgePath(session.policy, role, 'read', path).permission === 'deny')
     return { kind: 'invalid', reason: `${path}: the ${role} may not read it` };
   return { kind: 'code', side, path, start, end, quote, step };

@@ -60,6 +60,22 @@ test('model lenses run at the same time', async () => {
   expect((await fix(WITH_MODEL)).verdict).toBe('clear');
 });
 
+test('a citation with no file, or with needless evidence, holds if its quote fits exactly one place', async () => {
+  const findings = report([
+    finding('No file', { ...SUM, path: undefined }),
+    finding('Needless evidence', { ...SUM, evidence: 'None' }),
+    finding('In two files', { start: 1, quote: 'export function add' }),
+    finding('Invented', { start: 2, quote: 'return eval(a);' }),
+  ]);
+  const twin = call('write', { path: 'src/twin.js', content: 'export function add() {}\n' });
+  const script = { implementer: [FIX, twin, finish()], correctness: [findings, findings] };
+  const { fix, resultsOf } = await supervised({}, script);
+  const task = await fix(WITH_MODEL);
+  expect(resultsOf('correctness')[0].match(/^- ".*?"/gm)).toEqual(['- "In two files"', '- "Invented"']);
+  expect(titled(task, 'No file')).toMatchObject({ grade: 'cited', path: 'src/add.js', line: 2 });
+  expect(titled(task, 'In two files').grade).toBe('unsupported');
+});
+
 test('citations are verified: a unique quote is relocated, and the rest go back once and are then folded', async () => {
   const findings = report([
     finding('Wrong line', { ...SUM, start: 290 }),
