@@ -18,6 +18,8 @@ import type { Actor } from './session.ts';
 const MOST_RESTARTS = 3;
 const STEPS_REMEMBERED = 60;
 const SLOW_MINUTES = 2;
+/** A model that has made no call in this many replies would waste every other one, so it is made to call in all. */
+const HABIT = 2;
 
 export interface Prompt {
   model: Model;
@@ -36,6 +38,8 @@ export class Conversation {
   private tokens = 0;
   private restarts = 0;
   private toldSlow = false;
+  private repliesWithoutCall = 0;
+  private mustCall = false;
 
   constructor(actor: Actor, prompt: Prompt) {
     this.actor = actor;
@@ -135,12 +139,15 @@ export class Conversation {
           system,
           tools,
           messages: [...this.messages],
+          mustCall: this.mustCall,
           maxOutputTokens,
           signal,
         }),
       ),
     );
-    const { usage } = reply;
+    const { usage, stop } = reply;
+    if (stop === 'end') this.repliesWithoutCall++;
+    this.mustCall = stop === 'end' || this.repliesWithoutCall >= HABIT;
     this.tokens = totalTokens(usage);
     await ledger.append({ type: 'model-used', agent, usage, usd: model.price && costOf(usage, model.price) });
     return reply;

@@ -44,6 +44,8 @@ export interface ModelRequest {
   system: string;
   tools: ToolDefinition[];
   messages: Message[];
+  /** The model has replied without a call. A provider that can make the model call a tool should do so. */
+  mustCall?: boolean;
   maxOutputTokens: number;
   signal: AbortSignal;
 }

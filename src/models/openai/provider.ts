@@ -4,8 +4,9 @@ import { Failure } from '../../record/failure.ts';
 import { nameSome } from '../../record/text.ts';
 import { connect, type Connection, LISTING_MS, OPENAI_URL } from '../connection.ts';
 import { httpFailure } from '../http-failure.ts';
-import type { Model, ModelRequest, Offer } from '../model.ts';
+import { type Model, ModelFailure, type ModelRequest, type Offer } from '../model.ts';
 import { priceOf } from '../prices.ts';
+import { asCall, callFormat } from './forced-call.ts';
 import { Ollama } from './ollama.ts';
 import { readReply } from './reply.ts';
 import { type Body, OutputLimit, toBody } from './request.ts';
@@ -81,6 +82,19 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
     }
   }
 
+  let canForce = true;
+
+  /** Servers refuse a format in too many ways to tell apart, so after any error they are asked without it. */
+  async function force(body: Body, request: ModelRequest) {
+    try {
+      return asCall(await complete({ ...body, ...callFormat(request.tools) }, request));
+    } catch (error) {
+      if (!(error instanceof ModelFailure) || error.code === 'rate-limited' || error.code === 'too-long') throw error;
+      canForce = false;
+      return complete(body, request);
+    }
+  }
+
   return {
     provider: 'openai',
     id,
@@ -91,7 +105,7 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
       const { signal } = request;
       const body = { ...toBody(id, request), ...(await ollama.sampling(signal)) };
       await ollama.requireFit(body, signal);
-      const { fingerprint, ...reply } = await complete(body, request);
+      const { fingerprint, ...reply } = await (request.mustCall && canForce ? force : complete)(body, request);
       ollama.recognise(fingerprint);
       await ollama.requireFit(body, signal, reply);
       return reply;

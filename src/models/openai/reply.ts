@@ -39,7 +39,9 @@ export async function readReply(
   }
   if (kept) [finish, usage] = ['tool_calls', undefined];
   if (!finish || finish === 'error') throw new Error('the reply ended early');
-  const whole = calls.slice(0, kept).map(({ id, name, input }) => ({ id: id || newId(), name, input: inputOf(input) }));
+  const whole = calls
+    .slice(0, kept)
+    .map(({ id, name, input }) => ({ id: id || newCallId(), name, input: inputOf(input) }));
   return {
     message: {
       role: 'assistant',
@@ -77,11 +79,12 @@ function textOf(value: unknown): string {
 }
 
 /** Nine letters and digits, which is the only form that Mistral's template takes. */
-function newId(): string {
+export function newCallId(): string {
   return randomBytes(5).toString('hex').slice(1);
 }
 
-function inputOf(json: string): unknown {
+/** The text itself, if it is not JSON. */
+export function inputOf(json: string): unknown {
   try {
     return JSON.parse(json.trim() || '{}');
   } catch {

@@ -57,7 +57,6 @@ export function toBody(model: string, { system, tools, messages }: ModelRequest)
     type: 'function' as const,
     function: { name, description, parameters: schema },
   }));
-  // No `tool_choice`: with `required`, llama.cpp lets a model write prose and forbids it to stop.
   return {
     model,
     messages: params,

@@ -42,6 +42,14 @@ test('with only its variables set, an OpenAI-compatible server does every role a
   expect(json.lenses).toContainEqual(expect.objectContaining({ id: 'correctness', status: 'done' }));
 });
 
+test('after a reply with no call, an OpenAI-compatible server is asked for one as JSON, and after two, always', async () => {
+  const asJson = { text: JSON.stringify({ name: 'edit', arguments: FIX.calls[0].input }) };
+  const { cli, chat, env } = await withChatServer([asJson, asJson, { text: 'Done.' }, shell('true'), finish()]);
+  const { json } = await cli([...RUN, '--no-model', '--provider', 'openai'], { env });
+  expect(json).toMatchObject({ problem: null, files: [{ path: 'src/add.js' }] });
+  expect(chat.requests.map(({ body }) => 'response_format' in body)).toEqual([false, true, false, true, true]);
+});
+
 test("the policy's providers hold for every role", async () => {
   const { cli, env, server } = await withChatServer([], policyFile({ providers: ['anthropic'] }));
   const { status, json } = await cli([...RUN, '--challenger-provider', 'openai'], { env });

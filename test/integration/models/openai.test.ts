@@ -82,6 +82,28 @@ test("the reply's limit adapts to what the server takes, and is remembered", asy
   expect(server.requests.map(({ body }) => body.max_completion_tokens)).toEqual([undefined, 9000, 4500, 2250, 2250]);
 });
 
+const AS_JSON = '{"name": "read", "arguments": {"path": "a"}}';
+
+test('a model that must call is held to the JSON of one call, and no other text is taken for a call', async () => {
+  const { model, server } = await modelOn([AS_JSON, `It says ${AS_JSON}`, AS_JSON].map((text) => ({ text })));
+  const { message, stop } = await ask(model, { mustCall: true });
+  expect([stop, message]).toMatchObject(['tools', { text: '', calls: [{ name: 'read', input: { path: 'a' } }] }]);
+  expect(await ask(model, { mustCall: true })).toMatchObject({ stop: 'end' });
+  expect(await ask(model, { messages: answering(message) })).toMatchObject({ stop: 'end' });
+  const [forced, , free] = server.requests.map(({ body }) => body.response_format);
+  expect(forced.json_schema.schema.anyOf).toMatchObject([{ properties: { name: { const: 'read' } } }]);
+  expect(free).toBeUndefined();
+});
+
+test('a server that refuses that format is asked without it from then on', async () => {
+  const { model, server } = await modelOn(({ response_format: format }) =>
+    format ? { status: 400 } : { text: AS_JSON },
+  );
+  expect(await ask(model, { mustCall: true })).toMatchObject({ stop: 'end' });
+  await ask(model, { mustCall: true });
+  expect(server.requests.map(({ body }) => 'response_format' in body)).toEqual([true, false, false]);
+});
+
 test('when no limit fits the context, the conversation is too long', async () => {
   const message = "'max_tokens' is too large. This model's maximum context length is 8192 tokens";
   const { model } = await modelOn(() => ({ status: 400, message }));
