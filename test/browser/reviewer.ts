@@ -85,8 +85,14 @@ export function reviewer(shop: Shop) {
     await file.locator('.comment-range-glyph.line-hover').first().click({ force: true });
     await page.locator('.review-widget .monaco-editor.focused').waitFor();
     await page.keyboard.insertText('Name it refundOf');
-    await page.locator('.review-widget .monaco-button:visible:not(.disabled)', { hasText: 'Comment' }).click();
+    await page.locator('.review-widget .monaco-button:visible:not(.disabled)', { hasText: 'Comment' }).waitFor();
+    await page.keyboard.press('Control+Enter');
     await page.locator('.review-widget .comment-body', { hasText: 'Name it refundOf' }).waitFor();
+    await file.locator('.editor.modified > .monaco-editor.focused').waitFor();
+    await page.keyboard.press('Alt+J');
+    await ui.seeThread('left-pad');
+    await page.keyboard.press('Shift+Alt+J');
+    await ui.seeThread('A refund pays twice');
   });
 
   test('the panel, the diff and the threads of that review follow one another', async () => {

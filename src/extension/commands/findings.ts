@@ -73,8 +73,10 @@ async function addComment(editor: Editor, target: unknown): Promise<void> {
     if (place.finding) editor.walk.select(shownOf(subject), place.finding);
     return subject.supervisor.comment(address.id, target.text, place);
   });
-  // The ledger's copy is drawn in place of a thread that the person began.
-  if (!target.thread.comments.length) target.thread.dispose();
+  if (target.thread.comments.length) return;
+  // The ledger's copy is drawn in place of a thread that the person began, which takes the focus with it.
+  target.thread.dispose();
+  await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
 }
 
 /** VS Code's own command for this is not offered in the multi-file diff. */

@@ -120,7 +120,7 @@ export class Threads implements vscode.Disposable {
     if (before?.signature === signature) return;
     const comments = await wanted.comments();
     const thread =
-      before?.thread ?? this.controller.createCommentThread(uriIn(address, round, place), rangeOf(place), []);
+      before?.thread ?? this.controller.createCommentThread(uriIn(address, round, place), rangeOf(place), comments);
     const { open, ...rest } = look;
     const state = open ? Unresolved : Resolved;
     // A thread that the person has folded stays so, until it is settled or opened again.
