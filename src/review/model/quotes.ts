@@ -57,7 +57,8 @@ async function checkQuote(given: Quote, reader: Reader, actor: Actor) {
 
 /** A reviewer can cite only what it may read, or a citation would confirm guesses at a hidden file. */
 function toCitation(given: Quote, { evidence }: Reader, { role, session }: Actor): DraftCitation {
-  const { side = 'result', start, end = start, quote, step } = given;
+  const { side = 'result', start, end = start, step } = given;
+  const quote = given.evidence ? given.quote : withoutGutter(given.quote, side);
   if (given.evidence) {
     const known = evidence.some(({ id }) => id === given.evidence);
     return known
@@ -71,6 +72,17 @@ function toCitation(given: Quote, { evidence }: Reader, { role, session }: Actor
   return { kind: 'code', side, path, start, end, quote, step };
 }
 
+/** A quote that is all rows of our diff, numbers and marks included, stands for its lines on that side. */
+function withoutGutter(quote: string, side: Side): string {
+  const rows = quote
+    .trim()
+    .split('\n')
+    .map((row) => /^(\d+ \d+  |\d+ \. -|\. \d+ \+)(?: (.*))?$/.exec(row));
+  if (rows.includes(null)) return quote;
+  const otherSide = side === 'result' ? '-' : '+';
+  return rows.flatMap((row) => (row![1]!.endsWith(otherSide) ? [] : [row![2] ?? ''])).join('\n') || quote;
+}
+
 /** Gives a function that sends a report back to its model, the first time that it is given any fault. */
 export function sendBackOnce(advice: string): (faults: string[]) => void {
   let sent = false;
@@ -82,4 +94,4 @@ export function sendBackOnce(advice: string): (faults: string[]) => void {
 }
 
 export const MEND_CITATIONS =
-  'These citations do not match the stored bytes. Read the lines again, mend or drop each citation, then give your whole report again.';
+  'These citations do not match the stored bytes. A quote is the text of one file, with no line numbers or diff marks; for a removed line, set side to base. Mend or drop each citation, then give your whole report again.';

@@ -60,10 +60,11 @@ test('model lenses run at the same time', async () => {
   expect((await fix(WITH_MODEL)).verdict).toBe('clear');
 });
 
-test('a citation with no file, or with needless evidence, holds if its quote fits exactly one place', async () => {
+test('a citation with no file, needless evidence or diff marks holds if its quote fits exactly one place', async () => {
   const findings = report([
     finding('No file', { ...SUM, path: undefined }),
     finding('Needless evidence', { ...SUM, evidence: 'None' }),
+    finding('Diff rows', { ...SUM, quote: '2 . -   return a - b;\n. 2 +   return a + b;\n3 3   }' }),
     finding('In two files', { start: 1, quote: 'export function add' }),
     finding('Invented', { start: 2, quote: 'return eval(a);' }),
   ]);
