@@ -48,12 +48,13 @@ export async function runImplementer(assignment: Assignment, bench: Workbench, s
   const { brief, model, notes } = assignment;
   const role = 'implementer';
   const opening = await openingOf(brief, notes, bench, session);
+  const missed = new Set<string>();
   const tools = [
     ...browseTools(() => bench.current(), { sided: false }),
-    ...fileTools(bench.place, bench.base),
+    ...fileTools(bench.place, bench.base, missed),
     shellTool(bench),
     escalateTool(assignment),
-    finishTool(() => assignment.addedDependencies()),
+    finishTool(() => assignment.addedDependencies(), missed),
   ];
   const news = await followNotes(session.ledger);
   return runAgent({ id: role, role, model, system, opening, tools, closingTool: 'finish', news }, session);

@@ -51,8 +51,8 @@ function refuseMask(actor: Actor, path: string) {
   );
 }
 
-/** The implementer's `read`, `edit`, `write`, `delete` and `restore`, on its scratch. */
-export function fileTools(place: Place, base: FrozenTree): Tool[] {
+/** The implementer's `read`, `edit`, `write`, `delete` and `restore`, on its scratch. `missed` holds the files whose last edit failed. */
+export function fileTools(place: Place, base: FrozenTree, missed: Set<string>): Tool[] {
   const path = z.string();
   const summary = (input: { path: string }) => input.path;
   const reach = async (input: { path: string }, access: 'read' | 'write' | 'unlink', actor: Actor) => {
@@ -85,10 +85,12 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
         const target = await reach(input, 'write', actor);
         if (containsMask(input.new) && !containsMask(input.old)) throw await refuseMask(actor, target.path);
         const bytes = (await bytesOf(target)) ?? missing(target.path);
+        missed.add(target.path);
         const after = edited(bytes, input);
         if (input.old === input.new)
           throw toolFailure('`new` is the same as `old`, so nothing has changed. Put the corrected text in `new`.');
         await writeFile(target.file, after);
+        missed.delete(target.path);
         return `Edited ${target.path}.`;
       },
     }),
@@ -104,6 +106,7 @@ export function fileTools(place: Place, base: FrozenTree): Tool[] {
         const bytes = rewrite(before, input.content);
         await mkdir(dirname(target.file), { recursive: true });
         await writeFile(target.file, bytes);
+        missed.delete(target.path);
         // A small model gives `write` only the part that it means to change.
         if (!before || bytes.length >= before.length / 2) return `Wrote ${target.path}.`;
         return `Wrote ${target.path}, which went from ${before.length} to ${bytes.length} bytes. If you meant to change only a part, use restore and then edit.`;

@@ -9,8 +9,8 @@ export async function recordClaim({ ledger, redactor }: Session, claim: Claim): 
   await ledger.append({ type: 'claimed', claim: await redactData(claim, redactor) });
 }
 
-/** `addedDependencies` names the dependencies that the work so far adds. */
-export function finishTool(addedDependencies: () => Promise<string[]>): Tool {
+/** `addedDependencies` names the dependencies that the work so far adds, and `missed` the files whose last edit failed. */
+export function finishTool(addedDependencies: () => Promise<string[]>, missed: Set<string>): Tool {
   let reminded = false;
   return defineTool({
     name: 'finish',
@@ -25,6 +25,13 @@ export function finishTool(addedDependencies: () => Promise<string[]>): Tool {
     }),
     summary: () => '',
     async run(claim, { session }) {
+      if (missed.size) {
+        const paths = [...missed].join(', ');
+        missed.clear();
+        throw toolFailure(
+          `Your last edit of ${paths} failed, so it was not made. Read the file and edit it again. If it is not needed, call finish again.`,
+        );
+      }
       const unexplained = (await addedDependencies()).filter((name) => !reasonFor(claim, name));
       if (unexplained.length && !reminded) {
         reminded = true;

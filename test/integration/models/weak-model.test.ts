@@ -20,11 +20,12 @@ test('a reply with no call is told what went wrong, and so is the person when th
   expect(lastWords(requestsOf('implementer')[4])).toContain('as plain text');
 });
 
-test('an edit that changes nothing is not reported as made', async () => {
+test('an edit that changes nothing is not reported as made, and finishing after it is questioned', async () => {
   const same = call('edit', { path: 'src/add.js', old: 'a - b', new: 'a - b' });
-  const { fix, requestsOf } = await supervised({}, { implementer: [same, FIX, finish()] });
-  await fix();
+  const { fix, requestsOf } = await supervised({}, { implementer: [same, finish(), FIX, finish()] });
+  expect(await fix()).toMatchObject({ problem: null, files: [{ path: 'src/add.js' }] });
   expect(requestsOf('implementer')[1].results).toEqual([expect.stringContaining('nothing has changed')]);
+  expect(requestsOf('implementer')[2].results).toEqual([expect.stringContaining('edit of src/add.js failed')]);
 });
 
 test('a model that goes in a circle is told so, unless the result has changed', async () => {
@@ -52,7 +53,10 @@ test('a slip with line numbers is answered with the way out', async () => {
     { name: 'edit', input: { path, old: '2\t  return a - b;', new: '2\t  return a + b;' } },
     { name: 'read', input: { path: 'short.txt', start: 1, end: 1 } },
   ];
-  const { fix, requestsOf } = await supervised({ 'short.txt': 'a\nb\n' }, { implementer: [{ calls }, finish()] });
+  const { fix, requestsOf } = await supervised(
+    { 'short.txt': 'a\nb\n' },
+    { implementer: [{ calls }, finish(), finish()] },
+  );
   expect((await fix()).files).toEqual([]);
   expect(requestsOf('implementer')[1].results).toEqual([
     expect.stringContaining('with no line number'),
