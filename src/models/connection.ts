@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 import { Failure } from '../record/failure.ts';
+import { late } from './late.ts';
 import type { Prices } from './prices.ts';
 
 /** How to reach one HTTP endpoint. It comes from the user's environment or settings, never from a repository. */
@@ -60,11 +61,13 @@ export function connect(connection: Connection, defaultURL: string) {
   };
 }
 
+const loadUndici = late(() => import('undici'));
+
 /** Node's own `fetch` ignores the proxy variables, and gives up on any silence of five minutes. */
 function ownFetch(local: boolean, stallMs: number): typeof fetch {
   let dispatcher: Dispatcher | undefined;
   return async (url, init) => {
-    const undici = await import('undici');
+    const undici = await loadUndici();
     const limits = { headersTimeout: stallMs, bodyTimeout: stallMs };
     // A proxy's loopback is not this machine's.
     dispatcher ??= local ? new undici.Agent(limits) : new undici.EnvHttpProxyAgent(limits);

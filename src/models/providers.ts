@@ -1,4 +1,5 @@
 import type { Connection } from './connection.ts';
+import { late } from './late.ts';
 import type { Model, Offer } from './model.ts';
 
 interface HttpProvider {
@@ -8,15 +9,18 @@ interface HttpProvider {
   offers(connection: Connection): Promise<Offer[]>;
 }
 
-/** The providers that both faces have. The editor adds its own models. An SDK is slow to load, so it waits. */
+const loadAnthropic = late(() => import('./anthropic.ts'));
+const loadOpenai = late(() => import('./openai/provider.ts'));
+
+/** The providers that both faces have. The editor adds its own models. */
 export const HTTP_PROVIDERS = {
   anthropic: {
-    open: async (connection) => (await import('./anthropic.ts')).anthropicModel(connection),
-    offers: async (connection) => (await import('./anthropic.ts')).anthropicOffers(connection),
+    open: async (connection) => (await loadAnthropic()).anthropicModel(connection),
+    offers: async (connection) => (await loadAnthropic()).anthropicOffers(connection),
   },
   openai: {
-    open: async (connection) => (await import('./openai/provider.ts')).openaiModel(connection),
-    offers: async (connection) => (await import('./openai/provider.ts')).openaiOffers(connection),
+    open: async (connection) => (await loadOpenai()).openaiModel(connection),
+    offers: async (connection) => (await loadOpenai()).openaiOffers(connection),
   },
 } satisfies Record<string, HttpProvider>;
 export type HttpProviderName = keyof typeof HTTP_PROVIDERS;
