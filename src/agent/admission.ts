@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
 import { type Lease, tryLease } from '../ledger/lease.ts';
 import { withLock } from '../ledger/lock.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ToolDefinition } from '../models/model.ts';
 import { Failure } from '../record/failure.ts';
 import type { Actor, AgentEnd } from './session.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';

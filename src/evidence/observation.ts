@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BlobId } from '../record/evidence.ts';
 import { RepoPath } from '../record/path.ts';
 

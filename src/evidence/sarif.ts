@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Diagnostic } from './observation.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RepoPath } from '../record/path.ts';
 
 /** The part of a source file or manifest that holds tests, or says how they are run. */

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonFile, writeJsonFile } from './json-file.ts';
 import { withLock } from './lock.ts';
 import { birthOf, processExists } from './owner.ts';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
 import type { Price } from './model.ts';
 import BUILT_IN from './prices.json';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { PolicyFile } from './file/schema.ts';
 
 /** For completion and validation in editors. The two `allow…` keywords are VS Code's. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Estimate } from './budget.ts';
 import { Omission } from './change.ts';
 import { BlobId } from './evidence.ts';

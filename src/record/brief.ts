@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AuditOptions } from './audit.ts';
 import { Budget } from './budget.ts';
 import { ModelChoices } from './model-choice.ts';

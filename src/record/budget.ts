@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The limits of one task, shared by all its agents. */
 export const Budget = z.strictObject({

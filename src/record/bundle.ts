@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { TreeId } from './change.ts';
 
 /** Where a task that was opened from a bundle comes from. All of it is on the sender's word. */

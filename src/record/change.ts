@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RepoPath } from './path.ts';
 
 /** The id of a tree in the private store. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A command of the workspace that the harness runs. This is also an entry of the policy's `checks`. */
 export const Check = z.strictObject({

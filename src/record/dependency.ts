@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RepoPath } from './path.ts';
 
 /** What the manifests, lockfiles and source say about one added or changed dependency. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentExit, AgentProfile, Claim, Effect } from './agent.ts';
 import { Arbiter, Assignment, AuditPlan, EarlierAudit, Fact, MapSummary, Proposal } from './audit.ts';
 import { Brief } from './brief.ts';

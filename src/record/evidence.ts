@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Side, TreeId } from './change.ts';
 import { TestChange } from './check.ts';
 import { DependencyCard } from './dependency.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Lane } from './audit.ts';
 import { Side } from './change.ts';
 import { RepoPath } from './path.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Role } from './agent.ts';
 
 /** `openai` is any server that speaks Chat Completions. `vscode` is the editor's Language Model API. */

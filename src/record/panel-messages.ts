@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Role } from './agent.ts';
 import { PlanEdit } from './audit.ts';
 import { Side, TreeId } from './change.ts';

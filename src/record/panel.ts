@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Task } from './task.ts';
 
 /** What a person can do to a task. Each is also the command `countersign.<action>`. */

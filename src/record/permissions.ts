@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Permission, Role } from './agent.ts';
 import { Budget } from './budget.ts';
 import { SandboxStatus } from './event.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** `once`, `task` and `always` say yes, and for how long. */
 export const Choice = z.enum(['once', 'task', 'always', 'deny']);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** How one lens on one model has fared in this workspace. */
 export const LensRecord = z.object({

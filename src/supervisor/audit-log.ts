@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonFile } from '../ledger/json-file.ts';
 import { END_FILE, EVENTS_FILE, Ledger } from '../ledger/ledger.ts';
 import type { Event } from '../record/event.ts';

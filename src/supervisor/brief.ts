@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Ledger } from '../ledger/ledger.ts';
 import { Brief, type BriefInput } from '../record/brief.ts';
 import type { Budget } from '../record/budget.ts';

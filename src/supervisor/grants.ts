@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
 import { withLock } from '../ledger/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
 import { withLock } from '../ledger/lock.ts';
 import { accountsOf } from '../record/finding.ts';

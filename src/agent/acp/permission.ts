@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { judgeCommand } from '../../policy/command.ts';
 import { judgeHost, judgePath, judgeTool, type Ruling, UNRESTRICTED } from '../../policy/judge.ts';
 import { strictest } from '../../policy/layers.ts';

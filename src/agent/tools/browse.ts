@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { z } from 'zod';
+import * as z from 'zod';
 import { judgePath } from '../../policy/judge.ts';
 import { matcher } from '../../policy/patterns.ts';
 import { Side } from '../../record/change.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { judgePath } from '../../policy/judge.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { defineTool, type Tool } from '../tool.ts';

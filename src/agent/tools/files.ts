@@ -1,6 +1,6 @@
 import { chmod, lstat, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { judgePath } from '../../policy/judge.ts';
 import { containsMask } from '../../policy/redact.ts';
 import { errnoOf, Failure } from '../../record/failure.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { redactData } from '../../policy/redact-data.ts';
 import { type Claim, reasonFor } from '../../record/agent.ts';
 import type { Session } from '../session.ts';

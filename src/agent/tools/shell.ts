@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { judgeCommand } from '../../policy/command.ts';
 import { allowedHosts } from '../../policy/judge.ts';
 import { containsMask } from '../../policy/redact.ts';

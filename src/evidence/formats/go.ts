@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { extendFailure, type Format, type LogReader, type ReportedTest } from './format.ts';
 
 const SPEAKER = /^=== (?:RUN|CONT|NAME) +(\S+)$/;

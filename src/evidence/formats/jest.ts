@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Format, ReportedTest } from './format.ts';
 
 const Report = z.object({

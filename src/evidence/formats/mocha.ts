@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { splitLines } from '../../record/text.ts';
 import type { Format } from './format.ts';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { type FindingDecision, isStanding } from '../../record/finding.ts';
 import { placeText } from '../../record/panel-text.ts';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { TaskAction } from '../../record/panel.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';

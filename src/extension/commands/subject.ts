@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TaskAddress, type TaskView } from '../../record/panel.ts';
 import { frozenFileAt, type Shown } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TreeId } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import type { TaskAction, TaskAddress, TaskView } from '../../record/panel.ts';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ChangedFile, pathOnSide, Side, TreeId } from '../../record/change.ts';
 import type { Finding } from '../../record/finding.ts';
 import { TaskAddress } from '../../record/panel.ts';

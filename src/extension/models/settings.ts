@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { presetAgent } from '../../agent/acp/presets.ts';
 import type { Role } from '../../record/agent.ts';
 import { AgentCommand, AgentPreset } from '../../record/brief.ts';

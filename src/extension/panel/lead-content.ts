@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Overview } from '../../record/overview.ts';
 import { LeadQuery, LeadRequest, type Shown } from '../../record/panel-messages.ts';
 import { pageOf } from '../../record/panel-pages.ts';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { LeadRequest } from '../../record/panel-messages.ts';
 import type { LeadTab } from '../../record/panel-replies.ts';
 import type { Supervisor } from '../../supervisor/supervisor.ts';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TaskAddress } from '../../record/panel.ts';
 import type { Cue } from '../../record/panel-messages.ts';
 import { shorten } from '../../record/text.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Failure, messageOf } from '../../record/failure.ts';
 import { type Cue, type HostMessage, PageMessage, type Shown } from '../../record/panel-messages.ts';
 import type { PanelReplies } from '../../record/panel-replies.ts';

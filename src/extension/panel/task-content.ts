@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { withColoursOnly } from '../../evidence/pages.ts';
 import type { FileDiff } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ModelReply, ToolDefinition } from '../model.ts';
 import { inputOf, newCallId } from './reply.ts';
 import type { Body } from './request.ts';

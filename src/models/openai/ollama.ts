@@ -1,5 +1,5 @@
 import type OpenAI from 'openai';
-import { z } from 'zod';
+import * as z from 'zod';
 import { totalTokens } from '../../record/budget.ts';
 import { LISTING_MS } from '../connection.ts';
 import { ModelFailure, type ModelReply } from '../model.ts';

@@ -1,5 +1,5 @@
 import OpenAI from 'openai';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { nameSome } from '../../record/text.ts';
 import { connect, type Connection, LISTING_MS, OPENAI_URL } from '../connection.ts';

@@ -1,6 +1,6 @@
 import { diffChars } from 'diff';
 import { findNodeAtLocation, type Node, type ParseError, printParseErrorCode } from 'jsonc-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { shorten } from '../../record/text.ts';
 import { PolicyFile } from './schema.ts';
 

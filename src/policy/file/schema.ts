@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Permission } from '../../record/agent.ts';
 import { Budget } from '../../record/budget.ts';
 import { Check } from '../../record/check.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Actor } from '../../agent/session.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { isHidden } from '../../policy/judge.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { costOf, type Model } from '../../models/model.ts';
 import { checkPatterns, matcher } from '../../policy/patterns.ts';
 import { type AuditPlan, PlanEdit, type Proposal } from '../../record/audit.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { runAgent } from '../../agent/loop.ts';
 import type { AgentEnd } from '../../agent/session.ts';
 import { defineTool } from '../../agent/tool.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { permitCheck } from '../../agent/gate.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { repoPathOf } from '../../agent/tools/repo-path.ts';

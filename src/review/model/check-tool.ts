@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { permitCheck } from '../../agent/gate.ts';
 import type { Actor } from '../../agent/session.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';

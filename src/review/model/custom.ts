@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkPatterns, matcher } from '../../policy/patterns.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import { displayPath } from '../../record/path.ts';

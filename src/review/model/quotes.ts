@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Actor } from '../../agent/session.ts';
 import { toolFailure } from '../../agent/tool.ts';
 import type { Verified } from '../../evidence/citations.ts';

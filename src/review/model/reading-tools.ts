@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { browseTools } from '../../agent/tools/browse.ts';
 import { excerpt, LINE_RANGE } from '../../agent/tools/excerpt.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import type { DraftFinding } from '../../record/draft.ts';
 import { Confidence } from '../../record/finding.ts';

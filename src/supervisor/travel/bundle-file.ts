@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { constants, open } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { BundleSource } from '../../record/bundle.ts';
 import { FileMode, Omission } from '../../record/change.ts';
 import { CheckReport } from '../../record/check.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RepoPath } from '../../record/path.ts';
 
 const Versions = z.record(z.string(), z.string()).catch({});

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { FOLDER } from '../../git/raw-diff.ts';
 import { entryFinder } from '../../git/tree-objects.ts';
 import { readJsonFile } from '../../ledger/json-file.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { rename, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listTree } from '../../git/tree-listing.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { takeLease } from '../../ledger/lease.ts';

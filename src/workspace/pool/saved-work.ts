@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { leaseHolder } from '../../ledger/lease.ts';
 import { Omission, TreeId } from '../../record/change.ts';

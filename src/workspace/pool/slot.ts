@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { WorkIndex } from '../../git/work-index.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { tryLease, type Lease } from '../../ledger/lease.ts';

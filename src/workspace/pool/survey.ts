@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listPaths, treeChanges } from '../../git/tree-objects.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { TreeId } from '../../record/change.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { RepoPath } from '../../record/path.ts';
 import type { Step, Version } from './edits.ts';

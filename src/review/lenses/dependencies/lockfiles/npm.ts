@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Locked, type Lockfile, splitAtVersion } from '../package.ts';
 import { integrityHashes, originOf } from './tarball.ts';
 

@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll } from 'js-yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Locked, type Lockfile, splitAtVersion } from '../package.ts';
 import { integrityHashes, originOf } from './tarball.ts';
 

@@ -1,5 +1,5 @@
 import { parse } from 'smol-toml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { hostOf, type Lockfile } from '../package.ts';
 import { linkByName } from './by-name.ts';
 

@@ -1,5 +1,5 @@
 import { parseSyml } from '@yarnpkg/parsers';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Locked, type Lockfile, splitAtVersion } from '../package.ts';
 import { integrityHashes, originOf } from './tarball.ts';
 

@@ -1,5 +1,5 @@
 import { parse } from 'smol-toml';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Declared, Manifest, Role } from '../package.ts';
 import { declarationFinder } from './toml-lines.ts';
 import { DependencyTable } from './toml-table.ts';

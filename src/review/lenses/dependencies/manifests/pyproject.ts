@@ -1,5 +1,5 @@
 import { parse } from 'smol-toml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Declared, type Manifest, pythonName, type Role } from '../package.ts';
 import { parseRequirement } from './requirement.ts';
 import { declarationFinder } from './toml-lines.ts';
