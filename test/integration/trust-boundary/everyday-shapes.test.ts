@@ -52,7 +52,7 @@ test.each([
   ['a number', 'export const f = (pid: number) => fs.readFileSync(`/proc/${pid}/stat`);'],
   ["a schema's literal", 'export const f = (v) => z.literal(`v${v}`);'],
 ])('%s is not even worth a note', async (_name, code) => {
-  const after = { 'a.ts': `import fs from 'fs'; import path from 'path'; import * as z from 'zod';\n${code}` };
+  const after = { 'a.ts': `import fs from 'fs'; import path from 'path'; import { z } from 'zod';\n${code}` };
   expect((await review({ after })).summary).toEqual([]);
 });
 
