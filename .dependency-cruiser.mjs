@@ -5,8 +5,10 @@ const ROWS = [
   ['review'],
   ['agent', 'evidence'],
   ['workspace'],
+  ['ecosystems'],
   ['git', 'sandbox'],
   ['ledger', 'models', 'policy'],
+  ['base'],
   ['record'],
 ];
 

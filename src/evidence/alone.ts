@@ -3,7 +3,7 @@ import { pathOnSide, type Side } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import { isJudged } from './observation.ts';
 import type { Run } from './run.ts';
-import { isTestPath } from './test-files.ts';
+import { isTestPath } from '../ecosystems/test-files.ts';
 import type { Trials } from './trials.ts';
 
 /** Running the changed files alone costs one more start of the runner. A smaller and faster suite is just run whole. */

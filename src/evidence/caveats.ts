@@ -1,6 +1,6 @@
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
-import { folderOf } from './command.ts';
+import { folderOf } from '../ecosystems/command.ts';
 import type { Story } from './compare.ts';
 import { type Diagnostic, failedOutsideTests, hasPassed, ranTests } from './observation.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from './run.ts';

@@ -2,7 +2,7 @@ import type { DiffLine, FileDiff } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import { splitLines } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import { declaredTests, spelling } from './declarations.ts';
+import { declaredTests, spelling } from '../ecosystems/declarations.ts';
 import type { Test } from './observation.ts';
 import type { Trials } from './trials.ts';
 

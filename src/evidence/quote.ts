@@ -1,8 +1,4 @@
-/** Lines from 1, both ends included. */
-export interface LineSpan {
-  start: number;
-  end: number;
-}
+import type { LineSpan } from '../record/evidence.ts';
 
 /** A quote shorter than this, such as a brace, matches anywhere and shows nothing. */
 const SHORTEST_QUOTE = 4;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { MOST_DIAGNOSTICS, readDiagnostics } from './diagnostics.ts';
-import { FORMATS } from './formats/formats.ts';
+import { FORMATS } from '../ecosystems/reports/formats.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
 import { LOAD_ERROR } from './test-names.ts';
 

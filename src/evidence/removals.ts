@@ -1,6 +1,6 @@
 import { addedLines, type Line, removedLines } from './changed-lines.ts';
-import { spelling } from './declarations.ts';
-import { groupBy } from './group-by.ts';
+import { spelling } from '../ecosystems/declarations.ts';
+import { groupBy } from '../base/group-by.ts';
 import type { Test } from './observation.ts';
 import type { Trials } from './trials.ts';
 

@@ -8,14 +8,15 @@ import type { TreeId } from '../record/change.ts';
 import type { Check } from '../record/check.ts';
 import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
+import type { KnownFailure } from '../record/remedy.ts';
 import { count } from '../record/text.ts';
 import { type ServiceContext, withServices } from '../sandbox/services.ts';
 import { dependencyState, leaseScratch, type Scratch, type ScratchOptions } from '../workspace/scratch.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { askForResults } from './asking.ts';
+import { askForResults } from '../ecosystems/reports/inject-reporters.ts';
 import { cacheEntry, recall, remember } from './cache.ts';
-import { folderOf, targetedCommand } from './command.ts';
+import { folderOf, targetedCommand } from '../ecosystems/command.ts';
 import { hasPassed, type Observation, ranTests } from './observation.ts';
 import { readOutput } from './read-output.ts';
 import { findReportFiles } from './report-files.ts';
@@ -31,6 +32,8 @@ export interface CheckContext {
   scratch: ScratchOptions;
   services: ServiceContext;
   hosts: string[];
+  /** The failures that the person has marked as known in this checkout. */
+  known?: KnownFailure[];
   /** Run everything again, whatever is cached. */
   fresh?: boolean;
 }

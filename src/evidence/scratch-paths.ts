@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { RepoPath } from '../record/path.ts';
 import type { Place } from '../sandbox/place.ts';
-import { groupBy } from './group-by.ts';
+import { groupBy } from '../base/group-by.ts';
 
 /** Turns what a tool prints in one scratch folder into what it would print in any. */
 export interface ScratchPaths {
@@ -11,9 +11,14 @@ export interface ScratchPaths {
   strip(text: string): string;
 }
 
-export function scratchPaths(place: Pick<Place, 'dir' | 'temp'>, cwd: RepoPath, files: RepoPath[]): ScratchPaths {
+export function scratchPaths(
+  place: Pick<Place, 'dir' | 'temp' | 'mountedAt'>,
+  cwd: RepoPath,
+  files: RepoPath[],
+): ScratchPaths {
+  const dir = place.mountedAt ?? place.dir;
   const known = new Set(files);
-  const root = `${place.dir.replaceAll('\\', '/')}/`;
+  const root = `${dir.replaceAll('\\', '/')}/`;
   let byName: Map<string, RepoPath[]> | undefined;
 
   /** Tools in a monorepo print paths from their own package. */
@@ -32,10 +37,6 @@ export function scratchPaths(place: Pick<Place, 'dir' | 'temp'>, cwd: RepoPath, 
       return [posix.join(cwd, path), plain].find((file) => known.has(file)) ?? bySuffix(plain);
     },
     strip: (text) =>
-      text
-        .replaceAll(place.temp, '<temp>')
-        .replaceAll(root, '')
-        .replaceAll(`${place.dir}\\`, '')
-        .replaceAll(place.dir, '.'),
+      text.replaceAll(place.temp, '<temp>').replaceAll(root, '').replaceAll(`${dir}\\`, '').replaceAll(dir, '.'),
   };
 }

@@ -6,7 +6,7 @@ import { displayPath } from '../record/path.ts';
 import { nameSome, shorten } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import { SOCKET_REFUSED } from '../sandbox/sockets.ts';
-import { folderOf } from './command.ts';
+import { folderOf } from '../ecosystems/command.ts';
 import { ranTests } from './observation.ts';
 import { plainLine } from './read-log.ts';
 import type { CheckContext, Run } from './run.ts';

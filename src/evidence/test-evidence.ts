@@ -1,10 +1,10 @@
 import type { Blobs } from '../ledger/blobs.ts';
 import type { TestChange } from '../record/check.ts';
 import type { Story } from './compare.ts';
-import { groupBy } from './group-by.ts';
+import { groupBy } from '../base/group-by.ts';
 import { changeOf, type Judgement } from './judge.ts';
 import type { Test } from './observation.ts';
-import type { LineSpan } from './quote.ts';
+import type { LineSpan } from '../record/evidence.ts';
 import { plainLine } from './read-log.ts';
 import type { CheckContext, Run } from './run.ts';
 import type { Sighting } from './sightings.ts';

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { shorten } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import type { ReportedTest } from './formats/format.ts';
-import { groupBy } from './group-by.ts';
+import type { ReportedTest } from '../ecosystems/reports/format.ts';
+import { groupBy } from '../base/group-by.ts';
 import type { Test } from './observation.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
 

@@ -1,7 +1,7 @@
 import type { FileDiff, Side } from '../record/change.ts';
 import type { Check } from '../record/check.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import type { kindOf } from './command.ts';
+import type { kindOf } from '../ecosystems/command.ts';
 import type { Grafts } from './graft.ts';
 import type { Run } from './run.ts';
 

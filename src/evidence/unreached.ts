@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { RepoPath } from '../record/path.ts';
-import { isInFolderOf } from './command.ts';
-import { declaredTests, isRunnableTest } from './declarations.ts';
+import { isInFolderOf } from '../ecosystems/command.ts';
+import { declaredTests, isRunnableTest } from '../ecosystems/declarations.ts';
 import { hasPassed, isJudged } from './observation.ts';
-import { remembered } from './remembered.ts';
+import { remembered } from '../base/remembered.ts';
 import { familyOf, testFilesOf } from './targets.ts';
 import type { Trials } from './trials.ts';
 

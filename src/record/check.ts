@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Cause, KnownFailure } from './remedy.ts';
 
 /** A command of the workspace that the harness runs. This is also an entry of the policy's `checks`. */
 export const Check = z.strictObject({
@@ -45,6 +46,10 @@ export const TestChange = z.object({
   base: TestOutcome,
   result: TestOutcome,
   note: z.string().optional(),
+  /** For a test that fails on the result: equal for two runs in which it fails in the same way. */
+  failure: z.string().optional(),
+  /** A person has marked this very failure as known. */
+  known: KnownFailure.pick({ reason: true, by: true }).optional(),
 });
 export type TestChange = z.infer<typeof TestChange>;
 
@@ -63,6 +68,8 @@ export const CheckResult = z.object({
   tests: z.array(TestChange),
   /** Sentences that qualify the result. */
   notes: z.array(z.string()),
+  /** Why tests fail or skip themselves before the change too, where the log shows it. */
+  causes: z.array(Cause).optional(),
   /** The ids of its logs. */
   evidence: z.array(z.string()),
 });

@@ -48,3 +48,9 @@ export type EvidenceDraft = Without<Evidence, 'id' | 'blob'>;
 /** Some lines of a stored text. For code, `firstLine` counts in the file; otherwise in the blob, from 1. */
 export const EvidencePage = z.object({ firstLine: z.int(), lastLineOfAll: z.int(), lines: z.array(z.string()) });
 export type EvidencePage = z.infer<typeof EvidencePage>;
+
+/** Lines from 1, both ends included. */
+export interface LineSpan {
+  start: number;
+  end: number;
+}

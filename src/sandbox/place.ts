@@ -11,6 +11,8 @@ export interface Overlay {
 export interface Place {
   /** Writable, except for its `.git` and `.countersign`. */
   dir: string;
+  /** The path at which commands see `dir`: the checkout's, where the sandbox can mount. Unset means `dir`. */
+  mountedAt?: string;
   /** The only other writable folder. */
   temp: string;
   /** Opened again for reading, inside the sandbox's unreadable folders. */

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { detectChecks } from '../evidence/detect.ts';
+import { detectChecks } from '../ecosystems/detect.ts';
 import { type CommandRuling, judgeCommand } from '../policy/command.ts';
 import { isHidden, judgeHost, judgePath } from '../policy/judge.ts';
 import { OPEN_NETWORK, permissionsOf } from '../policy/permissions.ts';

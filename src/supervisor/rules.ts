@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { detectChecks } from '../evidence/detect.ts';
+import { detectChecks } from '../ecosystems/detect.ts';
 import { listIgnored, readOnDefaultBranch } from '../git/checkout.ts';
 import { loadPolicy, type Policy, POLICY_PATH } from '../policy/policy.ts';
 import type { Brief } from '../record/brief.ts';

@@ -6,7 +6,7 @@ import { compactStore, releaseFromStore } from '../git/retention.ts';
 import { leaseHolder, tryLease } from '../ledger/lease.ts';
 import { sweepLeftovers } from '../ledger/leftovers.ts';
 import { sweepTempFolders } from '../sandbox/temp-folder.ts';
-import { namesIn, statOf, walk } from './files.ts';
+import { namesIn, statOf, walk } from '../base/files.ts';
 import { forgetWork, rescue, tasksWithWork } from './pool/saved-work.ts';
 import { leaseFileOf, listSlots, readState, tryHold, type Slot } from './pool/slot.ts';
 import { discard, emptyTrash } from './pool/trash.ts';

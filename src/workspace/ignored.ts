@@ -1,7 +1,7 @@
 import { listIgnored } from '../git/checkout.ts';
 import type { Omission } from '../record/change.ts';
 import { messageOf } from '../record/failure.ts';
-import { parentsOf, pathUnder } from './files.ts';
+import { parentsOf, pathUnder } from '../base/files.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Installed packages reach a scratch another way, and nobody misses a tool's cache. */

@@ -3,7 +3,7 @@ import { privateIgnoreRules } from '../git/checkout.ts';
 import { writeDisposableRepository } from '../git/disposable-repository.ts';
 import type { Lease } from '../ledger/lease.ts';
 import { literalScope } from '../record/brief.ts';
-import type { TreeId } from '../record/change.ts';
+import type { Omission, TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { Place } from '../sandbox/place.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -19,7 +19,7 @@ import { findIncluded, type Included } from './dependencies/include.ts';
 import { provideDependencies } from './dependencies/provide.ts';
 import { provideSetup, setupKey, type Setup } from './dependencies/setup.ts';
 import { digest } from './digest.ts';
-import { parentsOf, statOf } from './files.ts';
+import { parentsOf, statOf } from '../base/files.ts';
 import { freezeSlot, type Frozen } from './pool/freeze.ts';
 import { ALWAYS_IGNORED } from './pool/ignore-rules.ts';
 import { recycle } from './pool/recycle.ts';
@@ -47,6 +47,16 @@ export interface ScratchOptions extends Hiding {
   hosts?: string[];
   /** From `installDependencies`. */
   installed?: string;
+  /** The round's base. Only it decides which ignored files come in, so that a change cannot ask for the user's files. */
+  base?: TreeId;
+  /** The paths that the change under test touches. What was built from them is built again. */
+  changed?: RepoPath[];
+  /** Ignored or hidden paths that the person lets checks have. */
+  granted?: RepoPath[];
+  /** Scratches of one series hold trees with the same source, so each starts from the build output of the last. */
+  series?: string;
+  /** Its commands run outside the sandbox, where the checkout's path must go on meaning the checkout. */
+  outside?: boolean;
   signal: AbortSignal;
   onProgress(text: string): Promise<void>;
 }
@@ -58,6 +68,10 @@ export interface Scratch {
   dependencyState: string;
   /** Why evidence from here may mislead. */
   warnings: string[];
+  /** What was done so that the tests run this tree's code, a sentence each. */
+  notes: string[];
+  /** The ignored files and folders of the checkout that it lacks. */
+  withheld: Omission[];
   /** Why the policy's setup command failed here, if it did. It is among the warnings too. */
   setupFailure?: string;
   /** The values in `.worktreeinclude` files, to mask. */
@@ -204,6 +218,8 @@ async function furnish(
       ...(made?.warnings ?? []),
       ...(made?.failure === undefined ? [] : [made.failure]),
     ],
+    notes: [],
+    withheld: [],
     setupFailure: made?.failure,
     secrets,
     async freeze() {

@@ -7,7 +7,8 @@ import { copyIndex, WorkIndex } from '../git/work-index.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { errnoOf } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
-import { childOf, inspector, isWithin, namesIn, onDisk, pathUnder, pause, whyNotStored } from './files.ts';
+import { childOf, inspector, isWithin, namesIn, onDisk, pathUnder, pause } from '../base/files.ts';
+import { whyNotStored } from './storable.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 
 export interface Snapshot {

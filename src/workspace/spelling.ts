@@ -1,6 +1,6 @@
 /** On macOS and Windows, names that differ only in case, or in how an accent is composed, open the same file. */
 import type { RepoPath } from '../record/path.ts';
-import { childOf, namesIn, parentOf, parentsOf, statOf } from './files.ts';
+import { childOf, namesIn, parentOf, parentsOf, statOf } from '../base/files.ts';
 
 export function fold(path: RepoPath): string {
   return path.normalize().toLowerCase();

@@ -1,4 +1,4 @@
-import { groupBy } from '../../evidence/group-by.ts';
+import { groupBy } from '../../base/group-by.ts';
 import { agentOf, type Audit, type AuditPlan, type AuditReport } from '../../record/audit.ts';
 import { formatUsd } from '../../record/budget.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';

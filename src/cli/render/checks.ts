@@ -1,4 +1,4 @@
-import { groupBy } from '../../evidence/group-by.ts';
+import { groupBy } from '../../base/group-by.ts';
 import type { CheckResult } from '../../record/check.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';

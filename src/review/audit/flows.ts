@@ -1,4 +1,4 @@
-import { groupBy } from '../../evidence/group-by.ts';
+import { groupBy } from '../../base/group-by.ts';
 import type { Fact, MappedFile } from '../../record/audit.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { segmentsOf } from './board.ts';

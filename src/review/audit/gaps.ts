@@ -1,4 +1,4 @@
-import { groupBy } from '../../evidence/group-by.ts';
+import { groupBy } from '../../base/group-by.ts';
 import { auditReportOf } from '../../record/audit-report.ts';
 import { displayPath } from '../../record/path.ts';
 import type { TaskRecord } from '../../record/task.ts';

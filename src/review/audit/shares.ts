@@ -1,4 +1,4 @@
-import { groupBy } from '../../evidence/group-by.ts';
+import { groupBy } from '../../base/group-by.ts';
 import type { Assignment, AuditPlan } from '../../record/audit.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { CodeMap } from './map/map.ts';

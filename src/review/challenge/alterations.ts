@@ -1,7 +1,7 @@
 import type { RunRequest } from '../../evidence/run.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
-import { contentOf, pause, sameBytes, statOf } from '../../workspace/files.ts';
+import { contentOf, pause, sameBytes, statOf } from '../../base/files.ts';
 
 /**
  * Fills `altered` with the files of `tree` that a run changes. A file under review counts even if it is put back.

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { folderOf, targetedForm } from '../../evidence/command.ts';
+import { folderOf, targetedForm } from '../../ecosystems/command.ts';
 import type { Check } from '../../record/check.ts';
 import type { RepoPath } from '../../record/path.ts';
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { permitCheck } from '../../agent/gate.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { repoPathOf } from '../../agent/tools/repo-path.ts';
-import { isRunnableTest } from '../../evidence/declarations.ts';
+import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { judgePath } from '../../policy/judge.ts';
 import { containsMask } from '../../policy/redact.ts';
 import type { Reproduction } from '../../record/finding.ts';

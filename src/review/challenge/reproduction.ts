@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
-import { folderOf, kindOf, packageScripts } from '../../evidence/command.ts';
+import { folderOf, kindOf, packageScripts } from '../../ecosystems/command.ts';
 import { type Run, runOn } from '../../evidence/run.ts';
 import { testFilesOf } from '../../evidence/targets.ts';
 import { editTree } from '../../git/tree-objects.ts';

@@ -1,4 +1,4 @@
-import { declaredTests } from '../../evidence/declarations.ts';
+import { declaredTests } from '../../ecosystems/declarations.ts';
 import type { Observation, Test } from '../../evidence/observation.ts';
 import type { Citation } from '../../record/finding.ts';
 import type { RepoPath } from '../../record/path.ts';

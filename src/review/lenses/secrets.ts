@@ -1,5 +1,5 @@
 import { addedLines, cite } from '../../evidence/changed-lines.ts';
-import { isTestPath } from '../../evidence/test-files.ts';
+import { isTestPath } from '../../ecosystems/test-files.ts';
 import { findSecrets } from '../../policy/secrets.ts';
 import type { Secret } from '../../policy/secrets/secret.ts';
 import type { FileDiff } from '../../record/change.ts';

@@ -1,4 +1,4 @@
-import { isTestPath } from '../../evidence/test-files.ts';
+import { isTestPath } from '../../ecosystems/test-files.ts';
 import type { FileDiff } from '../../record/change.ts';
 import { displayPath } from '../../record/path.ts';
 import { lockfileFormat, manifestFormat, UNREAD_FORMAT } from '../lenses/dependencies/formats.ts';

@@ -1,7 +1,8 @@
 import type { Citation, Finding } from '../../record/finding.ts';
 import { displayPath, pathFromBytes, pathToBytes, type RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
-import { isForbidden, parentsOf } from '../../workspace/files.ts';
+import { parentsOf } from '../../base/files.ts';
+import { isForbidden } from '../../workspace/storable.ts';
 import { type BundleContent, sha256 } from './bundle-file.ts';
 
 const LONGEST_PATH = 1024;

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { RepoPath } from '../../record/path.ts';
-import { childOf, IS_WINDOWS, namesIn, onDisk, parentsOf, pause, statOf, walk } from '../files.ts';
+import { childOf, IS_WINDOWS, namesIn, onDisk, parentsOf, pause, statOf, walk } from '../../base/files.ts';
 
 /** Makes the folders above `path`. A link or a file in their way goes, so nothing is ever written through a link. */
 export function makeParents(root: string, path: RepoPath): void {

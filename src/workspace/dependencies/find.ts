@@ -5,7 +5,7 @@ import { FOLDER } from '../../git/raw-diff.ts';
 import { entryFinder } from '../../git/tree-objects.ts';
 import { readJsonFile } from '../../ledger/json-file.ts';
 import { RepoPath } from '../../record/path.ts';
-import { childOf, isWithin, namesIn, parentsOf, pathUnder, statOf } from '../files.ts';
+import { childOf, isWithin, namesIn, parentsOf, pathUnder, statOf } from '../../base/files.ts';
 import type { Survey } from '../pool/survey.ts';
 import type { Workspace } from '../workspace.ts';
 import { ECOSYSTEMS, projectsOf, type Ecosystem } from './manifests.ts';

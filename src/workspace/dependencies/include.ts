@@ -8,7 +8,7 @@ import { isTractable } from '../../policy/patterns.ts';
 import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
-import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../files.ts';
+import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../../base/files.ts';
 import { decodeText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 

@@ -1,5 +1,5 @@
 import type { RepoPath } from '../../record/path.ts';
-import { parentOf } from '../files.ts';
+import { parentOf } from '../../base/files.ts';
 
 /** For each ecosystem: the files that declare a project, and the ignored folders beside them that hold its packages. */
 export const ECOSYSTEMS = {

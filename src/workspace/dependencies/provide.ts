@@ -4,7 +4,7 @@ import type { RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import { barePlace, type Place } from '../../sandbox/place.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { childOf, IS_WINDOWS, linksIn, namesIn, onDisk, pathUnder, statOf } from '../files.ts';
+import { childOf, IS_WINDOWS, linksIn, namesIn, onDisk, pathUnder, statOf } from '../../base/files.ts';
 import type { Slot } from '../pool/slot.ts';
 import { makeFolder, makeParents, mirror, putLink, relocated } from './copy.ts';
 import type { Dependencies, DependencyFolder } from './find.ts';

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { RepoPath } from '../../record/path.ts';
-import { childOf, IS_WINDOWS, namesIn, pathUnder } from '../files.ts';
+import { childOf, IS_WINDOWS, namesIn, pathUnder } from '../../base/files.ts';
 
 export const PROGRAMS = IS_WINDOWS ? 'Scripts' : 'bin';
 

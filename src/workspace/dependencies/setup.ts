@@ -12,18 +12,8 @@ import { displayPath, RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { digest } from '../digest.ts';
-import {
-  childOf,
-  contentOf,
-  inspector,
-  whyNotStored,
-  isWithin,
-  namesIn,
-  onDisk,
-  pathUnder,
-  statOf,
-  walk,
-} from '../files.ts';
+import { childOf, contentOf, inspector, isWithin, namesIn, onDisk, pathUnder, statOf, walk } from '../../base/files.ts';
+import { whyNotStored } from '../storable.ts';
 import type { Slot } from '../pool/slot.ts';
 import { discard } from '../pool/trash.ts';
 import { fileFinder } from '../trees.ts';

@@ -6,7 +6,7 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import { quote } from '../../sandbox/shell.ts';
-import { childOf, IS_WINDOWS, isWithin, onDisk, parentOf, parentsOf } from '../files.ts';
+import { childOf, IS_WINDOWS, isWithin, onDisk, parentOf, parentsOf } from '../../base/files.ts';
 import { decodeText } from '../text.ts';
 import { frozenTree } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';

@@ -11,14 +11,13 @@ import {
   inspector,
   IS_WINDOWS,
   isWithin,
-  modeOf,
   namesIn,
   parentsOf,
   pause,
   statOf,
   walk,
-  whyNotStored,
-} from '../files.ts';
+} from '../../base/files.ts';
+import { modeOf, whyNotStored } from '../storable.ts';
 import { explainSpellings, fold, foldsCase, speller, type Respelling } from '../spelling.ts';
 import { decodeText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';

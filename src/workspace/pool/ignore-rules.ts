@@ -2,7 +2,7 @@ import ignore, { type Ignore } from 'ignore';
 import { isTractable } from '../../policy/patterns.ts';
 import { literalScope } from '../../record/brief.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { parentOf } from '../files.ts';
+import { parentOf } from '../../base/files.ts';
 
 /** Tools make these unasked, and they are no part of a change even where the repository forgets to say so. */
 export const ALWAYS_IGNORED = '__pycache__/\nnode_modules/\n';

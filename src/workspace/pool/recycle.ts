@@ -18,7 +18,7 @@ import {
   parentsOf,
   pause,
   statOf,
-} from '../files.ts';
+} from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { writeState, type Slot, type SlotState } from './slot.ts';
 import type { Survey } from './survey.ts';

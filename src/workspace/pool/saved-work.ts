@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { leaseHolder } from '../../ledger/lease.ts';
 import { Omission, TreeId } from '../../record/change.ts';
-import { namesIn, statOf } from '../files.ts';
+import { namesIn, statOf } from '../../base/files.ts';
 import { keepTrees } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import { freezeSlot, type Frozen } from './freeze.ts';

@@ -5,7 +5,7 @@ import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { tryLease, type Lease } from '../../ledger/lease.ts';
 import { TreeId } from '../../record/change.ts';
 import { RepoPath } from '../../record/path.ts';
-import { namesIn } from '../files.ts';
+import { namesIn } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** Agents and checks never share a slot, so no check runs where an agent worked. */

@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { mkdir, rename, rm, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RepoPath } from '../../record/path.ts';
-import { namesIn, onDisk, statOf, walk } from '../files.ts';
+import { namesIn, onDisk, statOf, walk } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** Takes a path out of the way at once. Deleting a large folder takes up to a minute, and waits for `emptyTrash`. */

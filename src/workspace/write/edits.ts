@@ -3,7 +3,7 @@ import { SYMLINK, type Entry } from '../../git/raw-diff.ts';
 import { treeChanges } from '../../git/tree-objects.ts';
 import type { TreeId } from '../../record/change.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { contentOf, IS_WINDOWS, sameBytes } from '../files.ts';
+import { contentOf, IS_WINDOWS, sameBytes } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** What is at a path. A link's bytes are its target, and a folder has none. `mode` is the permission bits. */

@@ -1,5 +1,5 @@
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import { childOf, inspector, isWithin, namesIn, parentsOf, pathUnder, walk } from '../files.ts';
+import { childOf, inspector, isWithin, namesIn, parentsOf, pathUnder, walk } from '../../base/files.ts';
 import { fold, speller } from '../spelling.ts';
 import { folderVersion, freshMode, type Step } from './edits.ts';
 import type { Clash } from './merge.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errnoOf, Failure } from '../../record/failure.ts';
-import { IS_WINDOWS, namesIn } from '../files.ts';
+import { IS_WINDOWS, namesIn } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { isFolderStep } from './edits.ts';
 import { decodeJournal, encodeJournal, type Journal } from './journal-format.ts';

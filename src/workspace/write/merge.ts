@@ -1,7 +1,7 @@
 import { mergeLines } from '../../git/line-diff.ts';
 import type { Omission } from '../../record/change.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import { sameBytes } from '../files.ts';
+import { sameBytes } from '../../base/files.ts';
 import { narrow, uniformEnding, widen, withEnding } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 import { isExecutable, sameContent, type Edit, type Version } from './edits.ts';

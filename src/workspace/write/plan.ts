@@ -1,6 +1,7 @@
 import { errnoOf } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import { inspector, isForbidden, isWithin, namesIn, pathUnder, whyNotStored } from '../files.ts';
+import { inspector, isWithin, namesIn, pathUnder } from '../../base/files.ts';
+import { isForbidden, whyNotStored } from '../storable.ts';
 import { fold, foldsCase, speller, twinsAmong, type Speller } from '../spelling.ts';
 import type { Workspace } from '../workspace.ts';
 import { sameVersion, versionOnDisk, type Edit, type Step, type Version } from './edits.ts';

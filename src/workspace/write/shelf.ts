@@ -1,7 +1,8 @@
 /** The temporary files of a write, which lie in the checkout beside their targets. */
 import { chmod, lchown, open, rmdir, symlink, unlink } from 'node:fs/promises';
 import type { RepoPath } from '../../record/path.ts';
-import { childOf, inspector, namesIn, onDisk, parentOf, parentsOf, statOf, whyNotStored } from '../files.ts';
+import { childOf, inspector, namesIn, onDisk, parentOf, parentsOf, statOf } from '../../base/files.ts';
+import { whyNotStored } from '../storable.ts';
 import { folderVersion, versionOnDisk, type Step, type Version } from './edits.ts';
 import { patiently } from './faults.ts';
 import type { Journal } from './journal-format.ts';

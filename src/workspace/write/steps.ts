@@ -1,7 +1,7 @@
 import { chmod, link, mkdir, rename } from 'node:fs/promises';
 import { Conflict } from '../../record/conflict.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import { namesIn, onDisk } from '../files.ts';
+import { namesIn, onDisk } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { freshMode, sameContent, sameVersion, type Step, type Version } from './edits.ts';
 import { patiently, writeFailure } from './faults.ts';

@@ -1,6 +1,6 @@
 import { rename, rmdir } from 'node:fs/promises';
 import type { RepoPath } from '../../record/path.ts';
-import { inspector, onDisk } from '../files.ts';
+import { inspector, onDisk } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { isFolderStep, sameContent, sameVersion, type Step } from './edits.ts';
 import { patiently } from './faults.ts';

@@ -9,7 +9,7 @@ import { repoPathOf } from '../../../src/agent/tools/repo-path.ts';
 import { judgePath } from '../../../src/policy/judge.ts';
 import { endTree } from '../../../src/sandbox/process-tree.ts';
 import { findBash } from '../../../src/sandbox/shell.ts';
-import { isForbidden } from '../../../src/workspace/files.ts';
+import { isForbidden } from '../../../src/workspace/storable.ts';
 import { policy } from '../../fixtures/policy.ts';
 import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { eventually, sleeper } from '../../fixtures/sandbox.ts';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { kindOf } from '../../../src/evidence/command.ts';
-import { detectChecks } from '../../../src/evidence/detect.ts';
-import { isTestPath } from '../../../src/evidence/test-files.ts';
+import { kindOf } from '../../../src/ecosystems/command.ts';
+import { detectChecks } from '../../../src/ecosystems/detect.ts';
+import { isTestPath } from '../../../src/ecosystems/test-files.ts';
 import { change } from '../../fixtures/change.ts';
 
 const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });

@@ -3,9 +3,9 @@ import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { jest } from '../../../src/evidence/formats/jest.ts';
+import { jest } from '../../../src/ecosystems/node/reports/jest.ts';
 import { findReportFiles } from '../../../src/evidence/report-files.ts';
-import { testPartOf } from '../../../src/evidence/test-parts.ts';
+import { testPartOf } from '../../../src/ecosystems/test-parts.ts';
 import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { readRun } from '../../fixtures/runners.ts';
 

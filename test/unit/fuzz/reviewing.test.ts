@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { kindOf, testPrograms } from '../../../src/evidence/command.ts';
-import { declaredTests, spelling } from '../../../src/evidence/declarations.ts';
-import { readJestJson } from '../../../src/evidence/formats/jest.ts';
-import { readJunit } from '../../../src/evidence/formats/junit.ts';
+import { kindOf, testPrograms } from '../../../src/ecosystems/command.ts';
+import { declaredTests, spelling } from '../../../src/ecosystems/declarations.ts';
+import { readJestJson } from '../../../src/ecosystems/node/reports/jest.ts';
+import { readJunit } from '../../../src/ecosystems/reports/junit.ts';
 import { readSarif } from '../../../src/evidence/sarif.ts';
 import { scratchPaths } from '../../../src/evidence/scratch-paths.ts';
-import { testPartOf } from '../../../src/evidence/test-parts.ts';
+import { testPartOf } from '../../../src/ecosystems/test-parts.ts';
 import { STATIC_LENSES } from '../../../src/review/lenses/static.ts';
 import { slowdowns } from '../../../src/review/lenses/trust-boundary/regex/backtracking.ts';
 import { fromPython } from '../../../src/review/lenses/trust-boundary/regex/python-syntax.ts';

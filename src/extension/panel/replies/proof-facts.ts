@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { Proof } from '../../../record/check.ts';
 import type { Tone } from '../../../record/panel.ts';
 import type { Fact } from '../../../record/panel-replies.ts';

@@ -1,5 +1,5 @@
-import { groupBy } from '../../../evidence/group-by.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { groupBy } from '../../../base/group-by.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { Ledger } from '../../../ledger/ledger.ts';
 import { matcher } from '../../../policy/patterns.ts';
 import { type Audit, MappedFile, type MapSummary } from '../../../record/audit.ts';

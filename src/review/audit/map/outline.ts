@@ -1,4 +1,4 @@
-import { groupBy } from '../../../evidence/group-by.ts';
+import { groupBy } from '../../../base/group-by.ts';
 import type { MappedFile } from '../../../record/audit.ts';
 import { displayPath } from '../../../record/path.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';

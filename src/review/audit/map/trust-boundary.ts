@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { MappedFile } from '../../../record/audit.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { LensReport } from '../../../record/draft.ts';

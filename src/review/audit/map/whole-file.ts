@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding, LensReport } from '../../../record/draft.ts';
 import type { TreeFile } from '../../../record/tree.ts';

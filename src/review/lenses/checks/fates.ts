@@ -3,7 +3,7 @@ import { isRegression } from '../../../evidence/judge.ts';
 import { hasPassed } from '../../../evidence/observation.ts';
 import type { CheckedChange } from '../../../evidence/run-checks.ts';
 import type { Run } from '../../../evidence/run.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';
 import { type Checked, citationsOf, endOf, placeOf, storedOf } from './pointers.ts';

@@ -1,10 +1,10 @@
 import { findTest } from '../../../evidence/expectation.ts';
 import type { Test } from '../../../evidence/observation.ts';
-import type { LineSpan } from '../../../evidence/quote.ts';
+import type { LineSpan } from '../../../record/evidence.ts';
 import type { CheckedChange } from '../../../evidence/run-checks.ts';
 import type { Run } from '../../../evidence/run.ts';
 import { type StoredTest, tailOf } from '../../../evidence/test-evidence.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
 import { shorten } from '../../../record/text.ts';
 

@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { Side, TreeId } from '../../../record/change.ts';
 import type { DependencyCard } from '../../../record/dependency.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';

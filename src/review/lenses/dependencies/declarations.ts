@@ -1,4 +1,4 @@
-import { groupBy } from '../../../evidence/group-by.ts';
+import { groupBy } from '../../../base/group-by.ts';
 import { type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { ChangeUnderReview } from '../../lens.ts';

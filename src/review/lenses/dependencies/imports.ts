@@ -1,4 +1,4 @@
-import { addTo } from '../../../evidence/group-by.ts';
+import { addTo } from '../../../base/group-by.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { FrozenTree } from '../../../record/tree.ts';
 import { SourceText } from '../../syntax/node.ts';

@@ -1,5 +1,5 @@
 import { cite } from '../../../evidence/changed-lines.ts';
-import { groupBy } from '../../../evidence/group-by.ts';
+import { groupBy } from '../../../base/group-by.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';
 import { SourceText } from '../../syntax/node.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { groupBy } from '../../../evidence/group-by.ts';
-import { remembered } from '../../../evidence/remembered.ts';
+import { groupBy } from '../../../base/group-by.ts';
+import { remembered } from '../../../base/remembered.ts';
 import type { Omission, Side } from '../../../record/change.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { ChangeUnderReview } from '../../lens.ts';

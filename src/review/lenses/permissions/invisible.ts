@@ -1,5 +1,5 @@
 import { without } from '../../../evidence/changed-lines.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { nameSome } from '../../../record/text.ts';

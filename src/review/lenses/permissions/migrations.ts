@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { splitLines } from '../../../record/text.ts';
 import { lineFindings, type LineRule, onChange, type Subject, verbOf } from './subject.ts';

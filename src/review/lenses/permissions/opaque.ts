@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { count } from '../../../record/text.ts';

@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { shorten } from '../../../record/text.ts';
 import { readPackageScripts } from '../package-scripts.ts';

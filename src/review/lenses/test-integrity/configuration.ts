@@ -1,5 +1,5 @@
 import { cite, placeInResult, without } from '../../../evidence/changed-lines.ts';
-import { groupBy } from '../../../evidence/group-by.ts';
+import { groupBy } from '../../../base/group-by.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';

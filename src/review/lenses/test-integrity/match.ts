@@ -1,5 +1,5 @@
-import { groupBy } from '../../../evidence/group-by.ts';
-import { remembered } from '../../../evidence/remembered.ts';
+import { groupBy } from '../../../base/group-by.ts';
+import { remembered } from '../../../base/remembered.ts';
 import { fullName, type Scope } from './cases.ts';
 import type { TestFile } from './read.ts';
 

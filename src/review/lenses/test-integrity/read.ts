@@ -1,5 +1,5 @@
 import { addedLines, removedLines } from '../../../evidence/changed-lines.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import { type FileDiff, type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
 import { type Language, languageOf } from '../../syntax/language.ts';

@@ -1,5 +1,5 @@
 import { addedLines, cite, placeInResult, removedLines, without } from '../../../evidence/changed-lines.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { count } from '../../../record/text.ts';

@@ -1,5 +1,5 @@
 import { addedLines, removedLines, without } from '../../../evidence/changed-lines.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { Scope } from './cases.ts';
 import { SOURCE } from './suppressions.ts';

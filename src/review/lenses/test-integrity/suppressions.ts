@@ -1,6 +1,6 @@
 import { addedLines, cite, type Line, removedLines, without } from '../../../evidence/changed-lines.ts';
-import { groupBy } from '../../../evidence/group-by.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { groupBy } from '../../../base/group-by.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { cite, placeInResult } from '../../../evidence/changed-lines.ts';
-import { groupBy } from '../../../evidence/group-by.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { groupBy } from '../../../base/group-by.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { FileDiff, Side } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';

@@ -1,5 +1,5 @@
 import { without } from '../../../evidence/changed-lines.ts';
-import { groupBy } from '../../../evidence/group-by.ts';
+import { groupBy } from '../../../base/group-by.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { STRENGTH } from './assertion.ts';
 import type { Assertion, Scope } from './cases.ts';

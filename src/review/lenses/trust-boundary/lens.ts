@@ -1,6 +1,6 @@
 import { cite } from '../../../evidence/changed-lines.ts';
-import { groupBy } from '../../../evidence/group-by.ts';
-import { isTestPath } from '../../../evidence/test-files.ts';
+import { groupBy } from '../../../base/group-by.ts';
+import { isTestPath } from '../../../ecosystems/test-files.ts';
 import { type FileDiff, type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { DraftFinding, LensReport } from '../../../record/draft.ts';
 import { nameSome } from '../../../record/text.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../evidence/group-by.ts';
+import { groupBy } from '../../../../base/group-by.ts';
 import type { Locked, Lockfile } from '../package.ts';
 
 /** A package that another needs. The version is given only where the name is ambiguous. */

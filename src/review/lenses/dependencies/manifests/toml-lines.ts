@@ -1,4 +1,4 @@
-import { addTo } from '../../../../evidence/group-by.ts';
+import { addTo } from '../../../../base/group-by.ts';
 import { splitLines } from '../../../../record/text.ts';
 import { pythonName } from '../package.ts';
 

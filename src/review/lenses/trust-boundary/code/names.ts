@@ -1,4 +1,4 @@
-import { addTo } from '../../../../evidence/group-by.ts';
+import { addTo } from '../../../../base/group-by.ts';
 import type { SyntaxNode } from '../../../syntax/node.ts';
 import type { Call } from './dialect.ts';
 import type { Program, Write } from './program.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../evidence/group-by.ts';
+import { groupBy } from '../../../../base/group-by.ts';
 import type { DraftFinding, LensReport } from '../../../../record/draft.ts';
 import { worstFirst } from '../../worst-first.ts';
 import { compareExposures } from './exposures.ts';

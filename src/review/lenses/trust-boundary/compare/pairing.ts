@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../evidence/group-by.ts';
+import { groupBy } from '../../../../base/group-by.ts';
 import type { Side } from '../../../../record/change.ts';
 import type { Site, Survey } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../evidence/group-by.ts';
+import { groupBy } from '../../../../base/group-by.ts';
 import type { Omission } from '../../../../record/change.ts';
 import type { DraftFinding } from '../../../../record/draft.ts';
 import type { Severity } from '../../../../record/finding.ts';

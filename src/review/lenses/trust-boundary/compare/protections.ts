@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../evidence/group-by.ts';
+import { groupBy } from '../../../../base/group-by.ts';
 import type { DraftFinding } from '../../../../record/draft.ts';
 import { isEnough, MARK } from '../flow/defences.ts';
 import { slowdowns } from '../regex/backtracking.ts';

@@ -1,4 +1,4 @@
-import { addTo } from '../../../../evidence/group-by.ts';
+import { addTo } from '../../../../base/group-by.ts';
 import type { SyntaxNode } from '../../../syntax/node.ts';
 import { type Call, present } from '../code/dialect.ts';
 import { wordsOf } from '../code/names.ts';

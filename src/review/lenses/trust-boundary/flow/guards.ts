@@ -1,4 +1,4 @@
-import { addTo } from '../../../../evidence/group-by.ts';
+import { addTo } from '../../../../base/group-by.ts';
 import type { SyntaxNode } from '../../../syntax/node.ts';
 import { type Check, type Checks, isValidatorName } from './checks.ts';
 import { dataOf, defended, mapData, related, type Value } from './datum.ts';

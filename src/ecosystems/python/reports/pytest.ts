@@ -1,5 +1,5 @@
-import type { Format, ReportedTest } from './format.ts';
-import { readJunit } from './junit.ts';
+import type { Format, ReportedTest } from '../../reports/format.ts';
+import { readJunit } from '../../reports/junit.ts';
 
 export const pytest: Format = {
   id: 'pytest',

@@ -1,4 +1,4 @@
-import { extendFailure, type Format, type ReportedTest } from './format.ts';
+import { extendFailure, type Format, type ReportedTest } from '../reports/format.ts';
 
 const BINARY = /^ +Running (?:unittests )?(\S+\.rs) \(.*?([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)$/;
 const DOCS = /^ +Doc-tests (\S+)$/;

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { chmod, mkdir, readdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { environmentOf } from '../sandbox/environment.ts';
-import type { Place } from '../sandbox/place.ts';
-import { quote } from '../sandbox/shell.ts';
-import type { Format } from './formats/format.ts';
-import { FORMATS } from './formats/formats.ts';
+import { environmentOf } from '../../sandbox/environment.ts';
+import type { Place } from '../../sandbox/place.ts';
+import { quote } from '../../sandbox/shell.ts';
+import type { Format } from './format.ts';
+import { FORMATS } from './formats.ts';
 
 /** A place whose test runners, however deep in scripts they start, give per-test results. */
 interface Asking {

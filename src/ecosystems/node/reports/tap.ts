@@ -1,4 +1,4 @@
-import { extendFailure, type Format, type LogReader, type ReportedTest } from './format.ts';
+import { extendFailure, type Format, type LogReader, type ReportedTest } from '../../reports/format.ts';
 import { FILE_MARK, namesFile } from './node-test.ts';
 
 const POINT = /^((?: {4})*)(not )?ok\b(?: (\d+))?(?: -)?(?: (.*))?$/;

@@ -1,4 +1,4 @@
-import { extendFailure, type Format, type LogReader, type ReportedTest } from './format.ts';
+import { extendFailure, type Format, type LogReader, type ReportedTest } from '../../reports/format.ts';
 
 /** node:test merges all files into one list, so each file's process announces itself with this. */
 export const FILE_MARK = 'Test file: ';

@@ -1,4 +1,4 @@
-import type { LineSpan } from '../quote.ts';
+import type { LineSpan } from '../../record/evidence.ts';
 
 /** A test as its runner tells of it. */
 export interface ReportedTest {

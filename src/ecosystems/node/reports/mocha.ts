@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { splitLines } from '../../record/text.ts';
-import type { Format } from './format.ts';
+import { splitLines } from '../../../record/text.ts';
+import type { Format } from '../../reports/format.ts';
 
 const Line = z.object({
   file: z.string().optional(),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Format, ReportedTest } from './format.ts';
+import type { Format, ReportedTest } from '../../reports/format.ts';
 
 const Report = z.object({
   testResults: z.array(

@@ -1,4 +1,4 @@
-import type { Format } from './format.ts';
+import type { Format } from '../../reports/format.ts';
 import { readJestJson } from './jest.ts';
 
 export const vitest: Format = {

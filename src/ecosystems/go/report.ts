@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { extendFailure, type Format, type LogReader, type ReportedTest } from './format.ts';
+import { extendFailure, type Format, type LogReader, type ReportedTest } from '../reports/format.ts';
 
 const SPEAKER = /^=== (?:RUN|CONT|NAME) +(\S+)$/;
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;

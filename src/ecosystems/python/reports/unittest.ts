@@ -1,4 +1,4 @@
-import { extendFailure, type Format, type ReportedTest } from './format.ts';
+import { extendFailure, type Format, type ReportedTest } from '../../reports/format.ts';
 
 const BEGUN = /^(\w+) \(([\w.]+)\)(?: \.\.\. |$)/;
 const ENDED = /(?:^| \.\.\. )(ok|FAIL|ERROR|skipped .*|expected failure|unexpected success)$/;

@@ -2,14 +2,8 @@ import { constants, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { readFile, readlink } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { reservedFolder } from '../policy/built-in-paths.ts';
-import type { FileMode } from '../record/change.ts';
 import { errnoOf } from '../record/failure.ts';
 import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
-
-/** Larger files are in no tree. */
-const SIZE_LIMIT = 50 * 1024 * 1024;
-export const TOO_LARGE = 'larger than 50 MB';
 
 export const IS_WINDOWS = process.platform === 'win32';
 
@@ -42,15 +36,6 @@ export function isWithin(path: RepoPath, folder: RepoPath): boolean {
 export function pathUnder(root: string, absolute: string): RepoPath | undefined {
   const path = relative(root, absolute);
   return isAbsolute(path) || path.split(sep)[0] === '..' ? undefined : path.split(sep).join('/');
-}
-
-/** A separator, a stream, a device such as `nul`, or an ending that Windows drops. */
-const NOT_ON_WINDOWS = /[\\:]|[. ](\/|$)|(^|\/)(con|prn|aux|nul|com[1-9]|lpt\d|conin\$|conout\$) *(\.|\/|$)/i;
-
-/** True if some file system reads a part of the path as `.git`, or as a way out of its folder. */
-export function isForbidden(path: RepoPath): boolean {
-  if (process.platform === 'win32' && NOT_ON_WINDOWS.test(path)) return true;
-  return /(^|\/)\.{0,2}(\/|$)/.test(path) || reservedFolder(path) === '.git';
 }
 
 /** Does not follow a link at the end of the path. Undefined when nothing is there. */
@@ -107,18 +92,6 @@ export async function* walk(root: string, path: RepoPath): AsyncGenerator<{ path
 export function contentOf(root: string, path: RepoPath, stats: Stats): Promise<Buffer> {
   if (stats.isSymbolicLink()) return readlink(onDisk(root, path), 'buffer');
   return readFile(onDisk(root, path), { flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
-}
-
-export function modeOf(stats: Stats): FileMode {
-  return stats.isSymbolicLink() ? '120000' : stats.mode & 0o100 ? '100755' : '100644';
-}
-
-/** Why no tree can hold this, if none can. */
-export function whyNotStored(path: RepoPath, stats: Stats): string | undefined {
-  if (isForbidden(path) || (stats.isSymbolicLink() && /(^|\/)\.gitmodules$/i.test(path)))
-    return 'a name that git reserves';
-  if (!stats.isFile() && !stats.isSymbolicLink()) return 'not a regular file';
-  return stats.size > SIZE_LIMIT ? TOO_LARGE : undefined;
 }
 
 export function sameBytes(one: Uint8Array | undefined, other: Uint8Array | undefined): boolean {
