@@ -47,9 +47,6 @@ function sandboxedWidenings(policy: Rules): string[] {
     ...(revealed
       ? [`Agents may read ${policy.layers[0]!.file.paths!.reveal!.map(quote).join(', ')}, even env files and keys.`]
       : []),
-    ...(policy.unixSockets
-      ? ["Commands may open Unix sockets. This machine's own are hidden, as far as they can be found."]
-      : []),
     ...policy.checks.flatMap(checkWidenings),
     ...Budget.keyof()
       .options.filter((key) => policy.budget[key] > DEFAULT_BUDGET[key])

@@ -42,7 +42,7 @@ export function loadPolicy(sources: {
   const rules: Rules = {
     layers,
     sandbox: layers.some(({ file }) => file.sandbox === 'required') ? 'required' : 'preferred',
-    unixSockets: layers.every(({ file, complete }) => file.unixSockets ?? !complete),
+    unixSockets: layers.every(({ file }) => file.unixSockets ?? true),
     checks: own.checks ?? [],
     budget: budgetFrom((key) =>
       Math.min(own.budget?.[key] ?? DEFAULT_BUDGET[key], ...layers.map(({ file }) => file.budget?.[key] ?? Infinity)),

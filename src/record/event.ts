@@ -40,7 +40,7 @@ export type RoundOrigin = z.infer<typeof RoundOrigin>;
 export const SandboxStatus = z.object({
   sandboxed: z.boolean(),
   reason: z.string().nullable(),
-  /** Commands may open Unix sockets of their own. */
+  /** Whether commands may open Unix sockets of their own, where a policy says. */
   unixSockets: z.boolean().optional(),
 });
 export type SandboxStatus = z.infer<typeof SandboxStatus>;

@@ -17,7 +17,7 @@ export interface CommandRequest {
   hosts?: string[];
   /** Ports of this machine's loopback that the command may reach. */
   ports?: number[];
-  /** It may open Unix sockets of its own, as it always may on macOS. */
+  /** On Linux, false refuses it even Unix sockets of its own. */
   unixSockets?: boolean;
   /** The person has approved running it outside the sandbox. */
   outside?: boolean;

@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, realpathSync, rmdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { Failure } from '../record/failure.ts';
 import type { CommandRequest } from './command.ts';
 import { environmentOf } from './environment.ts';
 import type { Host } from './host/handle.ts';
-import type { Programs, Rules } from './host/protocol.ts';
+import type { FileRules, Programs } from './host/protocol.ts';
 import { handOver, type Launch } from './launch.ts';
+import { confiningMounts, protectedIn } from './mounts.ts';
 import { forwardedPorts, opensLoopback } from './network.ts';
-import type { Place } from './place.ts';
+import { type Place, seenPath } from './place.ts';
 import { quote } from './shell.ts';
-import { hidingSockets } from './sockets.ts';
-import { installationOf, type UserFiles } from './user-files.ts';
+import { installationOf, isWithin, type UserFiles } from './user-files.ts';
 
 /** What every sandboxed command of a task has in common. */
 export interface Confinement {
@@ -26,8 +26,8 @@ const SOCKS_PROXY_PORT = 1080;
 const standIns = new Map<string, number>();
 
 /**
- * A missing `.countersign` needs something in its place to be read-only. sandbox-runtime would use a device file,
- * which git and test runners trip over. An empty folder is seen by neither. Returns what removes it.
+ * A missing `.countersign` needs something in its place to be read-only. An empty folder is seen by neither git nor
+ * test runners. Returns what removes it.
  */
 export function reservePolicyFolder(place: Place): () => void {
   const folder = join(place.dir, '.countersign');
@@ -51,39 +51,31 @@ export function reservePolicyFolder(place: Place): () => void {
   };
 }
 
-function rulesOf(place: Place, { programs, files, canOverlay }: Confinement, host: Host): Rules {
-  const real = (paths: string[]) => paths.filter((path) => existsSync(path)).map((path) => realpathSync.native(path));
-  const dir = realpathSync.native(place.dir);
-  // These run inside the sandbox, and may be installed in a hidden folder.
-  const own = [
-    ...[programs.bash, programs.socat].flatMap((file) => (file ? [installationOf(dirname(file))] : [])),
-    ...(programs.seccomp ? [programs.seccomp] : []),
-    host.sockets,
-  ];
-  return {
-    hidden: files.hidden,
-    readable: [...files.readable, ...(canOverlay ? [] : files.caches), ...real([...place.readable, ...own])],
-    writable: [dir, realpathSync.native(place.temp), ...(canOverlay ? files.caches : [])],
-    readOnly: [join(dir, '.git'), join(dir, '.countersign')].filter((path) => existsSync(path)),
-  };
+/** What a command may read beside the toolchains. The sandbox's own programs may be installed anywhere. */
+function readableFor(place: Place, { programs }: Confinement, host: Host): string[] {
+  const own = [programs.bash, programs.socat, programs.bwrap].flatMap((file) =>
+    file ? [file, installationOf(dirname(realpathSync.native(file)))] : [],
+  );
+  const all = [...place.readable, ...own, programs.javaAgent, programs.seccomp ?? [], host.sockets].flat();
+  return all.filter((path) => existsSync(path));
 }
 
-/** An outer bubblewrap that only mounts. The sandbox proper starts inside it, and sees the mounts as folders. */
-export function overlayMounts(place: Place, confinement: Confinement | undefined, caches: string[]): string[] {
-  const bwrap = confinement?.canOverlay ? confinement.programs.bwrap : undefined;
-  if (!bwrap && place.overlays.length > 0) throw new Error('overlays cannot be mounted on this machine');
-  const mounts = [
-    ...place.overlays.map(({ source, upper, work, target }) => [
-      '--overlay-src',
-      source,
-      '--overlay',
-      upper,
-      work,
-      target,
-    ]),
-    ...caches.map((cache) => ['--overlay-src', cache, '--tmp-overlay', cache]),
-  ].flat();
-  return bwrap && mounts.length > 0 ? [bwrap, '--die-with-parent', '--dev-bind', '/', '/', ...mounts, '--'] : [];
+/** For Seatbelt, where leave to write is no leave to read. */
+function fileRules(place: Place, { files }: Confinement, readable: string[]): FileRules {
+  const real = (paths: string[]) => paths.map((path) => realpathSync.native(path));
+  const writable = real([place.dir, place.temp]);
+  return {
+    hidden: [...files.hidden, ...(place.hidden ?? [])],
+    readable: [
+      ...files.readable,
+      ...files.caches,
+      ...files.links.map(({ path }) => path),
+      ...real(readable),
+      ...writable,
+    ],
+    writable,
+    readOnly: real(protectedIn(place)),
+  };
 }
 
 /** Listens on the sandbox's own loopback, and tunnels each connection through the proxy to the same port outside. */
@@ -112,25 +104,44 @@ function cacheVariables(place: Place, { files, canOverlay }: Confinement): Recor
   };
 }
 
-function scriptOf(request: CommandRequest, cwd: string, confinement: Confinement): string[] {
-  const { programs, files } = confinement;
-  const { socat } = programs;
-  const env = environmentOf(request, {
-    ...cacheVariables(request.place, confinement),
-    ...(request.hosts?.length ? { NODE_USE_ENV_PROXY: '1' } : {}),
-    ...(opensLoopback(request) ? { NO_PROXY: '', no_proxy: '' } : {}),
+/** Tests that make repositories of their own need an identity. The user's file may hold logins and name programs. */
+const GIT_SETTINGS = '[user]\nname = Countersign\nemail = countersign@localhost\n[safe]\ndirectory = *\n';
+
+/** On macOS nothing can be mounted over the home folder, so commands get another, with links to the toolchains. */
+function linkedHome({ homes, readable, caches, links }: UserFiles): string[] {
+  const shown = [...readable, ...caches, ...links.map(({ path }) => path)];
+  return shown.flatMap((path) => {
+    const home = homes.find((folder) => isWithin(path, folder));
+    const link = home && `"$HOME"/${quote(relative(home, path))}`;
+    return link ? `[ -e ${link} ] || { mkdir -p "$(dirname ${link})" && ln -s ${quote(path)} ${link}; }` : [];
   });
-  // On Linux a hidden folder is an empty one in memory, in which links can be made again.
-  const links = process.platform === 'linux' ? files.links : [];
+}
+
+/** Clients and their tests act otherwise behind a proxy, so a command that can reach no host is told of none. */
+const FORGET_PROXY =
+  'unset {HTTP,HTTPS,ALL,FTP,GRPC,RSYNC,NO}_PROXY {http,https,all,ftp,grpc,no}_proxy GIT_SSH_COMMAND GIT_CONFIG_PARAMETERS JAVA_TOOL_OPTIONS';
+
+function scriptOf(request: CommandRequest, cwd: string, confinement: Confinement): string[] {
+  const { place, hosts = [], askHost } = request;
+  const { socat } = confinement.programs;
+  const mounts = process.platform === 'linux';
+  const defaults = {
+    ...cacheVariables(place, confinement),
+    ...(hosts.length > 0 && { NODE_USE_ENV_PROXY: '1' }),
+    ...(opensLoopback(request) && { NO_PROXY: '', no_proxy: '' }),
+    HOME: mounts ? (confinement.files.homes[0] ?? '/tmp') : join(place.temp, 'home'),
+  };
+  const { HOME } = defaults;
+  const env = environmentOf(request, defaults, mounts ? '/tmp' : place.temp);
   return [
-    ...links.map(
-      ({ path, target }) =>
-        `[ -e ${quote(path)} ] || { mkdir -p ${quote(dirname(path))} && ln -s ${quote(target)} ${quote(path)}; }`,
-    ),
+    `HOME=${quote(HOME)}`,
+    ...(mounts ? [] : ['mkdir -p "$HOME"', ...linkedHome(confinement.files)]),
+    `printf %s ${quote(GIT_SETTINGS)} >"$HOME/.gitconfig"`,
     ...(socat ? forwardedPorts(request).flatMap((port) => forward(port, socat)) : []),
-    `cd -- ${quote(cwd)} || exit`,
+    ...(hosts.length > 0 || askHost ? [] : [FORGET_PROXY]),
+    `cd -- ${quote(seenPath(place, cwd))} || exit`,
     // Java ignores TMPDIR.
-    `export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS "${quote(`-Djava.io.tmpdir="${request.place.temp}"`)}`,
+    ...(mounts ? [] : [`export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS "${quote(`-Djava.io.tmpdir="${place.temp}"`)}`]),
     ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
     ...handOver(request),
   ];
@@ -147,10 +158,12 @@ export async function confine(
   host: Host,
 ): Promise<Launch> {
   const script = scriptOf(request, cwd, confinement);
-  const mounts = overlayMounts(request.place, confinement, confinement.files.caches);
-  const rules = rulesOf(request.place, confinement, host);
-  const ownSockets = request.unixSockets && process.platform === 'linux';
-  const wrapped = await host.wrap(confinement.programs, ownSockets ? hidingSockets(rules, host.sockets) : rules);
+  const { place, unixSockets = true } = request;
+  const readable = readableFor(place, confinement, host);
+  const { bwrap } = confinement.programs;
+  const mounts = bwrap ? [bwrap, ...confiningMounts(place, confinement, readable, host.sockets), '--'] : [];
+  const rules = bwrap ? { unixSockets } : { files: fileRules(place, confinement, readable) };
+  const wrapped = await host.wrap(confinement.programs, rules);
   // Without SHLVL, a bash whose stdin is a socket takes itself for a remote login and reads ~/.bashrc.
   const env = { PATH: `/usr/bin:/bin:${dirname(confinement.programs.bash)}`, SHLVL: '1' };
   return { argv: [...mounts, '/bin/sh', '-c', `exec ${wrapped}`], cwd: '/', env, script };

@@ -2,36 +2,22 @@ import { delimiter } from 'node:path';
 import { Failure } from '../record/failure.ts';
 import type { CommandRequest } from './command.ts';
 import { searchPath } from './shell.ts';
+import { SETTING_VARIABLES, TOOLCHAIN_VARIABLES } from './toolchains.ts';
 
 const names = (text: string) => text.trim().split(/\s+/);
 
-/** Each names a toolchain's folder or a list of certificates, which must be readable wherever it lies. */
-export const TOOLCHAIN_VARIABLES = names(`
-  JAVA_HOME MAVEN_HOME M2_HOME GOROOT RUSTUP_HOME PYENV_ROOT RBENV_ROOT NVM_DIR VOLTA_HOME FNM_DIR PNPM_HOME
-  COREPACK_HOME ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR SDKMAN_DIR CONDA_PREFIX DOTNET_ROOT GEM_HOME ANDROID_HOME
-  DEVELOPER_DIR SDKROOT PLAYWRIGHT_BROWSERS_PATH
-  SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT`);
-
 const INHERITED = new Set([
   ...TOOLCHAIN_VARIABLES,
-  ...names(`
-    HOME USER LOGNAME LANG LANGUAGE TZ
-    GOPATH GOMODCACHE GOCACHE GOFLAGS GOPROXY GOSUMDB GOPRIVATE GONOSUMDB GONOPROXY GOTOOLCHAIN CGO_ENABLED
-    CARGO_HOME RUSTUP_TOOLCHAIN RUSTFLAGS GRADLE_USER_HOME GEM_PATH PYENV_VERSION RBENV_VERSION
-    NPM_CONFIG_REGISTRY COREPACK_NPM_REGISTRY PIP_INDEX_URL UV_DEFAULT_INDEX
-    CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PKG_CONFIG_PATH LD_LIBRARY_PATH`),
+  ...SETTING_VARIABLES,
+  ...names('HOME USER LOGNAME SHELL LANG LANGUAGE TZ CI'),
   // Windows programs do not start without these.
   ...names(`
     SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT OS USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA
     PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 PROCESSOR_ARCHITECTURE NUMBER_OF_PROCESSORS`),
 ]);
 
-/**
- * Nobody is there to answer a prompt, page through output or leave a watch mode. TERM and NO_COLOR stay unset, as in
- * CI: they change what a project's tests see.
- */
+/** Nobody is there to answer a prompt or page through output. CI is not set, since tests skip themselves on it. */
 const UNATTENDED = {
-  CI: 'true',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   GIT_EDITOR: 'true',
@@ -74,17 +60,18 @@ function checkVariables(env: Record<string, string>): void {
 export function environmentOf(
   { place, env }: Pick<CommandRequest, 'place' | 'env'>,
   defaults: Record<string, string>,
+  temp = place.temp,
 ): Record<string, string> {
   const given = { ...place.env, ...env };
   checkVariables(given);
   return {
     ...withoutLogins({ ...inherited((name) => INHERITED.has(name) || name.startsWith('LC_')), ...defaults }),
     ...UNATTENDED,
-    TMPDIR: place.temp,
-    TMP: place.temp,
-    TEMP: place.temp,
+    TMPDIR: temp,
+    TMP: temp,
+    TEMP: temp,
     // pnpm keeps its locks there, and does not start without them.
-    XDG_RUNTIME_DIR: place.temp,
+    XDG_RUNTIME_DIR: temp,
     ...given,
     PATH: [...place.pathPrefix, ...(given.PATH === undefined ? searchPath() : [given.PATH])].join(delimiter),
   };

@@ -1,3 +1,5 @@
+import { join, relative } from 'node:path';
+
 /** A copy-on-write mount: `target` shows `source`, and what is written to it lands in `upper`. */
 export interface Overlay {
   source: string;
@@ -13,16 +15,23 @@ export interface Place {
   dir: string;
   /** The path at which commands see `dir`: the checkout's, where the sandbox can mount. Unset means `dir`. */
   mountedAt?: string;
-  /** The only other writable folder. */
+  /** The only other folder whose writes last. On Linux it is `/tmp` too. */
   temp: string;
-  /** Opened again for reading, inside the sandbox's unreadable folders. */
+  /** Shown for reading, beside the system and the toolchains. */
   readable: string[];
+  /** Closed, inside what is `readable`. */
+  hidden?: string[];
   /** Only where the sandbox `canOverlay`. */
   overlays: Overlay[];
   /** Set on top of the scrubbed environment. */
   env: Record<string, string>;
   /** Put before PATH. */
   pathPrefix: string[];
+}
+
+/** A path in the scratch, as commands spell it. */
+export function seenPath({ dir, mountedAt = dir }: Pick<Place, 'dir' | 'mountedAt'>, path = dir): string {
+  return join(mountedAt, relative(dir, path));
 }
 
 /** A place with nothing mounted, opened or set. */

@@ -54,7 +54,7 @@ export function findPrograms(assets: string, platform = process.platform): Progr
       fix: `Run \`sudo apt install ${missing.join(' ')}\`, or the same with your package manager.`,
     };
   }
-  // Without the filter, sandbox-runtime would go on with Docker's and ssh-agent's sockets in reach.
+  // Without the filter, sandbox-runtime would quietly allow Unix sockets where a policy refuses them.
   const seccomp = join(assets, 'seccomp', process.arch, 'apply-seccomp');
   if (!existsSync(seccomp)) {
     return { cause: `${seccomp} is missing.`, fix: 'Install Countersign again, on an x64 or arm64 machine.' };
@@ -107,7 +107,7 @@ export async function probe(
   async function attempt(confinement: Confinement): Promise<string | undefined> {
     const overlays = confinement.canOverlay ? [overlay] : [];
     const request = {
-      command: confinement.canOverlay ? '[ -f mounted/file ] && echo > mounted/file' : 'echo > file',
+      command: confinement.canOverlay ? '[ -f mounted/file ] && echo > mounted/file' : 'echo > file && read < file',
       place: { ...barePlace(dir), overlays },
       timeoutMs: PROBE_MS,
       signal: new AbortController().signal,

@@ -2,10 +2,11 @@ import { resolve } from 'node:path';
 import type { Redactor } from '../policy/redact.ts';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { CommandRequest, CommandResult } from './command.ts';
-import { confine, overlayMounts, reservePolicyFolder, type Confinement } from './confine.ts';
+import { confine, reservePolicyFolder, type Confinement } from './confine.ts';
 import { environmentOf, proxyVariables } from './environment.ts';
 import type { Host } from './host/handle.ts';
 import { handOver, launch, type Launch } from './launch.ts';
+import { overlayMounts } from './mounts.ts';
 import { networkGate } from './network.ts';
 import { boundedOutput } from './output.ts';
 import { findBash, isFolder } from './shell.ts';
@@ -76,7 +77,7 @@ export async function runCommand(
     try {
       plan = sandboxed
         ? await confine(request, cwd, confinement, host)
-        : unconfined(request, cwd, overlayMounts(request.place, confinement, []));
+        : unconfined(request, cwd, overlayMounts(request.place, confinement));
     } catch (error) {
       throw error instanceof Failure ? error : new SandboxBroken(messageOf(error), sandboxed);
     }

@@ -18,6 +18,8 @@ export interface Sandbox {
   status: SandboxStatus;
   /** The two halves of `status.reason`. */
   obstacle?: Obstacle;
+  /** Commands can be shown a scratch at another path. */
+  canMount: boolean;
   canOverlay: boolean;
   /** May be called concurrently. Stop and time-outs resolve, with `stopped` or `timedOut` set. */
   run(request: CommandRequest): Promise<CommandResult>;
@@ -105,6 +107,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   return {
     status: { sandboxed: !obstacle, reason: obstacle ? `${obstacle.cause} ${obstacle.fix}` : null },
     obstacle,
+    canMount: confinement?.programs.bwrap !== undefined,
     canOverlay: confinement?.canOverlay ?? false,
     run,
     close,

@@ -1,18 +1,8 @@
-/**
- * On Linux a seccomp filter refuses every Unix socket, since it cannot tell a command's own from Docker's. Where the
- * policy lets commands have their own, the filter is off, and the machine's sockets are hidden instead.
- */
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import type { Rules } from './host/protocol.ts';
+/** On Linux a command has Unix sockets of its own. The machine's are out of reach because it is not shown them. */
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import type { Sandbox } from './sandbox.ts';
-import { searchPath } from './shell.ts';
-import { installationOf, isWithin } from './user-files.ts';
 
-/** Hidden whole, so that a socket that appears there during a command is hidden too. */
-const SOCKET_FOLDERS = ['/run', '/var/run', '/tmp', '/var/tmp', '/mnt/wsl', '/mnt/wslg'];
-
-/** How Node, Python and Go report the filter's refusal. */
+/** How Node, Python and Go report the refusal of a socket. */
 export const SOCKET_REFUSED =
   /listen EPERM: operation not permitted \/|multiprocessing\/\w+\.py[^]{0,600}Operation not permitted|listen unix .*operation not permitted/;
 
@@ -25,37 +15,20 @@ function isSocket(path: string): boolean {
 }
 
 /** Those that are bound in this network namespace, and those that a container is given by a mount or a variable. */
-function knownSockets(): string[] {
+export function knownSockets(): string[] {
   const bound = readFileSync('/proc/net/unix', 'utf8').match(/(?<=\d )\/.*$/gm) ?? [];
   const mounted = readFileSync('/proc/self/mounts', 'utf8').match(/(?<=^\S+ )\/\S*sock\S*/gm) ?? [];
   const named = [process.env.SSH_AUTH_SOCK, process.env.DOCKER_HOST?.replace('unix://', '')];
-  return [...bound, ...mounted, ...named].flatMap((path) =>
+  return [...new Set([...bound, ...mounted, ...named])].flatMap((path) =>
     path && isSocket(path) ? [realpathSync.native(path)] : [],
   );
 }
 
-/** The rules with the machine's sockets hidden. `own` holds the proxy's, which stay. */
-export function hidingSockets(rules: Rules, own: string): Rules {
-  const folders = [...SOCKET_FOLDERS, tmpdir(), process.env.XDG_RUNTIME_DIR ?? '']
-    .filter((path) => existsSync(path))
-    .map((path) => realpathSync.native(path));
-  const inAny = (list: string[], path: string) => list.some((folder) => isWithin(path, folder));
-  const toolchains = searchPath()
-    .filter((path) => existsSync(path))
-    .map((path) => installationOf(realpathSync.native(path)))
-    .filter((path) => inAny(folders, path) && !folders.includes(path) && !inAny(rules.hidden, path));
-  const readable = [...rules.readable, ...toolchains];
-  const exposed = knownSockets().filter(
-    (path) => !isWithin(path, own) && (!inAny(folders, path) || inAny([...readable, ...rules.writable], path)),
-  );
-  return { ...rules, hidden: [...new Set([...rules.hidden, ...folders, ...exposed])], readable, unixSockets: true };
-}
-
-/** The status says so too, since a check's cached run under the filter says nothing of a run without it. */
-export function withOwnSockets(sandbox: Sandbox): Sandbox {
+/** A seccomp filter refuses every Unix socket. The status says so, since a cached run with sockets says nothing of one without. */
+export function withoutSockets(sandbox: Sandbox): Sandbox {
   return {
     ...sandbox,
-    status: { ...sandbox.status, unixSockets: true },
-    run: (request) => sandbox.run({ ...request, unixSockets: true }),
+    status: { ...sandbox.status, unixSockets: false },
+    run: (request) => sandbox.run({ ...request, unixSockets: false }),
   };
 }

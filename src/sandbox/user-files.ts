@@ -1,53 +1,36 @@
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
-import { TOOLCHAIN_VARIABLES, URL_WITH_LOGIN } from './environment.ts';
+import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { URL_WITH_LOGIN } from './environment.ts';
 import { isProgram, searchPath } from './shell.ts';
+import {
+  CACHES,
+  CREDENTIAL_VARIABLES,
+  CREDENTIALS,
+  PRIVATE_IN_SYSTEM,
+  PRIVATE_ON_MACOS,
+  SETTINGS,
+  SYSTEM,
+  TOOLCHAIN_VARIABLES,
+  TOOLCHAINS,
+} from './toolchains.ts';
 
 /**
- * What a sandbox shows of the user's files. No list could name every credential in a home folder, so the whole
- * folder is hidden, and toolchains and package caches are opened again.
+ * What a sandbox shows beside the system. No list could name every credential on a machine, so nothing is shown but
+ * toolchains and package caches.
  */
 export interface UserFiles {
+  homes: string[];
+  /** Closed even inside something that is shown. */
   hidden: string[];
   readable: string[];
   /** Readable too, and copy-on-write where the sandbox can overlay. */
   caches: string[];
-  /** Symbolic links that are hidden with the home folder, and that lead to something readable. */
+  /** Other names of what is readable. */
   links: { path: string; target: string }[];
 }
 
-const paths = (text: string) => text.trim().split(/\s+/);
-
-const TOOLCHAINS = paths(`
-  .nvm .volta .fnm .nodenv .bun/bin .deno/bin .yarn/berry/cache .local/share/fnm .local/share/pnpm .cache/node
-  .cache/node-gyp .cache/yarn .cache/ms-playwright .cache/puppeteer .cache/Cypress
-  .pyenv .virtualenvs .conda/envs .local/lib .local/pipx .local/share/pipx .local/share/uv/python .local/share/uv/tools
-  .local/share/virtualenvs .local/share/pypoetry .cache/pypoetry/virtualenvs
-  .rustup .cargo/bin go/bin sdk .sdkman/candidates .jdks .m2/wrapper .gradle/jdks .nuget/packages
-  .rbenv .rvm .gem/ruby .local/share/gem/ruby .asdf .local/share/mise .nix-profile
-  .tool-versions .python-version .nvmrc
-  Library/Python Library/Java Library/pnpm Library/Caches/ms-playwright Library/Caches/pypoetry/virtualenvs`);
-
-const CACHES = paths(`
-  .npm/_cacache .npm/_npx .cache/pip .cache/uv .cache/go-build go/pkg .cargo/registry .cargo/git
-  .m2/repository .gradle/caches .gradle/wrapper`);
-
-/** These name mirrors and toolchain versions. Each is opened only if it holds no login. */
-const SETTINGS = paths(`
-  .npmrc .yarnrc .yarnrc.yml .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .config/go/env
-  .cargo/config.toml .cargo/config .m2/settings.xml .m2/toolchains.xml .config/mise/config.toml`);
 const LOGIN = /auth|token|passw|passphrase|secret|credential|key|header/i;
-
-/** Named one by one for when a link or a variable leads out of the home folder. */
-const CREDENTIALS = paths(`
-  .ssh .gnupg .aws .azure .kube .docker .config .netrc .git-credentials .pgpass .pypirc
-  .cargo/credentials .cargo/credentials.toml .m2/settings-security.xml .gradle/gradle.properties`);
-const CREDENTIAL_VARIABLES = paths(`
-  XDG_CONFIG_HOME GNUPGHOME NETRC KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR PGPASSFILE CLOUDSDK_CONFIG AZURE_CONFIG_DIR
-  GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE`);
-/** Container secrets, and the Windows profiles that WSL mounts. */
-const SYSTEM_CREDENTIALS = ['/run/secrets', '/var/run/secrets', '/mnt/c/Users'];
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -70,21 +53,43 @@ function holdsNoLogin(file: string): boolean {
   return attempt(() => readFileSync(file, 'utf8')).some((text) => !LOGIN.test(text) && !URL_WITH_LOGIN.test(text));
 }
 
-/** A folder of programs, or the installation around it when that has libraries for them. */
+const isSystem = (path: string) => SYSTEM.some((folder) => isWithin(path, folder));
+
+/** A folder of programs, or the installation around it when they need that. */
 export function installationOf(programs: string, homes = homeFolders()): string {
   const parent = dirname(programs);
-  const shared = homes.includes(parent) || basename(parent) === '.local';
-  const hasLibraries = ['lib', 'libexec'].some((name) => existsSync(join(parent, name)));
-  return basename(programs) === 'bin' && hasLibraries && !shared ? parent : programs;
+  if (homes.includes(parent) || basename(parent) === '.local' || dirname(dirname(parent)) === dirname(parent))
+    return programs;
+  const has = (...names: string[]) => names.some((name) => existsSync(join(parent, name)));
+  const belongs = { bin: has('lib', 'libexec'), shims: has('versions', 'installs'), '.bin': true }[basename(programs)];
+  return belongs ? parent : programs;
 }
 
-/** The programs that links in a folder lead to. */
-function linkedPrograms(folder: string): string[] {
+/** A program with what it loads: its packages, its installation, or its vendor's folder. */
+function surroundingsOf(program: string, homes: string[]): string {
+  const installation = installationOf(dirname(program), homes);
+  const packages = /^.*?\/node_modules(?=\/)/.exec(program)?.[0];
+  if (packages ?? installation !== dirname(program)) return packages ?? installation;
+  return /^\/opt\/[^/]+(?=\/)/.exec(program)?.[0] ?? program;
+}
+
+/** Each name that a link passes on its way to a file, the file's included. */
+function hopsOf(link: string, left = 8): string[] {
+  const [next] = left > 0 ? attempt(() => resolve(realpathSync.native(dirname(link)), readlinkSync(link))) : [];
+  return next === undefined ? [] : [next, ...hopsOf(next, left - 1)];
+}
+
+/** What the links in a folder of programs need, outside the system's folders. */
+export function linkedPrograms(folder: string, homes = homeFolders()): string[] {
   return attempt(() => readdirSync(folder, { withFileTypes: true }))
     .flat()
     .filter((entry) => entry.isSymbolicLink())
-    .flatMap((entry) => real(join(folder, entry.name)))
-    .filter(isProgram);
+    .map((entry) => join(folder, entry.name))
+    .flatMap((link) =>
+      real(link)
+        .filter((program) => !isSystem(program) && isProgram(program))
+        .flatMap((program) => [surroundingsOf(program, homes), ...hopsOf(link)]),
+    );
 }
 
 /** Java and ssh take the home folder from the account, whatever HOME says. */
@@ -96,10 +101,10 @@ function homeFolders(): string[] {
 /** `unreadable` stays closed even where PATH leads into it. */
 export function userFiles(unreadable: string[]): UserFiles {
   const homes = homeFolders();
-  const inHome = (path: string) => homes.some((home) => isWithin(path, home));
   const closed = unreadable.flatMap(real).filter((folder) => !homes.some((home) => isWithin(home, folder)));
   const mayOpen = (path: string) =>
-    !closed.some((folder) => isWithin(path, folder)) && !homes.some((home) => isWithin(home, path));
+    !closed.some((folder) => isWithin(path, folder)) &&
+    ![...homes, '/tmp', '/run', '/var/tmp'].some((own) => isWithin(own, path));
 
   const credentials = [
     ...below(homes, CREDENTIALS),
@@ -107,33 +112,39 @@ export function userFiles(unreadable: string[]): UserFiles {
     ...below(named('CARGO_HOME'), ['credentials', 'credentials.toml']),
     ...below(named('GRADLE_USER_HOME'), ['gradle.properties']),
     ...below(named('XDG_RUNTIME_DIR'), ['containers']),
-    ...SYSTEM_CREDENTIALS,
+    ...(process.platform === 'darwin' ? PRIVATE_ON_MACOS : PRIVATE_IN_SYSTEM),
   ];
-  const programs = searchPath().filter(inHome);
+  const programs = unique(searchPath());
+  const linked = unique(programs.flatMap((folder) => linkedPrograms(folder, homes)));
   const readable = [
     ...below(homes, TOOLCHAINS),
     ...below(homes, SETTINGS).filter(holdsNoLogin),
     ...TOOLCHAIN_VARIABLES.flatMap(named),
     ...below(named('CARGO_HOME'), ['bin']),
-    ...programs.map((folder) => installationOf(folder, homes)),
-    ...programs.filter((folder) => installationOf(folder, homes) === folder).flatMap(linkedPrograms),
+    ...programs.flatMap((folder) => [folder, ...real(folder).map((path) => installationOf(path, homes))]),
+    ...linked,
+    // A tool in an environment of its own links to its interpreter.
+    ...linked
+      .filter((path) => existsSync(join(path, 'pyvenv.cfg')))
+      .flatMap((at) => linkedPrograms(join(at, 'bin'), homes)),
     ...named('COUNTERSIGN_SANDBOX_READ'),
   ];
   const caches = [
     ...below(homes, CACHES),
     ...below(named('CARGO_HOME'), ['registry', 'git']),
     ...below(named('GOPATH'), ['pkg']),
+    ...below(named('GRADLE_USER_HOME'), ['caches', 'wrapper']),
     ...['GOMODCACHE', 'GOCACHE'].flatMap(named),
   ];
 
   const resolved = (list: string[]) => unique(list.flatMap(real)).filter(mayOpen);
   const outermost = (list: string[]) => list.filter((path) => !list.some((at) => at !== path && isWithin(path, at)));
   return {
+    homes,
     hidden: unique([...homes, ...unreadable, ...credentials].flatMap(real)),
     readable: outermost(resolved(readable)),
     caches: outermost(resolved(caches)),
     links: unique([...readable, ...caches])
-      .filter(inHome)
       .flatMap((path) => resolved([path]).map((target) => ({ path, target })))
       .filter(({ path, target }) => path !== target),
   };

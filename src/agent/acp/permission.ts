@@ -6,6 +6,8 @@ import { judgeCommand } from '../../policy/command.ts';
 import { judgeHost, judgePath, judgeTool, type Ruling, UNRESTRICTED } from '../../policy/judge.ts';
 import { strictest } from '../../policy/layers.ts';
 import { quote } from '../../sandbox/shell.ts';
+import { seenPath } from '../../sandbox/place.ts';
+import { isWithin } from '../../sandbox/user-files.ts';
 import type { Actor } from '../session.ts';
 import type { Workbench } from '../workbench.ts';
 
@@ -44,10 +46,12 @@ export function judgeCall(
     ruling: strictest(rulings) ?? UNRESTRICTED,
   });
   const onFiles = (tool: string, access: 'read' | 'write') => {
-    const paths = pathsOf(call, place.dir);
+    const paths = pathsOf(call, seenPath(place));
     // The sandbox gives it this folder too, and nothing there is part of the change.
-    const temp = `${pathOf(realpathSync(place.temp), place.dir)}/`;
-    const rulings = paths.filter((path) => !path.startsWith(temp)).map((path) => judgePath(policy, role, access, path));
+    const temps = [realpathSync(place.temp), ...(sandbox.canMount ? ['/tmp'] : [])];
+    const isTemporary = (path: string) =>
+      path.startsWith('../') && temps.some((temp) => isWithin(resolve(seenPath(place), path), temp));
+    const rulings = paths.filter((path) => !isTemporary(path)).map((path) => judgePath(policy, role, access, path));
     if (access === 'write' && !paths.length) rulings.push(unclear('which file it changes'));
     return judged(tool, paths.join(', ') || title, judgeTool(policy, role, tool), ...rulings);
   };
@@ -81,8 +85,7 @@ export function judgeCall(
 }
 
 /** Relative to the scratch, so one outside it begins with `..`, which the policy denies. */
-function pathOf(file: string, dir: string): string {
-  const root = realpathSync(dir);
+function pathOf(file: string, root: string): string {
   return relative(root, resolve(root, file)).split(sep).join('/');
 }
 

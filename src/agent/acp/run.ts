@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import type { StopReason } from '@agentclientprotocol/sdk';
 import { allowedHosts } from '../../policy/judge.ts';
 import type { AgentCommand } from '../../record/brief.ts';
@@ -6,6 +5,7 @@ import { Failure, messageOf } from '../../record/failure.ts';
 import { shorten } from '../../record/text.ts';
 import { runCommand } from '../command.ts';
 import { runAs } from '../lifetime.ts';
+import { seenPath } from '../../sandbox/place.ts';
 import { openedVariables } from '../outside-command.ts';
 import { type Actor, type AgentEnd, AgentEnded, type Session } from '../session.ts';
 import { tail } from '../tools/excerpt.ts';
@@ -97,7 +97,7 @@ async function supervise(
     talk(pipes) {
       talked = converse(pipes, {
         ...dialogue,
-        cwd: realpathSync(bench.place.dir),
+        cwd: seenPath(bench.place),
         fail: (cause) => failed.abort(cause),
       })
         .catch((error: unknown) => (error instanceof Error ? error : new Error(messageOf(error))))

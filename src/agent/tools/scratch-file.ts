@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { judgePath } from '../../policy/judge.ts';
 import { errnoOf } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
-import type { Place } from '../../sandbox/place.ts';
+import { type Place, seenPath } from '../../sandbox/place.ts';
 import { deny, permit } from '../gate.ts';
 import type { Actor } from '../session.ts';
 import { toolFailure } from '../tool.ts';
@@ -39,13 +39,14 @@ export async function scratchFile(
   access: Access,
   actor: Actor,
 ): Promise<{ file: string; path: RepoPath }> {
-  const given = repoPathOf((isAbsolute(spelled) ? within(place.dir, spelled) : undefined) ?? spelled);
+  const given = repoPathOf((isAbsolute(spelled) ? within(seenPath(place), spelled) : undefined) ?? spelled);
   if (!given) throw toolFailure('Give the path of a file, not the root.');
   const action = `${access === 'unlink' ? 'delete' : access} ${given}`;
 
   // Dependencies that are mounted exist in the scratch only while a command runs.
   const mount = place.overlays.find(({ target }) => within(target, join(place.dir, given)) !== undefined);
-  if (mount && access !== 'read') throw await deny(actor, action, 'installed dependencies are not part of the change');
+  if (mount && access !== 'read')
+    throw await deny(actor, action, 'installed packages and build output are not part of the change');
   const root = await realpath(mount?.source ?? place.dir);
   const prefix = mount ? `${within(place.dir, mount.target)}/` : '';
   const named = join(root, given.slice(prefix.length));

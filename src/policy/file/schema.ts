@@ -200,7 +200,7 @@ export const PolicyFile = z.strictObject({
   unixSockets: z
     .boolean()
     .optional()
-    .describe("Lets sandboxed commands open Unix sockets of their own, as tsx does. Needs the user's consent."),
+    .describe('On Linux, false refuses commands even Unix sockets of their own, which tsx needs. Unset: true.'),
   setup: Setup.optional().describe('A command that prepares a fresh copy of the project, such as code generation.'),
   checks: Checks.optional().describe('Commands that the harness runs before and after a change. Unset: detected.'),
   budget: Budget.partial().optional().describe('What one task may spend. A brief cannot ask for more.'),

@@ -7,12 +7,18 @@ export interface Programs {
   seccomp?: string;
 }
 
-/** What one command may touch. Every entry is a real, absolute path. */
-export interface Rules {
+/** Every entry is a real, absolute path. */
+export interface FileRules {
   hidden: string[];
   readable: string[];
   writable: string[];
   readOnly: string[];
+}
+
+/** What one command may touch. */
+export interface Rules {
+  /** Unset on Linux, where the sandbox starts inside mounts that hold nothing else. */
+  files?: FileRules;
   /** Turns off the filter that refuses every Unix socket. */
   unixSockets?: boolean;
 }

@@ -1,6 +1,6 @@
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { quote, systemProgram } from '../shell.ts';
-import type { Programs, Rules } from './protocol.ts';
+import type { FileRules, Programs, Rules } from './protocol.ts';
 
 /** sandbox-runtime opens these for writing unless told otherwise. */
 const SHARED_TEMP = ['/tmp/claude', '/private/tmp/claude'];
@@ -8,21 +8,23 @@ const SHARED_TEMP = ['/tmp/claude', '/private/tmp/claude'];
 /** It gives socat 0.6 s to start, which a busy machine can miss. */
 const START_ATTEMPTS = 8;
 
-const NO_RULES: Rules = { hidden: [], readable: [], writable: [], readOnly: [] };
+const NO_FILES: FileRules = { hidden: [], readable: [], writable: [], readOnly: [] };
 
-function configOf(programs: Programs, rules: Rules): SandboxRuntimeConfig {
+function configOf(programs: Programs, { files, unixSockets }: Rules): SandboxRuntimeConfig {
+  const rules = files ?? NO_FILES;
   const literal = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }));
   return {
     // With no host listed, every connection is put to the parent.
     network: {
       allowedDomains: [],
       deniedDomains: [],
-      allowAllUnixSockets: rules.unixSockets,
+      allowAllUnixSockets: unixSockets,
       // These two apply to macOS alone.
       allowLocalBinding: true,
       allowUnixSockets: rules.writable,
     },
     filesystem: {
+      disabled: !files,
       denyRead: literal(rules.hidden),
       allowRead: literal(rules.readable),
       allowWrite: literal(rules.writable),
@@ -43,7 +45,7 @@ export async function startRuntime(
 ): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await SandboxManager.initialize(configOf(programs, NO_RULES), admits);
+      return await SandboxManager.initialize(configOf(programs, { files: NO_FILES }), admits);
     } catch (error) {
       if (attempt === START_ATTEMPTS) throw error;
     }

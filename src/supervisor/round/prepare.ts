@@ -13,7 +13,7 @@ import type { ModelLens } from '../../review/model/lenses.ts';
 import { availableLenses } from '../../review/selection.ts';
 import { openSandbox, type Sandbox } from '../../sandbox/sandbox.ts';
 import { serviceVariables } from '../../sandbox/service-variables.ts';
-import { withOwnSockets } from '../../sandbox/sockets.ts';
+import { withoutSockets } from '../../sandbox/sockets.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Desk, requireTrust } from '../host.ts';
@@ -85,7 +85,7 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
     const policy = narrowPolicy(await policyFor(workspace, rules), brief, { hasRun: request.origin !== 'start' });
     const checks = await checksFor(policy, brief, rules);
     const lenses = await availableLenses(rules, brief);
-    const sandbox = policy.unixSockets ? withOwnSockets(await opening) : await opening;
+    const sandbox = policy.unixSockets ? await opening : withoutSockets(await opening);
     await requireAllowed(desk, policy, sandbox, models);
     const variables = await Promise.all(checks.map((check) => serviceVariables(check, workspace.root)));
     const secrets = [...known, ...variables.flatMap((one) => one.secrets)];

@@ -39,8 +39,7 @@ test('the doctor passes a working sandbox, even with the temp folder in the home
 test('the doctor catches a sandbox that starts but guards nothing', async () => {
   replaceBubblewrap(`args=()
     while (( $# )); do case $1 in
-      --ro-bind) args+=(--bind) ;;
-      --tmpfs) shift ;;
+      --) args+=(--bind /tmp /tmp --) ;;
       *) args+=("$1") ;;
     esac; shift; done
     exec "$real" "\${args[@]}"`);

@@ -1,6 +1,6 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { eventually, sandboxed, setEnvironment } from '../../fixtures/sandbox.ts';
 
@@ -66,7 +66,7 @@ test('the home folder, the checkout and other tasks are unreadable, but for what
   symlinkSync(join(user, '.ssh/id'), join(place.dir, 'link'));
 
   const { output } = await run(
-    `grep -rhs . ${user} ${root} ${state}; cat link /proc/*/root${user}/.ssh/id 2>/dev/null`,
+    `grep -rhs --exclude .gitconfig . ${user} ${root} ${state}; cat link /proc/*/root${user}/.ssh/id 2>/dev/null`,
   );
 
   expect(output.trim().split('\n').sort()).toEqual(['open-cache', 'open-dependency', 'open-settings']);
@@ -154,4 +154,57 @@ test('a folder that is opened for reading does not open the checkout, the state 
   const { output } = await run(`touch written; cd ${around}; cat bin/tool checkout/a state/a kube 2>/dev/null`);
 
   expect([output, existsSync(join(place.dir, 'written'))]).toEqual(['a tool\n', true]);
+});
+
+test('a command is shown no file of the machine but the system and the toolchains, in /tmp or elsewhere', async () => {
+  const elsewhere = mkdtempSync('/var/tmp/cs-');
+  onTestFinished(() => rmSync(elsewhere, { recursive: true }));
+  const inTemp = temporaryFolder();
+  for (const folder of [elsewhere, inTemp]) writeFiles(folder, { 'repository/source': 'decoy\n' });
+  writeFiles(elsewhere, {
+    'sdk/bin/tool': '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../lib/data"',
+    'sdk/lib/data': 'a library\n',
+  });
+  chmodSync(join(elsewhere, 'sdk/bin/tool'), 0o755);
+  for (const name of ['bin', 'versions']) mkdirSync(join(elsewhere, name));
+  symlinkSync('../sdk/bin/tool', join(elsewhere, 'versions/current'));
+  symlinkSync('../versions/current', join(elsewhere, 'bin/tool'));
+  setEnvironment({ PATH: `${elsewhere}/bin:${process.env.PATH}` });
+  const { run } = await sandboxed();
+
+  const { output } = await run(`tool; cat {${elsewhere},${inTemp}}/repository/source /etc/shadow 2>/dev/null`);
+
+  expect(output).toBe('a library\n');
+});
+
+test('a command has a /tmp that lasts, a home, a git identity and no proxy, and none of them is the machine’s', async () => {
+  const { run, place, user, root } = await sandboxed({ files: { 'sub/file': '' } });
+  place.mountedAt = root;
+  const name = basename(temporaryFolder());
+
+  const first = await run(
+    `pwd; echo kept > /tmp/${name}.txt; mkdir -p ~/.cache/x; git init -q /tmp/r; git -C /tmp/r commit -q --allow-empty -m x
+    echo "[$HTTPS_PROXY$http_proxy$JAVA_TOOL_OPTIONS]"; touch made`,
+    { cwd: 'sub' },
+  );
+
+  expect(first.output).toBe(`${root}/sub\n[]\n`);
+  expect((await run(`cat /tmp/${name}.txt`)).output).toBe('kept\n');
+  expect([existsSync(`/tmp/${name}.txt`), readdirSync(user), readdirSync(root)]).toEqual([false, [], []]);
+  expect(existsSync(join(place.dir, 'sub/made'))).toBe(true);
+});
+
+test('no mount follows a link that an earlier command has left on its path', async () => {
+  const { run, place, root, state, folder } = await sandboxed({ files: { 'a/node_modules/.keep': '' } });
+  writeFiles(root, { 'node_modules/dep': '' });
+  const [upper, work, bait] = [join(state, 'upper'), join(state, 'work'), join(folder, 'bait')];
+  for (const path of [upper, work, bait]) mkdirSync(path);
+  place.overlays = [{ source: join(root, 'node_modules'), target: join(place.dir, 'a/node_modules'), upper, work }];
+  await run(`mv a b && ln -s /oldroot${bait} a`);
+  symlinkSync(bait, join(place.dir, '.countersign'));
+  writeFiles(bait, { file: 'decoy' });
+
+  const { output } = await run('readlink a; cat .countersign/file 2>/dev/null');
+
+  expect([output, readdirSync(bait)]).toEqual([`/oldroot${bait}\n`, ['file']]);
 });

@@ -13,7 +13,8 @@ test('a command reaches a host only while it is listed', async () => {
   const { url, requests } = await loopbackServer();
   const everyWay = (path) => [direct, byProxy, byTunnel].map((way) => way(url + path)).join('; ');
 
-  const before = await run(everyWay('/before'));
+  const before = await run(everyWay('/before'), { askHost: async () => false });
+  await run(everyWay('/unasked'));
   const listed = await run(`curl -s ${url}/listed; ${byTunnel(`${url}/tunnel`)}`, { hosts: ['127.0.0.1'] });
   await run(everyWay('/after'), { hosts: ['example.test'] });
 

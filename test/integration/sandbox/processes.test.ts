@@ -43,7 +43,13 @@ describe.each([true, false])('sandboxed: %s', (withSandbox) => {
     const seen = readFileSync(join(place.dir, 'seen'), 'utf8');
     expect(leaks.filter((name) => seen.includes(name))).toEqual([]);
     expect(seen.includes('decoy')).toBe(false);
-    const wanted = ['CI=true', 'TZ=Asia/Tokyo', 'FROM_PLACE=place', `BOTH=it's $(given)`, `TMPDIR=${place.temp}`];
+    const wanted = [
+      'PAGER=cat',
+      'TZ=Asia/Tokyo',
+      'FROM_PLACE=place',
+      `BOTH=it's $(given)`,
+      `TMPDIR=${withSandbox ? '/tmp' : place.temp}`,
+    ];
     expect(wanted.filter((line) => !seen.split('\n').includes(line))).toEqual([]);
     expect(/^PATH=([^:]*)/m.exec(seen)[1]).toBe(join(place.dir, 'bin'));
   });

@@ -149,9 +149,9 @@ test("a task runs none of the user's git hooks, and its set-up and agent cannot 
   expect(existsSync(marker)).toBe(true);
 });
 
-test("a command's own Unix socket is refused with advice, and allowing it opens none of the machine's", async () => {
+test("a command has Unix sockets of its own and none of the machine's, unless the policy refuses all", async () => {
   const own = `node -e "require('net').createServer().listen(process.env.TMPDIR + '/s', () => (console.log('bound'), process.exit()))"`;
-  const { fix, server, supervisor, commit, folder, resultsOf } = await supervised();
+  const { fix, server, commit, folder, resultsOf } = await supervised();
   // One lies in the temp folder, and one in a folder that is open for reading.
   const elsewhere = temporaryFolder();
   setEnvironment({ COUNTERSIGN_SANDBOX_READ: elsewhere });
@@ -160,13 +160,12 @@ test("a command's own Unix socket is refused with advice, and allowing it opens 
   const tries = sockets.map((path) => `curl -s --noproxy '*' --unix-socket ${path} http://decoy/`).join('; ');
   server.script.implementer = [shell(`${own}; ${tries}; touch .git/mark ${elsewhere}/mark; ls .git/mark`), finish()];
 
-  expect((await fix()).notices).toEqual([expect.stringContaining('"unixSockets": true')]);
-  commit(policyFile({ unixSockets: true }));
-  await supervisor.trustPolicy((await supervisor.plan()).consent.hash);
-  expect(await fix()).toMatchObject({ notices: [], sandbox: { sandboxed: true, unixSockets: true } });
+  expect(await fix()).toMatchObject({ notices: [], sandbox: { sandboxed: true } });
+  commit(policyFile({ unixSockets: false }));
+  expect((await fix()).notices).toEqual([expect.stringContaining('"unixSockets": false')]);
 
-  expect(resultsOf().map((output) => /^bound$/m.test(output))).toEqual([false, true]);
-  expect(resultsOf()[1]).not.toMatch(/^\.git\/mark$/m);
+  expect(resultsOf().map((output) => /^bound$/m.test(output))).toEqual([true, false]);
+  expect(resultsOf()[0]).not.toMatch(/^\.git\/mark$/m);
   expect([decoys.flatMap(({ requests }) => requests), readdirSync(elsewhere)]).toEqual([[], ['s']]);
   await promisify(exec)(tries);
   expect(decoys.flatMap(({ requests }) => requests)).toEqual(['/', '/']);

@@ -105,7 +105,6 @@ describe('consent', () => {
     [{ roles: { challenger: { network: { allow: ['example.com'] } } } }, 'reach example.com'],
     [{ paths: { reveal: ['.env'] } }, 'read `.env`'],
     [{ budget: { usd: 20 } }, 'usd is 20'],
-    [{ unixSockets: true }, 'Unix sockets'],
     [check({ sandbox: false }), 'outside the sandbox'],
     [check({ start: 'up\r\x1b[2K' }), 'starts a service with `up\\x0d\\x1b[2K`'],
     [check({ stop: 'down' }), 'stops a service'],
