@@ -2,9 +2,9 @@ import type { TreeId } from '../record/change.ts';
 import type { Check } from '../record/check.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import { hasPassed } from './observation.ts';
-import { type CheckContext, runOn } from './run.ts';
-import { setupFault } from './setup-fault.ts';
-import { testFilesOf } from './targets.ts';
+import { type CheckContext, runOn } from './run/run.ts';
+import { setupFault } from './causes/setup-fault.ts';
+import { testFilesOf } from './run/targets.ts';
 
 /** A broken set-up fails at once. A check that is still running after this long has one that works. */
 const PATIENCE_SECONDS = 20;

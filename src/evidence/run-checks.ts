@@ -1,14 +1,14 @@
 import { matcher } from '../policy/patterns.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
-import { isRegression, judge, type Judgement } from './judge.ts';
+import { isRegression, judge, type Judgement } from './compare/judge.ts';
 import { hasPassed, ranOutOfTime, type Test } from './observation.ts';
-import { reportOn } from './proof.ts';
-import type { CheckContext } from './run.ts';
-import { setupFault } from './setup-fault.ts';
-import { Sightings } from './sightings.ts';
-import { type StoredTest, storeTests } from './test-evidence.ts';
-import { type ChangeToCheck, TrialRunner } from './trial-runner.ts';
-import type { Trials } from './trials.ts';
+import { reportOn } from './compare/proof.ts';
+import type { CheckContext } from './run/run.ts';
+import { setupFault } from './causes/setup-fault.ts';
+import { TestResultIndex } from './compare/test-result-index.ts';
+import { type StoredTest, storeTests } from './cite/test-evidence.ts';
+import { type ChangeToCheck, CheckRunner } from './run/check-runner.ts';
+import type { CheckRuns } from './run/check-runs.ts';
 
 export type { CheckContext };
 
@@ -37,9 +37,9 @@ export async function runChecks(
     return reportOn([...judged.values()], results, partial);
   };
 
-  const started: { check: Check; runner: TrialRunner; early: Trials | undefined }[] = [];
+  const started: { check: Check; runner: CheckRunner; early: CheckRuns | undefined }[] = [];
   for (const check of due) {
-    const runner = await TrialRunner.prepare(check, change, context);
+    const runner = await CheckRunner.prepare(check, change, context);
     const early = await runner.targeted();
     started.push({ check, runner, early });
     if (early) judged.set(check, await judge(early));
@@ -57,40 +57,40 @@ export async function runChecks(
 }
 
 /** A new failure is run once more. So is an old one or a timeout that the proof would rest on: it may be bad luck. */
-async function judgeWithReruns(trials: Trials, runner: TrialRunner): Promise<Judgement> {
-  const first = await judge(trials);
-  const { stories, originals, command } = first;
+async function judgeWithReruns(runs: CheckRuns, runner: CheckRunner): Promise<Judgement> {
+  const first = await judge(runs);
+  const { comparisons, originals, command } = first;
   const filesOf = (tests: { test: Test }[]) => tests.map(({ test }) => test.file);
-  const again: Partial<Trials> = {};
+  const again: Partial<CheckRuns> = {};
 
-  if (first.result.regressed && !trials.result.timedOut) {
+  if (first.result.regressed && !runs.result.timedOut) {
     again.resultAgain = await runner.again(
       'result',
-      command.regressed ? [] : filesOf(stories.filter(isRegression)),
-      trials,
+      command.regressed ? [] : filesOf(comparisons.filter(isRegression)),
+      runs,
     );
   }
-  if ((originals.length > 0 || command.originalFails) && !trials.original?.timedOut) {
-    again.originalAgain = await runner.again('original', filesOf(originals), trials);
+  if ((originals.length > 0 || command.originalFails) && !runs.original?.timedOut) {
+    again.originalAgain = await runner.again('original', filesOf(originals), runs);
   }
-  const base = new Sightings(...trials.base);
-  const fixed = stories.filter(({ change }) => change === 'fixed');
+  const base = new TestResultIndex(...runs.base);
+  const fixed = comparisons.filter(({ change }) => change === 'fixed');
   const old = fixed.filter(({ name }) => base.all.get(name)?.test.outcome === 'failed');
   const late = fixed.filter(({ before }) => before && ranOutOfTime(before.test));
   if (fixed.every((story) => (story.untouched && old.includes(story)) || late.includes(story))) {
     const fresh = late.filter((story) => !old.includes(story));
-    if (old.length > 0) again.baseAgain = await runner.again('base', filesOf(old), trials);
-    if (fresh.length > 0) again.withTestsAgain = await runner.again('withTests', filesOf(fresh), trials);
+    if (old.length > 0) again.baseAgain = await runner.again('base', filesOf(old), runs);
+    if (fresh.length > 0) again.withTestsAgain = await runner.again('withTests', filesOf(fresh), runs);
   }
-  return Object.keys(again).length > 0 ? judge({ ...trials, ...again }) : first;
+  return Object.keys(again).length > 0 ? judge({ ...runs, ...again }) : first;
 }
 
 /** A result that is unusable for want of a program or a package says so. */
 async function withCause(judgement: Judgement, context: CheckContext): Promise<Judgement> {
-  const { result, trials } = judgement;
-  const run = trials.result;
+  const { result, runs } = judgement;
+  const run = runs.result;
   if (!result.unusable || result.regressed || run.timedOut || run.doubts.length > 0 || hasPassed(run)) return judgement;
-  const cause = await setupFault(trials.check, run, trials.trees.result, context);
+  const cause = await setupFault(runs.check, run, runs.trees.result, context);
   if (!cause) return judgement;
   const notes = result.notes.filter((note) => note !== cause);
   return { ...judgement, result: { ...result, notes, unusable: `${result.unusable} ${cause}` } };

@@ -1,6 +1,6 @@
 import type { Session } from '../agent/session.ts';
-import type { Citations } from '../evidence/citations.ts';
-import type { CheckContext } from '../evidence/run.ts';
+import type { Citations } from '../evidence/cite/citations.ts';
+import type { CheckContext } from '../evidence/run/run.ts';
 import type { Check } from '../record/check.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { ChangeUnderReview } from './lens.ts';

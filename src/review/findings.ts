@@ -1,4 +1,4 @@
-import type { Verified } from '../evidence/citations.ts';
+import type { Verified } from '../evidence/cite/citations.ts';
 import { redactData } from '../policy/redact-data.ts';
 import type { DraftFinding, LensReport } from '../record/draft.ts';
 import { accountsOf, type Citation, type RaisedFinding } from '../record/finding.ts';

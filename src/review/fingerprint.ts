@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Verified } from '../evidence/citations.ts';
+import type { Verified } from '../evidence/cite/citations.ts';
 import type { DraftFinding } from '../record/draft.ts';
 import { splitLines } from '../record/text.ts';
 import type { Docket } from './docket.ts';

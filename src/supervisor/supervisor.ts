@@ -1,4 +1,4 @@
-import { type PageRange, readPage, searchText } from '../evidence/pages.ts';
+import { type PageRange, readPage, searchText } from '../evidence/cite/pages.ts';
 import { type Branch, listBranches } from '../git/branches.ts';
 import { userName } from '../git/checkout.ts';
 import { stateHome } from '../ledger/home.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { withColoursOnly } from '../../evidence/pages.ts';
+import { withColoursOnly } from '../../evidence/cite/pages.ts';
 import type { FileDiff } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import type { TaskAddress } from '../../record/panel.ts';

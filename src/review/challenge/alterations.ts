@@ -1,4 +1,4 @@
-import type { RunRequest } from '../../evidence/run.ts';
+import type { RunRequest } from '../../evidence/run/run.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import { contentOf, pause, sameBytes, statOf } from '../../base/files.ts';

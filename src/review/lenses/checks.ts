@@ -1,11 +1,11 @@
 import { cite } from '../../evidence/changed-lines.ts';
 import { hasPassed, type Test } from '../../evidence/observation.ts';
 import type { CheckedChange } from '../../evidence/run-checks.ts';
-import { faultOf } from '../../evidence/test-evidence.ts';
+import { faultOf } from '../../evidence/cite/test-evidence.ts';
 import type { DraftFinding, LensReport } from '../../record/draft.ts';
 import { count, nameSome, shorten, splitLines } from '../../record/text.ts';
 import type { ChangeUnderReview } from '../lens.ts';
-import { testsTogether } from './checks/fates.ts';
+import { testsTogether } from './checks/test-groups.ts';
 import { originalCommand, originalTests } from './checks/originals.ts';
 import {
   type Checked,
@@ -47,10 +47,10 @@ function excerptOf({ message }: Test): string {
 }
 
 async function failingTests(check: Checked): Promise<DraftFinding[]> {
-  const { result, resultAgain } = check.trials;
+  const { result, resultAgain } = check.runs;
   const findings: DraftFinding[] = [];
   const unlisted: string[] = [];
-  for (const { name, base, test } of check.stories.filter(({ change }) => change === 'newly-failing')) {
+  for (const { name, base, test } of check.comparisons.filter(({ change }) => change === 'newly-failing')) {
     const stored = storedOf(check, 'newly-failing', name);
     if (!stored) {
       unlisted.push(name);
@@ -86,8 +86,8 @@ async function failingTests(check: Checked): Promise<DraftFinding[]> {
   ];
 }
 
-function wholeCommand({ trials, command, result: { id } }: Checked): DraftFinding[] {
-  const { check, result, resultAgain, base } = trials;
+function wholeCommand({ runs, command, result: { id } }: Checked): DraftFinding[] {
+  const { check, result, resultAgain, base } = runs;
   const findings: DraftFinding[] = [];
   if (command.regressed) {
     const failed = resultAgain ?? result;
@@ -116,7 +116,7 @@ function wholeCommand({ trials, command, result: { id } }: Checked): DraftFindin
   return findings;
 }
 
-function diagnostics({ trials: { result, check }, diagnostics: found }: Checked): DraftFinding[] {
+function diagnostics({ runs: { result, check }, diagnostics: found }: Checked): DraftFinding[] {
   const failed = !hasPassed(result);
   const findings = found.map(({ path, line, level, message, logLine }): DraftFinding => ({
     rule: 'new-diagnostic',

@@ -5,7 +5,7 @@ import type { Actor } from '../../agent/session.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { tail } from '../../agent/tools/excerpt.ts';
 import { countTests } from '../../evidence/observation.ts';
-import { type Run, runOn } from '../../evidence/run.ts';
+import { type Run, runOn } from '../../evidence/run/run.ts';
 import { allowedHosts } from '../../policy/judge.ts';
 import { Side } from '../../record/change.ts';
 import type { Reader } from './reader.ts';

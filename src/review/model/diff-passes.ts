@@ -1,5 +1,5 @@
 import { clipLine, LONGEST_LINE } from '../../agent/tools/excerpt.ts';
-import type { Citations } from '../../evidence/citations.ts';
+import type { Citations } from '../../evidence/cite/citations.ts';
 import { type FileDiff, type Omission, pathOnSide } from '../../record/change.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Actor } from '../../agent/session.ts';
 import { toolFailure } from '../../agent/tool.ts';
-import type { Verified } from '../../evidence/citations.ts';
+import type { Verified } from '../../evidence/cite/citations.ts';
 import { judgePath } from '../../policy/judge.ts';
 import { Side } from '../../record/change.ts';
 import type { DraftCitation } from '../../record/draft.ts';

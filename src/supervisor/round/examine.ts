@@ -1,5 +1,5 @@
 import { noteEffect } from '../../agent/session.ts';
-import { Citations } from '../../evidence/citations.ts';
+import { Citations } from '../../evidence/cite/citations.ts';
 import { runChecks } from '../../evidence/run-checks.ts';
 import { POLICY_PATH } from '../../policy/policy.ts';
 import type { FileDiff, TreeId } from '../../record/change.ts';

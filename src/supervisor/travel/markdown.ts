@@ -1,4 +1,4 @@
-import { readPage } from '../../evidence/pages.ts';
+import { readPage } from '../../evidence/cite/pages.ts';
 import { type Citation, type Finding, isStanding, stepsOf } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
 import { proofText } from '../../record/proof.ts';

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readPage, searchText } from '../../../src/evidence/pages.ts';
+import { readPage, searchText } from '../../../src/evidence/cite/pages.ts';
 import { Blobs } from '../../../src/ledger/blobs.ts';
 import { shorten, splitLines } from '../../../src/record/text.ts';
 import { temporaryFolder } from '../../fixtures/repository.ts';

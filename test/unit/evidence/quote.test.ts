@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { placeQuote } from '../../../src/evidence/quote.ts';
+import { placeQuote } from '../../../src/evidence/cite/quote.ts';
 
 const LINES = ['function f(a) {', '  check(a);', '', '  return a +', '    1;', '}', 'check(a);'];
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readDiagnostics } from '../../../src/evidence/diagnostics.ts';
-import { placeQuote } from '../../../src/evidence/quote.ts';
+import { placeQuote } from '../../../src/evidence/cite/quote.ts';
 import { scratchPaths } from '../../../src/evidence/scratch-paths.ts';
 import { EMPTY_CHAIN, openLine, sealLine } from '../../../src/ledger/chain.ts';
 import { dependenciesLens } from '../../../src/review/lenses/dependencies/lens.ts';

@@ -1,6 +1,6 @@
 import { cite } from '../../../evidence/changed-lines.ts';
-import type { OriginalFailure } from '../../../evidence/compare.ts';
-import { type Edit, editsBehind } from '../../../evidence/expectation.ts';
+import type { OriginalFailure } from '../../../evidence/compare/compare-tests.ts';
+import { type Edit, editsBehind } from '../../../evidence/cite/expectation.ts';
 import { hasPassed, ranOutOfTime } from '../../../evidence/observation.ts';
 import type { DiffLine, Side } from '../../../record/change.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
@@ -22,11 +22,11 @@ export async function originalTests(check: Checked): Promise<DraftFinding[]> {
     }
     const fate = { passed: 'edits', failed: 'edits', skipped: 'skips', absent: 'drops', unknown: 'drops' }[result];
     const isUntouched =
-      test.file !== null && !check.trials.diffs.some(({ path, oldPath = path }) => oldPath === test.file);
+      test.file !== null && !check.runs.diffs.some(({ path, oldPath = path }) => oldPath === test.file);
     const how = isUntouched ? 'The change edits its fixtures or how it is run.' : `The change ${fate} it.`;
     const doubt = ranOutOfTime(test) ? ' It ran out of time, which a busy machine can cause too.' : '';
     const story = `${test.name}, as it was before the change, fails on the new code. ${how}${doubt}`;
-    const edits = await editsBehind(test, check.trials);
+    const edits = await editsBehind(test, check.runs);
     findings.push({
       rule: 'original-test-fails',
       severity: severityOf(failure, edits),
@@ -50,8 +50,8 @@ export async function originalTests(check: Checked): Promise<DraftFinding[]> {
 }
 
 /** The same, for a runner that names no tests. */
-export async function originalCommand({ trials, command }: Checked): Promise<DraftFinding[]> {
-  const { check, original, withTests } = trials;
+export async function originalCommand({ runs, command }: Checked): Promise<DraftFinding[]> {
+  const { check, original, withTests } = runs;
   if (!command.originalFails || !original) return [];
   const story = `${check.run}, with its tests and scripts as they were before the change, fails on the new code.`;
   return [
@@ -59,7 +59,7 @@ export async function originalCommand({ trials, command }: Checked): Promise<Dra
       rule: 'original-test-fails',
       severity: withTests && !hasPassed(withTests) ? 'medium' : 'high',
       title: `Original tests fail on the new code: ${check.id}`,
-      ...showing(await editsBehind(undefined, trials), story, [endOf(original)]),
+      ...showing(await editsBehind(undefined, runs), story, [endOf(original)]),
     },
   ];
 }

@@ -1,12 +1,12 @@
-import type { FileDiff, Side } from '../record/change.ts';
-import type { Check } from '../record/check.ts';
-import type { FrozenTree } from '../record/tree.ts';
-import type { kindOf } from '../ecosystems/command.ts';
+import type { FileDiff, Side } from '../../record/change.ts';
+import type { Check } from '../../record/check.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import type { kindOf } from '../../ecosystems/command.ts';
 import type { Grafts } from './graft.ts';
 import type { Run } from './run.ts';
 
 /** The runs of one check that a change called for. */
-export interface Trials {
+export interface CheckRuns {
   check: Check;
   kind: ReturnType<typeof kindOf>;
   trees: Record<Side, FrozenTree>;
@@ -28,10 +28,10 @@ export interface Trials {
   originalAgain?: Run;
 }
 
-export function runsOf(trials: Trials): Run[] {
+export function runsOf(runs: CheckRuns): Run[] {
   const { result, resultAlone, resultAgain, base, baseAgain, withTests, withTestsAgain, original, originalAgain } =
-    trials;
-  const runs = [
+    runs;
+  const all = [
     result,
     resultAlone,
     resultAgain,
@@ -42,5 +42,5 @@ export function runsOf(trials: Trials): Run[] {
     original,
     originalAgain,
   ];
-  return [...new Set(runs)].filter((run) => run !== undefined);
+  return [...new Set(all)].filter((run) => run !== undefined);
 }

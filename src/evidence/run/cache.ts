@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { copyFile, mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Blobs } from '../ledger/blobs.ts';
-import { readJsonFile, writeJsonFile } from '../ledger/json-file.ts';
-import { errnoOf } from '../record/failure.ts';
-import type { Redacted } from '../record/text.ts';
-import { Observation } from './observation.ts';
+import type { Blobs } from '../../ledger/blobs.ts';
+import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
+import { errnoOf } from '../../record/failure.ts';
+import type { Redacted } from '../../record/text.ts';
+import { Observation } from '../observation.ts';
 
 /** Raise it when the same output would now be read differently. */
 const VERSION = 3;

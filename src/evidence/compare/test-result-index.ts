@@ -1,16 +1,16 @@
-import type { TestOutcome } from '../record/check.ts';
-import { hasPassed, ranTests, type Test } from './observation.ts';
-import type { Run } from './run.ts';
+import type { TestOutcome } from '../../record/check.ts';
+import { hasPassed, ranTests, type Test } from '../observation.ts';
+import type { Run } from '../run/run.ts';
 
 /** A test in the run that reported it. */
-export interface Sighting {
+export interface TestResult {
   test: Test;
   run: Run;
 }
 
 /** The tests of some runs on one tree, by name. */
-export class Sightings {
-  readonly all = new Map<string, Sighting>();
+export class TestResultIndex {
+  readonly all = new Map<string, TestResult>();
   private readonly runs: Run[];
 
   constructor(...runs: (Run | undefined)[]) {

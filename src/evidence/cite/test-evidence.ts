@@ -1,13 +1,13 @@
-import type { Blobs } from '../ledger/blobs.ts';
-import type { TestChange } from '../record/check.ts';
-import type { Story } from './compare.ts';
-import { groupBy } from '../base/group-by.ts';
-import { changeOf, type Judgement } from './judge.ts';
-import type { Test } from './observation.ts';
-import type { LineSpan } from '../record/evidence.ts';
-import { plainLine } from './read-log.ts';
-import type { CheckContext, Run } from './run.ts';
-import type { Sighting } from './sightings.ts';
+import type { Blobs } from '../../ledger/blobs.ts';
+import type { TestChange } from '../../record/check.ts';
+import type { TestComparison } from '../compare/compare-tests.ts';
+import { groupBy } from '../../base/group-by.ts';
+import { changeOf, type Judgement } from '../compare/judge.ts';
+import type { Test } from '../observation.ts';
+import type { LineSpan } from '../../record/evidence.ts';
+import { plainLine } from '../read-log.ts';
+import type { CheckContext, Run } from '../run/run.ts';
+import type { TestResult } from '../compare/test-result-index.ts';
 
 /** Of each kind of change, in each check. The rest are in the result's list and in the logs. */
 const MOST_STORED = 10;
@@ -25,13 +25,13 @@ export interface StoredTest {
 }
 
 export async function storeTests(
-  { trials, stories, originals }: Judgement,
+  { runs, comparisons, originals }: Judgement,
   context: CheckContext,
 ): Promise<StoredTest[]> {
   const told = [
-    ...stories
+    ...comparisons
       .filter(({ change }) => change !== 'already-failing' && change !== 'removed')
-      .map((story) => ({ kind: story.change, change: changeOf(story), failure: failureOf(story, trials.result) })),
+      .map((story) => ({ kind: story.change, change: changeOf(story), failure: failureOf(story, runs.result) })),
     ...originals.map(({ test, run, base }) => ({
       kind: 'original' as const,
       change: {
@@ -54,14 +54,14 @@ export async function storeTests(
   for (const { kind, change, failure } of chosen) {
     const facts = [
       change.name,
-      `Check: ${trials.check.run}`,
+      `Check: ${runs.check.run}`,
       `Before the change: ${change.base}`,
       `After the change: ${change.result}`,
     ];
     const text = [...facts, change.note, failure && `\n${failure.test.message}`].filter(Boolean).join('\n');
     const blob = await context.ledger.blobs.put(await context.redactor.text(`${text.trimEnd()}\n`));
     const { id } = await context.ledger.addEvidence(
-      { kind: 'test', tree: trials.result.tree, title: change.name, test: change },
+      { kind: 'test', tree: runs.result.tree, title: change.name, test: change },
       blob,
     );
     const shown = failure && { log: failure.run.evidence, lines: lines.get(failure.test) };
@@ -70,7 +70,7 @@ export async function storeTests(
   return stored;
 }
 
-function failureOf({ test, result, before }: Story, run: Run): Sighting | undefined {
+function failureOf({ test, result, before }: TestComparison, run: Run): TestResult | undefined {
   if (result === 'failed') return { test, run };
   return before?.test.outcome === 'failed' ? before : undefined;
 }
@@ -87,7 +87,7 @@ export function faultOf(run: Run): LineSpan | undefined {
 }
 
 /** A test that was read from a report file has no lines yet. They are where the log best looks like its failure. */
-async function locateFailures(failures: Sighting[], blobs: Blobs): Promise<Map<Test, LineSpan | undefined>> {
+async function locateFailures(failures: TestResult[], blobs: Blobs): Promise<Map<Test, LineSpan | undefined>> {
   const located = new Map(failures.map(({ test, run }) => [test, test.lines ?? tailOf(run)]));
   for (const [run, sightings] of groupBy(
     failures.filter(({ test }) => !test.lines),

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import type { FileDiff } from '../record/change.ts';
-import type { Check } from '../record/check.ts';
-import type { RepoPath } from '../record/path.ts';
-import type { FrozenTree } from '../record/tree.ts';
-import { isInFolderOf } from '../ecosystems/command.ts';
-import { declaredTests, isRunnableTest } from '../ecosystems/declarations.ts';
-import { groupBy } from '../base/group-by.ts';
-import type { Test } from './observation.ts';
+import type { FileDiff } from '../../record/change.ts';
+import type { Check } from '../../record/check.ts';
+import type { RepoPath } from '../../record/path.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import { isInFolderOf } from '../../ecosystems/command.ts';
+import { declaredTests, isRunnableTest } from '../../ecosystems/declarations.ts';
+import { groupBy } from '../../base/group-by.ts';
+import type { Test } from '../observation.ts';
 
 const LANGUAGES: [runner: RegExp, files: RegExp][] = [
   [/pytest|python/, /\.py$/],

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { pathOnSide, type Side } from '../record/change.ts';
-import type { RepoPath } from '../record/path.ts';
-import { isJudged } from './observation.ts';
+import { pathOnSide, type Side } from '../../record/change.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { isJudged } from '../observation.ts';
 import type { Run } from './run.ts';
-import { isTestPath } from '../ecosystems/test-files.ts';
-import type { Trials } from './trials.ts';
+import { isTestPath } from '../../ecosystems/test-files.ts';
+import type { CheckRuns } from './check-runs.ts';
 
 /** Running the changed files alone costs one more start of the runner. A smaller and faster suite is just run whole. */
 const LEAST_OTHER_TESTS = 100;
@@ -15,7 +15,7 @@ const LEAST_MILLISECONDS = 20_000;
  * rules out a change to a fixture, to the test command, or to a test file that another one imports.
  */
 export async function separableTests(
-  { grafts, trees }: Pick<Trials, 'grafts' | 'trees'>,
+  { grafts, trees }: Pick<CheckRuns, 'grafts' | 'trees'>,
   whole: Record<Side, Run>,
 ): Promise<Record<Side, RepoPath[]> | undefined> {
   const on = (side: Side) => [...new Set(grafts.tests.flatMap((diff) => pathOnSide(diff, side) ?? []).map(ownerOf))];

@@ -1,6 +1,6 @@
-import type { FileDiff } from '../record/change.ts';
-import { placeInResult, without } from './changed-lines.ts';
-import type { Diagnostic } from './observation.ts';
+import type { FileDiff } from '../../record/change.ts';
+import { placeInResult, without } from '../changed-lines.ts';
+import type { Diagnostic } from '../observation.ts';
 
 /** The diagnostics of the result that the base did not have, however the change moved their lines or files. */
 export function newDiagnostics(base: Diagnostic[], result: Diagnostic[], diffs: FileDiff[]): Diagnostic[] {

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { POLICY_PATH } from '../policy/policy.ts';
-import type { Check } from '../record/check.ts';
-import { displayPath } from '../record/path.ts';
-import { nameSome, shorten } from '../record/text.ts';
-import type { FrozenTree } from '../record/tree.ts';
-import { SOCKET_REFUSED } from '../sandbox/sockets.ts';
-import { folderOf } from '../ecosystems/command.ts';
-import { ranTests } from './observation.ts';
-import { plainLine } from './read-log.ts';
-import type { CheckContext, Run } from './run.ts';
+import { POLICY_PATH } from '../../policy/policy.ts';
+import type { Check } from '../../record/check.ts';
+import { displayPath } from '../../record/path.ts';
+import { nameSome, shorten } from '../../record/text.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import { SOCKET_REFUSED } from '../../sandbox/sockets.ts';
+import { folderOf } from '../../ecosystems/command.ts';
+import { ranTests } from '../observation.ts';
+import { plainLine } from '../read-log.ts';
+import type { CheckContext, Run } from '../run/run.ts';
 
 const MISSING_PROGRAM =
   /: (command )?not found$|is not recognized as an internal|Missing script|No module named pytest$/;

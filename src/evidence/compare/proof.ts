@@ -1,6 +1,6 @@
-import type { CheckReport, CheckResult, Proof } from '../record/check.ts';
-import { count } from '../record/text.ts';
-import type { Story } from './compare.ts';
+import type { CheckReport, CheckResult, Proof } from '../../record/check.ts';
+import { count } from '../../record/text.ts';
+import type { TestComparison } from './compare-tests.ts';
 import type { Judgement } from './judge.ts';
 
 /** `results` holds every check, those that were skipped included. */
@@ -19,20 +19,20 @@ export function reportOn(judgements: Judgement[], results: CheckResult[], partia
 
 function proofOf(judgements: Judgement[]): Proof {
   const testing = judgements.filter(
-    ({ tested, result, trials }) => tested || (result.regressed && (result.counts || trials.kind === 'test')),
+    ({ tested, result, runs }) => tested || (result.regressed && (result.counts || runs.kind === 'test')),
   );
   if (testing.length === 0) return 'none';
   if (judgements.some(({ result }) => result.regressed)) return 'failing';
-  const proves = ({ result, stories, command }: Judgement) =>
-    result.unusable === null && (command.fixed || stories.some(({ change }) => change === 'fixed'));
+  const proves = ({ result, comparisons, command }: Judgement) =>
+    result.unusable === null && (command.fixed || comparisons.some(({ change }) => change === 'fixed'));
   if (testing.some(proves)) return 'proven';
   return judgements.every(({ result }) => result.status === 'passed') ? 'passing' : 'failing';
 }
 
 function summaryOf(judgements: Judgement[], partial: boolean): string {
-  const stories = judgements.flatMap((judgement) => judgement.stories);
-  const tests = (matches: (story: Story) => boolean) => stories.filter(matches).length;
-  const changed = (change: Story['change']) => tests((story) => story.change === change);
+  const comparisons = judgements.flatMap((judgement) => judgement.comparisons);
+  const tests = (matches: (story: TestComparison) => boolean) => comparisons.filter(matches).length;
+  const changed = (change: TestComparison['change']) => tests((story) => story.change === change);
   const say = (amount: number, one: string, many = one) => amount > 0 && `${amount} ${amount === 1 ? one : many}`;
   const passed = judgements.reduce((sum, { result }) => sum + (result.counts?.passed ?? 0), 0);
   const originals = judgements.reduce((sum, judgement) => sum + judgement.originals.length, 0);
@@ -57,14 +57,14 @@ function summaryOf(judgements: Judgement[], partial: boolean): string {
   return parts.filter(Boolean).join(' · ') || 'No check ran';
 }
 
-function aboutCommand({ result, command, tested, trials }: Judgement): string | false {
+function aboutCommand({ result, command, tested, runs }: Judgement): string | false {
   const { id } = result;
-  if (trials.result.timedOut) return `${id} timed out`;
+  if (runs.result.timedOut) return `${id} timed out`;
   if (command.regressed) return `${id} newly fails`;
-  if (trials.result.doubts.length > 0) return `${id} gave no reliable result`;
+  if (runs.result.doubts.length > 0) return `${id} gave no reliable result`;
   if (command.originalFails) return `${id} fails in its original form`;
   if (command.failsOtherwise) return `${id} fails outside its tests`;
-  if (result.counts || trials.kind === 'hollow') return !tested && `${id} ran no tests`;
+  if (result.counts || runs.kind === 'hollow') return !tested && `${id} ran no tests`;
   const outcome = command.fixed
     ? 'fails before and passes after'
     : result.status === 'passed'

@@ -1,4 +1,4 @@
-import type { LineSpan } from '../record/evidence.ts';
+import type { LineSpan } from '../../record/evidence.ts';
 
 /** A quote shorter than this, such as a brace, matches anywhere and shows nothing. */
 const SHORTEST_QUOTE = 4;

@@ -1,8 +1,8 @@
-import { addedLines, type Line, removedLines } from './changed-lines.ts';
-import { spelling } from '../ecosystems/declarations.ts';
-import { groupBy } from '../base/group-by.ts';
-import type { Test } from './observation.ts';
-import type { Trials } from './trials.ts';
+import { addedLines, type Line, removedLines } from '../changed-lines.ts';
+import { spelling } from '../../ecosystems/declarations.ts';
+import { groupBy } from '../../base/group-by.ts';
+import type { Test } from '../observation.ts';
+import type { CheckRuns } from '../run/check-runs.ts';
 
 interface Absences {
   /** Tests of the base that the result does not report. */
@@ -16,7 +16,7 @@ interface Absences {
 /** Which lost tests the diff accounts for, each with a phrase that says how. The rest have vanished. */
 export async function explainAbsences(
   { lost, gained, original }: Absences,
-  { diffs, grafts, trees }: Trials,
+  { diffs, grafts, trees }: CheckRuns,
 ): Promise<Map<string, string>> {
   const explained = new Map<string, string>();
   if (lost.length === 0) return explained;

@@ -1,6 +1,6 @@
-import { failedOutsideTests, hasPassed, ranTests } from './observation.ts';
-import type { Run } from './run.ts';
-import type { Trials } from './trials.ts';
+import { failedOutsideTests, hasPassed, ranTests } from '../observation.ts';
+import type { Run } from '../run/run.ts';
+import type { CheckRuns } from '../run/check-runs.ts';
 
 /** What a check's exit status shows, where no test's name explains it. */
 export interface WholeCommand {
@@ -16,25 +16,25 @@ export interface WholeCommand {
   failsOtherwise: boolean;
 }
 
-export function wholeBase({ base }: Trials): Run | undefined {
+export function wholeBase({ base }: CheckRuns): Run | undefined {
   return base.find((run) => run.files === null);
 }
 
 /** Some tree gave results by test, so a run without them has lost its tests and is not an unknown runner. */
-export function hasNamedTests({ result, base }: Trials): boolean {
+export function hasNamedTests({ result, base }: CheckRuns): boolean {
   return result.tests !== null || base.some(ranTests);
 }
 
 /** `last` is the run on the result that has the last word. */
-export function judgeCommand(trials: Trials, last: Run): WholeCommand {
-  const base = wholeBase(trials);
-  const before = trials.withTests ?? trials.base[0];
-  const byStatus = trials.kind === 'test' && !hasNamedTests(trials);
+export function judgeCommand(runs: CheckRuns, last: Run): WholeCommand {
+  const base = wholeBase(runs);
+  const before = runs.withTests ?? runs.base[0];
+  const byStatus = runs.kind === 'test' && !hasNamedTests(runs);
   return {
     regressed: base !== undefined && hasPassed(base) && failedOutsideTests(last),
-    flaky: failedOutsideTests(trials.result) && hasPassed(last),
-    fixed: byStatus && hasPassed(trials.result) && before !== undefined && failedOnItsMerits(before),
-    originalFails: hasPassed(last) && originalBreaks(trials),
+    flaky: failedOutsideTests(runs.result) && hasPassed(last),
+    fixed: byStatus && hasPassed(runs.result) && before !== undefined && failedOnItsMerits(before),
+    originalFails: hasPassed(last) && originalBreaks(runs),
     failsOtherwise: ranTests(last) && failedOutsideTests(last),
   };
 }
@@ -44,11 +44,11 @@ function failedOnItsMerits({ exitCode, loadError }: Run): boolean {
   return exitCode !== null && ![0, 126, 127].includes(exitCode) && !loadError;
 }
 
-function originalBreaks(trials: Trials): boolean {
-  const { original, originalAgain, base } = trials;
+function originalBreaks(runs: CheckRuns): boolean {
+  const { original, originalAgain, base } = runs;
   // Original tests that pass are expected to miss a coverage threshold on new code.
   if (!original || !failedOutsideTests(original) || ranTests(original)) return false;
   if (originalAgain && hasPassed(originalAgain)) return false;
   // A base that could not run its tests either has no expectation to break.
-  return base.some((run) => (hasNamedTests(trials) ? ranTests(run) : hasPassed(run) || failedOnItsMerits(run)));
+  return base.some((run) => (hasNamedTests(runs) ? ranTests(run) : hasPassed(run) || failedOnItsMerits(run)));
 }

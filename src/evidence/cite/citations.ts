@@ -1,15 +1,15 @@
-import type { Ledger } from '../ledger/ledger.ts';
-import type { Redactor } from '../policy/redact.ts';
-import { redactData } from '../policy/redact-data.ts';
-import type { ChangedFile, Side } from '../record/change.ts';
-import type { DraftCitation } from '../record/draft.ts';
-import type { EvidenceDraft, LineSpan } from '../record/evidence.ts';
-import type { Citation } from '../record/finding.ts';
-import { displayPath, type RepoPath } from '../record/path.ts';
-import { type Redacted, splitLines } from '../record/text.ts';
-import type { FrozenTree } from '../record/tree.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { Redactor } from '../../policy/redact.ts';
+import { redactData } from '../../policy/redact-data.ts';
+import type { ChangedFile, Side } from '../../record/change.ts';
+import type { DraftCitation } from '../../record/draft.ts';
+import type { EvidenceDraft, LineSpan } from '../../record/evidence.ts';
+import type { Citation } from '../../record/finding.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+import { type Redacted, splitLines } from '../../record/text.ts';
+import type { FrozenTree } from '../../record/tree.ts';
 import { placeQuote } from './quote.ts';
-import { remembered } from '../base/remembered.ts';
+import { remembered } from '../../base/remembered.ts';
 
 const CONTEXT_LINES = 4;
 const LONGEST_EXCERPT = 200;

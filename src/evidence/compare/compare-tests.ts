@@ -1,15 +1,15 @@
-import type { TestChange, TestOutcome } from '../record/check.ts';
-import type { Test } from './observation.ts';
+import type { TestChange, TestOutcome } from '../../record/check.ts';
+import type { Test } from '../observation.ts';
 import { explainAbsences } from './removals.ts';
-import { type Sighting, Sightings } from './sightings.ts';
-import type { Trials } from './trials.ts';
+import { type TestResult, TestResultIndex } from './test-result-index.ts';
+import type { CheckRuns } from '../run/check-runs.ts';
 
 /** One test across the runs of a check. */
-export interface Story extends TestChange {
+export interface TestComparison extends TestChange {
   /** As the result reports it, or else as the base does. */
   test: Test;
   /** On the base with the change's tests, where that was run. */
-  before?: Sighting;
+  before?: TestResult;
   /** The change leaves its file alone. */
   untouched: boolean;
   /** Why a new test that passes proves nothing. */
@@ -17,7 +17,7 @@ export interface Story extends TestChange {
 }
 
 /** An original test that fails on the new code, though the change's version of the tests does not show it. */
-export interface OriginalFailure extends Sighting {
+export interface OriginalFailure extends TestResult {
   base: TestOutcome;
   result: TestOutcome;
   /** The tests that took its place fail on the base, so they pin a new behaviour and do not just ask for less. */
@@ -26,45 +26,47 @@ export interface OriginalFailure extends Sighting {
   reversed: boolean;
 }
 
-type Telling = Pick<Story, 'change'> & Partial<Story>;
+type Telling = Pick<TestComparison, 'change'> & Partial<TestComparison>;
 
-interface Trees extends Record<'base' | 'withTests' | 'result' | 'original', Sightings> {
-  again: Record<'base' | 'withTests' | 'result' | 'original', Sightings>;
+interface Trees extends Record<'base' | 'withTests' | 'result' | 'original', TestResultIndex> {
+  again: Record<'base' | 'withTests' | 'result' | 'original', TestResultIndex>;
   isUntouched(test: Test): boolean;
 }
 
 const CANNOT_LOAD = 'It fails on the base only because it cannot load there, which proves nothing.';
 
 /** Every test whose story is more than "passed before, passes now". */
-export async function compareTests(trials: Trials): Promise<{ stories: Story[]; originals: OriginalFailure[] }> {
-  const trees = treesOf(trials);
+export async function compareTests(
+  runs: CheckRuns,
+): Promise<{ comparisons: TestComparison[]; originals: OriginalFailure[] }> {
+  const trees = treesOf(runs);
   const tell = { passed: passing, failed: failing, skipped };
   const tellings = [
-    ...(trials.result.tests ?? []).map((test) => ({ test, told: tell[test.outcome](test, trees) })),
-    ...(await missing(trials, trees)),
+    ...(runs.result.tests ?? []).map((test) => ({ test, told: tell[test.outcome](test, trees) })),
+    ...(await missing(runs, trees)),
   ];
-  const stories = tellings.flatMap(({ test, told }): Story[] => {
+  const comparisons = tellings.flatMap(({ test, told }): TestComparison[] => {
     if (!told) return [];
     const outcomes = { base: trees.base.outcome(test), result: trees.result.outcome(test) };
     const before = trees.withTests.all.get(test.name);
     return [{ name: test.name, ...outcomes, test, before, untouched: trees.isUntouched(test), ...told }];
   });
-  return { stories, originals: originalFailures(stories, trees) };
+  return { comparisons, originals: originalFailures(comparisons, trees) };
 }
 
-function treesOf(trials: Trials): Trees {
-  const base = new Sightings(...trials.base);
-  const changed = new Set(trials.grafts.tests.map(({ path }) => path));
+function treesOf(runs: CheckRuns): Trees {
+  const base = new TestResultIndex(...runs.base);
+  const changed = new Set(runs.grafts.tests.map(({ path }) => path));
   return {
     base,
-    withTests: trials.withTests ? new Sightings(trials.withTests) : base,
-    result: new Sightings(trials.result),
-    original: new Sightings(trials.original),
+    withTests: runs.withTests ? new TestResultIndex(runs.withTests) : base,
+    result: new TestResultIndex(runs.result),
+    original: new TestResultIndex(runs.original),
     again: {
-      base: new Sightings(trials.baseAgain),
-      withTests: new Sightings(trials.withTestsAgain),
-      result: new Sightings(trials.resultAgain),
-      original: new Sightings(trials.originalAgain),
+      base: new TestResultIndex(runs.baseAgain),
+      withTests: new TestResultIndex(runs.withTestsAgain),
+      result: new TestResultIndex(runs.resultAgain),
+      original: new TestResultIndex(runs.originalAgain),
     },
     isUntouched: ({ file }) => (file === null ? changed.size === 0 : !changed.has(file)),
   };
@@ -110,18 +112,18 @@ function skipped(test: Test, { base }: Trees): Telling | undefined {
   return was === 'absent' ? { change: 'added', note: 'It is skipped.' } : { change: 'newly-skipped' };
 }
 
-async function missing(trials: Trials, trees: Trees): Promise<{ test: Test; told: Telling }[]> {
+async function missing(runs: CheckRuns, trees: Trees): Promise<{ test: Test; told: Telling }[]> {
   const { base, result, original, again } = trees;
   // Where both trees run out of time, how far each got says nothing.
-  if (trials.result.timedOut && trials.base.some((run) => run.timedOut)) return [];
+  if (runs.result.timedOut && runs.base.some((run) => run.timedOut)) return [];
 
-  const testsOf = ({ all }: Sightings) => [...all.values()].map(({ test }) => test).filter((test) => !test.group);
+  const testsOf = ({ all }: TestResultIndex) => [...all.values()].map(({ test }) => test).filter((test) => !test.group);
   const lost = testsOf(base).filter((test) => result.outcome(test) === 'absent');
   const gained = testsOf(result).filter((test) => {
     const was = base.outcome(test);
     return was === 'absent' || (was === 'unknown' && !trees.isUntouched(test));
   });
-  const explained = await explainAbsences({ lost, gained, original: new Set(original.all.keys()) }, trials);
+  const explained = await explainAbsences({ lost, gained, original: new Set(original.all.keys()) }, runs);
   return lost.map((test) => {
     const note = explained.get(test.name);
     if (note) return { test, told: { change: 'removed', note } };
@@ -130,13 +132,16 @@ async function missing(trials: Trials, trees: Trees): Promise<{ test: Test; told
   });
 }
 
-function originalFailures(stories: Story[], { base, withTests, result, original, again }: Trees): OriginalFailure[] {
-  const pinning = stories.filter(({ change, weakness }) => change === 'fixed' || weakness === 'cannot-load');
+function originalFailures(
+  comparisons: TestComparison[],
+  { base, withTests, result, original, again }: Trees,
+): OriginalFailure[] {
+  const pinning = comparisons.filter(({ change, weakness }) => change === 'fixed' || weakness === 'cannot-load');
   return [...original.all.values()].flatMap(({ test, run }) => {
     const now = result.outcome(test);
     const failsAnyway = now === 'failed' || (test.group && now === 'skipped');
     if (test.outcome !== 'failed' || failsAnyway || again.original.passes(test)) return [];
-    const isHeir = ({ name, test: { file } }: Story) =>
+    const isHeir = ({ name, test: { file } }: TestComparison) =>
       now === 'absent' || test.group ? file === test.file && !base.all.has(name) : name === test.name;
     const replaced = withTests.couldNotLoad(test) || pinning.some(isHeir);
     const reversed =

@@ -1,7 +1,7 @@
-import type { Blobs } from '../ledger/blobs.ts';
-import { readLines } from '../ledger/line-reader.ts';
-import type { Evidence, EvidencePage } from '../record/evidence.ts';
-import { shorten } from '../record/text.ts';
+import type { Blobs } from '../../ledger/blobs.ts';
+import { readLines } from '../../ledger/line-reader.ts';
+import type { Evidence, EvidencePage } from '../../record/evidence.ts';
+import { shorten } from '../../record/text.ts';
 
 const DEFAULT_LINES = 200;
 const MOST_LINES = 2000;

@@ -1,16 +1,23 @@
-import type { FileDiff, Side, TreeId } from '../record/change.ts';
-import type { Check } from '../record/check.ts';
-import type { RepoPath } from '../record/path.ts';
-import { frozenTree } from '../workspace/trees.ts';
-import { behaveAlike, separableTests } from './alone.ts';
-import { folderOf, isInFolderOf, kindOf, packageScripts, targetedForm, testPrograms } from '../ecosystems/command.ts';
-import { isRunnableTest } from '../ecosystems/declarations.ts';
+import type { FileDiff, Side, TreeId } from '../../record/change.ts';
+import type { Check } from '../../record/check.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { frozenTree } from '../../workspace/trees.ts';
+import { behaveAlike, separableTests } from './isolate-changed-tests.ts';
+import {
+  folderOf,
+  isInFolderOf,
+  kindOf,
+  packageScripts,
+  targetedForm,
+  testPrograms,
+} from '../../ecosystems/command.ts';
+import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { graftTests } from './graft.ts';
-import { failedOutsideTests, hasPassed, ranTests } from './observation.ts';
-import { remembered } from '../base/remembered.ts';
+import { failedOutsideTests, hasPassed, ranTests } from '../observation.ts';
+import { remembered } from '../../base/remembered.ts';
 import { type CheckContext, recallRun, type Run, runOn, type RunRequest } from './run.ts';
 import { filesWithMissingTests, provingFiles, testFilesOf } from './targets.ts';
-import type { Trials } from './trials.ts';
+import type { CheckRuns } from './check-runs.ts';
 
 /** Past this, a command line may be too long, and the whole suite is hardly slower. */
 const MOST_TARGETS = 100;
@@ -22,15 +29,15 @@ export interface ChangeToCheck {
 }
 
 /** Makes the runs that one check needs, each at most once. */
-export class TrialRunner {
-  private readonly plan: Omit<Trials, 'result' | 'base'>;
+export class CheckRunner {
+  private readonly plan: Omit<CheckRuns, 'result' | 'base'>;
   private readonly context: CheckContext;
   /** The check, with the targeted form that its command implies if it was given none. */
   private readonly narrowable: Check;
   private readonly runs = new Map<string, Promise<Run>>();
   private readonly requests: Record<'base' | 'result' | 'withTests' | 'original', RunRequest>;
 
-  private constructor(plan: TrialRunner['plan'], narrowable: Check, context: CheckContext) {
+  private constructor(plan: CheckRunner['plan'], narrowable: Check, context: CheckContext) {
     this.plan = plan;
     this.narrowable = narrowable;
     this.context = context;
@@ -46,7 +53,7 @@ export class TrialRunner {
     };
   }
 
-  static async prepare(check: Check, change: ChangeToCheck, context: CheckContext): Promise<TrialRunner> {
+  static async prepare(check: Check, change: ChangeToCheck, context: CheckContext): Promise<CheckRunner> {
     const { workspace } = context;
     const trees = { base: frozenTree(workspace, change.baseTree), result: frozenTree(workspace, change.resultTree) };
     const scripts = [
@@ -56,11 +63,11 @@ export class TrialRunner {
     const programs = scripts.flatMap((ofSide) => testPrograms(check, ofSide));
     const grafts = await graftTests(workspace, trees, change.diffs, programs);
     const plan = { check, kind: kindOf(check, scripts[1]!), trees, diffs: change.diffs, grafts };
-    return new TrialRunner(plan, { ...check, targeted: targetedForm(check, scripts[1]!) }, context);
+    return new CheckRunner(plan, { ...check, targeted: targetedForm(check, scripts[1]!) }, context);
   }
 
   /** The changed tests alone, if the check has a targeted form. */
-  async targeted(): Promise<Trials | undefined> {
+  async targeted(): Promise<CheckRuns | undefined> {
     const { check, trees, diffs, grafts } = this.plan;
     if (!check.targeted) return undefined;
     const files = await provingFiles(check, trees.result, diffs, grafts.tests);
@@ -78,7 +85,7 @@ export class TrialRunner {
   }
 
   /** The whole check on the result, and as much of the other trees as it takes to judge that. */
-  async whole(early: Trials | undefined): Promise<Trials> {
+  async whole(early: CheckRuns | undefined): Promise<CheckRuns> {
     const { check, kind, grafts } = this.plan;
     const result = await this.run('result');
     if (result.exitCode === null && !result.timedOut) return { ...this.plan, result, base: [] };
@@ -107,9 +114,9 @@ export class TrialRunner {
   }
 
   /** A second attempt, of just the files that hold its failures where the check allows. */
-  again(which: keyof TrialRunner['requests'], failing: (RepoPath | null)[], trials: Trials): Promise<Run> {
+  again(which: keyof CheckRunner['requests'], failing: (RepoPath | null)[], runs: CheckRuns): Promise<Run> {
     if (!this.plan.check.targeted) {
-      const first = which === 'withTests' || which === 'original' ? trials[which] : undefined;
+      const first = which === 'withTests' || which === 'original' ? runs[which] : undefined;
       return this.run(which, first?.files ?? undefined, true);
     }
     const files = [...new Set(failing)].filter((file) => file !== null).toSorted();
@@ -128,7 +135,7 @@ export class TrialRunner {
   }
 
   /** The files to run on the base, for what failed or may have vanished. Undefined if only the whole check can tell. */
-  private async suspects(result: Run, early: Trials | undefined): Promise<RepoPath[] | undefined> {
+  private async suspects(result: Run, early: CheckRuns | undefined): Promise<RepoPath[] | undefined> {
     const { check, trees } = this.plan;
     const failed = result.tests?.filter((test) => test.outcome === 'failed') ?? [];
     if (failedOutsideTests(result) || result.diagnostics.length > 0 || failed.some(({ file }) => file === null))
@@ -165,7 +172,7 @@ export class TrialRunner {
     return config.length > 0 || !tests.every(isHarmless);
   }
 
-  private run(which: keyof TrialRunner['requests'], files?: RepoPath[], again = false): Promise<Run> {
+  private run(which: keyof CheckRunner['requests'], files?: RepoPath[], again = false): Promise<Run> {
     const request = { ...this.requests[which], files, again };
     const key = JSON.stringify([request.tree, files, again, request.asResult ? this.context.scratch.installed : null]);
     return remembered(this.runs, key, () => runOn(this.narrowable, request, this.context));

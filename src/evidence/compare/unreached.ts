@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import type { RepoPath } from '../record/path.ts';
-import { isInFolderOf } from '../ecosystems/command.ts';
-import { declaredTests, isRunnableTest } from '../ecosystems/declarations.ts';
-import { hasPassed, isJudged } from './observation.ts';
-import { remembered } from '../base/remembered.ts';
-import { familyOf, testFilesOf } from './targets.ts';
-import type { Trials } from './trials.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { isInFolderOf } from '../../ecosystems/command.ts';
+import { declaredTests, isRunnableTest } from '../../ecosystems/declarations.ts';
+import { hasPassed, isJudged } from '../observation.ts';
+import { remembered } from '../../base/remembered.ts';
+import { familyOf, testFilesOf } from '../run/targets.ts';
+import type { CheckRuns } from '../run/check-runs.ts';
 
 /** Of a group of test files, only so many are read to learn whether it ran. */
 const MOST_READ = 20;
@@ -14,7 +14,7 @@ const MOST_READ = 20;
  * The changed files whose tests a failing run never got to: an old failure stopped it, or they cannot load on either
  * tree. Nothing regresses then, and nothing was checked either. A source file's tests are the nearest in its language.
  */
-export async function unreachedFiles({ check, result, trees, diffs }: Trials): Promise<RepoPath[]> {
+export async function unreachedFiles({ check, result, trees, diffs }: CheckRuns): Promise<RepoPath[]> {
   if (result.files || !result.tests || hasPassed(result)) return [];
   const judged = result.tests.filter((test) => isJudged(test) || (!test.group && test.outcome === 'skipped'));
   const files = new Set(judged.map(({ file }) => file));

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import { editTree, type TreeEdits } from '../git/tree-objects.ts';
-import { type FileDiff, pathOnSide, type Side, type TreeId } from '../record/change.ts';
-import type { RepoPath } from '../record/path.ts';
-import type { FrozenTree } from '../record/tree.ts';
-import { fileFinder, overlayTree } from '../workspace/trees.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { isTestPath } from '../ecosystems/test-files.ts';
-import { testPartOf } from '../ecosystems/test-parts.ts';
+import { editTree, type TreeEdits } from '../../git/tree-objects.ts';
+import { type FileDiff, pathOnSide, type Side, type TreeId } from '../../record/change.ts';
+import type { RepoPath } from '../../record/path.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import { fileFinder, overlayTree } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { isTestPath } from '../../ecosystems/test-files.ts';
+import { testPartOf } from '../../ecosystems/test-parts.ts';
 
 const RUNNER_CONFIG =
   /^((jest|vitest|ava|playwright|karma)\.(config|conf|workspace)\..+|\.mocharc(\..+)?|\.taprc|\.?pytest\.(ini|toml)|nextest\.toml)$/;

@@ -1,10 +1,10 @@
-import type { DiffLine, FileDiff } from '../record/change.ts';
-import type { RepoPath } from '../record/path.ts';
-import { splitLines } from '../record/text.ts';
-import type { FrozenTree } from '../record/tree.ts';
-import { declaredTests, spelling } from '../ecosystems/declarations.ts';
-import type { Test } from './observation.ts';
-import type { Trials } from './trials.ts';
+import type { DiffLine, FileDiff } from '../../record/change.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { splitLines } from '../../record/text.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import { declaredTests, spelling } from '../../ecosystems/declarations.ts';
+import type { Test } from '../observation.ts';
+import type { CheckRuns } from '../run/check-runs.ts';
 
 /** Lines that the change replaces in one place. */
 export interface Edit {
@@ -42,7 +42,7 @@ export async function findTest(
 }
 
 /** The edits to tests, fixtures or the test command that most likely changed what a failing original test expects. */
-export async function editsBehind(test: Test | undefined, { grafts, trees }: Trials): Promise<Edit[]> {
+export async function editsBehind(test: Test | undefined, { grafts, trees }: CheckRuns): Promise<Edit[]> {
   const diffs = [...grafts.tests, ...grafts.config];
   const place =
     test &&
