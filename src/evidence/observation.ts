@@ -14,6 +14,8 @@ export const Test = z.object({
   group: z.boolean(),
   cannotLoad: z.boolean(),
   message: z.string(),
+  /** Equal for two runs in which it fails in the same way. */
+  failure: z.string().optional(),
   /** Where the log shows its failure. */
   lines: Lines.nullable(),
 });

@@ -1,5 +1,6 @@
 import { matcher } from '../policy/patterns.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
+import { withKnownFailures } from '../record/known-failures.ts';
 import { isRegression, judge, type Judgement } from './compare/judge.ts';
 import { hasPassed, ranOutOfTime, type Test } from './observation.ts';
 import { reportOn } from './compare/proof.ts';
@@ -34,7 +35,7 @@ export async function runChecks(
     const results = checks.flatMap((check) =>
       due.includes(check) ? (judged.get(check)?.result ?? []) : skipped(check),
     );
-    return reportOn([...judged.values()], results, partial);
+    return withKnownFailures(reportOn([...judged.values()], results, partial), context.known ?? []);
   };
 
   const started: { check: Check; runner: CheckRunner; early: CheckRuns | undefined }[] = [];

@@ -30,7 +30,7 @@ export type Proof = z.infer<typeof Proof>;
 export const TestOutcome = z.enum(['passed', 'failed', 'skipped', 'absent', 'unknown']);
 export type TestOutcome = z.infer<typeof TestOutcome>;
 
-/** One test whose story is more than "passed before, passes now". */
+/** One test of which there is more to say than "passed before, passes now". */
 export const TestChange = z.object({
   name: z.string(),
   change: z.enum([
@@ -84,5 +84,7 @@ export const CheckReport = z.object({
   /** True while the full suite has yet to finish. */
   partial: z.boolean(),
   results: z.array(CheckResult),
+  /** Tests that should have given an answer and did not, a sentence each. Any of them keeps a task from `clear`. */
+  gaps: z.array(z.string()).optional(),
 });
 export type CheckReport = z.infer<typeof CheckReport>;

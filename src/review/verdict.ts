@@ -6,6 +6,7 @@ import { displayPath } from '../record/path.ts';
 import { isRunning, type LensRun, type Task, type TaskRecord } from '../record/task.ts';
 import { count, nameSome } from '../record/text.ts';
 import { missingCoverage } from './audit/gaps.ts';
+import { oldFailuresIn, regressionsIn } from './check-reasons.ts';
 import { independenceOf } from './independence.ts';
 
 /** These judge a file's path or its effect on the tests. Neither reads it. */
@@ -31,9 +32,7 @@ export function withVerdict(task: TaskRecord): Task {
 }
 
 function* blocking({ report, findings }: TaskRecord): Generator<string> {
-  for (const { command, regressed } of report?.results ?? []) {
-    if (regressed) yield `Something that passed before no longer does in \`${command}\`.`;
-  }
+  for (const result of report?.results ?? []) yield* regressionsIn(result);
   const high = findings.filter((finding) => isStanding(finding) && finding.severity === 'high');
   if (high.length) yield `${count(high.length, 'high finding is', 'high findings are')} open.`;
 }
@@ -76,6 +75,8 @@ function* missingChecks({ lenses, report, proof, requireProof }: TaskRecord): Ge
   if (!ran.length) yield 'No check ran. Name a test command, or add one to the policy.';
   if (report?.partial) yield 'The full suite did not finish.';
   for (const { command, unusable } of ran) if (unusable) yield `\`${command}\` gave no usable result: ${unusable}`;
+  for (const result of ran) yield* oldFailuresIn(result);
+  yield* report?.gaps ?? [];
 }
 
 function* missingReview(task: TaskRecord): Generator<string> {

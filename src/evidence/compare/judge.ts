@@ -75,6 +75,6 @@ export async function judge(runs: CheckRuns): Promise<Judgement> {
 }
 
 /** The part of a story that is recorded. */
-export function changeOf({ name, change, base, result, note }: TestComparison): TestChange {
-  return { name, change, base, result, note };
+export function changeOf({ name, change, base, result, note, test }: TestComparison): TestChange {
+  return { name, change, base, result, note, failure: result === 'failed' ? test.failure : undefined };
 }

@@ -15,6 +15,8 @@ import { dependencyState, leaseScratch, type Scratch, type ScratchOptions } from
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { askForResults } from '../../ecosystems/reports/inject-reporters.ts';
+import { remembered } from '../../base/remembered.ts';
+import { failureSignature } from './failure-signature.ts';
 import { cacheEntry, recall, remember } from './cache.ts';
 import { folderOf, targetedCommand } from '../../ecosystems/command.ts';
 import { hasPassed, type Observation, ranTests } from '../observation.ts';
@@ -198,6 +200,11 @@ async function observe(
   const reading = await readOutput(output, paths, tree, context.redactor.with(value.masked));
   const { exitCode, timedOut, durationMs, sandboxed, hostsRefused } = value.result;
   const doubts = [...scratch.warnings, ...reading.doubts];
+  const texts = new Map<RepoPath, Promise<string | undefined>>();
+  const sources = { ...paths, readText: (path: RepoPath) => remembered(texts, path, () => tree.readText(path)) };
+  for (const test of reading.tests ?? []) {
+    if (test.outcome === 'failed') test.failure = await failureSignature(test, sources);
+  }
   return {
     ...reading,
     log: blob,
