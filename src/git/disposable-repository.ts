@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TreeId } from '../record/change.ts';
+import { type ScratchHistory, writeTag } from './scratch-history.ts';
 import { RAW_ATTRIBUTES, type Store } from './store.ts';
 import { treeChanges } from './tree-objects.ts';
 import { copyIndex } from './work-index.ts';
@@ -15,21 +16,26 @@ export async function exportObjects(store: Store, objects: string, tree: TreeId,
   await store.git(['pack-objects', ...options, join(objects, 'pack', 'pack')], { input });
 }
 
-/** A `.git` with one commit, for `git status` and `git diff` inside a scratch. Nothing of ours ever reads it. */
+const NOBODY = 'Countersign <countersign@localhost> 946684800 +0000';
+const FIRST_COMMIT = `author ${NOBODY}\ncommitter ${NOBODY}\n\nThe checkout when the task began\n`;
+
+/** A `.git` whose HEAD holds the tree, for git commands inside a scratch. Nothing of ours ever reads it. */
 export async function writeDisposableRepository(
   store: Store,
   gitDir: string,
-  from: { tree: TreeId; index: string; objects: string; ignoreRules: string },
+  from: { tree: TreeId; index: string; objects: string; ignoreRules: string; history: ScratchHistory | undefined },
 ): Promise<void> {
-  const author = 'Countersign <countersign@localhost> 946684800 +0000';
-  const text = `tree ${from.tree}\nauthor ${author}\ncommitter ${author}\n\nThe checkout when the task began\n`;
-  const commit = await store.write('commit', Buffer.from(text), join(gitDir, 'objects'));
+  const { head = FIRST_COMMIT, branch = 'refs/heads/scratch', refs = [], tagsOnHead = [] } = from.history ?? {};
+  const objects = join(gitDir, 'objects');
+  const commit = await store.write('commit', Buffer.from(`tree ${from.tree}\n${head}`, 'latin1'), objects);
+  const all = [[branch, commit], ...refs];
+  for (const [name, annotation] of tagsOnHead) all.push([name, await writeTag(store, objects, commit, annotation)]);
   const { objectFormat } = store.checkout;
   const posix = process.platform !== 'win32';
   const files = {
-    HEAD: 'ref: refs/heads/scratch\n',
-    'refs/heads/scratch': `${commit}\n`,
-    'objects/info/alternates': `${from.objects}\n`,
+    HEAD: Buffer.from(`ref: ${branch}\n`, 'latin1'),
+    'packed-refs': Buffer.from(all.map(([name, id]) => `${id} ${name}\n`).join(''), 'latin1'),
+    'objects/info/alternates': [from.objects, from.history?.objects ?? [], ''].flat().join('\n'),
     'info/attributes': RAW_ATTRIBUTES,
     'info/exclude': from.ignoreRules,
     config: [

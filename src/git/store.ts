@@ -26,7 +26,7 @@ const SETTINGS = {
 /** Up to this size, the trips to Node's thread pool take longer than the work. */
 const SMALL_OBJECT = 64 * 1024;
 
-type ObjectType = 'blob' | 'tree' | 'commit';
+type ObjectType = 'blob' | 'tree' | 'commit' | 'tag';
 
 /** A private bare repository of raw bytes. It is made on first use, and knows none of the user's configuration. */
 export class Store {

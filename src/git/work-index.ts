@@ -58,6 +58,11 @@ export class WorkIndex {
   async rebuild(tree: TreeId): Promise<void> {
     for (const file of [this.#file, `${this.#file}.lock`]) await rm(file, { recursive: true, force: true });
     await this.#git(['read-tree', tree]);
+    await this.refresh();
+  }
+
+  /** Takes note of the times of files whose content is unchanged. */
+  async refresh(): Promise<void> {
     await this.#git(['update-index', '-q', '--refresh']);
   }
 

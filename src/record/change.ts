@@ -41,6 +41,8 @@ export const Omission = z.object({
   reason: z.string(),
   /** It is part of the change under review, and neither tree holds it. */
   changed: z.boolean().optional(),
+  /** It is an ignored path of the checkout, which checks do not get. */
+  ignored: z.boolean().optional(),
 });
 export type Omission = z.infer<typeof Omission>;
 

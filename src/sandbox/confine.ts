@@ -6,7 +6,7 @@ import { environmentOf } from './environment.ts';
 import type { Host } from './host/handle.ts';
 import type { FileRules, Programs } from './host/protocol.ts';
 import { handOver, type Launch } from './launch.ts';
-import { confiningMounts, protectedIn } from './mounts.ts';
+import { confiningMounts, ownCaches, protectedIn } from './mounts.ts';
 import { forwardedPorts, opensLoopback } from './network.ts';
 import { type Place, seenPath } from './place.ts';
 import { quote } from './shell.ts';
@@ -63,7 +63,7 @@ function readableFor(place: Place, { programs }: Confinement, host: Host): strin
 /** For Seatbelt, where leave to write is no leave to read. */
 function fileRules(place: Place, { files }: Confinement, readable: string[]): FileRules {
   const real = (paths: string[]) => paths.map((path) => realpathSync.native(path));
-  const writable = real([place.dir, place.temp]);
+  const writable = real([place.dir, place.temp, ownCaches(place)]);
   return {
     hidden: [...files.hidden, ...(place.hidden ?? [])],
     readable: [
@@ -98,9 +98,9 @@ function forward(port: number, socat: string): string[] {
 function cacheVariables(place: Place, { files, canOverlay }: Confinement): Record<string, string> {
   const overlaid = (name: string) => canOverlay && files.caches.some((cache) => cache.endsWith(name));
   return {
-    ...(overlaid(process.env.GOCACHE ?? '/go-build') ? {} : { GOCACHE: join(place.temp, 'go-build') }),
-    ...(overlaid('/_cacache') ? {} : { npm_config_cache: join(place.temp, 'npm') }),
-    ...(overlaid('/uv') ? {} : { UV_CACHE_DIR: join(place.temp, 'uv') }),
+    ...(overlaid(process.env.GOCACHE ?? '/go-build') ? {} : { GOCACHE: join(ownCaches(place), 'go-build') }),
+    ...(overlaid('/_cacache') ? {} : { npm_config_cache: join(ownCaches(place), 'npm') }),
+    ...(overlaid('/uv') ? {} : { UV_CACHE_DIR: join(ownCaches(place), 'uv') }),
   };
 }
 

@@ -2,7 +2,7 @@
  * The files of a Linux sandbox. An outer bubblewrap builds them from nothing, and sandbox-runtime's starts inside it, in
  * a user namespace of its own, where the kernel locks every mount.
  */
-import { lstatSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Confinement } from './confine.ts';
 import { type Place, seenPath } from './place.ts';
@@ -23,6 +23,19 @@ const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 const empty = (at: string): Mount => ({ at, option: ['--tmpfs'] });
 const shown = (at: string): Mount => ({ at, option: ['--ro-bind', at], real: true });
 const link = (at: string, target: string): Mount => ({ at, option: ['--symlink', target] });
+
+function cacheOverlay(at: string, upper: string | undefined): Mount {
+  const folders = upper ? [upper, `${upper}.work`] : [];
+  for (const folder of folders) mkdirSync(folder, { recursive: true });
+  return { at, option: ['--overlay-src', at, upper ? '--overlay' : '--tmp-overlay', ...folders], real: true };
+}
+
+/** The folder in which tools keep the caches that cannot be mounted. */
+export function ownCaches(place: Place): string {
+  const folder = place.caches ? join(place.caches, 'own') : place.temp;
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
 
 /** The mount through which a path is seen. */
 function mountOver(path: string, mounts: Mount[]): Mount | undefined {
@@ -73,8 +86,8 @@ function machineMounts(place: Place, { files, canOverlay }: Confinement, readabl
       isFolder(at) ? empty(at) : { at, option: ['--ro-bind', '/dev/null'] },
     ),
     ...[...files.readable, ...named.map(({ target }) => target)].map(shown),
-    ...files.caches.map((at) =>
-      canOverlay ? { at, option: ['--overlay-src', at, '--tmp-overlay'], real: true } : shown(at),
+    ...files.caches.map((at, number) =>
+      canOverlay ? cacheOverlay(at, place.caches && join(place.caches, `${number}`)) : shown(at),
     ),
   ];
   for (const mount of byDepth(wanted.filter(({ at }) => isOutside(at)))) {
@@ -111,7 +124,7 @@ function mountsInTemp({ temp }: Place, mounts: Mount[]): Mount[] {
 export function confiningMounts(place: Place, confinement: Confinement, readable: string[], sockets: string): string[] {
   const mounts: Mount[] = [
     ...machineMounts(place, confinement, readable, sockets),
-    { at: place.temp, option: ['--bind', place.temp] },
+    ...[...new Set([place.temp, ownCaches(place)])].map((at) => ({ at, option: ['--bind', at] })),
     { at: seenPath(place), option: ['--bind', place.dir] },
     ...protectedIn(place).map((path) => ({ at: seenPath(place, path), option: ['--ro-bind', path] })),
     ...overlaysOf(place),

@@ -21,6 +21,8 @@ export interface Place {
   readable: string[];
   /** Closed, inside what is `readable`. */
   hidden?: string[];
+  /** Where what tools write to their caches is kept for later commands. Unset: it lasts no longer than `temp`. */
+  caches?: string;
   /** Only where the sandbox `canOverlay`. */
   overlays: Overlay[];
   /** Set on top of the scrubbed environment. */

@@ -5,8 +5,10 @@ import { writeJsonFile } from '../ledger/json-file.ts';
 import type { TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import type { Redacted } from '../record/text.ts';
+import { seenPath } from '../sandbox/place.ts';
 import type { CommandResult } from '../sandbox/sandbox.ts';
 import { foldersIn, installationFolder, type Installation } from './dependencies/find.ts';
+import { projectOf } from './dependencies/project.ts';
 import { staleProjects, type StaleProject } from './dependencies/stale.ts';
 import { digest } from './digest.ts';
 import { surveyTree } from './pool/survey.ts';
@@ -20,20 +22,6 @@ export interface InstallPlan {
 }
 
 const INSTALL_MS = 15 * 60_000;
-
-/** Each ecosystem's usual hosts, and where the user may name a mirror: variables, then files in the home folder. */
-const REGISTRIES = {
-  node: {
-    usual: ['registry.npmjs.org', 'registry.yarnpkg.com'],
-    variables: /^(npm_config_registry|yarn_npm_registry_server)$/i,
-    files: ['.npmrc', '.yarnrc', '.yarnrc.yml'],
-  },
-  python: {
-    usual: ['pypi.org', 'files.pythonhosted.org'],
-    variables: /^(PIP_(EXTRA_)?INDEX_URL|UV_DEFAULT_INDEX)$/,
-    files: ['.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml'],
-  },
-};
 
 /** What would bring the dependencies up to date with the tree. Undefined when the checkout's will do. */
 export async function installPlan(ws: Workspace, tree: TreeId): Promise<InstallPlan | undefined> {
@@ -61,44 +49,38 @@ export async function installDependencies(
     ...options,
     setup: undefined,
     installed: undefined,
+    series: undefined,
     bare: projects,
   });
   try {
-    const { dir, temp, readable, overlays } = scratch.place;
+    const { dir, temp, overlays } = scratch.place;
     // No environment is active, so nothing is installed into one of the user's.
-    const place = { dir, temp, readable, overlays, env: privateStores(temp, command), pathPrefix: [] };
+    const env = Object.fromEntries(
+      projects.flatMap(({ installer }) => Object.entries(installer.stores(temp, command))),
+    );
+    const place = { ...scratch.place, env, pathPrefix: [] };
+    const origin = seenPath(place);
     const request = { command, place, hosts, secrets: scratch.secrets, timeoutMs: INSTALL_MS, signal: options.signal };
     const result = await options.sandbox.run({ ...request, onOutput });
     if (result.exitCode !== 0) return { installed: undefined, result };
 
     const installed = digest([tree, options.task, Date.now()]);
     const cache = installationFolder(ws, installed);
-    const made = await foldersIn(ws, await surveyTree(ws, tree, options), dir, dir);
+    const made = await foldersIn(ws, { ...projectOf(ws, await surveyTree(ws, tree, options)), root: dir }, origin);
     for (const { path, source } of made.filter((folder) => !overlays.some(({ target }) => target === folder.source))) {
       await mkdir(dirname(join(cache, 'files', path)), { recursive: true });
       await rename(source, join(cache, 'files', path));
     }
-    await writeJsonFile(join(cache, 'about.json'), { origin: dir, projects } satisfies Installation);
+    const about: Installation = { origin, projects: projects.map(({ ecosystem, folder }) => ({ ecosystem, folder })) };
+    await writeJsonFile(join(cache, 'about.json'), about);
     return { installed, result };
   } finally {
     await scratch.release();
   }
 }
 
-/** A package manager cannot write to the user's own store, and some will not work without one. */
-function privateStores(temp: string, command: string): Record<string, string> {
-  const pnpm = join(temp, 'pnpm');
-  return {
-    YARN_GLOBAL_FOLDER: join(temp, 'yarn'),
-    POETRY_CACHE_DIR: join(temp, 'poetry'),
-    POETRY_VIRTUALENVS_IN_PROJECT: 'true',
-    // Up to version 10, pnpm reads npm's variables, and npm warns of those that it does not know.
-    ...(command.includes('pnpm ') && { pnpm_config_store_dir: pnpm, npm_config_store_dir: pnpm }),
-  };
-}
-
 async function planOf(projects: StaleProject[]): Promise<InstallPlan> {
-  const hosts = await Promise.all(projects.map(({ ecosystem }) => hostsOf(ecosystem)));
+  const hosts = await Promise.all(projects.map(hostsOf));
   return {
     command: projects.map(({ command }) => command).join(' && '),
     hosts: [...new Set(hosts.flat())],
@@ -107,8 +89,8 @@ async function planOf(projects: StaleProject[]): Promise<InstallPlan> {
 }
 
 /** A registry that the tree names is not among them: the change under review could choose it. */
-async function hostsOf(ecosystem: StaleProject['ecosystem']): Promise<string[]> {
-  const { usual, variables, files } = REGISTRIES[ecosystem];
+async function hostsOf({ installer }: StaleProject): Promise<string[]> {
+  const { usual, variables, files } = installer.registries;
   const settings = await Promise.all(files.map((name) => readFile(join(homedir(), name), 'utf8').catch(() => '')));
   const lines = [
     ...Object.entries(process.env).flatMap(([name, value]) => (variables.test(name) && value) || []),

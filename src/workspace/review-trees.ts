@@ -17,7 +17,6 @@ import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { childOf, contentOf, inspector, isWithin } from '../base/files.ts';
 import { TOO_LARGE, whyNotStored } from './storable.ts';
-import { ignoredInCheckout } from './ignored.ts';
 import { snapshot, type Snapshot } from './snapshot.ts';
 import { narrow, uniformEnding, withEnding } from './text.ts';
 import { fileFinder } from './trees.ts';
@@ -52,10 +51,7 @@ export async function reviewTrees(
   };
   const working = start();
   await undoWorkingChanges(working, '', range.head === undefined ? base : head);
-  if (range.head === undefined) {
-    const trees = await finish(working, today.tree);
-    return { ...trees, leftOut: [...trees.leftOut, ...(await ignoredInCheckout(ws))] };
-  }
+  if (range.head === undefined) return finish(working, today.tree);
   const committed = start();
   await compareCommits(committed, '', base, head);
   return finish(committed, await editTree(ws.store, today.tree, working.base));

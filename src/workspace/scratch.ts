@@ -1,58 +1,39 @@
+import { writeFile } from 'node:fs/promises';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { copyAll, fileClock, makeParents } from '../base/copy.ts';
+import { onDisk, parentsOf, pathUnder, statOf } from '../base/files.ts';
 import { privateIgnoreRules } from '../git/checkout.ts';
 import { writeDisposableRepository } from '../git/disposable-repository.ts';
+import { scratchHistory, type ScratchHistory } from '../git/scratch-history.ts';
 import type { Lease } from '../ledger/lease.ts';
 import { literalScope } from '../record/brief.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { Place } from '../sandbox/place.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { copyAll, fileClock } from './dependencies/copy.ts';
-import {
-  findDependencies,
-  stampOf,
-  withoutProjects,
-  type Dependencies,
-  type Installation,
-} from './dependencies/find.ts';
-import { findIncluded, type Included } from './dependencies/include.ts';
-import { provideDependencies } from './dependencies/provide.ts';
-import { provideSetup, setupKey, type Setup } from './dependencies/setup.ts';
+import { withoutProjects, type Installation } from './dependencies/find.ts';
+import { provide } from './dependencies/provide.ts';
+import { rebuild } from './dependencies/rebuild.ts';
+import { provideSetup } from './dependencies/setup.ts';
 import { digest } from './digest.ts';
-import { parentsOf, statOf } from '../base/files.ts';
+import { claimSlot } from './pool/claim.ts';
 import { freezeSlot, type Frozen } from './pool/freeze.ts';
 import { ALWAYS_IGNORED } from './pool/ignore-rules.ts';
 import { recycle } from './pool/recycle.ts';
-import { forgetWork, rescue, rescueTask, savedWork, saveWork } from './pool/saved-work.ts';
-import {
-  readState,
-  slotName,
-  slotNamed,
-  tryHold,
-  writeState,
-  type Purpose,
-  type Slot,
-  type Tenancy,
-} from './pool/slot.ts';
-import { surveyTree, type Hiding, type Survey } from './pool/survey.ts';
+import { forgetWork, rescueTask, savedWork, saveWork } from './pool/saved-work.ts';
+import { builtBySeries } from './pool/series.ts';
+import { readState, writeState, type Purpose, type Slot, type Tenancy } from './pool/slot.ts';
 import { discard } from './pool/trash.ts';
+import { findSupplies, type Supplies, type SupplyOptions } from './supplies.ts';
 import { keepTrees } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface ScratchOptions extends Hiding {
+export interface ScratchOptions extends SupplyOptions {
   task: string;
   sandbox: Sandbox;
-  setup?: Setup;
-  /** The hosts that `setup` may reach. */
+  /** The hosts that `setup` and builds may reach. */
   hosts?: string[];
-  /** From `installDependencies`. */
-  installed?: string;
-  /** The round's base. Only it decides which ignored files come in, so that a change cannot ask for the user's files. */
-  base?: TreeId;
-  /** The paths that the change under test touches. What was built from them is built again. */
-  changed?: RepoPath[];
-  /** Ignored or hidden paths that the person lets checks have. */
-  granted?: RepoPath[];
   /** Scratches of one series hold trees with the same source, so each starts from the build output of the last. */
   series?: string;
   /** Its commands run outside the sandbox, where the checkout's path must go on meaning the checkout. */
@@ -70,23 +51,15 @@ export interface Scratch {
   warnings: string[];
   /** What was done so that the tests run this tree's code, a sentence each. */
   notes: string[];
-  /** The ignored files and folders of the checkout that it lacks. */
+  /** The ignored and hidden paths that it lacks. */
   withheld: Omission[];
   /** Why the policy's setup command failed here, if it did. It is among the warnings too. */
   setupFailure?: string;
-  /** The values in `.worktreeinclude` files, to mask. */
+  /** The values in included and granted files, to mask. */
   secrets: string[];
   /** Call it between commands, as often as needed. */
   freeze(): Promise<Frozen>;
   release(): Promise<void>;
-}
-
-/** What a scratch gets beside the files of its tree. */
-interface Supplies {
-  survey: Survey;
-  dependencies: Dependencies;
-  included: Included;
-  state: string;
 }
 
 /** An exact, fresh copy of the tree without its hidden paths, with untouched dependencies. */
@@ -99,19 +72,22 @@ export async function leaseScratch(
   },
 ): Promise<Scratch> {
   options.signal.throwIfAborted();
-  const [supplies, rules] = await Promise.all([
+  const [supplies, rules, history] = await Promise.all([
     findSupplies(ws, tree, options),
     privateIgnoreRules(ws.store.checkout),
+    scratchHistory(ws.store, join(ws.folder, 'cache')),
     keepTrees(ws, options.task, [tree]),
   ]);
   supplies.dependencies.folders = withoutProjects(supplies.dependencies.folders, options.bare ?? []);
+  if (options.bare) supplies.stale = [];
   if (purpose === 'agent') {
+    supplies.supplied = supplies.supplied.filter(({ checksOnly }) => !checksOnly);
     await rescueTask(ws, options.task);
     await forgetWork(ws, options.task);
   }
-  const { slot, lease } = await claim(ws, purpose, options.task);
+  const { slot, lease } = await claimSlot(ws, purpose, options.task, options.series);
   try {
-    return await furnish(ws, { slot, lease, purpose, ignoreRules: ALWAYS_IGNORED + rules }, supplies, options);
+    return await furnish(ws, { slot, lease, purpose, ignoreRules: ALWAYS_IGNORED + rules, history }, supplies, options);
   } catch (error) {
     await discard(ws, slot.folder, '').finally(() => lease.release());
     throw error;
@@ -129,60 +105,78 @@ export async function salvage(ws: Workspace, task: string): Promise<Frozen | und
   return savedWork(ws, task);
 }
 
-async function findSupplies(ws: Workspace, tree: TreeId, options: ScratchOptions): Promise<Supplies> {
-  const survey = await surveyTree(ws, tree, options);
-  const dependencies = await findDependencies(ws, survey, options.installed);
-  const { folders, outside } = dependencies;
-  const included = await findIncluded(
-    ws,
-    folders.map(({ path }) => path),
+/** A checkout that holds the home or the state folder cannot be covered by a mount. */
+function mountsAtCheckout({ root, home }: Workspace, { sandbox, outside }: ScratchOptions): boolean {
+  return (
+    sandbox.canMount && !outside && [home, homedir(), tmpdir()].every((folder) => pathUnder(root, folder) === undefined)
   );
-  const stamps = [...folders.map(({ source }) => source), outside ?? []].flat().map(stampOf);
-  let state = digest([stamps, included.stamp, survey.hidden]);
-  if (options.setup) state = await setupKey(ws, tree, options.setup, state);
-  return { survey, dependencies, included, state };
 }
 
-async function claim(ws: Workspace, purpose: Purpose, task: string): Promise<{ slot: Slot; lease: Lease }> {
-  for (let number = 0; ; number++) {
-    const slot = slotNamed(ws, slotName(purpose, number));
-    const lease = await tryHold(slot, task);
-    if (!lease) continue;
-    try {
-      await rescue(ws, slot);
-      return { slot, lease };
-    } catch {
-      // A dead task's work that cannot be saved now stays where it is, and `salvage` reports the cause.
-      await lease.release();
-    }
-  }
+interface Claimed {
+  slot: Slot;
+  lease: Lease;
+  purpose: Purpose;
+  ignoreRules: string;
+  history: ScratchHistory | undefined;
 }
 
-async function furnish(
+/** A check may need a hidden file that the user has included. An agent never gets one. */
+async function copyIncluded(
   ws: Workspace,
-  { slot, lease, purpose, ignoreRules }: { slot: Slot; lease: Lease; purpose: Purpose; ignoreRules: string },
-  { survey, dependencies, included, state: key }: Supplies,
+  { slot, purpose }: Claimed,
+  { included, project }: Supplies,
   options: ScratchOptions,
-): Promise<Scratch> {
-  const { task, sandbox, signal, setup } = options;
+) {
+  const isDue = (path: RepoPath) => purpose === 'check' || !(options.hidden(path) || included.granted.includes(path));
+  const files = included.files.filter((path) => isVacant(slot, path) && isDue(path));
+  for (const path of files) await copyAll(ws.root, slot.dir, path);
+  const tracked = included.tracked.filter((path) => isVacant(slot, path) && purpose === 'check');
+  for (const path of tracked) {
+    makeParents(slot.dir, path);
+    await writeFile(onDisk(slot.dir, path), (await project.tree.read(path)) ?? '', { flag: 'wx' });
+  }
+  return [...files, ...tracked];
+}
+
+async function furnish(ws: Workspace, claimed: Claimed, supplies: Supplies, options: ScratchOptions): Promise<Scratch> {
+  const { slot, lease, purpose, ignoreRules, history } = claimed;
+  const { survey, dependencies, included, supplied, state: key } = supplies;
+  const { task, sandbox, signal, setup, series } = options;
+  const { canOverlay } = sandbox;
   const last = await readState(slot);
   if (!last) await options.onProgress('Making a scratch copy of the repository');
-  const mounted = dependencies.folders.map(({ path }) => path);
-  const state = await recycle(ws, slot, last, survey, sandbox.canOverlay ? [] : mounted);
-  const provision = await provideDependencies(ws.root, slot, dependencies, {
-    sandbox,
+  const built = await builtBySeries(ws, slot, last, survey, series);
+  const packages = dependencies.folders.map(({ path }) => path);
+  const large = supplied.filter(({ isSmall, buildFolder }) => !isSmall && !buildFolder).map(({ path }) => path);
+  const { anew, ...state } = await recycle(ws, slot, last, survey, {
+    copies: canOverlay ? [] : [...packages, ...large],
+    built,
+  });
+  const kept = anew ? undefined : built;
+  const provision = await provide(ws, slot, supplies, {
+    atCheckout: mountsAtCheckout(ws, options),
+    canOverlay,
     signal,
     copiedAt: state.copiedAt,
+    series:
+      series === undefined
+        ? undefined
+        : { continued: kept !== undefined, kept: kept ?? [], mounted: last?.series?.mounted ?? [] },
   });
   state.copiedAt = fileClock(slot.folder);
+  if (series !== undefined) state.series = { name: series, mounted: provision.mountedBuilds };
 
-  // A check may need a hidden file that the user has included. An agent never gets one.
-  const files = included.files.filter((path) => isVacant(slot, path) && (purpose === 'check' || !options.hidden(path)));
-  for (const path of files) await copyAll(ws.root, slot.dir, path);
+  const files = [...provision.provided, ...(await copyIncluded(ws, claimed, supplies, options))];
+  const mounted = [
+    ...packages,
+    ...(kept ?? []),
+    ...supplied.filter(({ buildFolder }) => buildFolder).map(({ path }) => path),
+  ];
   const { visible } = state;
-  const repository = { tree: visible, index: slot.indexFile, objects: slot.objects };
+  const repository = { tree: visible, index: slot.indexFile, objects: slot.objects, history };
   const excluded = [ignoreRules, ...[...mounted, ...files].map(literalScope)].join('\n');
   await writeDisposableRepository(ws.store, join(slot.dir, '.git'), { ...repository, ignoreRules: excluded });
+  if (history) provision.place.readable.push(history.objects);
 
   const { secrets } = included;
   // What setup makes with hidden files at hand may repeat them, so an agent does not get it from the cache.
@@ -196,7 +190,8 @@ async function furnish(
     secrets,
   };
   const made = setup && (await provideSetup(ws, { ...run, setup }));
-  const provided = [...files, ...(made?.outputs ?? [])];
+  const rebuilt = await rebuild(ws, supplies, { ...run, given: [...run.given, ...(made?.outputs ?? [])] });
+  const provided = [...files, ...(made?.outputs ?? []), ...rebuilt.outputs];
   const { tree, hidden } = survey;
   const tenancy: Tenancy = { task, tree, hidden, ignoreRules, mounted, provided, readyAt: fileClock(slot.folder) };
   await writeState(slot, purpose === 'agent' ? { ...state, tenancy } : state);
@@ -215,11 +210,12 @@ async function furnish(
     dependencyState: key,
     warnings: [
       ...provision.warnings,
+      ...rebuilt.warnings,
       ...(made?.warnings ?? []),
       ...(made?.failure === undefined ? [] : [made.failure]),
     ],
-    notes: [],
-    withheld: [],
+    notes: [...new Set([...provision.notes, ...rebuilt.notes])],
+    withheld: supplies.withheld,
     setupFailure: made?.failure,
     secrets,
     async freeze() {

@@ -1,3 +1,16 @@
 import type { Environment } from '../environment.ts';
+import { captures, isBeside, ownerOf, projectsOf } from '../projects.ts';
 
-export const environment: Environment = { manifest: /(^|\/)go\.mod$/ };
+const manifest = /(^|\/)go\.(mod|work)$/;
+
+export const environment: Environment = {
+  manifest,
+  recognise(path, { manifests }) {
+    if (isBeside(path, ['vendor'], manifest, manifests)) return { kind: 'packages' };
+    if (/(^|\/)go\.(sum|work|work\.sum)$/.test(path)) return { kind: 'metadata' };
+    // The compiler takes every file of a folder, so nothing refers to one by name.
+    const isCompiled = path.endsWith('.go') && ownerOf(path, projectsOf(manifest, manifests)) !== undefined;
+    return isCompiled ? { kind: 'generated' } : undefined;
+  },
+  localDependencies: (text) => captures(text, /(?:=>|^\s*use|^)\s*"?((?:\.\.)?\/[^\s"]+)/gm),
+};

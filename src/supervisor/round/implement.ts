@@ -11,7 +11,6 @@ import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { addedDependencies } from '../../review/lenses/dependencies/added.ts';
 import { diffTrees } from '../../workspace/diff.ts';
-import { ignoredInCheckout } from '../../workspace/ignored.ts';
 import { leaseScratch, type Scratch } from '../../workspace/scratch.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import { notice, type RoundContext } from './context.ts';
@@ -38,14 +37,13 @@ export async function implement(context: RoundContext, from: TreeId, notes: stri
       context.secrets.push(...scratch.secrets);
       session.redactor = session.redactor.with(scratch.secrets);
       await session.ledger.append({ type: 'stage-entered', stage: 'implementing', scratch: scratch.place.dir });
-      const ignored = ignoredInCheckout(desk.workspace);
       const { exit, message, failure } = await work(context, scratch, notes);
       const fault =
         exit === 'finished'
           ? undefined
           : (failure ?? new Failure('incomplete', `implementer-${exit}`, `The implementer did not finish. ${message}`));
       const { tree, leftOut } = await scratch.freeze();
-      return { tree, leftOut: [...leftOut, ...(await ignored)], fault };
+      return { tree, leftOut, fault };
     } finally {
       await scratch.release();
     }

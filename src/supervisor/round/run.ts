@@ -11,6 +11,7 @@ import { asFailure, type Failure } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
 import { diffTrees } from '../../workspace/diff.ts';
 import { trimDisk } from '../../workspace/disk.ts';
+import { ignoredLeftOut } from '../../workspace/supplies.ts';
 import { keepTrees } from '../../workspace/trees.ts';
 import { runAudit } from '../audit/run.ts';
 import type { Desk } from '../host.ts';
@@ -51,7 +52,9 @@ export function startRound(
   round: PreparedRound,
   before?: () => Promise<void>,
 ): Promise<Started> {
-  const { origin, baseTree, resultTree, leftOut, policy, sandbox, redactor } = round;
+  const { origin, baseTree, resultTree, policy, sandbox, redactor } = round;
+  // Each round decides anew which ignored files stay out.
+  const leftOut = round.leftOut.filter(({ ignored }) => !ignored);
   const { ledger } = held;
   return launch(desk, held, round, {
     async begin() {
@@ -135,12 +138,14 @@ async function runStages(context: RoundContext, round: PreparedRound): Promise<F
 }
 
 async function freeze(
-  { desk, base, session }: RoundContext,
+  { desk, base, session, harness }: RoundContext,
   resultTree: TreeId,
-  leftOut: Omission[],
+  omitted: Omission[],
 ): Promise<FileDiff[]> {
   await keepTrees(desk.workspace, session.ledger.id, [resultTree]);
   const diffs = await diffTrees(desk.workspace, base.id, resultTree);
+  const changed = diffs.flatMap(({ path, oldPath = path }) => [path, oldPath]);
+  const leftOut = [...omitted, ...(await ignoredLeftOut(desk.workspace, resultTree, { ...harness.scratch, changed }))];
   await session.ledger.append({
     type: 'frozen',
     change: { baseTree: base.id, resultTree, files: diffs.map(changedFileOf), leftOut },
@@ -175,6 +180,7 @@ export async function contextOf(
       ...shared,
       hidden: (path) => isHidden(policy, path),
       hiddenKey: JSON.stringify(policy.layers),
+      base: base.id,
       setup: policy.setup,
       hosts,
     },

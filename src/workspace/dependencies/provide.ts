@@ -1,122 +1,135 @@
-import { mkdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { mkdirSync, rmSync } from 'node:fs';
+import { delimiter, isAbsolute, join, posix } from 'node:path';
+import { copyAll, makeFolder, makeParents, mirror, relocateInto } from '../../base/copy.ts';
+import { isWithin, parentOf, pathUnder, statOf } from '../../base/files.ts';
+import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
+import type { Activation, Layer } from '../../ecosystems/environment.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { nameSome } from '../../record/text.ts';
-import { barePlace, type Place } from '../../sandbox/place.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { childOf, IS_WINDOWS, linksIn, namesIn, onDisk, pathUnder, statOf } from '../../base/files.ts';
+import { barePlace, type Place, seenPath } from '../../sandbox/place.ts';
+import { digest } from '../digest.ts';
+import type { Supplied } from '../ignored/plan.ts';
 import type { Slot } from '../pool/slot.ts';
-import { makeFolder, makeParents, mirror, putLink, relocated } from './copy.ts';
-import type { Dependencies, DependencyFolder } from './find.ts';
-import { editableFiles, editableSources, isConda, PROGRAMS, sourceLayout } from './python.ts';
+import { alignTimes } from '../pool/times.ts';
+import type { Supplies } from '../supplies.ts';
+import type { Workspace } from '../workspace.ts';
+import { findNeighbours, openNeighbours } from './neighbours.ts';
 
-/** A dependency folder in a scratch. What is written to it lands in `writable`, never in its source. */
-export interface Layer {
-  path: RepoPath;
-  writable: string;
+/** Lists of folders in the owner's shell, which may name folders of the checkout. */
+const PATH_LISTS = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'RUBYLIB', 'LD_LIBRARY_PATH', 'GEM_PATH'];
+
+export interface Provision extends Pick<Activation, 'place' | 'layers' | 'notes' | 'warnings' | 'provided'> {
+  /** The build folders that are mounted, and not copied. */
+  mountedBuilds: RepoPath[];
 }
 
-export interface Provision {
-  place: Place;
-  layers: Layer[];
-  warnings: string[];
+export interface Providing {
+  /** Whether commands see the scratch at the checkout's path. */
+  atCheckout: boolean;
+  canOverlay: boolean;
+  signal: AbortSignal;
+  copiedAt: number;
+  /** Set for a scratch of a series: the build folders that the last one left, which are `mounted` or in the scratch. */
+  series?: { continued: boolean; kept: RepoPath[]; mounted: RepoPath[] };
 }
 
-/** Mounts each dependency folder copy-on-write, or copies it where the sandbox cannot mount. */
-export async function provideDependencies(
-  root: string,
-  slot: Slot,
-  dependencies: Dependencies,
-  how: { sandbox: Sandbox; signal: AbortSignal; copiedAt: number },
-): Promise<Provision> {
-  const place = { ...barePlace(slot.dir, slot.temp), readable: [slot.objects] };
-  const layers: Layer[] = [];
-  for (const [number, folder] of dependencies.folders.entries()) {
-    const target = join(slot.dir, folder.path);
-    const [upper, work] = [join(slot.layers, `${number}`), join(slot.layers, `${number}.work`)];
-    makeParents(slot.dir, folder.path);
-    makeFolder(slot.dir, folder.path);
-    if (how.sandbox.canOverlay) {
-      for (const made of [upper, work]) mkdirSync(made, { recursive: true });
-      place.overlays.push({ source: folder.source, target, upper, work });
-    } else {
-      await mirror(folder.source, target, how.copiedAt, how.signal);
-    }
-    const writable = how.sandbox.canOverlay ? upper : target;
-    redirect(folder, writable, place);
-    layers.push({ path: folder.path, writable });
-  }
-  if (layers.some(({ path }) => path === 'node_modules')) {
-    place.pathPrefix.push(join(slot.dir, 'node_modules', '.bin'));
-    // pnpm would notice the new location, and try to install everything again.
-    place.env.pnpm_config_verify_deps_before_run = 'false';
-  }
-  return {
+/** The folder in which a series keeps what its builds write to a mounted folder. */
+export function upperOf(slot: Slot, path: RepoPath): string {
+  return join(slot.builds, digest(path));
+}
+
+/** Puts packages and ignored files in a scratch: mounted copy-on-write where they are large and the sandbox can. */
+export async function provide(ws: Workspace, slot: Slot, supplies: Supplies, how: Providing): Promise<Provision> {
+  const { dependencies, project } = supplies;
+  const place: Place = { ...barePlace(slot.dir, slot.temp), readable: [slot.objects] };
+  if (how.atCheckout) place.mountedAt = ws.root;
+  if (how.series) mkdirSync((place.caches = join(slot.builds, 'caches')), { recursive: true });
+  place.env = pathLists(ws.root, seenPath(place));
+  const provision: Provision = {
     place,
-    layers,
-    warnings: [...dependencies.warnings, ...activatePython(root, place, dependencies)],
+    layers: [],
+    notes: [],
+    warnings: [...dependencies.warnings],
+    provided: [],
+    mountedBuilds: [],
   };
+
+  function mount(path: RepoPath, source: string, upper: string): string {
+    makeParents(slot.dir, path);
+    makeFolder(slot.dir, path);
+    for (const made of [upper, `${upper}.work`]) mkdirSync(made, { recursive: true });
+    place.overlays.push({ source, target: join(slot.dir, path), upper, work: `${upper}.work` });
+    return upper;
+  }
+  async function copy(path: RepoPath, source: string, without: RepoPath[] = []): Promise<string> {
+    makeParents(slot.dir, path);
+    const inside = new Set(without.map((file) => posix.relative(`/${path}`, `/${file}`)));
+    await mirror(source, join(slot.dir, path), how.copiedAt, how.signal, inside);
+    return join(slot.dir, path);
+  }
+
+  const owners = new Map<Layer, string | undefined>();
+  for (const [number, { ecosystem, path, source, origin }] of dependencies.folders.entries()) {
+    const writable = how.canOverlay ? mount(path, source, join(slot.layers, `${number}`)) : await copy(path, source);
+    owners.set({ path, source, origin, writable }, ecosystem);
+  }
+  provision.layers = [...owners.keys()];
+
+  let usesTimes = false;
+  for (const entry of supplies.supplied) {
+    const { path, without, isSmall, buildFolder } = entry;
+    const source = join(ws.root, path);
+    const mounts = how.canOverlay && !isSmall && without.length === 0 && statOf(source, '')?.isDirectory();
+    if (!buildFolder) {
+      if (mounts) mount(path, source, join(slot.layers, digest(path)));
+      else if (statOf(source, '')?.isDirectory()) await copy(path, source, without);
+      else await copyAll(ws.root, slot.dir, path);
+      provision.provided.push(path);
+    } else if (how.series?.continued) {
+      if (how.series.mounted.includes(path) && how.series.kept.includes(path)) {
+        mount(path, source, upperOf(slot, path));
+        provision.mountedBuilds.push(path);
+      } else if (!how.series.kept.includes(path)) copySettings(ws, slot, place, entry);
+    } else if (how.atCheckout && (mounts || isSmall) && (await fits(entry, supplies))) {
+      if (mounts) provision.mountedBuilds.push(path);
+      if (mounts) mount(path, source, upperOf(slot, path));
+      else await copy(path, source, without);
+      usesTimes = true;
+    } else {
+      copySettings(ws, slot, place, entry);
+    }
+  }
+  if (usesTimes) await alignTimes(ws, slot, await project.unlikeCheckout());
+
+  const neighbours = findNeighbours(ws, project.manifests);
+  for (const { id, environment } of ECOSYSTEMS) {
+    const layers = provision.layers.filter((layer) => owners.get(layer) === id);
+    await environment.activate?.({ ...project, ...provision, layers, neighbours });
+  }
+  provision.warnings.push(...openNeighbours(ws, slot, place, neighbours));
+  return provision;
 }
 
-/** Links and scripts that name the checkout would run the user's code in place of the change. They get the scratch's path. */
-function redirect({ ecosystem, path, source, origin }: DependencyFolder, writable: string, place: Place): void {
-  const programs = ecosystem === 'python' ? PROGRAMS : '.bin';
-  const scripts = namesIn(source, programs).map((name) => `${programs}/${name}`);
-  for (const script of ecosystem === 'python' ? [...scripts, ...editableFiles(source)] : scripts) {
-    const bytes = relocated(source, script, origin, place.dir);
-    if (!bytes) continue;
-    makeParents(writable, script);
-    rmSync(onDisk(writable, script), { force: true });
-    writeFileSync(onDisk(writable, script), bytes, { mode: statOf(source, script)!.mode });
-  }
-  if (ecosystem !== 'node') return;
-  for (const link of packageLinks(source)) {
-    const target = readlinkSync(onDisk(source, link));
-    const leadsTo = resolve(dirname(join(origin, path, link)), target);
-    const inside = pathUnder(origin, leadsTo);
-    if (inside !== undefined && !isAbsolute(target)) continue;
-    makeParents(writable, link);
-    putLink(writable, link, inside === undefined ? leadsTo : join(place.dir, inside));
-    // A package that the user has linked from elsewhere. An install script's links open nothing.
-    const linkedPackage =
-      inside === undefined && pathUnder(origin, source) !== undefined && statOf(leadsTo, 'package.json');
-    if (linkedPackage && pathUnder(leadsTo, origin) === undefined) place.readable.push(leadsTo);
-  }
+async function fits({ path, buildFolder }: Supplied, { project }: Supplies): Promise<boolean> {
+  return !buildFolder?.exact || !(await project.unlikeCheckout()).some((file) => isWithin(file, parentOf(path)));
 }
 
-/** The links among the packages. On Windows every link is absolute, those in pnpm's store included. */
-function packageLinks(source: string): RepoPath[] {
-  const stores = IS_WINDOWS ? namesIn(source, '.pnpm').map((name) => `.pnpm/${name}/node_modules`) : [];
-  return ['', '.bin', '.pnpm/node_modules', ...stores].flatMap((folder) => {
-    const scopes = namesIn(source, folder).filter(
-      (name) => name.startsWith('@') && statOf(source, childOf(folder, name))?.isDirectory(),
-    );
-    return [folder, ...scopes.map((scope) => childOf(folder, scope))].flatMap((each) => linksIn(source, each));
-  });
+/** A build starts from nothing but the owner's options. */
+function copySettings({ root }: Workspace, slot: Slot, place: Place, { path, buildFolder }: Supplied): void {
+  rmSync(join(slot.dir, path), { recursive: true, force: true });
+  for (const name of buildFolder?.settings ?? [])
+    relocateInto(slot.dir, root, `${path}/${name}`, root, seenPath(place));
 }
 
-function activatePython(root: string, place: Place, { folders, outside, pythonProjects }: Dependencies): string[] {
-  const own = folders.filter(({ ecosystem }) => ecosystem === 'python');
-  const first = own.find(({ path }) => !path.includes('/')) ?? (own.length === 1 ? own[0] : undefined);
-  const environment = first ? join(place.dir, first.path) : outside;
-  if (environment !== undefined) {
-    const conda = isConda(first?.source ?? environment);
-    place.env[conda ? 'CONDA_PREFIX' : 'VIRTUAL_ENV'] = environment;
-    place.pathPrefix.push(join(environment, PROGRAMS), ...(conda && IS_WINDOWS ? [environment] : []));
-    if (own.length < 2) place.env.UV_PROJECT_ENVIRONMENT = environment;
-  }
-  if (environment !== undefined || own.length > 0) place.env.UV_NO_SYNC = '1';
-  if (own.length > 0) return [];
-
-  // An environment elsewhere cannot be rewritten, but the search path comes before its editable installs.
-  const { folders: sources, unmapped } = outside
-    ? editableSources(outside, root)
-    : { folders: pythonProjects.slice(0, 1).flatMap((project) => sourceLayout(root, project)), unmapped: [] };
-  if (sources.length > 0) place.env.PYTHONPATH = sources.map((folder) => join(place.dir, folder)).join(delimiter);
-  if (!outside) return [];
-  place.readable.push(outside);
-  if (unmapped.length === 0) return [];
-  return [
-    `${outside} imports ${nameSome(unmapped)} from the checkout, not the scratch, so tests may not run the change.`,
-  ];
+/** The owner's search paths, with the scratch in the place of the checkout. A relative entry means a folder of it too. */
+function pathLists(root: string, seen: string): Record<string, string> {
+  const moved = (folder: string) => {
+    const inside = isAbsolute(folder) ? pathUnder(root, folder) : undefined;
+    return inside === undefined ? folder : join(seen, inside);
+  };
+  return Object.fromEntries(
+    PATH_LISTS.flatMap((name) => {
+      const folders = process.env[name]?.split(delimiter).filter(Boolean);
+      return folders ? [[name, folders.map(moved).join(delimiter)]] : [];
+    }),
+  );
 }

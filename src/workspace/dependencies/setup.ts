@@ -10,6 +10,7 @@ import { matcher } from '../../policy/patterns.ts';
 import type { TreeId } from '../../record/change.ts';
 import { displayPath, RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
+import { seenPath } from '../../sandbox/place.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { digest } from '../digest.ts';
 import { childOf, contentOf, inspector, isWithin, namesIn, onDisk, pathUnder, statOf, walk } from '../../base/files.ts';
@@ -18,7 +19,7 @@ import type { Slot } from '../pool/slot.ts';
 import { discard } from '../pool/trash.ts';
 import { fileFinder } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
-import { copyAll, copyEntry, fileClock, makeParents, putLink, relocated } from './copy.ts';
+import { copyAll, copyEntry, fileClock, makeParents, putLink, relocated } from '../../base/copy.ts';
 import type { Provision } from './provide.ts';
 
 /** The policy's command that makes what a tree lacks, such as generated code. */
@@ -31,6 +32,8 @@ export interface Setup {
 
 export interface SetupRun {
   setup: Setup;
+  /** What to call it, if it is not the policy's. */
+  title?: string;
   key: string;
   slot: Slot;
   /** The tree in the slot. */
@@ -65,10 +68,11 @@ export async function provideSetup(ws: Workspace, run: SetupRun): Promise<Outcom
   try {
     const cached = await readJsonFile(join(cache, 'about.json'), Outcome);
     if (!cached) return await runAndCache(ws, run, cache);
+    const seen = seenPath(run.provision.place);
     await utimes(cache, new Date(), new Date());
-    await restore(join(cache, 'files'), run.slot.dir, cached.dir, run.slot.dir);
+    await restore(join(cache, 'files'), run.slot.dir, cached.dir, seen);
     for (const [number, layer] of run.provision.layers.entries()) {
-      await restore(join(cache, `layer-${number}`), layer.writable, cached.dir, run.slot.dir);
+      await restore(join(cache, `layer-${number}`), layer.writable, cached.dir, seen);
     }
     return cached;
   } finally {
@@ -78,7 +82,7 @@ export async function provideSetup(ws: Workspace, run: SetupRun): Promise<Outcom
 
 async function runAndCache(ws: Workspace, run: SetupRun, cache: string): Promise<Outcome> {
   const { slot, setup, provision } = run;
-  await run.onProgress(`Running setup: ${setup.run}`);
+  await run.onProgress(`Running ${run.title ?? 'setup'}: ${setup.run}`);
   const began = await nextTick(slot);
   const failure = await execute(run);
   const rewritten = await rewrittenFiles(ws, run);
@@ -88,7 +92,7 @@ async function runAndCache(ws: Workspace, run: SetupRun, cache: string): Promise
     warnings.push(`Setup changed ${nameSome(rewritten.map(displayPath))}, which the tree holds. That was undone.`);
   }
   const outputs = (await slot.index.strangers()).flatMap((path) => without(slot.dir, path, run.given));
-  const outcome = { dir: slot.dir, outputs, warnings };
+  const outcome = { dir: seenPath(provision.place), outputs, warnings };
   if (failure !== undefined) return { ...outcome, failure };
 
   const draft = `${cache}.tmp`;
@@ -129,7 +133,8 @@ async function nextTick(slot: Slot): Promise<number> {
 }
 
 /** Why it failed, with the end of its output. */
-async function execute({ setup, provision, sandbox, secrets, hosts, signal }: SetupRun): Promise<string | undefined> {
+async function execute(run: SetupRun): Promise<string | undefined> {
+  const { setup, provision, sandbox, secrets, hosts, signal, title = "policy's setup" } = run;
   let tail = '';
   const seconds = setup.timeout ?? DEFAULT_SECONDS;
   const result = await sandbox.run({
@@ -144,7 +149,7 @@ async function execute({ setup, provision, sandbox, secrets, hosts, signal }: Se
   signal.throwIfAborted();
   if (result.exitCode === 0) return undefined;
   const ending = result.timedOut ? `was ended after ${seconds} s` : `failed with exit status ${result.exitCode}`;
-  return `The policy's setup command "${setup.run}" ${ending}. Its output ends:\n${tail.trim()}`;
+  return `The ${title} command "${setup.run}" ${ending}. Its output ends:\n${tail.trim()}`;
 }
 
 /** `path`, split up as far as needed to leave out the `given` paths. */

@@ -28,14 +28,14 @@ import { discard } from './trash.ts';
 const MOST_PACKS = 40;
 const LONGEST_PATH = process.platform === 'win32' ? 259 : process.platform === 'darwin' ? 1023 : 4095;
 
-/** Leaves the slot with exactly the visible files of the tree, and with those of `copies` that it already has. */
+/** Leaves the slot with exactly the visible files of the tree, and with those of `copies` and `built` that it already has. */
 export async function recycle(
   ws: Workspace,
   slot: Slot,
   last: SlotState | undefined,
   survey: Survey,
-  copies: RepoPath[],
-): Promise<SlotState> {
+  { copies, built }: { copies: RepoPath[]; built: RepoPath[] | undefined },
+): Promise<SlotState & { anew: boolean }> {
   checkLength(ws, slot, survey.longest);
   const find = entryFinder(ws.store, survey.tree);
   const concealment = digest([survey.key, survey.hidden, await Promise.all(survey.hidden.map(find))]);
@@ -44,10 +44,12 @@ export async function recycle(
   await writeState(slot, null);
   // Whatever a tenant has done to a slot, building it again puts it right.
   const reused =
-    last && statOf(slot.folder, 'w')?.isDirectory() && (await fill(ws, slot, last, wanted).catch(() => undefined));
-  if (reused) return reused;
+    last &&
+    statOf(slot.folder, 'w')?.isDirectory() &&
+    (await fill(ws, slot, last, wanted, built).catch(() => undefined));
+  if (reused) return { ...reused, anew: false };
   await discard(ws, slot.folder, '');
-  return fill(ws, slot, undefined, wanted);
+  return { ...(await fill(ws, slot, undefined, wanted)), anew: true };
 }
 
 async function fill(
@@ -55,13 +57,16 @@ async function fill(
   slot: Slot,
   last: SlotState | undefined,
   wanted: Pick<SlotState, 'visible' | 'concealment' | 'copies'>,
+  built?: RepoPath[],
 ): Promise<SlotState> {
   const reuse = last?.concealment === wanted.concealment && last.packs < MOST_PACKS ? last : undefined;
-  await Promise.all(['t', 'layers', ...(reuse ? [] : ['objects'])].map((name) => discard(ws, slot.folder, name)));
+  const links = namesIn(slot.folder).filter((name) => statOf(slot.folder, name)?.isSymbolicLink());
+  const stale = ['t', 'layers', ...links, ...(built ? [] : ['builds']), ...(reuse ? [] : ['objects'])];
+  await Promise.all(stale.map((name) => discard(ws, slot.folder, name)));
   await Promise.all([slot.dir, slot.temp].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
   const files = async () => {
     if (!last) return slot.index.checkOut(wanted.visible);
-    const spared = last.copies.filter((path) => wanted.copies.includes(path));
+    const spared = [...last.copies.filter((path) => wanted.copies.includes(path)), ...(built ?? [])];
     const changes = await treeChanges(ws.store, last.visible, wanted.visible);
     await removeStrangers(ws, slot, last, spared);
     const touched = await slot.index.touched();

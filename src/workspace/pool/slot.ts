@@ -11,13 +11,15 @@ import type { Workspace } from '../workspace.ts';
 /** Agents and checks never share a slot, so no check runs where an agent worked. */
 export type Purpose = 'agent' | 'check';
 
-/** One reusable scratch. A command can write only to `dir`, `temp` and the upper folders in `layers`. */
+/** One reusable scratch. A command can write only to `dir`, `temp`, and parts of `layers` and `builds`. */
 export interface Slot {
   name: string;
   folder: string;
   dir: string;
   temp: string;
   layers: string;
+  /** What the builds of a series have written to mounted folders and caches. */
+  builds: string;
   /** What the disposable `.git` may see. */
   objects: string;
   indexFile: string;
@@ -47,6 +49,8 @@ const SlotState = z.object({
   /** Copied dependency folders, and the time on the file system's clock when they were last made exact. */
   copies: z.array(RepoPath),
   copiedAt: z.number(),
+  /** The series that it last served, and the build folders that were mounted for it. */
+  series: z.object({ name: z.string(), mounted: z.array(RepoPath) }).optional(),
   /** Set from lease until the work is saved. In a slot that nobody holds, its process died or could not freeze. */
   tenancy: Tenancy.optional(),
 });
@@ -58,7 +62,7 @@ export function slotNamed(ws: Workspace, name: string): Slot {
   const [dir, indexFile] = [join(folder, 'w'), join(folder, 'index')];
   const index = new WorkIndex(ws.store, dir, indexFile);
   const [temp, layers, objects] = [join(folder, 't'), join(folder, 'layers'), join(folder, 'objects')];
-  return { name, folder, dir, temp, layers, objects, indexFile, index };
+  return { name, folder, dir, temp, layers, builds: join(folder, 'builds'), objects, indexFile, index };
 }
 
 export function slotName(purpose: Purpose, number: number): string {

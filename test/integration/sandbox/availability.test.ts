@@ -3,18 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { examineSandbox } from '../../../src/sandbox/doctor.ts';
 import { findPrograms } from '../../../src/sandbox/probe.ts';
-import { findProgram } from '../../../src/sandbox/shell.ts';
 import { ASSETS, temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { removeBubblewrap, sandboxed, setEnvironment } from '../../fixtures/sandbox.ts';
-
-/** Puts a script in front of the real bubblewrap, which it can call as `$real`. */
-function replaceBubblewrap(script) {
-  const bin = temporaryFolder();
-  writeFiles(bin, { bwrap: `#!/bin/bash\nreal='${findProgram('bwrap')}'\n${script}\n` });
-  chmodSync(join(bin, 'bwrap'), 0o755);
-  setEnvironment({ PATH: `${bin}:${process.env.PATH}` });
-  return bin;
-}
+import { replaceBubblewrap } from '../../fixtures/ways.ts';
 
 function copyOfAssets() {
   const assets = join(temporaryFolder(), 'user', 'extension');

@@ -45,12 +45,12 @@ test("a terminal's Ctrl-C spares git: the work is frozen, and a write that has b
 });
 
 test('a task and a review list the ignored files that they leave out', async () => {
-  const { cli, write } = await project({ '.gitignore': '*.log\n.env\nnode_modules\nbuild\n' });
-  const logs = Array.from({ length: 20 }, (_, n) => [`logs/${n}.log`, '']);
+  const { cli, write } = await project({ '.gitignore': '*.log\n*.bin\n.env\nnode_modules\nbuild\n' });
+  const logs = Array.from({ length: 20 }, (_, n) => [`test/${n}.bin`, '']);
   write({ '.env': '', 'build/out': '', 'node_modules/dep/index.js': '', edit: '', ...Object.fromEntries(logs) });
   const { leftOut } = (await cli(['review', '--no-model', '--no-checks', '--json'])).json;
-  expect(leftOut.slice(0, 3).map(({ path }) => path)).toEqual(['.env', 'build', 'logs/0.log']);
-  expect(leftOut.at(-1).reason).toBe('ignored in the checkout, like 2 more');
+  expect(leftOut.slice(0, 3).map(({ path }) => path)).toEqual(['.env', 'build', 'test/0.bin']);
+  expect(leftOut.at(-1).reason).toMatch(/^ignored in the checkout, .*; 2 more stay out$/);
   const { json } = await cli([...RUN.slice(0, -1), 'echo 1 >a; echo 2 >new.log']);
   expect(json.leftOut).toEqual([{ path: 'new.log', reason: 'ignored' }, ...leftOut]);
 });

@@ -44,7 +44,7 @@ test.each([
     write(packageAt('dep', 'dep', 'installed'));
     shell(`mkdir node_modules; ${LAYOUTS[layout]}; ${SHIM}`)(root);
     const before = diskState(root);
-    const { lease } = await scratches(ws, { canOverlay: how === 'mounted' });
+    const { lease } = await scratches(ws, { canMount: how === 'mounted' });
 
     const first = await lease();
     writeFiles(first.place.dir, packageAt('packages/a', '@our/a', 'changed'));
@@ -219,8 +219,8 @@ test('a setup that fails is named with its output, and is tried again', async ()
   const { lease } = await scratches(ws);
   const setup = { run: 'echo "no generator in $PWD"; exit 7', inputs: [] };
   for (const purpose of ['agent', 'check']) {
-    const { setupFailure, place } = await lease({ setup, purpose });
-    expect(setupFailure).toContain(`exit status 7. Its output ends:\nno generator in ${place.dir}`);
+    const { setupFailure } = await lease({ setup, purpose });
+    expect(setupFailure).toContain(`exit status 7. Its output ends:\nno generator in ${ws.root}`);
   }
 });
 

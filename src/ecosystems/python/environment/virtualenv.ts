@@ -2,13 +2,23 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import type { RepoPath } from '../../record/path.ts';
-import { childOf, IS_WINDOWS, namesIn, pathUnder } from '../../base/files.ts';
+import type { RepoPath } from '../../../record/path.ts';
+import { IS_WINDOWS, namesIn, pathUnder } from '../../../base/files.ts';
+
+export const MANIFEST =
+  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|(uv|poetry)\.lock|environment\.ya?ml)$/;
 
 export const PROGRAMS = IS_WINDOWS ? 'Scripts' : 'bin';
 
 export function isEnvironment(folder: string): boolean {
   return existsSync(join(folder, 'pyvenv.cfg')) || isConda(folder);
+}
+
+/** The folder itself, as an empty path, or the environments that tox and its kin keep directly in it. */
+export function environmentsIn(folder: string): RepoPath[] {
+  if (isEnvironment(folder)) return [''];
+  const holdsSeveral = /^\.(tox|nox|hatch|venvs)$/.test(basename(folder));
+  return holdsSeveral ? namesIn(folder).filter((name) => isEnvironment(join(folder, name))) : [];
 }
 
 export function isConda(folder: string): boolean {
@@ -51,14 +61,6 @@ export function editableSources(environment: string, root: string): { folders: R
     }
   }
   return { folders: [...folders], unmapped: [...unmapped] };
-}
-
-/** With no environment to ask, a `src` folder of packages is what an editable install would expose. */
-export function sourceLayout(root: string, project: RepoPath): RepoPath[] {
-  const source = childOf(project, 'src');
-  const names = namesIn(root, source);
-  const holdsPackages = names.some((name) => existsSync(join(root, source, name, '__init__.py')));
-  return holdsPackages && !names.includes('__init__.py') ? [source] : [];
 }
 
 /** The project's environment outside the checkout, found the way its tool would, without running the tool. */
@@ -111,7 +113,7 @@ function condaEnvironment(project: string): string | undefined {
   return known.find((folder) => basename(folder) === name && isConda(folder));
 }
 
-function textOf(file: string): string {
+export function textOf(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch {

@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import ignore from 'ignore';
-import { listIgnored } from '../../git/checkout.ts';
 import { readSmallFile } from '../../ledger/small-file.ts';
 import { isTractable } from '../../policy/patterns.ts';
+import { literalScope } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
+import type { FrozenTree } from '../../record/tree.ts';
 import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../../base/files.ts';
 import { decodeText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
@@ -17,19 +18,46 @@ const LARGEST_LIST_KB = 100;
 /** Ignored files that the user has asked to have in scratches. */
 export interface Included {
   files: RepoPath[];
+  /** Those among them that only checks get. */
+  granted: RepoPath[];
+  /** Hidden files of the tree that checks get. */
+  tracked: RepoPath[];
   /** Changes when one of them does. */
   stamp: unknown;
   /** Their values, to mask. */
   secrets: string[];
 }
 
-/** The list is read from the checkout and never from a tree, so a change cannot ask for the user's files. */
-export async function findIncluded(ws: Workspace, mounted: RepoPath[]): Promise<Included> {
-  const included: Included & { stamp: unknown[] } = { files: [], stamp: [], secrets: [] };
-  const patterns = await includePatterns(ws);
+interface Asked {
+  /** Git's list of ignored paths. */
+  listing: RepoPath[];
+  skipped: RepoPath[];
+  granted: RepoPath[];
+  tracked: RepoPath[];
+  tree: FrozenTree;
+}
+
+/** `.worktreeinclude` is read from the checkout and never from a tree, so a change cannot ask for the user's files. */
+export async function findIncluded(ws: Workspace, asked: Asked): Promise<Included> {
+  const { tracked } = asked;
+  const listed = await matching(ws, await includePatterns(ws), asked);
+  const granted = await matching(ws, asked.granted.map(literalScope), asked);
+  const texts = await Promise.all(tracked.map((path) => asked.tree.readText(path)));
+  const more = granted.files.filter((path) => !listed.files.includes(path));
+  return {
+    files: [...listed.files, ...more],
+    granted: more,
+    tracked,
+    stamp: [listed.stamp, granted.stamp, tracked],
+    secrets: [...new Set([...listed.secrets, ...granted.secrets, ...texts.flatMap((text) => valuesIn(text ?? ''))])],
+  };
+}
+
+async function matching(ws: Workspace, patterns: string[], asked: Asked) {
+  const included = { files: [] as RepoPath[], stamp: [] as unknown[], secrets: [] as string[] };
   if (patterns.length === 0) return included;
   const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add(patterns);
-  const skipped = [...mounted, pathUnder(ws.root, ws.home) ?? []].flat();
+  const skipped = [...asked.skipped, pathUnder(ws.root, ws.home) ?? []].flat();
   const seen = new Set<RepoPath>();
 
   async function visit(path: RepoPath): Promise<void> {
@@ -52,8 +80,8 @@ export async function findIncluded(ws: Workspace, mounted: RepoPath[]): Promise<
     }
   }
 
-  for (const entry of await listIgnored(ws.root)) await visit(entry.replace(/\/$/, ''));
-  return { ...included, secrets: [...new Set(included.secrets)] };
+  for (const entry of asked.listing) await visit(entry.replace(/\/$/, ''));
+  return included;
 }
 
 async function includePatterns(ws: Workspace): Promise<string[]> {
@@ -85,7 +113,7 @@ const SHORTEST_SECRET = 6;
 const COMMONPLACE =
   /^(localhost|127\.0\.0\.1|0\.0\.0\.0|development|production|testing|staging|default|enabled|disabled|postgres)$/i;
 
-function valuesIn(text: string): string[] {
+export function valuesIn(text: string): string[] {
   const values = text.split(/\r?\n/).flatMap((line) => {
     if (/^\s*(#|\/\/|-----|\[)/.test(line)) return [];
     const quoted = [...line.matchAll(/[=:]\s*(["'])(.+?)\1/g)].map((match) => match[2]!);

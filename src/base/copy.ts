@@ -12,8 +12,8 @@ import {
   type Stats,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { RepoPath } from '../../record/path.ts';
-import { childOf, IS_WINDOWS, namesIn, onDisk, parentsOf, pause, statOf, walk } from '../../base/files.ts';
+import type { RepoPath } from '../record/path.ts';
+import { childOf, IS_WINDOWS, namesIn, onDisk, parentsOf, pause, statOf, walk } from './files.ts';
 
 /** Makes the folders above `path`. A link or a file in their way goes, so nothing is ever written through a link. */
 export function makeParents(root: string, path: RepoPath): void {
@@ -50,7 +50,7 @@ export async function copyAll(from: string, to: string, path: RepoPath): Promise
 }
 
 /**
- * Makes `to` an exact copy of `from`, copying only what differs. No program can set a file's change time, so a copy
+ * Makes `to` an exact copy of `from` `without` some paths, copying only what differs. No program can set a file's change time, so a copy
  * whose change time is before `trustedBefore` is as we left it.
  */
 export async function mirror(
@@ -58,6 +58,7 @@ export async function mirror(
   to: string,
   trustedBefore: number,
   signal: AbortSignal,
+  without: ReadonlySet<RepoPath> = new Set(),
   folder = '',
 ): Promise<void> {
   await pause();
@@ -66,9 +67,9 @@ export async function mirror(
   const extra = new Set(namesIn(to, folder));
   for (const name of namesIn(from, folder)) {
     const path = childOf(folder, name);
-    const source = statOf(from, path);
+    const source = without.has(path) ? undefined : statOf(from, path);
     const copy = source && extra.delete(name) && statOf(to, path);
-    if (source?.isDirectory()) await mirror(from, to, trustedBefore, signal, path);
+    if (source?.isDirectory()) await mirror(from, to, trustedBefore, signal, without, path);
     else if (source && !(copy && isCurrent(source, copy, trustedBefore))) copyEntry(from, to, path, source);
   }
   for (const name of extra) rmSync(onDisk(to, childOf(folder, name)), { recursive: true, force: true });
@@ -85,7 +86,7 @@ export function fileClock(folder: string): number {
   return statSync(join(folder, 'clock')).ctimeMs;
 }
 
-const LARGEST_SCRIPT = 256 * 1024;
+const LARGEST_SCRIPT = 1024 * 1024;
 
 /** The bytes of a small text file with one folder's path put for another's. Undefined if it does not name that folder. */
 export function relocated(root: string, path: RepoPath, from: string, to: string): Buffer | undefined {
@@ -99,4 +100,13 @@ export function relocated(root: string, path: RepoPath, from: string, to: string
     bytes.toString('latin1').replace(pattern, () => raw(to)),
     'latin1',
   );
+}
+
+/** Writes a file of `source` into `writable` with one folder's path put for another's, if it names that folder. */
+export function relocateInto(writable: string, source: string, path: RepoPath, from: string, to: string): void {
+  const bytes = relocated(source, path, from, to);
+  if (!bytes) return;
+  makeParents(writable, path);
+  rmSync(onDisk(writable, path), { force: true });
+  writeFileSync(onDisk(writable, path), bytes, { mode: statOf(source, path)!.mode });
 }

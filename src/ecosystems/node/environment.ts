@@ -1,3 +1,0 @@
-import type { Environment } from '../environment.ts';
-
-export const environment: Environment = { manifest: /(^|\/)package\.json$/ };
