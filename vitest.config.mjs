@@ -1,13 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-const markdownAsText = {
-  name: 'markdown-as-text',
-  transform: (text, id) => (id.endsWith('.md') ? `export default ${JSON.stringify(text)};` : undefined),
+const filesAsText = {
+  name: 'files-as-text',
+  transform: (text, id) => (/\.(md|hook\.cjs|py|rb)$/.test(id) ? `export default ${JSON.stringify(text)};` : undefined),
 };
 
 const project = (name, limit, more) => ({
-  plugins: [markdownAsText],
+  plugins: [filesAsText],
   test: {
     name,
     include: [`test/${name}/**/*.test.ts`],

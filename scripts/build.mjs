@@ -19,7 +19,7 @@ const copy = (from, to) => cp(join(ROOT, from), join(DIST, to), { recursive: tru
 
 /** The same for the editor and the command line, wherever they were built, so that they share what they derive. */
 function sourceDigest() {
-  const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((name) => /\.(ts|cjs|py|rb)$/.test(name));
   const hash = createHash('sha256');
   for (const name of files.sort()) hash.update(readFileSync(join(ROOT, 'src', name)));
   return hash.digest('hex');

@@ -12,7 +12,7 @@ export const FOR_NODE = {
   minifyWhitespace: true,
   mainFields: ['module', 'main'],
   external: ['vscode'],
-  loader: { '.md': 'text' },
+  loader: { '.md': 'text', '.hook.cjs': 'text', '.py': 'text', '.rb': 'text' },
   define: { 'import.meta.url': '__importMetaUrl' },
   banner: { js: "'use strict'; const __importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
 };

@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
-import * as z from 'zod';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
-import type { FrozenTree } from '../record/tree.ts';
 import { quote } from '../sandbox/shell.ts';
+
+export { packageScripts } from './node/scripts.ts';
 
 const LAUNCHER =
   /^(\w+=.*|-.*|npx|bunx|env|cross-env|exec|dlx|run|run-script|uv|poetry|pipenv|python[\d.]*|node|sh|bash)$/;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun)$/;
+const RUNS_SCRIPTS = /^(run-[sp]|npm-run-all2?|concurrently)$/;
 const NO_OPERATION = /^(true|false|:|echo|printf|exit|cd|sleep|export|set)$/;
 const ANALYZER =
   /lint|^(tsc|tsgo|vue-tsc|svelte-check|flow|prettier|biome|standard|xo|knip|ruff|mypy|pyright|flake8|black|isort|bandit|semgrep|shellcheck|gofmt|staticcheck|rustfmt|type-?check|format|fmt|build)\b/;
@@ -17,8 +18,6 @@ const STATIC_GOAL = /lint|^(vet|build|clippy|fmt|format|compile|type-?check|chec
 const TAKES_FILES =
   /^(npx )?(node --test|vitest( run)?|jest|mocha|tap|(python[\d.]* -m )?pytest)( --?[\w-]+(=[\w./-]+)?)*$/;
 const CALLS_SCRIPT = /^(npm|pnpm|yarn) (?:run )?([\w:-]+)$/;
-
-const Manifest = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
 
 export function folderOf(check: Check): RepoPath {
   return posix.normalize(check.cwd?.replaceAll('\\', '/') || '.').replace(/\/$/, '');
@@ -45,23 +44,20 @@ export function targetedCommand(check: Check, files: RepoPath[]): string {
   return (check.targeted ?? check.run).replaceAll('{files}', () => words.join(' '));
 }
 
-export async function packageScripts(tree: FrozenTree, folder: RepoPath): Promise<Record<string, string>> {
-  const text = await tree.readText(posix.join(folder, 'package.json'));
-  try {
-    return Manifest.parse(JSON.parse(text?.trimStart() ?? '{}')).scripts;
-  } catch {
-    return {};
-  }
-}
-
 /** The programs that a command starts, with their arguments, seen through launchers and, once each, package scripts. */
-function programsOf(command: string, scripts: Record<string, string>, read = new Set<string>()): string[][] {
+export function programsOf(command: string, scripts: Record<string, string>, read = new Set<string>()): string[][] {
   const unquoted = command.replace(/"[^"]*"|'[^']*'/g, (text) => text.slice(1, -1).replace(/[\s;&|]/g, '_'));
   return unquoted.split(/&&|\|\||[;|\n]/).flatMap((part) => {
     const words = part.trim().split(/\s+/).filter(Boolean);
-    const start = words.findIndex((word) => !LAUNCHER.test(word) && !SCRIPT_RUNNER.test(word));
+    const start = words.findIndex((word) => word === '--test' || !(LAUNCHER.test(word) || SCRIPT_RUNNER.test(word)));
     if (start < 0) return words.length > 0 ? [words] : [];
     const name = words[start] === 't' ? 'test' : words[start]!;
+    if (RUNS_SCRIPTS.test(name)) {
+      const names = words.slice(start + 1).flatMap((word) => scriptsMatching(word, scripts));
+      if (names.length > 0) return names.flatMap((one) => programsOf(`npm run ${one}`, scripts, read));
+    }
+    // `bun test` is Bun's own runner, whatever the script of that name says.
+    if (name === 'test' && words[start - 1] === 'bun') return [words.slice(start - 1)];
     if (!words.slice(0, start).some((word) => SCRIPT_RUNNER.test(word)) || !Object.hasOwn(scripts, name)) {
       return [words.slice(start)];
     }
@@ -69,6 +65,11 @@ function programsOf(command: string, scripts: Record<string, string>, read = new
     const { [name]: script = '', ...others } = scripts;
     return programsOf(script, others, read.add(name));
   });
+}
+
+function scriptsMatching(word: string, scripts: Record<string, string>): string[] {
+  const [start = '', ...wild] = word.replace(/^p?npm:/, '').split('*');
+  return Object.keys(scripts).filter((name) => (wild.length > 0 ? name.startsWith(start) : name === start));
 }
 
 /** The scripts of the repository that give a check its outcome, and `make` if it does. Steps that prepare are left out. */
@@ -90,7 +91,7 @@ export function kindOf(check: Check, scripts: Record<string, string>): 'test' | 
   return /^(npm|pnpm|yarn|bun) (run )?t(est)?( |$)/.test(check.run) ? 'hollow' : 'static';
 }
 
-function isStatic([path = '', ...words]: string[]): boolean {
+export function isStatic([path = '', ...words]: string[]): boolean {
   const program = posix.basename(path);
   const goals = words.filter((word) => !word.startsWith('-'));
   if (program === 'cargo' && goals[0] === 'check') return true;

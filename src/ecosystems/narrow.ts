@@ -1,7 +1,11 @@
+import { posix } from 'node:path';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import { folderOf, packageScripts, targetedCommand, targetedForm } from './command.ts';
+import { folderOf, isStatic, packageScripts, programsOf, targetedCommand } from './command.ts';
+import { Makefile } from './commands/makefile.ts';
+import { type Rewrite, rewriteCommand } from './commands/rewrite.ts';
+import { ECOSYSTEMS } from './ecosystems.ts';
 
 /** Part of a suite: whole test files, or tests as a run of the same check has reported them. */
 export type Selection = { files: RepoPath[] } | { tests: { file: RepoPath | null; titles: string[] }[] };
@@ -11,13 +15,104 @@ export interface Narrowed {
   env: Record<string, string>;
 }
 
+/** A test, a group of tests or, with no titles, a whole file. */
+export interface Selected {
+  file: RepoPath;
+  titles: string[];
+}
+
+export interface NarrowingRequest {
+  tree: FrozenTree;
+  /** The check's folder and command. */
+  folder: RepoPath;
+  command: string;
+  /** The commands that it starts through its scripts and Make targets. */
+  programs: string[];
+  /** Those in this ecosystem's files. */
+  selected: Selected[];
+}
+
+export interface Narrowing {
+  /** What the ecosystem's hook is to let through. */
+  hooked?: Selected[];
+  rewrite?: Rewrite;
+}
+
+/** `askForResults` takes this out of the variables, and hands it to the hooks in a file. */
+export const SELECTION_VARIABLE = 'COUNTERSIGN_SELECTION';
+
+export interface HookSelection {
+  /** By the id of the ecosystem. */
+  tests: Record<string, Selected[]>;
+  rewrites: Rewrite[];
+}
+
+/** Past this, a pattern of names is too long for a command line. */
+const MOST_NAMED = 100;
+/** A title that was cut, masked or had a path taken out is not the one that the runner knows. */
+const ALTERED = /…$|<temp>|\[(redacted|masked)/i;
+
 /**
  * A form of the check that runs the selected tests, under the names that the whole check gives them, and as few others
- * as the runner allows. Undefined where only the whole check can run them.
+ * as the runner allows. The others are absent or skipped. Undefined where only the whole check can run them.
  */
 export async function narrow(check: Check, tree: FrozenTree, selection: Selection): Promise<Narrowed | undefined> {
-  const targeted = targetedForm(check, await packageScripts(tree, folderOf(check)));
-  const files = 'files' in selection ? selection.files : [...new Set(selection.tests.map(({ file }) => file))];
-  if (!targeted || !files.every((file) => file !== null)) return undefined;
-  return { command: targetedCommand({ ...check, targeted }, files), env: {} };
+  const selected = selectedOf(selection);
+  if (!selected?.length) return undefined;
+  if (check.targeted)
+    return { command: targetedCommand(check, [...new Set(selected.map(({ file }) => file))]), env: {} };
+
+  const folder = folderOf(check);
+  const { programs, staticTargets } = await expand(check.run, tree, folder);
+  const forHooks: HookSelection = { tests: {}, rewrites: [] };
+  let command = [check.run, ...staticTargets.map((target) => `--assume-old=${target}`)].join(' ');
+  let narrowed = 0;
+  for (const ecosystem of ECOSYSTEMS) {
+    const own = selected.filter(({ file }) => ecosystem.sources.test(file));
+    if (own.length === 0) continue;
+    const { hooked, rewrite } = (await ecosystem.narrow?.({ tree, folder, command, programs, selected: own })) ?? {};
+    if (!hooked && !rewrite) return undefined;
+    narrowed += own.length;
+    if (hooked) forHooks.tests[ecosystem.id] = hooked;
+    const rewritten = rewrite && rewriteCommand(command, rewrite);
+    if (rewrite && !rewritten) forHooks.rewrites.push(rewrite);
+    command = rewritten ?? command;
+  }
+  if (narrowed < selected.length) return undefined;
+  const needsHooks = Object.keys(forHooks.tests).length + forHooks.rewrites.length > 0;
+  return { command, env: needsHooks ? { [SELECTION_VARIABLE]: JSON.stringify(forHooks) } : {} };
+}
+
+function selectedOf(selection: Selection): Selected[] | undefined {
+  if ('files' in selection) return selection.files.map((file) => ({ file, titles: [] }));
+  const isNamed = (titles: string[]) =>
+    selection.tests.length <= MOST_NAMED && !titles.some((one) => ALTERED.test(one));
+  const selected = new Map<string, Selected>();
+  for (const { file, titles } of selection.tests) {
+    if (file === null) return undefined;
+    const one = { file, titles: isNamed(titles) ? titles : [] };
+    selected.set(JSON.stringify(one), one);
+  }
+  return [...selected.values()];
+}
+
+/** What a command starts, one script or Makefile deep, and the Make targets on its way that only lint. */
+async function expand(command: string, tree: FrozenTree, folder: RepoPath) {
+  const scripts = await packageScripts(tree, folder);
+  const programs = programsOf(command, scripts);
+  const staticTargets: string[] = [];
+  for (const [program = '', ...words] of programs.slice()) {
+    if (program === 'make') {
+      for (const { target, commands } of (await Makefile.in(tree, folder)).plan(words)) {
+        const started = commands.flatMap((line) => programsOf(line, scripts));
+        programs.push(...started);
+        const onlyLints = /lint|fmt|format|vet|style|types|typecheck|mypy/.test(target) && started.every(isStatic);
+        if (onlyLints && /^[\w-]+$/.test(target) && /^make[\w -]+$/.test(command)) staticTargets.push(target);
+      }
+    } else if (/^[\w./-]+$/.test(program) && /\/|\.sh$/.test(program)) {
+      const text = (await tree.readText(posix.join(folder, program))) ?? '';
+      if (/^#!.*sh\b/.test(text) || program.endsWith('.sh')) programs.push(...programsOf(text, scripts));
+    }
+  }
+  return { programs: programs.map((words) => words.join(' ')), staticTargets };
 }

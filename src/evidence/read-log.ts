@@ -13,7 +13,11 @@ const NO_TESTS =
 const FAULT = /\b(FAIL|FAILED|ERROR)\b|\b\w*[eE]rror:|[✕✖✗×] /;
 /** `pnpm -r` announces each script as `folder script$ command`, then prints its lines after `folder script: `. */
 const ANNOUNCED = /^((\S+) \S+)\$ /;
-const PREFIXED = /^(\S+ \S+):(?: |$)/;
+/** Turborepo announces a task as `package:task: cache …`, and prints its lines after the same prefix. */
+const TURBO_TASK = /^(\S+:\S+): cache (?:miss|bypass|hit)/;
+/** `yarn workspaces foreach --verbose` does the same with `[package]: Process started`. */
+const YARN_TASK = /^(\[\S+\]): Process started$/;
+const PREFIXED = /^(\S+(?: \S+)??):(?: |$)/;
 
 /** What a terminal would show: no colours, and none of a progress bar that the line overwrites. */
 export function plainLine(line: string): string {
@@ -26,7 +30,7 @@ function openStream(paths: ScratchPaths, folder = '.') {
   const resolve = (printed: string) =>
     (posix.isAbsolute(printed) ? undefined : paths.resolve(`${folder}/${printed}`)) ?? paths.resolve(printed);
   return {
-    readers: FORMATS.flatMap((format) => format.readLog?.() ?? []),
+    readers: FORMATS.flatMap((format) => (format.readLog ? [{ format, reader: format.readLog() }] : [])),
     diagnostics: readDiagnostics(folder === '.' ? paths : { ...paths, resolve }),
   };
 }
@@ -58,13 +62,13 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
   let faultLine: number | undefined;
   for await (const whole of log) {
     const printed = plainLine(whole);
-    const [, name, folder] = ANNOUNCED.exec(printed) ?? [];
+    const [, name, folder] = ANNOUNCED.exec(printed) ?? TURBO_TASK.exec(printed) ?? YARN_TASK.exec(printed) ?? [];
     if (name && !streams.has(name) && streams.size < MOST_STREAMS) streams.set(name, openStream(paths, folder));
     const [prefix = '', speaker = ''] = PREFIXED.exec(printed) ?? [];
     const stream = streams.get(speaker) ?? own;
     const text = stream === own ? printed : printed.slice(prefix.length);
     lines += 1;
-    for (const reader of stream.readers) reader.line(text, lines);
+    for (const { reader } of stream.readers) reader.line(text, lines);
     stream.diagnostics.line(text, lines);
     sarif.line(printed, whole);
     if (FAULT.test(text)) faultLine = lines;
@@ -79,8 +83,12 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
     all.some(({ diagnostics }) => diagnostics.isFull()) &&
       `Only its first ${MOST_DIAGNOSTICS.toLocaleString('en')} diagnostics were read.`,
   ].filter((doubt) => doubt !== false);
+  const runs = all
+    .flatMap(({ readers }) => readers)
+    .map(({ format, reader }) => ({ format, tests: reader.end(), unfinished: reader.unfinished?.() }));
   return {
-    runs: all.flatMap(({ readers }) => readers.map((reader) => reader.end())).filter((run) => run !== undefined),
+    runs: runs.flatMap(({ format, tests }) => (tests ? [{ format, tests }] : [])),
+    unfinished: runs.flatMap(({ unfinished }) => unfinished ?? []),
     diagnostics: (amongTests: boolean) => all.flatMap(({ diagnostics }) => diagnostics.end(amongTests)),
     sarif: sarif.found.documents,
     lines,

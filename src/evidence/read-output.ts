@@ -5,6 +5,8 @@ import { shorten } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import type { Format, ReportedTest } from '../ecosystems/reports/format.ts';
 import { isJunit, readJunit } from '../ecosystems/reports/junit.ts';
+import { FORMATS } from '../ecosystems/reports/formats.ts';
+import { type RunnerResults, withoutEchoes } from '../ecosystems/reports/echoes.ts';
 import type { Diagnostic, Observation } from './observation.ts';
 import { readLog } from './read-log.ts';
 import { MOST_REPORT_FILES, readReportFile } from './report-files.ts';
@@ -23,6 +25,11 @@ interface Output {
 
 type Reading = Pick<Observation, 'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines' | 'faultLine'>;
 
+const UNFINISHED = 'Its results are incomplete.';
+
+/** The doubt says that the runner stopped early. The tests that it did report are reported rightly. */
+export const isUnfinished = (doubt: string) => doubt.startsWith(UNFINISHED);
+
 export async function readOutput(
   output: Output,
   paths: ScratchPaths,
@@ -30,7 +37,7 @@ export async function readOutput(
   redactor: Redactor,
 ): Promise<Reading> {
   const log = await readLog(output.log, paths);
-  const { doubts } = log;
+  const { doubts, unfinished } = log;
   if (output.found.length >= MOST_REPORT_FILES) {
     doubts.push(
       `It wrote ${MOST_REPORT_FILES.toLocaleString('en')} XML or SARIF files or more, and not all were read.`,
@@ -47,31 +54,33 @@ export async function readOutput(
     }
   }
 
-  const reports: ReportedTest[][] = [];
+  const reports: RunnerResults[] = [];
   const junit: ReportedTest[][] = [];
   const sarif: Diagnostic[][] = [];
   for (const text of log.sarif)
     sarif.push(...(await attempt('The SARIF in the log', async () => readSarif(text, paths))));
   for (const { format, file } of output.asked) {
-    reports.push(
-      ...(await attempt(`The ${format.id} report`, async () => format.readReport?.(await readReportFile(file)))),
-    );
+    const read = await attempt(`The ${format.id} report`, async () => {
+      const text = await readReportFile(file);
+      if (!text || format.isFinished?.(text) === false) unfinished.push(`${format.id} ends before its report does.`);
+      return text ? format.readReport?.(text) : undefined;
+    });
+    for (const tests of read) reports.push({ format, tests: await redactTests(tests, redactor) });
   }
   for (const file of output.found) {
     if (!/\.xml$/i.test(file)) {
       sarif.push(...(await attempt(basename(file), async () => readSarif(await readReportFile(file), paths))));
-    } else if (reports.length + log.runs.length === 0) {
-      // Only as a last resort: a runner that was read already may have been set up to write JUnit XML as well.
+    } else if (reports.length + log.runs.length === 0 || FORMATS.some(({ junitFiles }) => junitFiles?.test(file))) {
+      // Others only as a last resort: a runner that was read already may have been set up to write JUnit XML as well.
       const read = (text: string) => (isJunit(text) ? readJunit(text) : undefined);
       junit.push(...(await attempt(basename(file), async () => read(await readReportFile(file)))));
     }
   }
 
-  // A runner that wrote a report may have printed the same tests as TAP.
-  const size = (run: ReportedTest[]) => run.filter((test) => !test.group).length;
-  const printed = log.runs.filter((run) => reports.length === 0 || size(run) !== size(reports.flat()));
-  const written = await Promise.all([...reports, ...junit].map((run) => redactTests(run, redactor)));
-  const runs = [...written, ...printed];
+  const printed = withoutEchoes(log.runs, reports, (file) => paths.resolve(file) ?? paths.strip(file));
+  const found = await Promise.all(junit.map((run) => redactTests(run, redactor)));
+  const runs = [...reports.map(({ tests }) => tests), ...found, ...printed];
+  doubts.push(...new Set(unfinished.map((why) => `${UNFINISHED} ${why}`)));
   const tests = runs.length > 0 || log.saysNoTests ? await nameTests(runs.flat(), paths, tree) : null;
   const diagnostics = [...log.diagnostics(runs.length > 0), ...(await redactDiagnostics(sarif.flat(), redactor))];
   return { tests, diagnostics, doubts, loadError: log.loadError, logLines: log.lines, faultLine: log.faultLine };
@@ -81,7 +90,7 @@ export async function readOutput(
 async function redactTests(tests: ReportedTest[], redactor: Redactor): Promise<ReportedTest[]> {
   const texts = tests.flatMap((test) => [
     test.file ?? '',
-    test.outcome === 'failed' ? (test.message ?? '') : '',
+    test.outcome === 'passed' ? '' : (test.message ?? ''),
     ...test.titles,
   ]);
   const next = await redactEach(texts, redactor);

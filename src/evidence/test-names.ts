@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { shorten } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import type { ReportedTest } from '../ecosystems/reports/format.ts';
+import { locateTests } from '../ecosystems/locate.ts';
 import { groupBy } from '../base/group-by.ts';
 import type { Test } from './observation.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
@@ -37,6 +38,12 @@ export async function nameTests(reported: ReportedTest[], paths: ScratchPaths, t
     seen.set(name, ordinal);
     test.name = ordinal === 1 ? name : `${name} ‹${ordinal}›`;
   }
+
+  const locate = locateTests(tree);
+  for (const [at, test] of tests.entries()) {
+    const { source } = reported[at]!;
+    test.file ??= (source === undefined ? await locate(reported[at]!) : paths.resolve(source)) ?? null;
+  }
   return tests;
 }
 
@@ -54,12 +61,13 @@ function located(test: ReportedTest, paths: ScratchPaths): Test {
   const titled = test.file === undefined && test.titles[0] ? paths.resolve(test.titles[0]) : undefined;
   const file = test.file === undefined ? titled : (paths.resolve(test.file) ?? tidy(test.file));
   const failed = test.outcome === 'failed';
-  const message = failed
-    ? paths
-        .strip(stripVTControlCharacters(test.message ?? ''))
-        .replace(RUNNER_FRAME, '')
-        .trim()
-    : '';
+  const message =
+    test.outcome !== 'passed'
+      ? paths
+          .strip(stripVTControlCharacters(test.message ?? ''))
+          .replace(RUNNER_FRAME, '')
+          .trim()
+      : '';
   return {
     name: '',
     file: file ?? null,

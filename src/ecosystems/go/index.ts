@@ -1,4 +1,17 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { environment } from './environment.ts';
+import { locator } from './locate.ts';
+import { narrow } from './narrow.ts';
+import { go as format } from './report.ts';
 
-export const go: Ecosystem = { id: 'go', environment };
+export const go: Ecosystem = {
+  id: 'go',
+  sources: /\.go$/,
+  environment,
+  runners: /\b(go test|gotestsum)\b/,
+  // Only `go test` knows these flags, and other go commands pass over them. A count keeps it from its cache of results.
+  hook: ({ current }) => ({ env: { GOFLAGS: `${current.GOFLAGS ?? ''} -test.v=true -count=1`.trim() } }),
+  formats: [format],
+  locator,
+  narrow,
+};

@@ -10,8 +10,6 @@ const JsonEvent = z.object({ Package: z.string().default(''), Output: z.string()
 
 export const go: Format = {
   id: 'go',
-  // Spelled this way, the flag is one that only `go test` knows, and other go commands pass over it.
-  env: (_, { GOFLAGS = '' }) => ({ GOFLAGS: `${GOFLAGS} -test.v=true`.trim() }),
   readLog() {
     // With -json the same text comes wrapped in events, and packages interleave.
     const readers = new Map<string, LogReader>();
@@ -25,6 +23,7 @@ export const go: Format = {
         const read = [...readers.values()].map((reader) => reader.end()).filter((tests) => tests !== undefined);
         return read.length > 0 ? read.flat() : undefined;
       },
+      unfinished: () => [...readers.values()].map((reader) => reader.unfinished?.()).find(Boolean),
     };
   },
 };
@@ -41,6 +40,9 @@ function unwrap(text: string): z.infer<typeof JsonEvent> {
 function readVerbose(): LogReader {
   let all: ReportedTest[] | undefined;
   let silent = false;
+  /** The test binary prints PASS or FAIL when it has run every test. */
+  let summarized = false;
+  let crashed: string | undefined;
   /** The tests of the package that is printing. One that never gets a result was cut short, and has failed. */
   let tests = new Map<string, ReportedTest>();
   let speaker: ReportedTest | undefined;
@@ -59,15 +61,17 @@ function readVerbose(): LogReader {
     silent ||= verdict!.startsWith('ok') && tests.size === 0 && !rest.includes('[no tests to run]');
     const whole: ReportedTest = { titles: [], group: true, outcome: failed ? 'failed' : 'passed', cannotLoad };
     if (failed) extendFailure(whole, text, number);
+    if (tests.size > 0 && !summarized) crashed ??= `The tests of ${name} crash or exit before their end.`;
     all ??= [];
     for (const test of [...tests.values(), whole]) all.push({ ...test, titles: [name, ...test.titles] });
-    [tests, speaker] = [new Map(), undefined];
+    [tests, speaker, summarized] = [new Map(), undefined, false];
   }
 
   return {
     line(text, number) {
       const [spoken, result, ended] = [SPEAKER.exec(text), RESULT.exec(text), PACKAGE.exec(text)];
       if (ended) return endPackage(ended, number);
+      summarized ||= /(PASS|FAIL)$/.test(text);
       if (spoken) speaker = testNamed(spoken[1]!);
       else if (result) {
         speaker = testNamed(result[2]!);
@@ -76,5 +80,6 @@ function readVerbose(): LogReader {
       } else if (speaker && !/^(PASS$|FAIL$|=== )/.test(text)) extendFailure(speaker, text, number);
     },
     end: () => (silent && all?.every((test) => test.group) ? undefined : all),
+    unfinished: () => crashed,
   };
 }

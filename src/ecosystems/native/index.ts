@@ -1,4 +1,16 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { environment } from './environment.ts';
+import { locator, SOURCES } from './locate.ts';
+import { narrow } from './narrow.ts';
+import { automake } from './reports/automake.ts';
+import { ctest } from './reports/ctest.ts';
 
-export const native: Ecosystem = { id: 'native', environment };
+export const native: Ecosystem = {
+  id: 'native',
+  sources: SOURCES,
+  environment,
+  runners: /\b(ctest|cmake)\b/,
+  formats: [ctest, automake],
+  locator,
+  narrow,
+};

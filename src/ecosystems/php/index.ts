@@ -1,4 +1,10 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { environment } from './environment.ts';
 
-export const php: Ecosystem = { id: 'php', environment };
+export const php: Ecosystem = {
+  id: 'php',
+  sources: /\.php$/,
+  environment,
+  runners: /\b(phpunit|pest|composer|php)\b/,
+  formats: [],
+};

@@ -1,4 +1,16 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { environment } from './environment/index.ts';
+import { hook } from './hook.ts';
+import { narrow } from './narrow.ts';
+import { pytest } from './reports/pytest.ts';
+import { unittest } from './reports/unittest.ts';
 
-export const python: Ecosystem = { id: 'python', environment };
+export const python: Ecosystem = {
+  id: 'python',
+  sources: /\.py$/,
+  environment,
+  runners: /\b(py\.?test|python[\d.]*|unittest|tox|nox|django-admin|coverage run|\w+\.py)\b/,
+  hook,
+  formats: [pytest, unittest],
+  narrow,
+};

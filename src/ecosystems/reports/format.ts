@@ -4,6 +4,8 @@ import type { LineSpan } from '../../record/evidence.ts';
 export interface ReportedTest {
   /** Absolute, or relative to a folder of the runner's choosing. */
   file?: string;
+  /** Its file, where that is known and is no part of its name. */
+  source?: string;
   /** From the outermost suite inward. Empty when the entry stands for the whole file. */
   titles: string[];
   outcome: 'passed' | 'failed' | 'skipped';
@@ -11,10 +13,12 @@ export interface ReportedTest {
   group?: boolean;
   /** It failed before any of its code could be judged: an import, a compilation. */
   cannotLoad?: boolean;
-  /** What the runner says about the failure. */
+  /** What the runner says about the failure, or why the test is skipped. */
   message?: string;
   /** Where the log shows the failure. */
   lines?: LineSpan;
+  /** It is printed in a way that no runner with a report of its own prints. */
+  firstHand?: boolean;
 }
 
 /** Is fed a whole log, which may hold any other output, without colours. */
@@ -22,23 +26,24 @@ export interface LogReader {
   line(text: string, number: number): void;
   /** Undefined when the runner did not appear in the log. Empty when it did, and ran nothing. */
   end(): ReportedTest[] | undefined;
+  /** After `end`: how the log shows that tests are missing from it, as a sentence. */
+  unfinished?(): string | undefined;
 }
 
-/** How one runner is asked for per-test results, and how they are read. Asking must not change which tests run. */
+/** How one runner's results are read. */
 export interface Format {
   /** Lower-case letters only: it is part of the report's file name. */
   id: string;
-  /** Variables that make the runner write `report`, or print each test. */
-  env?: (report: string, current: Record<string, string>) => Record<string, string>;
-  /**
-   * For a runner that is a Node program, however many scripts deep it is started. `code` runs in its process before
-   * it does, when the real path of its script matches `entry`. It sees `entry`, `args`, `report`, `fs`, `path`,
-   * `addFlags(...flags)`, and `claim()`, which keeps the runner's own children from being asked too.
-   */
-  inNode?: { entry: RegExp; code: string };
-  /** Throws on a damaged report. */
+  /** Reads the report that a hook asks for. Throws on a damaged one. */
   readReport?: (text: string) => ReportedTest[];
+  /** Each run of the runner writes the one report that ends in `-last`. */
+  overwrites?: boolean;
+  /** Whether the runner got to the end of its report. An empty report is always unfinished. */
+  isFinished?: (text: string) => boolean;
+  /** Beside a report of the same format, the log only says where each failure is printed. */
   readLog?: () => LogReader;
+  /** The paths of JUnit XML files that are this runner's only account of its tests. */
+  junitFiles?: RegExp;
 }
 
 const MESSAGE_LENGTH = 2000;

@@ -1,11 +1,31 @@
 import { randomBytes } from 'node:crypto';
-import { chmod, mkdir, readdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { environmentOf } from '../../sandbox/environment.ts';
 import type { Place } from '../../sandbox/place.ts';
-import { quote } from '../../sandbox/shell.ts';
+import { findProgram, isProgram, quote } from '../../sandbox/shell.ts';
+import { rewriteInShell } from '../commands/rewrite.ts';
+import { ECOSYSTEMS } from '../ecosystems.ts';
+import { type HookSelection, SELECTION_VARIABLE } from '../narrow.ts';
 import type { Format } from './format.ts';
 import { FORMATS } from './formats.ts';
+
+export interface HookContext {
+  /** Where the hook's files are put. It also holds `settings.json`: `reports`, `root`, and `only` in a narrow run. */
+  folder: string;
+  /** A report's path is this, a dash, the id of its format, a dash and anything. */
+  reports: string;
+  /** The variables that the command would have. */
+  current: Record<string, string>;
+  settings: string;
+}
+
+export interface Hook {
+  files?: Record<string, string>;
+  env?: Record<string, string>;
+  /** Shell code that runs before a program on PATH does. It can put back a variable that a script has replaced. */
+  shims?: Record<string, string>;
+}
 
 /** A place whose test runners, however deep in scripts they start, give per-test results. */
 interface Asking {
@@ -20,28 +40,31 @@ export async function askForResults(place: Place, checkEnv: Record<string, strin
   // Reports lie directly in `temp`, the one folder on their path that a check cannot swap for a link.
   const name = `countersign-${randomBytes(6).toString('hex')}`;
   const stem = join(place.temp, name);
-  const preload = `--require ${JSON.stringify(`${stem}.cjs`)}`;
-  await writeFile(`${stem}.cjs`, nodeHook(stem, preload), { flag: 'wx' });
+  const [folder, bin] = [`${stem}.hooks`, `${stem}.bin`];
+  const { [SELECTION_VARIABLE]: selection, ...env } = checkEnv;
+  const only = selection === undefined ? undefined : (JSON.parse(selection) as HookSelection);
+  const settings = JSON.stringify({ reports: stem, root: place.mountedAt ?? place.dir, only });
+  const current = environmentOf({ place, env }, {});
+  const hooks = ECOSYSTEMS.flatMap(({ hook }) => hook?.({ folder, reports: stem, current, settings }) ?? []);
+  Object.assign(env, ...hooks.map((hook) => hook.env));
 
-  const current = environmentOf({ place, env: checkEnv }, {});
-  const env = { ...checkEnv, NODE_OPTIONS: `${current.NODE_OPTIONS ?? ''} ${preload}`.trim() };
-  for (const format of FORMATS) Object.assign(env, format.env?.(`${stem}-${format.id}-last`, current));
+  await Promise.all([mkdir(folder), mkdir(bin)]);
+  const files = [['settings.json', settings], ...hooks.flatMap((hook) => Object.entries(hook.files ?? {}))];
+  const shims = [
+    ...hooks.flatMap((hook) => Object.entries(hook.shims ?? {})),
+    ...(only?.rewrites ?? []).map((rewrite) => [rewrite.program, rewriteInShell(rewrite)] as const),
+  ].filter(([program]) => process.platform !== 'win32' && isOnPath(program, place));
+  await Promise.all([
+    ...files.map(([file, text]) => writeFile(join(folder, file!), text!)),
+    ...shims.map(([program, code]) => writeFile(join(bin, program), shim(bin, program, code), { mode: 0o755 })),
+  ]);
 
-  const pathPrefix = [...place.pathPrefix];
-  if (process.platform !== 'win32') {
-    await mkdir(`${stem}.bin`);
-    await writeFile(`${stem}.bin/node`, nodeShim(`${stem}.bin`, preload));
-    await chmod(`${stem}.bin/node`, 0o755);
-    pathPrefix.unshift(`${stem}.bin`);
-  }
-
-  const overwriting = FORMATS.filter((format) => format.env && format.readReport);
   let kept = 0;
   return {
-    place: { ...place, pathPrefix },
+    place: { ...place, pathPrefix: [bin, ...place.pathPrefix] },
     env,
     async keepReports() {
-      for (const { id } of overwriting) {
+      for (const { id } of FORMATS.filter(({ overwrites }) => overwrites)) {
         await rename(`${stem}-${id}-last`, `${stem}-${id}-${kept}`).then(
           () => kept++,
           () => undefined,
@@ -59,41 +82,21 @@ export async function askForResults(place: Place, checkEnv: Record<string, strin
   };
 }
 
-/** Runs first in every Node process of a check. A runner that cannot be asked still runs, and gives its exit status. */
-function nodeHook(stem: string, preload: string): string {
-  const runners = FORMATS.flatMap(({ id, inNode }) =>
-    inNode ? [`[${JSON.stringify(id)}, ${String(inNode.entry)}, (entry, report) => {${inNode.code}\n}]`] : [],
-  );
-  return `'use strict';
-const fs = require('fs');
-const path = require('path');
-const args = process.argv.slice(2);
-const addFlags = (...flags) => process.argv.splice(args.includes('--') ? 2 + args.indexOf('--') : Infinity, 0, ...flags);
-function claim() {
-  process.env.COUNTERSIGN_RUNNER = '1';
-  process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS || '').replace(${JSON.stringify(preload)}, '').trim();
-}
-for (const [id, pattern, prepare] of [${runners.join(',\n')}]) {
-  try {
-    if (process.env.COUNTERSIGN_RUNNER || !process.argv[1] || !require('worker_threads').isMainThread) break;
-    const entry = require.resolve(path.resolve(process.argv[1])).split(path.sep).join('/');
-    if (pattern.test(entry)) prepare(entry, [${JSON.stringify(stem)}, id, Date.now(), process.pid].join('-'));
-  } catch {}
-}
-`;
+/** A shim of a program that is not there would mislead a script that looks for it. */
+function isOnPath(program: string, { pathPrefix }: Place): boolean {
+  return pathPrefix.some((folder) => isProgram(join(folder, program))) || findProgram(program) !== undefined;
 }
 
-/** Scripts such as `NODE_OPTIONS=--experimental-vm-modules jest` drop the hook. This `node` puts it back. */
-function nodeShim(folder: string, preload: string): string {
+function shim(bin: string, program: string, code: string): string {
   return `#!/bin/sh
-hook=${quote(preload)}
-case "$COUNTERSIGN_RUNNER:$NODE_OPTIONS" in 1:* | *"$hook"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS $hook" ;; esac
 set -f
+${code}
 IFS=:
-for folder in \${PATH#*${quote(folder)}:}; do
-  [ "$folder" != ${quote(folder)} ] && [ -f "$folder/node" ] && [ -x "$folder/node" ] && exec "$folder/node" "$@"
+for folder in \${PATH#*${quote(bin)}:}; do
+  file="$folder"/${quote(program)}
+  [ "$folder" != ${quote(bin)} ] && [ -f "$file" ] && [ -x "$file" ] && exec "$file" "$@"
 done
-echo 'node: not found' >&2
+echo ${quote(`${program}: not found`)} >&2
 exit 127
 `;
 }

@@ -19,6 +19,9 @@ const parser = new XMLParser({
 
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
+/** XML cannot hold the escape character, so pytest, Surefire and Gradle each spell it in their own way. */
+const SPELLED_COLOUR = /(?:#x1B|&(?:amp)?#27;|\?)\[[\d;]*m/g;
+
 export function isJunit(text: string): boolean {
   return /<testsuites?[\s/>]/.test(text.slice(0, 2000));
 }
@@ -33,9 +36,11 @@ function testsIn(elements: Element[], suites: string[]): ReportedTest[] {
     const { name = '', classname = '', file } = element.attributes;
     if (element.name === 'testsuites') return testsIn(element.children, suites);
     if (element.name === 'testsuite') return testsIn(element.children, [...suites, name]);
-    if (element.name !== 'testcase') return [];
+    // pytest writes a case without a name for the test in which it is interrupted.
+    if (element.name !== 'testcase' || !(name || classname)) return [];
     const fault = element.children.find((child) => child.name === 'failure' || child.name === 'error');
-    const skipped = element.children.some((child) => child.name === 'skipped');
+    const skipped = element.children.find((child) => child.name === 'skipped');
+    const told = skipped ?? fault;
     // node:test gives every test the class `test`, and says where it belongs by nesting suites.
     const owners = classname === 'test' ? suites : [classname];
     return [
@@ -43,7 +48,7 @@ function testsIn(elements: Element[], suites: string[]): ReportedTest[] {
         file,
         titles: [...owners, name].filter(Boolean),
         outcome: skipped ? 'skipped' : fault ? 'failed' : 'passed',
-        message: fault && `${fault.attributes.message ?? ''}\n${fault.text}`.trim(),
+        message: told && `${told.attributes.message ?? ''}\n${told.text}`.replace(SPELLED_COLOUR, '').trim(),
       },
     ];
   });

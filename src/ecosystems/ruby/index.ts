@@ -1,4 +1,16 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { hookReport } from '../reports/hook-report.ts';
 import { environment } from './environment.ts';
+import { hook } from './hook.ts';
 
-export const ruby: Ecosystem = { id: 'ruby', environment };
+const runners = /\b(rake|rspec|ruby|rails)\b/;
+
+export const ruby: Ecosystem = {
+  id: 'ruby',
+  sources: /\.rb$/,
+  environment,
+  runners,
+  hook,
+  formats: ['minitest', 'testunit', 'rspec'].map(hookReport),
+  narrow: ({ programs, selected }) => (programs.some((one) => runners.test(one)) ? { hooked: selected } : undefined),
+};

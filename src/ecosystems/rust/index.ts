@@ -1,4 +1,15 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { environment } from './environment.ts';
+import { locator } from './locate.ts';
+import { narrow } from './narrow.ts';
+import { cargo } from './report.ts';
 
-export const rust: Ecosystem = { id: 'rust', environment };
+export const rust: Ecosystem = {
+  id: 'rust',
+  sources: /\.rs$/,
+  environment,
+  runners: /\bcargo\b/,
+  formats: [cargo],
+  locator,
+  narrow,
+};

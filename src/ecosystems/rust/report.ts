@@ -3,7 +3,7 @@ import { extendFailure, type Format, type ReportedTest } from '../reports/format
 const BINARY = /^ +Running (?:unittests )?(\S+\.rs) \(.*?([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)$/;
 const DOCS = /^ +Doc-tests (\S+)$/;
 const BEGUN = /^test (.+?)(?: - should panic)? \.\.\. (.*)$/;
-const OUTCOME = /^(?:(ok)|(FAILED)|ignored(?:,.*)?)$/;
+const OUTCOME = /^(?:(ok)|(FAILED)|ignored(?:, *(.*))?)$/;
 const DOC_TEST = /^(\S+) - (.*?) ?\(line (\d+)\)/;
 
 /** libtest's default output. The hash in a binary's name and the line in a doc test's name change, and are left out. */
@@ -17,8 +17,12 @@ export const cargo: Format = {
     let failing: ReportedTest | undefined;
     let quiet = false;
     let announced = 0;
+    /** The test binary that has announced its tests and not yet summed them up. */
+    let open: string | undefined;
+    let crashed: string | undefined;
 
     function endBinary(): void {
+      if (open !== undefined) crashed ??= `The tests of ${open || 'a target'} crash or exit before their end.`;
       // Tests end in any order. Doc tests of one item are told apart by theirs, so it has to be the file's.
       const lineOf = (name: string) => Number(DOC_TEST.exec(name)?.[3] ?? 0);
       for (const [, test] of [...tests].toSorted(([a], [b]) => lineOf(a) - lineOf(b))) all?.push(test);
@@ -41,13 +45,14 @@ export const cargo: Format = {
         if (size) {
           endBinary();
           all ??= [];
-          announced = Number(size[1]);
+          [announced, open] = [Number(size[1]), target.join('')];
         }
         if (begun) running = begin(begun[1]!);
         // With --nocapture, a test's own output comes between its name and its outcome.
         const outcome = running && OUTCOME.exec(begun ? begun[2]! : text);
         if (running && outcome) {
           running.outcome = outcome[1] ? 'passed' : outcome[2] ? 'failed' : 'skipped';
+          running.message = outcome[3];
           running.lines = { start: number, end: number };
           running = undefined;
         }
@@ -55,12 +60,13 @@ export const cargo: Format = {
         if (detail ?? text === 'failures:') failing = detail ? tests.get(detail[1]!) : undefined;
         if (failing && detail) failing.lines = undefined;
         if (failing) extendFailure(failing, text, number);
-        if (text.startsWith('test result: ')) quiet ||= tests.size < announced;
+        if (text.startsWith('test result: ')) [quiet, open] = [quiet || tests.size < announced, undefined];
       },
       end() {
         endBinary();
         return quiet ? undefined : all;
       },
+      unfinished: () => crashed,
     };
   },
 };

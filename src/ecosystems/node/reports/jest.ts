@@ -19,22 +19,8 @@ const Report = z.object({
   ),
 });
 
-export const jest: Format = {
-  id: 'jest',
-  inNode: {
-    entry: /\/node_modules\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/,
-    code: `
-      claim();
-      const at = args.findIndex((arg) => /^--output-?[fF]ile(=|$)/.test(arg));
-      if (at < 0) return addFlags('--json', '--outputFile=' + report);
-      const theirs = path.resolve(args[at].split('=')[1] ?? args[at + 1]);
-      addFlags('--json');
-      process.on('exit', () => fs.existsSync(theirs) && fs.copyFileSync(theirs, report));`,
-  },
-  readReport: readJestJson,
-};
+export const jest: Format = { id: 'jest', readReport: readJestJson };
 
-/** Vitest writes the same format. */
 export function readJestJson(text: string): ReportedTest[] {
   return Report.parse(JSON.parse(text)).testResults.flatMap(({ name: file, status, message, assertionResults }) => {
     const tests = assertionResults.map((test): ReportedTest => ({

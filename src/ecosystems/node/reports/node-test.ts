@@ -1,23 +1,16 @@
 import { extendFailure, type Format, type LogReader, type ReportedTest } from '../../reports/format.ts';
+import { FILE_MARK, namesFile } from '../../reports/file-mark.ts';
 
-/** node:test merges all files into one list, so each file's process announces itself with this. */
-export const FILE_MARK = 'Test file: ';
+/** The hook gives this as the reason to skip a suite without tests, which would print just as a test does. */
+export const EMPTY_SUITE = 'empty suite';
 
 const SUITE = /^( *)▶ (.*)$/;
-const RESULT = /^( *)([✔✖﹣⚠▶]) (.*) \(\d+(?:\.\d+)?ms\)( # .*)?$/;
+const RESULT = /^( *)([✔✖﹣⚠▶]) (.*) \(\d+(?:\.\d+)?ms\)(?: # (.*))?$/;
+/** A test that is cancelled before it starts has no duration. */
+const CANCELLED = /^( *)(✖) (?!failing tests:$)(.*)$/;
 
 /** The spec reporter of node:test. Its TAP reporter is read as any TAP. */
-export const nodeTest: Format = {
-  id: 'node',
-  inNode: {
-    entry: /./,
-    code: `
-      if (!process.env.NODE_TEST_CONTEXT) return;
-      claim();
-      fs.writeSync(1, ${JSON.stringify(FILE_MARK)} + entry + '\\n');`,
-  },
-  readLog: readSpec,
-};
+export const nodeTest: Format = { id: 'node', readLog: readSpec };
 
 function readSpec(): LogReader {
   let all: ReportedTest[] | undefined;
@@ -34,7 +27,7 @@ function readSpec(): LogReader {
   function result(match: RegExpExecArray, number: number): void {
     const [text, indent = '', mark, title = '', directive] = match;
     const depth = indent.length / 2;
-    const group = suites[depth] === title;
+    const group = suites[depth] === title || directive === EMPTY_SUITE;
     suites = suites.slice(0, depth);
     const wholeFile = depth === 0 && namesFile(title, file);
     const failed = mark === '✖' && !directive;
@@ -43,6 +36,7 @@ function readSpec(): LogReader {
       titles: wholeFile ? [] : [...suites, title],
       outcome: failed ? 'failed' : directive || mark === '﹣' ? 'skipped' : 'passed',
       group: group || wholeFile,
+      message: directive?.replace(/^(SKIP|TODO)$/, ''),
       ...(failed && wholeFile ? loose : {}),
     };
     if (failed) {
@@ -65,7 +59,8 @@ function readSpec(): LogReader {
         failing = recap.get(text);
         if (failing) Object.assign(failing, { message: '', lines: { start: number, end: number } });
       } else {
-        const [ended, begun] = [RESULT.exec(text), SUITE.exec(text)];
+        const cancelled = suites.length > 0 ? CANCELLED.exec(text) : null;
+        const [ended, begun] = [RESULT.exec(text) ?? cancelled, SUITE.exec(text)];
         if (ended) result(ended, number);
         else if (begun) [suites, failing] = [[...suites.slice(0, begun[1]!.length / 2), begun[2]!], undefined];
         else if (failing && /^( |$)/.test(text)) extendFailure(failing, text, number);
@@ -77,10 +72,6 @@ function readSpec(): LogReader {
     },
     // Mocha prints the same ticks, so results without a summary count only after a file has announced itself.
     end: () => (file === undefined ? all : (all ?? []).concat(run)),
+    unfinished: () => (file !== undefined && run.length > 0 ? 'node:test ends without its summary.' : undefined),
   };
-}
-
-/** A file that reports no tests appears as one test, named by its absolute or relative path. */
-export function namesFile(title: string, file: string | undefined): boolean {
-  return file !== undefined && (file === title || file.endsWith(`/${title}`) || file.endsWith(`\\${title}`));
 }

@@ -3,10 +3,7 @@ import { readJunit } from '../../reports/junit.ts';
 
 export const pytest: Format = {
   id: 'pytest',
-  // Only the xunit1 family names each test's file.
-  env: (report, { PYTEST_ADDOPTS = '' }) => ({
-    PYTEST_ADDOPTS: `${PYTEST_ADDOPTS} ${JSON.stringify(`--junitxml=${report}`)} -o junit_family=xunit1`.trim(),
-  }),
+  overwrites: true,
   readReport: (text) => readJunit(text).map(withoutModule),
 };
 

@@ -1,12 +1,13 @@
 import { extendFailure, type Format, type ReportedTest } from '../../reports/format.ts';
+import { hookReport } from '../../reports/hook-report.ts';
 
 const BEGUN = /^(\w+) \(([\w.]+)\)(?: \.\.\. |$)/;
 const ENDED = /(?:^| \.\.\. )(ok|FAIL|ERROR|skipped .*|expected failure|unexpected success)$/;
 const DETAIL = /^(?:FAIL|ERROR): (\w+) \(([\w.]+)\)/;
 
-/** `python -m unittest -v`. Without `-v` it names no passing test, and only its exit status is known. */
+/** The hook reports every test. Where it could not be injected, the log of `-v` names them too. */
 export const unittest: Format = {
-  id: 'unittest',
+  ...hookReport('unittest'),
   readLog() {
     const tests = new Map<string, ReportedTest>();
     let total: number | undefined;
@@ -30,6 +31,7 @@ export const unittest: Format = {
         if (begun) [running, verbose] = [testOf(begun), true];
         if (running && ended) {
           running.outcome = ended === 'ok' ? 'passed' : /^(skipped|expected)/.test(ended) ? 'skipped' : 'failed';
+          if (ended.startsWith('skipped ')) running.message = ended.slice('skipped '.length + 1, -1);
           running = undefined;
         }
         if (detail) failing = Object.assign(testOf(detail), { outcome: 'failed' });

@@ -1,23 +1,16 @@
-import { extendFailure, type Format, type LogReader, type ReportedTest } from '../../reports/format.ts';
-import { FILE_MARK, namesFile } from './node-test.ts';
+import { extendFailure, type Format, type LogReader, type ReportedTest } from './format.ts';
+import { FILE_MARK, namesFile } from './file-mark.ts';
 
 const POINT = /^((?: {4})*)(not )?ok\b(?: (\d+))?(?: -)?(?: (.*))?$/;
 const SUBTEST = /^((?: {4})*)# Subtest(: |$)/;
-const PLAN = /^1\.\.\d+( #.*)?$/;
-const DIRECTIVE = /(?:^|\s)# *(skip|todo|time=).*$/i;
+const PLAN = /^1\.\.(\d+)( #.*)?$/;
+const DIRECTIVE = /(?:^|\s)# *(skip|todo|time=)\S* *(.*)$/i;
 
 /**
  * TAP as node:test, node-tap, tape and others print it. Assertions are mostly named alike and shift with every edit,
  * so they count toward the subtest, or tape's `# name` comment, that holds them.
  */
-export const tap: Format = {
-  id: 'tap',
-  inNode: {
-    entry: /\/node_modules\/(tap\/(bin\/run\.js|dist\/esm\/run\.mjs)|@tapjs\/run\/dist\/esm\/index\.js)$/,
-    code: `claim(); if (!args.includes('--')) process.argv.push('--reporter=tap');`,
-  },
-  readLog: () => new TapReader(),
-};
+export const tap: Format = { id: 'tap', readLog: () => new TapReader() };
 
 type Fault = Pick<ReportedTest, 'message' | 'lines'>;
 
@@ -34,6 +27,9 @@ class TapReader implements LogReader {
   private open: Subtest[] = [subtest()];
   private versioned = false;
   private planned = false;
+  /** How many results the stream's plans promise, and how many it has given. */
+  private counts = { promised: 0, given: 0 };
+  private cutShort: string | undefined;
   private file: string | undefined;
   /** Comments since the last result. node:test puts a file's load error there. */
   private comments: Fault = {};
@@ -49,7 +45,10 @@ class TapReader implements LogReader {
       this.versioned = true;
     } else if (PLAN.test(text)) {
       this.planned = true;
+      this.counts.promised += Number(PLAN.exec(text)![1]);
       this.tapeTest = undefined;
+    } else if (/^ *Bail out!/.test(text) && (this.versioned || this.planned)) {
+      this.cutShort ??= 'The TAP stream bails out.';
     } else if (begun) {
       this.tapeTest = undefined;
       this.at(begun[1]!.length / 4 + 1).name = unescape(text.slice(begun[0].length));
@@ -65,6 +64,10 @@ class TapReader implements LogReader {
   end(): ReportedTest[] | undefined {
     this.endStream();
     return this.tests;
+  }
+
+  unfinished(): string | undefined {
+    return this.cutShort;
   }
 
   private at(depth: number): Subtest {
@@ -94,7 +97,7 @@ class TapReader implements LogReader {
     } else if (this.versioned && !this.planned && this.file === undefined) {
       const skipped = /^(SKIP|TODO) /.test(text);
       this.comments = { lines: { start: number, end: number } };
-      this.tapeTest = { titles: [skipped ? text.slice(5) : text], outcome: 'skipped' };
+      this.tapeTest = { titles: [skipped ? text.slice(5) : text], outcome: 'skipped', firstHand: true };
       if (skipped) this.at(0).tests.push(this.tapeTest);
     } else {
       extendFailure(this.comments, text, number);
@@ -109,6 +112,7 @@ class TapReader implements LogReader {
     const outcome = directive && directive[1] !== 'time=' ? 'skipped' : not ? 'failed' : 'passed';
     const failure: Fault | undefined = outcome === 'failed' ? {} : undefined;
     const parent = this.at(depth);
+    if (depth === 0) this.counts.given += 1;
     const inner = this.open.splice(depth + 1)[0];
     this.described = { indent: `${indent}  `, inside: false };
 
@@ -127,6 +131,7 @@ class TapReader implements LogReader {
       const test: ReportedTest = { file: this.file, titles, outcome, group };
       const known = inner?.failure ?? (wholeFile ? this.comments : undefined);
       if (failure) Object.assign(test, known);
+      if (outcome === 'skipped') test.message = unescape(directive![2]!);
       for (const child of inner?.tests ?? []) parent.tests.push({ ...child, titles: [...titles, ...child.titles] });
       parent.tests.push(test);
       Object.assign(this.described, { test, failure: failure && !inner?.failure ? test : undefined });
@@ -143,6 +148,10 @@ class TapReader implements LogReader {
       const message = `The run ended during this test.\n${this.comments.message ?? ''}`;
       Object.assign(this.tapeTest, { outcome: 'failed', message, lines: this.comments.lines });
     }
+    const { promised, given } = this.counts;
+    if (this.versioned && !this.planned) this.cutShort ??= 'The TAP stream ends without its plan.';
+    if (given < promised) this.cutShort ??= `The TAP stream plans ${promised} results, and gives ${given}.`;
+    this.counts = { promised: 0, given: 0 };
     if (this.versioned || this.planned) this.tests = (this.tests ?? []).concat(stream.tests);
     this.open = [subtest()];
     this.versioned = this.planned = false;

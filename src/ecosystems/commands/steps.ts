@@ -1,0 +1,48 @@
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { quote } from '../../sandbox/shell.ts';
+
+export interface Word {
+  /** As written. */
+  text: string;
+  /** Without its quotes. */
+  value: string;
+}
+
+/** One simple command of a shell script. */
+export interface Step {
+  /** Such as `NAME=value`, as written. */
+  assignments: string[];
+  words: Word[];
+  /** Where its words stand in the script. */
+  start: number;
+  end: number;
+}
+
+/** The simple commands of a script in order, without those that only compute another's argument. */
+export function stepsOf(script: string): Step[] {
+  const steps: Step[] = [];
+  function visit(node: SyntaxNode): void {
+    if (node.type !== 'Command') return void forEachChild(node, visit);
+    const parts = node.name ? [node.name, ...node.args] : [];
+    steps.push({
+      assignments: node.prefix
+        .filter(({ type }) => type === 'Assignment')
+        .map(({ pos, end }) => script.slice(pos, end)),
+      words: parts.map((part) => {
+        const text = script.slice(part.pos, part.end);
+        return { text, value: part.type === 'Word' ? part.value : text };
+      }),
+      start: parts[0]?.pos ?? node.end,
+      end: parts.at(-1)?.end ?? node.end,
+    });
+  }
+  visit(parse(script));
+  return steps;
+}
+
+export const lineOf = ({ words }: Step) => words.map(({ value }) => value).join(' ');
+
+/** One word of a command, quoted only if it has to be. */
+export function shellWord(value: string): string {
+  return /^[\w./:=,@+-]+$/.test(value) ? value : quote(value);
+}

@@ -1,0 +1,44 @@
+'use strict';
+const fs = require('node:fs');
+const { Readable } = require('node:stream');
+const runner = require('./runner.hook.cjs');
+
+exports.child = (entry) => {
+  runner.claim();
+  fs.writeSync(1, `Test file: ${entry}\n`);
+};
+
+exports.parent = () => {
+  markEmptySuites();
+  if (runner.selected) narrow();
+};
+
+/** The spec reporter prints a suite without tests just as it prints a test that passes. */
+function markEmptySuites() {
+  const { emit } = Readable.prototype;
+  let opened = false;
+  Readable.prototype.emit = function (event, data) {
+    if (event === 'test:pass' && opened && data.details?.type === 'suite') data.skip = 'empty suite';
+    if (event === 'test:start' || event === 'test:pass' || event === 'test:fail') opened = event === 'test:start';
+    return emit.apply(this, arguments);
+  };
+}
+
+function narrow() {
+  const operands = process.argv.splice(1);
+  const loadsTypes =
+    process.features.typescript || process.execArgv.some((arg) => /^(-r|--(import|require|.*loader))/.test(arg));
+  const files = runner
+    .selectedAmong(operands.length > 0 ? operands : ['.'])
+    .filter((file) => operands.includes(file) || loadsTypes || /\.[cm]?js$/.test(file));
+  if (files.length === 0) process.exit(0);
+  // From Node 21 on, an operand is a glob.
+  process.argv.push(...files.map((file) => (fs.globSync ? file.replace(/[[*?(]/g, '[$&]') : file)));
+
+  // Each file's process inherits these. A subtest runs only if it and all the tests around it match.
+  if (!runner.namePattern() || process.execArgv.some((arg) => arg.startsWith('--test-name-pattern'))) return;
+  const titles = new Set(runner.selected.flatMap((test) => test.titles.map(runner.titlePattern)));
+  const flag = `--test-name-pattern=^\\s*(${[...titles].join('|')})\\s*$`;
+  if (!process.allowedNodeEnvironmentFlags.has('--test-name-pattern')) process.execArgv.push(flag);
+  else process.env.NODE_OPTIONS += ` "${flag.replace(/["\\]/g, '\\$&')}"`;
+}
