@@ -15,7 +15,7 @@ export const automake: Format = {
       line(text, number) {
         const [, status = '', program = '', name, reason] = RESULT.exec(text) ?? [];
         recap &&= !/^g?make(\[\d+\])?: /.test(text);
-        if (SUMMARY.test(text)) [all, tests, recap] = [[...(all ?? []), ...tests], [], true];
+        if (SUMMARY.test(text) && tests.length > 0) [all, tests, recap] = [[...(all ?? []), ...tests], [], true];
         if (!status || recap) return;
         const outcome = status === 'PASS' ? 'passed' : /^(SKIP|XFAIL)$/.test(status) ? 'skipped' : 'failed';
         const titles = name ? [program, name] : [program];
