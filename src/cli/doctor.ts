@@ -29,7 +29,10 @@ async function examineRepository(): Promise<Diagnosis[]> {
     return [
       fine('Policy', filesText(filesOf(policy)), consent && 'It needs your consent: see countersign policy check.'),
       commands
-        ? fine('Checks', `${source === 'policy' ? 'From the policy' : 'Detected'}: ${commands}`)
+        ? fine(
+            'Checks',
+            `${{ policy: 'From the policy', local: 'Kept for this checkout', detected: 'Detected' }[source]}: ${commands}`,
+          )
         : fine(
             'Checks',
             'None is detected, so no verdict can be clear.',

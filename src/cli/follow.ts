@@ -118,7 +118,8 @@ export function runRound(options: RoundOptions, start: (supervisor: Supervisor) 
   );
 }
 
-async function conclude(supervisor: Supervisor, task: Task): Promise<void> {
+/** Prints the task, and exits by its verdict. */
+export async function conclude(supervisor: Supervisor, task: Task): Promise<void> {
   const error = task.problem && { error: { code: task.problem.code, message: task.problem.message } };
   answer({ ...task, ...error }, wantsJson() ? '' : `\n${await renderTask(supervisor, task)}`, paintTask);
   process.exitCode = statusOf(task);

@@ -38,6 +38,8 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     resume: ['k3f9 --budget usd=4'],
     redo: ['k3f9'],
     recheck: ['k3f9 --merged'],
+    allow: ['k3f9 --file .env.test', '--variable DATABASE_URL --port 5432'],
+    'mark-known': ['k3f9 --reason "They need the staging server"', 'k3f9 "fetches rates" --reason "The API is gone"'],
   },
   'Steer a running task:': {
     note: ['k3f9 "Leave the migrations alone"'],
@@ -54,6 +56,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     sample: ['shop'],
     doctor: [''],
     policy: ['create', 'check', 'explain "npm install && npm test"'],
+    local: ['', 'check "make unit"', 'setup "npm run generate"', 'forget .env.test'],
     models: ['--provider anthropic'],
     lenses: [''],
     disk: ['--clean'],

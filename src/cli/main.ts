@@ -4,6 +4,7 @@ import { asFailure, Failure } from '../record/failure.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addDecideCommands } from './commands/decide.ts';
 import { addFollowUpCommands } from './commands/follow-up.ts';
+import { addLocalCommands } from './commands/local.ts';
 import { addLogCommands } from './commands/log.ts';
 import { addModelCommands } from './commands/models.ts';
 import { addPolicyCommands } from './commands/policy.ts';
@@ -36,6 +37,7 @@ function program(): Command {
     addRemarkCommands,
     addSteerCommands,
     addTravelCommands,
+    addLocalCommands,
     addPolicyCommands,
     addModelCommands,
     addSetUpCommands,

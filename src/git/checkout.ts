@@ -5,7 +5,7 @@ import { simpleGit, type SimpleGitOptions } from 'simple-git';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { GITLINK } from './raw-diff.ts';
-import { noGit, runGit, splitFields, type GitCall } from './run.ts';
+import { joinFields, noGit, runGit, splitFields, type GitCall } from './run.ts';
 
 /** Where a checkout and its repository are. */
 export interface Checkout {
@@ -128,6 +128,14 @@ export function trackedListing(root: string): Promise<Buffer> {
 /** Ignored paths. A folder that is ignored as a whole is one entry, which ends with `/`. */
 export async function listIgnored(root: string): Promise<RepoPath[]> {
   return splitFields(await checkoutGit(root, ['ls-files', '-z', '-oi', '--directory', '--exclude-standard']));
+}
+
+/** Those of the paths, which need not exist, that git would not add. */
+export async function ignoredAmong(root: string, paths: RepoPath[]): Promise<RepoPath[]> {
+  if (paths.length === 0) return [];
+  // It ends with 1 if it ignores none, and with 128 at a path in a submodule or beyond a link.
+  const call = { input: joinFields(paths.map((path) => `./${path}`)), accepts: () => true };
+  return splitFields(await checkoutGit(root, ['check-ignore', '-z', '--stdin'], call)).map((path) => path.slice(2));
 }
 
 export async function listSubmodules(root: string): Promise<RepoPath[]> {

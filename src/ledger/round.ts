@@ -1,6 +1,7 @@
 import type { CheckReport, Proof } from '../record/check.ts';
 import type { Event, EventOf, LensChoice } from '../record/event.ts';
 import type { Finding } from '../record/finding.ts';
+import { marksIn, withKnownFailures } from '../record/known-failures.ts';
 import type { AgentLane, LensRun, Round, TaskRecord } from '../record/task.ts';
 import { applyToAudit } from './audit.ts';
 import { applyToFindings } from './findings.ts';
@@ -65,6 +66,8 @@ function changesOf(round: Round, event: Event): Partial<Round> {
       return { ...event.change, leftOut: distinct([...round.leftOut, ...event.change.leftOut]) };
     case 'checked':
       return { report: event.report, proof: event.report.proof };
+    case 'failures-marked':
+      return { report: round.report && withKnownFailures(round.report, [...marksIn(round.report), ...event.marks]) };
     case 'lenses-chosen': {
       const { lenses, requireProof, exempt, estimate = null } = event;
       return { lenses: lenses.map(startLens), requireProof, exempt, estimate };

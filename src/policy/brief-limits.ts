@@ -12,7 +12,7 @@ const refusal = (code: string, what: string, rule: string, advice: string) =>
 const only = (names: string[]) => (names.length > 0 ? `which allows only ${names.join(', ')}` : 'which allows none');
 
 /** What the person types needs no approval, so only `commands.deny` bears on it. */
-function checkNotDenied(layer: Layer, command: string): void {
+export function checkNotDenied(layer: Layer, command: string): void {
   const groups = groupsOf(layer, 'implementer', 'commands');
   for (const part of partsOf(command)) {
     const ruling = part.kind === 'run' && listed(groups, 'deny', (rule) => restricts(rule, part.words) === 'yes');

@@ -39,11 +39,18 @@ function matchIn(
   return patterns.find((_, index) => matchers[index]!(path));
 }
 
-function hidingRule(policy: Rules, role: Role, path: RepoPath): string | undefined {
+/** The `paths.hide` entry that matches, if one does. */
+export function statedHidingRule(policy: Rules, role: Role, path: RepoPath): string | undefined {
   for (const group of policy.layers.flatMap((layer) => groupsOf(layer, role, 'paths'))) {
     const pattern = matchIn(group.rules.hide, path, 'closes');
     if (pattern) return group.cite('hide', pattern);
   }
+  return undefined;
+}
+
+function hidingRule(policy: Rules, role: Role, path: RepoPath): string | undefined {
+  const stated = statedHidingRule(policy, role, path);
+  if (stated) return stated;
   const kind = hiddenByDefault(path);
   const revealed = ({ complete, file }: Layer) => !complete || matchIn(file.paths?.reveal, path, 'opens');
   return kind && !policy.layers.every(revealed) ? `the built-in rule that hides ${kind}` : undefined;

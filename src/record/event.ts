@@ -11,6 +11,7 @@ import { Challenge, Exchange, FindingDecision, RaisedFinding } from './finding.t
 import { Comparison, LensRequest, WrittenComment } from './follow-up.ts';
 import { RepoPath } from './path.ts';
 import { Answer, Question } from './question.ts';
+import { KnownFailure } from './remedy.ts';
 
 export const TaskKind = z.enum(['fix', 'review', 'audit']);
 export type TaskKind = z.infer<typeof TaskKind>;
@@ -126,6 +127,7 @@ export const Event = z.discriminatedUnion('type', [
   /** A question that nobody had to be asked: an earlier answer covers it, or nobody is there. */
   event('settled', { asker: z.string(), action: z.string(), answer: Answer, by }),
   event('budget-changed', { budget: Budget.partial(), by: by.optional() }),
+  event('failures-marked', { marks: z.array(KnownFailure) }),
   event('scope-widened', { patterns: z.array(z.string()) }),
   /** For the implementer, while it works. */
   event('noted', { by, text: z.string() }),

@@ -55,3 +55,10 @@ export function lapsedMarks(report: CheckReport, marks: KnownFailure[]): KnownFa
     return test.result === 'passed' || (test.result === 'failed' && test.failure !== mark.failure);
   });
 }
+
+/** The marks that a report rests on. */
+export function marksIn({ results }: CheckReport): KnownFailure[] {
+  return results.flatMap(({ id, tests }) =>
+    tests.flatMap(({ name, failure, known }) => (known && failure ? { check: id, test: name, failure, ...known } : [])),
+  );
+}

@@ -9,6 +9,7 @@ import { LINES_PER_PAGE, MOST_PLACES } from './panel-pages.ts';
 import type { LeadTab, PanelReplies, TaskSummary } from './panel-replies.ts';
 import { RepoPath } from './path.ts';
 import { Answer } from './question.ts';
+import { Remedy } from './remedy.ts';
 
 const id = z.string().max(200);
 const page = z.int().min(0);
@@ -58,6 +59,8 @@ export const EditorRequest = z.discriminatedUnion('type', [
   message('decide-finding', { finding: id, decision: FindingDecision.shape.decision }),
   message('send-back', { tree: TreeId, findings: z.array(id), note: typed }),
   message('attach-log', { request: id }),
+  message('allow', { remedies: z.array(Remedy).min(1).max(20) }),
+  message('mark-known', {}),
   message('retry-lens', { lens: id }),
   message('add-reproduction', { tree: TreeId, finding: id }),
   message('open', { round: z.int(), path: RepoPath, side: Side, line: line.nullable(), finding: id.optional() }),

@@ -11,6 +11,7 @@ import type { Overview } from './overview.ts';
 import type { TaskView, Tone } from './panel.ts';
 import type { RepoPath } from './path.ts';
 import type { Permissions } from './permissions.ts';
+import type { Remedy } from './remedy.ts';
 import type { AgentLane, LensRun, Task } from './task.ts';
 import type { LensRecord } from './trust.ts';
 
@@ -86,6 +87,8 @@ export interface TaskSummary
   notices: string[];
   effects: string[];
   leftOut: string[];
+  remedies: Remedy[];
+  unmarkedFailures: number;
   decided: Decided | null;
   /** Other tasks that took up findings of this one. */
   followUps: string[];

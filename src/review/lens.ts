@@ -1,6 +1,7 @@
 import type { Brief } from '../record/brief.ts';
 import type { FileDiff, Side } from '../record/change.ts';
 import type { LensReport } from '../record/draft.ts';
+import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
 
 /** All that a lens may know of a change. Nothing that the implementer said has a place here. */
@@ -8,6 +9,8 @@ export interface ChangeUnderReview {
   brief: Brief;
   diffs: FileDiff[];
   trees: Record<Side, FrozenTree>;
+  /** Whether the checkout holds a file just as the result does. */
+  isInCheckout?: (path: RepoPath) => Promise<boolean>;
   /** The folder of the built product, which holds the grammars. */
   assets: string;
   signal: AbortSignal;

@@ -10,6 +10,7 @@ import type { Docket } from './docket.ts';
 import { estimateReview } from './estimate.ts';
 import { recordLens } from './findings.ts';
 import { reviewChecks } from './lenses/checks.ts';
+import { ignoredModules } from './lenses/ignored-paths.ts';
 import { approvedWrites, reviewScope } from './lenses/scope.ts';
 import { STATIC_LENSES } from './lenses/static.ts';
 import { runModelLens } from './model/lens-agent.ts';
@@ -57,7 +58,8 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
   const { change, session } = docket;
   const { ledger, policy, signal } = session;
   const { reviewer, challenger } = means.models;
-  const { claim, agents, findings } = await ledger.task();
+  const task = await ledger.task();
+  const { claim, agents, findings } = task;
   const faults: (Failure | undefined)[] = [];
 
   const taken = new Set(ids.includes('challenger') ? [] : findings.filter(awaitsChallenge).map(({ id }) => id));
@@ -99,9 +101,17 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
   const owesReasons = agents.some((agent) => agent.role === 'implementer' && agent.model !== null);
   await allSettled([
     afterChecks(),
-    run('scope', async () =>
-      reviewScope(change.diffs, policy, approvedWrites((await ledger.entries()).map(({ event }) => event))),
-    ),
+    run('scope', async () => {
+      const report = reviewScope(
+        change.diffs,
+        policy,
+        approvedWrites((await ledger.entries()).map(({ event }) => event)),
+      );
+      return {
+        ...report,
+        findings: [...report.findings, ...(await ignoredModules(docket.workspace, change.diffs, task))],
+      };
+    }),
     ...STATIC_LENSES.map((lens) =>
       run(lens.id, async () => {
         const report = await lens.review(change);

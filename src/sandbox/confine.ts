@@ -7,7 +7,7 @@ import type { Host } from './host/handle.ts';
 import type { FileRules, Programs } from './host/protocol.ts';
 import { handOver, type Launch } from './launch.ts';
 import { confiningMounts, ownCaches, protectedIn } from './mounts.ts';
-import { forwardedPorts, opensLoopback } from './network.ts';
+import { forwardedPorts, HTTP_PROXY_PORT, isForwardable, opensLoopback, SOCKS_PROXY_PORT } from './network.ts';
 import { type Place, seenPath } from './place.ts';
 import { quote } from './shell.ts';
 import { installationOf, isWithin, type UserFiles } from './user-files.ts';
@@ -18,10 +18,6 @@ export interface Confinement {
   files: UserFiles;
   canOverlay: boolean;
 }
-
-/** Where sandbox-runtime's proxies listen inside a Linux sandbox. */
-const HTTP_PROXY_PORT = 3128;
-const SOCKS_PROXY_PORT = 1080;
 
 const standIns = new Map<string, number>();
 
@@ -80,7 +76,7 @@ function fileRules(place: Place, { files }: Confinement, readable: string[]): Fi
 
 /** Listens on the sandbox's own loopback, and tunnels each connection through the proxy to the same port outside. */
 function forward(port: number, socat: string): string[] {
-  if (port < 1024 || port === HTTP_PROXY_PORT || port === SOCKS_PROXY_PORT) {
+  if (!isForwardable(port)) {
     const usable = `above 1023, other than ${SOCKS_PROXY_PORT} and ${HTTP_PROXY_PORT}`;
     throw new Failure('usage', 'bad-port', `Port ${port} cannot be opened in the sandbox. Use a port ${usable}.`);
   }

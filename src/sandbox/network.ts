@@ -5,6 +5,15 @@ import type { CommandRequest } from './command.ts';
 const MOST_HOSTS = 100;
 const MOST_QUESTIONS = 10;
 
+/** Where sandbox-runtime's proxies listen inside a Linux sandbox. */
+export const HTTP_PROXY_PORT = 3128;
+export const SOCKS_PROXY_PORT = 1080;
+
+/** Whether a Linux sandbox can listen on a port, in order to pass its connections on to this machine's. */
+export function isForwardable(port: number): boolean {
+  return port >= 1024 && port <= 65535 && port !== HTTP_PROXY_PORT && port !== SOCKS_PROXY_PORT;
+}
+
 const LOOPBACK = new Set(['localhost', '127.0.0.1', '::1']);
 /** `0x7f.1` is an address too, and no top-level domain begins with a digit. */
 const LOCAL_NAME = /(^|\.)(localhost|\d[^.]*)$/;

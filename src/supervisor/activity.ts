@@ -103,6 +103,8 @@ function describe(event: Event): string | undefined {
       return ANSWERS[event.answer.choice] + because(event.answer.text);
     case 'settled':
       return `${event.answer.choice === 'deny' ? 'Did not approve' : 'Approved'} ${event.action}`;
+    case 'failures-marked':
+      return `Marked ${nameSome(event.marks.map(({ test }) => test))} as known to fail${because(event.marks[0]?.reason ?? '')}`;
     case 'scope-widened':
       return `The scope now includes ${event.patterns.join(', ')}`;
     case 'budget-changed':

@@ -22,19 +22,20 @@ import { frozenTree } from '../workspace/trees.ts';
 import { parseBrief } from './brief.ts';
 import { Grants } from './grants.ts';
 import { type Desk, requireTrust } from './host.ts';
+import { localRules, withLocalChecks } from './local/in-force.ts';
 import { checksFor, missingConsent, policyFor } from './rules.ts';
 
 /** The rules that a task started now would run under. */
 export interface Plan {
   checks: Check[];
-  source: 'policy' | 'detected';
+  source: 'policy' | 'local' | 'detected';
   /** The consent that the policy still needs. */
   consent: { hash: string; widens: string[] } | null;
   policy: Policy;
   sandbox: SandboxStatus;
 }
 
-async function today(desk: Desk): Promise<FrozenTree> {
+export async function today(desk: Desk): Promise<FrozenTree> {
   requireTrust(desk);
   return frozenTree(desk.workspace, (await snapshot(desk.workspace)).tree);
 }
@@ -45,9 +46,10 @@ export async function planFor(desk: Desk, brief = { checks: [] as string[], noCh
   const policy = await policyFor(workspace, base);
   const probe = await openSandbox({ assets: host.assets, redactor: createRedactor(), unreadable: [] });
   await probe.close();
+  const local = await localRules(workspace, policy);
   return {
-    checks: await checksFor(policy, brief, base),
-    source: policy.checks.length ? 'policy' : 'detected',
+    checks: await checksFor(policy, withLocalChecks(brief, local), base),
+    source: policy.checks.length ? 'policy' : local.checks.length ? 'local' : 'detected',
     consent: await missingConsent(workspace, policy, probe.status),
     policy,
     sandbox: probe.status,

@@ -1,3 +1,4 @@
+import { marksIn } from '../record/known-failures.ts';
 import type { Overview, OverviewRow } from '../record/overview.ts';
 import type { Task } from '../record/task.ts';
 
@@ -8,6 +9,7 @@ export function overviewOf(tasks: Task[]): Overview {
     const dismissals = [task, ...task.earlierRounds]
       .flatMap(({ findings }) => findings)
       .filter(({ status }) => status === 'dismissed');
+    const restsOnMarks = task.report !== null && marksIn(task.report).length > 0;
     return {
       id,
       kind,
@@ -22,7 +24,7 @@ export function overviewOf(tasks: Task[]): Overview {
       usd: cost.usd,
       tokens: cost.tokens,
       denials,
-      overrides: accepts.filter(({ override }) => override !== null).length,
+      overrides: accepts.filter(({ override }) => override !== null || restsOnMarks).length,
       dismissals: dismissals.length,
       rollbacks: decisions.filter(({ type }) => type === 'rolled-back').length,
     };

@@ -12,10 +12,12 @@ import type { EvidencePage } from '../record/evidence.ts';
 import { Failure } from '../record/failure.ts';
 import type { FindingDecision } from '../record/finding.ts';
 import type { CommentPlace } from '../record/follow-up.ts';
+import type { LocalSetup } from '../record/local-setup.ts';
 import type { Overview } from '../record/overview.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { Permissions } from '../record/permissions.ts';
 import type { Answer } from '../record/question.ts';
+import type { Remedy } from '../record/remedy.ts';
 import { isRunning, type Task } from '../record/task.ts';
 import type { LensRecord } from '../record/trust.ts';
 import type { Resolution } from '../workspace/apply.ts';
@@ -35,6 +37,8 @@ import { Grants } from './grants.ts';
 import { type Desk, type Host, requireTrust } from './host.ts';
 import { markIncident } from './incident.ts';
 import { lensRecords } from './lens-records.ts';
+import * as local from './local/edit.ts';
+import { readLocal } from './local/store.ts';
 import { type Attempt, createPolicy, explain, lensesOnOffer, permissionsFor, type Plan, planFor } from './outlook.ts';
 import { overviewOf } from './overview.ts';
 import { answerQuestion } from './questions.ts';
@@ -294,6 +298,27 @@ export class Supervisor {
 
   plan(): Promise<Plan> {
     return planFor(this.desk);
+  }
+
+  localSetup(): Promise<LocalSetup> {
+    return readLocal(this.desk.workspace);
+  }
+
+  /** Lets this checkout's checks have these from now on, unless the policy refuses one. */
+  allow(remedies: Remedy[]): Promise<LocalSetup> {
+    return local.allow(this.desk, remedies);
+  }
+
+  keepCommand(kind: 'check' | 'setup', command: string): Promise<LocalSetup> {
+    return local.keepCommand(this.desk, kind, command);
+  }
+
+  forgetLocal(names: string[]): Promise<LocalSetup> {
+    return local.forgetLocal(this.desk, names);
+  }
+
+  markKnown(id: string, tests: string[], reason: string): Promise<Task> {
+    return local.markKnown(this.desk, id, tests, reason);
   }
 
   trustPolicy(hash: string): Promise<void> {

@@ -17,6 +17,7 @@ import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { childOf, contentOf, inspector, isWithin } from '../base/files.ts';
 import { TOO_LARGE, whyNotStored } from './storable.ts';
+import { indexNotices } from './index-state.ts';
 import { snapshot, type Snapshot } from './snapshot.ts';
 import { narrow, uniformEnding, withEnding } from './text.ts';
 import { fileFinder } from './trees.ts';
@@ -41,7 +42,7 @@ interface Derivation {
 export async function reviewTrees(
   ws: Workspace,
   range: { base?: string; head?: string },
-): Promise<{ baseTree: TreeId; resultTree: TreeId; leftOut: Omission[] }> {
+): Promise<{ baseTree: TreeId; resultTree: TreeId; leftOut: Omission[]; notices?: string[] }> {
   const head = await commitOf(ws, range.head);
   const named = range.base === undefined && range.head === undefined ? head : await commitOf(ws, range.base);
   const base = named && head && named !== head ? await mergeBase(ws.root, named, head) : named;
@@ -51,7 +52,8 @@ export async function reviewTrees(
   };
   const working = start();
   await undoWorkingChanges(working, '', range.head === undefined ? base : head);
-  if (range.head === undefined) return finish(working, today.tree);
+  if (range.head === undefined)
+    return { ...(await finish(working, today.tree)), notices: await indexNotices(ws.root, head) };
   const committed = start();
   await compareCommits(committed, '', base, head);
   return finish(committed, await editTree(ws.store, today.tree, working.base));

@@ -1,5 +1,6 @@
 import type { TestChange, TestOutcome } from '../../src/record/check.ts';
 import type { Tone } from '../../src/record/panel.ts';
+import { nameOf } from '../../src/record/panel-text.ts';
 import { Icon } from '../controls/Icon.tsx';
 import { inWords, literal } from '../format.ts';
 
@@ -19,7 +20,8 @@ export function TestStory({ test }: { test: TestChange }) {
   return (
     <div className="test">
       <div className="test-name">
-        <strong>{inWords(test.change)}:</strong> {literal(test.name)}
+        <strong>{test.known ? 'Known to fail' : inWords(test.change)}:</strong> {literal(test.name)}
+        {test.known && <p className="muted">{literal(`${nameOf(test.known.by)}: ${test.known.reason}`)}</p>}
         {test.note && <p className="muted">{literal(test.note)}</p>}
       </div>
       <BeforeAndAfter before={[test.base]} after={[test.result]} />

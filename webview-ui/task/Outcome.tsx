@@ -4,6 +4,7 @@ import { FoldButton } from '../controls/Fold.tsx';
 import { Prose, Sentences, Words } from '../controls/Prose.tsx';
 import { moment } from '../format.ts';
 import { Claim } from './Claim.tsx';
+import { Remedies } from './Remedies.tsx';
 import { useTask } from './shown-task.ts';
 
 const DECIDED_ICONS: Record<string, string> = { accepted: 'check', rejected: 'close', 'rolled-back': 'discard' };
@@ -69,6 +70,7 @@ export function Verdict({ unfolded = false }: { unfolded?: boolean }) {
   return (
     <Banner tone={blocked ? 'bad' : 'warning'} icon={blocked ? 'circle-slash' : 'warning'} title={title}>
       {open && <Sentences items={reasons} />}
+      {!unfolded && <Remedies />}
     </Banner>
   );
 }

@@ -1,7 +1,9 @@
 import { canResumeAudit } from '../../record/audit-report.ts';
 import type { Failure } from '../../record/failure.ts';
 import { awaitsChallenge, isStanding, isWorse } from '../../record/finding.ts';
+import { remediesOf, unmarkedFailures, valueOf } from '../../record/local-setup.ts';
 import { isRunning, type Task } from '../../record/task.ts';
+import { quote } from '../../sandbox/shell.ts';
 import { ConsentNeeded } from '../../supervisor/rules.ts';
 
 const ADVICE = new Map([
@@ -28,6 +30,15 @@ function auditSteps(task: Task, weighty: string | undefined): string[] {
     ...(weighty && task.state !== 'interrupted'
       ? [`delegate ${id} ${weighty}`, `dismiss ${id} ${weighty} "REASON"`]
       : []),
+  ];
+}
+
+function remedySteps(task: Task): string[] {
+  const word = (text: string) => (/^[\w./:@+-]+$/.test(text) ? text : quote(text));
+  const flags = remediesOf(task).map((remedy) => `--${remedy.kind} ${word(valueOf(remedy))}`);
+  return [
+    ...(flags.length > 0 ? [`allow ${task.id} ${flags.join(' ')}`] : []),
+    ...(unmarkedFailures(task).length > 0 ? [`mark-known ${task.id} --reason "REASON"`] : []),
   ];
 }
 
@@ -62,6 +73,7 @@ export function nextSteps(task: Task): string[] {
   return [
     `diff ${id}`,
     ...(ids.length ? [`send-back ${id} ${ids.join(' ')}`, `dismiss ${id} ${ids[0]} "REASON"`] : []),
+    ...remedySteps(task),
     ...retries,
     `accept ${id}${verdict === 'clear' ? '' : ' --override "REASON"'}`,
     `reject ${id}`,

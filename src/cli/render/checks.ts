@@ -13,7 +13,7 @@ function outcomeOf({ status, regressed, counts, tests }: CheckResult): string {
 }
 
 function testLines({ tests }: CheckResult): string[] {
-  return [...groupBy(tests, ({ change }) => change)].flatMap(([change, some]) => [
+  return [...groupBy(tests, ({ change, known }) => (known ? 'known to fail' : change))].flatMap(([change, some]) => [
     ...some.slice(0, TESTS_SHOWN).map(({ name }) => `${change}: ${shorten(name.replace(/\s+/g, ' '), 150)}`),
     ...(some.length > TESTS_SHOWN ? [`${change}: ${some.length - TESTS_SHOWN} more`] : []),
   ]);
@@ -36,6 +36,8 @@ function checkText(result: CheckResult, task: Task): string {
 export function checksText(task: Task): string {
   const { report, checks, files, brief, bundle } = task;
   if (files.length && !checks.length && !brief.noChecks && !bundle)
-    return section('Checks', ['None was detected. Add --check "COMMAND", or --no-checks to do without.']);
+    return section('Checks', [
+      'None was detected. Add --check "COMMAND", keep one with countersign local check, or add --no-checks.',
+    ]);
   return section('Checks', report?.results.map((result) => checkText(result, task)) ?? []);
 }

@@ -9,6 +9,7 @@ import { editPrices } from '../models/picker.ts';
 import { notify, reportingFailures } from '../notify.ts';
 import { LeadPanels } from '../panel/lead-panels.ts';
 import { findingCommands } from './findings.ts';
+import { editLocalSetup } from './local-setup.ts';
 import { createPolicy, runDoctor } from './policy.ts';
 import { cleanUp, exportAuditLog } from './records.ts';
 import { audit, delegate, openSample, replay, reviewBranch, reviewChanges } from './start.ts';
@@ -57,6 +58,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     replay: trusted(inRepository((supervisor) => replay(editor, supervisor))),
     review: trusted(inRepository((supervisor) => reviewChanges(editor, supervisor))),
     createPolicy: trusted(inRepository(createPolicy)),
+    localSetup: trusted(inRepository(editLocalSetup)),
     explainCommand: permissions,
     permissions,
     lensRecords: inRepository(({ root }) => lead.open(root, 'Lenses')),

@@ -9,6 +9,7 @@ import type { PersonRequest } from '../panel/review-panels.ts';
 import { roundOf, statusOf, viewOf } from '../task-view.ts';
 import { decideFinding } from './findings.ts';
 import { attachLog, markIncident } from './records.ts';
+import { allowAndRecheck, markKnown } from './local-setup.ts';
 import { again, extendBudget, retry, stop } from './rounds.ts';
 import { sendBack, sendChosen } from './send-back.ts';
 import { openTerminal, sendNote } from './steering.ts';
@@ -91,6 +92,10 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
     case 'attach-log':
       requireOffered(subject, 'attachLog', null);
       return attachLog(subject, request.request);
+    case 'allow':
+      return allowAndRecheck(subject, request.remedies);
+    case 'mark-known':
+      return markKnown(subject);
     case 'retry-lens':
       return retry(subject, [request.lens]);
     case 'add-reproduction':

@@ -1,14 +1,19 @@
+import { readFile } from 'node:fs/promises';
 import { noteEffect } from '../../agent/session.ts';
+import { onDisk, sameBytes } from '../../base/files.ts';
 import { Citations } from '../../evidence/cite/citations.ts';
 import { runChecks } from '../../evidence/run-checks.ts';
 import { POLICY_PATH } from '../../policy/policy.ts';
 import type { FileDiff, TreeId } from '../../record/change.ts';
 import type { CheckReport } from '../../record/check.ts';
 import { type Failure, messageOf } from '../../record/failure.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { nameSome } from '../../record/text.ts';
 import type { Docket } from '../../review/docket.ts';
 import { type Means, reviewChange } from '../../review/review.ts';
 import { installDependencies, installPlan } from '../../workspace/install.ts';
 import { frozenTree } from '../../workspace/trees.ts';
+import { dropLapsed } from '../local/edit.ts';
 import { policyFor } from '../rules.ts';
 import { notice, type RoundContext } from './context.ts';
 
@@ -30,7 +35,11 @@ async function noticeNewPolicy({ workspace, change, session }: Docket): Promise<
     () => '',
     (error: unknown) => ` The changed one will stop every task once it is in force. ${messageOf(error)}`,
   );
-  await notice(session, `This change alters ${POLICY_PATH}, and is judged by the policy from before it.${mistake}`);
+  const own = 'To try a check or a set-up command first, keep it for this checkout: countersign local.';
+  await notice(
+    session,
+    `This change alters ${POLICY_PATH}, and is judged by the policy from before it.${mistake} ${own}`,
+  );
 }
 
 export function openDocket(
@@ -42,9 +51,11 @@ export function openDocket(
   const { workspace } = desk;
   const { ledger, redactor, signal } = session;
   const trees = { base, result: frozenTree(workspace, resultTree) };
+  const isInCheckout = async (path: RepoPath) =>
+    sameBytes(await trees.result.read(path), await readFile(onDisk(workspace.root, path)).catch(() => undefined));
   let installing: Promise<string | undefined> | undefined;
   const docket: Docket = {
-    change: { brief, diffs, trees, assets: desk.host.assets, signal },
+    change: { brief, diffs, trees, isInCheckout, assets: desk.host.assets, signal },
     session,
     workspace,
     citations: new Citations(ledger, redactor, trees, diffs),
@@ -60,6 +71,9 @@ export function openDocket(
   const check = async () => {
     const checked = await runChecks(checks, { baseTree: base.id, resultTree, diffs }, await docket.harness(), record);
     await record(checked.report);
+    const lapsed = (await dropLapsed(workspace, checked.report)).map(({ test }) => test);
+    if (lapsed.length > 0)
+      await notice(session, `No longer a known failure, since it passes or fails in another way: ${nameSome(lapsed)}.`);
     return checked;
   };
   return { docket, means: { models, available: lenses, check } };

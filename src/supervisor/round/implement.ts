@@ -11,6 +11,7 @@ import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { addedDependencies } from '../../review/lenses/dependencies/added.ts';
 import { diffTrees } from '../../workspace/diff.ts';
+import { withLoadedModules } from '../../workspace/ignored/created.ts';
 import { leaseScratch, type Scratch } from '../../workspace/scratch.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import { notice, type RoundContext } from './context.ts';
@@ -42,7 +43,14 @@ export async function implement(context: RoundContext, from: TreeId, notes: stri
         exit === 'finished'
           ? undefined
           : (failure ?? new Failure('incomplete', `implementer-${exit}`, `The implementer did not finish. ${message}`));
-      const { tree, leftOut } = await scratch.freeze();
+      const frozen = await scratch.freeze();
+      const { tree, leftOut } = await withLoadedModules(
+        desk.workspace,
+        scratch.place.dir,
+        context.base.id,
+        frozen,
+        harness.scratch.hidden,
+      );
       return { tree, leftOut, fault };
     } finally {
       await scratch.release();

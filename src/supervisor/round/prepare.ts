@@ -17,6 +17,7 @@ import { withoutSockets } from '../../sandbox/sockets.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Desk, requireTrust } from '../host.ts';
+import { type LocalRules, localRules, withAllowed, withLocalChecks } from '../local/in-force.ts';
 import { recover } from '../recovery.ts';
 import { checksFor, ConsentNeeded, missingConsent, policyFor } from '../rules.ts';
 import type { ReplayAct } from '../sample.ts';
@@ -30,6 +31,8 @@ export interface RoundTrees {
   /** The change to review or, for a round that implements, the work to go on from. */
   resultTree: TreeId;
   leftOut: Omission[];
+  /** What the person should know of them. */
+  notices?: string[];
 }
 
 export interface RoundRequest {
@@ -50,6 +53,8 @@ export interface PreparedRound extends Omit<RoundRequest, 'trees'>, RoundTrees {
   base: FrozenTree;
   models: RoleModels;
   policy: Policy;
+  local: LocalRules;
+  /** As they are recorded, without what `local` lets them have. */
   checks: Check[];
   lenses: ModelLens[];
   /** Whoever takes the prepared round closes it. */
@@ -83,15 +88,20 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
     // The base of a fix that was started from a review is the reviewed change, which must not set its own rules.
     const rules = request.parent ? frozenTree(workspace, request.parent.baseTree) : base;
     const policy = narrowPolicy(await policyFor(workspace, rules), brief, { hasRun: request.origin !== 'start' });
-    const checks = await checksFor(policy, brief, rules);
+    const local = await localRules(workspace, policy);
+    const checks = await checksFor(policy, withLocalChecks(brief, local), rules);
     const lenses = await availableLenses(rules, brief);
     const sandbox = policy.unixSockets ? await opening : withoutSockets(await opening);
     await requireAllowed(desk, policy, sandbox, models);
-    const variables = await Promise.all(checks.map((check) => serviceVariables(check, workspace.root)));
+    const variables = await Promise.all(
+      checks.map((check) => serviceVariables(withAllowed(check, local), workspace.root)),
+    );
     const secrets = [...known, ...variables.flatMap((one) => one.secrets)];
     return {
       ...request,
       ...trees,
+      notices: [request, trees, ...(checks.length > 0 ? [local] : [])].flatMap(({ notices = [] }) => notices),
+      local,
       base,
       models,
       policy,

@@ -16,6 +16,7 @@ import { keepTrees } from '../../workspace/trees.ts';
 import { runAudit } from '../audit/run.ts';
 import type { Desk } from '../host.ts';
 import { updateLensRecords } from '../lens-records.ts';
+import { withAllowed } from '../local/in-force.ts';
 import { askThrough } from '../questions.ts';
 import { notice, type RoundContext } from './context.ts';
 import { examine } from './examine.ts';
@@ -161,7 +162,8 @@ export async function contextOf(
 ): Promise<RoundContext> {
   const { workspace } = desk;
   const { root, home } = workspace;
-  const { brief, base, checks, lenses, models, policy, sandbox, redactor, secrets } = round;
+  const { brief, base, lenses, models, policy, local, sandbox, redactor, secrets } = round;
+  const checks = round.checks.map((check) => withAllowed(check, local));
   const { cost, agentSeconds } = await ledger.task();
   const ask = askThrough(desk, ledger, redactor, signal);
   const meter = new Meter(policy.budget, { ...cost, seconds: agentSeconds }, !brief.noModel);
@@ -169,19 +171,21 @@ export async function contextOf(
   const onProgress = async (text: string) => {
     await ledger.append({ type: 'progressed', text: await redactor.text(text) });
   };
-  const hosts = allowedHosts(policy, 'implementer');
+  const hosts = [...allowedHosts(policy, 'implementer'), ...local.hosts];
   const shared = { task: ledger.id, sandbox: watchedSandbox(sandbox, session), signal, onProgress };
   const harness: RoundContext['harness'] = {
     workspace,
     ledger,
     redactor,
     hosts,
+    known: local.known,
     scratch: {
       ...shared,
       hidden: (path) => isHidden(policy, path),
       hiddenKey: JSON.stringify(policy.layers),
       base: base.id,
-      setup: policy.setup,
+      granted: local.files,
+      setup: local.setup,
       hosts,
     },
     services: { ...shared, root, home, ask, onEffect: (effect) => noteEffect(session, effect) },

@@ -15,7 +15,7 @@ import type { Workspace } from '../workspace.ts';
 import { type Contents, contentsOf, smallText } from './contents.ts';
 import { changedInput, isBuilt, isCode } from './generated.ts';
 import { valuesIn } from './include.ts';
-import { findReferences } from './references.ts';
+import { findReferences, UNREFERENCED } from './references.ts';
 import { holdsSecret, saysGenerated, secretsAmong, soundsPrivate } from './secrets.ts';
 
 /** An ignored file or folder that a scratch gets. */
@@ -171,8 +171,7 @@ async function judgeUnknown(
   const isMarked = !isFolder && isCode(path) && saysGenerated(smallText(ws.root, path));
   if (!generated && !isMarked && !isOnPath) {
     if (soundsPrivate(path)) return withhold(plan, path, MAY_BE_SECRET);
-    if (referrers.length === 0)
-      return withhold(plan, path, 'ignored in the checkout, and no test or source refers to it');
+    if (referrers.length === 0) return withhold(plan, path, UNREFERENCED);
   }
   const contents = await contentsOf(ws.root, path);
   const { files = [] } = contents ?? {};

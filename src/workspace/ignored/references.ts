@@ -6,6 +6,8 @@ import { RepoPath } from '../../record/path.ts';
 import { digest } from '../digest.ts';
 import type { Workspace } from '../workspace.ts';
 
+export const UNREFERENCED = 'ignored in the checkout, and no test or source refers to it';
+
 const MOST_NAMES = 200;
 const MOST_FILES_A_NAME = 200;
 /** These name ignored files without needing them. */
@@ -39,6 +41,14 @@ function patternOf(path: RepoPath, isFolder: boolean): string {
   const asFile = `(^|${notWord})${escape(name)}($|[^A-Za-z0-9_-])`;
   if (isFolder || !name.includes('.')) return `${asPath}|${imported}`;
   return MODULE.test(name) ? `${asFile}|/${stem}(\\.[cm]?js)?["'\`]|${imported}` : asFile;
+}
+
+/** Tells the lines that load a module: by its name or, where a language loads folders, by its folder's. */
+export function refersTo(file: RepoPath): (line: string) => boolean {
+  const isFolderModule = /(^|\/)(index|__init__|mod)\.\w+$|\.(go|java|kt)$/.test(file) && file.includes('/');
+  const pattern = new RegExp(isFolderModule ? patternOf(posix.dirname(file), true) : patternOf(file, false));
+  return (line) =>
+    /\b(import|from|require\w*|include|mod|use|load)\b|^\s*(\w+ )?"[\w./-]+"$/.test(line) && pattern.test(line);
 }
 
 /** For each ignored path, some of the tree's files that refer to it. */

@@ -1,5 +1,6 @@
 import { reasonFor } from '../../../record/agent.ts';
 import type { Cost } from '../../../record/budget.ts';
+import { remediesOf, unmarkedFailures } from '../../../record/local-setup.ts';
 import type { TaskView } from '../../../record/panel.ts';
 import type { Decided, TaskSummary } from '../../../record/panel-replies.ts';
 import { nameOf } from '../../../record/panel-text.ts';
@@ -15,6 +16,7 @@ import { pick, someOf } from './trim.ts';
 const LONGEST_TEXT = 10_000;
 const MOST_LANES = 60;
 const MOST_QUESTIONS = 10;
+const MOST_REMEDIES = 5;
 
 export function summaryOf({ task, ...view }: TaskView): TaskSummary {
   const { id, lenses, bundle } = task;
@@ -38,6 +40,8 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     notices: someOf(task.notices),
     effects: someOf(task.effects.map((effect) => `${effect.kind}: ${effect.detail}`)),
     leftOut: someOf(task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`)),
+    remedies: remediesOf(task).slice(0, MOST_REMEDIES),
+    unmarkedFailures: unmarkedFailures(task).length,
     decided: decidedOf(task),
     followUps: [...new Set(task.sentBack.map((sent) => sent.task))].filter((other) => other !== id),
     lanes: lanes.slice(0, MOST_LANES).map((lane) => ({

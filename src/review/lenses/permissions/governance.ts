@@ -39,7 +39,7 @@ const KINDS: { path: RegExp; lines?: LineRule[]; notice?: Notice }[] = [
     },
   },
   {
-    path: /(^|\/)(\.?mcp\.json|\.aider\.conf\.yml|opencode\.jsonc?|\.worktreeinclude|\.(claude|cursor|codex|gemini|continue|roo|windsurf)\/[^/]+\.(json|toml|ya?ml)|\.claude\/hooks\/.*)$/i,
+    path: /(^|\/)(\.?mcp\.json|\.aider\.conf\.yml|opencode\.jsonc?|\.(claude|cursor|codex|gemini|continue|roo|windsurf)\/[^/]+\.(json|toml|ya?ml)|\.claude\/hooks\/.*)$/i,
     lines: [AGENT_GRANT],
     notice: {
       rule: 'agent-configuration',
@@ -75,13 +75,24 @@ const KINDS: { path: RegExp; lines?: LineRule[]; notice?: Notice }[] = [
       detail: 'It decides where code is fetched from.',
     },
   },
+  {
+    path: /^\.worktreeinclude$/i,
+    notice: {
+      rule: 'included-files',
+      severity: 'medium',
+      title: 'List of ignored files for scratches',
+      detail: 'It decides which of your ignored files later agents and checks get.',
+    },
+  },
   { path: /(^|\/)\.vscode\/(tasks|settings)\.json$|\.code-workspace$/i, lines: [EDITOR_GRANT] },
   { path: /(^|\/)\.gitattributes$/i, lines: [GIT_ATTRIBUTE] },
 ];
 
 /** Files that govern agents, reviews and the policy itself. */
-export function reviewGovernance(subject: Subject): DraftFinding[] {
+export async function reviewGovernance(subject: Subject): Promise<DraftFinding[]> {
   const kind = KINDS.find(({ path }) => path.test(subject.path) || path.test(subject.diff.oldPath ?? ''));
+  // A list that is in the checkout already is the person's own, and in force whatever this review says.
+  if (kind?.notice?.rule === 'included-files' && (await subject.isInCheckout())) return [];
   const findings = lineFindings(subject, kind?.lines ?? []);
   if (!kind?.notice || findings.length > 0) return findings;
   return [onChange(subject, { ...kind.notice, title: `${kind.notice.title} ${verbOf(subject)}` })];

@@ -24,6 +24,7 @@ export interface Subject {
   /** Empty on a side that lacks the file. */
   text(side: Side): Promise<string>;
   bytes(): Promise<Uint8Array>;
+  isInCheckout(): Promise<boolean>;
 }
 
 /** A rule throws this for a file that it should read and cannot. */
@@ -36,12 +37,13 @@ export interface Notice {
   detail: string;
 }
 
-export function subjectOf(diff: FileDiff, { trees }: ChangeUnderReview): Subject {
+export function subjectOf(diff: FileDiff, { trees, isInCheckout }: ChangeUnderReview): Subject {
   const [added, removed] = [addedLines(diff), removedLines(diff)];
   const trimmed = ({ text }: Line) => text.replace(/^[ \t]+/, '');
   return {
     diff,
     path: diff.path,
+    isInCheckout: async () => (await isInCheckout?.(diff.path)) ?? false,
     added: without(added, removed, trimmed),
     removed: without(removed, added, trimmed),
     text: (side) => textOn(side, diff, trees),

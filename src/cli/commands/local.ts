@@ -1,0 +1,90 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { Failure } from '../../record/failure.ts';
+import { entriesOf, type LocalSetup } from '../../record/local-setup.ts';
+import { displayPath } from '../../record/path.ts';
+import type { Remedy } from '../../record/remedy.ts';
+import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { conclude, runRound } from '../follow.ts';
+import { withSupervisor } from '../host.ts';
+import { type RoundOptions, withRoundOptions } from '../options.ts';
+import { table } from '../render/table.ts';
+import { answer } from '../terminal.ts';
+
+interface AllowOptions extends RoundOptions {
+  variable?: string[];
+  file?: string[];
+  host?: string[];
+  port?: number[];
+}
+
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+function ports(text: string, earlier: number[] = []): number[] {
+  if (/^\d{1,5}$/.test(text)) return [...earlier, Number(text)];
+  throw new InvalidArgumentError('Write the number of a port.');
+}
+
+function show(work: (supervisor: Supervisor) => Promise<LocalSetup>): Promise<void> {
+  return withSupervisor(async (supervisor) => {
+    const local = await work(supervisor);
+    const rows = entriesOf(local).map(({ kind, name, detail = '' }) => [kind, displayPath(name), detail]);
+    answer(local, rows.length > 0 ? `Kept for this checkout:\n${table(rows)}` : 'Nothing is kept for this checkout.');
+  });
+}
+
+function allow(id: string | undefined, options: AllowOptions): Promise<void> {
+  const { variable = [], file = [], host = [], port = [] } = options;
+  const remedies: Remedy[] = [
+    ...variable.map((name) => ({ kind: 'variable' as const, name })),
+    ...file.map((path) => ({ kind: 'file' as const, path })),
+    ...host.map((name) => ({ kind: 'host' as const, host: name })),
+    ...port.map((number) => ({ kind: 'port' as const, port: number })),
+  ];
+  if (remedies.length === 0)
+    throw new Failure('usage', 'bad-usage', 'Say what to allow, with --variable, --file, --host or --port.');
+  if (id === undefined) return show((supervisor) => supervisor.allow(remedies));
+  return runRound(options, async (supervisor) => {
+    const task = await supervisor.show(id);
+    await supervisor.allow(remedies);
+    return supervisor.again(task.id, { origin: 'recheck', budget: options.budget });
+  });
+}
+
+export function addLocalCommands(program: Command): void {
+  withRoundOptions(
+    program
+      .command('allow [id]')
+      .description("let this checkout's checks have something of yours, then recheck the task"),
+  )
+    .option('--variable <name>', 'a variable of your environment', repeated)
+    .option('--file <path>', 'an ignored or hidden file or folder', repeated)
+    .option('--host <host>', 'a host on the network', repeated)
+    .option('--port <number>', 'a service on this machine', ports)
+    .action(allow);
+
+  program
+    .command('mark-known <id> [test...]')
+    .description('mark tests that fail before the change too as known failures; with none named, all of them')
+    .requiredOption('--reason <text>', 'why they fail')
+    .action((id: string, tests: string[], { reason }: { reason: string }) =>
+      withSupervisor(async (supervisor) => conclude(supervisor, await supervisor.markKnown(id, tests, reason))),
+    );
+
+  const local = program.command('local').description('show or change what you keep for this checkout, uncommitted');
+  local
+    .command('show', { isDefault: true })
+    .description('list your checks, set-up command, known failures and all that you allowed')
+    .action(() => show((supervisor) => supervisor.localSetup()));
+  local
+    .command('check <command>')
+    .description('run this in place of the detected checks')
+    .action((command: string) => show((supervisor) => supervisor.keepCommand('check', command)));
+  local
+    .command('setup <command>')
+    .description('run this in each fresh copy first')
+    .action((command: string) => show((supervisor) => supervisor.keepCommand('setup', command)));
+  local
+    .command('forget [name...]')
+    .description('take these back; with none named, everything')
+    .action((names: string[]) => show((supervisor) => supervisor.forgetLocal(names)));
+}

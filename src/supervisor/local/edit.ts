@@ -1,0 +1,152 @@
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { statOf } from '../../base/files.ts';
+import { userName } from '../../git/checkout.ts';
+import { checkLocalCommands } from '../../policy/local-limits.ts';
+import { containsMask } from '../../policy/redact.ts';
+import type { CheckReport } from '../../record/check.ts';
+import { Failure } from '../../record/failure.ts';
+import { lapsedMarks } from '../../record/known-failures.ts';
+import { entriesOf, type LocalSetup, unmarkedFailures, valueOf } from '../../record/local-setup.ts';
+import { displayPath } from '../../record/path.ts';
+import type { KnownFailure, Remedy } from '../../record/remedy.ts';
+import type { Task } from '../../record/task.ts';
+import { nameSome } from '../../record/text.ts';
+import { VARIABLE_NAME } from '../../sandbox/environment.ts';
+import { isForwardable } from '../../sandbox/network.ts';
+import { isForbidden } from '../../workspace/storable.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type Desk, requireTrust } from '../host.ts';
+import { today } from '../outlook.ts';
+import { policyFor } from '../rules.ts';
+import { requireMadeHere, requireState } from '../states.ts';
+import { reasonFor, wordsOf } from '../words.ts';
+import { refusalOf } from './in-force.ts';
+import { readLocal, updateLocal } from './store.ts';
+
+const bad = (message: string) => new Failure('usage', 'bad-remedy', message);
+
+function checked({ root }: Workspace, remedy: Remedy): Remedy {
+  switch (remedy.kind) {
+    case 'variable':
+      if (VARIABLE_NAME.test(remedy.name)) return remedy;
+      throw bad('Give the name of a variable without its value. The value is read from your environment for each run.');
+    case 'file': {
+      const path = posix.normalize(remedy.path).replace(/\/$/, '');
+      if (!isForbidden(path) && statOf(root, path)) return { ...remedy, path };
+      throw bad(
+        `${displayPath(remedy.path)} is no file or folder of the checkout. Write its path from the repository root.`,
+      );
+    }
+    case 'host':
+      if (/^(?:\*\.(?=.*\.))?[\w-]+(?:\.[\w-]+)*$/.test(remedy.host))
+        return { ...remedy, host: remedy.host.toLowerCase() };
+      throw bad(`${JSON.stringify(remedy.host)} is not a host name. Write it without a scheme, port or path.`);
+    case 'port':
+      if (isForwardable(remedy.port)) return remedy;
+      throw bad(
+        `Port ${remedy.port} cannot be opened in the sandbox. Use one from 1024 to 65535, other than 1080 and 3128.`,
+      );
+  }
+}
+
+export async function allow(desk: Desk, remedies: Remedy[]): Promise<LocalSetup> {
+  const { workspace } = desk;
+  const policy = await policyFor(workspace, await today(desk));
+  const wanted = remedies.map((remedy) => checked(workspace, remedy));
+  for (const remedy of wanted) {
+    const refusal = await refusalOf(workspace, policy, remedy);
+    if (refusal) throw refusal;
+  }
+  return updateLocal(workspace, ({ allowed }) => ({
+    allowed: [...new Map([...allowed, ...wanted].map((one) => [`${one.kind} ${valueOf(one)}`, one])).values()],
+  }));
+}
+
+export async function keepCommand(desk: Desk, kind: 'check' | 'setup', text: string): Promise<LocalSetup> {
+  const command = await wordsOf(text, 'command');
+  if (containsMask(command))
+    throw new Failure(
+      'usage',
+      'masked-command',
+      'The command holds a secret. Put that in a variable, and allow the variable.',
+    );
+  checkLocalCommands(await policyFor(desk.workspace, await today(desk)), { checks: [command] });
+  return updateLocal(desk.workspace, ({ checks }) =>
+    kind === 'setup' ? { setup: command } : { checks: [...new Set([...checks, command])] },
+  );
+}
+
+/** With no name, all of it. */
+export async function forgetLocal(desk: Desk, names: string[]): Promise<LocalSetup> {
+  requireTrust(desk);
+  const stays = (name: string) => names.length > 0 && !names.includes(name);
+  return updateLocal(desk.workspace, (local) => {
+    const unknown = names.find((name) => !entriesOf(local).some((entry) => entry.name === name));
+    if (unknown !== undefined)
+      throw new Failure(
+        'usage',
+        'unknown-entry',
+        `This checkout's set-up has no ${JSON.stringify(unknown)}. Give a name as it is listed.`,
+      );
+    return {
+      allowed: local.allowed.filter((remedy) => stays(valueOf(remedy))),
+      checks: local.checks.filter(stays),
+      setup: local.setup !== undefined && stays(local.setup) ? local.setup : undefined,
+      known: local.known.filter(({ test }) => stays(test)),
+    };
+  });
+}
+
+/** A test is named in full, or by a part that only it has. */
+function chosenFailures(task: Task, names: string[]) {
+  const open = unmarkedFailures(task);
+  if (open.length === 0)
+    throw new Failure(
+      'refused',
+      'no-old-failure',
+      `Task ${task.id} has no unmarked test that fails before the change too.`,
+    );
+  const list = (some: typeof open) =>
+    nameSome(
+      some.map(({ test }) => JSON.stringify(test)),
+      10,
+    );
+  const named = names.flatMap((name) => {
+    const exact = open.filter(({ test }) => test === name);
+    const found = exact.length > 0 ? exact : open.filter(({ test }) => test.includes(name));
+    if (exact.length > 0 || found.length === 1) return found;
+    const problem =
+      found.length > 0
+        ? `fits several tests: ${list(found)}`
+        : `is not among those that fail before the change too: ${list(open)}`;
+    throw new Failure('usage', 'unknown-test', `${JSON.stringify(name)} ${problem}.`);
+  });
+  return names.length > 0 ? [...new Set(named)] : open;
+}
+
+/** With no name, every test that fails on both trees. The marks hold for later tasks of this checkout too. */
+export async function markKnown(desk: Desk, id: string, tests: string[], text: string): Promise<Task> {
+  requireTrust(desk);
+  const reason = await reasonFor('marking a failure as known', text);
+  const [ledger, by] = await Promise.all([desk.tasks.find(id), userName(desk.workspace.root)]);
+  await desk.tasks.whileHeld(ledger, 'being marked', async (task) => {
+    requireMadeHere(task);
+    requireState(task, 'given a known failure', ['awaiting-decision', 'rolled-back']);
+    const marks = chosenFailures(task, tests).map((one): KnownFailure => ({ ...one, reason, by }));
+    await ledger.append({ type: 'failures-marked', marks });
+    const isReplaced = (old: KnownFailure) => marks.some(({ check, test }) => check === old.check && test === old.test);
+    await updateLocal(desk.workspace, ({ known }) => ({
+      known: [...known.filter((old) => !isReplaced(old)), ...marks],
+    }));
+  });
+  return desk.tasks.read(ledger);
+}
+
+/** Drops the marks whose test has passed, or has failed in another way, and gives them back. */
+export async function dropLapsed(workspace: Workspace, report: CheckReport): Promise<KnownFailure[]> {
+  const lapsed = lapsedMarks(report, (await readLocal(workspace)).known);
+  const stays = (mark: KnownFailure) => !lapsed.some((one) => isDeepStrictEqual(one, mark));
+  if (lapsed.length > 0) await updateLocal(workspace, ({ known }) => ({ known: known.filter(stays) }));
+  return lapsed;
+}
