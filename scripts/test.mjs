@@ -9,6 +9,7 @@ import { commandOf, providePackages } from './setup/packages.mjs';
 import { ROOT } from './setup/paths.mjs';
 import { NODE, providePrograms } from './setup/programs.mjs';
 import { Problem, interrupted, main, run, say } from './setup/run.mjs';
+import { provideToolchains } from './setup/toolchains.mjs';
 import { packageExtension } from './vsix.mjs';
 
 const words = process.argv.slice(2);
@@ -36,6 +37,9 @@ function provideBrowser() {
   return (chromium ??= provideChromium().then((program) => (env.COUNTERSIGN_TEST_CHROMIUM = program)));
 }
 
+/** The names of the toolchains that could not be installed, once the install has ended. */
+let missingToolchains;
+
 /** A step that is `aside` leaves a core idle, so the next ones start without waiting for it. */
 const STEPS = {
   format: { aside: true, run: () => tool('prettier', '--check', '--log-level=warn', '.') },
@@ -49,7 +53,15 @@ const STEPS = {
   layers: { run: () => node('The layer check', 'scripts/layers.mjs') },
   build: { run: () => run(process.execPath, ['scripts/build.mjs'], { env, name: 'npm run build' }) },
   unit: { run: () => vitest('unit') },
-  integration: { after: ['build'], needs: ['sandbox', 'postgresql'], run: () => vitest('integration') },
+  integration: {
+    after: ['build'],
+    needs: ['sandbox', 'postgresql'],
+    toolchains: true,
+    async run() {
+      await missingToolchains;
+      await vitest('integration');
+    },
+  },
   package: { after: ['build'], run: packageExtension },
   browser: {
     after: ['build', 'package'],
@@ -117,6 +129,7 @@ await main(async () => {
   const steps = chosenSteps();
   await timed('set-up', async () => {
     await Promise.all([providePrograms(['node', ...steps.flatMap(([, step]) => step.needs ?? [])]), providePackages()]);
+    if (steps.some(([, step]) => step.toolchains)) missingToolchains = provideToolchains();
     if (steps.some(([, step]) => step.browser)) provideBrowser().catch(() => undefined);
   });
   // A failure stops only the steps that need its result, so one run shows everything that is wrong.
@@ -130,6 +143,8 @@ await main(async () => {
   interrupted.throwIfAborted();
   say('');
   for (const [name, { outcome, time }] of results) say(`${name.padEnd(13)}${outcome.padEnd(8)}${time.padStart(8)}`);
+  const missing = (await missingToolchains) ?? [];
+  if (missing.length > 0) say(`\nSkipped the tests that need ${missing.join(', ')}, which could not be installed.`);
   if (![...results.keys()].every(passed)) process.exitCode = 1;
 });
 rmSync(home, { recursive: true, force: true, maxRetries: 5 });

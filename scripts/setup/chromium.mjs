@@ -1,3 +1,4 @@
+import { installWithApt } from './apt.mjs';
 import { isProgram, which } from './paths.mjs';
 import { commandOf } from './packages.mjs';
 import { Problem, run, say } from './run.mjs';
@@ -19,15 +20,6 @@ async function findChromium() {
   );
 }
 
-async function installWithApt() {
-  if (process.getuid?.() !== 0 || !which('apt-get')) return;
-  say('Installing the system package chromium with apt-get, since this is run as root.');
-  const options = { capture: true, env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
-  // One unreachable source fails the update, though the lists that hold chromium may have arrived.
-  await run('apt-get', ['update'], options).catch((error) => say(error.message));
-  await run('apt-get', ['install', '--yes', '--no-install-recommends', 'chromium'], options);
-}
-
 async function installWithPlaywright() {
   say("Downloading Playwright's Chromium into its cache folder.");
   const args = [commandOf('playwright-core'), 'install', '--no-shell', 'chromium'];
@@ -36,7 +28,7 @@ async function installWithPlaywright() {
 
 export async function provideChromium() {
   let found = await findChromium();
-  for (const install of [installWithApt, installWithPlaywright]) {
+  for (const install of [() => installWithApt(['chromium']), installWithPlaywright]) {
     if (found) break;
     await install().catch((error) => say(error.message));
     found = await findChromium();

@@ -1,6 +1,7 @@
 import { delimiter, dirname, join } from 'node:path';
 import { ROOT } from './paths.mjs';
 import { NODE, SANDBOX_BIN } from './programs.mjs';
+import { TOOLCHAIN_BIN } from './toolchains.mjs';
 
 const ALLOWED = [
   // The session and its terminal
@@ -17,7 +18,7 @@ const ALLOWED = [
 
 /** PATH with the sandbox's programs, the tools' Node and the packages' commands first. */
 export const toolPath = () =>
-  [SANDBOX_BIN, dirname(NODE), join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter);
+  [SANDBOX_BIN, dirname(NODE), join(ROOT, 'node_modules/.bin'), TOOLCHAIN_BIN, process.env.PATH].join(delimiter);
 
 /** Only named variables pass, so no test can reach a real model with the developer's key. */
 export function cleanEnvironment(more = {}) {

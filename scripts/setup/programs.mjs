@@ -66,8 +66,7 @@ export async function providePrograms(needs) {
 
 async function install(needs) {
   const specs = [...new Set(needs.flatMap((need) => need.missing()))];
-  const conda = which('micromamba', 'mamba', 'conda') ?? process.env.MAMBA_EXE;
-  if (!conda) {
+  if (!findConda()) {
     throw new Problem(
       [
         `This command needs ${specs.join(', ')}, which it installs from conda-forge with micromamba.`,
@@ -77,11 +76,20 @@ async function install(needs) {
       ].join('\n'),
     );
   }
-  say(`Installing ${specs.join(', ')} from conda-forge into ${HOST}.`);
-  const verb = existsSync(join(HOST, 'conda-meta')) ? 'install' : 'create';
+  await installWithConda(HOST, specs);
+}
+
+const findConda = () => which('micromamba', 'mamba', 'conda') ?? process.env.MAMBA_EXE;
+
+export async function installWithConda(prefix, specs, flags = []) {
+  const conda = findConda();
+  if (!conda) throw new Problem(`No micromamba, mamba or conda is on PATH to install ${specs.join(', ')}.`);
+  say(`Installing ${specs.join(', ')} from conda-forge into ${prefix}.`);
+  const verb = existsSync(join(prefix, 'conda-meta')) ? 'install' : 'create';
   // A folder without conda-meta is what an interrupted first install leaves, and `create` refuses it.
-  if (verb === 'create') rmSync(HOST, { recursive: true, force: true });
-  await run(conda, [verb, '--yes', '--quiet', '--prefix', HOST, '--override-channels', '-c', 'conda-forge', ...specs], {
+  if (verb === 'create') rmSync(prefix, { recursive: true, force: true });
+  const source = ['--override-channels', '-c', 'conda-forge'];
+  await run(conda, [verb, '--yes', '--quiet', '--prefix', prefix, ...source, ...flags, ...specs], {
     env: { ...process.env, CONDA_PKGS_DIRS: join(TOOLS, 'downloads') },
     capture: true,
     name: `Installing ${specs.join(', ')}`,

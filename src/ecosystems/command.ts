@@ -6,8 +6,8 @@ import { quote } from '../sandbox/shell.ts';
 export { packageScripts } from './node/scripts.ts';
 
 const LAUNCHER =
-  /^(\w+=.*|-.*|npx|bunx|env|cross-env|exec|dlx|run|run-script|uv|poetry|pipenv|python[\d.]*|node|sh|bash)$/;
-const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun)$/;
+  /^(\w+=.*|-.*|npx|bunx|corepack|env|cross-env|exec|dlx|run|run-script|uv|poetry|pipenv|python[\d.]*|node|sh|bash)$/;
+const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|.*\/yarn[^/]*\.c?js)$/;
 const RUNS_SCRIPTS = /^(run-[sp]|npm-run-all2?|concurrently)$/;
 const NO_OPERATION = /^(true|false|:|echo|printf|exit|cd|sleep|export|set)$/;
 const ANALYZER =

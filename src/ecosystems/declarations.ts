@@ -10,7 +10,8 @@ const SUPPORT =
 /** A test file that a runner can be pointed at, as opposed to a fixture or a helper. */
 export function isRunnableTest(path: RepoPath): boolean {
   const name = posix.basename(path);
-  if (!isTestPath(path) || !/\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|exs|sh|bats)$/.test(name)) return false;
+  if (!isTestPath(path) || !/\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|c|cc|cpp|cxx|exs|sh|bats)$/.test(name))
+    return false;
   if (/[._-](test|spec)\.\w+$|^test_/.test(name)) return !/(^|\/)(_*fixtures?_*|testdata)\//.test(path);
   return !SUPPORT.test(path) && (!name.endsWith('.py') || name.startsWith('test'));
 }

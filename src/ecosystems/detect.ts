@@ -2,150 +2,136 @@ import { posix } from 'node:path';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import { packageScripts } from './command.ts';
+import { type TestTarget, testTarget } from './commands/test-target.ts';
+import { type Witness, workflowSteps } from './commands/workflows.ts';
 import { isRunnableTest } from './declarations.ts';
+import type { Detected, Folder } from './detection.ts';
+import type { Ecosystem } from './ecosystem.ts';
+import { ECOSYSTEMS } from './ecosystems.ts';
 import { isTestPath } from './test-files.ts';
+import { pathsIn } from './tree-files.ts';
 
 /** Of more subprojects than this, each is checked only when a file in it changes. */
 const MOST_ALWAYS_CHECKED = 8;
+const MOST_TESTS_READ = 20;
+/** A language with fewer source files than this share of the main one's is a side project. */
+const LEAST_SHARE = 0.25;
 const NOT_OURS =
-  /(^|\/)(\.[^/]+|node_modules|vendor|third[_-]party|examples?|samples?|docs?|bench(marks?)?|templates?)\//;
-const PYTHON_MANIFESTS = [
-  'pyproject.toml',
-  'pytest.ini',
-  'setup.cfg',
-  'tox.ini',
-  'setup.py',
-  'requirements.txt',
-  'requirements-dev.txt',
-];
+  /(^|\/)(\.[^/]+|node_modules|vendor|third[_-]?party|extern(al)?|deps|examples?|samples?|demos?|playground|docs?|website|bench(marks?)?|fuzz|templates?)\//;
 
-interface Folder {
+interface Survey {
   tree: FrozenTree;
-  path: RepoPath;
-  /** Everything beneath it, relative to it. */
-  files: string[];
-  /** The whole tree's files. */
+  root: string | undefined;
+  all: RepoPath[];
   everything: ReadonlySet<RepoPath>;
+  witnesses: Witness[];
 }
 
-type Detected = Pick<Check, 'id' | 'run' | 'kind'>;
+type Found = Detected & Pick<Check, 'cwd' | 'paths'> & { ecosystem: Ecosystem };
 
-const ECOSYSTEMS: { manifests: string[]; detect: (folder: Folder) => Promise<Detected[]> | Detected[] }[] = [
-  { manifests: ['package.json'], detect: node },
-  { manifests: PYTHON_MANIFESTS, detect: python },
-  {
-    manifests: ['go.mod'],
-    detect: ({ files }) => (files.includes('go.mod') ? [{ id: 'go-test', run: 'go test ./...' }] : []),
-  },
-  { manifests: ['Cargo.toml'], detect: rust },
-  { manifests: ['pom.xml'], detect: maven },
-];
+const runsTests = ({ kind }: Detected) => kind !== 'static';
+const inFolder = (path: RepoPath) => [`/${path.replace(/[*?[\\]/g, '\\$&')}/`];
 
-/** The checks that a tree's manifests suggest: those of the root, or for a language it does not test, of its subprojects. */
-export async function detectChecks(tree: FrozenTree): Promise<Check[]> {
-  const all = (await tree.files()).map(({ path }) => path);
-  const everything = new Set(all);
-  const checks: Check[] = [];
-  for (const { manifests, detect } of ECOSYSTEMS) {
-    const nested = all.filter(
-      (path) => manifests.includes(posix.basename(path)) && !NOT_OURS.test(path) && !isTestPath(path),
-    );
-    const folders = [...new Set(nested.map((path) => posix.dirname(path)))].filter((path) => path !== '.');
-    const atRoot = await detect({ tree, path: '.', files: all, everything });
-    const hasTests = atRoot.some(({ kind }) => kind !== 'static');
-    // pytest finds the tests of every subproject from the root, but runs them without the subproject's settings.
-    if (hasTests && manifests.some((name) => everything.has(name))) {
-      checks.push(...atRoot);
-      continue;
-    }
-    const projects = new Map<RepoPath, Detected[]>();
-    for (const path of folders.toSorted()) {
-      const outer = [...projects].filter(([folder]) => path.startsWith(`${folder}/`)).flatMap(([, found]) => found);
-      if (outer.some(({ kind }) => kind !== 'static')) continue;
-      const files = all.filter((file) => file.startsWith(`${path}/`)).map((file) => file.slice(path.length + 1));
-      // A linter higher up covers the folders below it.
-      const found = (await detect({ tree, path, files, everything })).filter(
-        ({ id, kind }) => kind !== 'static' || ![...atRoot, ...outer].some((other) => other.id === id),
-      );
-      if (found.length > 0) projects.set(path, found);
-    }
-    const testedBelow = [...projects.values()].flat().some(({ kind }) => kind !== 'static');
-    checks.push(...atRoot.filter(({ kind }) => kind === 'static' || !testedBelow));
-    for (const [path, found] of projects) {
-      const paths = projects.size > MOST_ALWAYS_CHECKED ? { paths: [`/${path.replace(/[*?[\\]/g, '\\$&')}/`] } : {};
-      checks.push(...found.map((check) => ({ ...check, id: `${path}:${check.id}`, cwd: path, ...paths })));
+/** The commands that the owner of a tree would type to check it. `root` is the checkout, if there is one. */
+export async function detectChecks(tree: FrozenTree, root?: string): Promise<Check[]> {
+  const all = await pathsIn(tree);
+  const target = await testTarget(tree);
+  const witnesses = [
+    ...(target?.steps.map((step) => ({ ...step, folder: '.' })) ?? []),
+    ...(await workflowSteps(tree)),
+  ];
+  const survey = { tree, root, all, everything: new Set(all), witnesses };
+  const found = (await Promise.all(ECOSYSTEMS.map((ecosystem) => detectIn(ecosystem, survey)))).flat();
+
+  const own = all.filter((path) => !NOT_OURS.test(path));
+  const sizes = new Map(ECOSYSTEMS.map((one) => [one, own.filter((path) => one.sources.test(path))]));
+  const sizeOf = (ecosystem: Ecosystem) => sizes.get(ecosystem)!.length;
+  const largest = Math.max(...ECOSYSTEMS.map(sizeOf));
+  const isSide = ({ ecosystem, installed }: Found) =>
+    sizeOf(ecosystem) < largest && !(installed ?? sizeOf(ecosystem) >= LEAST_SHARE * largest);
+
+  const hasMain = found.some((check) => runsTests(check) && !isSide(check));
+  const usesMake =
+    target !== undefined &&
+    (found.some((check) => replaces(target, check)) ||
+      (!hasMain && !found.some((check) => runsTests(check) && target.runs.includes(check.ecosystem))));
+  const checks: Check[] = usesMake ? [{ id: 'make-test', run: `make ${target.name}` }] : [];
+  for (const check of found) {
+    const { ecosystem, basis, installed, ...plain } = check;
+    const isCovered = usesMake && runsTests(check) && (replaces(target, check) || target.runs.includes(ecosystem));
+    if (isCovered && (!check.cwd || target.entersFolders)) continue;
+    if (!isSide(check) || !(hasMain || usesMake)) checks.push(plain);
+    else if (runsTests(check)) {
+      // The owner may never have installed its tools, which matters only to a change that touches it.
+      const endings = new Set(sizes.get(ecosystem)!.map((path) => `*${posix.extname(path)}`));
+      checks.push({ ...plain, paths: check.cwd ? inFolder(check.cwd) : [...endings] });
     }
   }
-  return checks;
-}
-
-async function node({ tree, path, files, everything }: Folder): Promise<Detected[]> {
-  const scripts = await packageScripts(tree, path);
-  const manifest = (await tree.readText(posix.join(path, 'package.json'))) ?? '';
-  const has = (name: string) => files.includes(name) || everything.has(name);
-  const locked = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : 'npm';
-  const tool = /"packageManager": *"(npm|pnpm|yarn)@/.exec(manifest)?.[1] ?? locked;
-  // Yarn's versions share no command for all workspaces, so each of them is a subproject.
-  const hasWorkspaces = /"workspaces":/.test(manifest);
-  const checks: Detected[] = [];
-
-  if (scripts.test && !/no test specified/.test(scripts.test)) checks.push({ id: 'test', run: `${tool} test` });
-  else if (tool === 'pnpm' && files.includes('pnpm-workspace.yaml'))
-    checks.push({ id: 'test', run: 'pnpm -r --no-bail test' });
-  else if (tool === 'npm' && hasWorkspaces) checks.push({ id: 'test', run: 'npm test --workspaces --if-present' });
-  else if (
-    !hasWorkspaces &&
-    (manifest || !files.some((file) => file.endsWith('/package.json'))) &&
-    (await anyTestSays(tree, path, files, /\.[cm]?js$/, /['"]node:test['"]/))
-  ) {
-    checks.push({ id: 'test', run: 'node --test' });
-  }
-
-  const calledByTest = [scripts.pretest, scripts.test, scripts.posttest].join(' ').split(/[\s;&|]+/);
-  for (const names of [['typecheck', 'type-check', 'check-types'], ['lint']]) {
-    const name = names.find(
-      (one) => scripts[one] && !calledByTest.includes(one) && !/--(watch|fix|write)\b/.test(scripts[one]),
-    );
-    if (name) checks.push({ id: names[0]!, run: `${tool} run ${name}`, kind: 'static' });
-  }
-  return checks;
-}
-
-async function python({ tree, path, files }: Folder): Promise<Detected[]> {
-  const tests = files.filter((file) => file.endsWith('.py') && isRunnableTest(file) && !NOT_OURS.test(file));
-  if (tests.length === 0) return [];
-  const interpreter = process.platform === 'win32' ? 'python' : 'python3';
-  const manifests = await Promise.all(PYTHON_MANIFESTS.map((name) => tree.readText(posix.join(path, name))));
-  const usesPytest =
-    manifests.some((text) => text?.includes('pytest')) ||
-    files.some((file) => /(^|\/)(conftest\.py|pytest\.ini)$/.test(file)) ||
-    (await anyTestSays(tree, path, tests, /\.py$/, /pytest|^(async )?def test|^class Test\w*:/m));
-  if (usesPytest) return [{ id: 'pytest', run: `${interpreter} -m pytest` }];
-  // Discovery does not enter a folder that is not a package.
-  const folder = ['tests', 'test'].find(
-    (name) => tests.some((file) => file.startsWith(`${name}/`)) && !files.includes(`${name}/__init__.py`),
+  return checks.map((check, at) =>
+    checks.findIndex(({ id }) => id === check.id) < at ? { ...check, id: `${check.id}-${at}` } : check,
   );
-  return [{ id: 'unittest', run: `${interpreter} -m unittest discover -v${folder ? ` -s ${folder}` : ''}` }];
 }
 
-function rust({ files }: Folder): Detected[] {
-  return files.includes('Cargo.toml') ? [{ id: 'cargo-test', run: 'cargo test --workspace --no-fail-fast' }] : [];
+function replaces({ runs, isSelfContained, prepares }: TestTarget, check: Found): boolean {
+  if (!isSelfContained || !runsTests(check) || check.cwd) return false;
+  if (check.basis === 'guessed') return runs.length === 0 || runs.includes(check.ecosystem);
+  return check.basis === 'standard' && prepares && runs.includes(check.ecosystem);
 }
 
-function maven({ files }: Folder): Detected[] {
-  return files.includes('pom.xml') ? [{ id: 'maven-test', run: 'mvn --batch-mode --offline --fail-at-end test' }] : [];
-}
+/** The checks of the root or, if it has no tests in this language, those of its subprojects. */
+async function detectIn(ecosystem: Ecosystem, survey: Survey): Promise<Found[]> {
+  const { detection } = ecosystem;
+  if (!detection) return [];
+  const { manifests, skipsInnerProjects } = detection;
+  const detect = async (path: RepoPath) =>
+    (await detection.detect(folderAt(path, ecosystem, survey))).map((check) => ({ ...check, ecosystem }));
+  const atRoot = await detect('.');
+  // pytest finds the tests of every subproject from the root, but runs them without the subproject's settings.
+  const isProject = atRoot.some(runsTests) && manifests.some((name) => survey.everything.has(name));
+  if (isProject && !skipsInnerProjects) return atRoot;
 
-async function anyTestSays(
-  tree: FrozenTree,
-  folder: RepoPath,
-  files: string[],
-  name: RegExp,
-  content: RegExp,
-): Promise<boolean> {
-  for (const file of files.filter((one) => name.test(one) && isRunnableTest(one) && !NOT_OURS.test(one)).slice(0, 20)) {
-    if (content.test((await tree.readText(posix.join(folder, file))) ?? '')) return true;
+  const nested = survey.all.filter(
+    (path) =>
+      path.includes('/') && manifests.includes(posix.basename(path)) && !NOT_OURS.test(path) && !isTestPath(path),
+  );
+  const projects = new Map<RepoPath, Found[]>();
+  for (const path of [...new Set(nested.map((file) => posix.dirname(file)))].toSorted()) {
+    const outer = [...projects].filter(([folder]) => path.startsWith(`${folder}/`)).flatMap(([, found]) => found);
+    if (outer.some(runsTests) && !skipsInnerProjects) continue;
+    // A linter higher up covers the folders below it.
+    const found = (await detect(path)).filter(
+      (check) => runsTests(check) || ![...atRoot, ...outer].some((other) => other.id === check.id),
+    );
+    if (found.length > 0) projects.set(path, found);
   }
-  return false;
+  const testedBelow = [...projects.values()].flat().some(runsTests);
+  const onChange = isProject || projects.size > MOST_ALWAYS_CHECKED;
+  return [
+    ...atRoot.filter((check) => isProject || !runsTests(check) || !testedBelow),
+    ...[...projects].flatMap(([path, found]) =>
+      found.map((check) => ({
+        ...check,
+        id: `${path}:${check.id}`,
+        cwd: path,
+        ...(onChange && { paths: inFolder(path) }),
+      })),
+    ),
+  ];
+}
+
+function folderAt(path: RepoPath, ecosystem: Ecosystem, { all, witnesses, ...survey }: Survey): Folder {
+  const files =
+    path === '.' ? all : all.filter((file) => file.startsWith(`${path}/`)).map((file) => file.slice(path.length + 1));
+  const tests = files.filter((file) => ecosystem.sources.test(file) && isRunnableTest(file) && !NOT_OURS.test(file));
+  const read = async (file: string) => (await survey.tree.readText(posix.join(path, file))) ?? '';
+  return {
+    ...survey,
+    path,
+    files,
+    tests,
+    witnesses: witnesses.filter(({ folder }) => folder === path),
+    read,
+    anyTestSays: async (content) =>
+      (await Promise.all(tests.slice(0, MOST_TESTS_READ).map(read))).some((text) => content.test(text)),
+  };
 }

@@ -1,5 +1,6 @@
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
+import type { Detection } from './detection.ts';
 import type { Environment } from './environment.ts';
 import type { Narrowing, NarrowingRequest } from './narrow.ts';
 import type { Format, ReportedTest } from './reports/format.ts';
@@ -11,6 +12,7 @@ export interface Ecosystem {
   /** The source files that its runners test together. */
   sources: RegExp;
   environment: Environment;
+  detection?: Detection;
   /** Matches a command, seen through its launchers, that runs this ecosystem's tests. */
   runners: RegExp;
   /** How its runners, however deep in scripts they start, are made to report every test and to cache none. */

@@ -48,7 +48,7 @@ export async function planFor(desk: Desk, brief = { checks: [] as string[], noCh
   await probe.close();
   const local = await localRules(workspace, policy);
   return {
-    checks: await checksFor(policy, withLocalChecks(brief, local), base),
+    checks: await checksFor(policy, withLocalChecks(brief, local), base, workspace.root),
     source: policy.checks.length ? 'policy' : local.checks.length ? 'local' : 'detected',
     consent: await missingConsent(workspace, policy, probe.status),
     policy,
@@ -101,7 +101,10 @@ export async function explain(desk: Desk, subject: string, attempt: Attempt): Pr
 /** Writes a commented starter policy, and gives its path. It never replaces one. */
 export async function createPolicy(desk: Desk): Promise<string> {
   const tree = await today(desk);
-  const text = starterPolicy({ checks: await detectChecks(tree), paths: (await tree.files()).map(({ path }) => path) });
+  const text = starterPolicy({
+    checks: await detectChecks(tree, desk.workspace.root),
+    paths: (await tree.files()).map(({ path }) => path),
+  });
   const file = join(desk.workspace.root, POLICY_PATH);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, text, { flag: 'wx' }).catch((error: unknown) => {

@@ -51,9 +51,10 @@ export async function checksFor(
   policy: Policy,
   { checks, noChecks }: Pick<Brief, 'checks' | 'noChecks'>,
   base: FrozenTree,
+  checkout: string,
 ): Promise<Check[]> {
   if (noChecks) return [];
-  const detected = policy.checks.length ? [] : await detectChecks(base);
+  const detected = policy.checks.length ? [] : await detectChecks(base, checkout);
   if (!checks.length) return [...policy.checks, ...detected];
   // A typed command that is also a detected one keeps what detection knows, such as its targeted form.
   const typed = [...new Set(checks)]

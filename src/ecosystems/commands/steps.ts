@@ -46,3 +46,18 @@ export const lineOf = ({ words }: Step) => words.map(({ value }) => value).join(
 export function shellWord(value: string): string {
   return /^[\w./:=,@+-]+$/.test(value) ? value : quote(value);
 }
+
+/** The options of a step that match, each as one word. One whose value is computed is left out. */
+export function optionsOf({ words }: Pick<Step, 'words'>, flags: RegExp, valued = /^$/): string[] {
+  return words.flatMap(({ value }, at) => {
+    const name = value.replace(/=.*/s, '');
+    const own = valued.test(name) && name === value ? [value, words[at + 1]?.value ?? '$'] : [value];
+    if (!(flags.test(name) || valued.test(name)) || own.some((word) => /[$`{]/.test(word))) return [];
+    return own.map(shellWord).join(' ');
+  });
+}
+
+/** What every one of the lists holds. */
+export function shared(lists: string[][]): string[] {
+  return [...new Set(lists[0])].filter((item) => lists.every((list) => list.includes(item)));
+}

@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { detection } from './detect.ts';
 import { environment } from './environment.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
@@ -8,6 +9,7 @@ export const go: Ecosystem = {
   id: 'go',
   sources: /\.go$/,
   environment,
+  detection,
   runners: /\b(go test|gotestsum)\b/,
   // Only `go test` knows these flags, and other go commands pass over them. A count keeps it from its cache of results.
   hook: ({ current }) => ({ env: { GOFLAGS: `${current.GOFLAGS ?? ''} -test.v=true -count=1`.trim() } }),

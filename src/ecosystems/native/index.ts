@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { detection } from './detect.ts';
 import { environment } from './environment.ts';
 import { locator, SOURCES } from './locate.ts';
 import { narrow } from './narrow.ts';
@@ -9,6 +10,7 @@ export const native: Ecosystem = {
   id: 'native',
   sources: SOURCES,
   environment,
+  detection,
   runners: /\b(ctest|cmake)\b/,
   formats: [ctest, automake],
   locator,

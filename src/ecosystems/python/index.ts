@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { detection } from './detect.ts';
 import { environment } from './environment/index.ts';
 import { hook } from './hook.ts';
 import { narrow } from './narrow.ts';
@@ -9,6 +10,7 @@ export const python: Ecosystem = {
   id: 'python',
   sources: /\.py$/,
   environment,
+  detection,
   runners: /\b(py\.?test|python[\d.]*|unittest|tox|nox|django-admin|coverage run|\w+\.py)\b/,
   hook,
   formats: [pytest, unittest],

@@ -1,5 +1,6 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { hookReport } from '../reports/hook-report.ts';
+import { detection } from './detect.ts';
 import { environment } from './environment.ts';
 import { hook } from './hook.ts';
 
@@ -9,6 +10,7 @@ export const ruby: Ecosystem = {
   id: 'ruby',
   sources: /\.rb$/,
   environment,
+  detection,
   runners,
   hook,
   formats: ['minitest', 'testunit', 'rspec'].map(hookReport),

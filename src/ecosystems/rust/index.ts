@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { detection } from './detect.ts';
 import { environment } from './environment.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
@@ -8,6 +9,7 @@ export const rust: Ecosystem = {
   id: 'rust',
   sources: /\.rs$/,
   environment,
+  detection,
   runners: /\bcargo\b/,
   formats: [cargo],
   locator,

@@ -89,7 +89,7 @@ export async function prepareRound(desk: Desk, request: RoundRequest): Promise<P
     const rules = request.parent ? frozenTree(workspace, request.parent.baseTree) : base;
     const policy = narrowPolicy(await policyFor(workspace, rules), brief, { hasRun: request.origin !== 'start' });
     const local = await localRules(workspace, policy);
-    const checks = await checksFor(policy, withLocalChecks(brief, local), rules);
+    const checks = await checksFor(policy, withLocalChecks(brief, local), rules, workspace.root);
     const lenses = await availableLenses(rules, brief);
     const sandbox = policy.unixSockets ? await opening : withoutSockets(await opening);
     await requireAllowed(desk, policy, sandbox, models);

@@ -1,7 +1,8 @@
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { project } from '../../fixtures/runners.ts';
+import { itWith } from '../../fixtures/toolchains.ts';
 
-it('reads pytest, whatever its verbosity and however often it runs', async () => {
+itWith('python')('reads pytest, whatever its verbosity and however often it runs', async () => {
   const run = await project({
     'tests/test_sum.py': `import pytest
 class TestSum:
@@ -36,7 +37,7 @@ def test_late_import(): import missing`,
   });
 });
 
-it('reads unittest, whatever its verbosity', async () => {
+itWith('python')('reads unittest, whatever its verbosity', async () => {
   const run = await project({
     'test_sum.py': `import unittest
 class Sum(unittest.TestCase):
@@ -66,7 +67,7 @@ class Sum(unittest.TestCase):
   expect(await run('python3 -m unittest', { only })).toMatchObject({ ran: only, exitCode: 0, doubts: [] });
 });
 
-it('reads go test, plain and with -json, and leaves other go commands as they are', async () => {
+itWith('go', 'make')('reads go test, plain and with -json, and leaves other go commands as they are', async () => {
   const run = await project({
     'go.mod': 'module m\n\ngo 1.21\n',
     'a/a_test.go': `package a
@@ -109,7 +110,7 @@ func TestTable(t *testing.T) {
   expect((await run('go test ./c', outside)).outcomes).toEqual({});
 });
 
-it('reads cargo test, with names that hold no hash and no line number', async () => {
+itWith('rust')('reads cargo test, with names that hold no hash and no line number', async () => {
   const run = await project({
     'Cargo.toml': '[package]\nname = "sum"\nversion = "0.1.0"\nedition = "2021"\n',
     'src/lib.rs': `/// \`\`\`
@@ -140,7 +141,7 @@ mod tests {
   expect((await run('cargo test --quiet --test api')).outcomes).toBeNull();
 });
 
-it("reads Surefire's JUnit XML after mvn test", async () => {
+itWith('java', 'maven')("reads Surefire's JUnit XML after mvn test", async () => {
   const run = await project({
     'pom.xml': `<project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><artifactId>a</artifactId><version>1</version>
 <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
