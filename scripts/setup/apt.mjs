@@ -12,7 +12,9 @@ export async function installWithApt(packages) {
   say(`Installing the system's ${packages.join(', ')} with apt-get, since this is run as root.`);
   // One unreachable source fails the update, though the lists that hold the packages may have arrived.
   last ??= run('apt-get', ['update'], OPTIONS).catch((error) => say(error.message));
-  const install = last.then(() => run('apt-get', ['install', '--yes', '--no-install-recommends', ...packages], OPTIONS));
+  const install = last.then(() =>
+    run('apt-get', ['install', '--yes', '--no-install-recommends', ...packages], OPTIONS),
+  );
   last = install.catch(() => undefined);
   await install;
 }

@@ -21,7 +21,11 @@ const inPackages = (program) => join(RUNNER_PACKAGES, '.bin', program);
 
 /** `probe` is a command that works once the toolchain does. The other keys say where it can be installed from. */
 const TOOLCHAINS = {
-  python: { probe: ['python3', '-c', 'import pytest, venv'], conda: ['python', 'pytest'], links: ['python3', 'pytest'] },
+  python: {
+    probe: ['python3', '-c', 'import pytest, venv'],
+    conda: ['python', 'pytest'],
+    links: ['python3', 'pytest'],
+  },
   go: { probe: ['go', 'version'], conda: ['go-nocgo'] },
   rust: { probe: ['cargo', '--version'], conda: ['rust'], links: ['cargo', 'rustc', 'rustdoc'] },
   java: { probe: ['javac', '-version'], conda: ['openjdk=17'], links: ['java', 'javac'] },
@@ -30,7 +34,10 @@ const TOOLCHAINS = {
   gradle: { probe: ['gradle'], conda: ['gradle'], alone: true },
   make: { probe: ['make', '--version'], conda: ['make'] },
   cmake: { probe: ['ctest', '--version'], conda: ['cmake'], links: ['cmake', 'ctest'] },
-  googletest: { probe: ['c++', '-E', '-x', 'c++', '-include', 'gtest/gtest_prod.h', '-'], apt: ['g++', 'libgtest-dev'] },
+  googletest: {
+    probe: ['c++', '-E', '-x', 'c++', '-include', 'gtest/gtest_prod.h', '-'],
+    apt: ['g++', 'libgtest-dev'],
+  },
   automake: { probe: ['automake', '--version'], apt: ['automake'] },
   ruby: {
     probe: ['ruby', '-e', '%w[rake minitest test-unit].each { |name| gem name }'],
@@ -52,12 +59,15 @@ const searchPath = () => [TOOLCHAIN_BIN, process.env.PATH].join(delimiter);
 /** A probe without arguments only has to exist: some of these programs take seconds to start. */
 export function hasToolchain(name) {
   const [program, ...args] = TOOLCHAINS[name].probe;
-  if (args.length === 0) return existsSync(program) || existsSync(join(TOOLCHAIN_BIN, program)) || Boolean(which(program));
+  if (args.length === 0)
+    return existsSync(program) || existsSync(join(TOOLCHAIN_BIN, program)) || Boolean(which(program));
   return spawnSync(program, args, { env: { ...process.env, PATH: searchPath() }, input: '' }).status === 0;
 }
 
 const lacking = (source) =>
-  Object.entries(TOOLCHAINS).flatMap(([name, toolchain]) => (source in toolchain && !hasToolchain(name) ? toolchain : []));
+  Object.entries(TOOLCHAINS).flatMap(([name, toolchain]) =>
+    source in toolchain && !hasToolchain(name) ? toolchain : [],
+  );
 
 async function fromConda() {
   for (const alone of [false, true]) {

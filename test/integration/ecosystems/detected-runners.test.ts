@@ -99,7 +99,11 @@ end`,
   await expectRead(run, { ...sum('spec/sum_spec.rb › sum › '), 'spec/broken_spec.rb': 'cannot load' });
 });
 
-itWith('cmake', 'make', 'googletest')('builds with CMake, and reads CTest and the GoogleTest cases inside it', async () => {
+itWith(
+  'cmake',
+  'make',
+  'googletest',
+)('builds with CMake, and reads CTest and the GoogleTest cases inside it', async () => {
   const run = await project({
     'CMakeLists.txt': `cmake_minimum_required(VERSION 3.20)
 set(CMAKE_CXX_COMPILER_WORKS 1)
@@ -124,7 +128,7 @@ TEST(Sum, Later) { GTEST_SKIP(); }`,
   expect(linesOf('all › Sum › Subtracts')).toContain('2 is not 1');
 });
 
-itWith('automake', 'make')("configures an Automake project, and reads its harness", async () => {
+itWith('automake', 'make')('configures an Automake project, and reads its harness', async () => {
   const run = await project({
     'configure.ac': 'AC_INIT([sum], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n',
     'Makefile.am': 'LOG_COMPILER = sh\nTESTS = adds subtracts later\n',
@@ -135,24 +139,28 @@ itWith('automake', 'make')("configures an Automake project, and reads its harnes
   await expectRead(run, { adds: 'passed', subtracts: 'failed', later: 'skipped' }, { narrows: false });
 });
 
-itWith('java', 'gradle')("reads the tests of Gradle's subprojects", async () => {
-  const run = await project({
-    'settings.gradle': "include 'core'",
-    'core/build.gradle': `apply plugin: 'java'
+itWith('java', 'gradle')(
+  "reads the tests of Gradle's subprojects",
+  async () => {
+    const run = await project({
+      'settings.gradle': "include 'core'",
+      'core/build.gradle': `apply plugin: 'java'
 dependencies {
   testImplementation fileTree(gradle.gradleHomeDir) { include '**/junit-4*.jar', '**/hamcrest*.jar' }
 }`,
-    'core/src/test/java/shop/SumTest.java': `package shop;
+      'core/src/test/java/shop/SumTest.java': `package shop;
 import org.junit.*;
 public class SumTest {
   @Test public void adds() {}
   @Test public void subtracts() { Assert.assertEquals(1, 2); }
   @Ignore @Test public void later() {}
 }`,
-  });
-  const { named } = await expectRead(run, sum('shop.SumTest › '), { timeoutMs: 200_000 });
-  expect(named('shop.SumTest › adds').file).toBe('core/src/test/java/shop/SumTest.java');
-}, 400_000);
+    });
+    const { named } = await expectRead(run, sum('shop.SumTest › '), { timeoutMs: 200_000 });
+    expect(named('shop.SumTest › adds').file).toBe('core/src/test/java/shop/SumTest.java');
+  },
+  400_000,
+);
 
 itWith('bun')("reads Bun's own runner behind its script", async () => {
   const run = await withRunners({
@@ -174,7 +182,10 @@ itWith('tsx')('reads node:test under tsx', async () => {
 });
 
 itWith('jasmine')('reads Jasmine', async () => {
-  const run = await withRunners({ ...manifest({ scripts: { test: 'jasmine a.spec.js' } }), 'a.spec.js': suite('', 'xit') });
+  const run = await withRunners({
+    ...manifest({ scripts: { test: 'jasmine a.spec.js' } }),
+    'a.spec.js': suite('', 'xit'),
+  });
   await expectRead(run, sum('sum › '));
 });
 
@@ -194,11 +205,13 @@ itWith('yarn')("reads a runner that Yarn's Plug'n'Play loads from a zip file", a
     {
       ...manifest({ scripts: { test: 'mocha' }, devDependencies: { mocha: 'file:./runner' } }),
       'yarn.lock': '',
-      '.yarnrc.yml': 'yarnPath: .yarn/yarn.cjs\nenableGlobalCache: false\nenableTelemetry: false\nenableNetwork: false\n',
+      '.yarnrc.yml':
+        'yarnPath: .yarn/yarn.cjs\nenableGlobalCache: false\nenableTelemetry: false\nenableNetwork: false\n',
       // The real Mocha, behind the entry script of a package that needs no download.
       'runner/package.json': JSON.stringify({ name: 'mocha', version: '1.0.0', bin: 'bin/mocha.js' }),
       'runner/index.js': 'module.exports = require(process.env.MOCHA);',
-      'runner/bin/mocha.js': "const { Mocha } = require('..'); new Mocha().addFile('a.js').run((n) => process.exit(n));",
+      'runner/bin/mocha.js':
+        "const { Mocha } = require('..'); new Mocha().addFile('a.js').run((n) => process.exit(n));",
       'a.js': suite(''),
     },
     null,
