@@ -32,6 +32,7 @@ const TOOLCHAINS = {
   maven: { probe: ['mvn'], conda: ['maven'] },
   // Its package would bring a second JDK.
   gradle: { probe: ['gradle'], conda: ['gradle'], alone: true },
+  junit: { probe: ['/usr/share/java/junit4.jar'], apt: ['junit4'] },
   make: { probe: ['make', '--version'], conda: ['make'] },
   cmake: { probe: ['ctest', '--version'], conda: ['cmake'], links: ['cmake', 'ctest'] },
   googletest: {

@@ -48,7 +48,7 @@ module Countersign
     end
 
     def explain(error)
-      "#{error.class}: #{error.message}\n#{Array(error.backtrace).grep_v(%r{/gems/|/lib/ruby/}).first(10).join("\n")}"
+      "#{error.class}: #{error.message}\n#{Array(error.backtrace).grep_v(%r{/gems/|/lib/ruby/|/countersign\.rb:}).first(10).join("\n")}"
     end
 
     private
@@ -155,7 +155,7 @@ module Countersign
 
     def notify_non_example_exception(error, context)
       Countersign.start(self, 'rspec')
-      file = context[/while loading (.+)\.$/, 1]
+      file = context[/while loading (.+?)\.(?: - |$)/, 1]
       entry = { titles: file ? [] : [context.lines.first], outcome: 'failed', group: true, cannotLoad: !file.nil? }
       Countersign.write(self, entry.merge(file: file && File.expand_path(file), message: Countersign.explain(error)))
       # RSpec would run no example at all after a file that cannot load.

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { PYTHON_ENVIRONMENT, RUNNER_PACKAGES } from '../../../scripts/setup/toolchains.mjs';
 import { project } from '../../fixtures/runners.ts';
+import { setEnvironment } from '../../fixtures/sandbox.ts';
 import { itWith } from '../../fixtures/toolchains.ts';
 
 /** Runs the detected check, and then its narrow form for the first test that passes. */
@@ -139,14 +140,14 @@ itWith('automake', 'make')('configures an Automake project, and reads its harnes
   await expectRead(run, { adds: 'passed', subtracts: 'failed', later: 'skipped' }, { narrows: false });
 });
 
-itWith('java', 'gradle')(
+itWith('java', 'gradle', 'junit')(
   "reads the tests of Gradle's subprojects",
   async () => {
     const run = await project({
       'settings.gradle': "include 'core'",
       'core/build.gradle': `apply plugin: 'java'
 dependencies {
-  testImplementation fileTree(gradle.gradleHomeDir) { include '**/junit-4*.jar', '**/hamcrest*.jar' }
+  testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest-core.jar')
 }`,
       'core/src/test/java/shop/SumTest.java': `package shop;
 import org.junit.*;
@@ -163,12 +164,17 @@ public class SumTest {
 );
 
 itWith('bun')("reads Bun's own runner behind its script", async () => {
-  const run = await withRunners({
-    ...manifest({ scripts: { test: 'bun test' } }),
-    'bun.lock': '',
-    'a.test.ts': suite("import { describe, it } from 'bun:test';"),
-    'broken.test.ts': "import './missing.ts';",
-  });
+  setEnvironment({ PATH: `${process.env.PATH}:${realpathSync(RUNNER_PACKAGES)}/.bin` });
+  const run = await project(
+    {
+      ...manifest({ scripts: { test: 'bun test' } }),
+      'bun.lock': '',
+      'a.test.ts': suite("import { describe, it } from 'bun:test';"),
+      'broken.test.ts': "import './missing.ts';",
+    },
+    null,
+  );
+  run.place.readable.push(realpathSync(RUNNER_PACKAGES));
   const { linesOf } = await expectRead(run, { ...sum('a.test.ts › sum › '), 'broken.test.ts': 'cannot load' });
   expect(linesOf('a.test.ts › sum › subtracts')).toContain('2 is not 1');
 });
@@ -191,7 +197,7 @@ itWith('jasmine')('reads Jasmine', async () => {
 
 itWith('ava')('reads AVA', async () => {
   const run = await withRunners({
-    ...manifest({ scripts: { test: 'ava' } }),
+    ...manifest({ scripts: { test: 'ava' }, ava: { cache: false } }),
     'test.mjs': `import test from 'ava';
 test('adds', (t) => t.pass());
 test('subtracts', (t) => t.is(2, 1));
@@ -206,7 +212,7 @@ itWith('yarn')("reads a runner that Yarn's Plug'n'Play loads from a zip file", a
       ...manifest({ scripts: { test: 'mocha' }, devDependencies: { mocha: 'file:./runner' } }),
       'yarn.lock': '',
       '.yarnrc.yml':
-        'yarnPath: .yarn/yarn.cjs\nenableGlobalCache: false\nenableTelemetry: false\nenableNetwork: false\n',
+        'yarnPath: .yarn/yarn.cjs\nenableGlobalCache: false\nenableMirror: false\nenableTelemetry: false\nenableNetwork: false\n',
       // The real Mocha, behind the entry script of a package that needs no download.
       'runner/package.json': JSON.stringify({ name: 'mocha', version: '1.0.0', bin: 'bin/mocha.js' }),
       'runner/index.js': 'module.exports = require(process.env.MOCHA);',

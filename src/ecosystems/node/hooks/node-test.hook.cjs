@@ -37,8 +37,16 @@ function narrow() {
 
   // Each file's process inherits these. A subtest runs only if it and all the tests around it match.
   if (!runner.namePattern() || process.execArgv.some((arg) => arg.startsWith('--test-name-pattern'))) return;
-  const titles = new Set(runner.selected.flatMap((test) => test.titles.map(runner.titlePattern)));
+  const titles = new Set(runner.selected.flatMap(titlesToMatch).map(runner.titlePattern));
   const flag = `--test-name-pattern=^\\s*(${[...titles].join('|')})\\s*$`;
   if (!process.allowedNodeEnvironmentFlags.has('--test-name-pattern')) process.execArgv.push(flag);
   else process.env.NODE_OPTIONS += ` "${flag.replace(/["\\]/g, '\\$&')}"`;
+}
+
+/** A suite runs without matching, and one that matches runs all its tests. */
+function titlesToMatch({ file, titles }) {
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  const suites = [...text.matchAll(/\b(?:describe|suite)\(\s*(['"`])(.*?)\1/g)].map(([, , title]) => title);
+  const isTest = (title) => new RegExp(`\\b(test|it)\\(\\s*.${runner.titlePattern(title)}.[,)]`).test(text);
+  return titles.filter((title, at) => at === titles.length - 1 || !suites.includes(title) || isTest(title));
 }
