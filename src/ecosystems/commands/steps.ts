@@ -22,7 +22,7 @@ export interface Step {
 export function stepsOf(script: string): Step[] {
   const steps: Step[] = [];
   function visit(node: SyntaxNode): void {
-    if (node.type !== 'Command') return void forEachChild(node, visit);
+    if (node.type !== 'Command') return forEachChild(node, visit);
     const parts = node.name ? [node.name, ...node.args] : [];
     steps.push({
       assignments: node.prefix
