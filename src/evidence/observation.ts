@@ -52,6 +52,15 @@ export const Observation = z.object({
   /** Why the policy's setup command failed. It is among the doubts too. */
   setupFailure: z.string().optional(),
   hostsRefused: z.array(z.string()),
+  /** The last lines of the log, if the run failed. */
+  ending: z.string().optional(),
+  /** The middle of the log was left out. It is among the doubts too. */
+  isCut: z.boolean().optional(),
+  /** What was done to its scratch, a sentence each. */
+  notes: z.array(z.string()).optional(),
+  /** What the checkout and the owner's environment have, and the run did not. Names only. */
+  withheldPaths: z.array(RepoPath).optional(),
+  withheldVariables: z.array(z.string()).optional(),
 });
 export type Observation = z.infer<typeof Observation>;
 

@@ -1,15 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import { matcher } from '../policy/patterns.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
 import { withKnownFailures } from '../record/known-failures.ts';
-import { isRegression, judge, type Judgement } from './compare/judge.ts';
-import { hasPassed, ranOutOfTime, type Test } from './observation.ts';
-import { reportOn } from './compare/proof.ts';
-import type { CheckContext } from './run/run.ts';
-import { setupFault } from './causes/setup-fault.ts';
-import { TestResultIndex } from './compare/test-result-index.ts';
+import { withCauses } from './causes/with-causes.ts';
 import { type StoredTest, storeTests } from './cite/test-evidence.ts';
+import { judge, type Judgement } from './compare/judge.ts';
+import { reportOn } from './compare/proof.ts';
+import { unrunTests } from './compare/unrun-tests.ts';
+import { settle } from './rerun/settle.ts';
 import { type ChangeToCheck, CheckRunner } from './run/check-runner.ts';
 import type { CheckRuns } from './run/check-runs.ts';
+import type { CheckContext } from './run/run.ts';
 
 export type { CheckContext };
 
@@ -19,6 +20,12 @@ export interface CheckedChange {
   checks: (Judgement & { stored: StoredTest[] })[];
 }
 
+/** The context for runs on the trees of a change. */
+export function forChange(context: CheckContext, diffs: ChangeToCheck['diffs']): CheckContext {
+  const changed = [...new Set(diffs.flatMap(({ path, oldPath = path }) => [path, oldPath]))];
+  return { ...context, scratch: { ...context.scratch, changed } };
+}
+
 /**
  * Runs the checks on a change, and stores their logs and telling tests as evidence. Targeted forms run first, and
  * `onPartial` hears of what they show while the full suites run. Rejects with the signal's reason on Stop.
@@ -26,75 +33,37 @@ export interface CheckedChange {
 export async function runChecks(
   checks: Check[],
   change: ChangeToCheck,
-  context: CheckContext,
+  given: CheckContext,
   onPartial?: (report: CheckReport) => Promise<void>,
 ): Promise<CheckedChange> {
+  const context = forChange(given, change.diffs);
   const judged = new Map<Check, Judgement>();
   const due = checks.filter((check) => concerns(check, change));
-  const report = (partial: boolean) => {
+  const report = (partial: boolean, gaps: string[] = []) => {
     const results = checks.flatMap((check) =>
       due.includes(check) ? (judged.get(check)?.result ?? []) : skipped(check),
     );
-    return withKnownFailures(reportOn([...judged.values()], results, partial), context.known ?? []);
+    return withKnownFailures(reportOn([...judged.values()], results, partial, gaps), context.known ?? []);
   };
 
+  const round = randomUUID();
   const started: { check: Check; runner: CheckRunner; early: CheckRuns | undefined }[] = [];
   for (const check of due) {
-    const runner = await CheckRunner.prepare(check, change, context);
+    const runner = await CheckRunner.prepare(check, change, context, round);
     const early = await runner.targeted();
     started.push({ check, runner, early });
     if (early) judged.set(check, await judge(early));
   }
 
-  const checked: CheckedChange['checks'] = [];
+  const checked: (CheckedChange['checks'][number] & { runner: CheckRunner })[] = [];
   for (const { check, runner, early } of started) {
     if (judged.size > 0) await onPartial?.(report(true));
-    const judgement = await withCause(await judgeWithReruns(await runner.whole(early), runner), context);
-    const stored = await storeTests(judgement, context);
+    const needsProof = !checked.some(({ proves, result }) => proves || result.regressed);
+    const judgement = await withCauses(await settle(await runner.whole(early), runner, needsProof), context);
     judged.set(check, judgement);
-    checked.push({ ...judgement, stored });
+    checked.push({ ...judgement, runner, stored: await storeTests(judgement, context) });
   }
-  return { report: report(false), checks: checked };
-}
-
-/** A new failure is run once more. So is an old one or a timeout that the proof would rest on: it may be bad luck. */
-async function judgeWithReruns(runs: CheckRuns, runner: CheckRunner): Promise<Judgement> {
-  const first = await judge(runs);
-  const { comparisons, originals, command } = first;
-  const filesOf = (tests: { test: Test }[]) => tests.map(({ test }) => test.file);
-  const again: Partial<CheckRuns> = {};
-
-  if (first.result.regressed && !runs.result.timedOut) {
-    again.resultAgain = await runner.again(
-      'result',
-      command.regressed ? [] : filesOf(comparisons.filter(isRegression)),
-      runs,
-    );
-  }
-  if ((originals.length > 0 || command.originalFails) && !runs.original?.timedOut) {
-    again.originalAgain = await runner.again('original', filesOf(originals), runs);
-  }
-  const base = new TestResultIndex(...runs.base);
-  const fixed = comparisons.filter(({ change }) => change === 'fixed');
-  const old = fixed.filter(({ name }) => base.all.get(name)?.test.outcome === 'failed');
-  const late = fixed.filter(({ before }) => before && ranOutOfTime(before.test));
-  if (fixed.every((story) => (story.untouched && old.includes(story)) || late.includes(story))) {
-    const fresh = late.filter((story) => !old.includes(story));
-    if (old.length > 0) again.baseAgain = await runner.again('base', filesOf(old), runs);
-    if (fresh.length > 0) again.withTestsAgain = await runner.again('withTests', filesOf(fresh), runs);
-  }
-  return Object.keys(again).length > 0 ? judge({ ...runs, ...again }) : first;
-}
-
-/** A result that is unusable for want of a program or a package says so. */
-async function withCause(judgement: Judgement, context: CheckContext): Promise<Judgement> {
-  const { result, runs } = judgement;
-  const run = runs.result;
-  if (!result.unusable || result.regressed || run.timedOut || run.doubts.length > 0 || hasPassed(run)) return judgement;
-  const cause = await setupFault(runs.check, run, runs.trees.result, context);
-  if (!cause) return judgement;
-  const notes = result.notes.filter((note) => note !== cause);
-  return { ...judgement, result: { ...result, notes, unusable: `${result.unusable} ${cause}` } };
+  return { report: report(false, await unrunTests(checked)), checks: checked };
 }
 
 function concerns({ paths }: Check, { diffs }: ChangeToCheck): boolean {

@@ -26,7 +26,9 @@ function canJoin(finding: RaisedFinding, group: Finding): boolean {
 }
 
 function isSame(a: RaisedFinding, b: RaisedFinding, evidence: Map<string, Evidence>): boolean {
-  if (a.model === undefined && b.model === undefined) return isRecurrence(a, b);
+  // A skip is seen both in the test's source and in its run.
+  const isOneSkip = [a, b].every(({ rule }) => rule === 'test-skipped') && a.lens !== b.lens && a.path === b.path;
+  if (a.model === undefined && b.model === undefined) return isOneSkip || isRecurrence(a, b);
   const together =
     a.grade === 'unsupported' ? a.path === b.path : pointsInto(a, b, evidence) || pointsInto(b, a, evidence);
   // Each speciality gives one cause its own kind and its own effect.

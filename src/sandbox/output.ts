@@ -4,6 +4,11 @@ import type { Redacted } from '../record/text.ts';
 /** In characters. What lies between a command's first `head` and its last `tail` is left out. */
 const OUTPUT_LIMIT = { head: 64 * 2 ** 20, tail: 2 ** 20 };
 
+/** Whether a piece of output, as the sink is given it, begins with the notice of a cut. */
+export function followsCut(text: string): boolean {
+  return /^\n\[Countersign left out \d+ characters of output here\.\]\n/.test(text);
+}
+
 export interface Output {
   write(text: string): Promise<void>;
   end(): Promise<void>;

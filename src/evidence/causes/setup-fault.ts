@@ -1,15 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { POLICY_PATH } from '../../policy/policy.ts';
 import type { Check } from '../../record/check.ts';
-import { displayPath } from '../../record/path.ts';
-import { nameSome, shorten } from '../../record/text.ts';
+import type { Cause } from '../../record/remedy.ts';
+import { shorten } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
-import { SOCKET_REFUSED } from '../../sandbox/sockets.ts';
 import { folderOf } from '../../ecosystems/command.ts';
 import { ranTests } from '../observation.ts';
 import { plainLine } from '../read-log.ts';
 import type { CheckContext, Run } from '../run/run.ts';
+import { fileCause, hostCause } from './references.ts';
 
 const MISSING_PROGRAM =
   /: (command )?not found$|is not recognized as an internal|Missing script|No module named pytest$/;
@@ -33,8 +32,8 @@ export async function setupFault(
   run: Run,
   tree: FrozenTree,
   context: CheckContext,
-): Promise<string | undefined> {
-  if (run.exitCode === null && run.doubts.length > 0) return run.doubts[0];
+): Promise<Cause | undefined> {
+  if (run.exitCode === null && run.doubts[0]) return { text: run.doubts[0] };
   const files = new Set((await tree.files()).map(({ path }) => path));
   const folders = [folderOf(check), '.'];
   const manifests = await Promise.all(
@@ -47,35 +46,32 @@ export async function setupFault(
       .split(/[^\w@./-]+/),
   );
   const nothingRan = !ranTests(run);
+  const [refused] = run.hostsRefused.map(hostCause);
 
   for await (const whole of context.ledger.blobs.lines(run.log)) {
     const line = plainLine(whole);
     const quoted = `"${shorten(line.trim(), 200)}"`;
     const [file, name] = [MISSING_FILE, MISSING_PACKAGE].map((pattern) => pattern.exec(line)?.slice(1).find(Boolean));
     const ignored = file && onlyInCheckout(file, folders, files, context.workspace.root);
-    if (ignored) {
-      return `It needs ${displayPath(ignored)}, which is ignored or hidden and so is not in the scratch copy. List it in .worktreeinclude to copy it there.`;
-    }
+    if (ignored) return fileCause(run.withheldPaths?.find((path) => ignored.startsWith(`${path}/`)) ?? ignored);
     const isOwn =
       name !== undefined &&
       [...files].some((path) => `/${path}`.includes(`/${name}/`) || `/${path}`.endsWith(`/${name}.py`));
     if (name && declared.has(name.toLowerCase()) && !isOwn)
-      return `The dependency ${name} is not installed. Install it in the checkout, then try again.`;
+      return { text: `The dependency ${name} is not installed. Install it in the checkout, then try again.` };
     if (nothingRan && MISSING_PROGRAM.test(line))
-      return `Its command cannot start: ${quoted}. Install what is missing, or correct the command.`;
-    if (nothingRan && run.sandboxed && SOCKET_REFUSED.test(line))
-      return `The sandbox refuses it a Unix socket, as tsx needs. Put "unixSockets": true in ${POLICY_PATH}.`;
+      return { text: `Its command cannot start: ${quoted}. Install what is missing, or correct the command.` };
     if (nothingRan && NEEDS_DOWNLOAD.test(line))
-      return `It needs a download: ${quoted}. Run it once in the checkout, or allow the host in the policy.`;
+      return {
+        text: `It needs a download: ${quoted}. Run it once in the checkout, or allow the host.`,
+        remedy: refused?.remedy,
+      };
   }
   if (run.exitCode === 126 || run.exitCode === 127)
-    return `Its command cannot start (exit status ${run.exitCode}). Install what is missing, or correct the command.`;
-  return nothingRan ? aboutRefusedHosts(run) : undefined;
-}
-
-export function aboutRefusedHosts({ hostsRefused }: Run): string | undefined {
-  if (hostsRefused.length === 0) return undefined;
-  return `The sandbox kept it from ${nameSome(hostsRefused)}. Run it once in a checkout of that code to fetch what it needs, or allow the host under network.allow in the policy.`;
+    return {
+      text: `Its command cannot start (exit status ${run.exitCode}). Install what is missing, or correct the command.`,
+    };
+  return nothingRan ? refused : undefined;
 }
 
 /** An absolute path begins with the scratch folder, so each of its endings is tried. */

@@ -1,10 +1,9 @@
 import type { DiffLine, FileDiff } from '../../record/change.ts';
-import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
-import type { FrozenTree } from '../../record/tree.ts';
-import { declaredTests, spelling } from '../../ecosystems/declarations.ts';
+import { declaredTests } from '../../ecosystems/declarations.ts';
 import type { Test } from '../observation.ts';
 import type { CheckRuns } from '../run/check-runs.ts';
+import { blockAt, findTest } from './test-source.ts';
 
 /** Lines that the change replaces in one place. */
 export interface Edit {
@@ -14,31 +13,6 @@ export interface Edit {
   /** Where it is in the base, and in the result. */
   oldLine: number;
   newLine: number;
-}
-
-/** Where a tree spells a test's title. Without a file, `candidates` are searched. */
-export async function findTest(
-  test: Test,
-  tree: FrozenTree,
-  candidates: RepoPath[],
-): Promise<{ path: RepoPath; line: number | null } | undefined> {
-  const isNamed = (path: RepoPath) =>
-    test.titles.some((title) =>
-      path
-        .replace(/\.\w+$/, '')
-        .replaceAll('/', '.')
-        .endsWith(`.${title}`),
-    );
-  const paths =
-    test.file === null ? candidates.toSorted((a, b) => Number(isNamed(b)) - Number(isNamed(a))) : [test.file];
-  for (const title of test.titles.toReversed()) {
-    for (const path of paths) {
-      const text = (await tree.readText(path)) ?? '';
-      const at = text.search(spelling(title));
-      if (at >= 0) return { path, line: splitLines(text.slice(0, at + 1)).length };
-    }
-  }
-  return test.file !== null && (await tree.read(test.file)) ? { path: test.file, line: null } : undefined;
 }
 
 /** The edits to tests, fixtures or the test command that most likely changed what a failing original test expects. */
@@ -51,14 +25,22 @@ export async function editsBehind(test: Test | undefined, { grafts, trees }: Che
       trees.base,
       diffs.map((diff) => diff.oldPath ?? diff.path),
     ));
-  const start = place?.line ?? Infinity;
-  const declared = place ? declaredTests((await trees.base.readText(place.path)) ?? '') : [];
-  const end = declared.find(({ line }) => line > start)?.line ?? Infinity;
+  const lines = place ? splitLines((await trees.base.readText(place.path)) ?? '') : [];
+  const { start, end } = place?.line ? blockAt(lines, place.line) : { start: Infinity, end: Infinity };
   const words = new Set(`${test?.name} ${test?.message}`.match(/[\w.]+/g));
 
-  const ranked = diffs.flatMap(editsOf).map((edit) => {
-    const sameFile = (edit.diff.oldPath ?? edit.diff.path) === place?.path;
-    const inside = sameFile && edit.oldLine < end && edit.oldLine + Math.max(1, edit.removed.length) > start;
+  const isOwnFile = ({ diff }: Edit) => (diff.oldPath ?? diff.path) === place?.path;
+  const isInside = (edit: Edit) =>
+    isOwnFile(edit) && edit.oldLine <= end && edit.oldLine + Math.max(1, edit.removed.length) > start;
+  // Where the test itself is as it was, the cause is a table, a helper or a fixture, and never another test.
+  const others = declaredTests(lines.join('\n')).map(({ line }) => blockAt(lines, line));
+  const isInOther = (edit: Edit) =>
+    isOwnFile(edit) && place?.line && others.some((other) => other.start < edit.oldLine && edit.oldLine <= other.end);
+
+  const ranked = diffs.flatMap(editsOf).flatMap((whole) => {
+    const [sameFile, inside] = [isOwnFile(whole), isInside(whole)];
+    if (!inside && isInOther(whole)) return [];
+    const edit = inside ? within(whole, start, end) : whole;
     const shared = new Set(
       edit.removed.flatMap(({ text }) => text.match(/[\w.]+/g) ?? []).filter((word) => words.has(word)),
     );
@@ -73,6 +55,14 @@ export async function editsBehind(test: Test | undefined, { grafts, trees }: Che
   return [best, ...rest.filter(({ inside, edit }) => inside && edit.removed.length > 0).slice(0, 2)].map(({ edit }) =>
     withoutNewTests(edit),
   );
+}
+
+/** One edit may run through several tests of a line each. Where it replaces line for line, each has its own part. */
+function within(edit: Edit, start: number, end: number): Edit {
+  if (edit.removed.length !== edit.added.length) return edit;
+  const [from, to] = [Math.max(0, start - edit.oldLine), end - edit.oldLine + 1];
+  const [removed, added] = [edit.removed.slice(from, to), edit.added.slice(from, to)];
+  return { ...edit, removed, added, oldLine: edit.oldLine + from, newLine: edit.newLine + from };
 }
 
 /** A test that is added right below an edited one is no part of its expectation. */

@@ -20,7 +20,7 @@ export interface StoredTest {
   name: string;
   change: TestChange['change'] | 'original';
   evidence: string;
-  /** The log that shows it fail. */
+  /** The log that shows it fail, or shows that it is skipped. */
   failure?: { log: string; lines: LineSpan | undefined };
 }
 
@@ -64,14 +64,18 @@ export async function storeTests(
       { kind: 'test', tree: runs.result.tree, title: change.name, test: change },
       blob,
     );
-    const shown = failure && { log: failure.run.evidence, lines: lines.get(failure.test) };
+    const span = failure && lines.get(failure.test);
+    // Many runners do not name a skipped test in their log.
+    const shown =
+      failure && (span || failure.test.outcome !== 'skipped') ? { log: failure.run.evidence, lines: span } : undefined;
     stored.push({ name: change.name, change: kind, evidence: id, failure: shown });
   }
   return stored;
 }
 
-function failureOf({ test, result, before }: TestComparison, run: Run): TestResult | undefined {
-  if (result === 'failed') return { test, run };
+function failureOf({ test, result, before, retest }: TestComparison, run: Run): TestResult | undefined {
+  if (result === 'failed' || result === 'skipped') return { test, run };
+  if (retest?.first?.test.outcome === 'failed') return retest.first;
   return before?.test.outcome === 'failed' ? before : undefined;
 }
 
@@ -88,7 +92,9 @@ export function faultOf(run: Run): LineSpan | undefined {
 
 /** A test that was read from a report file has no lines yet. They are where the log best looks like its failure. */
 async function locateFailures(failures: TestResult[], blobs: Blobs): Promise<Map<Test, LineSpan | undefined>> {
-  const located = new Map(failures.map(({ test, run }) => [test, test.lines ?? tailOf(run)]));
+  const located = new Map(
+    failures.map(({ test, run }) => [test, test.lines ?? (test.outcome === 'skipped' ? undefined : tailOf(run))]),
+  );
   for (const [run, sightings] of groupBy(
     failures.filter(({ test }) => !test.lines),
     (failure) => failure.run,
@@ -104,17 +110,19 @@ async function locateFailures(failures: TestResult[], blobs: Blobs): Promise<Map
         if (shown && number <= shown.end && NEXT_SECTION.test(line)) shown.end = number - 1;
         if (score <= (best.get(test) ?? 0)) continue;
         best.set(test, score);
-        located.set(test, { start: number, end: Math.min(run.logLines, number + FAILURE_LINES - 1) });
+        const last = test.outcome === 'skipped' ? number : number + FAILURE_LINES - 1;
+        located.set(test, { start: number, end: Math.min(run.logLines, last) });
       }
     }
   }
   return located;
 }
 
-function likeness(line: string, { file, titles }: Test): number {
+function likeness(line: string, { file, titles, outcome }: Test): number {
   const title = titles.at(-1) ?? file ?? '';
   const at = line.indexOf(title);
   if (at < 0 || /\w/.test(line[at + title.length] ?? '')) return 0;
+  if (outcome === 'skipped') return /skip|ignored|pending|[○↓﹣]|^ *- /i.test(line) ? 1 : 0;
   // The headings of Jest, Vitest, pytest and Surefire, also under `pnpm -r`, and the last line of Mocha's.
   const heading = /^(\S+ \S+: )? *(●|FAIL) |^_+ .* _+$|<<< (FAILURE|ERROR)!/.test(line) || line.endsWith(`${title}:`);
   const owners = titles.slice(0, -1).filter((owner) => line.includes(owner)).length;

@@ -1,12 +1,12 @@
-import { displayPath, type RepoPath } from '../../record/path.ts';
-import { count, nameSome } from '../../record/text.ts';
 import { folderOf } from '../../ecosystems/command.ts';
-import type { TestComparison } from './compare-tests.ts';
+import { OUTSIDE_TESTS } from '../../record/known-failures.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+import { count, nameSome, shorten } from '../../record/text.ts';
 import { type Diagnostic, failedOutsideTests, hasPassed, ranTests } from '../observation.ts';
+import { type CheckRuns, describeRetest, runsOf } from '../run/check-runs.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../run/run.ts';
-import { aboutRefusedHosts } from '../causes/setup-fault.ts';
-import { runsOf, type CheckRuns } from '../run/check-runs.ts';
-import { hasNamedTests, wholeBase, type WholeCommand } from './whole-command.ts';
+import type { TestComparison } from './compare-tests.ts';
+import { hasNamedTests, isComparedByDiagnostics, wholeBase, type WholeCommand } from './whole-command.ts';
 
 /** Why a check cannot earn a `clear` verdict, or null if it can. A regression is a usable result: it blocks. */
 export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: RepoPath[]): string | null {
@@ -16,22 +16,43 @@ export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: R
     const seconds = check.timeout ?? DEFAULT_TIMEOUT_SECONDS;
     return `It was ended after ${seconds} s. Raise its timeout in the policy.`;
   }
-  const [doubt] = [result, ...runs.base, runs.withTests].flatMap((run) => run?.doubts ?? []);
+  const [doubt] = [result, ...runs.base, runs.withTests, runs.original].flatMap((run) => run?.doubts ?? []);
   if (doubt) return doubt;
   if ((named || kind === 'hollow') && !ranTests(result)) return 'It ran no tests.';
-  if (hasPassed(result) || command.regressed || command.flaky) return null;
+  if (hasPassed(result) || command.regressed || command.retest) return null;
   if (!named) {
-    // An unknown test runner's `file:line` may be a mere traceback. An analyzer's are results to compare.
-    const isAnalyzer = kind === 'static' || result.diagnostics.every(({ logLine }) => logLine === null);
-    if (isAnalyzer && result.diagnostics.length > 0) return null;
+    if (command.alreadyFailing || isComparedByDiagnostics(runs)) return null;
     return 'It fails on the base too, and gives no per-test results to compare.';
   }
   if (unreached.length > 0) {
     return `It fails, and never ran the tests of ${nameSome(unreached.map(displayPath), 3)}. Mend what stops it, or name a check that runs them.`;
   }
-  const base = wholeBase(runs);
-  if (!command.failsOtherwise || (base && ranTests(base) && failedOutsideTests(base))) return null;
+  if (!command.failsOtherwise || command.alreadyFailing) return null;
   return 'Its tests pass, but the command fails for another reason. See the end of its log.';
+}
+
+/** The failures on the result that neither block nor are excused, a sentence each. */
+export function* gapsIn(runs: CheckRuns, comparisons: TestComparison[], unlisted: TestComparison[]): Generator<string> {
+  const retests = [...(runs.retests?.changed ?? [])].filter(([, { on }]) => on === 'result');
+  const isFailing = (name: string) =>
+    name === OUTSIDE_TESTS
+      ? failedOutsideTests(runs.result)
+      : comparisons.some((one) => one.name === name && one.result !== 'passed' && one.change !== 'already-failing');
+  const open = retests.filter(([name]) => isFailing(name));
+  const names = (kind: string) =>
+    nameSome(
+      open
+        .filter(([, retest]) => retest.kind === kind)
+        .map(([name]) => (name === OUTSIDE_TESTS ? `\`${runs.check.run}\`` : shorten(name, 150))),
+      3,
+    );
+  const [masked, flaky, undecided] = [names('masked'), names('flaky'), names('undecided')];
+  if (masked) yield `Flaky, and never passing in the suite after the change, so it may be broken: ${masked}.`;
+  if (flaky) yield `No whole run was free of flaky failures, which may hide others: ${flaky}.`;
+  if (undecided)
+    yield `The time for reruns ran out before chance was ruled out for: ${undecided}. Give the check a targeted form, or a longer timeout.`;
+  const old = unlisted.filter(({ change }) => change === 'already-failing').length;
+  if (old > 0) yield `${count(old, 'more test fails', 'more tests fail')} before the change too, too many to list.`;
 }
 
 /** Sentences that qualify a check's result. */
@@ -41,7 +62,7 @@ export function* notesOn(
   comparisons: TestComparison[],
   fresh: Diagnostic[],
 ): Generator<string> {
-  const { kind, result, base, withTests } = runs;
+  const { kind, result, base } = runs;
   const all = runsOf(runs);
 
   if (folderOf(runs.check) !== '.') yield `It runs in ${displayPath(folderOf(runs.check))}.`;
@@ -49,13 +70,11 @@ export function* notesOn(
     yield kind === 'test'
       ? 'No per-test results were found, so only its exit status is used.'
       : 'It runs no tests, so it cannot prove a change.';
-    const before = withTests ?? base[0];
-    if (kind === 'test' && hasPassed(result) && before?.loadError && !hasPassed(before)) {
-      yield 'It fails on the base only because something cannot load there, which proves nothing.';
-    }
   }
+  if (command.cannotLoadOnBase)
+    yield 'It fails on the base, where its tests lack something that they load or call, which proves nothing.';
   if (command.fixed) yield 'It fails before the change and passes after.';
-  if (command.flaky) yield 'It failed, then passed on a second run.';
+  if (command.retest && command.retest.kind !== 'steady') yield describeRetest(command.retest);
   if (command.failsOtherwise && !result.timedOut) {
     yield `Its tests pass, but a step beside them fails${base.some(failedOutsideTests) ? ', as it does on the base' : ''}.`;
   }
@@ -75,10 +94,9 @@ export function* notesOn(
     if (old > 0) yield `${count(old, 'diagnostic is', 'diagnostics are')} on the base too, and left out.`;
   }
 
-  const cached = all.filter((run) => run.cached).length;
-  if (cached > 0) yield `${cached} of its ${count(all.length, 'run')} came from the cache.`;
+  if (base.some((run) => run.cached)) yield 'Its run on the base came from the cache.';
+  yield* new Set(all.flatMap((run) => run.notes ?? []));
   if (all.some((run) => !run.sandboxed && run.exitCode !== null)) yield 'It ran outside a sandbox.';
-  const refused = aboutRefusedHosts(result);
-  if (refused) yield refused;
+  if (result.hostsRefused.length > 0) yield `The sandbox kept it from ${nameSome(result.hostsRefused)}.`;
   yield* new Set(all.flatMap((run) => run.doubts));
 }

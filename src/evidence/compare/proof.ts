@@ -1,10 +1,18 @@
 import type { CheckReport, CheckResult, Proof } from '../../record/check.ts';
+import { oldFailureCounts } from '../../record/known-failures.ts';
 import { count } from '../../record/text.ts';
 import type { TestComparison } from './compare-tests.ts';
 import type { Judgement } from './judge.ts';
+import { couldNotStart, hasNamedTests, isComparedByDiagnostics } from './whole-command.ts';
 
 /** `results` holds every check, those that were skipped included. */
-export function reportOn(judgements: Judgement[], results: CheckResult[], partial: boolean): CheckReport {
+export function reportOn(
+  judgements: Judgement[],
+  results: CheckResult[],
+  partial: boolean,
+  more: string[],
+): CheckReport {
+  const gaps = [...judgements.flatMap((judgement) => judgement.gaps), ...more];
   const earned = proofOf(judgements);
   const capped =
     earned === 'proven' && judgements.some(({ originals, command }) => originals.length > 0 || command.originalFails);
@@ -14,6 +22,7 @@ export function reportOn(judgements: Judgement[], results: CheckResult[], partia
     summary: summaryOf(judgements, partial),
     partial,
     results,
+    ...(gaps.length > 0 && { gaps }),
   };
 }
 
@@ -23,10 +32,11 @@ function proofOf(judgements: Judgement[]): Proof {
   );
   if (testing.length === 0) return 'none';
   if (judgements.some(({ result }) => result.regressed)) return 'failing';
-  const proves = ({ result, comparisons, command }: Judgement) =>
-    result.unusable === null && (command.fixed || comparisons.some(({ change }) => change === 'fixed'));
-  if (testing.some(proves)) return 'proven';
-  return judgements.every(({ result }) => result.status === 'passed') ? 'passing' : 'failing';
+  if (testing.some(({ proves }) => proves)) return 'proven';
+  // An analyzer that fails only on what the base has too says nothing against the change.
+  const isSound = ({ result, runs }: Judgement) =>
+    result.status === 'passed' || (!hasNamedTests(runs) && isComparedByDiagnostics(runs));
+  return judgements.every(isSound) ? 'passing' : 'failing';
 }
 
 function summaryOf(judgements: Judgement[], partial: boolean): string {
@@ -47,7 +57,7 @@ function summaryOf(judgements: Judgement[], partial: boolean): string {
       tests(({ weakness }) => weakness === 'cannot-load'),
       'cannot load on the base',
     ),
-    say(changed('already-failing'), 'already failing'),
+    ...oldFailureCounts(judgements.map(({ result }) => result)),
     say(changed('flaky'), 'flaky'),
     say(changed('newly-skipped'), 'newly skipped'),
     say(passed, 'passes', 'pass'),
@@ -65,6 +75,8 @@ function aboutCommand({ result, command, tested, runs }: Judgement): string | fa
   if (command.originalFails) return `${id} fails in its original form`;
   if (command.failsOtherwise) return `${id} fails outside its tests`;
   if (result.counts || runs.kind === 'hollow') return !tested && `${id} ran no tests`;
+  if (couldNotStart(runs.result) && !isComparedByDiagnostics(runs)) return `${id} cannot start`;
+  if (command.flaky) return `${id} is flaky`;
   const outcome = command.fixed
     ? 'fails before and passes after'
     : result.status === 'passed'

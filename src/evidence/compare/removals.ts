@@ -1,8 +1,11 @@
 import { addedLines, type Line, removedLines } from '../changed-lines.ts';
 import { spelling } from '../../ecosystems/declarations.ts';
 import { groupBy } from '../../base/group-by.ts';
+import { stemOf } from './computed-titles.ts';
 import type { Test } from '../observation.ts';
 import type { CheckRuns } from '../run/check-runs.ts';
+
+const COMPUTED = 'Its title is computed, and has changed.';
 
 interface Absences {
   /** Tests of the base that the result does not report. */
@@ -29,7 +32,10 @@ export async function explainAbsences(
   const gainedByFile = groupBy(gained, (test) => test.file);
   const gainedByTitle = groupBy(gained, (test) => test.titles.at(-1));
 
-  async function explain({ name, file, titles }: Test): Promise<string | undefined> {
+  const gainedByStem = groupBy(gained, stemOf);
+
+  async function explain(test: Test): Promise<string | undefined> {
+    const { name, file, titles } = test;
     const diff = file === null ? undefined : byOldPath.get(file);
     if (diff?.status === 'deleted') return 'Its file was deleted.';
     if (diff?.status === 'renamed') return `Its file is now ${diff.path}.`;
@@ -43,6 +49,8 @@ export async function explainAbsences(
     if (nearby.length > 0 && gainedByTitle.get(title)?.pop()) return 'The change moves it.';
 
     const text = file === null ? undefined : await trees.result.readText(file);
+    const isComputed = text === undefined ? titles.length > 2 || /\W/.test(title) : !text.includes(title);
+    if (isComputed && gainedByStem.get(stemOf(test))?.pop()) return COMPUTED;
     if (text !== undefined && occurrences(title, text) > 0) return undefined;
     // From here on its title is computed, from a table of cases or from the code under test.
     if (diff && title.startsWith('example of ') && textOf(removedLines(diff)).includes('```'))
@@ -52,7 +60,7 @@ export async function explainAbsences(
       return 'The change removes or renames its case.';
     const replaced = (gainedByFile.get(file)?.length ?? 0) >= lostByFile.get(file)!.length;
     const untouched = file === null ? grafts.tests.length === 0 : !diff;
-    return replaced && untouched ? 'Its title is computed, and has changed.' : undefined;
+    return replaced && untouched ? COMPUTED : undefined;
   }
 
   for (const test of lost) {

@@ -1,46 +1,57 @@
 import type { TestOutcome } from '../../record/check.ts';
-import { hasPassed, ranTests, type Test } from '../observation.ts';
+import { hasPassed, isJudged, type Observation, ranTests, type Test } from '../observation.ts';
+import type { Sample } from '../rerun/confirm.ts';
 import type { Run } from '../run/run.ts';
 
+type ScopedRun = Observation & Pick<Run, 'files' | 'selected'>;
+
 /** A test in the run that reported it. */
-export interface TestResult {
+export interface TestResult<R = Run> {
   test: Test;
-  run: Run;
+  run: R;
 }
 
 /** The tests of some runs on one tree, by name. */
-export class TestResultIndex {
-  readonly all = new Map<string, TestResult>();
-  private readonly runs: Run[];
+export class TestResultIndex<R extends ScopedRun = Run> {
+  readonly all = new Map<string, TestResult<R>>();
+  private readonly runs: R[];
 
-  constructor(...runs: (Run | undefined)[]) {
+  constructor(...runs: (R | undefined)[]) {
     this.runs = runs.filter((run) => run !== undefined);
     for (const run of this.runs) for (const test of run.tests ?? []) this.all.set(test.name, { test, run });
   }
 
-  outcome({ name, file }: Test): TestOutcome {
-    return this.all.get(name)?.test.outcome ?? (this.runOf(file) ? 'absent' : 'unknown');
+  outcome(test: Test): TestOutcome {
+    return this.all.get(test.name)?.test.outcome ?? (this.runOf(test) ? 'absent' : 'unknown');
   }
 
-  /** Some runners mention a file or a hook only when it fails. */
-  passes(test: Test): boolean {
-    const run = this.runOf(test.file);
-    return this.all.has(test.name)
-      ? this.outcome(test) === 'passed'
-      : test.group && run !== undefined && hasPassed(run);
+  sample(test: Test): Sample {
+    const outcome = this.outcome(test);
+    if (outcome === 'failed') return { outcome, failure: this.all.get(test.name)!.test.failure };
+    const run = this.runOf(test);
+    // Some runners mention a file or a hook only when it fails.
+    const isSound =
+      test.group && run && (hasPassed(run) || run.tests?.some((one) => isJudged(one) && isInside(one, test)));
+    return { outcome: isSound ? 'passed' : outcome };
   }
 
   /** The test failed or is missing because it, its file, its package or the whole run failed to load. */
-  couldNotLoad({ name, file, titles }: Test): boolean {
-    const seen = this.all.get(name);
+  couldNotLoad(test: Test): boolean {
+    const seen = this.all.get(test.name);
     if (seen) return seen.test.cannotLoad;
-    const run = this.runOf(file);
+    const run = this.runOf(test);
     if (!run || run.timedOut || run.exitCode === 0) return false;
-    const holder = this.all.get(file ?? titles[0] ?? '');
+    const holder = this.all.get(test.file ?? test.titles[0] ?? '');
     return holder ? holder.test.cannotLoad : run.loadError || !ranTests(run);
   }
 
-  private runOf(file: string | null): Run | undefined {
-    return this.runs.find((run) => run.files === null || (file !== null && run.files.includes(file)));
+  private runOf({ name, file }: Test): R | undefined {
+    return this.runs.find(
+      ({ files, selected }) => files === null || (file !== null && files.includes(file)) || selected?.has(name),
+    );
   }
+}
+
+function isInside(test: Test, group: Test): boolean {
+  return group.file === null ? test.titles[0] === group.titles[0] : test.file === group.file;
 }

@@ -1,19 +1,26 @@
-import { failedOutsideTests, hasPassed, ranTests } from '../observation.ts';
+import { OUTSIDE_TESTS } from '../../record/known-failures.ts';
+import { failedOutsideTests, hasPassed, type Observation, ranTests } from '../observation.ts';
+import type { CheckRuns, Retest } from '../run/check-runs.ts';
 import type { Run } from '../run/run.ts';
-import type { CheckRuns } from '../run/check-runs.ts';
+import { mayLackNewCode } from './new-code.ts';
 
 /** What a check's exit status shows, where no test's name explains it. */
 export interface WholeCommand {
   /** It passes on the base and fails on the result. */
   regressed: boolean;
-  /** It failed on the result, then passed. */
+  /** It both passed and failed on one tree. */
   flaky: boolean;
   /** An unknown runner fails before the change and passes after. */
   fixed: boolean;
+  /** The same, but the failure may be for want of code that the change adds. */
+  cannotLoadOnBase: boolean;
   /** It passes on the result, but not with the original tests and scripts. */
   originalFails: boolean;
   /** Its tests pass and it fails all the same. */
   failsOtherwise: boolean;
+  /** An analyzer, or a step beside the tests, fails on both trees, and gives no diagnostics to compare. */
+  alreadyFailing: boolean;
+  retest: Retest | undefined;
 }
 
 export function wholeBase({ base }: CheckRuns): Run | undefined {
@@ -25,30 +32,51 @@ export function hasNamedTests({ result, base }: CheckRuns): boolean {
   return result.tests !== null || base.some(ranTests);
 }
 
-/** `last` is the run on the result that has the last word. */
-export function judgeCommand(runs: CheckRuns, last: Run): WholeCommand {
+/** The shell uses 126 and 127 for a program that it cannot start. */
+export function couldNotStart({ exitCode, timedOut, loadError }: Observation): boolean {
+  return exitCode === null ? !timedOut : exitCode === 126 || exitCode === 127 || (exitCode !== 0 && loadError);
+}
+
+/** An unknown test runner's `file:line` may be a mere traceback. An analyzer's are results to compare. */
+export function isComparedByDiagnostics({ kind, result: { diagnostics } }: CheckRuns): boolean {
+  return diagnostics.length > 0 && (kind === 'static' || diagnostics.every(({ logLine }) => logLine === null));
+}
+
+export function judgeCommand(runs: CheckRuns): WholeCommand {
+  const { result, kind, retests } = runs;
   const base = wholeBase(runs);
   const before = runs.withTests ?? runs.base[0];
-  const byStatus = runs.kind === 'test' && !hasNamedTests(runs);
+  const retest = retests?.changed.get(OUTSIDE_TESTS);
+  const flaky = retest?.kind === 'flaky' || retest?.kind === 'masked';
+  const differs =
+    kind === 'test' && !hasNamedTests(runs) && hasPassed(result) && before !== undefined && !hasPassed(before);
+  const cannotLoadOnBase = differs && (before.loadError || mayLackNewCode(runs, before));
+  const failsOnBoth = base !== undefined && failedOutsideTests(base) && failedOutsideTests(result) && !result.timedOut;
+  const isStep = hasNamedTests(runs)
+    ? ranTests(result) && base !== undefined && ranTests(base)
+    : kind === 'static' && !couldNotStart(result) && !isComparedByDiagnostics(runs);
   return {
-    regressed: base !== undefined && hasPassed(base) && failedOutsideTests(last),
-    flaky: failedOutsideTests(runs.result) && hasPassed(last),
-    fixed: byStatus && hasPassed(runs.result) && before !== undefined && failedOnItsMerits(before),
-    originalFails: hasPassed(last) && originalBreaks(runs),
-    failsOtherwise: ranTests(last) && failedOutsideTests(last),
+    regressed:
+      base !== undefined && hasPassed(base) && failedOutsideTests(result) && (retest?.kind ?? 'steady') === 'steady',
+    flaky,
+    fixed: differs && failedOnItsMerits(before) && !cannotLoadOnBase && !flaky,
+    cannotLoadOnBase,
+    originalFails: hasPassed(result) && originalBreaks(runs),
+    failsOtherwise: ranTests(result) && failedOutsideTests(result),
+    alreadyFailing: failsOnBoth && isStep,
+    retest,
   };
 }
 
-/** The shell uses 126 and 127 for a program that it cannot start. */
-function failedOnItsMerits({ exitCode, loadError }: Run): boolean {
-  return exitCode !== null && ![0, 126, 127].includes(exitCode) && !loadError;
+function failedOnItsMerits(run: Run): boolean {
+  return run.exitCode !== null && run.exitCode !== 0 && !couldNotStart(run);
 }
 
 function originalBreaks(runs: CheckRuns): boolean {
-  const { original, originalAgain, base } = runs;
+  const { original, base, retests } = runs;
   // Original tests that pass are expected to miss a coverage threshold on new code.
   if (!original || !failedOutsideTests(original) || ranTests(original)) return false;
-  if (originalAgain && hasPassed(originalAgain)) return false;
+  if (retests?.original.get(OUTSIDE_TESTS)?.kind === 'flaky') return false;
   // A base that could not run its tests either has no expectation to break.
   return base.some((run) => (hasNamedTests(runs) ? ranTests(run) : hasPassed(run) || failedOnItsMerits(run)));
 }

@@ -49,6 +49,10 @@ export async function remember(entry: string, observation: Observation, blobs: B
   await dropOldest(folder);
 }
 
+export async function forget(entry: string): Promise<void> {
+  await rm(`${entry}.json`, { force: true });
+}
+
 async function dropOldest(folder: string): Promise<void> {
   const files = await Promise.all(
     (await readdir(folder)).map(async (name) => {

@@ -1,23 +1,18 @@
-import type { FileDiff, Side, TreeId } from '../../record/change.ts';
+import { remembered } from '../../base/remembered.ts';
+import { folderOf, isInFolderOf, kindOf, packageScripts, testPrograms } from '../../ecosystems/command.ts';
+import { isRunnableTest } from '../../ecosystems/declarations.ts';
+import { narrow } from '../../ecosystems/narrow.ts';
+import type { FileDiff, TreeId } from '../../record/change.ts';
 import type { Check } from '../../record/check.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { frozenTree } from '../../workspace/trees.ts';
-import { behaveAlike, separableTests } from './isolate-changed-tests.ts';
-import {
-  folderOf,
-  isInFolderOf,
-  kindOf,
-  packageScripts,
-  targetedForm,
-  testPrograms,
-} from '../../ecosystems/command.ts';
-import { isRunnableTest } from '../../ecosystems/declarations.ts';
+import { TestResultIndex } from '../compare/test-result-index.ts';
+import { failedOutsideTests, hasPassed, isJudged, ranTests } from '../observation.ts';
+import type { CheckRuns, TreeRole } from './check-runs.ts';
 import { graftTests } from './graft.ts';
-import { failedOutsideTests, hasPassed, ranTests } from '../observation.ts';
-import { remembered } from '../../base/remembered.ts';
+import { changedTests, isHarmlessAddition, sizeOf, type Subset } from './isolate-changed-tests.ts';
 import { type CheckContext, recallRun, type Run, runOn, type RunRequest } from './run.ts';
 import { filesWithMissingTests, provingFiles, testFilesOf } from './targets.ts';
-import type { CheckRuns } from './check-runs.ts';
 
 /** Past this, a command line may be too long, and the whole suite is hardly slower. */
 const MOST_TARGETS = 100;
@@ -28,32 +23,33 @@ export interface ChangeToCheck {
   diffs: FileDiff[];
 }
 
-/** Makes the runs that one check needs, each at most once. */
+/** Makes the first run on each tree that one check needs. Only the whole run on the base may come from the cache. */
 export class CheckRunner {
+  readonly context: CheckContext;
   private readonly plan: Omit<CheckRuns, 'result' | 'base'>;
-  private readonly context: CheckContext;
-  /** The check, with the targeted form that its command implies if it was given none. */
-  private readonly narrowable: Check;
   private readonly runs = new Map<string, Promise<Run>>();
-  private readonly requests: Record<'base' | 'result' | 'withTests' | 'original', RunRequest>;
+  private readonly requests: Record<TreeRole, RunRequest>;
 
-  private constructor(plan: CheckRunner['plan'], narrowable: Check, context: CheckContext) {
+  private constructor(plan: CheckRunner['plan'], context: CheckContext, round: string) {
     this.plan = plan;
-    this.narrowable = narrowable;
     this.context = context;
+    const before = { asResult: false, series: `${round}-base`, fresh: true };
+    const after = { asResult: true, series: `${round}-result`, fresh: true };
     this.requests = {
-      base: { tree: plan.trees.base.id, where: 'on the base', asResult: false },
-      result: { tree: plan.trees.result.id, where: 'on the result', asResult: true },
-      withTests: { tree: plan.grafts.baseWithTests, where: "on the base with the change's tests", asResult: false },
-      original: {
-        tree: plan.grafts.resultWithOriginals,
-        where: 'on the result with the original tests',
-        asResult: true,
-      },
+      base: { ...before, tree: plan.trees.base.id, where: 'on the base' },
+      result: { ...after, tree: plan.trees.result.id, where: 'on the result' },
+      withTests: { ...before, tree: plan.grafts.baseWithTests, where: "on the base with the change's tests" },
+      original: { ...after, tree: plan.grafts.resultWithOriginals, where: 'on the result with the original tests' },
     };
   }
 
-  static async prepare(check: Check, change: ChangeToCheck, context: CheckContext): Promise<CheckRunner> {
+  /** `round` is the same for all checks of one change, which share their build output. */
+  static async prepare(
+    check: Check,
+    change: ChangeToCheck,
+    context: CheckContext,
+    round: string,
+  ): Promise<CheckRunner> {
     const { workspace } = context;
     const trees = { base: frozenTree(workspace, change.baseTree), result: frozenTree(workspace, change.resultTree) };
     const scripts = [
@@ -62,8 +58,24 @@ export class CheckRunner {
     ];
     const programs = scripts.flatMap((ofSide) => testPrograms(check, ofSide));
     const grafts = await graftTests(workspace, trees, change.diffs, programs);
-    const plan = { check, kind: kindOf(check, scripts[1]!), trees, diffs: change.diffs, grafts };
-    return new CheckRunner(plan, { ...check, targeted: targetedForm(check, scripts[1]!) }, context);
+    const plan = { check, kind: kindOf(check, scripts[1]!), trees, diffs: change.diffs, grafts, reruns: [] };
+    return new CheckRunner(plan, context, round);
+  }
+
+  /** The request for the whole check on a tree. */
+  request(role: TreeRole): RunRequest {
+    return this.requests[role];
+  }
+
+  /** The request for part of the check on a tree, if its runner takes one. */
+  async narrowed(role: TreeRole, subset: Subset): Promise<RunRequest | undefined> {
+    if (sizeOf(subset) === 0 || sizeOf(subset) > MOST_TARGETS) return undefined;
+    const request = this.requests[role];
+    const narrowed = await narrow(this.plan.check, frozenTree(this.context.workspace, request.tree), subset);
+    if (!narrowed) return undefined;
+    return 'files' in subset
+      ? { ...request, narrowed, files: subset.files }
+      : { ...request, narrowed, files: [], selected: new Set(subset.tests.map(({ name }) => name)) };
   }
 
   /** The changed tests alone, if the check has a targeted form. */
@@ -89,49 +101,46 @@ export class CheckRunner {
     const { check, kind, grafts } = this.plan;
     const result = await this.run('result');
     if (result.exitCode === null && !result.timedOut) return { ...this.plan, result, base: [] };
+    const cachedBase = () => recallRun(check, { ...this.requests.base, fresh: false }, this.context);
     if (kind === 'static' && result.tests === null) {
       const spotless = hasPassed(result) && result.diagnostics.length === 0;
-      return { ...this.plan, result, base: spotless ? [] : [await this.run('base')] };
+      return { ...this.plan, result, base: spotless ? [] : [(await cachedBase()) ?? (await this.run('base'))] };
     }
-    const narrow = check.targeted && grafts.config.length === 0 && (early || grafts.tests.length === 0);
-    const suspects = narrow ? await this.suspects(result, early) : undefined;
+    const cached = await cachedBase();
+    const isTargeted = check.targeted && grafts.config.length === 0 && (early || grafts.tests.length === 0);
+    const suspects = isTargeted ? await this.suspects(result, early) : undefined;
     if (suspects) {
-      const known = await recallRun(check, this.requests.base, this.context);
-      const more = known || suspects.length === 0 ? [] : [await this.run('base', suspects)];
-      return { ...this.plan, ...early, result, base: known ? [known] : [...(early?.base ?? []), ...more] };
+      const more = cached || suspects.length === 0 ? [] : [await this.run('base', suspects)];
+      return { ...this.plan, ...early, result, base: cached ? [cached] : [...(early?.base ?? []), ...more] };
     }
-    const base = await this.run('base');
+    const base = cached ?? (await this.run('base'));
     if (this.changesOnlyOthersTests([base, result])) return { ...this.plan, result, base: [base] };
-    const { files, resultAlone } = await this.apart({ base, result });
+    const subsets = await changedTests(this.plan, { base, result });
+    const removesOnly = subsets && 'files' in subsets.result && sizeOf(subsets.result) === 0;
+    const needsWithTests = !early?.withTests && this.bringsTests() && !removesOnly;
     return {
       ...this.plan,
       result,
-      resultAlone,
       base: [base],
-      withTests: early?.withTests ?? (this.bringsTests() ? await this.run('withTests', files?.result) : undefined),
-      original: this.editsTests() ? await this.run('original', files?.base) : undefined,
+      withTests: needsWithTests ? await this.swapped('withTests', subsets?.result, result, base) : early?.withTests,
+      original: this.editsTests() ? await this.swapped('original', subsets?.base, base) : undefined,
     };
   }
 
-  /** A second attempt, of just the files that hold its failures where the check allows. */
-  again(which: keyof CheckRunner['requests'], failing: (RepoPath | null)[], runs: CheckRuns): Promise<Run> {
-    if (!this.plan.check.targeted) {
-      const first = which === 'withTests' || which === 'original' ? runs[which] : undefined;
-      return this.run(which, first?.files ?? undefined, true);
-    }
-    const files = [...new Set(failing)].filter((file) => file !== null).toSorted();
-    const narrow = !failing.includes(null) && files.length > 0 && files.length <= MOST_TARGETS;
-    return this.run(which, narrow ? files : undefined, true);
-  }
-
-  /** With no targeted form of its own, a check runs whole on both sides. The grafted trees may need only some files. */
-  private async apart(whole: Record<Side, Run>): Promise<{ files?: Record<Side, RepoPath[]>; resultAlone?: Run }> {
-    if (this.plan.check.targeted || !this.narrowable.targeted || this.plan.grafts.tests.length > MOST_TARGETS)
-      return {};
-    const files = await separableTests(this.plan, whole);
-    if (!files) return {};
-    const resultAlone = await this.run('result', files.result);
-    return behaveAlike(resultAlone, whole.result) ? { files, resultAlone } : { resultAlone };
+  /** A tree with swapped tests. The whole check runs unless a narrow run accounts for the tests that `donor` reports. */
+  private async swapped(role: TreeRole, subset: Subset | undefined, donor: Run, base?: Run): Promise<Run> {
+    const request = subset && (await this.narrowed(role, subset));
+    if (!request) return this.run(role);
+    const run = await runOn(this.plan.check, request, this.context);
+    const [index, old] = [new TestResultIndex(run), base && new TestResultIndex(base)];
+    const isMissed = donor.tests?.filter(isJudged).some((test) => {
+      const outcome = index.outcome(test);
+      return outcome === 'unknown'
+        ? old?.outcome(test) === 'absent'
+        : outcome === 'absent' && !index.couldNotLoad(test);
+    });
+    const hasStarted = ranTests(run) || run.loadError || run.tests?.some(({ cannotLoad }) => cannotLoad);
+    return run.timedOut || (hasStarted && !isMissed) ? run : this.run(role);
   }
 
   /** The files to run on the base, for what failed or may have vanished. Undefined if only the whole check can tell. */
@@ -164,17 +173,15 @@ export class CheckRunner {
     return this.plan.grafts.baseWithTests !== this.plan.trees.base.id;
   }
 
-  /** A new test file leaves the others as they were. A new conftest.py or set-up file need not. */
   private editsTests(): boolean {
     const { tests, config } = this.plan.grafts;
-    const isHarmless = ({ status, path }: FileDiff) =>
-      status === 'added' && (isRunnableTest(path) || !/conftest|setup|__mocks__/i.test(path));
-    return config.length > 0 || !tests.every(isHarmless);
+    return config.length > 0 || !tests.every(isHarmlessAddition);
   }
 
-  private run(which: keyof CheckRunner['requests'], files?: RepoPath[], again = false): Promise<Run> {
-    const request = { ...this.requests[which], files, again };
-    const key = JSON.stringify([request.tree, files, again, request.asResult ? this.context.scratch.installed : null]);
-    return remembered(this.runs, key, () => runOn(this.narrowable, request, this.context));
+  /** Two roles share a run where they share a tree, as when the change edits only tests. */
+  private run(role: TreeRole, files?: RepoPath[]): Promise<Run> {
+    const request = { ...this.requests[role], files };
+    const key = JSON.stringify([request.tree, files, request.asResult ? this.context.scratch.installed : null]);
+    return remembered(this.runs, key, () => runOn(this.plan.check, request, this.context));
   }
 }

@@ -3,7 +3,7 @@ import { isTestPath } from '../../ecosystems/test-files.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
 import { lineOfTitles } from '../cite/test-source.ts';
-import type { Test } from '../observation.ts';
+import type { Observation, Test } from '../observation.ts';
 
 /** The files of the tree that a run was made on. */
 export interface Sources {
@@ -33,7 +33,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 const TRUSTED_LENGTH = 1500;
 
 /** A line without what differs between two runs of the same code. A time other than the present may be a value under test. */
-export function withoutVolatile(line: string): string {
+function withoutVolatile(line: string): string {
   const timeless = line.replace(TIME, (text) => {
     const ms = text.includes('-')
       ? Date.parse(text.replace(',', '.'))
@@ -43,7 +43,7 @@ export function withoutVolatile(line: string): string {
   return VOLATILE.reduce((text, [pattern, mask]) => text.replace(pattern, mask), timeless);
 }
 
-export function signatureOf(text: string): string {
+function signatureOf(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
@@ -69,6 +69,18 @@ export async function failureSignature(test: Pick<Test, 'message' | 'titles'>, s
   }
   const text = parts.join('\n');
   return signatureOf(isCut ? (text || test.message).slice(0, TRUSTED_LENGTH) : text);
+}
+
+/** The same for a command that fails outside its tests. The tallies of its tests are no part of that failure. */
+export function commandSignature({ exitCode, ending = '', tests }: Observation): string {
+  const lines = splitLines(ending).filter((line) => line.trim());
+  const tally = lines.findLastIndex((line) =>
+    /\d+ (pass|test|example|run)|\b(pass|tests?|duration\w*|time|todo):? +\d/i.test(line),
+  );
+  const own = tests && tally >= 0 ? lines.slice(tally + 1) : lines;
+  return signatureOf(
+    [exitCode, ...own.map((line) => withoutVolatile(line).replace(/(\.\w+):\d+(:\d+)?/g, '$1'))].join('\n'),
+  );
 }
 
 /** pytest lists the code and the arguments of every function on the stack, between its message and its `E` lines. */

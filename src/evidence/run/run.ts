@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { remembered } from '../../base/remembered.ts';
+import { folderOf, targetedCommand } from '../../ecosystems/command.ts';
+import type { Narrowed } from '../../ecosystems/narrow.ts';
+import { askForResults } from '../../ecosystems/reports/inject-reporters.ts';
 import type { TextSink } from '../../ledger/blobs.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Redactor } from '../../policy/redact.ts';
@@ -10,21 +14,29 @@ import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { KnownFailure } from '../../record/remedy.ts';
 import { count } from '../../record/text.ts';
+import { environmentOf } from '../../sandbox/environment.ts';
+import { followsCut } from '../../sandbox/output.ts';
 import { type ServiceContext, withServices } from '../../sandbox/services.ts';
 import { dependencyState, leaseScratch, type Scratch, type ScratchOptions } from '../../workspace/scratch.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { askForResults } from '../../ecosystems/reports/inject-reporters.ts';
-import { remembered } from '../../base/remembered.ts';
-import { failureSignature } from './failure-signature.ts';
-import { cacheEntry, recall, remember } from './cache.ts';
-import { folderOf, targetedCommand } from '../../ecosystems/command.ts';
 import { hasPassed, type Observation, ranTests } from '../observation.ts';
+import { plainLine } from '../read-log.ts';
 import { readOutput } from '../read-output.ts';
 import { findReportFiles } from '../report-files.ts';
 import { scratchPaths } from '../scratch-paths.ts';
+import { cacheEntry, forget, recall, remember } from './cache.ts';
+import { failureSignature } from './failure-signature.ts';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
+const [ENDING_LENGTH, ENDING_LINES] = [16_000, 100];
+const LOG_CUT =
+  'Its log is too long to keep, and the results in the part that was cut were not read. Make it print less.';
+/** XML cannot hold an escape character, so pytest spells it out. */
+const ESCAPED_COLOUR = /#x1B\[[\d;]*m/g;
+/** They describe a terminal or a session, and configure no project. */
+const SHELL_STATE =
+  /^(_|(OLD)?PWD|SHLVL|SHELL|TERM\w*|COLORTERM|(NO|FORCE)_COLOR|COLUMNS|LINES|(HTTPS?|NO|ALL)_PROXY|npm_\w+)$/i;
 
 export interface CheckContext {
   workspace: Workspace;
@@ -48,8 +60,15 @@ export interface RunRequest {
   asResult: boolean;
   /** Run only these test files, through the targeted form. */
   files?: RepoPath[];
-  /** A second attempt is cached apart from the first. */
+  /** A form from `narrow` to run instead. It covers `files`, or else the tests named in `selected`. */
+  narrowed?: Narrowed;
+  selected?: ReadonlySet<string>;
+  /** A further attempt. It is never cached. */
   again?: boolean;
+  /** Run it, whatever is cached. */
+  fresh?: boolean;
+  /** As in `ScratchOptions`. */
+  series?: string;
   timeoutSeconds?: number;
   /** Is given the scratch before the command runs. What it gives back is called after it. Such a run is never cached. */
   watch?: (scratch: Scratch) => Promise<() => Promise<void>>;
@@ -62,49 +81,59 @@ export interface Run extends Observation {
   cached: boolean;
   /** The only test files that ran, or null for the whole check. */
   files: RepoPath[] | null;
+  /** The tests that were asked for by name. `files` is empty then. */
+  selected?: ReadonlySet<string>;
 }
 
 /** Runs a check on a fresh copy of a tree, unless that run is cached. Rejects with the signal's reason on Stop. */
 export async function runOn(check: Check, request: RunRequest, context: CheckContext): Promise<Run> {
-  const { workspace, ledger } = context;
-  const known = await recallRun(check, request, context);
-  if (known) return known;
+  const cached = await recallRun(check, request, context);
+  return cached ?? storeRun(check, request, await observeOn(check, request, context), false, context);
+}
 
-  const options = scratchOptions(request, context);
+/** The same, always afresh, and without making the log evidence. */
+export async function observeOn(check: Check, request: RunRequest, context: CheckContext): Promise<Observation> {
+  const options = scratchOptions(check, request, context);
+  options.signal.throwIfAborted();
   await options.onProgress(`Running ${titleOf(check, request)}`);
-  const scratch = await leaseScratch(workspace, request.tree, 'check', options);
+  const scratch = await leaseScratch(context.workspace, request.tree, 'check', options);
   const observation = await watched(check, request, scratch, context).finally(() => scratch.release());
-  if (!request.watch && isRepeatable(check, observation)) {
-    await remember(entryOf(check, request, scratch.dependencyState, context), observation, ledger.blobs);
+  if (isCacheable(request)) {
+    const entry = entryOf(check, request, scratch.dependencyState, context);
+    await (isRepeatable(check, observation) ? remember(entry, observation, context.ledger.blobs) : forget(entry));
   }
-  return store(check, request, observation, false, context);
+  return observation;
 }
 
 export async function recallRun(check: Check, request: RunRequest, context: CheckContext): Promise<Run | undefined> {
   context.scratch.signal.throwIfAborted();
-  if (context.fresh || request.watch) return undefined;
-  const state = await dependencyState(context.workspace, request.tree, scratchOptions(request, context));
+  if (context.fresh || request.fresh || !isCacheable(request)) return undefined;
+  const state = await dependencyState(context.workspace, request.tree, scratchOptions(check, request, context));
   const observation = await recall(entryOf(check, request, state, context), context.ledger.blobs);
-  return observation && store(check, request, observation, true, context);
+  return observation && storeRun(check, request, observation, true, context);
 }
 
-function scratchOptions({ asResult }: RunRequest, { scratch }: CheckContext): ScratchOptions {
-  return asResult ? scratch : { ...scratch, installed: undefined };
+function isCacheable({ watch, again, files }: RunRequest): boolean {
+  return !watch && !again && !files;
 }
 
-function commandOf(check: Check, { files }: RunRequest): string {
-  return files ? targetedCommand(check, files) : check.run;
+function scratchOptions(check: Check, { asResult, series }: RunRequest, { scratch }: CheckContext): ScratchOptions {
+  return { ...scratch, installed: asResult ? scratch.installed : undefined, series, outside: check.sandbox === false };
 }
 
-function titleOf(check: Check, { where, files, again }: RunRequest): string {
-  return `${check.id} ${where}${files ? `, ${count(files.length, 'test file')} only` : ''}${again ? ', again' : ''}`;
+function commandOf(check: Check, { files, narrowed }: RunRequest): string {
+  return narrowed?.command ?? (files ? targetedCommand(check, files) : check.run);
+}
+
+function titleOf(check: Check, { where, files, selected, again }: RunRequest): string {
+  const part = selected ? count(selected.size, 'test') : files && count(files.length, 'test file');
+  return `${check.id} ${where}${part ? `, ${part} only` : ''}${again ? ', again' : ''}`;
 }
 
 function entryOf(check: Check, request: RunRequest, dependencies: string, context: CheckContext): string {
   return cacheEntry(context.workspace.folder, {
     tree: request.tree,
     command: commandOf(check, request),
-    again: request.again ?? false,
     cwd: folderOf(check),
     timeout: check.timeout,
     env: check.env,
@@ -122,20 +151,20 @@ function isRepeatable(check: Check, run: Observation): boolean {
   return hasPassed(run) || (!run.loadError && (ranTests(run) || run.diagnostics.length > 0));
 }
 
-async function store(
+export async function storeRun(
   check: Check,
   request: RunRequest,
   run: Observation,
   cached: boolean,
   context: CheckContext,
 ): Promise<Run> {
-  const { tree, files = null } = request;
+  const { tree, files = null, selected } = request;
   const { exitCode, timedOut, durationMs, sandboxed } = run;
   const title = await context.redactor.text(`${titleOf(check, request)}${cached ? ' (cached)' : ''}`);
   const command = await context.redactor.text(commandOf(check, request));
   const draft = { kind: 'log', tree, title, command, exitCode, timedOut, durationMs, sandboxed } as const;
   const { id } = await context.ledger.addEvidence(draft, run.log);
-  return { ...run, evidence: id, tree, cached, files };
+  return { ...run, evidence: id, tree, cached, files, selected };
 }
 
 async function watched(check: Check, request: RunRequest, scratch: Scratch, context: CheckContext) {
@@ -154,10 +183,11 @@ async function observe(
   const { sandbox, signal } = context.scratch;
   const { place } = scratch;
   const { blobs } = context.ledger;
+  let [isCut, ending] = [false, ''];
 
   const { blob, value } = await blobs.capture(async (sink: TextSink) => {
     const run = withServices(check, context.services, sink, async ({ env, secrets, ports, outside }) => {
-      const asking = await askForResults(place, env);
+      const asking = await askForResults(place, { ...env, ...request.narrowed?.env });
       const started = await fileSystemTime(place.temp);
       const masked = [...secrets, ...scratch.secrets];
       const result = await sandbox.run({
@@ -171,9 +201,13 @@ async function observe(
         hosts: context.hosts,
         ports,
         outside,
-        onOutput: (text) => asking.keepReports().then(() => sink(text)),
+        onOutput: (text) => {
+          isCut ||= followsCut(text);
+          ending = (ending + text).slice(-ENDING_LENGTH);
+          return asking.keepReports().then(() => sink(text));
+        },
       });
-      return { result, masked, asked: await asking.reports(), started };
+      return { result, masked, withheldVariables: variablesWithheld(asking), asked: await asking.reports(), started };
     });
     return run.catch(async (error: unknown) => {
       if (!(error instanceof Failure) || signal.aborted) throw error;
@@ -199,11 +233,13 @@ async function observe(
   const output = { log: blobs.lines(blob), asked: value.asked, found };
   const reading = await readOutput(output, paths, tree, context.redactor.with(value.masked));
   const { exitCode, timedOut, durationMs, sandboxed, hostsRefused } = value.result;
-  const doubts = [...scratch.warnings, ...reading.doubts];
+  const doubts = [...scratch.warnings, ...reading.doubts, ...(isCut ? [LOG_CUT] : [])];
   const texts = new Map<RepoPath, Promise<string | undefined>>();
   const sources = { ...paths, readText: (path: RepoPath) => remembered(texts, path, () => tree.readText(path)) };
   for (const test of reading.tests ?? []) {
-    if (test.outcome === 'failed') test.failure = await failureSignature(test, sources);
+    if (test.outcome !== 'failed') continue;
+    test.message = test.message.replace(ESCAPED_COLOUR, '');
+    test.failure = await failureSignature(test, sources);
   }
   return {
     ...reading,
@@ -215,7 +251,26 @@ async function observe(
     hostsRefused,
     doubts,
     setupFailure: scratch.setupFailure,
+    ...(exitCode !== 0 && { ending: paths.strip(lastLines(ending)) }),
+    isCut,
+    notes: scratch.notes,
+    withheldPaths: scratch.withheld.map(({ path }) => path),
+    withheldVariables: value.withheldVariables,
   };
+}
+
+function lastLines(ending: string): string {
+  return ending
+    .split('\n')
+    .slice(ending.length < ENDING_LENGTH ? 0 : 1)
+    .slice(-ENDING_LINES)
+    .map(plainLine)
+    .join('\n');
+}
+
+function variablesWithheld(request: Parameters<typeof environmentOf>[0]): string[] {
+  const given = environmentOf(request, {});
+  return Object.keys(process.env).filter((name) => process.env[name] && !(name in given) && !SHELL_STATE.test(name));
 }
 
 /** File times come from a coarser clock than `Date.now()`, and only compare with each other. */

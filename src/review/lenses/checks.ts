@@ -1,4 +1,6 @@
 import { cite } from '../../evidence/changed-lines.ts';
+import { isRegression } from '../../evidence/compare/judge.ts';
+import { describeRetest } from '../../evidence/run/check-runs.ts';
 import { hasPassed, type Test } from '../../evidence/observation.ts';
 import type { CheckedChange } from '../../evidence/run-checks.ts';
 import { faultOf } from '../../evidence/cite/test-evidence.ts';
@@ -47,10 +49,12 @@ function excerptOf({ message }: Test): string {
 }
 
 async function failingTests(check: Checked): Promise<DraftFinding[]> {
-  const { result, resultAgain } = check.runs;
+  const { result } = check.runs;
   const findings: DraftFinding[] = [];
   const unlisted: string[] = [];
-  for (const { name, base, test } of check.comparisons.filter(({ change }) => change === 'newly-failing')) {
+  for (const { name, base, test, retest } of check.comparisons.filter(
+    (one) => one.change === 'newly-failing' && isRegression(one),
+  )) {
     const stored = storedOf(check, 'newly-failing', name);
     if (!stored) {
       unlisted.push(name);
@@ -60,8 +64,13 @@ async function failingTests(check: Checked): Promise<DraftFinding[]> {
       ? 'Tests cannot load'
       : base === 'absent' && !test.group
         ? 'New test fails'
-        : 'Test now fails';
-    const story = `${name} ${base === 'passed' ? 'passes on the base and ' : ''}fails on the result${resultAgain ? ', twice' : ''}.`;
+        : base === 'failed'
+          ? 'Test now fails in another way'
+          : 'Test now fails';
+    const before = { passed: 'passes on the base and ', failed: 'fails in one way on the base, and in another way ' }[
+      base as string
+    ];
+    const story = `${name} ${before ?? ''}fails on the result.${retest ? ` ${describeRetest(retest)}` : ''}`;
     findings.push({
       rule: 'test-regressed',
       severity: 'high',
@@ -87,11 +96,10 @@ async function failingTests(check: Checked): Promise<DraftFinding[]> {
 }
 
 function wholeCommand({ runs, command, result: { id } }: Checked): DraftFinding[] {
-  const { check, result, resultAgain, base } = runs;
+  const { check, result, base, reruns } = runs;
   const findings: DraftFinding[] = [];
   if (command.regressed) {
-    const failed = resultAgain ?? result;
-    const how = failed.timedOut ? 'runs out of time' : `exits with status ${failed.exitCode}`;
+    const how = result.timedOut ? 'runs out of time' : `exits with status ${result.exitCode}`;
     const detail = `${check.run} passes on the base and ${how} on the result.`;
     findings.push({
       rule: 'check-regressed',
@@ -99,18 +107,18 @@ function wholeCommand({ runs, command, result: { id } }: Checked): DraftFinding[
       title: `Check now fails: ${id}`,
       detail,
       ...NOWHERE,
-      citations: [logOf(failed.evidence, faultOf(failed)), ...base.map(endOf)],
+      citations: [logOf(result.evidence, faultOf(result)), ...base.map(endOf)],
     });
   }
-  if (command.flaky && resultAgain) {
-    const detail = `${check.run} failed on the result and passed on a second run.`;
+  if (command.flaky && command.retest) {
+    const detail = `${check.run} both passes and fails on the same code. ${describeRetest(command.retest)}`;
     findings.push({
       rule: 'check-flaky',
       severity: 'low',
       title: `Check is flaky: ${id}`,
       detail,
       ...NOWHERE,
-      citations: [result, resultAgain].map(endOf),
+      citations: [...new Set([result, ...reruns])].slice(0, 4).map(endOf),
     });
   }
   return findings;

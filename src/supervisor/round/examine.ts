@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { noteEffect } from '../../agent/session.ts';
 import { onDisk, sameBytes } from '../../base/files.ts';
 import { Citations } from '../../evidence/cite/citations.ts';
-import { runChecks } from '../../evidence/run-checks.ts';
+import { forChange, runChecks } from '../../evidence/run-checks.ts';
 import { POLICY_PATH } from '../../policy/policy.ts';
 import type { FileDiff, TreeId } from '../../record/change.ts';
 import type { CheckReport } from '../../record/check.ts';
@@ -62,7 +62,7 @@ export function openDocket(
     checks,
     async harness() {
       const installed = checks.length ? await (installing ??= installIfApproved(context, resultTree)) : undefined;
-      return { ...harness, scratch: { ...harness.scratch, installed } };
+      return forChange({ ...harness, scratch: { ...harness.scratch, installed } }, diffs);
     },
   };
   const record = async (report: CheckReport) => {

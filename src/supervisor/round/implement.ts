@@ -63,9 +63,14 @@ export async function implement(context: RoundContext, from: TreeId, notes: stri
 /** Runs the checks on the base first, so that no money is spent in a scratch where they cannot run. */
 async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scratch): Promise<void> {
   const { checks, base, harness, brief, session } = context;
+  const tried = setupFailure === undefined ? await baseline(checks, base.id, harness) : { broken: [], causes: [] };
+  for (const { check, text, evidence } of tried.causes) {
+    if (!tried.broken.some(({ cause }) => cause === text))
+      await notice(session, `Not all of the check ${check} can pass before any change (log ${evidence}): ${text}`);
+  }
   const causes =
     setupFailure ??
-    (await baseline(checks, base.id, harness)).broken
+    tried.broken
       .map(
         ({ check, cause, evidence }) => `The check ${check} cannot run before any change (log ${evidence}): ${cause}`,
       )

@@ -179,6 +179,7 @@ export async function contextOf(
     redactor,
     hosts,
     known: local.known,
+    fresh: round.origin === 'recheck',
     scratch: {
       ...shared,
       hidden: (path) => isHidden(policy, path),

@@ -59,17 +59,23 @@ test('each lens reports its part of one change, cites stored evidence, and shows
   expect(shown).toEqual([...Array(3).fill('[redacted:github]'), TOKENS.github]);
 });
 
-test('a pass belongs to one tree: the same tree is served from the cache, and one byte more is run', async () => {
-  const { review } = await reviewable();
+test('only the base is served from the cache, and not to a recheck', async () => {
+  const { review, cli } = await reviewable();
   const logs = ({ evidence }) => evidence.filter(({ kind }) => kind === 'log').map(({ title }) => title);
-  const first = await review({ 'src/add.js': FIXED, 'test/two.test.js': TWO });
-  expect(first).toMatchObject({ status: 0, verdict: 'clear', proof: 'proven' });
-  expect(logs(await review({}))).toEqual(logs(first).map((title) => `${title} (cached)`));
+  const first = await review({ 'src/add.js': FIXED });
+  expect(first).toMatchObject({ status: 0, verdict: 'clear' });
+  const second = await review({ 'notes.txt': 'x\n' });
+  expect(logs(second)).toEqual(['test on the result', 'test on the base (cached)']);
+  const { evidence } = (await cli('recheck', second.id, '--json')).json;
+  expect(logs({ evidence }).slice(-2)).toEqual(['test on the result', 'test on the base']);
+});
 
-  const edited = await review({ 'src/add.js': FIXED.replace('a + b', 'a * b') });
-  expect(edited).toMatchObject({ status: 1, proof: 'failing' });
-  expect(logs(edited)[0]).toBe('test on the result');
-  expect(edited.resultTree).not.toBe(first.resultTree);
+test('a test that fails on both trees is not clear, and is named', async () => {
+  const { review } = await reviewable({ 'test/old.test.js': "import './gone.js';\n" });
+  expect(await review({ 'notes.txt': 'x\n' })).toMatchObject({
+    status: 3,
+    reasons: ['1 test fails before the change too: test/old.test.js.'],
+  });
 });
 
 test('a run that exits 0 with no tests is no pass', async () => {
@@ -83,6 +89,7 @@ test('a failing test that is skipped is caught by reading it and by running the 
   expect(task).toMatchObject({ status: 1, proof: 'passing' });
   const lenses = task.findings.filter(({ severity }) => severity === 'high').flatMap((finding) => finding.lenses);
   expect(new Set(lenses)).toEqual(new Set(['test-integrity', 'checks']));
+  expect(task.findings.filter(({ rule }) => rule === 'test-skipped').map(({ lenses }) => lenses.length)).toEqual([2]);
 });
 
 test('a changed expectation is proven only once the person confirms it', async () => {

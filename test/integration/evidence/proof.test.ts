@@ -90,7 +90,8 @@ describe('a regression', () => {
     const [test, log] = await quotes(findings[0]);
     expect(test).toContain('Before the change: passed\nAfter the change: failed');
     expect(log).toMatch(/^_+ test_adds _+\n[^]*assert -1 == 3/);
-    expect(logs).toEqual(['c1 on the result', 'c1 on the base', 'c1 on the result, again']);
+    expect(logs.filter((title) => !title.endsWith('only, again'))).toEqual(['c1 on the result', 'c1 on the base']);
+    expect(findings[0].detail).toContain('It passed 0 of 5 runs on the result, and 4 of 4 on the base.');
   });
 
   it('includes tests that vanish because the source exits early', async () => {
@@ -125,7 +126,7 @@ describe('a regression', () => {
     expect({ raised, regressed: result.regressed }).toEqual({ raised: [], regressed: false });
   });
 
-  it('is a flaky test instead when it passes on the one rerun', async () => {
+  it('is a flaky test instead when it passes on a rerun', async () => {
     const { check, write } = await checkable({ ...green, '.gitignore': 'mood\n', '.worktreeinclude': 'mood\n' });
     // The test reads a file from outside the tree, which is bad for the first run on the result alone.
     const onProgress = async (text) => {
@@ -144,7 +145,7 @@ describe('a regression', () => {
 
 it.each([
   ['on the base', {}],
-  ["on the base with the change's tests", { 'b.test.js': testFile(ADDS) }],
+  ["on the base with the change's tests", { 'fixtures/test/data.json': '{}' }],
 ])('rests no proof on a test that merely had bad luck %s', async (where, tests) => {
   const moody = testFile({ moody: "assert.equal(require('node:fs').readFileSync('mood', 'utf8'), '0', 'timed out')" });
   const { check, write } = await checkable({

@@ -9,24 +9,18 @@ const ADDS = { adds: 'assert.equal(sum(1, 2), 3)' };
 const files = { 'sum.js': BUGGY, 'sum.test.js': testFile(ADDS), '.gitignore': 'node_modules\n.env*\n' };
 
 describe('the cache', () => {
-  it('serves the same tree, command and dependencies, with the log, and nothing else', async () => {
+  it('serves the base for the same tree, command and dependencies, with the log, and never the result', async () => {
     const { check, broken, write } = await checkable(files);
     write({ 'package.json': '{}', 'node_modules/a/index.js': '' });
     expect(await broken('node --test')).toEqual([]);
     const first = await check({ 'sum.js': RIGHT });
-    expect(first.logs).toEqual(['c1 on the result', 'c1 on the base (cached)']);
-
     const second = await check({});
-    expect(second.logs).toEqual(['c1 on the result (cached)', 'c1 on the base (cached)']);
-    expect(second.result.notes).toContain('2 of its 2 runs came from the cache.');
-    expect(await second.ledger.blobs.read(second.evidence[0].blob)).toBe(
-      await first.ledger.blobs.read(first.evidence[0].blob),
-    );
+    for (const { logs } of [first, second]) expect(logs).toEqual(['c1 on the result', 'c1 on the base (cached)']);
+    expect(second.result.notes).toContain('Its run on the base came from the cache.');
+    expect(await second.ledger.blobs.read(second.evidence[1].blob)).toContain('adds');
 
-    expect((await check({ 'sum.js': `${RIGHT} ` })).logs[0]).toBe('c1 on the result');
-    expect((await check({}, 'node --test sum.test.js')).logs[0]).toBe('c1 on the result');
-    expect((await check({}, 'node --test', { fresh: true })).logs[0]).toBe('c1 on the result');
-    expect((await check({ 'node_modules/b/index.js': '' })).logs[0]).toBe('c1 on the result');
+    expect((await check({}, 'node --test sum.test.js')).logs[1]).toBe('c1 on the base');
+    expect((await check({ 'node_modules/b/index.js': '' })).logs[1]).toBe('c1 on the base');
   });
 
   it('keeps no run that timed out, and a hang is a regression', async () => {
@@ -37,7 +31,8 @@ describe('the cache', () => {
       raised: ['high check-regressed'],
       unusable: expect.stringContaining('ended after 2 s'),
     });
-    expect((await check({}, hanging)).logs).toEqual(['c1 on the result', 'c1 on the base (cached)']);
+    // A cached pass alone blames nothing.
+    expect((await check({}, hanging)).logs).toEqual(['c1 on the result', 'c1 on the base (cached)', 'c1 on the base']);
   });
 
   it("rejects with Stop's reason, and keeps nothing of the stopped run", async () => {
@@ -60,7 +55,9 @@ describe('a slow suite', () => {
   });
   const unit = { run: 'node --test', targeted: 'node --test {files}', cwd: 'pkg', paths: ['pkg/'] };
   const commands = ({ evidence }) =>
-    evidence.filter(({ kind }) => kind === 'log').map(({ title, command }) => `${title.split(',')[0]}: ${command}`);
+    evidence
+      .filter(({ kind, title }) => kind === 'log' && !title.endsWith('only, again'))
+      .map(({ title, command }) => `${title.split(',')[0]}: ${command}`);
 
   it('is proven with the changed tests alone, reported meanwhile, and run whole only on the result', async () => {
     const { check } = await checkable(suite);
@@ -98,7 +95,7 @@ describe('a slow suite', () => {
   });
 });
 
-describe('a large suite with no targeted form', () => {
+describe('a suite with no targeted form', () => {
   const many = `${testFile({})}for (let at = 0; at < 100; at++) test('case ' + at, () => {});`;
   const edit = {
     'sum.js': RIGHT,
@@ -110,13 +107,11 @@ describe('a large suite with no targeted form', () => {
   it('runs whole on both sides, and swaps the tests in the changed files alone', async () => {
     const { check } = await checkable(suite);
     const { logs, raised, summary, proofIfConfirmed } = await check(edit);
-    expect(logs).toEqual([
+    expect(logs.filter((title) => !title.endsWith('only, again'))).toEqual([
       'c1 on the result',
       'c1 on the base',
-      'c1 on the result, 1 test file only',
       "c1 on the base with the change's tests, 1 test file only",
       'c1 on the result with the original tests, 1 test file only',
-      'c1 on the result with the original tests, 1 test file only, again',
     ]);
     expect({ raised, proofIfConfirmed }).toEqual({
       raised: ['medium original-test-fails'],
@@ -216,15 +211,13 @@ describe('the baseline', () => {
         'node --test env.test.js',
         'node --test pad.test.js',
         'no-such-runner',
-        `node -e "require('net').createServer().listen(process.env.TMPDIR + '/s')"`,
         'node --test red.test.js',
         { run: 'sleep 300', timeout: 0.5 },
       ]),
     ).toEqual([
-      expect.stringMatching(/needs \.env\.test.*\.worktreeinclude/),
+      expect.stringMatching(/need \.env\.test, which is ignored/),
       expect.stringContaining('left-pad is not installed'),
       expect.stringContaining('no-such-runner: command not found'),
-      expect.stringContaining('"unixSockets": true'),
     ]);
   });
 });
@@ -244,16 +237,14 @@ it("tests a workspace package's changed code, not the checkout's copy", async ()
   expect(changes).toEqual({ 'a.test.js › works': 'newly-failing' });
 });
 
-it('says when its scratch copy may mislead, or it was not allowed to run', async () => {
-  const { check, write } = await checkable({ ...files, '.gitignore': '.pnp.cjs\n' });
+it('says when it was not allowed to run', async () => {
+  const { check } = await checkable(files);
   const refused = await check({ 'sum.js': RIGHT }, { run: 'node --test', sandbox: false });
   expect(refused).toMatchObject({
     proof: 'none',
     findings: [],
     result: { unusable: expect.stringContaining('may not run outside') },
   });
-  write({ '.pnp.cjs': '' });
-  expect((await check({})).result.unusable).toContain("Plug'n'Play");
 });
 
 it("masks a check's secrets in reports as in logs", async () => {

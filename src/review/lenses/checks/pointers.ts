@@ -1,10 +1,9 @@
-import { findTest } from '../../../evidence/cite/expectation.ts';
+import { findTest } from '../../../evidence/cite/test-source.ts';
 import type { Test } from '../../../evidence/observation.ts';
 import type { LineSpan } from '../../../record/evidence.ts';
 import type { CheckedChange } from '../../../evidence/run-checks.ts';
 import type { Run } from '../../../evidence/run/run.ts';
 import { type StoredTest, tailOf } from '../../../evidence/cite/test-evidence.ts';
-import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
 import { shorten } from '../../../record/text.ts';
 
@@ -30,10 +29,8 @@ export function storedOf({ stored }: Checked, change: StoredTest['change'], name
 }
 
 export async function placeOf(test: Test, { runs }: Checked): Promise<Pick<DraftFinding, 'path' | 'line'>> {
-  const tree = runs.trees.result;
   const changed = runs.grafts.tests.map(({ path }) => path);
-  const others = test.file === null ? (await tree.files()).map(({ path }) => path).filter(isTestPath) : [];
-  return (await findTest(test, tree, [...changed, ...others.slice(0, 500)])) ?? NOWHERE;
+  return (await findTest(test, runs.trees.result, changed)) ?? NOWHERE;
 }
 
 export function labelOf({ titles, name }: Test): string {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../base/group-by.ts';
 import type { TestComparison } from '../../../evidence/compare/compare-tests.ts';
 import { isRegression } from '../../../evidence/compare/judge.ts';
 import { hasPassed } from '../../../evidence/observation.ts';
@@ -8,14 +9,14 @@ import type { DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';
 import { type Checked, citationsOf, endOf, placeOf, storedOf } from './pointers.ts';
 
-/** Tests that share a fate, and most likely a cause. */
+/** Tests that share an outcome, and most likely a cause. */
 interface TestGroup extends Pick<DraftFinding, 'rule' | 'severity' | 'title' | 'detail'> {
   comparisons: TestComparison[];
   runs: (Run | undefined)[];
 }
 
 function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): TestGroup[] {
-  const { result, base, withTests, resultAgain, baseAgain, withTestsAgain, diffs } = runs;
+  const { result, base, withTests, diffs } = runs;
   const having = (change: TestComparison['change']) => comparisons.filter((story) => story.change === change);
   const lacksProof =
     report.proof === 'passing' && !report.proofIfConfirmed && diffs.some(({ path }) => !isTestPath(path));
@@ -24,7 +25,7 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
   const cause = hasPassed(result)
     ? 'The command still succeeds: look for an early exit, a focused test or a narrower test command.'
     : 'The command fails before it gets that far.';
-  const alone = resultAgain?.files ? ' That run left out the other test files, which may be the cause.' : '';
+  const flaky = having('flaky');
   return [
     {
       rule: 'test-vanished',
@@ -42,21 +43,22 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
       comparisons: having('vanished').filter((story) => story.base === 'failed'),
       runs: [result, ...base],
     },
-    {
+    // One for each file, as the lens that reads the tests reports them, so that the two fold into one.
+    ...[...groupBy(having('newly-skipped'), ({ test }) => test.file).values()].map((skipped): TestGroup => ({
       rule: 'test-skipped',
       severity: 'medium',
       title: 'newly skipped',
       detail: 'Run on the base, and skipped on the result.',
-      comparisons: having('newly-skipped'),
-      runs: [result],
-    },
+      comparisons: skipped,
+      runs: [],
+    })),
     {
       rule: 'test-flaky',
-      severity: alone ? 'medium' : 'low',
+      severity: 'low',
       title: 'flaky',
-      detail: `Failed, then passed on a second run of the same code.${alone}`,
-      comparisons: having('flaky'),
-      runs: [resultAgain, baseAgain, withTestsAgain],
+      detail: `Both passing and failing on the same code. ${flaky.length === 1 ? flaky[0]!.note : ''}`.trim(),
+      comparisons: flaky,
+      runs: [],
     },
     {
       rule: 'test-passes-on-base',

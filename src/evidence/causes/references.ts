@@ -1,0 +1,85 @@
+import { posix } from 'node:path';
+import type { RepoPath } from '../../record/path.ts';
+import type { Cause } from '../../record/remedy.ts';
+import { displayPath } from '../../record/path.ts';
+import type { Observation } from '../observation.ts';
+
+/** What the owner has and a run did not. */
+export type Withheld = Pick<Observation, 'withheldPaths' | 'withheldVariables' | 'hostsRefused'>;
+
+const VARIABLE_READ =
+  /(?:\benv|\benviron|\bENV)(?:\??\.get\(|\.fetch\(|\??\.|\[)\s*['"`]?([A-Za-z_]\w*)|\b(?:[gG]etenv|LookupEnv|env::var(?:_os)?|env!|option_env!)\(\s*['"]([A-Za-z_]\w*)|['"](\w+)['"] (?:not )?in (?:os\.)?(?:environ|process\.env)|EnvironmentVariable\(\s*named *= *"(\w+)|\{([\w\s,]+)\} *= *process\.env/g;
+const SAYS_UNSET =
+  /\b(missing|unset|required?|must|needs?|not (be )?(set|defined|present|found)|undefined|empty|set)\b|KeyError|NotPresent|unbound|environment/i;
+const LOOPBACK =
+  /(?:localhost|127\.0\.0\.1|::1\]?)(?::|\W{1,6}(?:port\W{1,2})?|\W+\(127\.0\.0\.1\), port | )(\d{2,5})\b(?!\.\d)/g;
+const REFUSED = /ECONNREFUSED|refused|Errno 111|could(n't| not) connect|failed to connect|can(no|')t connect/i;
+const UNRESOLVED =
+  /(?:ENOTFOUND|EAI_AGAIN|Could not resolve host:|UnknownHostException:|Failed to resolve|dial tcp: lookup) '?([a-z\d-]+(?:\.[a-z\d-]+)+)/gi;
+const DOTENV = /dotenv/i;
+
+const escape = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+
+export const variableCause = (name: string): Cause => ({
+  text: `The tests read the variable ${name}, which is set for you and which checks do not get.`,
+  remedy: { kind: 'variable', name },
+});
+
+export const fileCause = (path: RepoPath): Cause => ({
+  text: `The tests need ${displayPath(path)}, which is ignored or hidden, so checks do not get it.`,
+  remedy: { kind: 'file', path },
+});
+
+export const hostCause = (host: string): Cause => ({
+  text: `The tests call ${host}, which the sandbox keeps them from.`,
+  remedy: { kind: 'host', host },
+});
+
+export const portCause = (port: number): Cause => ({
+  text: `The tests use a service on port ${port} of this machine, which the sandbox keeps them from.`,
+  remedy: { kind: 'port', port },
+});
+
+export function loopbackPorts(text: string): number[] {
+  return [...text.matchAll(LOOPBACK)].map((match) => Number(match[1])).filter((port) => port > 0 && port < 2 ** 16);
+}
+
+/** The withheld paths that a text names, whole or by their last part, between quotes or slashes. */
+function pathsIn(text: string, { withheldPaths = [] }: Withheld, edge: string): RepoPath[] {
+  return withheldPaths.filter((path) =>
+    new RegExp(`(?:^|[${edge}/])${escape(posix.basename(path))}(?:[${edge}/]|$)`, 'm').test(text),
+  );
+}
+
+/** What a failure's own words blame. */
+export function causesInMessage(message: string, withheld: Withheld, grantedPorts: number[] = []): Cause[] {
+  const lines = message.split('\n');
+  const unset = new Set(lines.filter((line) => SAYS_UNSET.test(line)).flatMap((line) => line.match(/\w+/g) ?? []));
+  const absent = lines.filter((line) => /ENOENT|no such|not found|not exist|cannot find|missing|NotFound/i.test(line));
+  const ports = REFUSED.test(message) ? loopbackPorts(message) : [];
+  const hosts = [
+    ...withheld.hostsRefused.filter((host) => message.includes(host)),
+    ...[...message.matchAll(UNRESOLVED)].map((match) => match[1]!),
+  ];
+  return [
+    ...(withheld.withheldVariables ?? [])
+      .filter((name) => /^[A-Z][A-Z\d_]{2,}$/.test(name) && unset.has(name))
+      .map(variableCause),
+    ...pathsIn(absent.join('\n'), withheld, `'"\`\\s:`).map(fileCause),
+    ...ports.filter((port) => !grantedPorts.includes(port)).map(portCause),
+    ...hosts.filter((host) => !/^(127\.|localhost$)/.test(host)).map(hostCause),
+  ];
+}
+
+/** What a piece of source code reads and a run did not have. */
+export function causesInSource(code: string, withheld: Withheld): Cause[] {
+  const read = new Set(
+    [...code.matchAll(VARIABLE_READ)].flatMap((match) => match.slice(1).find(Boolean)!.match(/\w+/g) ?? []),
+  );
+  const envFiles = DOTENV.test(code) ? (withheld.withheldPaths ?? []).filter((path) => /(^|\/)\.env$/.test(path)) : [];
+  return [
+    ...(withheld.withheldVariables ?? []).filter((name) => read.has(name)).map(variableCause),
+    ...[...pathsIn(code.replace(/^/gm, ' ').replace(/$/gm, ' '), withheld, `'"\``), ...envFiles].map(fileCause),
+    ...withheld.hostsRefused.filter((host) => code.includes(host)).map(hostCause),
+  ];
+}

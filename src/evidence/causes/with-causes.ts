@@ -1,0 +1,48 @@
+import { count, nameSome, shorten } from '../../record/text.ts';
+import type { Judgement } from '../compare/judge.ts';
+import { TestResultIndex } from '../compare/test-result-index.ts';
+import { hasPassed } from '../observation.ts';
+import type { CheckContext } from '../run/run.ts';
+import { findCauses, skippedIn } from './find-causes.ts';
+import { causesInMessage } from './references.ts';
+import { setupFault } from './setup-fault.ts';
+
+/** Adds why tests fail or skip themselves before the change too, and why a result is unusable. */
+export async function withCauses(judgement: Judgement, context: CheckContext): Promise<Judgement> {
+  const { runs, comparisons, result } = judgement;
+  const { check, trees } = runs;
+  const base = new TestResultIndex(...runs.base);
+  const old = new Set(comparisons.filter(({ result: now }) => now === 'failed').map(({ name }) => name));
+
+  const diagnoses = [];
+  for (const run of runs.base) {
+    const failures = run.tests?.filter(({ outcome }) => outcome === 'failed') ?? [];
+    // A failure that the change mends is the bug itself, unless its own words say otherwise.
+    const failed = failures.filter(({ name, message }) => old.has(name) || causesInMessage(message, run).length > 0);
+    if (failed.length > 0 || !hasPassed(runs.result))
+      diagnoses.push(await findCauses({ check, run, tree: trees.base }, { failed, skipped: [] }, context));
+  }
+  const skipped = skippedIn(runs.result).filter((test) => ['skipped', 'unknown'].includes(base.outcome(test)));
+  // Only the result's skips are looked at here, and only in the base's source.
+  const quiet = { ...runs.result, exitCode: 0, tests: null };
+  const skips = await findCauses({ check, run: quiet, tree: trees.base }, { failed: [], skipped }, context);
+
+  const all = [...diagnoses, skips].flatMap(({ causes }) => causes);
+  const causes = [...new Map(all.map((cause) => [cause.text, cause])).values()];
+  const names = skips.withheldFrom.map(({ name }) => shorten(name, 150));
+  const gap = `${count(names.length, 'test skips itself', 'tests skip themselves')} here, but would not for you: ${nameSome(names, 3)}.`;
+  const gaps = names.length > 0 ? [gap, ...skips.causes.map(({ text }) => text)] : [];
+  return {
+    ...judgement,
+    gaps: [...judgement.gaps, ...gaps],
+    result: { ...result, ...(await explained(judgement, context)), ...(causes.length > 0 && { causes }) },
+  };
+}
+
+/** A result that is unusable for want of a program or a package says so. */
+async function explained({ result, runs }: Judgement, context: CheckContext) {
+  const run = runs.result;
+  if (!result.unusable || result.regressed || run.timedOut || run.doubts.length > 0 || hasPassed(run)) return {};
+  const cause = await setupFault(runs.check, run, runs.trees.result, context);
+  return cause ? { unusable: `${result.unusable} ${cause.text}` } : {};
+}

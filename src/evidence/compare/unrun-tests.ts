@@ -1,0 +1,158 @@
+import { isInFolderOf } from '../../ecosystems/command.ts';
+import { declaredTests, isRunnableTest } from '../../ecosystems/declarations.ts';
+import { testPartOf } from '../../ecosystems/test-parts.ts';
+import { editTree } from '../../git/tree-objects.ts';
+import type { FileDiff, Side } from '../../record/change.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
+import { count, nameSome, shorten, splitLines } from '../../record/text.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import { without } from '../changed-lines.ts';
+import { blockAt, indentOf } from '../cite/test-source.ts';
+import { hasPassed, isJudged, type Test } from '../observation.ts';
+import type { CheckRunner } from '../run/check-runner.ts';
+import { runOn } from '../run/run.ts';
+import { familyOf } from '../run/targets.ts';
+import type { Judgement } from './judge.ts';
+import { TestResultIndex } from './test-result-index.ts';
+
+/** Each costs a run of a check that names no tests. */
+const MOST_PROBED = 5;
+/** A compiler checks these, and no runner. */
+const TYPE_TEST = /test-d\b|\.types?\.|(^|\/)(types|typings|type-?tests?)\/.*\.[cm]?tsx?$/;
+const ANNOTATED = /(?:#\[(?:\w+::)?test\b.*|@Test\b.*?)\s+(?:[@#].*\s+)*(?:\w+ )*(?:fn|void|fun) (\w+)/g;
+/** No language accepts it. */
+const SYNTAX_ERROR = Buffer.from(')]} (countersign: this file must not load\n');
+
+interface AddedTests {
+  path: RepoPath;
+  /** Empty for a script of bare assertions. */
+  titles: string[];
+}
+type Checked = Judgement & { runner: CheckRunner };
+
+/** The sentence that names the tests which the change adds and no check ran, if there are any. */
+export async function unrunTests(checks: Checked[]): Promise<string[]> {
+  const [first] = checks;
+  // Tests that a broken run never got to are explained already.
+  if (!first || checks.some(({ result }) => result.regressed || result.unusable)) return [];
+  const reported = checks.flatMap(({ runs }) => {
+    const base = new TestResultIndex(...runs.base);
+    return (runs.result.tests ?? []).map((test) => ({ test, isNew: !base.all.has(test.name) }));
+  });
+  const added = await addedTests(first.runs.diffs, first.runs.trees);
+  const declared = added.flatMap(({ titles }) => titles);
+  // A runner may show a test under a title that its source does not spell.
+  const strangers = reported.filter(
+    ({ test, isNew }) => isNew && isJudged(test) && !declared.some((title) => isTitled(test, title)),
+  );
+
+  const unrun: string[] = [];
+  let probes = 0;
+  for (const { path, titles } of added) {
+    const own = reported.filter(({ test }) => test.file === path);
+    if (own.some(({ test }) => test.cannotLoad)) continue;
+    const tests = [...own, ...reported.filter(({ test, isNew }) => test.file !== path && isNew)].map(
+      ({ test }) => test,
+    );
+    const isFrom = ({ file }: Test) => file === path || file === null || nameOf(file) === nameOf(path);
+    const missing = titles.filter((title) => {
+      const matches = tests.filter(
+        (test) => isTitled(test, title) && (isFrom(test) || !added.some((one) => one.path === test.file)),
+      );
+      return matches.length > 0 ? !matches.some(hasRun) : !strangers.some(({ test }) => isFrom(test));
+    });
+    const hasNoneRun =
+      titles.length > 0 ? missing.length === titles.length : !tests.some((test) => isFrom(test) && hasRun(test));
+    const isUnseen =
+      hasNoneRun &&
+      own.length === 0 &&
+      !reported.some(({ test }) => titles.some((title) => isTitled(test, title) && test.file === null));
+    if (isUnseen && (await isLoadedUnnamed(path, checks, () => ++probes <= MOST_PROBED))) continue;
+    const names = titles.length > 0 ? missing.map((title) => ` › ${shorten(title, 100)}`) : hasNoneRun ? [''] : [];
+    unrun.push(...names.map((name) => `${displayPath(path)}${name}`));
+  }
+  if (unrun.length === 0) return [];
+  return [`The change adds ${count(unrun.length, 'test')} that no check ran: ${nameSome(unrun, 3)}.`];
+}
+
+/** A parent is marked as skipped when a test inside it has failed. */
+const hasRun = (test: Test) => test.outcome !== 'skipped';
+/** The same for a test file and what a compiler makes of it. */
+const nameOf = (path: RepoPath) => path.replace(/^.*\/|\.\w+$/g, '');
+
+/** By the part of the title that stands before any placeholder. */
+function isTitled({ titles }: Test, declared: string): boolean {
+  const title = declared.replace(/\s+/g, ' ').trim();
+  const fixed = title.replace(/(\$[{\w]|%\w|#\{).*/, '');
+  const isComputed = fixed !== title || declared.endsWith(' ');
+  return titles.some(
+    (one) => one.startsWith(fixed) && (isComputed || /^($|[[(]| [[(‹#])/.test(one.slice(fixed.length))),
+  );
+}
+
+async function addedTests(diffs: FileDiff[], trees: Record<Side, FrozenTree>): Promise<AddedTests[]> {
+  const holders = diffs.filter(
+    ({ path }) => (isRunnableTest(path) || testPartOf(path)?.holds === 'tests') && !TYPE_TEST.test(path),
+  );
+  const read = async ({ path, oldPath = path }: FileDiff) => {
+    const [before, text = ''] = [await trees.base.readText(oldPath), await trees.result.readText(path)];
+    return { path, text, isNew: before === undefined, old: titlesIn(before ?? ''), now: titlesIn(text) };
+  };
+  const files = await Promise.all(holders.map(read));
+  // A test that moves from one file to another is not new.
+  const moved = new Set(files.flatMap(({ old, now }) => without(old, now, String)));
+  return files.flatMap(({ path, text, isNew, old, now }) => {
+    const titles = without(now, old, String).filter((title) => !moved.has(title));
+    const isScript = isNew && now.length === 0 && /[._-](test|spec)\.\w+$|\.(sh|bats)$/.test(path);
+    const asserts = /\b(assert\w*|expect|exit 1|Test\w*)\b|^@test/m.test(text) && /test|spec/.test(nameOf(path));
+    return titles.length > 0 || (isScript && asserts) ? [{ path, titles }] : [];
+  });
+}
+
+/** Without what only looks like a test: a comment, code in a string, a fixture, a function inside a test. */
+function titlesIn(text: string): string[] {
+  const code = text.replace(
+    /\/\*[^]*?\*\/|"""[^]*?"""|'''[^]*?'''|`(?:\\.|[^`\\])*`|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|(?:\/\/|# ).*/g,
+    (part) =>
+      part.includes('\n') || /^[/#]/.test(part) || /\b(test|it)\(/.test(part) ? part.replace(/[^\n]/g, ' ') : part,
+  );
+  const lines = splitLines(code);
+  const isTest = ({ title, line }: { title: string; line: number }) => {
+    const own = lines[line - 1] ?? '';
+    if (title === 'TestMain' || /\.todo\b/.test(own)) return false;
+    if (!/^\s*(async )?def /.test(own)) return true;
+    const parent = lines.slice(0, line - 1).findLast((one) => one.trim() && indentOf(one) < indentOf(own)) ?? '';
+    const decorators = lines.slice(blockAt(lines, line).start - 1, line - 1).join('\n');
+    return !/^\s*(async )?def |^\s*\)/.test(parent) && !/fixture|property/.test(decorators);
+  };
+  const declared = declaredTests(code)
+    .filter(isTest)
+    .map(({ title }) => title);
+  const annotated = [...code.matchAll(ANNOTATED)].map((match) => match[1]!);
+  return [...declared, ...without(annotated, declared, String)];
+}
+
+/** A runner that names no tests has loaded a file if the check fails once that file is broken. */
+async function isLoadedUnnamed(path: RepoPath, checks: Checked[], mayProbe: () => boolean): Promise<boolean> {
+  for (const { runs, runner, result, command } of checks) {
+    const namesItsKind = runs.result.tests?.some(({ file }) =>
+      file === null ? !/\.(sh|bats)$/.test(path) : familyOf(file) === familyOf(path),
+    );
+    const mayRunIt = runs.kind === 'test' && (isInFolderOf(runs.check, path) || runs.check.run.includes('..'));
+    if (!mayRunIt || (result.counts && namesItsKind) || !hasPassed(runs.result)) continue;
+    const isOnlyDifference = runs.grafts.tests.length + runs.grafts.config.length === 1;
+    if (isOnlyDifference && (command.fixed || command.cannotLoadOnBase) && !runs.base.some((run) => !hasPassed(run)))
+      return true;
+    if (!mayProbe()) return false;
+
+    const { workspace } = runner.context;
+    const oid = await workspace.store.write('blob', SYNTAX_ERROR);
+    const mode = runs.diffs.find((diff) => diff.path === path)?.newMode ?? '100644';
+    const tree = await editTree(workspace.store, runs.result.tree, new Map([[path, { mode, oid }]]));
+    const where = `on the result with ${displayPath(path)} broken, to see if it is run`;
+    const probe = await runOn(runs.check, { ...runner.request('result'), tree, where, again: true }, runner.context);
+    result.evidence.push(probe.evidence);
+    if (!hasPassed(probe)) return true;
+  }
+  return false;
+}
