@@ -68,7 +68,7 @@ export async function findCauses(
   for (const test of skipped) {
     const source = await sources.of(test);
     const condition = source ? skipCondition(source.text, source.line, source.imported) : '';
-    const found = causesInSource(condition, run);
+    const found = [...causesInSource(condition, run), ...(condition ? causesInMessage(test.message, run) : [])];
     for (const port of loopbackPorts(condition).filter((one) => !check.ports?.includes(one))) {
       if (await remembered(listening, port, async () => (await silentPort([port])) === undefined))
         found.push(portCause(port));

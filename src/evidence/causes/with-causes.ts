@@ -22,8 +22,10 @@ export async function withCauses(judgement: Judgement, context: CheckContext): P
     if (failed.length > 0 || !hasPassed(runs.result))
       diagnoses.push(await findCauses({ check, run, tree: trees.base }, { failed, skipped: [] }, context));
   }
-  const skipped = skippedIn(runs.result).filter((test) => ['skipped', 'unknown'].includes(base.outcome(test)));
-  // Only the result's skips are looked at here, and only in the base's source.
+  const skipped = skippedIn(runs.result)
+    .filter((test) => ['skipped', 'unknown'].includes(base.outcome(test)))
+    .map((test) => base.all.get(test.name)?.test ?? { ...test, message: '' });
+  // A failure of the result is no part of this: only the base's own words and source may name a remedy.
   const quiet = { ...runs.result, exitCode: 0, tests: null };
   const skips = await findCauses({ check, run: quiet, tree: trees.base }, { failed: [], skipped }, context);
 

@@ -16,7 +16,9 @@ export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: R
     const seconds = check.timeout ?? DEFAULT_TIMEOUT_SECONDS;
     return `It was ended after ${seconds} s. Raise its timeout in the policy.`;
   }
-  const [doubt] = [result, ...runs.base, runs.withTests, runs.original].flatMap((run) => run?.doubts ?? []);
+  const [doubt] = [result, ...runs.base, runs.withTests, runs.original?.isCut ? runs.original : undefined].flatMap(
+    (run) => run?.doubts ?? [],
+  );
   if (doubt) return doubt;
   if ((named || kind === 'hollow') && !ranTests(result)) return 'It ran no tests.';
   if (hasPassed(result) || command.regressed || command.retest) return null;

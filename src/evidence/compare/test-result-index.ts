@@ -18,7 +18,11 @@ export class TestResultIndex<R extends ScopedRun = Run> {
 
   constructor(...runs: (R | undefined)[]) {
     this.runs = runs.filter((run) => run !== undefined);
-    for (const run of this.runs) for (const test of run.tests ?? []) this.all.set(test.name, { test, run });
+    for (const run of this.runs) {
+      // A narrowed runner reports the tests that it was not asked for as skipped.
+      const tests = run.tests?.filter((test) => test.outcome !== 'skipped' || covers(run, test));
+      for (const test of tests ?? []) this.all.set(test.name, { test, run });
+    }
   }
 
   outcome(test: Test): TestOutcome {
@@ -41,15 +45,17 @@ export class TestResultIndex<R extends ScopedRun = Run> {
     if (seen) return seen.test.cannotLoad;
     const run = this.runOf(test);
     if (!run || run.timedOut || run.exitCode === 0) return false;
-    const holder = this.all.get(test.file ?? test.titles[0] ?? '');
+    const holder = this.all.get(test.file ?? '') ?? this.all.get(test.titles[0] ?? '');
     return holder ? holder.test.cannotLoad : run.loadError || !ranTests(run);
   }
 
-  private runOf({ name, file }: Test): R | undefined {
-    return this.runs.find(
-      ({ files, selected }) => files === null || (file !== null && files.includes(file)) || selected?.has(name),
-    );
+  private runOf(test: Test): R | undefined {
+    return this.runs.find((run) => covers(run, test));
   }
+}
+
+function covers({ files, selected }: ScopedRun, { name, file }: Test): boolean {
+  return files === null || (file !== null && files.includes(file)) || selected?.has(name) === true;
 }
 
 function isInside(test: Test, group: Test): boolean {

@@ -116,7 +116,7 @@ export class CheckRunner {
     const base = cached ?? (await this.run('base'));
     if (this.changesOnlyOthersTests([base, result])) return { ...this.plan, result, base: [base] };
     const subsets = await changedTests(this.plan, { base, result });
-    const removesOnly = subsets && 'files' in subsets.result && sizeOf(subsets.result) === 0;
+    const removesOnly = subsets && grafts.tests.every(({ status }) => status === 'deleted');
     const needsWithTests = !early?.withTests && this.bringsTests() && !removesOnly;
     return {
       ...this.plan,

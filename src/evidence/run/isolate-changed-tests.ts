@@ -27,24 +27,26 @@ export async function changedTests(
   { grafts, trees }: Pick<CheckRuns, 'grafts' | 'trees'>,
   whole: Record<Side, Run>,
 ): Promise<Record<Side, Subset> | undefined> {
-  if (grafts.config.length > 0 || !whole.base.tests || !whole.result.tests) return undefined;
-  const reported = new Set([...whole.base.tests, ...whole.result.tests].map(({ file }) => file));
-  const holdsTests = (path: RepoPath) => isRunnableTest(path) || !isTestPath(path);
-  const byFile =
-    grafts.tests.some(({ path }) => isTestPath(path) && reported.has(ownerOf(path))) || !reported.has(null);
-  const isRun = (path: RepoPath) => (byFile ? reported.has(path) : holdsTests(path));
+  if (grafts.config.length > 0) return undefined;
+  const filesIn = (side: Side) => new Set(whole[side].tests?.flatMap(({ file }) => file ?? []));
+  const reported = { base: filesIn('base'), result: filesIn('result') };
+  const isRun = (path: RepoPath) => reported.base.has(path) || reported.result.has(path);
   const diffs = grafts.tests.filter((diff) => isRun(ownerOf(diff.path)) || !isHarmlessAddition(diff));
-  const on = (side: Side) => [...new Set(diffs.flatMap((diff) => pathOnSide(diff, side) ?? []).map(ownerOf))];
-  const files = { base: on('base'), result: on('result') };
-  const all = [...files.base, ...files.result];
-  if (all.length === 0 || !all.every(isRun) || (await areUsedByOthers(files.base, all, trees.result))) return undefined;
+  const on = (side: Side) => diffs.flatMap((diff) => pathOnSide(diff, side) ?? []).map(ownerOf);
+  const all = [...on('base'), ...on('result')];
+  if (all.length === 0 || !all.every(isRun) || (await areUsedByOthers(on('base'), all, trees.result))) return undefined;
 
-  const subset = async (side: Side): Promise<Subset> => {
-    const present = new Set((await trees[side].files()).map(({ path }) => path));
-    const own = files[side].filter((file) => present.has(file));
-    return byFile ? { files: own } : { tests: await testsNamedIn(own, trees[side], whole[side].tests!) };
-  };
-  return { base: await subset('base'), result: await subset('result') };
+  // Go's test files share their helpers with the whole folder.
+  const packages = new Set(
+    on('base')
+      .filter((file) => file.endsWith('.go'))
+      .map((file) => posix.dirname(file)),
+  );
+  const siblings = [...reported.base].filter((file) => file.endsWith('.go') && packages.has(posix.dirname(file)));
+  const subset = (side: Side, files: RepoPath[]) => ({
+    files: [...new Set(files)].filter((file) => reported[side].has(file)),
+  });
+  return { base: subset('base', [...on('base'), ...siblings]), result: subset('result', on('result')) };
 }
 
 /** The test file that a snapshot of Jest or Vitest belongs to. Any other file is its own. */
@@ -62,19 +64,4 @@ async function areUsedByOthers(files: RepoPath[], changed: RepoPath[], tree: Fro
     if (isOtherTest && use.test((await tree.readText(path)) ?? '')) return true;
   }
   return false;
-}
-
-/** For a runner that names no files. Go's test files share their helpers with the whole folder. */
-async function testsNamedIn(files: RepoPath[], tree: FrozenTree, tests: Test[]): Promise<Test[]> {
-  const packages = new Set(files.filter((file) => file.endsWith('.go')).map((file) => posix.dirname(file)));
-  const siblings = (await tree.files())
-    .map(({ path }) => path)
-    .filter((path) => path.endsWith('_test.go') && packages.has(posix.dirname(path)));
-  const texts = await Promise.all([...files, ...siblings].map((file) => tree.readText(file)));
-  const words = new Set(texts.join('\n').match(/\w+/g));
-  const stems = new Set(files.map((file) => posix.parse(file).name));
-  const isNamed = (title: string, at: number, titles: string[]) =>
-    title.split(/[.$]/).some((part) => stems.has(part)) ||
-    ((at === titles.length - 1 || title.startsWith('Test')) && words.has(/^\w*/.exec(title)![0]));
-  return tests.filter(({ group, titles }) => !group && titles.some(isNamed));
 }

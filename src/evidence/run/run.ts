@@ -233,7 +233,7 @@ async function observe(
   const output = { log: blobs.lines(blob), asked: value.asked, found };
   const reading = await readOutput(output, paths, tree, context.redactor.with(value.masked));
   const { exitCode, timedOut, durationMs, sandboxed, hostsRefused } = value.result;
-  const doubts = [...scratch.warnings, ...reading.doubts, ...(isCut ? [LOG_CUT] : [])];
+  const doubts = [...scratch.warnings, ...(isCut ? [LOG_CUT] : []), ...reading.doubts];
   const texts = new Map<RepoPath, Promise<string | undefined>>();
   const sources = { ...paths, readText: (path: RepoPath) => remembered(texts, path, () => tree.readText(path)) };
   for (const test of reading.tests ?? []) {
