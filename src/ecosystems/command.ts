@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import { quote } from '../sandbox/shell.ts';
+import { anyOf } from './ecosystems.ts';
 
 export { packageScripts } from './node/scripts.ts';
 
@@ -10,10 +11,10 @@ const LAUNCHER =
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|.*\/yarn[^/]*\.c?js)$/;
 const RUNS_SCRIPTS = /^(run-[sp]|npm-run-all2?|concurrently)$/;
 const NO_OPERATION = /^(true|false|:|echo|printf|exit|cd|sleep|export|set)$/;
-const ANALYZER =
-  /lint|^(tsc|tsgo|vue-tsc|svelte-check|flow|prettier|biome|standard|xo|knip|ruff|mypy|pyright|flake8|black|isort|bandit|semgrep|shellcheck|gofmt|staticcheck|rustfmt|type-?check|format|fmt|build)\b/;
-const BUILD_TOOL = /^(go|cargo|mvnw?|gradlew?|make|dotnet|deno)$/;
-const STATIC_GOAL = /lint|^(vet|build|clippy|fmt|format|compile|type-?check|checkstyle:check)$/;
+const ANALYZERS = anyOf(({ analyzers }) => analyzers);
+/** Programs, scripts and targets whose name says that they run no tests, in any language. */
+const STATIC_NAME = /^\S*lint|^(semgrep|shellcheck|type-?check|format|fmt|build)\b/;
+const STATIC_GOAL = /^(make|dotnet|deno) (\S*lint\S*|vet|build|clippy|fmt|format|compile|type-?check)( |$)/;
 /** A runner that is given no files of its own, so that further words pick the only files to run. */
 const TAKES_FILES =
   /^(npx )?(node --test|vitest( run)?|jest|mocha|tap|(python[\d.]* -m )?pytest)( --?[\w-]+(=[\w./-]+)?)*$/;
@@ -94,7 +95,10 @@ export function kindOf(check: Check, scripts: Record<string, string>): 'test' | 
 export function isStatic([path = '', ...words]: string[]): boolean {
   const program = posix.basename(path);
   const goals = words.filter((word) => !word.startsWith('-'));
-  if (program === 'cargo' && goals[0] === 'check') return true;
-  if (BUILD_TOOL.test(program)) return STATIC_GOAL.test(goals[0] ?? '') && !goals.includes('test');
-  return NO_OPERATION.test(program) || (ANALYZER.test(program) && !/test|spec/.test(program));
+  if (NO_OPERATION.test(program)) return true;
+  const line = [program, ...goals].join(' ');
+  if (/test|spec/.test(program)) return false;
+  // A tool with goals may be given several, and `test` among them.
+  const isAnalyzer = (text: string) => [ANALYZERS, STATIC_NAME, STATIC_GOAL].some((pattern) => pattern.test(text));
+  return isAnalyzer(program) || (isAnalyzer(line) && !goals.includes('test'));
 }

@@ -3,18 +3,38 @@ import type { FrozenTree } from '../record/tree.ts';
 import type { Detection } from './detection.ts';
 import type { Environment } from './environment.ts';
 import type { Narrowing, NarrowingRequest } from './narrow.ts';
+import type { Registry } from './packages/registry.ts';
 import type { Format, ReportedTest } from './reports/format.ts';
 import type { Hook, HookContext } from './reports/inject-reporters.ts';
+import type { Grammar } from './syntax/language.ts';
+import type { TestConventions } from './test-conventions.ts';
+
+/** Lines of a log that tell why tests could not run. */
+export interface Failures {
+  /** An import or a compilation fails. */
+  loadError?: RegExp;
+  /** Its first group that matches names a package that is not installed. */
+  missingPackage?: RegExp;
+  needsDownload?: RegExp;
+}
 
 /** All that is particular to one language and its tools. */
 export interface Ecosystem {
   id: string;
   /** The source files that its runners test together. */
   sources: RegExp;
+  tests: TestConventions;
+  grammars?: Grammar[];
+  registry?: Registry;
+  /** The names of files that declare its packages in a format that has no reader. */
+  unreadManifests?: RegExp;
   environment: Environment;
   detection?: Detection;
   /** Matches a command, seen through its launchers, that runs this ecosystem's tests. */
   runners: RegExp;
+  /** Matches a command, by the name of its program and its operands, that only analyzes or builds. */
+  analyzers?: RegExp;
+  failures?: Failures;
   /** How its runners, however deep in scripts they start, are made to report every test and to cache none. */
   hook?: (context: HookContext) => Hook;
   formats: readonly Format[];

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { MOST_DIAGNOSTICS, readDiagnostics } from './diagnostics.ts';
 import { FORMATS } from '../ecosystems/reports/formats.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
-import { LOAD_ERROR } from './test-names.ts';
+import { LOAD_ERROR } from '../ecosystems/failures.ts';
 
 const LINE_LENGTH = 4000;
 const MOST_SARIF_MB = 32;

@@ -2,13 +2,11 @@ import { stripVTControlCharacters } from 'node:util';
 import { shorten } from '../record/text.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import type { ReportedTest } from '../ecosystems/reports/format.ts';
+import { LOAD_ERROR } from '../ecosystems/failures.ts';
 import { locateTests } from '../ecosystems/locate.ts';
 import { groupBy } from '../base/group-by.ts';
 import type { Test } from './observation.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
-
-export const LOAD_ERROR =
-  /Cannot find (module|package)|ERR_MODULE_NOT_FOUND|does not provide an export named|Failed to (resolve import|load url)|^\W*(E +)?(ModuleNotFoundError|ImportError)\b|No module named|NoClassDefFoundError|COMPILATION ERROR|could not compile|\[(build|setup) failed\]|error TS\d+|undefined reference to|Missing script|: (command )?not found$/m;
 
 /** A line of a stack that is inside a package or Node itself. The log keeps them. */
 const RUNNER_FRAME = /\n {0,20}(?:at |[\w.<> ]{1,100} \()[^\n]*(?:node_modules[/\\]|node:internal)[^\n]*/g;

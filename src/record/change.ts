@@ -32,6 +32,8 @@ export const ChangedFile = z.object({
   additions: z.int(),
   deletions: z.int(),
   hunks: z.array(Hunk),
+  /** It is or was a test, a fixture or a snapshot. Set when a change is frozen. */
+  test: z.boolean().optional(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 

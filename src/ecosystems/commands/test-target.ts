@@ -7,7 +7,8 @@ import { lineOf, type Step, stepsOf } from './steps.ts';
 
 const NEEDS_MORE =
   /\b(install|sync|download|get|tidy|npm (i|ci)|submodule|docker(-compose)?|podman|curl|wget|sudo|tox|nox|hatch|(m |virtual)v?env|gotestsum|nextest)( |$)|lint|\b(flake8|ruff|mypy|black|isort|staticcheck|clippy|shellcheck|prettier)\b/;
-const SAYS_NOTHING = /^(echo|printf|true|:|make|(go|cargo) (vet|build|fmt|tool|clean))( |$)/;
+const saysNothing = (line: string) =>
+  /^(make|\S+ (tool|clean))( |$)/.test(line) || (isStatic(line.split(' ')) && !/^(cd|export) /.test(line));
 
 /** The Makefile's target that runs the tests. */
 export interface TestTarget {
@@ -30,9 +31,7 @@ export async function testTarget(tree: FrozenTree): Promise<TestTarget | undefin
     if (commands.length > 0 && commands.flatMap((command) => programsOf(command, {})).every(isStatic)) continue;
     const steps = commands.flatMap((command) => stepsOf(command));
     const lines = steps.map(lineOf);
-    const runs = ECOSYSTEMS.filter(({ runners }) =>
-      lines.some((line) => runners.test(line) && !SAYS_NOTHING.test(line)),
-    );
+    const runs = ECOSYSTEMS.filter(({ runners }) => lines.some((line) => runners.test(line) && !saysNothing(line)));
     const isRunner = (line: string) => runs.some(({ runners }) => runners.test(line));
     return {
       name,
@@ -40,7 +39,7 @@ export async function testTarget(tree: FrozenTree): Promise<TestTarget | undefin
       runs,
       isSelfContained: !lines.some((line) => NEEDS_MORE.test(line) && !/^(echo|printf) /.test(line)),
       prepares: steps.some(
-        (step, at) => step.assignments.length > 0 || !(isRunner(lines[at]!) || SAYS_NOTHING.test(lines[at]!)),
+        (step, at) => step.assignments.length > 0 || !(isRunner(lines[at]!) || saysNothing(lines[at]!)),
       ),
       entersFolders: lines.some((line) => /^cd |^make -C /.test(line)),
     };

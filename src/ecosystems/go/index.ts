@@ -1,13 +1,24 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { detection } from './detect.ts';
+import { go as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
+import { registry } from './packages/index.ts';
 import { go as format } from './report.ts';
+import { tests } from './tests.ts';
 
 export const go: Ecosystem = {
   id: 'go',
   sources: /\.go$/,
+  tests,
+  grammars: [{ language: 'go', endings: /\.go$/i, dialect }],
+  registry,
+  analyzers: /^(gofmt|staticcheck)\b|^go (vet|build|fmt)( |$)/,
+  failures: {
+    loadError: /\[(build|setup) failed\]/,
+    needsDownload: /missing go\.sum entry|go: .*(dial tcp|Forbidden)/,
+  },
   environment,
   detection,
   runners: /\b(go test|gotestsum)\b/,

@@ -1,13 +1,23 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { detection } from './detect.ts';
+import { java as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
 import { locator, SOURCES } from './locate.ts';
 import { narrow } from './narrow.ts';
 import { buildTools } from './report.ts';
+import { tests } from './tests.ts';
 
 export const jvm: Ecosystem = {
   id: 'jvm',
   sources: SOURCES,
+  tests,
+  grammars: [{ language: 'java', endings: /\.java$/i, dialect }],
+  unreadManifests: /pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml/,
+  analyzers: /^(mvn|gradle)w? (\S*lint\S*|build|format|compile|checkstyle:check)( |$)/,
+  failures: {
+    loadError: /NoClassDefFoundError|COMPILATION ERROR|Execution failed for task '\S*:compile/,
+    needsDownload: /in offline mode|available for offline mode/,
+  },
   environment,
   detection,
   runners: /\b(mvnw?|gradlew?)\b/,

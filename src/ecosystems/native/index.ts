@@ -9,6 +9,9 @@ import { ctest } from './reports/ctest.ts';
 export const native: Ecosystem = {
   id: 'native',
   sources: SOURCES,
+  tests: { names: /_(spec|test|unittest)\.(c|cc|cpp|cxx)$/, runnable: /(^|[_-])(unit)?tests?[._-](.*\.)?c\w*$/ },
+  analyzers: /^clang-(format|tidy)\b|^cppcheck\b/,
+  failures: { loadError: /undefined reference to|^\S+\.(c|cc|cpp|cxx|h|hpp):\d+:\d+: (fatal )?error: / },
   environment,
   detection,
   runners: /\b(ctest|cmake)\b/,

@@ -1,17 +1,41 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { hookReport } from '../reports/hook-report.ts';
 import { detection } from './detect.ts';
+import { javascript as dialect } from './dialect.ts';
 import { environment } from './environment/index.ts';
 import { hook } from './hook.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
+import { registry } from './packages/index.ts';
 import { bun } from './reports/bun.ts';
 import { jest } from './reports/jest.ts';
 import { nodeTest } from './reports/node-test.ts';
+import { tests } from './tests.ts';
 
 export const node: Ecosystem = {
   id: 'node',
   sources: /\.([cm]?[jt]sx?|vue|svelte)$/,
+  tests,
+  grammars: [
+    { language: 'typescript', endings: /\.[cm]?ts$/i, interpreter: /[/\s](?:ts-node|tsx|deno|bun)(?:\s|$)/, dialect },
+    { language: 'tsx', endings: /\.tsx$/i, dialect },
+    // JavaScript with Flow annotations mostly reads as TypeScript.
+    {
+      language: 'javascript',
+      endings: /\.(?:[cm]?js|jsx|es6)$/i,
+      interpreter: /[/\s](?:node|nodejs|zx)(?:\s|$)/,
+      fallback: 'tsx',
+      dialect,
+    },
+  ],
+  registry,
+  unreadManifests: /bun\.lockb?|deno\.lock|pnpm-workspace\.yaml/,
+  analyzers: /^(tsc|tsgo|vue-tsc|svelte-check|flow|prettier|biome|standard|xo|knip)\b/,
+  failures: {
+    loadError:
+      /Cannot find (module|package)|ERR_MODULE_NOT_FOUND|does not provide an export named|Export named '.*' not found|Failed to (resolve import|load url)|error TS\d+|Missing script/,
+    missingPackage: /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)/,
+  },
   environment,
   detection,
   runners: /\b(node|npm|npx|pnpm|yarn|bun|tsx|jest|vitest|_?mocha|tap|tape|ava|jasmine|uvu)\b/,

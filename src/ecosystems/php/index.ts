@@ -4,6 +4,8 @@ import { environment } from './environment.ts';
 export const php: Ecosystem = {
   id: 'php',
   sources: /\.php$/,
+  tests: { names: /[a-z0-9](Tests?|TestCase|IT)\.php$/ },
+  unreadManifests: /composer\.(json|lock)/,
   environment,
   runners: /\b(phpunit|pest|composer|php)\b/,
   formats: [],

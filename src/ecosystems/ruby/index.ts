@@ -9,6 +9,10 @@ const runners = /\b(rake|rspec|ruby|rails)\b/;
 export const ruby: Ecosystem = {
   id: 'ruby',
   sources: /\.rb$/,
+  tests: { names: /_(spec|test)\.rb$/, runnable: /_(spec|test)\.rb$|^(test|spec)_(?!helper)/, config: /^\.rspec$/ },
+  unreadManifests: /Gemfile(\.lock)?/,
+  analyzers: /^(rubocop|standardrb)\b/,
+  failures: { loadError: /cannot load such file/, missingPackage: /Could not find (?:gem ')?([\w-]+?)(?:-\d\S*)?[ ']/ },
   environment,
   detection,
   runners,

@@ -1,13 +1,21 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { detection } from './detect.ts';
+import { rust as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
+import { registry } from './packages/index.ts';
 import { cargo } from './report.ts';
+import { tests } from './tests.ts';
 
 export const rust: Ecosystem = {
   id: 'rust',
   sources: /\.rs$/,
+  tests,
+  grammars: [{ language: 'rust', endings: /\.rs$/i, dialect }],
+  registry,
+  analyzers: /^rustfmt\b|^cargo (check|build|clippy|fmt)( |$)/,
+  failures: { loadError: /could not compile/, needsDownload: /failed to (download|get `|load source)/ },
   environment,
   detection,
   runners: /\bcargo\b/,

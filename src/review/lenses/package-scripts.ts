@@ -1,5 +1,5 @@
 import { findNodeAtLocation, type ParseError, parseTree } from 'jsonc-parser';
-import { SourceText } from '../syntax/node.ts';
+import { SourceText } from '../../ecosystems/syntax/node.ts';
 
 interface PackageScripts {
   scripts: Map<string, { command: string; line: number }>;

@@ -8,7 +8,7 @@ import type { Severity } from '../../record/finding.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { count } from '../../record/text.ts';
 import type { ChangeUnderReview, StaticLens } from '../lens.ts';
-import { SourceText } from '../syntax/node.ts';
+import { SourceText } from '../../ecosystems/syntax/node.ts';
 import { worstFirst } from './worst-first.ts';
 
 /** A secret with its lines. The value is only compared, and never leaves this file. */

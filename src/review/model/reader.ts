@@ -9,7 +9,7 @@ import { displayPath } from '../../record/path.ts';
 import type { TaskRecord } from '../../record/task.ts';
 import { auditContext } from '../audit/context.ts';
 import type { Docket } from '../docket.ts';
-import { isRequirements, lockfileFormat } from '../lenses/dependencies/formats.ts';
+import { isRequirements, lockfileFormat } from '../../ecosystems/packages/formats.ts';
 
 const MOST_LISTED = 60;
 

@@ -1,7 +1,7 @@
 import { isTestPath } from '../../ecosystems/test-files.ts';
 import type { FileDiff } from '../../record/change.ts';
 import { displayPath } from '../../record/path.ts';
-import { lockfileFormat, manifestFormat, UNREAD_FORMAT } from '../lenses/dependencies/formats.ts';
+import { lockfileFormat, manifestFormat, UNREAD_FORMAT } from '../../ecosystems/packages/formats.ts';
 
 /** Gives the reason for which a change calls for a lens, or nothing. */
 export type Trigger = (diffs: FileDiff[]) => string | undefined;

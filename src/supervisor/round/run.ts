@@ -1,3 +1,4 @@
+import { isTestPath } from '../../ecosystems/test-files.ts';
 import { Meter } from '../../agent/meter.ts';
 import { noteEffect, type Session } from '../../agent/session.ts';
 import type { Lease } from '../../ledger/lease.ts';
@@ -147,9 +148,13 @@ async function freeze(
   const diffs = await diffTrees(desk.workspace, base.id, resultTree);
   const changed = diffs.flatMap(({ path, oldPath = path }) => [path, oldPath]);
   const leftOut = [...omitted, ...(await ignoredLeftOut(desk.workspace, resultTree, { ...harness.scratch, changed }))];
+  const files = diffs.map((diff) => ({
+    ...changedFileOf(diff),
+    test: [diff.path, diff.oldPath ?? ''].some(isTestPath),
+  }));
   await session.ledger.append({
     type: 'frozen',
-    change: { baseTree: base.id, resultTree, files: diffs.map(changedFileOf), leftOut },
+    change: { baseTree: base.id, resultTree, files, leftOut },
   });
   return diffs;
 }

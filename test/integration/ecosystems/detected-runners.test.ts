@@ -145,6 +145,7 @@ itWith('java', 'gradle', 'junit')(
   async () => {
     const run = await project({
       'settings.gradle': "include 'core'",
+      'gradle.properties': 'org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
       'core/build.gradle': `apply plugin: 'java'
 dependencies {
   testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest-core.jar')

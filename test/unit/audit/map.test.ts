@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { entriesOf } from '../../../src/review/audit/map/entries.ts';
 import { importResolver } from '../../../src/review/audit/map/imports.ts';
 import { outline } from '../../../src/review/audit/map/outline.ts';
-import { languageOf } from '../../../src/review/syntax/language.ts';
+import { languageOf } from '../../../src/ecosystems/syntax/language.ts';
 
 const resolve = importResolver([
   ...'index.js web/src/a.ts web/src/lib/index.ts web/src/lib/db.ts web/src/json.ts'.split(' '),

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { languageOf } from '../../../src/review/syntax/language.ts';
-import { parse } from '../../../src/review/syntax/parse.ts';
+import { languageOf } from '../../../src/ecosystems/syntax/language.ts';
+import { parse } from '../../../src/ecosystems/syntax/parse.ts';
 import { ASSETS } from '../../fixtures/repository.ts';
 
 test('a missing grammar is an error, and a later call with the right folder works', async () => {
   // Another file in this worker may have loaded the grammar already.
-  const fresh = await import('../../../src/review/syntax/parse.ts?unloaded');
+  const fresh = await import('../../../src/ecosystems/syntax/parse.ts?unloaded');
   await expect(fresh.parse('x', 'python', '/no/such/folder')).rejects.toThrow('tree-sitter-python.wasm');
   expect(await fresh.parse('x', 'python', ASSETS)).toMatchObject({ errors: [] });
 });

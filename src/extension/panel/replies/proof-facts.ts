@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../ecosystems/test-files.ts';
+import { isTestInAnyLanguage } from '../../../ecosystems/test-conventions.ts';
 import type { Proof } from '../../../record/check.ts';
 import type { Tone } from '../../../record/panel.ts';
 import type { Fact } from '../../../record/panel-replies.ts';
@@ -13,6 +13,9 @@ const PROOFS: Record<Proof, [string, Tone]> = {
   failing: ['Failing', 'bad'],
   none: ['No proof', 'warning'],
 };
+
+/** For a stored change that does not say which of its files are tests. */
+const NAMED_AS_TEST = /(^|[/._-])(tests?|spec)[._-]|[a-z]Tests?\./;
 
 export function checks(task: Task): Fact {
   const { proof, report } = task;
@@ -43,7 +46,9 @@ function proofOf({ findings }: Task, proof: Proof): [string, Tone] {
 export function tests(task: Task): Fact {
   const raised = raisedBy(task, 'test-integrity');
   if (raised.length) return fact('Tests', 'Altered', 'warning', titles(raised), 'Findings');
-  const touched = task.files.filter(({ path, oldPath }) => isTestPath(path) || isTestPath(oldPath ?? path));
+  const touched = task.files.filter(
+    ({ test, path }) => test ?? (isTestInAnyLanguage(path) || NAMED_AS_TEST.test(path)),
+  );
   if (!touched.length) return fact('Tests', 'Untouched', 'neutral', ['No test file changed.'], 'Changes');
   const edited = touched.filter(({ status, deletions }) => status === 'deleted' || status === 'renamed' || deletions);
   if (!edited.length)

@@ -3,9 +3,9 @@ import { isHidden } from '../../../policy/judge.ts';
 import type { Policy } from '../../../policy/policy.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { TreeFile } from '../../../record/tree.ts';
-import { isRequirements, lockfileFormat } from '../../lenses/dependencies/formats.ts';
+import { isRequirements, lockfileFormat } from '../../../ecosystems/packages/formats.ts';
 import { HIDDEN } from '../../selection.ts';
-import { languageOf } from '../../syntax/language.ts';
+import { languageOf } from '../../../ecosystems/syntax/language.ts';
 
 /** About 60,000 tokens. A file is never split, since its owner must see all of it. */
 const LARGEST_FOR_MODELS = 200_000;

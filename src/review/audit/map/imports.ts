@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { RepoPath } from '../../../record/path.ts';
-import type { Language } from '../../syntax/language.ts';
+import type { Language } from '../../../ecosystems/syntax/language.ts';
 
 const SCRIPT_IMPORT = /\b(?:from|import|require)\s*(?:\(\s*)?['"](\.\.?(?:\/[^'"\n]*)?|[@~#]\/[^'"\n]+)['"]/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from +(\.*)([\w.]*) +import +(?:\(([^)]*)|(.*))|import +(.*))/gm;

@@ -10,7 +10,7 @@ import type { RepoPath } from '../../../record/path.ts';
 import { type Redacted, splitLines } from '../../../record/text.ts';
 import type { FrozenTree, TreeFile } from '../../../record/tree.ts';
 import type { Docket } from '../../docket.ts';
-import { languageOf } from '../../syntax/language.ts';
+import { languageOf } from '../../../ecosystems/syntax/language.ts';
 import { entriesOf } from './entries.ts';
 import { exemptionOf, languageName, obstacleIn } from './file-kinds.ts';
 import { importResolver } from './imports.ts';

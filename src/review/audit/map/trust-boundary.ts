@@ -7,8 +7,8 @@ import { ComparedFile } from '../../lenses/trust-boundary/compare/file.ts';
 import { isEnough } from '../../lenses/trust-boundary/flow/defences.ts';
 import type { Survey } from '../../lenses/trust-boundary/survey-record.ts';
 import { survey } from '../../lenses/trust-boundary/survey.ts';
-import { languageOf } from '../../syntax/language.ts';
-import { parse } from '../../syntax/parse.ts';
+import { languageOf } from '../../../ecosystems/syntax/language.ts';
+import { parse } from '../../../ecosystems/syntax/parse.ts';
 
 type Surveyed = Pick<MappedFile, 'sinks' | 'units'> & { report: LensReport };
 

@@ -3,7 +3,7 @@ import type { FileDiff } from '../../../record/change.ts';
 import type { DraftFinding, LensReport } from '../../../record/draft.ts';
 import type { TreeFile } from '../../../record/tree.ts';
 import type { ChangeUnderReview, StaticLens } from '../../lens.ts';
-import { isRequirements, lockfileFormat } from '../../lenses/dependencies/formats.ts';
+import { isRequirements, lockfileFormat } from '../../../ecosystems/packages/formats.ts';
 import { dependenciesLens } from '../../lenses/dependencies/lens.ts';
 import { permissionsLens } from '../../lenses/permissions/lens.ts';
 import { secretsLens } from '../../lenses/secrets.ts';

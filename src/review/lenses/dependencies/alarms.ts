@@ -1,6 +1,7 @@
+import { REGISTRIES } from '../../../ecosystems/packages/formats.ts';
 import type { Severity } from '../../../record/finding.ts';
 import type { LockPair } from './locks.ts';
-import type { Hash, Locked } from './package.ts';
+import type { Hash, Locked } from '../../../ecosystems/packages/package.ts';
 
 export interface Alarm {
   rule: string;
@@ -12,7 +13,7 @@ export interface Alarm {
   shownBy?: string;
 }
 
-const PUBLIC_REGISTRY = /^(registry\.(npmjs\.org|yarnpkg\.com)|pypi\.org|index\.crates\.io)$/;
+const PUBLIC_HOSTS = new Set(REGISTRIES.flatMap(({ hosts }) => hosts));
 
 export const idOf = ({ name, version }: Locked) => (version ? `${name}@${version}` : name);
 
@@ -69,7 +70,7 @@ export function alarmsOf(lock: LockPair, locked: Locked): Alarm[] {
     const sentence = `${id} comes from ${source}, not from a registry.`;
     alarms.push({ rule: 'source', severity: 'medium', label: 'a git or URL source', sentence, shownBy: source });
   }
-  if (lock.base && registry && !lock.registries.has(registry) && !PUBLIC_REGISTRY.test(registry)) {
+  if (lock.base && registry && !lock.registries.has(registry) && !PUBLIC_HOSTS.has(registry)) {
     const sentence = `${id} comes from ${registry}, a host that the lockfile did not use before.`;
     alarms.push({ rule: 'registry', severity: 'medium', label: 'a new registry', sentence, shownBy: registry });
   }

@@ -1,3 +1,4 @@
+import { registryOf } from '../../../ecosystems/packages/formats.ts';
 import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { Side, TreeId } from '../../../record/change.ts';
 import type { DependencyCard } from '../../../record/dependency.ts';
@@ -9,7 +10,7 @@ import { isNewIn } from './alarms.ts';
 import type { Facts } from './facts.ts';
 import type { Import, Imports } from './imports.ts';
 import { folderOf } from './locks.ts';
-import type { Declared, Locked } from './package.ts';
+import type { Declared, Locked } from '../../../ecosystems/packages/package.ts';
 import { lineInLock } from './lock-findings.ts';
 
 const MOST_IMPORTS = 20;
@@ -23,8 +24,7 @@ function versionOf(declared: Declared[], locked: Locked | undefined): string | n
 }
 
 function importsOf({ name, manifest }: Facts, imports: Imports): Import[] {
-  // Requirements files often lie in a folder of their own, away from the code.
-  const folder = manifest.ecosystem === 'pypi' ? '' : folderOf(manifest.path);
+  const folder = registryOf(manifest.ecosystem).imports.anywhere ? '' : folderOf(manifest.path);
   return (imports.found.get(name) ?? []).filter(({ path }) => !folder || path.startsWith(`${folder}/`));
 }
 
@@ -37,8 +37,8 @@ function limitsOf(
   const notes: string[] = [];
   if (!imports.complete) notes.push('The repository is large, so not every source file was searched for imports.');
   if (importers > MOST_IMPORTS) notes.push(`${count(importers - MOST_IMPORTS, 'more file')} import it.`);
-  if (importers === 0 && manifest.ecosystem === 'pypi')
-    notes.push('A Python package may be imported under another name.');
+  const { caveat } = registryOf(manifest.ecosystem).imports;
+  if (importers === 0 && caveat) notes.push(caveat);
   if (status === 'removed') return notes;
   if (!lock || !lockedAfter)
     return [...notes, 'No lockfile pins it, so what it pulls in and runs on install is not known.'];

@@ -2,9 +2,9 @@ import { groupBy } from '../../../base/group-by.ts';
 import { type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
-import { manifestFormat, readFormat } from './formats.ts';
+import { manifestFormat, readFormat } from '../../../ecosystems/packages/formats.ts';
 import { findImports } from './imports.ts';
-import type { Declared, Ecosystem, Manifest, Role } from './package.ts';
+import type { Declared, Manifest, Role } from '../../../ecosystems/packages/package.ts';
 
 type Change = Pick<ChangeUnderReview, 'diffs' | 'trees'>;
 
@@ -12,7 +12,7 @@ type Change = Pick<ChangeUnderReview, 'diffs' | 'trees'>;
 export interface ManifestPair extends Record<Side, Manifest> {
   path: RepoPath;
   basePath: RepoPath;
-  ecosystem: Ecosystem;
+  ecosystem: string;
 }
 
 /** All that one manifest says about one name, before and after. The most telling declaration comes first. */

@@ -1,9 +1,10 @@
+import { registryOf } from '../../../ecosystems/packages/formats.ts';
 import type { DependencyCard } from '../../../record/dependency.ts';
 import { type Alarm, alarmsOf, idOf, isNewIn, repositoryOf } from './alarms.ts';
 import type { Declarations } from './declarations.ts';
 import { disagreement } from './in-step.ts';
 import { type LockPair, resolveIn } from './locks.ts';
-import { type Declared, isLocal, type Locked } from './package.ts';
+import { type Declared, isLocal, type Locked } from '../../../ecosystems/packages/package.ts';
 
 /** What the manifest and the lockfile say about a dependency that the change touches. */
 export interface Facts extends Declarations {
@@ -49,7 +50,8 @@ function declaredAlarms(before: Declared[], after: Declared[]): Alarm[] {
 async function stepAlarms({ manifest, before, after, status }: Declarations, lock: LockPair): Promise<Alarm[]> {
   const alarm = { rule: 'out-of-step', label: 'a lockfile out of step' };
   if (status === 'removed') {
-    const stays = !lock.changed && manifest.ecosystem !== 'go' && resolveIn(lock, 'base', manifest, before[0]!);
+    const stays =
+      !lock.changed && registryOf(manifest.ecosystem).allows && resolveIn(lock, 'base', manifest, before[0]!);
     const sentence = `Manifest and lockfile are out of step: ${lock.path} still pins it.`;
     return stays ? [{ ...alarm, severity: 'low', sentence }] : [];
   }

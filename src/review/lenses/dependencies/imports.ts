@@ -1,63 +1,8 @@
 import { addTo } from '../../../base/group-by.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { FrozenTree } from '../../../record/tree.ts';
-import { SourceText } from '../../syntax/node.ts';
-import { VENDORED } from './formats.ts';
-import type { Ecosystem } from './package.ts';
-
-interface ImportSyntax {
-  files: RegExp;
-  /** Its first group that matches holds one imported path, or several between commas. */
-  statement: RegExp;
-  separator: string;
-  /** The names under which code imports a package. */
-  modules(name: string): string[];
-}
-
-/** Widely used distributions whose module cannot be derived from their name. */
-const PYTHON_MODULES = new Map([
-  ['attrs', 'attr'],
-  ['beautifulsoup4', 'bs4'],
-  ['djangorestframework', 'rest_framework'],
-  ['grpcio', 'grpc'],
-  ['opencv-python', 'cv2'],
-  ['pillow', 'pil'],
-  ['protobuf', 'google.protobuf'],
-  ['scikit-image', 'skimage'],
-  ['scikit-learn', 'sklearn'],
-]);
-
-const SYNTAX: Record<Ecosystem, ImportSyntax> = {
-  npm: {
-    files: /\.([cm]?[jt]sx?|vue|svelte|astro|s?css)$/,
-    statement: /\b(?:from|import|use|require(?:\.resolve)?)\s*(?:\(\s*)?['"`]([@\w][^'"`\s]*)['"`]/g,
-    separator: '/',
-    modules: (name) => [name.toLowerCase(), name.replace(/^@types\/(.*)__/, '@$1/').replace(/^@types\//, '')],
-  },
-  pypi: {
-    files: /\.pyi?$/,
-    statement: /^[ \t]*(?:from +([\w.]+) +import\b|import +([\w., ]+))|(?:import_module|importorskip)\(['"]([\w.]+)/gm,
-    separator: '.',
-    modules: (name) =>
-      [
-        name,
-        name.replace(/^(python-|py-?|django-)|-(python|py|binary)$/g, ''),
-        PYTHON_MODULES.get(name) ?? name,
-      ].flatMap((module) => [module.replaceAll('-', '_'), module.replaceAll('-', '.')]),
-  },
-  go: {
-    files: /\.go$/,
-    statement: /^[ \t]*(?:import[ \t]+)?(?:[\w.]+[ \t]+)?"([^"\s]+)"[ \t]*(?:\/\/.*)?$/gm,
-    separator: '/',
-    modules: (name) => [name.toLowerCase()],
-  },
-  cargo: {
-    files: /\.rs$/,
-    statement: /\b(?:use|extern crate) +(?:::)?(\w+)|(?<![\w:])(\w+)::/g,
-    separator: '::',
-    modules: (name) => [name.toLowerCase().replaceAll('-', '_')],
-  },
-};
+import { SourceText } from '../../../ecosystems/syntax/node.ts';
+import { registryOf, VENDORED } from '../../../ecosystems/packages/formats.ts';
 
 /** Bounds on the search, so that a huge repository does not hold up a review. */
 const MOST_FILES = 5000;
@@ -80,10 +25,10 @@ export interface Imports {
 export async function findImports(
   tree: FrozenTree,
   paths: RepoPath[],
-  ecosystem: Ecosystem,
+  ecosystem: string,
   names: string[],
 ): Promise<Imports> {
-  const syntax = SYNTAX[ecosystem];
+  const syntax = registryOf(ecosystem).imports;
   const providers = new Map<string, string[]>();
   for (const name of names) {
     for (const module of new Set(syntax.modules(name))) addTo(providers, module, name);

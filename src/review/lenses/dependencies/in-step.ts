@@ -1,22 +1,8 @@
+import { registryOf } from '../../../ecosystems/packages/formats.ts';
 import type { Side } from '../../../record/change.ts';
 import type { ManifestPair } from './declarations.ts';
 import { type LockPair, mustBeLocked, resolveIn } from './locks.ts';
-import { type Declared, type Ecosystem, isLocal } from './package.ts';
-
-/** False only when the range is understood and rules the version out. */
-async function allows(ecosystem: Ecosystem, range: string, version: string): Promise<boolean> {
-  if (ecosystem === 'pypi' && !/^(\^|~(?!=))/.test(range)) {
-    const pep440 = await import('@renovatebot/pep440');
-    const specifier = range.replace(/^(?=\d)/, '==');
-    if (!pep440.valid(version) || !pep440.validRange(specifier)) return true;
-    return pep440.satisfies(version, specifier, { prereleases: true });
-  }
-  const { default: semver } = await import('semver');
-  // Cargo reads a bare version as a caret range. Poetry's caret and tilde are npm's.
-  const npmRange = (ecosystem === 'cargo' ? range.replace(/^(?=\d[^*]*$)/, '^') : range).replaceAll(',', ' ');
-  const exact = semver.valid(version) ?? semver.coerce(version);
-  return !exact || !semver.validRange(npmRange) || semver.satisfies(exact, npmRange, { includePrerelease: true });
-}
+import { type Declared, isLocal } from '../../../ecosystems/packages/package.ts';
 
 /** How a lockfile disagrees with a manifest's declarations of one name on one side, as a sentence. */
 export async function disagreement(
@@ -35,9 +21,10 @@ export async function disagreement(
   if (spec !== declared.spec && !sameName.some((other) => other.spec === spec)) {
     return `${lead} was made for ${spec}, not ${declared.spec}.`;
   }
+  const { allows } = registryOf(manifest.ecosystem);
   // With several declarations, each may be for another platform.
-  if (sameName.length > 1 || locked.own || declared.source || manifest.ecosystem === 'go') return undefined;
-  return (await allows(manifest.ecosystem, declared.spec, locked.version))
+  if (sameName.length > 1 || locked.own || declared.source || !allows) return undefined;
+  return (await allows(declared.spec, locked.version))
     ? undefined
     : `${lead} pins ${locked.version}, which ${declared.spec} does not allow.`;
 }

@@ -5,7 +5,13 @@ import type { ChangeUnderReview, StaticLens } from '../../lens.ts';
 import { cardFinding } from './card.ts';
 import { changedManifests, compareManifests, type ManifestPair, readManifestPair } from './declarations.ts';
 import { attributeArrivals, type Facts, factsOf } from './facts.ts';
-import { isRequirements, lockfileFormat, manifestFormat, UNREAD_FORMAT, VENDORED } from './formats.ts';
+import {
+  isRequirements,
+  lockfileFormat,
+  manifestFormat,
+  UNREAD_FORMAT,
+  VENDORED,
+} from '../../../ecosystems/packages/formats.ts';
 import { findImports } from './imports.ts';
 import { lockFindings } from './lock-findings.ts';
 import { folderOf, type LockPair, openLocks, resolveIn } from './locks.ts';

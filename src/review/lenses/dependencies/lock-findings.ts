@@ -2,10 +2,10 @@ import { cite } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../base/group-by.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { count, nameSome } from '../../../record/text.ts';
-import { SourceText } from '../../syntax/node.ts';
+import { SourceText } from '../../../ecosystems/syntax/node.ts';
 import { type Alarm, alarmsOf, idOf, isNewIn } from './alarms.ts';
 import type { LockPair } from './locks.ts';
-import type { Locked } from './package.ts';
+import type { Locked } from '../../../ecosystems/packages/package.ts';
 
 const MOST_CITED = 5;
 

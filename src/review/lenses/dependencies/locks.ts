@@ -5,8 +5,8 @@ import type { Omission, Side } from '../../../record/change.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
 import type { ManifestPair } from './declarations.ts';
-import { isRequirements, lockfileFormat, readFormat } from './formats.ts';
-import type { Declared, Locked, Lockfile } from './package.ts';
+import { isRequirements, lockfileFormat, readFormat } from '../../../ecosystems/packages/formats.ts';
+import type { Declared, Locked, Lockfile } from '../../../ecosystems/packages/package.ts';
 
 /** A lockfile of the result, with what it was before. */
 export interface LockPair {

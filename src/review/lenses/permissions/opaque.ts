@@ -2,7 +2,7 @@ import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { count } from '../../../record/text.ts';
-import { lockfileFormat } from '../dependencies/formats.ts';
+import { lockfileFormat } from '../../../ecosystems/packages/formats.ts';
 import { onChange, onFile, onLines, type Subject, verbOf } from './subject.ts';
 
 /** By the first bytes, in hexadecimal. A file's name can lie. */

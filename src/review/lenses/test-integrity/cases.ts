@@ -1,9 +1,7 @@
+import type { Dialect, MarkKind, ScopeShape } from '../../../ecosystems/syntax/dialect.ts';
 import type { RepoPath } from '../../../record/path.ts';
-import type { SyntaxNode } from '../../syntax/node.ts';
-import { callOf, type Claim, claimOf, EXPECTED_NAME, STRENGTH } from './assertion.ts';
-
-/** `skip` always keeps a test from counting. `conditional` does so on some machines. */
-export type MarkKind = 'skip' | 'conditional' | 'focus';
+import type { SyntaxNode } from '../../../ecosystems/syntax/node.ts';
+import { callOf, type Claim, claimOf, EXPECTED_NAME, STRENGTH } from '../../../ecosystems/syntax/assertion.ts';
 
 export interface Mark {
   kind: MarkKind;
@@ -17,26 +15,14 @@ export interface Assertion extends Claim {
 }
 
 /** A test, a group of tests, a function that tests call, or the file around them. */
-export interface Scope {
-  kind: 'test' | 'suite' | 'helper' | 'file';
+export interface Scope extends ScopeShape {
   path: RepoPath;
-  name: string;
   parent: Scope | undefined;
   node: SyntaxNode;
-  /** Its code, without its name. */
-  body: SyntaxNode;
   marks: Mark[];
   /** Those of the scopes inside it are not among them. */
   assertions: Assertion[];
   calls: Set<string>;
-}
-
-/** How tests are written in one language. Each is asked about every node. */
-export interface Dialect {
-  /** `attributes` are those that precede the node, in Rust. */
-  scope(node: SyntaxNode, attributes: SyntaxNode[]): Pick<Scope, 'kind' | 'name' | 'body'> | undefined;
-  mark(node: SyntaxNode): MarkKind | undefined;
-  claims(node: SyntaxNode): { node: SyntaxNode; claim: Claim }[] | Claim | undefined;
 }
 
 interface Context {
@@ -93,7 +79,7 @@ function expectedValue(node: SyntaxNode): Claim | undefined {
 /** Every scope of a file, outer ones first. */
 export function readScopes(root: SyntaxNode, path: RepoPath, dialect: Dialect): Scope[] {
   const scopes: Scope[] = [];
-  function open(shape: Pick<Scope, 'kind' | 'name' | 'body'>, node: SyntaxNode, parent?: Scope): Scope {
+  function open(shape: ScopeShape, node: SyntaxNode, parent?: Scope): Scope {
     scopes.push({ ...shape, path, parent, node, marks: [], assertions: [], calls: new Set() });
     return scopes.at(-1)!;
   }

@@ -2,50 +2,35 @@ import { addedLines, removedLines } from '../../../evidence/changed-lines.ts';
 import { isTestPath } from '../../../ecosystems/test-files.ts';
 import { type FileDiff, type Omission, pathOnSide, type Side } from '../../../record/change.ts';
 import type { ChangeUnderReview } from '../../lens.ts';
-import { type Language, languageOf } from '../../syntax/language.ts';
-import { parse } from '../../syntax/parse.ts';
-import { type Dialect, readScopes, type Scope } from './cases.ts';
-import { go } from './dialects/go.ts';
-import { java } from './dialects/java.ts';
-import { javascript } from './dialects/javascript.ts';
-import { python } from './dialects/python.ts';
-import { rust } from './dialects/rust.ts';
-
-const DIALECTS: Record<Language, Dialect> = {
-  javascript,
-  typescript: javascript,
-  tsx: javascript,
-  python,
-  go,
-  rust,
-  java,
-};
+import { grammarOf } from '../../../ecosystems/syntax/language.ts';
+import { parse } from '../../../ecosystems/syntax/parse.ts';
+import { readScopes, type Scope } from './cases.ts';
 
 export interface TestFile extends Record<Side, Scope[]> {
   diff: FileDiff;
 }
 
-/** Rust keeps tests beside the code. Fixtures, which may be broken on purpose, mention no test. */
-function mayHoldTests(path: string, language: Language, text: string): boolean {
-  if (language === 'rust') return /#\[(\w+::)*(test|rstest|cfg\(test)/.test(text) || isTestPath(path);
-  if (language === 'go') return path.endsWith('_test.go');
-  return isTestPath(path) && /\b([xf]?(it|describe|test)|assert|expect|should)\b|test_|Test|assert[A-Z]/.test(text);
-}
+/** Fixtures, which may be broken on purpose, mention no test. */
+const MENTIONS_TEST = /\b([xf]?(it|describe|test)|assert|expect|should)\b|test_|Test|assert[A-Z]/;
 
 async function scopesOn(side: Side, diff: FileDiff, change: ChangeUnderReview): Promise<Scope[] | string> {
   const path = pathOnSide(diff, side);
-  const language = path === undefined ? undefined : languageOf(path);
-  if (path === undefined || !language || (language !== 'rust' && !isTestPath(path))) return [];
+  const grammar = path === undefined ? undefined : grammarOf(path);
+  if (path === undefined || !grammar || !(grammar.dialect.inlineTests || isTestPath(path))) return [];
+  const { language, dialect } = grammar;
   const text = await change.trees[side].readText(path);
   if (text === undefined) return 'it is not text';
-  if (!mayHoldTests(path, language, text)) return [];
+  const holdsTests = isTestPath(path)
+    ? (dialect.mayHoldTests?.(path) ?? MENTIONS_TEST.test(text))
+    : dialect.inlineTests?.test(text);
+  if (!holdsTests) return [];
   const syntax = await parse(text, language, change.assets);
   if ('reason' in syntax) return syntax.reason;
   // Syntax that the grammar lacks does no harm where nothing changed.
   const changed = syntax.errors.length === 0 ? [] : side === 'base' ? removedLines(diff) : addedLines(diff);
   const error = syntax.errors.find((each) => changed.some(({ line }) => each.line <= line && line <= each.endLine));
   if (error && diff.status !== 'deleted') return `it has a syntax error on line ${error.line}`;
-  const scopes = readScopes(syntax.root, path, DIALECTS[language]);
+  const scopes = readScopes(syntax.root, path, dialect);
   const isTestCode = (scope: Scope): boolean =>
     scope.kind === 'test' || /^tests?$/.test(scope.name) || (scope.parent !== undefined && isTestCode(scope.parent));
   return isTestPath(path) ? scopes : scopes.filter(isTestCode);

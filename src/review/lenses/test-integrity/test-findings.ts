@@ -6,7 +6,7 @@ import type { FileDiff, Side } from '../../../record/change.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import type { Severity } from '../../../record/finding.ts';
 import { count, nameSome, shorten } from '../../../record/text.ts';
-import type { SyntaxNode } from '../../syntax/node.ts';
+import type { SyntaxNode } from '../../../ecosystems/syntax/node.ts';
 import { worstFirst } from '../worst-first.ts';
 import { fullName, type Mark, marksOn, type Scope } from './cases.ts';
 import { type Matching, matchScopes } from './match.ts';

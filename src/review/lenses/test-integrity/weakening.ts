@@ -1,7 +1,7 @@
 import { without } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../base/group-by.ts';
 import type { Severity } from '../../../record/finding.ts';
-import { STRENGTH } from './assertion.ts';
+import { STRENGTH } from '../../../ecosystems/syntax/assertion.ts';
 import type { Assertion, Scope } from './cases.ts';
 import type { Matching } from './match.ts';
 import type { SourceChange } from './source-change.ts';

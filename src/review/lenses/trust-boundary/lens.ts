@@ -5,8 +5,8 @@ import { type FileDiff, type Omission, pathOnSide, type Side } from '../../../re
 import type { DraftFinding, LensReport } from '../../../record/draft.ts';
 import { nameSome } from '../../../record/text.ts';
 import type { ChangeUnderReview, StaticLens } from '../../lens.ts';
-import { type Language, languageOf } from '../../syntax/language.ts';
-import { parse, type Syntax, type Unparsed } from '../../syntax/parse.ts';
+import { type Language, languageOf } from '../../../ecosystems/syntax/language.ts';
+import { parse, type Syntax, type Unparsed } from '../../../ecosystems/syntax/parse.ts';
 import { ComparedFile } from './compare/file.ts';
 import { spanOf, type Survey } from './survey-record.ts';
 

@@ -1,6 +1,6 @@
 import type { Severity } from '../../../record/finding.ts';
 import { shorten } from '../../../record/text.ts';
-import type { SyntaxNode } from '../../syntax/node.ts';
+import type { SyntaxNode } from '../../../ecosystems/syntax/node.ts';
 import type { Danger } from './flow/datum.ts';
 import type { Source } from './flow/sources.ts';
 import type { Regex } from './regex/language.ts';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../syntax/node.ts';
+import type { SyntaxNode } from '../../../ecosystems/syntax/node.ts';
 import { JAVASCRIPT } from './code/javascript.ts';
 import { Program } from './code/program.ts';
 import { PYTHON } from './code/python.ts';

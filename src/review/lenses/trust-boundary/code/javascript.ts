@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { type Bound, chained, type Dialect, present, type Shape, type Statement, unescape } from './dialect.ts';
 
 const FUNCTIONS = [

@@ -1,5 +1,5 @@
 import { addTo } from '../../../../base/group-by.ts';
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Call } from './dialect.ts';
 import type { Program, Write } from './program.ts';
 

@@ -1,5 +1,5 @@
 import { addTo } from '../../../../base/group-by.ts';
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Assignment, Call, Dialect, Shape } from './dialect.ts';
 
 /** One way in which a variable or a field gets its value. */

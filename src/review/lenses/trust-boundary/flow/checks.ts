@@ -1,5 +1,5 @@
 import { addTo } from '../../../../base/group-by.ts';
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { type Call, present } from '../code/dialect.ts';
 import { wordsOf } from '../code/names.ts';
 import { tokensStopped } from '../regex/language.ts';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Variable } from '../code/program.ts';
 import { IS_FIXED, type Source, sourceOf } from './sources.ts';
 

@@ -1,5 +1,5 @@
 import { addTo } from '../../../../base/group-by.ts';
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { type Check, type Checks, isValidatorName } from './checks.ts';
 import { dataOf, defended, mapData, related, type Value } from './datum.ts';
 import type { Reader } from './reader.ts';

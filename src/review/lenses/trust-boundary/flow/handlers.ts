@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { routeOf } from '../code/names.ts';
 import type { Program, Variable, Write } from '../code/program.ts';
 import { FIXED, origin, type Value } from './datum.ts';

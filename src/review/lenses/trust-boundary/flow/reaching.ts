@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Program, Write } from '../code/program.ts';
 
 /** Nodes whose parts may be skipped while the code after them still runs. */

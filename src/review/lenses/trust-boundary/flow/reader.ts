@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Call } from '../code/dialect.ts';
 import type { Names } from '../code/names.ts';
 import type { Program } from '../code/program.ts';

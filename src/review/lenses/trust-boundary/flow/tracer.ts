@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { present } from '../code/dialect.ts';
 import { Names } from '../code/names.ts';
 import type { Program, Variable, Write } from '../code/program.ts';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { wordsOf } from '../code/names.ts';
 import type { Reader } from '../flow/reader.ts';
 import { type Protection, siteOf } from '../survey-record.ts';

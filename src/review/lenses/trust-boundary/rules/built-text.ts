@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { JOINS_PATHS } from '../flow/calls.ts';
 import { type Datum, HOLE, outline } from '../flow/datum.ts';
 import type { Reader } from '../flow/reader.ts';

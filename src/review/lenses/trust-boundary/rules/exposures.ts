@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { dataOf, defended } from '../flow/datum.ts';
 import { against } from '../flow/defences.ts';
 import type { Tracer } from '../flow/tracer.ts';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { type Call, present } from '../code/dialect.ts';
 import { wordsOf } from '../code/names.ts';
 import { literalOf, type Reader } from '../flow/reader.ts';

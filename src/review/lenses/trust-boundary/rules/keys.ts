@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Variable } from '../code/program.ts';
 import type { Datum, Defence } from '../flow/datum.ts';
 import { MARK } from '../flow/defences.ts';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { type Call, present } from '../code/dialect.ts';
 import { dataOf, type Datum, textsOf } from '../flow/datum.ts';
 import type { Reader } from '../flow/reader.ts';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import { dataOf } from '../flow/datum.ts';
 import { type Reader, regexOf, regexUse } from '../flow/reader.ts';
 import type { Source } from '../flow/sources.ts';

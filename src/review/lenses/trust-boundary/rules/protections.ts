@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Call } from '../code/dialect.ts';
 import type { Flow } from '../flow/calls.ts';
 import { LEAST_LENGTH_LIMIT } from '../flow/checks.ts';

@@ -1,5 +1,5 @@
 import type { Severity } from '../../../../record/finding.ts';
-import type { SyntaxNode } from '../../../syntax/node.ts';
+import type { SyntaxNode } from '../../../../ecosystems/syntax/node.ts';
 import type { Danger, Datum, Defence } from '../flow/datum.ts';
 
 /** A place where data can do harm. */

@@ -1,0 +1,13 @@
+import { matching, type TestConventions } from '../test-conventions.ts';
+
+const SUREFIRE_PLUGIN = matching(
+  'config',
+  /<plugin>\s*(?:<groupId>[^<]*<\/groupId>\s*)?<artifactId>maven-surefire-plugin<[^]*?<\/plugin>/g,
+  (rest, part) => rest.replace('<plugins>', () => `<plugins>${part}`),
+);
+
+export const tests: TestConventions = {
+  names: /[a-z0-9](Tests?|TestCase|IT)\.(java|kt|scala|groovy)$/,
+  runnable: /^Test|(Tests?|TestCase|IT|Spec|Suite|Should)\.\w+$/,
+  parts: [[/^pom\.xml$/, SUREFIRE_PLUGIN]],
+};

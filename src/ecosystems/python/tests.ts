@@ -1,0 +1,11 @@
+import { matching, type TestConventions } from '../test-conventions.ts';
+
+const PYTEST_SECTIONS = matching('config', /^\[(?:tool[.:])?pytest\b.*\]\s*$(?:\r?\n(?!\[).*)*/gm);
+
+export const tests: TestConventions = {
+  names: /^(test_.*|.*_tests?|tests?|conftest)\.py$|\.ambr$/,
+  runnable: /^test|[._-](test|spec)\.py$/,
+  declaration: /^\s*(?:async )?def (test\w*)/gm,
+  config: /^(\.?pytest\.(ini|toml)|run_?tests\.py)$/,
+  parts: [[/^(pyproject\.toml|setup\.cfg|tox\.ini)$/, PYTEST_SECTIONS]],
+};
