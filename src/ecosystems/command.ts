@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
 import { quote } from '../sandbox/shell.ts';
-import { anyOf } from './ecosystems.ts';
+import type { Ecosystem } from './ecosystem.ts';
+import { anyOf, ECOSYSTEMS } from './ecosystems.ts';
 
 export { packageScripts } from './node/scripts.ts';
 
@@ -15,10 +16,6 @@ const ANALYZERS = anyOf(({ analyzers }) => analyzers);
 /** Programs, scripts and targets whose name says that they run no tests, in any language. */
 const STATIC_NAME = /^\S*lint|^(semgrep|shellcheck|type-?check|format|fmt|build)\b/;
 const STATIC_GOAL = /^(make|dotnet|deno) (\S*lint\S*|vet|build|clippy|fmt|format|compile|type-?check)( |$)/;
-/** A runner that is given no files of its own, so that further words pick the only files to run. */
-const TAKES_FILES =
-  /^(npx )?(node --test|vitest( run)?|jest|mocha|tap|(python[\d.]* -m )?pytest)( --?[\w-]+(=[\w./-]+)?)*$/;
-const CALLS_SCRIPT = /^(npm|pnpm|yarn) (?:run )?([\w:-]+)$/;
 
 export function folderOf(check: Check): RepoPath {
   return posix.normalize(check.cwd?.replaceAll('\\', '/') || '.').replace(/\/$/, '');
@@ -29,12 +26,10 @@ export function isInFolderOf(check: Check, path: RepoPath): boolean {
   return folder === '.' || path.startsWith(`${folder}/`);
 }
 
-/** The check's targeted form, or else one that is plain from its command and its package scripts. */
-export function targetedForm({ run, targeted }: Check, scripts: Record<string, string>): string | undefined {
-  if (targeted) return targeted;
-  if (TAKES_FILES.test(run)) return `${run} {files}`;
-  const [, tool, name = ''] = CALLS_SCRIPT.exec(run) ?? [];
-  return tool && TAKES_FILES.test(scripts[name] ?? '') ? `${run}${tool === 'npm' ? ' --' : ''} {files}` : undefined;
+/** The ecosystem whose runner a command names first. A Make target or a script of the project's own names none. */
+export function ecosystemOf(command: string): Ecosystem | undefined {
+  const named = ECOSYSTEMS.filter(({ runners }) => runners.test(command));
+  return named.toSorted((a, b) => command.search(a.runners) - command.search(b.runners))[0];
 }
 
 /** The targeted form for these test files. A file's name is chosen by whoever made the change, so it stays one word. */

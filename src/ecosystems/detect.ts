@@ -86,7 +86,7 @@ async function detectIn(ecosystem: Ecosystem, survey: Survey): Promise<Found[]> 
   const detect = async (path: RepoPath) =>
     (await detection.detect(folderAt(path, ecosystem, survey))).map((check) => ({ ...check, ecosystem }));
   const atRoot = await detect('.');
-  // pytest finds the tests of every subproject from the root, but runs them without the subproject's settings.
+  // A runner may find the tests of every subproject from the root, but would run them without the subproject's settings.
   const isProject = atRoot.some(runsTests) && manifests.some((name) => survey.everything.has(name));
   if (isProject && !skipsInnerProjects) return atRoot;
 

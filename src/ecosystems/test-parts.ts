@@ -9,3 +9,6 @@ export const RUNNER_CONFIG = anyOf(({ tests }) => tests.config);
 export function testPartOf(path: RepoPath): TestPart | undefined {
   return ECOSYSTEMS.flatMap(({ tests }) => tests.parts ?? []).find(([name]) => name.test(posix.basename(path)))?.[1];
 }
+
+/** Whether a source file is in a language that keeps tests beside the code. */
+export const mayHoldInlineTests = (path: RepoPath) => testPartOf(path)?.holds === 'tests';

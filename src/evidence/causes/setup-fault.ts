@@ -5,6 +5,8 @@ import type { Cause } from '../../record/remedy.ts';
 import { shorten } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import { folderOf } from '../../ecosystems/command.ts';
+import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
+import { MISSING_PACKAGE, NEEDS_DOWNLOAD } from '../../ecosystems/failures.ts';
 import { ranTests } from '../observation.ts';
 import { plainLine } from '../read-log.ts';
 import type { CheckContext, Run } from '../run/run.ts';
@@ -12,19 +14,11 @@ import { fileCause, hostCause } from './references.ts';
 
 const MISSING_PROGRAM =
   /: (command )?not found$|is not recognized as an internal|Missing script|No module named pytest$/;
-const MISSING_PACKAGE = /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)|No module named '(\w+)/;
 const MISSING_FILE =
   /(?:ENOENT|No such file or directory|Cannot find module)[^'"]*['"]([^'"]+)['"]|open (\S+): no such file|node: (\S+): not found/;
-const NEEDS_DOWNLOAD =
-  /in offline mode|failed to (download|get `|load source)|missing go\.sum entry|go: .*(dial tcp|Forbidden)/;
-const MANIFESTS = [
-  'package.json',
-  'pyproject.toml',
-  'requirements.txt',
-  'requirements-dev.txt',
-  'setup.cfg',
-  'setup.py',
-];
+const MANIFESTS = ECOSYSTEMS.flatMap(
+  ({ detection, failures }) => (failures?.missingPackage && detection?.manifests) ?? [],
+);
 
 /** What is missing from the set-up of a run that failed, and what to do about it, where its log shows that. */
 export async function setupFault(

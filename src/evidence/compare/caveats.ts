@@ -3,6 +3,7 @@ import { OUTSIDE_TESTS } from '../../record/known-failures.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { count, nameSome, shorten } from '../../record/text.ts';
 import { type Diagnostic, failedOutsideTests, hasPassed, ranTests } from '../observation.ts';
+import { isUnfinished } from '../read-output.ts';
 import { type CheckRuns, describeRetest, runsOf } from '../run/check-runs.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../run/run.ts';
 import type { TestComparison } from './compare-tests.ts';
@@ -17,7 +18,8 @@ export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: R
     return `It was ended after ${seconds} s. Raise its timeout in the policy.`;
   }
   const [doubt] = [result, ...runs.base, runs.withTests, runs.original?.isCut ? runs.original : undefined].flatMap(
-    (run) => run?.doubts ?? [],
+    // A crash before the change is what many a fix is for, and the result has to run every test anyway.
+    (run) => run?.doubts.filter((one) => run === result || !isUnfinished(one)) ?? [],
   );
   if (doubt) return doubt;
   if ((named || kind === 'hollow') && !ranTests(result)) return 'It ran no tests.';

@@ -1,5 +1,6 @@
 import { addedLines, type Line, removedLines } from '../changed-lines.ts';
 import { spelling } from '../../ecosystems/declarations.ts';
+import { mayHoldInlineTests } from '../../ecosystems/test-parts.ts';
 import { groupBy } from '../../base/group-by.ts';
 import { stemOf } from './computed-titles.ts';
 import type { Test } from '../observation.ts';
@@ -24,7 +25,7 @@ export async function explainAbsences(
   const explained = new Map<string, string>();
   if (lost.length === 0) return explained;
   const byOldPath = new Map(diffs.map((diff) => [diff.oldPath ?? diff.path, diff]));
-  const holders = new Set([...grafts.tests, ...diffs.filter((diff) => diff.path.endsWith('.rs'))]);
+  const holders = new Set([...grafts.tests, ...diffs.filter((diff) => mayHoldInlineTests(diff.path))]);
   const edits = new Map(
     [...holders].map((diff) => [diff, { removed: textOf(removedLines(diff)), added: textOf(addedLines(diff)) }]),
   );

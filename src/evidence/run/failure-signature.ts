@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isTestPath } from '../../ecosystems/test-files.ts';
+import { mayHoldInlineTests } from '../../ecosystems/test-parts.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
 import { lineOfTitles } from '../cite/test-source.ts';
@@ -60,7 +61,7 @@ export async function failureSignature(test: Pick<Test, 'message' | 'titles'>, s
     if (!line || NOISE.test(line)) continue;
     const [place, quotedPath, quotedLine, printed = quotedPath, number = quotedLine] = LOCATION.exec(line) ?? [];
     const path = printed === undefined ? undefined : sources.resolve(printed);
-    const isTest = path !== undefined && (isTestPath(path) || path.endsWith('.rs'));
+    const isTest = path !== undefined && (isTestPath(path) || mayHoldInlineTests(path));
     const code = isTest ? codeAt((await sources.readText(path)) ?? '', Number(number), test.titles) : '';
     if (!FRAME.test(line)) parts.push(withoutVolatile(path ? line.replace(place!, '') : line));
     if (code) parts.push(code);

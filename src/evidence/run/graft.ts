@@ -6,10 +6,7 @@ import type { FrozenTree } from '../../record/tree.ts';
 import { fileFinder, overlayTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isTestPath } from '../../ecosystems/test-files.ts';
-import { testPartOf } from '../../ecosystems/test-parts.ts';
-
-const RUNNER_CONFIG =
-  /^((jest|vitest|ava|playwright|karma)\.(config|conf|workspace)\..+|\.mocharc(\..+)?|\.taprc|\.?pytest\.(ini|toml)|nextest\.toml)$/;
+import { RUNNER_CONFIG, testPartOf } from '../../ecosystems/test-parts.ts';
 
 /** The two sides of a change, each with the tests of the other. */
 export interface Grafts {

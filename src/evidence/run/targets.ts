@@ -3,27 +3,20 @@ import type { FileDiff } from '../../record/change.ts';
 import type { Check } from '../../record/check.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
-import { isInFolderOf } from '../../ecosystems/command.ts';
+import { ecosystemOf, isInFolderOf } from '../../ecosystems/command.ts';
 import { declaredTests, isRunnableTest } from '../../ecosystems/declarations.ts';
+import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
 import { groupBy } from '../../base/group-by.ts';
 import type { Test } from '../observation.ts';
 
-const LANGUAGES: [runner: RegExp, files: RegExp][] = [
-  [/pytest|python/, /\.py$/],
-  [/\b(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tap|tape)\b/, /\.[cm]?[jt]sx?$/],
-  [/\bgo test\b/, /\.go$/],
-  [/\bcargo\b/, /\.rs$/],
-  [/\b(mvnw?|gradlew?)\b/, /\.(java|kt)$/],
-];
-
 /** The same for files that one runner tests together. */
 export function familyOf(path: RepoPath): string {
-  return posix.extname(path).replace(/^\.([cm]?[jt]sx?|vue|svelte)$/, '.js');
+  return ECOSYSTEMS.find(({ sources }) => sources.test(path))?.id ?? posix.extname(path);
 }
 
 /** The test files of a tree that the check's runner can take. */
 export async function testFilesOf(check: Check, tree: FrozenTree): Promise<RepoPath[]> {
-  const language = LANGUAGES.find(([runner]) => runner.test(check.targeted ?? check.run))?.[1] ?? /./;
+  const language = ecosystemOf(check.targeted ?? check.run)?.sources ?? /./;
   return (await tree.files())
     .map(({ path }) => path)
     .filter((path) => isInFolderOf(check, path) && language.test(path) && isRunnableTest(path));

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
-import { posix } from 'node:path';
 import pLimit from 'p-limit';
-import { folderOf, kindOf, packageScripts } from '../../ecosystems/command.ts';
+import { ecosystemOf, folderOf, kindOf, packageScripts } from '../../ecosystems/command.ts';
+import { narrow } from '../../ecosystems/narrow.ts';
 import { type Run, runOn } from '../../evidence/run/run.ts';
 import { testFilesOf } from '../../evidence/run/targets.ts';
 import { editTree } from '../../git/tree-objects.ts';
@@ -16,7 +16,6 @@ import { frozenTree, keepTrees } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Docket } from '../docket.ts';
 import { watchFiles } from './alterations.ts';
-import { narrowedForm } from './narrowing.ts';
 import { type Sighting, sightingOf, type TestFile } from './sighting.ts';
 
 /** Every finding is challenged at once, and each run takes a copy of the repository. */
@@ -53,10 +52,7 @@ export async function checkFor(test: TestFile, docket: Docket): Promise<Check> {
     const files = await testFilesOf(check, frozenTree(docket.workspace, tree));
     if (files.includes(path)) fitting.push(check);
   }
-  const runner = { '.go': /\bgo\b/, '.rs': /cargo/, '.py': /pytest|python/, '.java': /mvn|gradle/ }[
-    posix.extname(path)
-  ];
-  const check = fitting.find(({ run }) => (runner ?? /\b(node|p?npm|npx|yarn)\b/).test(run)) ?? fitting[0];
+  const check = fitting.find(({ run }) => ecosystemOf(run)) ?? fitting[0];
   if (check) return check;
   throw new Failure(
     'refused',
@@ -75,10 +71,11 @@ export async function tryTest(test: TestFile, side: Side, docket: Docket, again 
   const harness = await docket.harness();
   const hosts = allowedHosts(docket.session.policy, 'challenger');
   const where = `on the ${side} with ${displayPath(test.path)}`;
-  const targeted = narrowedForm(check, await packageScripts(change.trees[side], folderOf(check)), test.path);
-  const files = targeted ? [test.path] : undefined;
-  const request = { tree, where, asResult: side === 'result', files, again, watch };
-  const run = await fewAtOnce(() => runOn({ ...check, targeted }, request, { ...harness, hosts }));
+  // A reproduction takes three runs, which a whole slow suite would make unusable.
+  const narrowed = await narrow(check, frozenTree(workspace, tree), { files: [test.path] });
+  const files = narrowed ? [test.path] : undefined;
+  const request = { tree, where, asResult: side === 'result', files, narrowed, again, watch };
+  const run = await fewAtOnce(() => runOn(check, request, { ...harness, hosts }));
   const sighting = sightingOf(run, test);
   return { ...sighting, side, run, altered, log: { evidence: run.evidence, lines: sighting.lines } };
 }

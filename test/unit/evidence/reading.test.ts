@@ -93,6 +93,17 @@ libs/b test: index.ts(3,5): error TS1: bad`;
     ]);
   });
 
+  it.each([
+    ['an unmet plan', '1..3\nok 1 a\n', 'plans 3 results, and gives 1'],
+    ['a bail-out', '1..1\nok 1 a\nBail out! no database\n', 'bails out'],
+    ['a panic in Go', '=== RUN   TestA\n--- FAIL: TestA (0.00s)\npanic: boom\nFAIL\tm\t0.1s\n', 'tests of m crash'],
+    ['an abort in Rust', 'running 2 tests\ntest a ... ok\nerror: test failed\n', 'crash or exit'],
+    ["Gradle's last results", '> Task :a:test UP-TO-DATE\n', ':a:test from an earlier run'],
+    ['a module that Maven skips', '[INFO] web ......... SKIPPED\n', 'Maven skips web'],
+  ])('with %s says that results are missing', async (_, log, why) => {
+    expect((await readRun({}, { log })).doubts).toEqual([expect.stringContaining(why)]);
+  });
+
   it('that only talks of tests has no per-test results', async () => {
     expect((await readRun({}, { log: 'ok 1 thing built\n✔ done (3ms)\nAll 12 tests passed\n' })).tests).toBeNull();
   });
