@@ -35,7 +35,7 @@ const inFolder = (path: RepoPath) => [`/${path.replace(/[*?[\\]/g, '\\$&')}/`];
 /** The commands that the owner of a tree would type to check it. `root` is the checkout, if there is one. */
 export async function detectChecks(tree: FrozenTree, root?: string): Promise<Check[]> {
   const all = await pathsIn(tree);
-  const target = await testTarget(tree);
+  const target = await testTarget(tree, root);
   const witnesses = [
     ...(target?.steps.map((step) => ({ ...step, folder: '.' })) ?? []),
     ...(await workflowSteps(tree)),

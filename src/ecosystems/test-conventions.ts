@@ -12,6 +12,12 @@ export interface TestConventions {
   declaration?: RegExp;
   /** The names of files that only say how tests are run. */
   config?: RegExp;
+  /** How a script calls one of its runners. The runner's arguments follow. */
+  call?: RegExp;
+  /** A runner's options that choose among the tests. */
+  filters?: [runner: RegExp, options: RegExp][];
+  /** Runners whose every operand chooses among the tests, whether or not it looks like a path. */
+  takesNames?: RegExp;
   /** Files of which a part holds tests or says how they are run, by name. */
   parts?: [name: RegExp, part: TestPart][];
 }

@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { FrozenTree } from '../../record/tree.ts';
+import { findProgram } from '../../sandbox/shell.ts';
 import { isStatic, programsOf } from '../command.ts';
 import type { Ecosystem } from '../ecosystem.ts';
 import { ECOSYSTEMS } from '../ecosystems.ts';
@@ -16,14 +19,14 @@ export interface TestTarget {
   steps: Step[];
   /** The ecosystems whose runners it starts. */
   runs: Ecosystem[];
-  /** It installs nothing, and needs no network, container or linter. */
+  /** It installs nothing, needs no network, container or linter, and its programs are there. */
   isSelfContained: boolean;
   /** It sets variables or makes files for the runner. */
   prepares: boolean;
   entersFolders: boolean;
 }
 
-export async function testTarget(tree: FrozenTree): Promise<TestTarget | undefined> {
+export async function testTarget(tree: FrozenTree, root: string | undefined): Promise<TestTarget | undefined> {
   const makefile = await Makefile.in(tree, '.');
   for (const name of ['test', 'tests', 'check'].filter((one) => makefile.has(one))) {
     const commands = makefile.plan([name]).flatMap((target) => target.commands);
@@ -37,7 +40,9 @@ export async function testTarget(tree: FrozenTree): Promise<TestTarget | undefin
       name,
       steps,
       runs,
-      isSelfContained: !lines.some((line) => NEEDS_MORE.test(line) && !/^(echo|printf) /.test(line)),
+      isSelfContained:
+        !lines.some((line) => NEEDS_MORE.test(line) && !/^(echo|printf) /.test(line)) &&
+        steps.every((step) => !root || canStart(step, root)),
       prepares: steps.some(
         (step, at) => step.assignments.length > 0 || !(isRunner(lines[at]!) || saysNothing(lines[at]!)),
       ),
@@ -45,4 +50,15 @@ export async function testTarget(tree: FrozenTree): Promise<TestTarget | undefin
     };
   }
   return undefined;
+}
+
+function canStart({ words }: Step, root: string): boolean {
+  const program = words[0]?.value ?? ':';
+  if (!/^[\w-]+[\d.]*$/.test(program) || /^(cd|export|set|unset|exit|source|exec|trap|command)$/.test(program))
+    return true;
+  const folders = ECOSYSTEMS.flatMap(({ environment }) => environment.packageFolders ?? []);
+  const isInstalled = folders.some((folder) =>
+    ['bin', '.bin'].some((bin) => existsSync(join(root, folder, bin, program))),
+  );
+  return isInstalled || findProgram(program) !== undefined;
 }

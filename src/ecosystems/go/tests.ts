@@ -1,3 +1,9 @@
 import type { TestConventions } from '../test-conventions.ts';
 
-export const tests: TestConventions = { names: /_test\.go$/, runnable: /_test\.go$/, declaration: /^func (Test\w+)/gm };
+export const tests: TestConventions = {
+  names: /_test\.go$/,
+  runnable: /_test\.go$/,
+  declaration: /^func (Test\w+)/gm,
+  call: /gotestsum|go test|\$[({]GO[)}] test/,
+  filters: [[/go|GO/, /^-(run|skip|short)$/]],
+};

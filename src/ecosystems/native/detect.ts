@@ -32,6 +32,9 @@ async function detect(folder: Folder): Promise<Detected[]> {
   const configured = project && hasAutomake ? buildFolders(project, 'config.status')[0] : undefined;
 
   if (hasCtest && (built !== undefined || configured === undefined)) {
+    // A project may have a Makefile too, with fewer tests. Objects beside the sources show that the owner uses it.
+    const usesMakefile =
+      project && ['', 'src'].some((one) => namesIn(project, one).some((name) => name.endsWith('.o')));
     const build = shellWord(built ?? (files.some((file) => /^build(\/|$)/i.test(file)) ? 'build-tests' : 'build'));
     const run = [
       [`cmake -S . -B ${build}`, ...(built === undefined ? await testOptions(folder) : [])].join(' '),
@@ -39,7 +42,13 @@ async function detect(folder: Folder): Promise<Detected[]> {
       `ctest --test-dir ${build} --verbose${process.platform === 'win32' ? ' -C Debug' : ''}`,
     ].join(' && ');
     return [
-      { id: 'ctest', run, ...(built === undefined ? { basis: 'guessed' } : { basis: 'declared', installed: true }) },
+      {
+        id: 'ctest',
+        run,
+        ...(built === undefined
+          ? { basis: usesMakefile ? 'guessed' : 'standard' }
+          : { basis: 'declared', installed: true }),
+      },
     ];
   }
   if (!hasAutomake) return [];

@@ -9,7 +9,12 @@ import { ctest } from './reports/ctest.ts';
 export const native: Ecosystem = {
   id: 'native',
   sources: SOURCES,
-  tests: { names: /_(spec|test|unittest)\.(c|cc|cpp|cxx)$/, runnable: /(^|[_-])(unit)?tests?[._-](.*\.)?c\w*$/ },
+  tests: {
+    names: /_(spec|test|unittest)\.(c|cc|cpp|cxx)$/,
+    runnable: /(^|[_-])(unit)?tests?[._-](.*\.)?c\w*$/,
+    call: /ctest/,
+    filters: [[/ctest/, /^(-[REL]|-LE|--(tests|exclude)-regex)$/]],
+  },
   analyzers: /^clang-(format|tidy)\b|^cppcheck\b/,
   failures: { loadError: /undefined reference to|^\S+\.(c|cc|cpp|cxx|h|hpp):\d+:\d+: (fatal )?error: / },
   environment,

@@ -50,4 +50,10 @@ export const tests: TestConventions = {
   declaration: /(?<![\w.])(?:(?:t|tap)\.)?(?:test|it|specify)(?:\.\w+)?\(\s*(['"`])((?:\\.|(?!\1)[^\\\n]){1,300})\1/gm,
   config: /^((jest|vitest|ava|playwright|karma)\.(config|conf|workspace)\..+|\.mocharc(\..+)?|\.taprc|jasmine\.json)$/,
   parts: [[/^package\.json$/, PACKAGE_JSON]],
+  call: /jest|vitest|_?mocha|ava|tap|tape|borp|jasmine|karma|uvu|(?:playwright|bun|deno|npm|pnpm|yarn|react-scripts|ng)(?: run)? test(?::[\w:-]+)?|(?:node|tsx)\b(?= (?:\S+ ){0,8}?--test(?:\s|$)| \S*test\S*\.[cm]?[jt]s\b)/,
+  filters: [
+    [/jest|vitest/, /^(-t|-o|-u|--update(Snapshot)?)$/],
+    [/mocha|playwright|tap/, /^-[gf]$/],
+  ],
+  takesNames: /^(jest|vitest)/,
 };

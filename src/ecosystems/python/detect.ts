@@ -92,6 +92,10 @@ function callOf({ words, assignments }: Step, files: string[], within = '.'): Ca
     });
     const isScript = files.includes(join(within, value).replaceAll('\\', '/'));
     if (/(^|\/)py\.?test$/.test(value)) return call('pytest', '-m pytest');
+    const module =
+      values[at - 1] === '-m' && /(^|\.)(run_?)?tests?$/.test(value) ? value.replaceAll('.', '/') : undefined;
+    if (module && files.some((file) => [`${module}.py`, `${module}/__main__.py`].includes(file.replace(/^src\//, ''))))
+      return call('runtests', `-m ${shellWord(value)}`);
     if (value === 'unittest') return call('unittest', '-m unittest');
     if (values[at + 1] === 'test' && /(^|\/)django(-admin(\.py)?)?$/.test(value))
       return call('django', '-m django test --noinput', 2);

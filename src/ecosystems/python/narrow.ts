@@ -1,7 +1,8 @@
 import type { Narrowing, NarrowingRequest } from '../narrow.ts';
 import { pathsIn } from '../tree-files.ts';
 
-const HOOKED = /(^|[ /])(py\.?test|unittest|(django(-admin)?|manage\.py) test|run_?tests\.py|test\w*\.py)( |$)/;
+const HOOKED =
+  /(^|[ /])(py\.?test|unittest|(django(-admin)?|manage\.py) test|run_?tests\.py|test\w*\.py|\w+\.(run)?tests?)( |$)/;
 
 export async function narrow({ tree, programs, selected }: NarrowingRequest): Promise<Narrowing | undefined> {
   if (!programs.some((program) => HOOKED.test(program))) return undefined;

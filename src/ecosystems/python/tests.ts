@@ -8,4 +8,6 @@ export const tests: TestConventions = {
   declaration: /^\s*(?:async )?def (test\w*)/gm,
   config: /^(\.?pytest\.(ini|toml)|run_?tests\.py)$/,
   parts: [[/^(pyproject\.toml|setup\.cfg|tox\.ini)$/, PYTEST_SECTIONS]],
+  call: /pytest|py\.test|unittest|nose2|tox|nox|manage\.py test/,
+  filters: [[/py\.?test|unittest|tox/, /^-[km]$/]],
 };

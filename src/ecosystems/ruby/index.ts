@@ -9,7 +9,13 @@ const runners = /\b(rake|rspec|ruby|rails)\b/;
 export const ruby: Ecosystem = {
   id: 'ruby',
   sources: /\.rb$/,
-  tests: { names: /_(spec|test)\.rb$/, runnable: /_(spec|test)\.rb$|^(test|spec)_(?!helper)/, config: /^\.rspec$/ },
+  tests: {
+    names: /_(spec|test)\.rb$/,
+    runnable: /_(spec|test)\.rb$|^(test|spec)_(?!helper)/,
+    config: /^\.rspec$/,
+    call: /rspec|(?:rake|rails) (?:test|spec)/,
+    filters: [[/rspec/, /^(-[et]|--(example|tag|exclude-pattern))$/]],
+  },
   unreadManifests: /Gemfile(\.lock)?/,
   analyzers: /^(rubocop|standardrb)\b/,
   failures: { loadError: /cannot load such file/, missingPackage: /Could not find (?:gem ')?([\w-]+?)(?:-\d\S*)?[ ']/ },

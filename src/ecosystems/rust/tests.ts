@@ -10,4 +10,6 @@ export const tests: TestConventions = {
   names: /^(tests?|.*_tests?)\.rs$/,
   config: /^nextest\.toml$/,
   parts: [[/\.rs$/, TEST_MODULES]],
+  call: /cargo (?:test|nextest)/,
+  takesNames: /^cargo/,
 };

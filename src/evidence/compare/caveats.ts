@@ -102,5 +102,5 @@ export function* notesOn(
   yield* new Set(all.flatMap((run) => run.notes ?? []));
   if (all.some((run) => !run.sandboxed && run.exitCode !== null)) yield 'It ran outside a sandbox.';
   if (result.hostsRefused.length > 0) yield `The sandbox kept it from ${nameSome(result.hostsRefused)}.`;
-  yield* new Set(all.flatMap((run) => run.doubts));
+  yield* new Set(all.flatMap((run) => run.doubts.filter((one) => run === result || !isUnfinished(one))));
 }

@@ -32,8 +32,6 @@ export const DEFAULT_TIMEOUT_SECONDS = 600;
 const [ENDING_LENGTH, ENDING_LINES] = [16_000, 100];
 const LOG_CUT =
   'Its log is too long to keep, and the results in the part that was cut were not read. Make it print less.';
-/** XML cannot hold an escape character, so pytest spells it out. */
-const ESCAPED_COLOUR = /#x1B\[[\d;]*m/g;
 /** They describe a terminal or a session, and configure no project. */
 const SHELL_STATE =
   /^(_|(OLD)?PWD|SHLVL|SHELL|TERM\w*|COLORTERM|(NO|FORCE)_COLOR|COLUMNS|LINES|(HTTPS?|NO|ALL)_PROXY|npm_\w+)$/i;
@@ -238,7 +236,6 @@ async function observe(
   const sources = { ...paths, readText: (path: RepoPath) => remembered(texts, path, () => tree.readText(path)) };
   for (const test of reading.tests ?? []) {
     if (test.outcome !== 'failed') continue;
-    test.message = test.message.replace(ESCAPED_COLOUR, '');
     test.failure = await failureSignature(test, sources);
   }
   return {

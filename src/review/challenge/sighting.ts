@@ -19,7 +19,7 @@ export interface Sighting {
 }
 
 const ASSERTION =
-  /Assertion(Failed)?Error|ERR_ASSERTION|ComparisonFailure|\bexpect\(|^(E\s+)?assert |assertion (`|failed)|^\s*operator: (?!error)|^(E\s+)?Failed: |^\s*\S+_test\.go:\d+: |^\s*expected\b/im;
+  /Assertion(Failed)?Error|ERR_ASSERTION|ComparisonFailure|Minitest::Assertion|ExpectationNotMet|(^|: )Failure:?$|\bexpect\(|^(E\s+)?assert |assertion (`|failed)|^\s*operator: (?!error)|^(E\s+)?Failed: |^\s*\S+_test\.go:\d+: |^\s*expected\b/im;
 const CRASH =
   /^\s*(panic: |fatal error: )|^(E\s+)?(Type|Reference|Syntax|Name|Attribute)Error\b|timed out|testTimeoutFailure/m;
 const MISSING_CODE =

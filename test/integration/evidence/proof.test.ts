@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { checkable, testFile } from '../../fixtures/checks.ts';
+import { itWith } from '../../fixtures/toolchains.ts';
 
 const BUGGY = 'module.exports = (a, b) => Math.abs(a) + b;\n';
 const RIGHT = 'module.exports = (a, b) => a + b;\n';
@@ -61,7 +62,7 @@ describe('proof', () => {
     expect(results.map(({ unusable }) => unusable)).toEqual(['It ran no tests.', 'It ran no tests.']);
   });
 
-  it('proves a fix whose tests are inside the Rust file that it changes', async () => {
+  itWith('rust')('proves a fix whose tests are inside the Rust file that it changes', async () => {
     const lib = (body, tests) =>
       `pub fn sum(a: i32, b: i32) -> i32 { ${body} }\n\n#[cfg(test)]\nmod tests {\n${tests}}\n`;
     const adds = '    #[test]\n    fn adds() { assert_eq!(super::sum(1, 2), 3); }\n';
@@ -77,7 +78,7 @@ describe('proof', () => {
 });
 
 describe('a regression', () => {
-  it('is a reproduced high finding that cites the test and the lines of its failure', async () => {
+  itWith('python')('is a reproduced high finding that cites the test and the lines of its failure', async () => {
     const { check } = await checkable({
       'total.py': 'def total(a, b): return a + b\n',
       'test_total.py': 'from total import total\n\ndef test_adds():\n    assert total(1, 2) == 3\n',

@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { checkable, testFile } from '../../fixtures/checks.ts';
+import { itWith } from '../../fixtures/toolchains.ts';
 
 const BUGGY = 'module.exports = (a, b) => Math.abs(a) + b;\n';
 const RIGHT = 'module.exports = (a, b) => a + b;\n';
@@ -120,7 +121,7 @@ describe('a suite with no targeted form', () => {
     expect(summary).toMatch(/^1 original test fails on the new code/);
   });
 
-  it('takes no proof from a test that fails only because it runs alone', async () => {
+  itWith('python')('takes no proof from a test that fails only because it runs alone', async () => {
     const { check } = await checkable({
       'a.py': '',
       'test_a.py': "import a, pytest\n@pytest.mark.parametrize('n', range(100))\ndef test_a(n): a.ready = True\n",
@@ -247,7 +248,7 @@ it('says when it was not allowed to run', async () => {
   });
 });
 
-it("masks a check's secrets in reports as in logs", async () => {
+itWith('python')("masks a check's secrets in reports as in logs", async () => {
   const secret = ['hunter', 'two', 'staple'].join('-');
   const test =
     "import os, pytest\n@pytest.mark.parametrize('key', [os.environ['KEY']])\ndef test_key(key): assert key == ''\n";

@@ -3,6 +3,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { lapsedMarks, OUTSIDE_TESTS } from '../../../src/record/known-failures.ts';
 import { oldFailuresIn, regressionsIn } from '../../../src/review/check-reasons.ts';
 import { checkable, testFile } from '../../fixtures/checks.ts';
+import { itWith } from '../../fixtures/toolchains.ts';
 
 const SUM = 'module.exports = (a, b) => Math.abs(a) + b;\n';
 const ADDS = { adds: 'assert.equal(sum(1, 2), 3)' };
@@ -98,22 +99,26 @@ test.skip('never runs', () => process.env.SHOP_REGION);\n`,
   expect(JSON.stringify([result, gaps, before])).not.toContain('a value of the owner');
 });
 
-it('names the added tests that no check ran, and not a helper or a test with a computed title', async () => {
-  const { check } = await checkable(green);
-  const more = "test.skip('later', () => {});\nfor (const n of [1]) test(`case ${n}`, () => {});\n// test('an idea')\n";
-  const { gaps } = await check(
-    {
-      'sum.test.js': testFile(ADDS) + more,
-      'e2e/shop.test.js': testFile(ADDS),
-      'test/helper.js': 'exports.one = 1;',
-      'test_sum.py': 'import pytest\n@pytest.fixture\ndef test_data(): pass\ndef test_sum(): pass\n',
-    },
-    'node --test sum.test.js',
-  );
-  expect(gaps).toEqual([
-    'The change adds 3 tests that no check ran: e2e/shop.test.js › adds, sum.test.js › later, test_sum.py › test_sum.',
-  ]);
-});
+itWith('python')(
+  'names the added tests that no check ran, and not a helper or a test with a computed title',
+  async () => {
+    const { check } = await checkable(green);
+    const more =
+      "test.skip('later', () => {});\nfor (const n of [1]) test(`case ${n}`, () => {});\n// test('an idea')\n";
+    const { gaps } = await check(
+      {
+        'sum.test.js': testFile(ADDS) + more,
+        'e2e/shop.test.js': testFile(ADDS),
+        'test/helper.js': 'exports.one = 1;',
+        'test_sum.py': 'import pytest\n@pytest.fixture\ndef test_data(): pass\ndef test_sum(): pass\n',
+      },
+      'node --test sum.test.js',
+    );
+    expect(gaps).toEqual([
+      'The change adds 3 tests that no check ran: e2e/shop.test.js › adds, sum.test.js › later, test_sum.py › test_sum.',
+    ]);
+  },
+);
 
 it('takes no proof from a name that the base lacks, and learns which files an unknown runner loads', async () => {
   const { check } = await checkable({ 'lib.sh': '', 'test/a.test.sh': '' });
@@ -133,7 +138,7 @@ it('takes no proof from a name that the base lacks, and learns which files an un
   expect(result.notes.join()).toContain('proves nothing');
 });
 
-it('sees no test vanish when titles are random, also in a file that the change edits', async () => {
+itWith('python')('sees no test vanish when titles are random, also in a file that the change edits', async () => {
   const test = "import pytest, uuid\n@pytest.mark.parametrize('id', [str(uuid.uuid4())])\ndef test_id(id): pass\n";
   const { check } = await checkable({ 'test_a.py': test, 'test_b.py': test });
   const report = await check({ 'test_b.py': `# A comment\n${test}` }, 'pytest');

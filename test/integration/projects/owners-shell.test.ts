@@ -6,6 +6,7 @@ import { writeFiles } from '../../fixtures/repository.ts';
 import { setEnvironment } from '../../fixtures/sandbox.ts';
 import { reviewable, WAYS } from '../../fixtures/ways.ts';
 import { diskState, shell } from '../../fixtures/workspace.ts';
+import { itWith } from '../../fixtures/toolchains.ts';
 
 const json = (value) => JSON.stringify(value);
 const PRELUDE = `const fs = require('fs'), { word } = require('./word.js');
@@ -90,7 +91,7 @@ describe.each(WAYS)('%s', (way) => {
     expect(notes).toMatch(/packages\/core\/dist was built again[^]*packages\/bundle\/dist was built again/);
   });
 
-  it('tests the change, not the copy of the project that an environment has installed', async () => {
+  itWith('python')('tests the change, not the copy of the project that an environment has installed', async () => {
     const source = 'def add(a, b): return a + b\n';
     const { root, review } = reviewable(way, {
       '.gitignore': '.venv\n__pycache__\n',

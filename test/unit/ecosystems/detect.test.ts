@@ -152,6 +152,16 @@ it.each([
     },
     ['python3 -m unittest a'],
   ],
+  [
+    'a module that runs the tests',
+    { 'a/test/__main__.py': '', 'tox.ini': '[testenv]\ncommands = python -bb -m a.test {posargs:}' },
+    ['python3 -m a.test'],
+  ],
+  [
+    'CMake before a Makefile beside it',
+    { ...CMAKE, Makefile: 'test:\n\t./demo' },
+    [cmake('build', ' -DA_BUILD_TESTS=ON')],
+  ],
   ['Django', { 'manage.py': 'import django', 'shop/tests.py': '' }, ['python3 manage.py test --noinput']],
   ['runtests.py', { 'runtests.py': '', 'tests/test_a.py': '' }, ['python3 runtests.py']],
   ['Gradle', { 'build.gradle.kts': '', gradlew: '', 'a/build.gradle.kts': '' }, [`./gradlew ${GRADLE}`]],
@@ -182,6 +192,12 @@ it.each([
     { 'package.json': jest, 'yarn.lock': '' },
     { 'node_modules/.package-lock.json': '' },
     ['npm test'],
+  ],
+  [
+    'that a Make target cannot start',
+    { ...pytest, Makefile: 'test:\n\tpython1.5 -m pytest' },
+    {},
+    ['python3 -m pytest'],
   ],
   ['that Bundler is not used', { Gemfile: '', 'spec/a_spec.rb': '' }, {}, ['rspec']],
   [

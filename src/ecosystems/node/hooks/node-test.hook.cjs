@@ -9,16 +9,20 @@ exports.child = (entry) => {
 };
 
 exports.parent = () => {
-  markEmptySuites();
+  disambiguateResults();
   if (runner.selected) narrow();
 };
 
-/** The spec reporter prints a suite without tests just as it prints a test that passes. */
-function markEmptySuites() {
+/**
+ * The spec reporter prints a suite without tests just as it prints a test that passes, and a cancelled test with no
+ * duration, just as a test's own output may look.
+ */
+function disambiguateResults() {
   const { emit } = Readable.prototype;
   let opened = false;
   Readable.prototype.emit = function (event, data) {
     if (event === 'test:pass' && opened && data.details?.type === 'suite') data.skip = 'empty suite';
+    if (event === 'test:fail' && data.details) data.details.duration_ms ||= 0.001;
     if (event === 'test:start' || event === 'test:pass' || event === 'test:fail') opened = event === 'test:start';
     return emit.apply(this, arguments);
   };

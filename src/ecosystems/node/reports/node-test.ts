@@ -6,8 +6,8 @@ export const EMPTY_SUITE = 'empty suite';
 
 const SUITE = /^( *)▶ (.*)$/;
 const RESULT = /^( *)([✔✖﹣⚠▶]) (.*) \(\d+(?:\.\d+)?ms\)(?: # (.*))?$/;
-/** A test that is cancelled before it starts has no duration. */
-const CANCELLED = /^( *)(✖) (?!failing tests:$)(.*)$/;
+/** Without the hook, a test that is cancelled before it starts has no duration. */
+const CANCELLED = /^( *)(✖) (.*)$/;
 
 /** The spec reporter of node:test. Its TAP reporter is read as any TAP. */
 export const nodeTest: Format = { id: 'node', readLog: readSpec };
@@ -59,7 +59,8 @@ function readSpec(): LogReader {
         failing = recap.get(text);
         if (failing) Object.assign(failing, { message: '', lines: { start: number, end: number } });
       } else {
-        const cancelled = suites.length > 0 ? CANCELLED.exec(text) : null;
+        const cancelled =
+          suites.length > 0 && text.startsWith(`${'  '.repeat(suites.length)}✖`) ? CANCELLED.exec(text) : null;
         const [ended, begun] = [RESULT.exec(text) ?? cancelled, SUITE.exec(text)];
         if (ended) result(ended, number);
         else if (begun) [suites, failing] = [[...suites.slice(0, begun[1]!.length / 2), begun[2]!], undefined];

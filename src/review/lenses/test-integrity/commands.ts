@@ -1,3 +1,4 @@
+import { anyOf, ECOSYSTEMS } from '../../../ecosystems/ecosystems.ts';
 import { without } from '../../../evidence/changed-lines.ts';
 import { matcher } from '../../../policy/patterns.ts';
 
@@ -11,8 +12,9 @@ export interface TestCommand {
   line: number;
 }
 
-const RUNNER =
-  /(?:^|[\s/"'}@(]|\t@?-)(jest|vitest|_?mocha|ava|tap|tape|borp|jasmine|karma|uvu|pytest|py\.test|unittest|nose2|tox|nox|gotestsum|(?:playwright|go|cargo|bun|deno|make|npm|pnpm|yarn|react-scripts|ng|manage\.py)(?: run)? test(?::[\w:-]+)?|\$[({]GO[)}] test|cargo nextest|(?:node|tsx)\b(?= (?:\S+ ){0,8}?--test(?:\s|$)| \S*test\S*\.[cm]?[jt]s\b)|(?:mvnw?|gradlew?)(?= (?:\S+ ){0,8}?(?:test|verify|check|build|install|package)(?:\s|$)))(?=\s|$)/;
+const CALLS = anyOf(({ tests }) => tests.call).source;
+const RUNNER = new RegExp(String.raw`(?:^|[\s/"'}@(]|\t@?-)(${CALLS}|make test(?::[\w:-]+)?)(?=\s|$)`);
+const TAKES_NAMES = anyOf(({ tests }) => tests.takesNames);
 const NOT_A_RUN = /^\s*(#|\/\/|-? *(name|description|uses|if|id|key|needs):)|\b(echo|install|add|require)\s/;
 
 /** Flags that choose among the tests. */
@@ -21,11 +23,7 @@ const FILTERS: [runner: RegExp, flags: RegExp][] = [
     /./,
     /^--(grep|fgrep|invert|ignore(-glob)?|exclude|deselect|filter|only|skip|test-(name-pattern|skip-pattern|only)|test(Name|Path|PathIgnore)Patterns?|onlyChanged|changed(Since)?|lf|last-failed|collect-only|co|listTests|no-run|dry-run|passWithNoTests|tests|lib|doc)$/,
   ],
-  [/jest|vitest/, /^(-t|-o|-u|--update(Snapshot)?)$/],
-  [/mocha|playwright|tap/, /^-[gf]$/],
-  [/py\.?test|unittest|tox/, /^-[km]$/],
-  [/go|GO/, /^-(run|skip|short)$/],
-  [/mvn|gradle/, /^(-x|-D(test|groups|excludedGroups|skip\w*Tests?|maven\.test\.(skip|failure\.ignore)))$/],
+  ...ECOSYSTEMS.flatMap(({ tests }) => tests.filters ?? []),
 ];
 
 /** The test commands of one line of a script. */
@@ -65,7 +63,7 @@ function targetsOf({ runner, words }: TestCommand): string[] {
       (word, at) => !/^[-$]/.test(word) && (!words[at - 1]?.startsWith('-') || TAKES_NO_VALUE.test(words[at - 1]!)),
     )
     .filter((word) =>
-      /^(cargo|jest|vitest)/.test(runner) ? !/^(run|watch)$/.test(word) : /[/*]|\.\w+$|^(tests?|spec|\.)$/.test(word),
+      TAKES_NAMES.test(runner) ? !/^(run|watch)$/.test(word) : /[/*]|\.\w+$|^(tests?|spec|\.)$/.test(word),
     )
     .map((word) => word.replace(/^\.\/|\/?\.\.\.$/g, '').replace(/\/$|^\.$/, ''));
 }
