@@ -64,10 +64,13 @@ export async function findCauses(
   if (isUnexplained) causes.push(...run.hostsRefused.map(hostCause));
 
   const withheldFrom: Test[] = [];
+  const conditions = new Map<string, Promise<string>>();
   const listening = new Map<number, Promise<boolean>>();
   for (const test of skipped) {
     const source = await sources.of(test);
-    const condition = source ? skipCondition(source.text, source.line, source.imported) : '';
+    // The cases of one table share their source.
+    const read = () => (source ? skipCondition(source.text, source.line, source.imported) : '');
+    const condition = await remembered(conditions, `${source?.line} ${source?.path}`, async () => read());
     const found = [...causesInSource(condition, run), ...(condition ? causesInMessage(test.message, run) : [])];
     for (const port of loopbackPorts(condition).filter((one) => !check.ports?.includes(one))) {
       if (await remembered(listening, port, async () => (await silentPort([port])) === undefined))
@@ -107,7 +110,7 @@ class TestSources {
     const text = place && (await this.tree.readText(place.path));
     if (!place || text === undefined) return undefined;
     const imported = await remembered(this.imports, place.path, () => this.importedBy(place.path, text));
-    return { text, line: place.line, imported };
+    return { ...place, text, imported };
   }
 
   private async importedBy(path: RepoPath, text: string): Promise<string[]> {
@@ -115,8 +118,7 @@ class TestSources {
     const relative = [...text.matchAll(/['"](\.\.?\/[^'"]*)['"]/g)].map((match) => stem(posix.join(folder, match[1]!)));
     const modules = [...text.matchAll(/^(?:from|import) \.*([\w.]+)/gm)].map((match) => match[1]!.replaceAll('.', '/'));
     const isImported = (file: RepoPath) => {
-      if (posix.basename(file) === 'conftest.py')
-        return `./${path}`.startsWith(posix.join('./', posix.dirname(file), '/').replace(/^(?!\.\/)/, './'));
+      if (posix.basename(file) === 'conftest.py') return path.startsWith(file.slice(0, -'conftest.py'.length));
       if (path.endsWith('.go')) return posix.dirname(file) === folder && isTestPath(file);
       if (path.endsWith('.py'))
         return file.endsWith('.py') && modules.some((name) => `/${stem(file)}`.endsWith(`/${name}`));

@@ -46,37 +46,36 @@ export async function unrunTests(checks: Checked[]): Promise<string[]> {
     ({ test, isNew }) => isNew && isJudged(test) && !declared.some((title) => isTitled(test, title)),
   );
 
+  const addedPaths = new Set<RepoPath | null>(added.map(({ path }) => path));
   const unrun: string[] = [];
   let probes = 0;
   for (const { path, titles } of added) {
-    const own = reported.filter(({ test }) => test.file === path);
-    if (own.some(({ test }) => test.cannotLoad)) continue;
-    const tests = [...own, ...reported.filter(({ test, isNew }) => test.file !== path && isNew)].map(
-      ({ test }) => test,
-    );
+    const own = reported.filter(({ test }) => test.file === path).map(({ test }) => test);
+    if (own.some(({ cannotLoad }) => cannotLoad)) continue;
     const isFrom = ({ file }: Test) => file === path || file === null || nameOf(file) === nameOf(path);
+    // A test may be reported under the file that compiles, imports or inherits it.
+    const elsewhere = reported.filter(({ test, isNew }) => isNew && !addedPaths.has(test.file));
+    const tests = [...own, ...elsewhere.map(({ test }) => test)];
+    const matchesOf = (title: string) => tests.filter((test) => isTitled(test, title));
+    const hasStranger = strangers.some(({ test }) => isFrom(test));
     const missing = titles.filter((title) => {
-      const matches = tests.filter(
-        (test) => isTitled(test, title) && (isFrom(test) || !added.some((one) => one.path === test.file)),
-      );
-      return matches.length > 0 ? !matches.some(hasRun) : !strangers.some(({ test }) => isFrom(test));
+      const matches = matchesOf(title);
+      return matches.length > 0 ? !matches.some(hasRun) : !hasStranger;
     });
-    const hasNoneRun =
-      titles.length > 0 ? missing.length === titles.length : !tests.some((test) => isFrom(test) && hasRun(test));
-    const isUnseen =
-      hasNoneRun &&
-      own.length === 0 &&
-      !reported.some(({ test }) => titles.some((title) => isTitled(test, title) && test.file === null));
+    const isScriptUnrun = titles.length === 0 && !tests.some((test) => isFrom(test) && hasRun(test));
+    if (missing.length === 0 && !isScriptUnrun) continue;
+
+    const isUnseen = own.length === 0 && titles.every((title) => matchesOf(title).length === 0);
     if (isUnseen && (await isLoadedUnnamed(path, checks, () => ++probes <= MOST_PROBED))) continue;
-    const names = titles.length > 0 ? missing.map((title) => ` › ${shorten(title, 100)}`) : hasNoneRun ? [''] : [];
-    unrun.push(...names.map((name) => `${displayPath(path)}${name}`));
+    const file = displayPath(path);
+    unrun.push(...(isScriptUnrun ? [file] : missing.map((title) => `${file} › ${shorten(title, 100)}`)));
   }
   if (unrun.length === 0) return [];
   return [`The change adds ${count(unrun.length, 'test')} that no check ran: ${nameSome(unrun, 3)}.`];
 }
 
-/** A parent is marked as skipped when a test inside it has failed. */
 const hasRun = (test: Test) => test.outcome !== 'skipped';
+
 /** The same for a test file and what a compiler makes of it. */
 const nameOf = (path: RepoPath) => path.replace(/^.*\/|\.\w+$/g, '');
 
