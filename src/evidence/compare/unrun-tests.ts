@@ -102,10 +102,16 @@ async function addedTests(diffs: FileDiff[], trees: Record<Side, FrozenTree>): P
   const moved = new Set(files.flatMap(({ old, now }) => without(old, now, String)));
   return files.flatMap(({ path, text, isNew, old, now }) => {
     const titles = without(now, old, String).filter((title) => !moved.has(title));
-    const isScript = isNew && now.length === 0 && /[._-](test|spec)\.\w+$|\.(sh|bats)$/.test(path);
-    const asserts = /\b(assert\w*|expect|exit 1|Test\w*)\b|^@test/m.test(text) && /test|spec/.test(nameOf(path));
-    return titles.length > 0 || (isScript && asserts) ? [{ path, titles }] : [];
+    return titles.length > 0 || (isNew && now.length === 0 && isTestScript(path, text)) ? [{ path, titles }] : [];
   });
+}
+
+/** A file that is a test as a whole, or whose tests are declared in a way that is not read here. */
+function isTestScript(path: RepoPath, text: string): boolean {
+  // Go gives its helpers the name of a test file, and runs nothing but test functions.
+  if (path.endsWith('.go') || !/test|spec/.test(nameOf(path))) return false;
+  const isProgram = /[._-](test|spec)\.\w+$|\.(sh|bats)$/.test(path) || /^int main\(/m.test(text);
+  return isProgram && /\b(assert\w*|expect|exit 1|return 1)\b|^@test/im.test(text);
 }
 
 /** Without what only looks like a test: a comment, code in a string, a fixture, a function inside a test. */

@@ -163,8 +163,8 @@ class Settlement {
       const subjects = tests
         .slice(0, MOST_PROVING)
         .map((test) => ({ test, failing: index.sample(test), other: PASSED }));
-      const eligible =
-        role === 'withTests' && tests.every(isNew) ? this.runs.result.tests?.filter(isNew).length : undefined;
+      const pool = tests.every(isNew) ? this.runs.result.tests?.filter(isNew) : withTests?.tests;
+      const eligible = role === 'withTests' ? pool?.length : undefined;
       await this.retest(subjects, role, 'result', { goal: 'prove', eligible });
       if (tests.some(({ name }) => this.retests.changed.get(name)?.kind === 'steady')) return;
     }
