@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { RepoPath } from '../../record/path.ts';
+import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import type { Cause } from '../../record/remedy.ts';
-import { displayPath } from '../../record/path.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Observation } from '../observation.ts';
 
 /** What the owner has and a run did not. */
@@ -17,8 +17,6 @@ const REFUSED = /ECONNREFUSED|refused|Errno 111|could(n't| not) connect|failed t
 const UNRESOLVED =
   /(?:ENOTFOUND|EAI_AGAIN|Could not resolve host:|UnknownHostException:|Failed to resolve|dial tcp: lookup) '?([a-z\d-]+(?:\.[a-z\d-]+)+)/gi;
 const DOTENV = /dotenv/i;
-
-const escape = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
 export const variableCause = (name: string): Cause => ({
   text: `The tests read the variable ${name}, which is set for you and which checks do not get.`,
@@ -47,7 +45,7 @@ export function loopbackPorts(text: string): number[] {
 /** The withheld paths that a text names, whole or by their last part, between quotes or slashes. */
 function pathsIn(text: string, { withheldPaths = [] }: Withheld, edge: string): RepoPath[] {
   return withheldPaths.filter((path) =>
-    new RegExp(`(?:^|[${edge}/])${escape(posix.basename(path))}(?:[${edge}/]|$)`, 'm').test(text),
+    new RegExp(`(?:^|[${edge}/])${escapeRegExp(posix.basename(path))}(?:[${edge}/]|$)`, 'm').test(text),
   );
 }
 

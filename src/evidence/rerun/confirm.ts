@@ -100,7 +100,7 @@ class Candidate<T extends Difference> {
     } else if (failing.some(hasPassed)) {
       this.state = 'flaky';
     } else if (this.isCompared && !this.stillDiffers()) {
-      if ([this.test.other!, ...other].every(hasFailed)) this.state = 'varying';
+      if ([this.test.other!, ...other].every(hasFailed)) this.state = alone ? 'needs-suite' : 'varying';
       else if (alone && !this.isMixed('other')) this.state = 'needs-suite';
       else this.isFlaky = true;
     }

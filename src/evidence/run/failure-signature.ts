@@ -15,11 +15,13 @@ export interface Sources {
 const LOCATION = /File "([^"]+)", line (\d+)|([^\s:'"()<>]{1,300}\.[a-zA-Z]\w{0,5}):(\d+)(?::\d+)?/;
 /** A line of a stack, which says where and not what. */
 const FRAME =
-  /^(at |❯ |File "|from \S+:\d|(location|at|stack): |# \S+:\d|\S+:\d+:? ?(in .*|[\w.]*|\+0x\w+)$|[^()]{0,100} \(\S+:\d+:\d+\)$|\S+:\d+:\d+$)/;
+  /^(at |❯ |File "|from \S+:\d|(location|at|stack): |# \S+:\d|\S+:\d+:? ?(in .*|[\w.]*|\+0x\w+)$|[^()]{0,100} \(\S+:\d+:\d+\)$|\S+:\d+:\d+$|[\w. ]+ \((<anonymous>|index \d+|native)\)$)/;
 /** Timings, excerpts of code, and the parts of a location that TAP gives on lines of their own. */
 const NOISE =
   /^(duration(_ms)?|time|line(Number)?|column(Number)?):|^>? *\d+ *\||^[|\s]*[\^~]+$|^-+\^$|^\.\.\.( \d+ more)?$|^Node\.js v\d/;
 const VOLATILE: [RegExp, string][] = [
+  // A test's number changes with the tests before it.
+  [/^not ok \d+|^\d+\)(?= )/g, ''],
   [/(?:<temp>|(?:\/private)?\/tmp|\/var\/folders)\/[^\s'"`:,)]*/g, '<temp>'],
   [/\b0x[\da-f]{6,}\b|(?<=\w)@[\da-f]{5,8}\b/gi, '<address>'],
   [/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '<id>'],

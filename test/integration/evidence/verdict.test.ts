@@ -19,8 +19,11 @@ it('excuses a known failure while lines shift, and blocks once it fails at anoth
   expect(oldFailuresIn(first.result)).toEqual(['1 test fails before the change too: sum.test.js › rows.']);
 
   const known = marksOf(first);
-  const shifted = await check({ 'sum.test.js': `// A comment\n\n${testFile(rows)}` }, 'node --test', { known });
-  expect(shifted).toMatchObject({ summary: '1 known to fail', result: { regressed: false, unusable: null } });
+  const shifted = await check({ 'sum.test.js': testFile({ ...ADDS, ...rows }) }, 'node --test', { known });
+  expect(shifted).toMatchObject({
+    summary: '1 known to fail · 1 passes',
+    result: { regressed: false, unusable: null },
+  });
   expect([oldFailuresIn(shifted.result), lapsedMarks(shifted, known)]).toEqual([[], []]);
 
   const broken = await check({ 'sum.test.js': testFile(rows), 'sum.js': 'module.exports = () => 0;' }, 'node --test', {

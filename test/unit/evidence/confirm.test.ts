@@ -85,6 +85,7 @@ it('blames a failure that changes for good, and not one that never repeats itsel
   const random = seeded(1);
   expect((await simulate([(side) => failed(side)])).kinds).toEqual(['steady']);
   expect((await simulate([(side) => failed(side === 'other' ? 'old' : `${random()}`)])).kinds).toEqual(['steady']);
+  expect((await simulate([(side, alone) => failed(`${side} ${alone}`)])).kinds).toEqual(['steady']);
   expect((await simulate([() => failed(`${random()}`)])).kinds).toEqual(['varying']);
 });
 

@@ -23,7 +23,8 @@ it.each([
   ],
   [
     'TAP',
-    (n, s) => `duration_ms: 1.${s}\nerror: 'false == true'\nstack: |-\nTestContext.<anonymous> (a.test.js:${n}:9)\n...`,
+    (n, s) =>
+      `not ok ${s} - t\nnew Promise${s} (<anonymous>)\nduration_ms: 1.${s}\nerror: 'false == true'\nstack: |-\nTestContext.<anonymous> (a.test.js:${n}:9)\n...`,
   ],
   [
     'pytest',
