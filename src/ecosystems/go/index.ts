@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { detection } from './detect.ts';
 import { go as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
+import { imports } from './imports.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
 import { registry } from './packages/index.ts';
@@ -12,7 +13,7 @@ export const go: Ecosystem = {
   id: 'go',
   sources: /\.go$/,
   tests,
-  grammars: [{ language: 'go', endings: /\.go$/i, dialect }],
+  grammars: [{ language: 'go', endings: /\.go$/i, dialect, imports }],
   registry,
   analyzers: /^(gofmt|staticcheck)\b|^go (vet|build|fmt)( |$)/,
   failures: {

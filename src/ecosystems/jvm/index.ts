@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { detection } from './detect.ts';
 import { java as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
+import { imports } from './imports.ts';
 import { locator, SOURCES } from './locate.ts';
 import { narrow } from './narrow.ts';
 import { buildTools } from './report.ts';
@@ -11,7 +12,7 @@ export const jvm: Ecosystem = {
   id: 'jvm',
   sources: SOURCES,
   tests,
-  grammars: [{ language: 'java', endings: /\.java$/i, dialect }],
+  grammars: [{ language: 'java', endings: /\.java$/i, dialect, imports }],
   unreadManifests: /pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml/,
   analyzers: /^(mvn|gradle)w? (\S*lint\S*|build|format|compile|checkstyle:check)( |$)/,
   failures: {

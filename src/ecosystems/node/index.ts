@@ -4,6 +4,7 @@ import { detection } from './detect.ts';
 import { javascript as dialect } from './dialect.ts';
 import { environment } from './environment/index.ts';
 import { hook } from './hook.ts';
+import { imports } from './imports.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
 import { registry } from './packages/index.ts';
@@ -17,8 +18,14 @@ export const node: Ecosystem = {
   sources: /\.([cm]?[jt]sx?|vue|svelte)$/,
   tests,
   grammars: [
-    { language: 'typescript', endings: /\.[cm]?ts$/i, interpreter: /[/\s](?:ts-node|tsx|deno|bun)(?:\s|$)/, dialect },
-    { language: 'tsx', endings: /\.tsx$/i, dialect },
+    {
+      language: 'typescript',
+      endings: /\.[cm]?ts$/i,
+      interpreter: /[/\s](?:ts-node|tsx|deno|bun)(?:\s|$)/,
+      dialect,
+      imports,
+    },
+    { language: 'tsx', endings: /\.tsx$/i, dialect, imports },
     // JavaScript with Flow annotations mostly reads as TypeScript.
     {
       language: 'javascript',
@@ -26,6 +33,7 @@ export const node: Ecosystem = {
       interpreter: /[/\s](?:node|nodejs|zx)(?:\s|$)/,
       fallback: 'tsx',
       dialect,
+      imports,
     },
   ],
   registry,

@@ -3,6 +3,7 @@ import { detection } from './detect.ts';
 import { python as dialect } from './dialect.ts';
 import { environment } from './environment/index.ts';
 import { hook } from './hook.ts';
+import { imports } from './imports.ts';
 import { narrow } from './narrow.ts';
 import { registry } from './packages/index.ts';
 import { pytest } from './reports/pytest.ts';
@@ -14,7 +15,13 @@ export const python: Ecosystem = {
   sources: /\.py$/,
   tests,
   grammars: [
-    { language: 'python', endings: /\.pyw?$/i, interpreter: /[/\s](?:(?:python|pypy)[\d.]*|uv run)(?:\s|$)/, dialect },
+    {
+      language: 'python',
+      endings: /\.pyw?$/i,
+      interpreter: /[/\s](?:(?:python|pypy)[\d.]*|uv run)(?:\s|$)/,
+      dialect,
+      imports,
+    },
   ],
   registry,
   unreadManifests: /Pipfile\.lock|pdm\.lock|pylock\.toml|environment\.ya?ml/,

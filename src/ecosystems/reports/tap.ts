@@ -150,7 +150,9 @@ class TapReader implements LogReader {
     }
     const { promised, given } = this.counts;
     if (this.versioned && !this.planned) this.cutShort ??= 'The TAP stream ends without its plan.';
-    if (given < promised) this.cutShort ??= `The TAP stream plans ${promised} results, and gives ${given}.`;
+    // A lone `1..3` may be any program's range.
+    if (given < promised && (this.versioned || given > 0))
+      this.cutShort ??= `The TAP stream plans ${promised} results, and gives ${given}.`;
     this.counts = { promised: 0, given: 0 };
     if (this.versioned || this.planned) this.tests = (this.tests ?? []).concat(stream.tests);
     this.open = [subtest()];

@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { detection } from './detect.ts';
 import { rust as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
+import { imports } from './imports.ts';
 import { locator } from './locate.ts';
 import { narrow } from './narrow.ts';
 import { registry } from './packages/index.ts';
@@ -12,7 +13,7 @@ export const rust: Ecosystem = {
   id: 'rust',
   sources: /\.rs$/,
   tests,
-  grammars: [{ language: 'rust', endings: /\.rs$/i, dialect }],
+  grammars: [{ language: 'rust', endings: /\.rs$/i, dialect, imports }],
   registry,
   analyzers: /^rustfmt\b|^cargo (check|build|clippy|fmt)( |$)/,
   failures: { loadError: /could not compile/, needsDownload: /failed to (download|get `|load source)/ },

@@ -1,6 +1,7 @@
 import type { RepoPath } from '../../record/path.ts';
 import { ECOSYSTEMS } from '../ecosystems.ts';
 import type { Dialect } from './dialect.ts';
+import type { OwnImports } from './imports.ts';
 
 /** The name of a grammar in the `grammars` folder of the built product. */
 export type Language = string;
@@ -13,6 +14,7 @@ export interface Grammar {
   /** Another grammar to try on a file that this one cannot read. */
   fallback?: Language;
   dialect: Dialect;
+  imports: OwnImports;
 }
 
 export const GRAMMARS: readonly Grammar[] = ECOSYSTEMS.flatMap(({ grammars = [] }) => grammars);

@@ -62,6 +62,14 @@ describe('proof', () => {
     expect(results.map(({ unusable }) => unusable)).toEqual(['It ran no tests.', 'It ran no tests.']);
   });
 
+  it('proves the fix of a crash that cuts the run on the base short', async () => {
+    const test = (call) => `console.log('TAP version 13\\n# first'); console.log('ok 1', ${call}, '\\n1..1');`;
+    const { check } = await checkable({ 'first.js': 'module.exports = (a) => a[0].n;', 'test.js': test('0') });
+    const edit = { 'first.js': 'module.exports = (a) => a[0]?.n;', 'test.js': test("require('./first.js')([])") };
+    const { proof, result } = await check(edit, 'node test.js');
+    expect({ proof, unusable: result.unusable }).toEqual({ proof: 'proven', unusable: null });
+  });
+
   itWith('rust')('proves a fix whose tests are inside the Rust file that it changes', async () => {
     const lib = (body, tests) =>
       `pub fn sum(a: i32, b: i32) -> i32 { ${body} }\n\n#[cfg(test)]\nmod tests {\n${tests}}\n`;

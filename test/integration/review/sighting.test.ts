@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { sightingOf } from '../../../src/review/challenge/sighting.ts';
 import { project } from '../../fixtures/runners.ts';
+import { skipWithoutToolchain } from '../../fixtures/toolchains.ts';
 
 const OUTCOMES = ['passed', 'failed', 'crashed', 'lacks-code'];
 const nameOf = (outcome) => outcome.replace('-', '_');
@@ -23,7 +24,7 @@ const ASSERT = "const assert = require('node:assert');";
 const EXPECTS = ['expect(1).toBe(1);', 'expect(1).toBe(2);'];
 const PYTHON = ['raise ValueError("assert nothing")', 'os.half(2)'];
 
-test.each([
+test.for([
   [
     'node --test',
     javascript(`${ASSERT} const { it } = require('node:test');`, '', 'assert.throws(() => 1, TypeError);'),
@@ -68,7 +69,8 @@ test.each([
       'None::<u8>.unwrap();',
     ]),
   ],
-])('%s tells an assertion from a crash', async (command, files) => {
+])('%s tells an assertion from a crash', async ([command, files], context) => {
+  skipWithoutToolchain(command, context);
   const run = await project({
     'package.json': '{}',
     'go.mod': 'module m\n\ngo 1.21\n',

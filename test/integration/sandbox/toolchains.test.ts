@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { sandboxed } from '../../fixtures/sandbox.ts';
+import { skipWithoutToolchain } from '../../fixtures/toolchains.ts';
 
 /** Each has one test that passes and one that fails, so that its report can only come from running them. */
 const PROJECTS = [
@@ -41,13 +42,17 @@ const PROJECTS = [
   },
 ];
 
-test.each(PROJECTS)('$command runs with the toolchain of this machine', async ({ command, warmUp, report, files }) => {
-  const { run } = await sandboxed({ files, home: null });
-  if (warmUp) await run(warmUp, { outside: true });
-  const { output, exitCode, sandboxed: confined } = await run(command);
-  expect(output).toMatch(report);
-  expect([confined, exitCode > 0]).toEqual([true, true]);
-});
+test.for(PROJECTS)(
+  '$command runs with the toolchain of this machine',
+  async ({ command, warmUp, report, files }, context) => {
+    skipWithoutToolchain(command, context);
+    const { run } = await sandboxed({ files, home: null });
+    if (warmUp) await run(warmUp, { outside: true });
+    const { output, exitCode, sandboxed: confined } = await run(command);
+    expect(output).toMatch(report);
+    expect([confined, exitCode > 0]).toEqual([true, true]);
+  },
+);
 
 test('npm installs offline from the cache in the home folder, and leaves the cache as it was', async () => {
   const folder = temporaryFolder();
