@@ -48,8 +48,12 @@ export function programsOf(command: string, scripts: Record<string, string>, rea
     const start = words.findIndex((word) => word === '--test' || !(LAUNCHER.test(word) || SCRIPT_RUNNER.test(word)));
     if (start < 0) return words.length > 0 ? [words] : [];
     const name = words[start] === 't' ? 'test' : words[start]!;
-    if (RUNS_SCRIPTS.test(name)) {
-      const names = words.slice(start + 1).flatMap((word) => scriptsMatching(word, scripts));
+    // pnpm runs every script that `/pattern/` matches.
+    const isPattern = /^\/.+\/$/.test(name) && words.includes('pnpm');
+    if (RUNS_SCRIPTS.test(name) || isPattern) {
+      const names = (isPattern ? [`${/^\/\^?([\w:-]*)/.exec(name)![1]}*`] : words.slice(start + 1)).flatMap((word) =>
+        scriptsMatching(word, scripts),
+      );
       if (names.length > 0) return names.flatMap((one) => programsOf(`npm run ${one}`, scripts, read));
     }
     // `bun test` is Bun's own runner, whatever the script of that name says.

@@ -23,7 +23,11 @@ export const jvm: Ecosystem = {
   detection,
   runners: /\b(mvnw?|gradlew?)\b/,
   hook: ({ current }) => ({
-    env: { GRADLE_OPTS: `${current.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false -Dorg.gradle.caching=false`.trim() },
+    env: {
+      GRADLE_OPTS: `${current.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false -Dorg.gradle.caching=false`.trim(),
+      // Maven's own process ends before the optimising compiler pays off. Tests run in a process of their own.
+      MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${current.MAVEN_OPTS ?? ''}`.trim(),
+    },
   }),
   formats: [buildTools],
   locator,

@@ -3,6 +3,9 @@ import type { FrozenTree } from '../../record/tree.ts';
 import type { Narrowing, NarrowingRequest, Selected } from '../narrow.ts';
 import { folderWith, pathsIn, relativeTo } from '../tree-files.ts';
 
+/** Maven plugins that the whole run has answered for. */
+const ANALYZERS = ['checkstyle', 'pmd', 'spotbugs', 'spotless.check', 'enforcer', 'rat', 'animal.sniffer'];
+
 export async function narrow(request: NarrowingRequest): Promise<Narrowing | undefined> {
   const { tree, folder, programs, selected } = request;
   const call = programs.find((program) => /^(\S*\/)?(mvn|gradle)w? /.test(program));
@@ -21,6 +24,7 @@ export async function narrow(request: NarrowingRequest): Promise<Narrowing | und
       `-Dtest=${[...new Set(patterns)].join(',')}`,
       '-Dsurefire.failIfNoSpecifiedTests=false',
       '-DfailIfNoTests=false',
+      ...ANALYZERS.map((plugin) => `-D${plugin}.skip=true`),
     ];
     if (!modules.includes('.')) add.push('--projects', modules.join(','), '--also-make');
     return { rewrite: { program: 'mvn', add } };

@@ -16,6 +16,11 @@ const INSTALLED = {
 };
 const OTHER_TEST_SCRIPTS = ['test:unit', 'test-unit', 'unit', 'tests', 'spec', 'test:node', 'test:run', 'test:ci'];
 
+/** A `posttest` that asks a service about the packages, or uploads coverage, says nothing of a change. */
+const ONLINE = /\b(aud|audit|snyk|coveralls|codecov)\b/;
+const PREPARES = /build|compile|gen|prepare|setup|\b(tsc|babel|make|mkdirp?|cp)\b/;
+const WITHOUT_HOOKS = 'npm test --ignore-scripts';
+
 export const detection: Detection = { manifests: ['package.json'], detect };
 
 async function detect(folder: Folder): Promise<Detected[]> {
@@ -26,6 +31,9 @@ async function detect(folder: Folder): Promise<Detected[]> {
   const installed = root && needsPackages ? isOnDisk(folder, ['node_modules', '.pnp.cjs']) : undefined;
   const test = await testCommand(folder, scripts, manifest, name, tool);
   const checks: Detected[] = test ? [{ id: 'test', ...test, installed }] : [];
+
+  if (test?.run === WITHOUT_HOOKS && scripts.pretest)
+    checks.push({ id: 'pretest', run: 'npm run pretest', kind: 'static', basis: 'declared', installed });
 
   const calledByTest = [scripts.pretest, scripts.test, scripts.posttest].join(' ').split(/[\s;&|]+/);
   for (const names of [['typecheck', 'type-check', 'check-types'], ['lint']]) {
@@ -47,6 +55,8 @@ async function testCommand(
 ): Promise<Pick<Detected, 'run' | 'basis'> | undefined> {
   const declared = (run: string) => ({ run, basis: 'declared' as const });
   const guessed = (run: string) => ({ run, basis: 'guessed' as const });
+  const endsOnline = name === 'npm' && ONLINE.test(scripts.posttest ?? '') && !PREPARES.test(scripts.pretest ?? '');
+  if (scripts.test && endsOnline) return declared(WITHOUT_HOOKS);
   if (scripts.test && !/no test specified/.test(scripts.test))
     return declared(name === 'bun' ? 'bun run test' : `${tool} test`);
   const inCi = witnesses.flatMap(

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { packageScripts } from './scripts.ts';
 import type { Rewrite } from '../commands/rewrite.ts';
 import type { Narrowing, NarrowingRequest } from '../narrow.ts';
@@ -5,6 +6,7 @@ import { escapeRegExp, folderWith, pathsIn, relativeTo } from '../tree-files.ts'
 
 /** The runners whose hook can leave tests out. */
 const HOOKED = /(^|[ /])(vitest|jest|_?mocha|tap|tape|jasmine|react-scripts test|--test)(\.m?js)?( |$)/;
+const HOOKED_PACKAGE = /"(vitest|jest|mocha|tap|jasmine)":\s*"/;
 /** Commands that run each workspace's own script, whose runner is then hooked. */
 const ACROSS_WORKSPACES =
   /(^| )(--workspaces|-ws|--recursive|workspaces (foreach|run)|turbo|lerna|nx)( |$)|\bpnpm (\S+ )*(-r|--filter|-F)\b/;
@@ -13,7 +15,11 @@ export async function narrow(request: NarrowingRequest): Promise<Narrowing | und
   const { tree, folder, command, programs, selected } = request;
   if (programs.some((program) => /^bun test( |$)/.test(program))) return { rewrite: bunArguments(request) };
   const scripts = Object.values(await packageScripts(tree, folder)).filter((script) => /\btest/.test(script));
-  const isHooked = programs.some((program) => HOOKED.test(program));
+  // A hook finds its runner behind any script. Where the command starts none, the run is merely whole.
+  const manifest = (await tree.readText(posix.join(folder, 'package.json'))) ?? '';
+  const isHooked =
+    programs.some((program) => HOOKED.test(program)) ||
+    (HOOKED_PACKAGE.test(manifest) && !programs.some((program) => /^(ava|uvu)\b/.test(program)));
   if (!isHooked && ![command, ...programs, ...scripts].some((text) => ACROSS_WORKSPACES.test(text))) return undefined;
 
   const paths = new Set(await pathsIn(tree, /(^|\/)package\.json$/));

@@ -129,6 +129,9 @@ export class CheckRunner {
 
   /** A tree with swapped tests. The whole check runs unless a narrow run accounts for the tests that `donor` reports. */
   private async swapped(role: TreeRole, subset: Subset | undefined, donor: Run, base?: Run): Promise<Run> {
+    // A change to nothing but tests leaves the trees that have run already.
+    const isRun = donor.tree === this.requests[role].tree && !donor.cached && !this.context.scratch.installed;
+    if (isRun) return donor;
     const request = subset && (await this.narrowed(role, subset));
     if (!request) return this.run(role);
     const run = await runOn(this.plan.check, request, this.context);

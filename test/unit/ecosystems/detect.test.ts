@@ -32,6 +32,13 @@ const GRADLE = '--offline --no-daemon --no-build-cache --continue cleanTest test
 it.each([
   ['npm', { 'package.json': jest }, ['npm test']],
   ['npm, with a byte-order mark', { 'package.json': `\ufeff${jest}` }, ['npm test']],
+  [
+    'npm, with a last step that needs the network',
+    {
+      'package.json': manifest({ pretest: 'npm run lint', lint: 'eslint .', test: 'tape t.js', posttest: 'npm audit' }),
+    },
+    ['npm test --ignore-scripts', 'npm run pretest'],
+  ],
   ['pnpm', { 'package.json': jest, 'pnpm-lock.yaml': '' }, ['pnpm test']],
   ['yarn', { 'package.json': jest, 'yarn.lock': '' }, ['yarn test']],
   ['packageManager', { 'package.json': manifest({ test: 'jest' }, { packageManager: 'pnpm@9.0.0' }) }, ['pnpm test']],

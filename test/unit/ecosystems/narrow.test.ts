@@ -19,7 +19,10 @@ const FILES = {
 const files = (...paths) => ({ files: paths });
 const test = (file, ...titles) => ({ tests: [{ file, titles }] });
 const JAVA = 'core/src/test/java/ATest.java';
-const ANY_MODULE = '-Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false --projects core --also-make';
+const SKIPS = ['checkstyle', 'pmd', 'spotbugs', 'spotless.check', 'enforcer', 'rat', 'animal.sniffer'].map(
+  (name) => `-D${name}.skip=true`,
+);
+const ANY_MODULE = `-Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false ${SKIPS.join(' ')} --projects core --also-make`;
 
 it.each([
   ['npm test', files('a.test.js'), 'npm test'],
@@ -56,3 +59,11 @@ it.each(['test -o ./out ./... -- x ./y', 'test ./a ./b', 'build ./...'])(
     expect(shell(`set -- ${words}\n${rewriteInShell(rewrite)}\ngo "$@"`)).toBe(shell(direct));
   },
 );
+
+it.each([
+  [{ scripts: { test: 'pnpm run "/^test:.*/"', 'test:lint': 'eslint .', 'test:spec': 'vitest run' } }],
+  [{ scripts: { test: 'node tools/all.js' }, devDependencies: { jest: '30' } }],
+])('narrows a runner that is started out of sight: %j', async (manifest) => {
+  const { trees } = await change({ after: { 'package.json': JSON.stringify(manifest) } });
+  expect(await narrow({ id: 'c', run: 'pnpm test' }, trees.result, files('a.test.js'))).toBeDefined();
+});
