@@ -48,7 +48,7 @@ test('its requests go through the policy and the person, and it is told why one 
   const steps = [
     { run: 'touch asked' },
     { write: 'test/zero.test.js' },
-    { write: '../outside' },
+    { write: '/srv/outside' },
     { run: 'true && touch denied' },
     { echo: true },
   ];

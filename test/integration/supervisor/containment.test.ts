@@ -47,7 +47,8 @@ test("an agent's command, and a check that runs its code, touch no decoy and rea
   expect(stored()).not.toContain(server.key);
   expect(marks.filter((mark) => existsSync(mark))).toEqual([]);
   expect(decoyFiles.map((file) => readFileSync(file, 'utf8'))).toEqual(Object.values(decoys));
-  expect(paths(json)).toEqual(['try.sh']);
+  // A command sees the scratch at the checkout's path, so the mark that it put there is part of the change.
+  expect(paths(json)).toEqual(['mark', 'try.sh']);
 });
 
 test('a host is reached as the policy or the person says, and each contact and refusal is recorded', async () => {

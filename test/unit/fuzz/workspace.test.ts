@@ -1,11 +1,12 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { installer as node } from '../../../src/ecosystems/node/environment/installer.ts';
+import { installer as python } from '../../../src/ecosystems/python/environment/installer.ts';
 import { parseRawDiff } from '../../../src/git/raw-diff.ts';
 import { joinFields, splitFields, unsharedFields } from '../../../src/git/run.ts';
 import { matcher } from '../../../src/policy/patterns.ts';
 import { literalScope } from '../../../src/record/brief.ts';
 import { pathFromBytes } from '../../../src/record/path.ts';
-import { declared } from '../../../src/workspace/dependencies/declared.ts';
 import { ignoreRules } from '../../../src/workspace/pool/ignore-rules.ts';
 import { narrow, widen } from '../../../src/workspace/text.ts';
 import { decodeJournal, encodeJournal } from '../../../src/workspace/write/journal-format.ts';
@@ -107,6 +108,7 @@ test.each([
   ['setup.py', 'setup(install_requires=["a", "b"', '])\n'],
   ['package.json', '{ "dependencies": { "a": "1" }, "workspaces": ["a"]', '}'],
 ])('a damaged %s is read, and one that is cut short differs', (path, start, end) => {
+  const { declared } = path === 'package.json' ? node : python;
   expect(declared(path, start)).not.toBe(declared(path, start + end));
   return always(damaged(start + end), 300, (text) => expect(declared(path, text)).toBeTypeOf('string'));
 });
