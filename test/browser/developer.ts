@@ -124,6 +124,35 @@ export function developer(shop: Shop) {
     expect(shop.git('status', '--porcelain')).toBe('');
   });
 
+  test('a test that cannot pass here gets what it lacks by one button, and an old failure is marked as known', async () => {
+    const { ui } = shop;
+    shop.commit({
+      '.gitignore': '.env.test\n',
+      'test/old.test.js': `import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+test('reads its settings', () => void readFileSync('.env.test'));
+test('reaches the old server', () => { throw new Error('It is gone'); });\n`,
+    });
+    shop.write({ '.env.test': 'MODE=test\n' });
+    await shop.openFix('Add a note', 'echo note > note.txt');
+    await ui.seeStatus('Incomplete');
+    await ui.screenshot('remedies');
+    await ui.press('Let checks read .env.test');
+    await ui.press('Mark 1 failure as known…');
+    await ui.answer('Mark as Known', 'The server is gone');
+    await ui.seeStatus('Clear');
+
+    await ui.run("Countersign: This Checkout's Set-up");
+    await ui.seePrompt('The server is gone');
+    await ui.screenshot('local-setup');
+    await ui.pick("This Checkout's Set-up", '.env.test');
+    await expect
+      .poll(() => shop.cli('local'))
+      .toMatchObject({ allowed: [], known: [{ reason: 'The server is gone' }] });
+    shop.cli('local', 'forget');
+    shop.write({ '.env.test': null });
+  });
+
   test('hunks are chosen by keyboard, checked by themselves, and only they are written', async () => {
     const { ui } = shop;
     shop.write({ 'list.txt': lines(), 'staged.txt': 'mine\n' });
