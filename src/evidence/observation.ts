@@ -61,6 +61,8 @@ export const Observation = z.object({
   /** What the checkout and the owner's environment have, and the run did not. Names only. */
   withheldPaths: z.array(RepoPath).optional(),
   withheldVariables: z.array(z.string()).optional(),
+  /** The withheld paths that are stale output, which allowing does not bring in. */
+  unbuiltPaths: z.array(RepoPath).optional(),
 });
 export type Observation = z.infer<typeof Observation>;
 

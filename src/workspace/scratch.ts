@@ -53,6 +53,8 @@ export interface Scratch {
   notes: string[];
   /** The ignored and hidden paths that it lacks. */
   withheld: Omission[];
+  /** Those of them that were built from another tree, with no known way to build them again. */
+  unbuilt: RepoPath[];
   /** Why the policy's setup command failed here, if it did. It is among the warnings too. */
   setupFailure?: string;
   /** The values in included and granted files, to mask. */
@@ -216,6 +218,7 @@ async function furnish(ws: Workspace, claimed: Claimed, supplies: Supplies, opti
     ],
     notes: [...new Set([...provision.notes, ...rebuilt.notes])],
     withheld: supplies.withheld,
+    unbuilt: supplies.stale.filter(({ build }) => !build).map(({ path }) => path),
     setupFailure: made?.failure,
     secrets,
     async freeze() {

@@ -70,14 +70,21 @@ export function addLocalCommands(program: Command): void {
       withSupervisor(async (supervisor) => conclude(supervisor, await supervisor.markKnown(id, tests, reason))),
     );
 
-  const local = program.command('local').description('show or change what you keep for this checkout, uncommitted');
-  local
-    .command('show', { isDefault: true })
-    .description('list your checks, set-up command, known failures and all that you allowed')
+  const local = program
+    .command('local')
+    .description('list or change what you keep for this checkout, uncommitted')
+    .argument('[command...]', '', () => {
+      throw new Failure(
+        'usage',
+        'bad-usage',
+        'After local comes check, setup or forget. By itself it lists what is kept.',
+      );
+    })
+    .usage('[command]')
     .action(() => show((supervisor) => supervisor.localSetup()));
   local
     .command('check <command>')
-    .description('run this in place of the detected checks')
+    .description('add a check; yours run in place of the detected ones')
     .action((command: string) => show((supervisor) => supervisor.keepCommand('check', command)));
   local
     .command('setup <command>')

@@ -5,7 +5,7 @@ import type { Narrowing, NarrowingRequest } from '../narrow.ts';
 import { escapeRegExp, folderWith, pathsIn, relativeTo } from '../tree-files.ts';
 
 /** The runners whose hook can leave tests out. */
-const HOOKED = /(^|[ /])(vitest|jest|_?mocha|tap|tape|jasmine|react-scripts test|--test)(\.m?js)?( |$)/;
+const HOOKED = /(^|[ /])(vitest|jest|_?mocha|tap|tape|jasmine|borp|react-scripts test|--test)(\.m?js)?( |$)/;
 const HOOKED_PACKAGE = /"(vitest|jest|mocha|tap|jasmine)":\s*"/;
 /** Commands that run each workspace's own script, whose runner is then hooked. */
 const ACROSS_WORKSPACES =

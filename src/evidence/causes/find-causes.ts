@@ -11,6 +11,7 @@ import { failedOutsideTests, type Test } from '../observation.ts';
 import { plainLine } from '../read-log.ts';
 import type { CheckContext, Run } from '../run/run.ts';
 import { causesInMessage, causesInSource, hostCause, loopbackPorts, portCause } from './references.ts';
+import { causesInScripts } from './scripts.ts';
 import { setupFault } from './setup-fault.ts';
 import { skipCondition } from './skip-condition.ts';
 
@@ -62,6 +63,7 @@ export async function findCauses(
     causes.push(...found);
   }
   if (isUnexplained) causes.push(...run.hostsRefused.map(hostCause));
+  if (isBroken && causes.length === 0) causes.push(...(await causesInScripts(check, tree, run)));
 
   const withheldFrom: Test[] = [];
   const conditions = new Map<string, Promise<string>>();

@@ -47,7 +47,7 @@ export async function setupFault(
     const quoted = `"${shorten(line.trim(), 200)}"`;
     const [file, name] = [MISSING_FILE, MISSING_PACKAGE].map((pattern) => pattern.exec(line)?.slice(1).find(Boolean));
     const ignored = file && onlyInCheckout(file, folders, files, context.workspace.root);
-    if (ignored) return fileCause(run.withheldPaths?.find((path) => ignored.startsWith(`${path}/`)) ?? ignored);
+    if (ignored) return fileCause(run.withheldPaths?.find((path) => ignored.startsWith(`${path}/`)) ?? ignored, run);
     const isOwn =
       name !== undefined &&
       [...files].some((path) => `/${path}`.includes(`/${name}/`) || `/${path}`.endsWith(`/${name}.py`));

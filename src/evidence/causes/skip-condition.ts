@@ -67,7 +67,7 @@ function conditionsAt(lines: string[], numbers: number[]): string {
   return parts.join('\n');
 }
 
-function withDefinitions(code: string, sources: string[][]): string {
+export function withDefinitions(code: string, sources: string[][]): string {
   const seen = new Set<string>();
   let [all, latest] = [code, code];
   for (let hop = 0; hop < MOST_HOPS && latest; hop++) {

@@ -4,6 +4,7 @@ import { TestResultIndex } from '../compare/test-result-index.ts';
 import { hasPassed } from '../observation.ts';
 import type { CheckContext } from '../run/run.ts';
 import { findCauses, skippedIn } from './find-causes.ts';
+import { closedGuards } from './guards.ts';
 import { causesInMessage } from './references.ts';
 import { setupFault } from './setup-fault.ts';
 
@@ -29,11 +30,20 @@ export async function withCauses(judgement: Judgement, context: CheckContext): P
   const quiet = { ...runs.result, exitCode: 0, tests: null };
   const skips = await findCauses({ check, run: quiet, tree: trees.base }, { failed: [], skipped }, context);
 
-  const all = [...diagnoses, skips].flatMap(({ causes }) => causes);
+  const guards =
+    check.kind === 'static'
+      ? { places: [], causes: [] }
+      : await closedGuards(check, trees.base, runs.result, context.workspace);
+
+  const all = [...diagnoses, skips, guards].flatMap(({ causes }) => causes);
   const causes = [...new Map(all.map((cause) => [cause.text, cause])).values()];
   const names = skips.withheldFrom.map(({ name }) => shorten(name, 150));
-  const gap = `${count(names.length, 'test skips itself', 'tests skip themselves')} here, but would not for you: ${nameSome(names, 3)}.`;
-  const gaps = names.length > 0 ? [gap, ...skips.causes.map(({ text }) => text)] : [];
+  const skipGap = `${count(names.length, 'test skips itself', 'tests skip themselves')} here, but would not for you: ${nameSome(names, 3)}.`;
+  const guardGap = `Test code that would run for you is passed over here, at ${nameSome(guards.places, 3)}.`;
+  const gaps = new Set([
+    ...(names.length > 0 ? [skipGap, ...skips.causes.map(({ text }) => text)] : []),
+    ...(guards.places.length > 0 ? [guardGap, ...guards.causes.map(({ text }) => text)] : []),
+  ]);
   return {
     ...judgement,
     gaps: [...judgement.gaps, ...gaps],

@@ -252,6 +252,7 @@ async function observe(
     isCut,
     notes: scratch.notes,
     withheldPaths: scratch.withheld.map(({ path }) => path),
+    unbuiltPaths: scratch.unbuilt,
     withheldVariables: value.withheldVariables,
   };
 }

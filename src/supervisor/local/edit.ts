@@ -77,28 +77,37 @@ export async function keepCommand(desk: Desk, kind: 'check' | 'setup', text: str
   );
 }
 
-/** With no name, all of it. */
+/** Each is named in full, or by a part that only it has. With no name, all are chosen. `among` says what `all` holds. */
+function chosen(names: string[], all: string[], among: string): Set<string> {
+  const list = (some: string[]) =>
+    nameSome(
+      some.map((name) => JSON.stringify(name)),
+      10,
+    );
+  const resolve = (name: string) => {
+    const found = all.includes(name) ? [name] : [...new Set(all.filter((one) => name && one.includes(name)))];
+    if (found.length === 1) return found[0]!;
+    const problem = found.length > 0 ? `fits several: ${list(found)}` : `is not among ${among}: ${list(all) || 'none'}`;
+    throw new Failure('usage', 'unknown-name', `${JSON.stringify(name)} ${problem}.`);
+  };
+  return new Set(names.length > 0 ? names.map(resolve) : all);
+}
+
 export async function forgetLocal(desk: Desk, names: string[]): Promise<LocalSetup> {
   requireTrust(desk);
-  const stays = (name: string) => names.length > 0 && !names.includes(name);
   return updateLocal(desk.workspace, (local) => {
-    const unknown = names.find((name) => !entriesOf(local).some((entry) => entry.name === name));
-    if (unknown !== undefined)
-      throw new Failure(
-        'usage',
-        'unknown-entry',
-        `This checkout's set-up has no ${JSON.stringify(unknown)}. Give a name as it is listed.`,
-      );
+    const kept = entriesOf(local).map(({ name }) => name);
+    const asListed = names.map((name) => (kept.includes(name) ? name : name.replace(/^\.\/|\/$/g, '')));
+    const gone = chosen(asListed, kept, 'what is kept for this checkout');
     return {
-      allowed: local.allowed.filter((remedy) => stays(valueOf(remedy))),
-      checks: local.checks.filter(stays),
-      setup: local.setup !== undefined && stays(local.setup) ? local.setup : undefined,
-      known: local.known.filter(({ test }) => stays(test)),
+      allowed: local.allowed.filter((remedy) => !gone.has(valueOf(remedy))),
+      checks: local.checks.filter((check) => !gone.has(check)),
+      setup: local.setup !== undefined && gone.has(local.setup) ? undefined : local.setup,
+      known: local.known.filter(({ test }) => !gone.has(test)),
     };
   });
 }
 
-/** A test is named in full, or by a part that only it has. */
 function chosenFailures(task: Task, names: string[]) {
   const open = unmarkedFailures(task);
   if (open.length === 0)
@@ -107,22 +116,9 @@ function chosenFailures(task: Task, names: string[]) {
       'no-old-failure',
       `Task ${task.id} has no unmarked test that fails before the change too.`,
     );
-  const list = (some: typeof open) =>
-    nameSome(
-      some.map(({ test }) => JSON.stringify(test)),
-      10,
-    );
-  const named = names.flatMap((name) => {
-    const exact = open.filter(({ test }) => test === name);
-    const found = exact.length > 0 ? exact : open.filter(({ test }) => test.includes(name));
-    if (exact.length > 0 || found.length === 1) return found;
-    const problem =
-      found.length > 0
-        ? `fits several tests: ${list(found)}`
-        : `is not among those that fail before the change too: ${list(open)}`;
-    throw new Failure('usage', 'unknown-test', `${JSON.stringify(name)} ${problem}.`);
-  });
-  return names.length > 0 ? [...new Set(named)] : open;
+  const tests = open.map(({ test }) => test);
+  const wanted = chosen(names, tests, 'those that fail before the change too');
+  return open.filter(({ test }) => wanted.has(test));
 }
 
 /** With no name, every test that fails on both trees. The marks hold for later tasks of this checkout too. */

@@ -4,11 +4,14 @@ import { statOf } from '../../base/files.ts';
 import type { Project } from '../../ecosystems/environment.ts';
 import { isProse } from '../../ecosystems/projects.ts';
 import type { RepoPath } from '../../record/path.ts';
+import type { GeneratorScript } from './generator-script.ts';
 
 const CODE = /\.([cm]?[jt]sx?|pyi?|rb|rs|go|java|kt|php|c|cc|cpp|h|hpp|css)$/;
 const COMPILED =
   /\.(a|so(\.\d+)*|dylib|dll|exe|class|jar|wasm|node|bundle)$|[.-](min|bundle|umd)\.[cm]?js$|(^|\/)bundle\.js$/;
 const OUTPUT_FOLDER = /^[._]?(dist|build|built|out|output|lib|bin|target|release|compiled|obj)([-_.]\w+)?$/i;
+
+const GENERATOR = /(^|[/_.-])(gen|generate|codegen|build)[\w-]*[./]/;
 
 const stemOf = (path: RepoPath) => posix.basename(path).replace(/(?<=.)\..*/, '');
 
@@ -26,12 +29,20 @@ export function isBuilt(root: string, path: RepoPath, files: RepoPath[]): boolea
  * `a.proto`, or a script names both.
  */
 export async function changedInput(
-  { files, referrers, built }: { files: RepoPath[]; referrers: RepoPath[]; built: boolean },
+  {
+    files,
+    referrers,
+    built,
+    writer,
+  }: { files: RepoPath[]; referrers: RepoPath[]; built: boolean; writer?: GeneratorScript },
   project: Project,
 ): Promise<RepoPath | undefined> {
-  if (!built && !files.some((file) => isCode(file) || /\.(mo|json)$/.test(file))) return undefined;
+  const mayBeMade = built || files.some((file) => isCode(file) || /\.(mo|json)$/.test(file));
+  if (!mayBeMade && !writer) return undefined;
   const sources = (await project.differing()).filter((file) => !isProse(file) && !project.isTest(file));
   if (built) return sources[0];
+  const read = writer && sources.find((file) => writer.reads(file));
+  if (read !== undefined || !mayBeMade) return read;
   const stems = new Set(
     files.flatMap((file) => [stemOf(file), stemOf(file).replace(/_(pb2?|grpc|gen|generated|string)(_\w+)?$/, '')]),
   );
@@ -39,9 +50,7 @@ export async function changedInput(
   if (namesake) return namesake;
   const endings = new Set(files.map((file) => posix.extname(file)));
   const scripts = referrers.filter((file) => !project.isTest(file));
-  const generator = sources.find(
-    (file) => scripts.includes(file) && /(^|[/_.-])(gen|generate|codegen|build)[\w-]*[./]/.test(file),
-  );
+  const generator = sources.find((file) => scripts.includes(file) && GENERATOR.test(file));
   if (generator) return generator;
   const inputs = sources.filter((file) => !isCode(file) || !endings.has(posix.extname(file)));
   for (const script of inputs.length > 0 ? scripts : []) {

@@ -14,6 +14,7 @@ import type { ComparedProject } from '../dependencies/project.ts';
 import type { Workspace } from '../workspace.ts';
 import { type Contents, contentsOf, smallText } from './contents.ts';
 import { changedInput, isBuilt, isCode } from './generated.ts';
+import { generatorScript } from './generator-script.ts';
 import { valuesIn } from './include.ts';
 import { findReferences, UNREFERENCED } from './references.ts';
 import { holdsSecret, saysGenerated, secretsAmong, soundsPrivate } from './secrets.ts';
@@ -181,14 +182,16 @@ async function judgeUnknown(
   // A tool that was installed there is named by no build script.
   const isTool = built && isOnPath && !referrers.some((file) => project.manifests.includes(file));
   if (isTool) return addPackages(plan, path);
-  const input = await changedInput({ files, referrers, built }, project);
+  const writer = await generatorScript(files, referrers, project);
+  const input = await changedInput({ files, referrers, built, writer }, project);
   if (input !== undefined) {
     const isLoaded = !built || referrers.some((file) => !isProse(file) && (isCode(file) || project.isTest(file)));
     const builds = isLoaded
       ? ECOSYSTEMS.flatMap(({ environment }) => environment.generator?.(path, project) ?? [])
       : [];
     // A Makefile's rule names the very file, so it comes before a package's script.
-    return markStale(plan, path, (await Promise.all(builds)).findLast(Boolean), input);
+    const build = (await Promise.all(builds)).findLast(Boolean) ?? (isLoaded ? writer?.build : undefined);
+    return markStale(plan, path, build, input);
   }
   const checksOnly = !generated && !built && !files.some(isCode) && !referrers.some((file) => project.isTest(file));
   await supply(plan, path, { search: isFolder, checksOnly }, contents);

@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path';
 import * as z from 'zod';
+import { splitFields } from '../../git/run.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import type { TreeId } from '../../record/change.ts';
 import { RepoPath } from '../../record/path.ts';
@@ -67,6 +68,15 @@ export async function findReferences(
   if (found?.key !== key)
     await writeJsonFile(cache, (found = { key, files: await search(ws, tree, entries, searched) }));
   return patterns.map((pattern) => found.files[searched.indexOf(pattern)] ?? []);
+}
+
+/** The test files of a tree, and the like, that hold one of the words. */
+export async function testsNaming(ws: Workspace, tree: TreeId, words: string[]): Promise<RepoPath[]> {
+  const plain = words.filter((word) => /^[ -~]+$/.test(word));
+  if (plain.length === 0) return [];
+  const args = ['grep', '-I', '-z', '-l', '-w', '-F', '-f', '-', tree, '--', '*[tT]est*', '*[sS]pec*'];
+  const output = await ws.store.git(args, { input: `${plain.join('\n')}\n`, accepts: (status) => status === 1 });
+  return splitFields(output).map((name) => name.slice(tree.length + 1));
 }
 
 /** Git finds the lines that hold a name at all, which is many times faster than having it match the patterns. */

@@ -102,6 +102,62 @@ test.skip('never runs', () => process.env.SHOP_REGION);\n`,
   expect(JSON.stringify([result, gaps, before])).not.toContain('a value of the owner');
 });
 
+it('is not satisfied by tests that return early or are not declared without what the owner has', async () => {
+  vi.stubEnv('SHOP_MODE', 'testing');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { check, write } = await checkable({
+    ...green,
+    '.gitignore': '.env*\n',
+    'early.test.js': testFile({ early: 'if (!process.env.SHOP_MODE) return;\n  assert.equal(sum(1, 2), 3)' }),
+    'absent.test.js': `${testFile({})}if (require('node:fs').existsSync('.env.test')) test('absent', () => {});\n`,
+    'unset.test.js': testFile({ unset: 'if (!process.env.SHOP_UNSET) return;\n  assert.equal(sum(1, 2), 3)' }),
+  });
+  write({ '.env.test': 'PASSWORD=1' });
+  const { result, gaps } = await check(COMMENT);
+  expect(gaps[0]).toMatch(/^Test code .* passed over here, at absent\.test\.js:\d+, early\.test\.js:\d+\.$/);
+  expect(result.causes.map(({ remedy }) => remedy)).toEqual([
+    { kind: 'file', path: '.env.test' },
+    { kind: 'variable', name: 'SHOP_MODE' },
+  ]);
+});
+
+it('makes a stale module again with its generator, and else says that it needs a set-up command', async () => {
+  const files = (script) => ({
+    '.gitignore': 'rates.js\n',
+    'vat.txt': '20',
+    [script]:
+      "const fs = require('node:fs');\nfs.writeFileSync('rates.js', `exports.vat = ${fs.readFileSync('vat.txt')}`);",
+    'rates.test.js': testFile({ vat: "assert.equal(require('./rates').vat, 20)" }, ''),
+  });
+  const results = [];
+  for (const script of ['tools/table.js', 'table.js']) {
+    const { check, write } = await checkable(files(script));
+    write({ 'rates.js': 'exports.vat = 20' });
+    results.push((await check({ 'vat.txt': '21' })).result);
+  }
+  expect(regressionsIn(results[0])).toEqual(['1 test now fails: rates.test.js › vat.']);
+  expect(results[1].causes).toEqual([{ text: expect.stringMatching(/rates\.js, which was built from other sources/) }]);
+});
+
+it('makes data again that a script writes from a changed folder, and names what a failing script lacks', async () => {
+  vi.stubEnv('SHOP_MODE', 'testing');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { check, write } = await checkable({
+    '.gitignore': 'all.out\n.env\n',
+    'words/a.txt': 'hello',
+    'join.sh': 'cat words/*.txt > all.out',
+    'a.test.js': testFile({ says: "assert.equal(require('node:fs').readFileSync('all.out', 'utf8'), 'hello')" }, ''),
+    'run.sh': 'test "$SHOP_MODE" = testing && . ./.env',
+  });
+  write({ 'all.out': 'hello', '.env': 'A=1' });
+  const { result } = await check({ 'words/a.txt': 'bye' });
+  expect(regressionsIn(result)).toEqual(['1 test now fails: a.test.js › says.']);
+  expect((await check({ 'b.txt': '' }, 'sh run.sh')).result.causes.map(({ remedy }) => remedy)).toEqual([
+    { kind: 'variable', name: 'SHOP_MODE' },
+    { kind: 'file', path: '.env' },
+  ]);
+});
+
 itWith('python')(
   'names the added tests that no check ran, and not a helper or a test with a computed title',
   async () => {

@@ -87,6 +87,17 @@ test("one's own check and set-up command replace the detected ones, with nothing
     checks: [{ run: 'node --test sum.test.js' }],
     findings: [],
   });
+
+  expect(await cli(['local', 'chek', 'x'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('check, setup'),
+  });
+  expect((await cli(['local', 'forget', '.js'])).stderr).toContain('fits several');
+  expect((await cli(['local', 'forget', 'made.js', '--json'])).json).toEqual({
+    allowed: [],
+    checks: ['node --test sum.test.js'],
+    known: [],
+  });
 });
 
 test('a failure that is marked as known lets tasks be clear, counts as an override, and lapses when the test passes', async () => {

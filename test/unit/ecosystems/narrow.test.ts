@@ -26,6 +26,7 @@ const ANY_MODULE = `-Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=fals
 
 it.each([
   ['npm test', files('a.test.js'), 'npm test'],
+  ['borp', files('a.test.js'), 'borp'],
   ['npm run own', files('a.test.js'), undefined],
   ['npm test', test(null, 'a'), undefined],
   ['npm test', files('a.test.js', 'test_a.py'), undefined],

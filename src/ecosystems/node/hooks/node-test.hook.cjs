@@ -13,6 +13,15 @@ exports.parent = () => {
   if (runner.selected) narrow();
 };
 
+/** For a program that finds the files itself and hands them to `run`. */
+exports.wrapper = () => {
+  const test = require('node:test');
+  const { run } = test;
+  runner.dropFlags(/^(-C|--(check-)?coverage)$/);
+  test.run = (options) => run({ ...options, files: options.files?.filter(runner.isSelected) });
+  require('node:module').syncBuiltinESMExports();
+};
+
 /**
  * The spec reporter prints a suite without tests just as it prints a test that passes, and a cancelled test with no
  * duration, just as a test's own output may look.

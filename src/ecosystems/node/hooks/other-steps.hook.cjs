@@ -18,6 +18,7 @@ module.exports = (entry) => {
   const isStep = (program) => (process.env.npm_lifecycle_script ?? '').includes(program);
   if (LINTER.test(name) && isStep(name.replace(/-bin$/, '')) && !runner.hasFlag(/^--(write|fix)$/)) process.exit(0);
   if (/\/(vue-)?tsc(\.js)?$/.test(entry) && isStep('tsc') && emitsNothing()) process.exit(0);
+  if (name === 'borp') return require('./node-test.hook.cjs').wrapper();
   if (name !== 'c8' && name !== 'nyc') return;
   if (['report', 'check-coverage'].includes(process.argv[2])) process.exit(0);
   if (['instrument', 'merge'].includes(process.argv[2])) return;
