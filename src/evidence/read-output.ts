@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import * as z from 'zod';
 import type { Redactor } from '../policy/redact.ts';
 import { messageOf } from '../record/failure.ts';
 import { shorten } from '../record/text.ts';
@@ -47,9 +48,8 @@ export async function readOutput(
     try {
       return [await read()].filter((value) => value !== undefined);
     } catch (error) {
-      doubts.push(
-        await redactor.text(`${what} could not be read: ${shorten(messageOf(error).replace(/\s+/g, ' '), 200)}`),
-      );
+      const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+      doubts.push(await redactor.text(`${what} could not be read: ${shorten(cause.replace(/\s+/g, ' '), 200)}`));
       return [];
     }
   }

@@ -1,4 +1,11 @@
+import * as z from 'zod';
 import type { LineSpan } from '../../record/evidence.ts';
+
+/** Runners pass on whatever a test gave as its title: a number, a list, nothing. */
+export const Title = z
+  .unknown()
+  .optional()
+  .transform((title) => (typeof title === 'string' ? title : JSON.stringify(title ?? null)));
 
 /** A test as its runner tells of it. */
 export interface ReportedTest {

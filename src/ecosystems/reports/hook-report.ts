@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { splitLines } from '../../record/text.ts';
-import type { Format } from './format.ts';
+import { type Format, Title } from './format.ts';
 
 const END = '"end"';
 
 const Line = z.object({
   file: z.string().optional(),
   source: z.string().optional(),
-  titles: z.array(z.string()),
+  titles: z.array(Title),
   outcome: z.enum(['passed', 'failed', 'skipped']),
   group: z.boolean().optional(),
   cannotLoad: z.boolean().optional(),

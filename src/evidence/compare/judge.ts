@@ -64,7 +64,7 @@ export async function judge(runs: CheckRuns): Promise<Judgement> {
     tests.push({ name: OUTSIDE_TESTS, change: 'already-failing', base: 'failed', result: 'failed', failure });
   }
   const unlisted = comparisons.slice(MOST_LISTED);
-  const notes = [...notesOn(runs, command, comparisons, diagnostics)];
+  const notes = [...new Set(notesOn(runs, command, comparisons, diagnostics))];
   if (unlisted.length > 0) notes.push(`${count(unlisted.length, 'more test')} not listed.`);
 
   const fixes = [...comparisons.filter(({ change }) => change === 'fixed'), ...(command.fixed ? [command] : [])];

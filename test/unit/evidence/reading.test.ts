@@ -198,3 +198,11 @@ it.each([
   expect(new Set(grafted.match(/(our|their)\w+/g))).toEqual(new Set(['ourCode', 'theirTests']));
   expect(part.of(file('a', 'same'))).toBe(part.of(file('b', 'same')));
 });
+
+it('reads titles that are not text', () => {
+  const assertionResults = [['a', 1], 7, undefined].map((title) => ({ ancestorTitles: [2], title, status: 'passed' }));
+  const tests = jest.readReport(
+    JSON.stringify({ testResults: [{ name: 'a.js', status: 'passed', assertionResults }] }),
+  );
+  expect(tests.map(({ titles }) => titles)).toEqual([['2', '["a",1]'], ['2', '7'], ['2', 'null'], []]);
+});

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Format, ReportedTest } from '../../reports/format.ts';
+import { type Format, type ReportedTest, Title } from '../../reports/format.ts';
 
 const Report = z.object({
   testResults: z.array(
@@ -9,8 +9,8 @@ const Report = z.object({
       message: z.string().nullish(),
       assertionResults: z.array(
         z.object({
-          ancestorTitles: z.array(z.string()),
-          title: z.string(),
+          ancestorTitles: z.array(Title),
+          title: Title,
           status: z.string(),
           failureMessages: z.array(z.string()).nullish(),
         }),
