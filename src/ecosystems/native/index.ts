@@ -10,8 +10,9 @@ export const native: Ecosystem = {
   id: 'native',
   sources: SOURCES,
   tests: {
-    names: /_(spec|test|unittest)\.(c|cc|cpp|cxx)$/,
-    runnable: /(^|[_-])(unit)?tests?[._-](.*\.)?c\w*$/,
+    // As in `xmltest.cpp`, a name may run into the word. Some other words end in it too.
+    names: /(^tests?[_-].*|_spec|Tests?|(?<!la|con|at|pro|de|fas|grea|shor|smar|hit|[_-]g|^g)tests?)\.(c|cc|cpp|cxx)$/,
+    runnable: /((^|[_-])(unit)?tests?[_-].*|[tT]ests?)\.c\w*$/,
     call: /ctest/,
     filters: [[/ctest/, /^(-[REL]|-LE|--(tests|exclude)-regex)$/]],
   },
