@@ -120,7 +120,7 @@ test('what may be built from a changed file stays out, also when .worktreeinclud
     'add.c': '',
     'a.proto': '',
     'codes.csv': '',
-    'gen.sh': 'cut -f1 codes.csv > table.py',
+    'tables.mk': 'cut -f1 codes.csv > table.py',
     'test_a.py': "import a_pb2, table, stamp\nload('out/libadd.so')",
   };
   const ignored = { 'out/libadd.so': '', 'a_pb2.py': '', 'table.py': '', 'stamp.py': '' };
