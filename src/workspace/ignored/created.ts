@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { contentOf, inspector, statOf } from '../../base/files.ts';
 import { editTree, treeChanges, type TreeEdits } from '../../git/tree-objects.ts';
 import type { TreeId } from '../../record/change.ts';
@@ -9,15 +9,13 @@ import { modeOf } from '../storable.ts';
 import { frozenTree } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import { contentsOf, smallText } from './contents.ts';
-import { isCode } from './generated.ts';
+import { isCode, stemOf } from './generated.ts';
 import { refersTo } from './references.ts';
 import { saysGenerated } from './secrets.ts';
 
 const MOST_FILES = 200;
 const LEFT_BY_AGENT = /^(ignored|made by setup or included from the checkout)$/;
 const TOOLS_OWN = /(^|\/)(node_modules|__pycache__|site-packages)(\/|$)/;
-
-const stemOf = (path: RepoPath) => posix.basename(path).replace(/(?<=.)\..*/, '');
 
 /**
  * The frozen work, with the modules that the agent wrote at ignored paths and that its change loads. Left out, they

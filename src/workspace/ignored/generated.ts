@@ -13,7 +13,7 @@ const OUTPUT_FOLDER = /^[._]?(dist|build|built|out|output|lib|bin|target|release
 
 const GENERATOR = /(^|[/_.-])(gen|generate|codegen|build)[\w-]*[./]/;
 
-const stemOf = (path: RepoPath) => posix.basename(path).replace(/(?<=.)\..*/, '');
+export const stemOf = (path: RepoPath) => posix.basename(path).replace(/(?<=.)\..*/, '');
 
 export const isCode = (path: RepoPath) => CODE.test(path);
 

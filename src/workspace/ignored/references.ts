@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path';
 import * as z from 'zod';
+import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import { splitFields } from '../../git/run.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import type { TreeId } from '../../record/change.ts';
@@ -33,13 +34,12 @@ const Found = z.object({ key: z.string(), files: z.array(z.array(RepoPath)) });
 
 /** How a file or folder is spelled in a path or an import. Prose does not match. */
 function patternOf(path: RepoPath, isFolder: boolean): string {
-  const escape = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
   const name = posix.basename(path);
-  const stem = escape(isFolder ? name : name.replace(MODULE, ''));
+  const stem = escapeRegExp(isFolder ? name : name.replace(MODULE, ''));
   const [word, notWord] = ['[A-Za-z0-9_]', '[^A-Za-z0-9_.-]'];
   const imported = `^[ \t]*(from|import|(pub )?mod) ((${word}|[. ,])*[. ])?${stem}([ .,;]|$)`;
   const asPath = `["'\`/]${stem}["'\`/]|(^|[ =(:])${stem}/`;
-  const asFile = `(^|${notWord})${escape(name)}($|[^A-Za-z0-9_-])`;
+  const asFile = `(^|${notWord})${escapeRegExp(name)}($|[^A-Za-z0-9_-])`;
   if (isFolder || !name.includes('.')) return `${asPath}|${imported}`;
   return MODULE.test(name) ? `${asFile}|/${stem}(\\.[cm]?js)?["'\`]|${imported}` : asFile;
 }
