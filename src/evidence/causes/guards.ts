@@ -24,12 +24,15 @@ const TESTS_SOMETHING =
 /** A conditional expression that gives a list of cases, or a function that declares tests. */
 const CHOICE = /[\])] if (.*?) else\b|^(.*?)\s\?\s*(?:\[|(?:test|it|describe)\b)/;
 
+/** A message or a comment that speaks of skipping tells the runner nothing. */
+const skips = (code: string) => /skip/i.test(code.replace(/(['"`]).*?\1|(\/\/|#).*/g, ''));
+
 /** The conditions under which code that tests something is left out, when what they ask for is absent. */
 export function guardsIn(text: string): { line: number; condition: string }[] {
   const lines = splitLines(text);
   return lines.flatMap((own, at) => {
     if (own.length > LONGEST_LINE || /^\s*(\/\/|#|\*)/.test(own)) return [];
-    const choice = /skip/i.test(own) ? undefined : CHOICE.exec(own)?.slice(1).find(Boolean);
+    const choice = skips(own) ? undefined : CHOICE.exec(own)?.slice(1).find(Boolean);
     if (choice) return { line: at + 1, condition: withDefinitions(choice, [lines]) };
     const [, keyword, rest] = GUARD.exec(own) ?? [];
     if (rest === undefined) return [];
@@ -40,7 +43,7 @@ export function guardsIn(text: string): { line: number; condition: string }[] {
     const leaves = /\breturn (if|unless)\b/.test(own) || /^[\s{:]*((console\.|print|t\.Log).*\s*)?return\b/.test(body);
     const isLeftOut = wantsAbsent ? leaves : TESTS_SOMETHING.test(body);
     // A test that skips itself is in the runner's report.
-    if (!isLeftOut || /skip/i.test(body.slice(0, 200))) return [];
+    if (!isLeftOut || skips(body.slice(0, 200))) return [];
     return { line: at + 1, condition: withDefinitions(head, [lines]) };
   });
 }

@@ -5,6 +5,8 @@ test.each([
   "test('a', () => { if (!process.env.MODE) return; assert(a); });",
   'const mode = process.env.MODE;\nif (mode === undefined) {\n  console.log("no mode");\n  return;\n}',
   "if (process.env.MODE !== 'full') return;",
+  "if (!process.env.MODE) {\n  console.log('Skipping');\n  return;\n}",
+  'if (!process.env.MODE) return; // skip without it',
   "if (process.env.MODE) {\n  it('a', () => {});\n}",
   "if (process.env.MODE !== undefined) describe('a', more);",
   "def test_a():\n    if not os.environ.get('MODE'):\n        return\n    assert a",
