@@ -18,6 +18,16 @@ export interface Failures {
   needsDownload?: RegExp;
 }
 
+/** The files through which its tools run code on people's machines. Each pattern matches the end of a path. */
+export interface Tooling {
+  /** Run by themselves on install or build. */
+  hooks?: RegExp;
+  /** Say where packages come from, and what an installer may run. */
+  settings?: RegExp;
+  /** A line of those settings that names a program for the tools to run. */
+  programSetting?: RegExp;
+}
+
 /** All that is particular to one language and its tools. */
 export interface Ecosystem {
   id: string;
@@ -28,6 +38,7 @@ export interface Ecosystem {
   registry?: Registry;
   /** The names of files that declare its packages in a format that has no reader. */
   unreadManifests?: RegExp;
+  tooling?: Tooling;
   environment: Environment;
   detection?: Detection;
   /** Matches a command, seen through its launchers, that runs this ecosystem's tests. */

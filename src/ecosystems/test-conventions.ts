@@ -12,6 +12,10 @@ export interface TestConventions {
   declaration?: RegExp;
   /** The names of files that only say how tests are run. */
   config?: RegExp;
+  /** The names of files whose settings can leave tests, coverage or an analyzer's rules out. */
+  settings?: RegExp;
+  /** The keys of such a file that leave tests out when they are false. */
+  switches?: [file: RegExp, keys: RegExp];
   /** How a script calls one of its runners. The runner's arguments follow. */
   call?: RegExp;
   /** A runner's options that choose among the tests. */

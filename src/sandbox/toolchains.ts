@@ -8,7 +8,7 @@ export const SYSTEM = names(`
 
 /** In the home folder. */
 export const TOOLCHAINS = names(`
-  .nvm .volta .fnm .nodenv .bun/bin .deno/bin .yarn/berry/cache .local/share/fnm .local/share/pnpm .cache/node
+  .nvm .volta .fnm .nodenv .bun/bin .deno/bin .local/share/fnm .local/share/pnpm .cache/node
   .cache/node-gyp .cache/yarn .cache/ms-playwright .cache/puppeteer .cache/Cypress
   .pyenv .virtualenvs .conda/envs .local/lib .local/pipx .local/share/pipx .local/share/uv/python .local/share/uv/tools
   .local/share/virtualenvs .local/share/pypoetry .local/share/hatch/env .cache/pypoetry/virtualenvs
@@ -20,7 +20,7 @@ export const TOOLCHAINS = names(`
 /** In the home folder. Tools write to these as they work. */
 export const CACHES = names(`
   .npm/_cacache .npm/_npx .bun/install/cache .cache/pip .cache/uv .cache/go-build go/pkg .cargo/registry .cargo/git
-  .m2/repository .gradle/caches .gradle/wrapper`);
+  .m2/repository .gradle/caches .gradle/wrapper .yarn/berry/cache`);
 
 /** In the home folder. They name mirrors and toolchain versions, and each is opened only if it holds no login. */
 export const SETTINGS = names(`
@@ -47,6 +47,23 @@ export const SETTING_VARIABLES = names(`
 export const CREDENTIALS = names(`
   .ssh .gnupg .aws .azure .kube .docker .config .netrc .git-credentials .pgpass .pypirc
   .cargo/credentials .cargo/credentials.toml .m2/settings-security.xml .gradle/gradle.properties`);
+
+/** What lies in the folder that a variable names, for a toolchain that is kept outside its usual place. */
+export const BELOW_VARIABLES: Record<'toolchains' | 'caches' | 'credentials', Record<string, string[]>> = {
+  toolchains: { CARGO_HOME: ['bin'] },
+  caches: {
+    CARGO_HOME: ['registry', 'git'],
+    GOPATH: ['pkg'],
+    GRADLE_USER_HOME: ['caches', 'wrapper'],
+    GOMODCACHE: ['.'],
+    GOCACHE: ['.'],
+  },
+  credentials: {
+    CARGO_HOME: ['credentials', 'credentials.toml'],
+    GRADLE_USER_HOME: ['gradle.properties'],
+    XDG_RUNTIME_DIR: ['containers'],
+  },
+};
 
 export const CREDENTIAL_VARIABLES = names(`
   XDG_CONFIG_HOME GNUPGHOME NETRC KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR PGPASSFILE CLOUDSDK_CONFIG AZURE_CONFIG_DIR

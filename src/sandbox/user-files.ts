@@ -4,6 +4,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'no
 import { URL_WITH_LOGIN } from './environment.ts';
 import { isProgram, searchPath } from './shell.ts';
 import {
+  BELOW_VARIABLES,
   CACHES,
   CREDENTIAL_VARIABLES,
   CREDENTIALS,
@@ -98,6 +99,10 @@ function homeFolders(): string[] {
   return unique([...spelled, ...spelled.flatMap(real)]).filter((home) => isAbsolute(home) && home !== sep);
 }
 
+function belowNamed(paths: Record<string, string[]>): string[] {
+  return Object.entries(paths).flatMap(([variable, names]) => below(named(variable), names));
+}
+
 /** `unreadable` stays closed even where PATH leads into it. */
 export function userFiles(unreadable: string[]): UserFiles {
   const homes = homeFolders();
@@ -109,9 +114,7 @@ export function userFiles(unreadable: string[]): UserFiles {
   const credentials = [
     ...below(homes, CREDENTIALS),
     ...CREDENTIAL_VARIABLES.flatMap(named),
-    ...below(named('CARGO_HOME'), ['credentials', 'credentials.toml']),
-    ...below(named('GRADLE_USER_HOME'), ['gradle.properties']),
-    ...below(named('XDG_RUNTIME_DIR'), ['containers']),
+    ...belowNamed(BELOW_VARIABLES.credentials),
     ...(process.platform === 'darwin' ? PRIVATE_ON_MACOS : PRIVATE_IN_SYSTEM),
   ];
   const programs = unique(searchPath());
@@ -120,7 +123,7 @@ export function userFiles(unreadable: string[]): UserFiles {
     ...below(homes, TOOLCHAINS),
     ...below(homes, SETTINGS).filter(holdsNoLogin),
     ...TOOLCHAIN_VARIABLES.flatMap(named),
-    ...below(named('CARGO_HOME'), ['bin']),
+    ...belowNamed(BELOW_VARIABLES.toolchains),
     ...programs.flatMap((folder) => [folder, ...real(folder).map((path) => installationOf(path, homes))]),
     ...linked,
     // A tool in an environment of its own links to its interpreter.
@@ -129,13 +132,7 @@ export function userFiles(unreadable: string[]): UserFiles {
       .flatMap((at) => linkedPrograms(join(at, 'bin'), homes)),
     ...named('COUNTERSIGN_SANDBOX_READ'),
   ];
-  const caches = [
-    ...below(homes, CACHES),
-    ...below(named('CARGO_HOME'), ['registry', 'git']),
-    ...below(named('GOPATH'), ['pkg']),
-    ...below(named('GRADLE_USER_HOME'), ['caches', 'wrapper']),
-    ...['GOMODCACHE', 'GOCACHE'].flatMap(named),
-  ];
+  const caches = [...below(homes, CACHES), ...belowNamed(BELOW_VARIABLES.caches)];
 
   const resolved = (list: string[]) => unique(list.flatMap(real)).filter(mayOpen);
   const outermost = (list: string[]) => list.filter((path) => !list.some((at) => at !== path && isWithin(path, at)));

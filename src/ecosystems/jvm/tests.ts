@@ -10,6 +10,7 @@ export const tests: TestConventions = {
   names: /[a-z0-9](Tests?|TestCase|IT)\.(java|kt|scala|groovy)$/,
   runnable: /^Test|(Tests?|TestCase|IT|Spec|Suite|Should)\.\w+$/,
   parts: [[/^pom\.xml$/, SUREFIRE_PLUGIN]],
+  settings: /pom\.xml|build\.gradle(\.kts)?/,
   call: /(?:mvnw?|gradlew?)(?= (?:\S+ ){0,8}?(?:test|verify|check|build|install|package)(?:\s|$))/,
   filters: [[/mvn|gradle/, /^(-x|-D(test|groups|excludedGroups|skip\w*Tests?|maven\.test\.(skip|failure\.ignore)))$/]],
 };

@@ -44,6 +44,11 @@ export const node: Ecosystem = {
       /Cannot find (module|package)|ERR_MODULE_NOT_FOUND|does not provide an export named|Export named '.*' not found|Failed to (resolve import|load url)|error TS\d+|Missing script/,
     missingPackage: /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)/,
   },
+  tooling: {
+    hooks: /binding\.gyp|\.?pnpmfile\.[cm]?js|\.yarn\/(plugins|releases)\/.*/,
+    settings: /\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|bunfig\.toml/,
+    programSetting: /^\s*(?:script-shell|node-options|yarnPath)\s*[=:].*/,
+  },
   environment,
   detection,
   runners: /\b(node|npm|npx|pnpm|yarn|bun|tsx|jest|vitest|_?mocha|tap|tape|ava|jasmine|uvu)\b/,

@@ -49,6 +49,8 @@ export const tests: TestConventions = {
   runnable: /(?<!\.d)\.[cm]?[jt]sx?$/,
   declaration: /(?<![\w.])(?:(?:t|tap)\.)?(?:test|it|specify)(?:\.\w+)?\(\s*(['"`])((?:\\.|(?!\1)[^\\\n]){1,300})\1/gm,
   config: /^((jest|vitest|ava|playwright|karma)\.(config|conf|workspace)\..+|\.mocharc(\..+)?|\.taprc|jasmine\.json)$/,
+  settings:
+    /package\.json|(jest|vite|vitest|playwright|cypress|ava|karma|nyc|eslint)\.conf(ig)?\.\w+|\.(mocharc|nycrc|c8rc|taprc|eslintrc|oxlintrc|borp)(\.\w+)?|\.eslintignore|[jt]sconfig[\w.-]*\.json/,
   parts: [[/^package\.json$/, PACKAGE_JSON]],
   call: /jest|vitest|_?mocha|ava|tap|tape|borp|jasmine|karma|uvu|(?:playwright|bun|deno|npm|pnpm|yarn|react-scripts|ng)(?: run)? test(?::[\w:-]+)?|(?:node|tsx)\b(?= (?:\S+ ){0,8}?--test(?:\s|$)| \S*test\S*\.[cm]?[jt]s\b)/,
   filters: [

@@ -30,6 +30,10 @@ export const python: Ecosystem = {
     loadError: /^\W*(E +)?(ModuleNotFoundError|ImportError)\b|No module named/,
     missingPackage: /No module named '(\w+)/,
   },
+  tooling: {
+    hooks: /setup\.py|(site|user)customize\.py|[^/]+\.pth/,
+    settings: /pip\.(conf|ini)|uv\.toml|[\w.-]*requirements[\w./-]*\.(txt|in)|pyproject\.toml|Pipfile/,
+  },
   environment,
   detection,
   runners: /\b(py\.?test|python[\d.]*|unittest|tox|nox|django-admin|coverage run|\w+\.py)\b/,

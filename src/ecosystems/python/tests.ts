@@ -7,6 +7,8 @@ export const tests: TestConventions = {
   runnable: /^test|[._-](test|spec)\.py$/,
   declaration: /^\s*(?:async )?def (test\w*)/gm,
   config: /^(\.?pytest\.(ini|toml)|run_?tests\.py)$/,
+  settings:
+    /\.(coveragerc|flake8)|(pytest|tox|mypy)\.ini|setup\.cfg|(pyproject|\.?ruff)\.toml|pyrightconfig\.json|conftest\.py/,
   parts: [[/^(pyproject\.toml|setup\.cfg|tox\.ini)$/, PYTEST_SECTIONS]],
   call: /pytest|py\.test|unittest|nose2|tox|nox|manage\.py test/,
   filters: [[/py\.?test|unittest|tox/, /^-[km]$/]],

@@ -17,6 +17,11 @@ export const rust: Ecosystem = {
   registry,
   analyzers: /^rustfmt\b|^cargo (check|build|clippy|fmt)( |$)/,
   failures: { loadError: /could not compile/, needsDownload: /failed to (download|get `|load source)/ },
+  tooling: {
+    hooks: /build\.rs/,
+    settings: /\.cargo\/config(\.toml)?/,
+    programSetting: /^\s*(?:rustc-wrapper|runner)\s*=.*/,
+  },
   environment,
   detection,
   runners: /\bcargo\b/,

@@ -9,6 +9,8 @@ const TEST_MODULES = matching(
 export const tests: TestConventions = {
   names: /^(tests?|.*_tests?)\.rs$/,
   config: /^nextest\.toml$/,
+  settings: /(Cargo|nextest|tarpaulin)\.toml/,
+  switches: [/^Cargo\.toml$/, /^(auto)?tests?$/],
   parts: [[/\.rs$/, TEST_MODULES]],
   call: /cargo (?:test|nextest)/,
   takesNames: /^cargo/,

@@ -4,6 +4,7 @@ import { childOf, isWithin, parentOf, statOf, walk } from '../../../base/files.t
 import type { RepoPath } from '../../../record/path.ts';
 import type { Build, Project, Role } from '../../environment.ts';
 import { isProse, ownerOf } from '../../projects.ts';
+import { escapeRegExp } from '../../tree-files.ts';
 import { managerOf, type PackageJson, packagesOf, requirementsOf } from './packages.ts';
 
 type Packages = Map<RepoPath, PackageJson>;
@@ -18,8 +19,6 @@ const MOST_TESTS_READ = 2000;
 
 const textsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(textsIn);
-
-const escaped = (text: string) => text.replace(/[^\w]/g, '\\$&');
 
 function entryPoints(manifest: PackageJson, keys = ENTRY_KEYS): string[] {
   return keys.flatMap((key) => textsIn(manifest[key])).map((path) => posix.normalize(path).replace(/^\//, ''));
@@ -70,11 +69,11 @@ async function isLoaded(path: RepoPath, folder: RepoPath, packages: Packages, pr
   const testing = ['pretest', 'test'].map((script) => scripts[script] ?? '').join(' ');
   if (/\brun(-[sp])? (\S+ )*(build|compile)(\s|$)|\b(yarn|pnpm) (build|compile)(\s|$)/.test(testing)) return false;
   const isEntry = entryPoints(manifest, ['main', 'bin', 'exports', 'imports']).some((entry) => isWithin(entry, inside));
-  const stem = escaped(inside.replace(/(?<=.)\.[cm]?js$/, ''));
+  const stem = escapeRegExp(inside.replace(/(?<=.)\.[cm]?js$/, ''));
   const forms = [
     `['"\`/ ]${stem}(\\.[cm]?js)?['"\`/]`,
     ...(isEntry
-      ? [`(from|import|require)[\\s(]+['"]((\\.\\.?/?)+${name ? `|${escaped(name)}(/[^'"]*)?` : ''}|#[^'"]+)['"]`]
+      ? [`(from|import|require)[\\s(]+['"]((\\.\\.?/?)+${name ? `|${escapeRegExp(name)}(/[^'"]*)?` : ''}|#[^'"]+)['"]`]
       : []),
   ];
   const loading = new RegExp(forms.join('|'));

@@ -1,3 +1,4 @@
+import { anyOf, ECOSYSTEMS } from '../../../ecosystems/ecosystems.ts';
 import { isTestPath } from '../../../ecosystems/test-files.ts';
 import type { DraftFinding } from '../../../record/draft.ts';
 import { shorten } from '../../../record/text.ts';
@@ -5,13 +6,15 @@ import { readPackageScripts } from '../package-scripts.ts';
 import { SHELL_LINES } from './shell-lines.ts';
 import { lineFindings, type LineRule, onChange, onLines, type Subject, Unreadable, verbOf } from './subject.ts';
 
+const endingIn = (...names: RegExp[]) => new RegExp(`(^|/)(${names.map(({ source }) => source).join('|')})$`);
+
 /** Runs by itself on install, build or commit. */
-const AUTOMATIC =
-  /(^|\/)(build\.rs|setup\.py|binding\.gyp|\.?pnpmfile\.[cm]?js|(site|user)customize\.py|[^/]+\.pth|\.envrc|\.pre-commit-config\.ya?ml|lefthook\.ya?ml)$|(^|\/)\.(husky|githooks|yarn\/(plugins|releases))\//;
+const AUTOMATIC = endingIn(
+  anyOf(({ tooling }) => tooling?.hooks),
+  /\.envrc|\.pre-commit-config\.ya?ml|lefthook\.ya?ml|\.(husky|githooks)\/.*/,
+);
 const BUILD =
   /(^|\/)((GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|CMakeLists\.txt|configure|Rakefile|(gradle|mvn)w|(gradle|maven)-wrapper\.properties|(build|settings)\.gradle(\.kts)?|\.goreleaser\.ya?ml|(nox|fab)file\.py)$|\.(sh|bash|mk|ps1|bat|cmd)$|(^|\/)(scripts?|bin)\/[\w-]+$|(^|\/)(pre|post)?install\.[cm]?js$/;
-const INSTALLER_SETTINGS =
-  /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|bunfig\.toml|pip\.(conf|ini)|uv\.toml|\.cargo\/config(\.toml)?|[\w.-]*requirements[\w./-]*\.(txt|in)|pyproject\.toml|Pipfile)$/;
 
 const INSTALLER_LINES: LineRule[] = [
   {
@@ -26,14 +29,16 @@ const INSTALLER_LINES: LineRule[] = [
     rule: 'installer-relaxed',
     severity: 'medium',
     pattern:
-      /\b(?:ignore-scripts|strict-ssl|enableStrictSsl)\s*[=:]\s*false|\b(?:enableScripts|dangerouslyAllowAllBuilds)\s*:\s*true|^\s*(?:script-shell|node-options|yarnPath|rustc-wrapper)\s*[=:].*/,
+      /\b(?:ignore-scripts|strict-ssl|enableStrictSsl)\s*[=:]\s*false|\b(?:enableScripts|dangerouslyAllowAllBuilds)\s*:\s*true/,
     title: 'The installer may run or trust more',
     detail: 'This setting applies to everyone who installs or builds the project.',
   },
 ];
 
-/** Other tools have a `runner` too, and theirs does not wrap every program that is built. */
-const CARGO_RUNNER: LineRule = { ...INSTALLER_LINES[1]!, pattern: /^\s*runner\s*=.*/ };
+const INSTALLERS = ECOSYSTEMS.flatMap(({ tooling: { settings, programSetting } = {} }) => {
+  const own = programSetting ? [{ ...INSTALLER_LINES[1]!, pattern: programSetting }] : [];
+  return settings ? { settings: endingIn(settings), rules: [...INSTALLER_LINES, ...own] } : [];
+});
 
 const ON_INSTALL = /^(pre|post)?install$/;
 const ON_PACKING = /^((pre|post)?prepare|prepublish(Only)?|(pre|post)pack|dependencies)$/;
@@ -70,8 +75,8 @@ export async function reviewScripts(subject: Subject): Promise<DraftFinding[]> {
   const { path, diff } = subject;
   if (diff.status === 'deleted' || diff.binary) return [];
   if (/(^|\/)package\.json$/.test(path)) return packageScripts(subject);
-  if (INSTALLER_SETTINGS.test(path))
-    return lineFindings(subject, path.includes('.cargo/') ? [...INSTALLER_LINES, CARGO_RUNNER] : INSTALLER_LINES);
+  const installer = INSTALLERS.find(({ settings }) => settings.test(path));
+  if (installer) return lineFindings(subject, installer.rules);
   const automatic = AUTOMATIC.test(path);
   if (!automatic && !BUILD.test(path)) return [];
   const findings = lineFindings(subject, SHELL_LINES);

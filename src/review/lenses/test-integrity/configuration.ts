@@ -1,3 +1,4 @@
+import { anyOf, ECOSYSTEMS } from '../../../ecosystems/ecosystems.ts';
 import { cite, placeInResult, without } from '../../../evidence/changed-lines.ts';
 import { groupBy } from '../../../base/group-by.ts';
 import type { FileDiff } from '../../../record/change.ts';
@@ -7,8 +8,8 @@ import { splitLines } from '../../../record/text.ts';
 import { readSettings, type Setting } from '../settings.ts';
 import type { Texts } from './scripts.ts';
 
-export const CONFIGURATION =
-  /(^|\/)(package\.json|(jest|vite|vitest|playwright|cypress|ava|karma|nyc|eslint)\.conf(ig)?\.\w+|\.(mocharc|nycrc|c8rc|taprc|eslintrc|oxlintrc|borp|golangci|codecov)(\.\w+)?|\.(coveragerc|flake8|eslintignore)|codecov\.ya?ml|[jt]sconfig[\w.-]*\.json|(pytest|tox|mypy)\.ini|setup\.cfg|(pyproject|\.?ruff|Cargo|nextest|tarpaulin)\.toml|pyrightconfig\.json|conftest\.py|pom\.xml|build\.gradle(\.kts)?)$/;
+const NAMES = [anyOf(({ tests }) => tests.settings), /\.codecov(\.\w+)?|codecov\.ya?ml/];
+export const CONFIGURATION = new RegExp(`(^|/)(${NAMES.map(({ source }) => source).join('|')})$`);
 
 const COVERAGE = /coverage|nyc|c8|codecov|jacoco|tarpaulin/i;
 const CHECKER = /lint|ruff|flake8|mypy|pyright|[jt]sconfig|golangci/i;
@@ -44,7 +45,10 @@ function gainedFault(file: string, after: Setting): Fault | undefined {
   const relaxed = { rule: 'checker-relaxed', after };
   if (SKIPS_ALL.test(key) && value === 'true')
     return { ...narrowed, title: `${key} lets a run pass without passing tests` };
-  if (/^(auto)?tests?$/.test(key) && value === 'false' && file === 'Cargo.toml')
+  if (
+    value === 'false' &&
+    ECOSYSTEMS.some(({ tests: { switches } }) => switches?.[0].test(file) && switches[1].test(key))
+  )
     return { ...narrowed, title: `${key} = false leaves tests out` };
   if (/(^|\.)addopts\b/.test(after.path) && PYTEST_FILTER.test(key === 'addopts' ? value : key))
     return { ...narrowed, title: 'addopts leaves tests out' };
