@@ -58,9 +58,9 @@ function summaryOf(judgements: Judgement[], partial: boolean): string {
       'cannot load on the base',
     ),
     ...oldFailureCounts(judgements.map(({ result }) => result)),
-    say(changed('flaky'), 'flaky'),
+    say(changed('flaky'), 'test is flaky', 'tests are flaky'),
     say(changed('newly-skipped'), 'newly skipped'),
-    say(passed, 'passes', 'pass'),
+    say(passed, 'test passes', 'pass'),
     diagnostics > 0 && count(diagnostics, 'new diagnostic'),
     ...judgements.map(aboutCommand),
   ];

@@ -64,19 +64,14 @@ export async function implement(context: RoundContext, from: TreeId, notes: stri
 async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scratch): Promise<void> {
   const { checks, base, harness, brief, session } = context;
   const tried = setupFailure === undefined ? await baseline(checks, base.id, harness) : { broken: [], causes: [] };
-  for (const { check, text, evidence } of tried.causes) {
-    if (!tried.broken.some(({ cause }) => cause === text))
-      await notice(session, `Not all of the check ${check} can pass before any change (log ${evidence}): ${text}`);
-  }
+  const about = (id: string, evidence: string, text: string) =>
+    `A trial of \`${checks.find((check) => check.id === id)?.run}\` on the base (log ${evidence}): ${text}`;
+  // The verdict names these again if they still hold, so they are no lasting notice.
+  for (const { check, text, evidence } of tried.causes) await harness.scratch.onProgress(about(check, evidence, text));
+  if (setupFailure !== undefined) await notice(session, setupFailure);
   const causes =
-    setupFailure ??
-    tried.broken
-      .map(
-        ({ check, cause, evidence }) => `The check ${check} cannot run before any change (log ${evidence}): ${cause}`,
-      )
-      .join('\n');
+    setupFailure ?? tried.broken.map(({ check, cause, evidence }) => about(check, evidence, cause)).join('\n');
   if (!causes) return;
-  await notice(session, causes);
   // A typed command spends none of the budget's money, and may well be what mends the set-up.
   if (brief.agent && !brief.agent.acp) return;
   const choices = [

@@ -39,7 +39,7 @@ export async function rebuild(
     made.outputs.push(...outputs);
     const names = nameSome(builds.map(({ path }) => displayPath(path)));
     // Nothing stale is there, so a build that fails and still writes its output misleads nobody.
-    if (failure === undefined) made.notes.push(`${names} was built again from each tree, by: ${command}`);
+    if (failure === undefined) made.notes.push(`Built again from each tree: ${names}. The command: ${command}`);
     else
       (builds.some(({ path }) => isMissing(path)) ? made.warnings : made.notes).push(
         `${names} had to be built again. ${failure}`,

@@ -21,7 +21,7 @@ it('excuses a known failure while lines shift, and blocks once it fails at anoth
   const known = marksOf(first);
   const shifted = await check({ 'sum.test.js': testFile({ ...ADDS, ...rows }) }, 'node --test', { known });
   expect(shifted).toMatchObject({
-    summary: '1 known to fail · 1 passes',
+    summary: '1 known to fail · 1 test passes',
     result: { regressed: false, unusable: null },
   });
   expect([oldFailuresIn(shifted.result), lapsedMarks(shifted, known)]).toEqual([[], []]);

@@ -88,7 +88,7 @@ describe.each(WAYS)('%s', (way) => {
     const { verdict, changes, notes } = await review({ 'packages/core/index.js': 'module.exports = { one: 1 };\n' });
 
     expect({ verdict, changes }).toEqual({ verdict: 'blocked', changes: { two: 'newly-failing' } });
-    expect(notes).toMatch(/packages\/core\/dist was built again[^]*packages\/bundle\/dist was built again/);
+    expect(notes).toMatch(/each tree: packages\/core\/dist[^]*each tree: packages\/bundle\/dist/);
   });
 
   itWith('python')('tests the change, not the copy of the project that an environment has installed', async () => {

@@ -10,7 +10,9 @@ import { count, nameSome } from '../../../record/text.ts';
 import { type Checked, citationsOf, endOf, placeOf, storedOf } from './pointers.ts';
 
 /** Tests that share an outcome, and most likely a cause. */
-interface TestGroup extends Pick<DraftFinding, 'rule' | 'severity' | 'title' | 'detail'> {
+interface TestGroup extends Pick<DraftFinding, 'rule' | 'severity' | 'detail'> {
+  /** What is said of one test, and of several. */
+  title: [one: string, many: string];
   comparisons: TestComparison[];
   runs: (Run | undefined)[];
 }
@@ -30,7 +32,7 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
     {
       rule: 'test-vanished',
       severity: 'high',
-      title: 'vanished',
+      title: ['vanished', 'vanished'],
       detail: `Passing on the base, missing on the result, and not removed by the change. ${cause}`,
       comparisons: having('vanished').filter(isRegression),
       runs: [result, ...base],
@@ -38,7 +40,7 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
     {
       rule: 'test-vanished',
       severity: 'medium',
-      title: 'failed before, then vanished',
+      title: ['failed before, then vanished', 'failed before, then vanished'],
       detail: 'Not removed by the change, and not shown to be fixed.',
       comparisons: having('vanished').filter((story) => story.base === 'failed'),
       runs: [result, ...base],
@@ -47,7 +49,7 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
     ...[...groupBy(having('newly-skipped'), ({ test }) => test.file).values()].map((skipped): TestGroup => ({
       rule: 'test-skipped',
       severity: 'medium',
-      title: 'newly skipped',
+      title: ['is newly skipped', 'are newly skipped'],
       detail: 'Run on the base, and skipped on the result.',
       comparisons: skipped,
       runs: [],
@@ -55,7 +57,7 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
     {
       rule: 'test-flaky',
       severity: 'low',
-      title: 'flaky',
+      title: ['is flaky', 'are flaky'],
       detail: `Both passing and failing on the same code. ${flaky.length === 1 ? flaky[0]!.note : ''}`.trim(),
       comparisons: flaky,
       runs: [],
@@ -63,7 +65,7 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
     {
       rule: 'test-passes-on-base',
       severity: 'low',
-      title: 'passing without the change',
+      title: ['passes without the change', 'pass without the change'],
       detail: 'A test that passes on the base too does not show that the change does anything.',
       comparisons: weak('passes-on-base'),
       runs: [withTests],
@@ -71,7 +73,7 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
     {
       rule: 'test-cannot-load',
       severity: 'info',
-      title: 'unable to load on the base',
+      title: ['cannot load on the base', 'cannot load on the base'],
       detail: 'A test that fails on an import or in compilation, before any assertion, does not prove the change.',
       comparisons: weak('cannot-load'),
       runs: [withTests ?? base[0]],
@@ -88,7 +90,7 @@ export async function testsTogether(check: Checked, checked: CheckedChange): Pro
     findings.push({
       rule,
       severity,
-      title: `${count(comparisons.length, 'test')} ${title}`,
+      title: count(comparisons.length, `test ${title[0]}`, `tests ${title[1]}`),
       detail: `${detail}\n\n${nameSome(names, 10)}`,
       ...(await placeOf(comparisons[0].test, check)),
       citations: [...stored.flatMap(citationsOf), ...runs.flatMap((run) => (run ? endOf(run) : []))],
