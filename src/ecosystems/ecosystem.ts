@@ -16,6 +16,8 @@ export interface Failures {
   /** Its first group that matches names a package that is not installed. */
   missingPackage?: RegExp;
   needsDownload?: RegExp;
+  /** A command that downloads without the sandbox's proxy seeing it, and the host that it usually calls. */
+  unseenDownload?: [command: RegExp, host: string];
 }
 
 /** The files through which its tools run code on people's machines. Each pattern matches the end of a path. */

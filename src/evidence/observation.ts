@@ -38,6 +38,8 @@ export const Observation = z.object({
   logLines: z.int(),
   /** The last line of the log that speaks of a failure. */
   faultLine: z.int().optional(),
+  /** A digest of all such lines, for a runner that names no tests. */
+  faults: z.string().optional(),
   exitCode: z.int().nullable(),
   timedOut: z.boolean(),
   durationMs: z.number(),

@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { MOST_DIAGNOSTICS, readDiagnostics } from './diagnostics.ts';
 import { FORMATS } from '../ecosystems/reports/formats.ts';
+import { steadyPart } from './run/failure-signature.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
 import { LOAD_ERROR } from '../ecosystems/failures.ts';
 
@@ -11,6 +13,7 @@ const MOST_STREAMS = 1000;
 const NO_TESTS =
   /\bNo (tests?|test files|specs) (to run|found|were found|executed)|\bno tests ran\b|^ *0 (tests|passing|examples|specs)\b/i;
 const FAULT = /\b(FAIL|FAILED|ERROR)\b|\b\w*[eE]rror:|[✕✖✗×] /;
+const MAY_BE_FAULT = /fail|error|not ok|expected|[✕✖✗×]/i;
 /** `pnpm -r` announces each script as `folder script$ command`, then prints its lines after `folder script: `. */
 const ANNOUNCED = /^((\S+) \S+)\$ /;
 /** Turborepo announces a task as `package:task: cache …`, and prints its lines after the same prefix. */
@@ -60,6 +63,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
   const sarif = sarifFinder();
   let [lines, loadError, saysNoTests] = [0, false, false];
   let faultLine: number | undefined;
+  const faults = createHash('sha256');
   for await (const whole of log) {
     const printed = plainLine(whole);
     const [, name, folder] = ANNOUNCED.exec(printed) ?? TURBO_TASK.exec(printed) ?? YARN_TASK.exec(printed) ?? [];
@@ -72,6 +76,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
     stream.diagnostics.line(text, lines);
     sarif.line(printed, whole);
     if (FAULT.test(text)) faultLine = lines;
+    if (MAY_BE_FAULT.test(text)) faults.update(steadyPart(paths.strip(text)));
     loadError ||= LOAD_ERROR.test(text);
     saysNoTests ||= NO_TESTS.test(text);
   }
@@ -93,6 +98,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
     sarif: sarif.found.documents,
     lines,
     faultLine,
+    faults: faults.digest('hex').slice(0, 16),
     loadError,
     saysNoTests,
     doubts,

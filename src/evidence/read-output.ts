@@ -24,7 +24,10 @@ interface Output {
   found: string[];
 }
 
-type Reading = Pick<Observation, 'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines' | 'faultLine'>;
+type Reading = Pick<
+  Observation,
+  'tests' | 'diagnostics' | 'loadError' | 'doubts' | 'logLines' | 'faultLine' | 'faults'
+>;
 
 const UNFINISHED = 'Its results are incomplete.';
 
@@ -83,7 +86,8 @@ export async function readOutput(
   doubts.push(...new Set(unfinished.map((why) => `${UNFINISHED} ${why}`)));
   const tests = runs.length > 0 || log.saysNoTests ? await nameTests(runs.flat(), paths, tree) : null;
   const diagnostics = [...log.diagnostics(runs.length > 0), ...(await redactDiagnostics(sarif.flat(), redactor))];
-  return { tests, diagnostics, doubts, loadError: log.loadError, logLines: log.lines, faultLine: log.faultLine };
+  const { loadError, lines: logLines, faultLine, faults } = log;
+  return { tests, diagnostics, doubts, loadError, logLines, faultLine, faults };
 }
 
 /** The log was redacted on its way to disk. A report was not, and is redacted once its escapes are undone. */

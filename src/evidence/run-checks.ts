@@ -59,7 +59,7 @@ export async function runChecks(
   for (const { check, runner, early } of started) {
     if (judged.size > 0) await onPartial?.(report(true));
     const needsProof = !checked.some(({ proves, result }) => proves || result.regressed);
-    const judgement = await withCauses(await settle(await runner.whole(early), runner, needsProof), context);
+    const judgement = await withCauses(await settle(await runner.whole(early), runner, needsProof), runner);
     judged.set(check, judgement);
     checked.push({ ...judgement, runner, stored: await storeTests(judgement, context) });
   }

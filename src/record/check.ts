@@ -48,6 +48,8 @@ export const TestChange = z.object({
   note: z.string().optional(),
   /** For a test that fails on the result: equal for two runs in which it fails in the same way. */
   failure: z.string().optional(),
+  /** For a test that fails on both trees: what it lacks, where that is seen. */
+  cause: z.string().optional(),
   /** A person has marked this very failure as known. */
   known: KnownFailure.pick({ reason: true, by: true }).optional(),
 });

@@ -32,7 +32,7 @@ export function withKnownFailures(report: CheckReport, marks: KnownFailure[]): C
     ...result,
     tests: result.tests.map(({ known: _, ...test }): TestChange => {
       const mark = isOldFailure(test) ? markFor(marks, result.id, test) : undefined;
-      return mark ? { ...test, known: { reason: mark.reason, by: mark.by } } : test;
+      return mark ? { ...test, cause: test.cause ?? mark.cause, known: { reason: mark.reason, by: mark.by } } : test;
     }),
   }));
   const parts = report.summary.split(SEPARATOR);

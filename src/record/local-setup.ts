@@ -46,28 +46,34 @@ export function entriesOf({ allowed, checks, setup, known }: LocalSetup): LocalE
     ...checks.map((name) => ({ kind: 'check' as const, name })),
     ...(setup === undefined ? [] : [{ kind: 'setup' as const, name: setup }]),
     ...allowed.map((remedy) => ({ kind: remedy.kind, name: valueOf(remedy) })),
-    ...known.map(({ test, reason }) => ({ kind: 'known' as const, name: test, detail: reason })),
+    ...known.map(({ test, reason, cause }) => ({
+      kind: 'known' as const,
+      name: test,
+      detail: cause ? `${reason} (${cause})` : reason,
+    })),
   ];
 }
 
 type Judged = Pick<Task, 'report' | 'state' | 'bundle' | 'verdict'>;
 
-const isOpen = ({ state, bundle, verdict }: Judged) =>
-  !bundle && verdict !== 'clear' && ['awaiting-decision', 'rolled-back'].includes(state);
+const undecidedResults = ({ state, bundle, report }: Judged) =>
+  !bundle && ['awaiting-decision', 'rolled-back'].includes(state) ? (report?.results ?? []) : [];
 
-/** What the checks of an undecided task lack, where the person can give it. */
+/** What the checks of an undecided task lack, where the person can give it. A mark takes no remedy away. */
 export function remediesOf(task: Judged): Remedy[] {
-  const causes = isOpen(task) ? (task.report?.results.flatMap((result) => result.causes ?? []) ?? []) : [];
+  const causes = undecidedResults(task)
+    .filter(({ tests }) => task.verdict !== 'clear' || tests.some(({ known }) => known))
+    .flatMap((result) => result.causes ?? []);
   const remedies = causes.flatMap(({ remedy }) => remedy ?? []);
   return [...new Map(remedies.map((remedy) => [JSON.stringify(remedy), remedy])).values()];
 }
 
 /** The failures of an undecided task that the base has too, and that nobody has marked as known. */
-export function unmarkedFailures(task: Judged): Pick<KnownFailure, 'check' | 'test' | 'failure'>[] {
-  return (isOpen(task) ? (task.report?.results ?? []) : []).flatMap(({ id, tests }) =>
+export function unmarkedFailures(task: Judged): Omit<KnownFailure, 'reason' | 'by'>[] {
+  return undecidedResults(task).flatMap(({ id, tests }) =>
     tests.flatMap((test) =>
       isOldFailure(test) && !test.known && test.failure !== undefined
-        ? { check: id, test: test.name, failure: test.failure }
+        ? { check: id, test: test.name, failure: test.failure, ...(test.cause && { cause: test.cause }) }
         : [],
     ),
   );

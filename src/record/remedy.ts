@@ -23,5 +23,7 @@ export const KnownFailure = z.object({
   failure: z.string(),
   reason: z.string(),
   by: z.string(),
+  /** As in `TestChange`, when it was marked. */
+  cause: z.string().optional(),
 });
 export type KnownFailure = z.infer<typeof KnownFailure>;

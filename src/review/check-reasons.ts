@@ -24,12 +24,14 @@ export function regressionsIn({ command, regressed, tests }: CheckResult): strin
 }
 
 /** What fails on both trees checks nothing, unless a person knows of that very failure. */
-export function oldFailuresIn({ command, tests, causes = [] }: CheckResult): string[] {
+export function oldFailuresIn({ command, tests, counts, causes = [] }: CheckResult): string[] {
   const old = tests.filter((test) => isOldFailure(test) && !test.known);
   const named = old.filter(({ name }) => name !== OUTSIDE_TESTS);
   return [
     ...about(named, 'test fails before the change too', 'tests fail before the change too'),
-    ...(old.length > named.length ? [`\`${command}\` fails before the change too, and no test is the cause.`] : []),
+    ...(old.length > named.length
+      ? [`\`${command}\` fails before the change too, and ${counts ? 'no test is the cause' : 'names no tests'}.`]
+      : []),
     ...(old.length > 0 ? causes.map(({ text }) => text) : []),
   ];
 }

@@ -134,7 +134,7 @@ function scriptOf(request: CommandRequest, cwd: string, confinement: Confinement
     ...(mounts ? [] : ['mkdir -p "$HOME"', ...linkedHome(confinement.files)]),
     `printf %s ${quote(GIT_SETTINGS)} >"$HOME/.gitconfig"`,
     ...(socat ? forwardedPorts(request).flatMap((port) => forward(port, socat)) : []),
-    ...(hosts.length > 0 || askHost ? [] : [FORGET_PROXY]),
+    ...(hosts.length > 0 || askHost ? ['export YARN_HTTPS_PROXY="$HTTPS_PROXY"'] : [FORGET_PROXY]),
     `cd -- ${quote(seenPath(place, cwd))} || exit`,
     // Java ignores TMPDIR.
     ...(mounts ? [] : [`export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS "${quote(`-Djava.io.tmpdir="${place.temp}"`)}`]),

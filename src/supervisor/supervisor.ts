@@ -304,13 +304,13 @@ export class Supervisor {
     return readLocal(this.desk.workspace);
   }
 
-  /** Lets this checkout's checks have these from now on, unless the policy refuses one. */
-  allow(remedies: Remedy[]): Promise<LocalSetup> {
-    return local.allow(this.desk, remedies);
+  /** Lets this checkout's checks have these from now on, unless the policy refuses one. `id` is the task that lacks them. */
+  allow(remedies: Remedy[], id?: string): Promise<LocalSetup> {
+    return local.allow(this.desk, remedies, id);
   }
 
-  keepCommand(kind: 'check' | 'setup', command: string): Promise<LocalSetup> {
-    return local.keepCommand(this.desk, kind, command);
+  keepCommand(kind: 'check' | 'setup', command: string, options: { add?: boolean } = {}): Promise<LocalSetup> {
+    return local.keepCommand(this.desk, kind, command, options);
   }
 
   forgetLocal(names: string[]): Promise<LocalSetup> {

@@ -22,6 +22,7 @@ export function TestStory({ test }: { test: TestChange }) {
       <div className="test-name">
         <strong>{test.known ? 'Known to fail' : inWords(test.change)}:</strong> {literal(test.name)}
         {test.known && <p className="muted">{literal(`${nameOf(test.known.by)}: ${test.known.reason}`)}</p>}
+        {test.cause && <p className="muted">{literal(test.cause)}</p>}
         {test.note && <p className="muted">{literal(test.note)}</p>}
       </div>
       <BeforeAndAfter before={[test.base]} after={[test.result]} />

@@ -24,8 +24,11 @@ export function Remedies() {
         <RequestButton request={{ type: 'allow', remedies }}>Allow all {remedies.length}</RequestButton>
       )}
       {unmarkedFailures > 0 && (
-        <RequestButton icon="bookmark" request={{ type: 'mark-known' }}>
-          Mark {count(unmarkedFailures, 'failure')} as known…
+        <RequestButton
+          {...(remedies.length > 0 ? { look: 'link' } : { icon: 'bookmark' })}
+          request={{ type: 'mark-known' }}
+        >
+          {remedies.length > 0 ? 'Or mark' : 'Mark'} {count(unmarkedFailures, 'failure')} as known…
         </RequestButton>
       )}
     </div>

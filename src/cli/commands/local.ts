@@ -8,7 +8,7 @@ import { conclude, runRound } from '../follow.ts';
 import { withSupervisor } from '../host.ts';
 import { type RoundOptions, withRoundOptions } from '../options.ts';
 import { table } from '../render/table.ts';
-import { answer } from '../terminal.ts';
+import { answer, tell } from '../terminal.ts';
 
 interface AllowOptions extends RoundOptions {
   variable?: string[];
@@ -28,7 +28,20 @@ function show(work: (supervisor: Supervisor) => Promise<LocalSetup>): Promise<vo
   return withSupervisor(async (supervisor) => {
     const local = await work(supervisor);
     const rows = entriesOf(local).map(({ kind, name, detail = '' }) => [kind, displayPath(name), detail]);
-    answer(local, rows.length > 0 ? `Kept for this checkout:\n${table(rows)}` : 'Nothing is kept for this checkout.');
+    const listing = `Kept for this checkout:\n${table(rows)}\nTo take one back: countersign local forget NAME`;
+    answer(local, rows.length > 0 ? listing : 'Nothing is kept for this checkout.');
+  });
+}
+
+function keep(kind: 'check' | 'setup', command: string, options: { add?: boolean } = {}): Promise<void> {
+  return show(async (supervisor) => {
+    const before = entriesOf(await supervisor.localSetup());
+    const local = await supervisor.keepCommand(kind, command, options);
+    const kept = entriesOf(local).filter((entry) => entry.kind === kind);
+    const gone = before.filter((old) => old.kind === kind && !kept.some(({ name }) => name === old.name));
+    for (const { name } of gone) tell(`It replaces: ${name}`);
+    if (gone.length > 0 && kind === 'check') tell('To keep several checks, give the later ones with --add.');
+    return local;
   });
 }
 
@@ -45,7 +58,7 @@ function allow(id: string | undefined, options: AllowOptions): Promise<void> {
   if (id === undefined) return show((supervisor) => supervisor.allow(remedies));
   return runRound(options, async (supervisor) => {
     const task = await supervisor.show(id);
-    await supervisor.allow(remedies);
+    await supervisor.allow(remedies, task.id);
     return supervisor.again(task.id, { origin: 'recheck', budget: options.budget });
   });
 }
@@ -84,12 +97,13 @@ export function addLocalCommands(program: Command): void {
     .action(() => show((supervisor) => supervisor.localSetup()));
   local
     .command('check <command>')
-    .description('add a check; yours run in place of the detected ones')
-    .action((command: string) => show((supervisor) => supervisor.keepCommand('check', command)));
+    .description('run this in place of the detected checks, and of the ones you kept before')
+    .option('--add', 'keep your earlier checks too')
+    .action((command: string, options: { add?: boolean }) => keep('check', command, options));
   local
     .command('setup <command>')
     .description('run this in each fresh copy first')
-    .action((command: string) => show((supervisor) => supervisor.keepCommand('setup', command)));
+    .action((command: string) => keep('setup', command));
   local
     .command('forget [name...]')
     .description('take these back; with none named, everything')

@@ -12,6 +12,7 @@ const ADVICE = new Map([
   ['bundle-hidden', 'To send it all the same, add --include-hidden'],
   ['unknown-path', 'A path is written from the repository root.'],
   ['unknown-file', 'A path is written from the repository root.'],
+  ['remedy-denied', 'Tests that fail without it can be marked, with countersign mark-known.'],
   ['needs-override', 'Add --override "REASON".'],
 ]);
 
@@ -36,10 +37,9 @@ function auditSteps(task: Task, weighty: string | undefined): string[] {
 function remedySteps(task: Task): string[] {
   const word = (text: string) => (/^[\w./:@+-]+$/.test(text) ? text : quote(text));
   const flags = remediesOf(task).map((remedy) => `--${remedy.kind} ${word(valueOf(remedy))}`);
-  return [
-    ...(flags.length > 0 ? [`allow ${task.id} ${flags.join(' ')}`] : []),
-    ...(unmarkedFailures(task).length > 0 ? [`mark-known ${task.id} --reason "REASON"`] : []),
-  ];
+  // A mark leaves a test unrun, so it is offered only for what no remedy is left for.
+  if (flags.length > 0) return [`allow ${task.id} ${flags.join(' ')}`];
+  return unmarkedFailures(task).length > 0 ? [`mark-known ${task.id} --reason "REASON"`] : [];
 }
 
 /** The commands that make sense for a task now, without the program's name. */

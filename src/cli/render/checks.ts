@@ -29,7 +29,15 @@ function logLines({ status, unusable, evidence: ids }: CheckResult, { id, eviden
 
 function checkText(result: CheckResult, task: Task): string {
   const { command, unusable, notes } = result;
-  const details = [...testLines(result), ...(unusable ? [unusable] : []), ...notes, ...logLines(result, task)];
+  // The verdict's reasons name the causes of the failures that are not marked.
+  const causes = new Set(result.tests.flatMap(({ known, cause }) => (known && cause ? cause : [])));
+  const details = [
+    ...testLines(result),
+    ...causes,
+    ...(unusable ? [unusable] : []),
+    ...notes,
+    ...logLines(result, task),
+  ];
   return [`${command}: ${outcomeOf(result)}`, ...details.map((line) => indent(line))].join('\n');
 }
 

@@ -43,6 +43,8 @@ export const node: Ecosystem = {
     loadError:
       /Cannot find (module|package)|ERR_MODULE_NOT_FOUND|does not provide an export named|Export named '.*' not found|Failed to (resolve import|load url)|error TS\d+|Missing script/,
     missingPackage: /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)/,
+    // Yarn 3.3 sends no login to a proxy, and is turned away before its host is recorded.
+    unseenDownload: [/\byarn (add|install|up|dlx)\b/, 'registry.yarnpkg.com'],
   },
   tooling: {
     hooks: /binding\.gyp|\.?pnpmfile\.[cm]?js|\.yarn\/(plugins|releases)\/.*/,

@@ -12,6 +12,9 @@ export const ruby: Ecosystem = {
   tests: {
     names: /_(spec|test)\.rb$/,
     runnable: /_(spec|test)\.rb$|^(test|spec)_(?!helper)/,
+    // With brackets, Node's pattern finds it. With no block, it is only a note of what to write.
+    declaration:
+      /^[ \t]*[xf]?(?:it|specify|example|scenario|test) +(['"])((?:\\.|(?!\1)[^\\\n]){1,300})\1(?=(?:,.*)? (?:do\b|\{))/gm,
     config: /^\.rspec$/,
     call: /rspec|(?:rake|rails) (?:test|spec)/,
     filters: [[/rspec/, /^(-[et]|--(example|tag|exclude-pattern))$/]],

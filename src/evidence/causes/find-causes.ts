@@ -23,6 +23,8 @@ export interface Diagnosis {
   causes: Cause[];
   /** The tests that skip themselves for want of something that the owner has. */
   withheldFrom: Test[];
+  /** The causes of each failed test that was read, by its name. */
+  byTest: Map<string, Cause[]>;
 }
 
 /** The tests of `run` to explain. */
@@ -52,6 +54,7 @@ export async function findCauses(
       if (causes.length < 100) causes.push(...causesInMessage(plainLine(line), run, check.ports));
     }
   }
+  const byTest = new Map<string, Cause[]>();
   let isUnexplained = isBroken && causes.length === 0;
   for (const test of failed.slice(0, MOST_FAILURES_READ)) {
     let found = causesInMessage(test.message, run, check.ports);
@@ -59,6 +62,7 @@ export async function findCauses(
       const source = await sources.of(test);
       found = source ? causesInSource([source.text, ...source.imported].join('\n'), run) : [];
     }
+    byTest.set(test.name, found);
     isUnexplained ||= found.length === 0;
     causes.push(...found);
   }
@@ -84,6 +88,7 @@ export async function findCauses(
   return {
     causes: [...new Map(causes.map((cause) => [cause.text, cause])).values()].slice(0, MOST_CAUSES),
     withheldFrom,
+    byTest,
   };
 }
 
@@ -97,7 +102,7 @@ export function skippedIn({ tests }: Run): Test[] {
 }
 
 /** A test's file, and the files of the repository that it takes names from. Each is read once. */
-class TestSources {
+export class TestSources {
   private readonly tree: FrozenTree;
   private readonly imports = new Map<RepoPath, Promise<string[]>>();
 

@@ -1,18 +1,8 @@
 /** Finds the tests that neither fail nor skip without something of the owner's, but return early or are not declared. */
-import { posix } from 'node:path';
-import type { Check } from '../../record/check.ts';
-import { displayPath } from '../../record/path.ts';
-import type { Cause } from '../../record/remedy.ts';
 import { splitLines } from '../../record/text.ts';
-import type { FrozenTree } from '../../record/tree.ts';
-import { testsNaming } from '../../workspace/ignored/references.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import { blockAt } from '../cite/test-source.ts';
-import { testFilesOf } from '../run/targets.ts';
-import { causesInSource, type Withheld } from './references.ts';
+import { blockAt, indentOf } from '../cite/test-source.ts';
 import { withDefinitions } from './skip-condition.ts';
 
-const MOST_FILES_READ = 200;
 const LONGEST_LINE = 500;
 const GUARD = /(?:^|[;{]\s*|^\s+|\breturn )(if|unless)\b(.*)/;
 const NEGATION = /(?<![!\w])!(?![!=])|(?<!\bis )\bnot\b/;
@@ -20,32 +10,95 @@ const IS_ABSENT =
   /[^!=]===? *(undefined|null|nil|None|""|'')|\bis None\b|\.(nil|empty)\?|\.is_(err|none)\(|IsNotExist|err != nil/;
 const DIFFERS = /!==? *['"]\w/;
 const TESTS_SOMETHING =
-  /\b(assert|expect)\w*\b|\b(test|it|describe|suite)(\.\w+)?[ (]['"`]|\bdef test|\bt\.(Run|Error|Fatal)|\b(append|push|extend)\(/;
+  /\b(assert|expect)\w*\b|\b(test|it|describe|suite)(\.\w+)?[ (]['"`]|\b(test|it|describe|suite)\((\w+,|\.\.\.)|\bdef test|\bt\.(Run|Error|Fatal)/;
+const ADDS_TO_LIST = /\b(append|push|extend)\(/;
+/** A helper also builds lists of flags, reporters and plugins. */
+const NAMES_CASES = /case|params\b|backend|engine|database|driver|dialect|adapter|suite/i;
+/** pytest's ways to leave tests out with no word of them in its report. */
+const DROPS_TESTS = /\bcollect_ignore|\bitems(\[:\] *=|\.(remove|clear)\()/;
+const FUNCTION = /\b(?:def|func|function|fn)\b *(?:\(.*?\) )?([\w.]*)|(\w+) *[=:] *(?:async *)?(?:\(.*\)|\w+).*=>/;
+const CALLS_BODY = /\b(fn|f|func|cb|callback|body|block|run|test\w*)(\.(call|apply))?\(|\byield\b/;
 /** A conditional expression that gives a list of cases, or a function that declares tests. */
 const CHOICE = /[\])] if (.*?) else\b|^(.*?)\s\?\s*(?:\[|(?:test|it|describe)\b)/;
 
 /** A message or a comment that speaks of skipping tells the runner nothing. */
 const skips = (code: string) => /skip/i.test(code.replace(/(['"`]).*?\1|(\/\/|#).*/g, ''));
 
-/** The conditions under which code that tests something is left out, when what they ask for is absent. */
-export function guardsIn(text: string): { line: number; condition: string }[] {
+export interface Guard {
+  line: number;
+  /** With the definitions of the names in it. */
+  condition: string;
+  /** The outermost named function that holds it. */
+  owner: string | undefined;
+}
+
+/**
+ * The conditions under which code that tests something is left out, when what they ask for is absent. `helpers` are the
+ * texts that it may take names from. A helper also logs and sets up, so in one the code that is left out must show more.
+ */
+export function guardsIn(text: string, { helpers = [] as string[], isHelper = false } = {}): Guard[] {
   const lines = splitLines(text);
+  const sources = [lines, ...helpers.map(splitLines)];
   return lines.flatMap((own, at) => {
     if (own.length > LONGEST_LINE || /^\s*(\/\/|#|\*)/.test(own)) return [];
+    const guard = (code: string) => ({
+      line: at + 1,
+      condition: withDefinitions(code, sources),
+      owner: ownerOf(lines, at),
+    });
     const choice = skips(own) ? undefined : CHOICE.exec(own)?.slice(1).find(Boolean);
-    if (choice) return { line: at + 1, condition: withDefinitions(choice, [lines]) };
+    if (choice) return !isHelper || NAMES_CASES.test(own) || /\? *(test|it|describe)\b/.test(own) ? guard(choice) : [];
     const [, keyword, rest] = GUARD.exec(own) ?? [];
     if (rest === undefined) return [];
-    const block = lines.slice(at + 1, blockAt(lines, at + 1).end).join('\n');
+    const { end } = blockAt(lines, at + 1);
     const [head, tail] = splitCondition(rest);
-    const body = `${tail}\n${block}`;
-    const wantsAbsent = (NEGATION.test(head) || IS_ABSENT.test(head) || DIFFERS.test(head)) !== (keyword === 'unless');
+    const body = `${tail}\n${lines.slice(at + 1, end).join('\n')}`;
+    const wantsAbsent = asksForAbsence(head, sources) !== (keyword === 'unless');
     const leaves = /\breturn (if|unless)\b/.test(own) || /^[\s{:]*((console\.|print|t\.Log).*\s*)?return\b/.test(body);
-    const isLeftOut = wantsAbsent ? leaves : TESTS_SOMETHING.test(body);
+    const around = enclosing(lines, at);
+    const testsSomething = (code: string) =>
+      TESTS_SOMETHING.test(code) ||
+      (ADDS_TO_LIST.test(code) && (!isHelper || NAMES_CASES.test(code))) ||
+      (isHelper && runsItsArgument(lines[around] ?? own, code));
+    const after = [tail, ...lines.slice(end, around < 0 ? undefined : blockAt(lines, around + 1).end)].join('\n');
+    const isLeftOut = wantsAbsent
+      ? DROPS_TESTS.test(body) ||
+        (leaves && (!isHelper || testsSomething(after) || /pytest_ignore_collect/.test(lines[around] ?? '')))
+      : testsSomething(body) && !DROPS_TESTS.test(body);
     // A test that skips itself is in the runner's report.
-    if (!isLeftOut || skips(body.slice(0, 200))) return [];
-    return { line: at + 1, condition: withDefinitions(head, [lines]) };
+    return isLeftOut && !skips(body.slice(0, 200)) ? guard(head) : [];
   });
+}
+
+/** A flag such as `offline` asks for what its definition does. */
+function asksForAbsence(head: string, sources: string[][]): boolean {
+  const asks = (code: string) => NEGATION.test(code) || IS_ABSENT.test(code) || DIFFERS.test(code);
+  const flag = /^[\s(]*(?:!|not )?(?:\w+\.)?(\w+)[\s):]*$/.exec(head)?.[1];
+  const definition = new RegExp(`^[\\w\\s.]*\\b${flag} *=(?![=>])(.*)`);
+  const value = flag && sources.flat().find((line) => definition.test(line));
+  return asks(head) !== (value ? asks(definition.exec(value)![1]!) : false);
+}
+
+/** The index of the line that opens the block around a line, or -1. */
+function enclosing(lines: string[], at: number): number {
+  const indent = indentOf(lines[at]!);
+  return lines.findLastIndex((line, before) => before < at && line.trim() !== '' && indentOf(line) < indent);
+}
+
+function ownerOf(lines: string[], at: number): string | undefined {
+  let owner: string | undefined;
+  for (let line = at; line >= 0; line = enclosing(lines, line)) {
+    owner = FUNCTION.exec(lines[line]!)?.slice(1).find(Boolean)?.replace(/.*\./, '') ?? owner;
+  }
+  return owner;
+}
+
+/** A wrapper such as `withDatabase(fn)` runs a test's body. pytest's fixtures yield too, and the test runs after that. */
+function runsItsArgument(header: string, code: string): boolean {
+  const called = CALLS_BODY.exec(code);
+  if (!called) return false;
+  if (called[1] === undefined) return /^\s*def .*[^:\s]\s*$/.test(header);
+  return new RegExp(`[(,&] *${called[1]}\\b`).test(header) || /\bwrapp?e[rd]\b/.test(header);
 }
 
 /** A condition in brackets can have its statement on the same line. */
@@ -57,41 +110,4 @@ function splitCondition(rest: string): [string, string] {
   let depth = 0;
   const end = rest.split('').findIndex((sign) => (sign === '(' && ++depth < 0) || (sign === ')' && --depth === 0));
   return end < 0 ? [rest, ''] : [rest.slice(0, end + 1), rest.slice(end + 1)];
-}
-
-/** The guards in the check's test files that would open for the owner, as `path:line`, and what they lack. */
-export async function closedGuards(
-  check: Check,
-  tree: FrozenTree,
-  withheld: Withheld,
-  workspace: Workspace,
-): Promise<{ places: string[]; causes: Cause[] }> {
-  const { withheldVariables = [], withheldPaths = [] } = withheld;
-  const names = [...withheldVariables, ...withheldPaths.map((path) => posix.basename(path))];
-  const naming = new Set(await testsNaming(workspace, tree.id, names));
-  const files = (await testFilesOf(check, tree)).filter((path) => naming.has(path));
-  const found = { places: [] as string[], causes: [] as Cause[] };
-  for (const path of files.slice(0, MOST_FILES_READ)) {
-    const text = (await tree.readText(path)) ?? '';
-    // A variable that the test sets, or a file that it writes, is its own.
-    const isOwn = (name: string) =>
-      splitLines(text).some(
-        (line) =>
-          line.includes(name) &&
-          /(env|environ|ENV)(\.\w+|\[.*\]) *=[^=]|setenv|stubEnv|set_var|write|mkdir|makedirs|unlink|remove|\brm/i.test(
-            line,
-          ),
-      );
-    const theirs = {
-      withheldVariables: withheldVariables.filter((name) => text.includes(name) && !isOwn(name)),
-      withheldPaths: withheldPaths.filter((one) => !isOwn(posix.basename(one))),
-      hostsRefused: [],
-    };
-    for (const { line, condition } of guardsIn(text)) {
-      const causes = causesInSource(condition, theirs);
-      if (causes.length > 0) found.places.push(`${displayPath(path)}:${line}`);
-      found.causes.push(...causes);
-    }
-  }
-  return found;
 }

@@ -83,9 +83,16 @@ export function withDefinitions(code: string, sources: string[][]): string {
 const DEFINITION =
   /^\s*(?:export |async |static |private |final )*(?:(?:const|let|var|\w+) +)?(?:exports\.)?(\w+)(?:, \w+)? *(?::[^=]*)?=[^=>]|^\s*(?:export |async |pub )*(?:def|func|function|fn) (\w+)|^\s*(?:const|let|var) \{([^}]*)\} *=/;
 
+const namesAt = (line: string) => DEFINITION.exec(line)?.slice(1).find(Boolean)?.match(/\w+/g) ?? [];
+
+/** The names that a file defines for other files: at its margin, or as the functions of a class or module. */
+export function definedNames(lines: string[]): string[] {
+  return [...new Set(lines.filter((line) => /^\S|^\s*(def |(public |static )+)/.test(line)).flatMap(namesAt))];
+}
+
 function definitionsIn(lines: string[], names: ReadonlySet<string>): string[] {
   return lines.flatMap((text, at) => {
-    const defined = DEFINITION.exec(text)?.slice(1).find(Boolean)?.match(/\w+/g) ?? [];
+    const defined = namesAt(text);
     const isTest = /^\s*(async )?(def test|func Test)/.test(text);
     return !isTest && defined.some((name) => names.has(name)) ? lines.slice(at, blockAt(lines, at + 1).end) : [];
   });

@@ -26,7 +26,7 @@ export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: R
   if (hasPassed(result) || command.regressed || command.retest) return null;
   if (!named) {
     if (command.alreadyFailing || isComparedByDiagnostics(runs)) return null;
-    return 'It fails on the base too, and gives no per-test results to compare.';
+    return 'It fails on the base too, and gives no per-test results, nor a log that shows the same failure.';
   }
   if (unreached.length > 0) {
     return `It fails, and never ran the tests of ${nameSome(unreached.map(displayPath), 3)}. Mend what stops it, or name a check that runs them.`;

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/group-by.ts';
 import type { TestChange, TestOutcome } from '../../record/check.ts';
-import type { Test } from '../observation.ts';
+import { isJudged, type Test } from '../observation.ts';
 import { type CheckRuns, describeRetest, type Retest, type TreeRole } from '../run/check-runs.ts';
 import { stemOf } from './computed-titles.ts';
 import { explainAbsences } from './removals.ts';
@@ -43,13 +43,16 @@ const CANNOT_LOAD = 'It fails on the base only because it cannot load there, whi
 /** Every test of which there is more to say than "passed before, passes now". */
 export async function compareTests(
   runs: CheckRuns,
-): Promise<{ comparisons: TestComparison[]; originals: OriginalFailure[] }> {
+): Promise<{ comparisons: TestComparison[]; originals: OriginalFailure[]; notRun: Test[] }> {
   const indexes = indexesOf(runs);
   const { base, result, withTests } = indexes;
   const classify = { passed: passing, failed: failing, skipped };
+  const absent = await missing(runs, indexes);
+  const isCutOff = cutOffIn(runs, indexes);
+  const notRun = new Set(absent.filter(({ test, first }) => first.change === 'vanished' && isCutOff(test)));
   const classified = [
     ...(runs.result.tests ?? []).map((test) => ({ test, first: classify[test.outcome](test, indexes) })),
-    ...(await missing(runs, indexes)),
+    ...absent.filter((one) => !notRun.has(one)),
   ];
   const comparisons = classified.flatMap(({ test, first }): TestComparison[] => {
     const retest = runs.retests?.changed.get(test.name);
@@ -66,7 +69,11 @@ export async function compareTests(
     const note = describeRetest(retest);
     comparisons.push({ name, change: 'flaky', base: base.outcome(test), result: 'passed', note, test, retest });
   }
-  return { comparisons, originals: originalFailures(comparisons, indexes, runs) };
+  return {
+    comparisons,
+    originals: originalFailures(comparisons, indexes, runs),
+    notRun: [...notRun].map(({ test }) => test),
+  };
 }
 
 function afterRetest(first: Classification | undefined, retest: Retest): Classification | undefined {
@@ -167,6 +174,18 @@ async function missing(runs: CheckRuns, indexes: Indexes): Promise<{ test: Test;
     const note = explained.get(test.name);
     return { test, first: note ? { change: 'removed', note } : { change: 'vanished' } };
   });
+}
+
+/**
+ * A command that stops at a new failure never gets to later modules or steps. That failure decides the verdict, so
+ * the files of which it reports nothing have not vanished.
+ */
+function cutOffIn({ result }: CheckRuns, { base }: Indexes): (test: Test) => boolean {
+  const tests = result.tests ?? [];
+  const isNewFailure = (test: Test) => isJudged(test) && test.outcome === 'failed' && base.outcome(test) !== 'failed';
+  if (result.exitCode === 0 || !tests.some(isNewFailure)) return () => false;
+  const reached = new Set(tests.map(({ file, titles }) => file ?? titles[0]));
+  return ({ file, titles }) => !reached.has(file ?? titles[0]);
 }
 
 function originalFailures(

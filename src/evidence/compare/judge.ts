@@ -47,7 +47,7 @@ export function isRegression({ change, base, retest }: TestComparison): boolean 
 
 export async function judge(runs: CheckRuns): Promise<Judgement> {
   const { check, result } = runs;
-  const { comparisons: unsorted, originals } = await compareTests(runs);
+  const { comparisons: unsorted, originals, notRun } = await compareTests(runs);
   const comparisons = unsorted.toSorted((a, b) => WORST_FIRST.indexOf(a.change) - WORST_FIRST.indexOf(b.change));
   const base = wholeBase(runs);
   const diagnostics = base && !result.files ? newDiagnostics(base.diagnostics, result.diagnostics, runs.diffs) : [];
@@ -65,6 +65,7 @@ export async function judge(runs: CheckRuns): Promise<Judgement> {
   }
   const unlisted = comparisons.slice(MOST_LISTED);
   const notes = [...new Set(notesOn(runs, command, comparisons, diagnostics))];
+  if (notRun.length > 0) notes.push(`${count(notRun.length, 'test')} did not run, since a failure stops the command.`);
   if (unlisted.length > 0) notes.push(`${count(unlisted.length, 'more test')} not listed.`);
 
   const fixes = [...comparisons.filter(({ change }) => change === 'fixed'), ...(command.fixed ? [command] : [])];

@@ -2,6 +2,7 @@ import { OUTSIDE_TESTS } from '../../record/known-failures.ts';
 import { failedOutsideTests, hasPassed, type Observation, ranTests } from '../observation.ts';
 import type { CheckRuns, Retest } from '../run/check-runs.ts';
 import type { Run } from '../run/run.ts';
+import { commandSignature } from '../run/failure-signature.ts';
 import { mayLackNewCode } from './new-code.ts';
 
 /** What a check's exit status shows, where no test's name explains it. */
@@ -18,7 +19,7 @@ export interface WholeCommand {
   originalFails: boolean;
   /** Its tests pass and it fails all the same. */
   failsOtherwise: boolean;
-  /** An analyzer, or a step beside the tests, fails on both trees, and gives no diagnostics to compare. */
+  /** An analyzer, a step beside the tests or an unknown runner fails on both trees, and names nothing to compare. */
   alreadyFailing: boolean;
   retest: Retest | undefined;
 }
@@ -54,7 +55,9 @@ export function judgeCommand(runs: CheckRuns): WholeCommand {
   const failsOnBoth = base !== undefined && failedOutsideTests(base) && failedOutsideTests(result) && !result.timedOut;
   const isStep = hasNamedTests(runs)
     ? ranTests(result) && base !== undefined && ranTests(base)
-    : kind === 'static' && !couldNotStart(result) && !isComparedByDiagnostics(runs);
+    : (kind === 'static' || (kind === 'test' && failsAlike(base, result))) &&
+      !couldNotStart(result) &&
+      !isComparedByDiagnostics(runs);
   return {
     regressed:
       base !== undefined && hasPassed(base) && failedOutsideTests(result) && (retest?.kind ?? 'steady') === 'steady',
@@ -66,6 +69,11 @@ export function judgeCommand(runs: CheckRuns): WholeCommand {
     alreadyFailing: failsOnBoth && isStep,
     retest,
   };
+}
+
+/** Only its words tell one failure of an unknown runner from another, so a silent one is like no other. */
+function failsAlike(base: Run | undefined, result: Run): boolean {
+  return base !== undefined && Boolean(result.ending?.trim()) && commandSignature(base) === commandSignature(result);
 }
 
 function failedOnItsMerits(run: Run): boolean {

@@ -75,16 +75,17 @@ export async function failureSignature(test: Pick<Test, 'message' | 'titles'>, s
 }
 
 /** The same for a command that fails outside its tests. The tallies of its tests are no part of that failure. */
-export function commandSignature({ exitCode, ending = '', tests }: Observation): string {
+export function commandSignature({ exitCode, ending = '', tests, faults = '' }: Observation): string {
   const lines = splitLines(ending).filter((line) => line.trim());
   const tally = lines.findLastIndex((line) =>
     /\d+ (pass|test|example|run)|\b(pass|tests?|duration\w*|time|todo):? +\d/i.test(line),
   );
   const own = tests && tally >= 0 ? lines.slice(tally + 1) : lines;
-  return signatureOf(
-    [exitCode, ...own.map((line) => withoutVolatile(line).replace(/(\.\w+):\d+(:\d+)?/g, '$1'))].join('\n'),
-  );
+  return signatureOf([exitCode, ...own.map(steadyPart), ...(tests ? [] : [faults])].join('\n'));
 }
+
+/** What stays of a log's line from run to run, and while code moves. */
+export const steadyPart = (line: string) => withoutVolatile(line).replace(/(\.\w+):\d+(:\d+)?/g, '$1');
 
 /** pytest lists the code and the arguments of every function on the stack, between its message and its `E` lines. */
 function withoutListing(lines: string[]): string[] {

@@ -17,13 +17,18 @@ export async function allowAndRecheck(subject: Subject, remedies: Remedy[]): Pro
       'other-tree',
       `Task ${subject.task.id} has newer results than you saw. Look at it again.`,
     );
-  await subject.supervisor.allow(remedies);
+  await subject.supervisor.allow(remedies, subject.task.id);
   await again(subject, { origin: 'recheck' });
 }
 
 export async function markKnown({ supervisor, task }: Subject): Promise<void> {
   const title = 'Mark as Known';
-  const items = unmarkedFailures(task).map(({ test }) => ({ label: plain(test), test, picked: true }));
+  const items = unmarkedFailures(task).map(({ test, cause }) => ({
+    label: plain(test),
+    detail: cause && plain(cause),
+    test,
+    picked: true,
+  }));
   const placeHolder = 'Which of these failures do you know of?';
   const chosen =
     items.length > 1
@@ -76,6 +81,6 @@ export async function editLocalSetup(supervisor: Supervisor): Promise<void> {
   if (!item) return;
   if (item.forgets !== undefined) await supervisor.forgetLocal([item.forgets]);
   const command = item.adds && (await askText({ title, prompt: PROMPTS[item.adds], required: 'Give a command.' }));
-  if (item.adds && command) await supervisor.keepCommand(item.adds, command);
+  if (item.adds && command) await supervisor.keepCommand(item.adds, command, { add: true });
   await editLocalSetup(supervisor);
 }

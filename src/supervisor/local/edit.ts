@@ -23,6 +23,7 @@ import { requireMadeHere, requireState } from '../states.ts';
 import { reasonFor, wordsOf } from '../words.ts';
 import { refusalOf } from './in-force.ts';
 import { readLocal, updateLocal } from './store.ts';
+import { whyUseless } from './useless.ts';
 
 const bad = (message: string) => new Failure('usage', 'bad-remedy', message);
 
@@ -50,7 +51,7 @@ function checked({ root }: Workspace, remedy: Remedy): Remedy {
   }
 }
 
-export async function allow(desk: Desk, remedies: Remedy[]): Promise<LocalSetup> {
+export async function allow(desk: Desk, remedies: Remedy[], id?: string): Promise<LocalSetup> {
   const { workspace } = desk;
   const policy = await policyFor(workspace, await today(desk));
   const wanted = remedies.map((remedy) => checked(workspace, remedy));
@@ -58,12 +59,21 @@ export async function allow(desk: Desk, remedies: Remedy[]): Promise<LocalSetup>
     const refusal = await refusalOf(workspace, policy, remedy);
     if (refusal) throw refusal;
   }
+  const task = id === undefined ? undefined : await desk.tasks.read(await desk.tasks.find(id));
+  const useless = await whyUseless(workspace, policy, wanted, task);
+  if (useless) throw bad(useless);
   return updateLocal(workspace, ({ allowed }) => ({
     allowed: [...new Map([...allowed, ...wanted].map((one) => [`${one.kind} ${valueOf(one)}`, one])).values()],
   }));
 }
 
-export async function keepCommand(desk: Desk, kind: 'check' | 'setup', text: string): Promise<LocalSetup> {
+/** It replaces the commands of its kind, unless it is a check to `add`. */
+export async function keepCommand(
+  desk: Desk,
+  kind: 'check' | 'setup',
+  text: string,
+  { add = false },
+): Promise<LocalSetup> {
   const command = await wordsOf(text, 'command');
   if (containsMask(command))
     throw new Failure(
@@ -73,7 +83,7 @@ export async function keepCommand(desk: Desk, kind: 'check' | 'setup', text: str
     );
   checkLocalCommands(await policyFor(desk.workspace, await today(desk)), { checks: [command] });
   return updateLocal(desk.workspace, ({ checks }) =>
-    kind === 'setup' ? { setup: command } : { checks: [...new Set([...checks, command])] },
+    kind === 'setup' ? { setup: command } : { checks: [...new Set([...(add ? checks : []), command])] },
   );
 }
 

@@ -74,7 +74,22 @@ export async function findReferences(
 export async function testsNaming(ws: Workspace, tree: TreeId, words: string[]): Promise<RepoPath[]> {
   const plain = words.filter((word) => /^[ -~]+$/.test(word));
   if (plain.length === 0) return [];
-  const args = ['grep', '-I', '-z', '-l', '-w', '-F', '-f', '-', tree, '--', '*[tT]est*', '*[sS]pec*'];
+  const args = [
+    'grep',
+    '-I',
+    '-z',
+    '-l',
+    '-w',
+    '-F',
+    '-f',
+    '-',
+    tree,
+    '--',
+    '*[tT]est*',
+    '*[sS]pec*',
+    '*[sS]etup*',
+    '*e2e/*',
+  ];
   const output = await ws.store.git(args, { input: `${plain.join('\n')}\n`, accepts: (status) => status === 1 });
   return splitFields(output).map((name) => name.slice(tree.length + 1));
 }

@@ -110,11 +110,15 @@ it('is not satisfied by tests that return early or are not declared without what
     '.gitignore': '.env*\n',
     'early.test.js': testFile({ early: 'if (!process.env.SHOP_MODE) return;\n  assert.equal(sum(1, 2), 3)' }),
     'absent.test.js': `${testFile({})}if (require('node:fs').existsSync('.env.test')) test('absent', () => {});\n`,
+    'test/helper.js': 'exports.live = (fn) => {\n  if (!process.env.SHOP_MODE) return;\n  fn();\n};\n',
+    'wrapped.test.js': testFile({ wrapped: "require('./test/helper.js').live(() => assert.fail())" }),
     'unset.test.js': testFile({ unset: 'if (!process.env.SHOP_UNSET) return;\n  assert.equal(sum(1, 2), 3)' }),
   });
   write({ '.env.test': 'PASSWORD=1' });
   const { result, gaps } = await check(COMMENT);
-  expect(gaps[0]).toMatch(/^Test code .* passed over here, at absent\.test\.js:\d+, early\.test\.js:\d+\.$/);
+  expect(gaps[0]).toMatch(
+    /^Test code .* passed over here, at absent\.test\.js:\d+, early\.test\.js:\d+, test\/helper\.js:2\.$/,
+  );
   expect(result.causes.map(({ remedy }) => remedy)).toEqual([
     { kind: 'file', path: '.env.test' },
     { kind: 'variable', name: 'SHOP_MODE' },
@@ -161,7 +165,8 @@ it('makes data again that a script writes from a changed folder, and names what 
 itWith('python')(
   'names the added tests that no check ran, and not a helper or a test with a computed title',
   async () => {
-    const { check } = await checkable(green);
+    const spec = (examples) => `describe Sum do\n${examples}end\n`;
+    const { check } = await checkable({ ...green, 'spec/sum_spec.rb': spec("  it 'is old' do\n  end\n") });
     const more =
       "test.skip('later', () => {});\nfor (const n of [1]) test(`case ${n}`, () => {});\n// test('an idea')\n";
     const { gaps } = await check(
@@ -169,12 +174,15 @@ itWith('python')(
         'sum.test.js': testFile(ADDS) + more,
         'e2e/shop.test.js': testFile(ADDS),
         'test/helper.js': 'exports.one = 1;',
+        'spec/sum_spec.rb': spec(
+          "  it 'is old' do\n  end\n  it \"doesn't round\", :slow do\n  end\n  it 'is an idea'\n",
+        ),
         'test_sum.py': 'import pytest\n@pytest.fixture\ndef test_data(): pass\ndef test_sum(): pass\n',
       },
       'node --test sum.test.js',
     );
     expect(gaps).toEqual([
-      'The change adds 3 tests that no check ran: e2e/shop.test.js › adds, sum.test.js › later, test_sum.py › test_sum.',
+      "The change adds 4 tests that no check ran: e2e/shop.test.js › adds, spec/sum_spec.rb › doesn't round, sum.test.js › later and 1 more.",
     ]);
   },
 );
@@ -234,6 +242,42 @@ it('has no proof from a check that cannot start, and lets a step that always fai
   expect(first.changes).toEqual({ [OUTSIDE_TESTS]: 'already-failing' });
   expect(oldFailuresIn(first.result)).toHaveLength(1);
   expect(oldFailuresIn((await check({}, run, { known: marksOf(first) })).result)).toEqual([]);
+});
+
+it('lets an unknown runner that fails alike on both trees be marked, until its log shows another failure', async () => {
+  const { check } = await checkable({ 'run.sh': 'cat results; seq 150; exit 1', results: 'FAIL a\n' });
+  const first = await check({ 'a.txt': '' }, 'sh run.sh');
+  expect(oldFailuresIn(first.result)).toEqual(['`sh run.sh` fails before the change too, and names no tests.']);
+  const known = marksOf(first);
+  const { result } = await check({}, 'sh run.sh', { known });
+  expect([oldFailuresIn(result), result.unusable]).toEqual([[], null]);
+  const worse = await check({ results: 'FAIL a\nFAIL b\n' }, 'sh run.sh', { known });
+  expect(worse.result.unusable).toContain('nor a log that shows the same failure');
+});
+
+it('names the host of a test that drops the output of its download', async () => {
+  const starts = (words) => `assert.equal(require('node:child_process').spawnSync(${words}).status, 0)`;
+  const { check } = await checkable({
+    ...green,
+    'a.test.js': testFile({ clones: starts("'git', ['ls-remote', 'https://rates.invalid/a.git']") }),
+    'b.test.js': testFile({ installs: starts("'false', ['yarn', 'add', 'a']") }),
+  });
+  const first = await check(COMMENT, ['node --test a.test.js', 'node --test b.test.js']);
+  expect(first.results.map(({ causes }) => causes.map(({ remedy }) => remedy))).toEqual([
+    [{ kind: 'host', host: 'rates.invalid' }],
+    [{ kind: 'host', host: 'registry.yarnpkg.com' }],
+  ]);
+  expect(first.result.tests[0].cause).toMatch(/call rates\.invalid, .* likely/);
+});
+
+it('does not take the tests behind a failing step for vanished', async () => {
+  const { check } = await checkable({ ...green, 'later.test.js': testFile({ later: '' }) });
+  const { changes, result } = await check(
+    { 'sum.js': 'module.exports = () => 0;' },
+    'node --test sum.test.js && node --test later.test.js',
+  );
+  expect(changes).toEqual({ 'sum.test.js › adds': 'newly-failing' });
+  expect(result.notes).toContain('1 test did not run, since a failure stops the command.');
 });
 
 it('has no usable result from a log that was cut', async () => {

@@ -38,6 +38,11 @@ test('what a test lacks is named, allowed by the one command that is offered, an
     ['--file', '.env.test', '--variable', 'SHOP_DSN', '--port', `${port}`].sort(),
   );
 
+  expect(first.stdout).not.toContain('mark-known');
+  const marked = await cli(['mark-known', offered[1], '--reason', 'Later']);
+  expect(marked.stdout).toMatch(/known to fail[^]*need \.env\.test[^]*countersign allow .*--file/);
+  await cli(['local', 'forget']);
+
   const allowed = await cli([...offered, '--json'], { env });
   expect([allowed.status, allowed.json.round, allowed.json.leftOut]).toEqual([0, 2, []]);
   write({ 'sum.js': 'module.exports = (a, b) => 0 + a + b;\n' });
@@ -77,9 +82,26 @@ test("nothing that is kept for a checkout loosens a lead's policy, nor one that 
   expect(notices).toEqual(remedies.map(() => expect.stringMatching(/^Checks may not .* refused by .*policy\.json/)));
 });
 
+test('what would give checks nothing is refused at once, and a check can be added to another', async () => {
+  const { open, write } = await checkout(
+    {},
+    {
+      '.gitignore': 'dist\n',
+      'package.json': '{ "main": "dist/sum.js", "scripts": { "build": "mkdir -p dist && cp sum.js dist" } }',
+    },
+  );
+  write({ ...HARMLESS, 'dist/sum.js': '' });
+  const supervisor = await open();
+  await expect(supervisor.allow([{ kind: 'variable', name: 'SHOP_UNSET' }])).rejects.toThrow('SHOP_UNSET is not set');
+  await expect(supervisor.allow([{ kind: 'file', path: 'dist' }])).rejects.toThrow('would test other code');
+  await supervisor.keepCommand('check', 'a');
+  expect(await supervisor.keepCommand('check', 'b', { add: true })).toMatchObject({ allowed: [], checks: ['a', 'b'] });
+});
+
 test("one's own check and set-up command replace the detected ones, with nothing to commit", async () => {
   const { cli, write } = await checkout({ made: "assert.equal(require('./made.js'), 1)" });
-  await cli(['local', 'check', 'node --test sum.test.js']);
+  await cli(['local', 'check', 'node --tset']);
+  expect((await cli(['local', 'check', 'node --test sum.test.js'])).stderr).toContain('It replaces: node --tset');
   await cli(['local', 'setup', 'echo "module.exports = 1" > made.js']);
   write(HARMLESS);
   expect((await cli(REVIEW)).json).toMatchObject({
