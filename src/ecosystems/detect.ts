@@ -123,7 +123,9 @@ function folderAt(path: RepoPath, ecosystem: Ecosystem, { all, witnesses, ...sur
   const files =
     path === '.' ? all : all.filter((file) => file.startsWith(`${path}/`)).map((file) => file.slice(path.length + 1));
   const tests = files.filter((file) => ecosystem.sources.test(file) && isRunnableTest(file) && !NOT_OURS.test(file));
-  const read = async (file: string) => (await survey.tree.readText(posix.join(path, file))) ?? '';
+  // Python's tools take any line ending.
+  const read = async (file: string) =>
+    ((await survey.tree.readText(posix.join(path, file))) ?? '').replace(/\r\n?/g, '\n');
   return {
     ...survey,
     path,

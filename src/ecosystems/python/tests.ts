@@ -1,6 +1,6 @@
 import { matching, type TestConventions } from '../test-conventions.ts';
 
-const PYTEST_SECTIONS = matching('config', /^\[(?:tool[.:])?pytest\b.*\]\s*$(?:\r?\n(?!\[).*)*/gm);
+const PYTEST_SECTIONS = matching('config', /^\[(?:tool[.:])?pytest\b.*\]\s*$(?:(?:\r?\n|\r(?!\n))(?!\[).*)*/gm);
 
 export const tests: TestConventions = {
   names: /^(test_.*|.*_tests?|tests?|conftest)\.py$|\.ambr$/,

@@ -24,7 +24,7 @@ const Tox = z.object({ env_run_base: Base.optional(), legacy_tox_ini: z.string()
 export async function toxRun({ read }: Folder): Promise<ToxRun | undefined> {
   const tox = (await fromToml(await read('tox.toml'), false)) ?? (await fromToml(await read('pyproject.toml'), true));
   const ini = `${await read('tox.ini')}\n${await read('setup.cfg')}\n${tox?.legacy_tox_ini ?? ''}`;
-  const section = /^\s*\[testenv\]\s*\n([^]*?)(?=^\s*\[[\w.:{},-]+\]\s*$|$(?![^]))/m.exec(ini)?.[1];
+  const section = /^\s*\[testenv\].*\n([^]*?)(?=^\s*\[[\w.:{},-]+\][ \t]*(?:[#;].*)?$|$(?![^]))/m.exec(ini)?.[1];
   if (section !== undefined) {
     const [folder] = linesOf(section, 'change_?dir');
     return runOf(linesOf(section, 'commands'), linesOf(section, 'set_?env'), folder);
@@ -56,9 +56,9 @@ async function fromToml(text: string, isNested: boolean) {
 /** The lines of a setting that hold for every environment, or for all but some. */
 function linesOf(section: string, key: string): string[] {
   const value =
-    new RegExp(`^([ \\t]*)${key}[ \\t]*=(.*(?:\\r?\\n(?:\\1[ \\t]+.*|#.*|\\r?$))*)`, 'm').exec(section)?.[2] ?? '';
+    new RegExp(`^([ \\t]*)${key}[ \\t]*[=:](.*(?:\\n(?:\\1[ \\t]+.*|[#;].*|$))*)`, 'm').exec(section)?.[2] ?? '';
   return value
-    .replace(/\\\r?\n\s*/g, ' ')
+    .replace(/\\\n\s*/g, ' ')
     .split('\n')
     .map((line) => line.trim().replace(/^(![\w!,-]+|py3?|tests?): +/, ''))
     .filter((line) => line && !/^[#;]|^[\w!,{}.-]+: /.test(line));

@@ -7,7 +7,6 @@ import { isTractable } from '../../policy/patterns.ts';
 import { literalScope } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { splitLines } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../../base/files.ts';
 import { decodeText } from '../text.ts';
@@ -91,7 +90,7 @@ async function includePatterns(ws: Workspace): Promise<string[]> {
     new Failure('usage', 'bad-worktreeinclude', `${file} ${problem}. Make it a short list of gitignore patterns.`);
   const text = decodeText(await readSmallFile(file, LARGEST_LIST_KB, refuse));
   if (text === undefined) throw refuse('is not text');
-  const patterns = splitLines(text).filter((line) => !line.startsWith('#'));
+  const patterns = text.split(/[\r\n]+/).filter((line) => line && !line.startsWith('#'));
   if (!patterns.every(isTractable)) throw refuse('has a pattern with too many **');
   return patterns;
 }

@@ -234,7 +234,7 @@ test('an ignored file is copied only if .worktreeinclude names it, never to an a
     return { ...scratch, files };
   }
   expect((await lease('check')).files).toEqual([]);
-  writeFileSync(join(root, '.worktreeinclude'), '.env.test\nlocal/*.json\n');
+  writeFileSync(join(root, '.worktreeinclude'), '.env.test\rlocal/*.json\r\n');
   expect(await lease('check')).toMatchObject({ files: ['/.env.test', '/local/a.json'], secrets: ['dummy-marker'] });
   const agent = await lease('agent');
   expect(agent.files).toEqual(['/local/a.json']);

@@ -152,6 +152,14 @@ it.each([
     ["MODE='a b' python3 -m django test --noinput --settings=t.s tests"],
   ],
   [
+    'tox.ini with CR line ends, colons and comments',
+    {
+      'tox.ini':
+        '[testenv] # all\rsetenv:\r; why\r  A = 1\rcommands: pytest --doctest-modules\r[testenv:b] # b\rchangedir = b\r',
+    },
+    ['A=1 python3 -m pytest --doctest-modules'],
+  ],
+  [
     'tox in pyproject.toml',
     {
       'pyproject.toml':
