@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { matcher } from '../policy/patterns.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
 import { withKnownFailures } from '../record/known-failures.ts';
+import { Series } from '../workspace/pool/series.ts';
 import { withCauses } from './causes/with-causes.ts';
 import { type StoredTest, storeTests } from './cite/test-evidence.ts';
 import { judge, type Judgement } from './compare/judge.ts';
@@ -46,10 +46,10 @@ export async function runChecks(
     return withKnownFailures(reportOn([...judged.values()], results, partial, gaps), context.known ?? []);
   };
 
-  const round = randomUUID();
+  const series = { base: new Series(), result: new Series() };
   const started: { check: Check; runner: CheckRunner; early: CheckRuns | undefined }[] = [];
   for (const check of due) {
-    const runner = await CheckRunner.prepare(check, change, context, round);
+    const runner = await CheckRunner.prepare(check, change, context, series);
     const early = await runner.targeted();
     started.push({ check, runner, early });
     if (early) judged.set(check, await judge(early));

@@ -32,6 +32,8 @@ type ObjectType = 'blob' | 'tree' | 'commit' | 'tag';
 export class Store {
   readonly dir: string;
   readonly checkout: Checkout;
+  /** Git's latest answers about trees, by the call. */
+  readonly answers = new Map<string, Buffer>();
   #made: Promise<void> | undefined;
   #reader: ObjectReader | undefined;
 
@@ -105,6 +107,7 @@ export class Store {
   }
 
   async close(): Promise<void> {
+    this.answers.clear();
     await this.#reader?.close();
   }
 

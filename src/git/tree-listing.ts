@@ -12,21 +12,26 @@ interface Listing {
 /** Past this many changes, listing afresh is quicker than amending. */
 const MOST_CHANGES = 500;
 
+/** A check runs on four trees. Their listings share all entries but the changed ones. */
+const MOST_LISTINGS = 4;
+
 /** Git opens every file to tell its size, and one tree of a checkout is much like the last. */
-const latest = new WeakMap<Store, Promise<Listing | undefined>>();
+const recent = new WeakMap<Store, Promise<Listing[]>>();
 
 /** The files of a tree, in git's order. */
 export async function listTree(store: Store, tree: TreeId): Promise<TreeFile[]> {
-  const listing = Promise.resolve(latest.get(store)).then(async (last) => {
+  const listings = Promise.resolve(recent.get(store) ?? []).then(async (known) => {
+    const last = known.find((one) => one.tree === tree) ?? known[0];
     // Clean-up may have removed the last tree.
     const amended = last && (await amend(store, last, tree).catch(() => undefined));
-    return { tree, files: amended ?? (await listAfresh(store, tree)) };
+    const files = amended ?? (await listAfresh(store, tree));
+    return [{ tree, files }, ...known.filter((one) => one.tree !== tree)].slice(0, MOST_LISTINGS);
   });
-  latest.set(
+  recent.set(
     store,
-    listing.catch(() => undefined),
+    listings.catch(() => []),
   );
-  return (await listing).files.slice();
+  return (await listings)[0]!.files.slice();
 }
 
 async function listAfresh(store: Store, tree: TreeId): Promise<TreeFile[]> {

@@ -107,9 +107,19 @@ export async function sizesOf(store: Store, oids: string[]): Promise<number[]> {
   return output.toString().trim().split('\n').map(Number);
 }
 
+/** The checks of one change ask the same few questions of the same few trees, and a tree never changes. */
+const REMEMBERED = { answers: 64, bytes: 64 * 1024 };
+
 export async function treeGit(store: Store, args: string[], trees: TreeId[]): Promise<Buffer> {
+  const call = [...args, '--end-of-options', ...trees];
+  const [key, { answers }] = [call.join('\0'), store];
+  const known = answers.get(key);
+  if (known) return known;
   try {
-    return await store.git([...args, '--end-of-options', ...trees]);
+    const answer = await store.git(call);
+    if (answer.length <= REMEMBERED.bytes) answers.set(key, answer);
+    if (answers.size > REMEMBERED.answers) answers.delete(answers.keys().next().value!);
+    return answer;
   } catch (error) {
     // A tree that is gone has a better message than git's.
     for (const tree of trees) await store.read(tree);

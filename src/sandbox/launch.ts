@@ -42,16 +42,29 @@ async function realPipe(folder: string): Promise<{ reader: Readable; writer: num
   return { reader: new Socket({ fd, writable: false }), writer };
 }
 
+/** A runner prints a line a test, and redacting and storing each line apart costs more than many a test does. */
+const BATCH = { ms: 50, characters: 32 * 1024 };
+
 /** Copies with back-pressure until the command exits, then takes what is left in the pipe. */
 async function copy(reader: Readable, output: Output, exited: Promise<unknown>, onFault: () => void): Promise<void> {
   let written = Promise.resolve();
   let room: number | undefined;
-  const closed = new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
-  reader.setEncoding('utf8').on('data', (text: string) => {
+  let batch = '';
+  let due: NodeJS.Timeout | undefined;
+  const flush = () => {
+    const text = batch;
+    clearTimeout(due);
+    [batch, due] = ['', undefined];
     if (room === undefined) reader.pause();
-    else if ((room -= text.length) < 0) reader.destroy();
     written = written.then(() => output.write(text));
     written.then(() => reader.resume(), onFault);
+  };
+  const closed = new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
+  reader.setEncoding('utf8').on('data', (text: string) => {
+    if (room !== undefined && (room -= text.length) < 0) reader.destroy();
+    batch += text;
+    if (batch.length >= BATCH.characters) flush();
+    else due ??= setTimeout(flush, BATCH.ms);
   });
   await exited;
   room = LINGER.characters;
@@ -60,6 +73,7 @@ async function copy(reader: Readable, output: Output, exited: Promise<unknown>, 
   const timer = setTimeout(() => setImmediate(() => reader.destroy()), LINGER.ms);
   await closed;
   clearTimeout(timer);
+  flush();
   await written;
   await output.end();
 }

@@ -22,7 +22,7 @@ import { freezeSlot, type Frozen } from './pool/freeze.ts';
 import { ALWAYS_IGNORED } from './pool/ignore-rules.ts';
 import { recycle } from './pool/recycle.ts';
 import { forgetWork, rescueTask, savedWork, saveWork } from './pool/saved-work.ts';
-import { builtBySeries } from './pool/series.ts';
+import { builtBySeries, Series } from './pool/series.ts';
 import { readState, writeState, type Purpose, type Slot, type Tenancy } from './pool/slot.ts';
 import { discard } from './pool/trash.ts';
 import { findSupplies, type Supplies, type SupplyOptions } from './supplies.ts';
@@ -34,8 +34,7 @@ export interface ScratchOptions extends SupplyOptions {
   sandbox: Sandbox;
   /** The hosts that `setup` and builds may reach. */
   hosts?: string[];
-  /** Scratches of one series hold trees with the same source, so each starts from the build output of the last. */
-  series?: string;
+  series?: Series;
   /** Its commands run outside the sandbox, where the checkout's path must go on meaning the checkout. */
   outside?: boolean;
   signal: AbortSignal;
@@ -74,11 +73,12 @@ export async function leaseScratch(
   },
 ): Promise<Scratch> {
   options.signal.throwIfAborted();
+  const series = options.series ?? new Series();
   const [supplies, rules, history] = await Promise.all([
     findSupplies(ws, tree, options),
-    privateIgnoreRules(ws.store.checkout),
-    scratchHistory(ws.store, join(ws.folder, 'cache')),
-    keepTrees(ws, options.task, [tree]),
+    series.once('ignore rules', () => privateIgnoreRules(ws.store.checkout)),
+    series.once('history', () => scratchHistory(ws.store, join(ws.folder, 'cache'))),
+    series.once(tree, () => keepTrees(ws, options.task, [tree])),
   ]);
   supplies.dependencies.folders = withoutProjects(supplies.dependencies.folders, options.bare ?? []);
   if (options.bare) supplies.stale = [];
@@ -87,7 +87,7 @@ export async function leaseScratch(
     await rescueTask(ws, options.task);
     await forgetWork(ws, options.task);
   }
-  const { slot, lease } = await claimSlot(ws, purpose, options.task, options.series);
+  const { slot, lease } = await claimSlot(ws, purpose, options.task, options.series?.name);
   try {
     return await furnish(ws, { slot, lease, purpose, ignoreRules: ALWAYS_IGNORED + rules, history }, supplies, options);
   } catch (error) {
@@ -143,7 +143,8 @@ async function copyIncluded(
 async function furnish(ws: Workspace, claimed: Claimed, supplies: Supplies, options: ScratchOptions): Promise<Scratch> {
   const { slot, lease, purpose, ignoreRules, history } = claimed;
   const { survey, dependencies, included, supplied, state: key } = supplies;
-  const { task, sandbox, signal, setup, series } = options;
+  const { task, sandbox, signal, setup } = options;
+  const series = options.series?.name;
   const { canOverlay } = sandbox;
   const last = await readState(slot);
   if (!last) await options.onProgress('Making a scratch copy of the repository');

@@ -4,6 +4,7 @@ import type { OwnImports } from '../syntax/imports.ts';
 const IMPORT = /^[ \t]*(?:import[ \t]+)?(?:[\w.]+[ \t]+)?"([\w./-]+)"[ \t]*(?:\/\/.*)?$/gm;
 
 export const imports: OwnImports = {
+  seesFolder: true,
   namesOf: (stem) => [posix.dirname(stem)],
   find: (text, { named }) =>
     [...text.matchAll(IMPORT)].flatMap(([, name]) => {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, readdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { environmentOf } from '../../sandbox/environment.ts';
+import { ownCaches } from '../../sandbox/mounts.ts';
 import type { Place } from '../../sandbox/place.ts';
 import { findProgram, isProgram, quote } from '../../sandbox/shell.ts';
 import { rewriteInShell } from '../commands/rewrite.ts';
@@ -11,7 +12,7 @@ import type { Format } from './format.ts';
 import { FORMATS } from './formats.ts';
 
 export interface HookContext {
-  /** Where the hook's files are put. It also holds `settings.json`: `reports`, `root`, and `only` in a narrow run. */
+  /** Where the hook's files are put. It also holds `settings.json`: `reports`, `root`, `caches`, and `only` in a narrow run. */
   folder: string;
   /** A report's path is this, a dash, the id of its format, a dash and anything. */
   reports: string;
@@ -43,7 +44,7 @@ export async function askForResults(place: Place, checkEnv: Record<string, strin
   const [folder, bin] = [`${stem}.hooks`, `${stem}.bin`];
   const { [SELECTION_VARIABLE]: selection, ...env } = checkEnv;
   const only = selection === undefined ? undefined : (JSON.parse(selection) as HookSelection);
-  const settings = JSON.stringify({ reports: stem, root: place.mountedAt ?? place.dir, only });
+  const settings = JSON.stringify({ reports: stem, root: place.mountedAt ?? place.dir, caches: ownCaches(place), only });
   const current = environmentOf({ place, env }, {});
   const hooks = ECOSYSTEMS.flatMap(({ hook }) => hook?.({ folder, reports: stem, current, settings }) ?? []);
   Object.assign(env, ...hooks.map((hook) => hook.env));

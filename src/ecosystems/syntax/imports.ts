@@ -12,6 +12,8 @@ export interface ModuleLookup {
 
 /** How a language's files import others of the same repository. */
 export interface OwnImports {
+  /** A file can use the others of its folder without an import. */
+  seesFolder?: true;
   /** The names that a file has as a module, given its path without the ending. */
   namesOf(stem: string): string[];
   find(text: string, lookup: ModuleLookup, path: RepoPath): RepoPath[];

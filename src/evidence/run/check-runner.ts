@@ -2,12 +2,14 @@ import { remembered } from '../../base/remembered.ts';
 import { folderOf, isInFolderOf, kindOf, packageScripts, testPrograms } from '../../ecosystems/command.ts';
 import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { narrow } from '../../ecosystems/narrow.ts';
-import type { FileDiff, TreeId } from '../../record/change.ts';
+import type { FileDiff, Side, TreeId } from '../../record/change.ts';
 import type { Check } from '../../record/check.ts';
 import type { RepoPath } from '../../record/path.ts';
+import type { Series } from '../../workspace/pool/series.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import { TestResultIndex } from '../compare/test-result-index.ts';
 import { failedOutsideTests, hasPassed, isJudged, ranTests } from '../observation.ts';
+import { samplesIn } from '../rerun/samples.ts';
 import type { CheckRuns, TreeRole } from './check-runs.ts';
 import { graftTests } from './graft.ts';
 import { changedTests, isHarmlessAddition, sizeOf, type Subset } from './isolate-changed-tests.ts';
@@ -30,11 +32,11 @@ export class CheckRunner {
   private readonly runs = new Map<string, Promise<Run>>();
   private readonly requests: Record<TreeRole, RunRequest>;
 
-  private constructor(plan: CheckRunner['plan'], context: CheckContext, round: string) {
+  private constructor(plan: CheckRunner['plan'], context: CheckContext, series: Record<Side, Series>) {
     this.plan = plan;
     this.context = context;
-    const before = { asResult: false, series: `${round}-base`, fresh: true };
-    const after = { asResult: true, series: `${round}-result`, fresh: true };
+    const before = { asResult: false, series: series.base, fresh: true };
+    const after = { asResult: true, series: series.result, fresh: true };
     this.requests = {
       base: { ...before, tree: plan.trees.base.id, where: 'on the base' },
       result: { ...after, tree: plan.trees.result.id, where: 'on the result' },
@@ -43,12 +45,12 @@ export class CheckRunner {
     };
   }
 
-  /** `round` is the same for all checks of one change, which share their build output. */
+  /** `series` is the same for all checks of one change, which share their build output. */
   static async prepare(
     check: Check,
     change: ChangeToCheck,
     context: CheckContext,
-    round: string,
+    series: Record<Side, Series>,
   ): Promise<CheckRunner> {
     const { workspace } = context;
     const trees = { base: frozenTree(workspace, change.baseTree), result: frozenTree(workspace, change.resultTree) };
@@ -59,7 +61,7 @@ export class CheckRunner {
     const programs = scripts.flatMap((ofSide) => testPrograms(check, ofSide));
     const grafts = await graftTests(workspace, trees, change.diffs, programs);
     const plan = { check, kind: kindOf(check, scripts[1]!), trees, diffs: change.diffs, grafts, reruns: [] };
-    return new CheckRunner(plan, context, round);
+    return new CheckRunner(plan, context, series);
   }
 
   /** The request for the whole check on a tree. */
@@ -136,11 +138,12 @@ export class CheckRunner {
     if (!request) return this.run(role);
     const run = await runOn(this.plan.check, request, this.context);
     const [index, old] = [new TestResultIndex(run), base && new TestResultIndex(base)];
+    const sampleOf = samplesIn(run, [donor]);
     const isMissed = donor.tests?.filter(isJudged).some((test) => {
       const outcome = index.outcome(test);
       return outcome === 'unknown'
         ? old?.outcome(test) === 'absent'
-        : outcome === 'absent' && !index.couldNotLoad(test);
+        : outcome === 'absent' && !index.couldNotLoad(test) && sampleOf(test).outcome === 'absent';
     });
     const hasStarted = ranTests(run) || run.loadError || run.tests?.some(({ cannotLoad }) => cannotLoad);
     return run.timedOut || (hasStarted && !isMissed) ? run : this.run(role);

@@ -1,6 +1,9 @@
 import { posix } from 'node:path';
 import { isRunnableTest } from '../../ecosystems/declarations.ts';
+import { importResolver } from '../../ecosystems/syntax/import-resolver.ts';
+import { grammarOf } from '../../ecosystems/syntax/language.ts';
 import { isTestPath } from '../../ecosystems/test-files.ts';
+import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import { type FileDiff, pathOnSide, type Side } from '../../record/change.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
@@ -56,12 +59,20 @@ function ownerOf(path: RepoPath): RepoPath {
 
 async function areUsedByOthers(files: RepoPath[], changed: RepoPath[], tree: FrozenTree): Promise<boolean> {
   if (files.length === 0) return false;
-  const names = files.map((file) => posix.parse(file).name.replace(/\W/g, '\\$&'));
-  const use = new RegExp(`\\b(?:import|from|require\\w*|extends|mod|use)\\b.{0,200}\\b(?:${names.join('|')})\\b`);
+  const names = files.map((file) => escapeRegExp(posix.parse(file).name));
+  const mention = new RegExp(`\\b(?:import|from|require\\w*|extends|mod|use)\\b.{0,200}\\b(?:${names.join('|')})\\b`);
   const families = new Set(files.map(familyOf));
-  for (const { path } of await tree.files()) {
-    const isOtherTest = isTestPath(path) && !changed.includes(path) && families.has(familyOf(path));
-    if (isOtherTest && use.test((await tree.readText(path)) ?? '')) return true;
+  const paths = (await tree.files()).map(({ path }) => path);
+  let importsOf: ReturnType<typeof importResolver> | undefined;
+  for (const path of paths) {
+    if (!isTestPath(path) || changed.includes(path) || !families.has(familyOf(path))) continue;
+    const text = (await tree.readText(path)) ?? '';
+    if (!mention.test(text)) continue;
+    // A test file often has the name of the module that it tests.
+    const grammar = grammarOf(path);
+    if (!grammar || grammar.imports.seesFolder) return true;
+    importsOf ??= importResolver(paths);
+    if (importsOf(path, grammar.language, text).some((imported) => files.includes(imported))) return true;
   }
   return false;
 }

@@ -17,6 +17,7 @@ import { count } from '../../record/text.ts';
 import { environmentOf } from '../../sandbox/environment.ts';
 import { followsCut } from '../../sandbox/output.ts';
 import { type ServiceContext, withServices } from '../../sandbox/services.ts';
+import type { Series } from '../../workspace/pool/series.ts';
 import { dependencyState, leaseScratch, type Scratch, type ScratchOptions } from '../../workspace/scratch.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -65,8 +66,7 @@ export interface RunRequest {
   again?: boolean;
   /** Run it, whatever is cached. */
   fresh?: boolean;
-  /** As in `ScratchOptions`. */
-  series?: string;
+  series?: Series;
   timeoutSeconds?: number;
   /** Is given the scratch before the command runs. What it gives back is called after it. Such a run is never cached. */
   watch?: (scratch: Scratch) => Promise<() => Promise<void>>;

@@ -1,10 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import { childOf, isWithin, namesIn, parentOf, statOf } from '../../base/files.ts';
+import { remembered } from '../../base/remembered.ts';
 import { treeChanges } from '../../git/tree-objects.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { buildFolderOf } from '../ignored/plan.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Slot, SlotState } from './slot.ts';
 import type { Survey } from './survey.ts';
+
+/** Scratches of one series hold trees with the same source, so each starts from the build output of the last. */
+export class Series {
+  readonly name = randomUUID();
+  readonly #done = new Map<string, Promise<unknown>>();
+
+  /** For work whose result is the same for every scratch of the series. */
+  once<T>(key: string, work: () => Promise<T>): Promise<T> {
+    return remembered(this.#done, key, work) as Promise<T>;
+  }
+}
 
 /** The build folders of a slot that its next tree can start from. Undefined unless it last served the same series. */
 export async function builtBySeries(

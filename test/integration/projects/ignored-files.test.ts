@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync, symlinkSync, utimesSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hiddenByDefault } from '../../../src/policy/built-in-paths.ts';
+import { Series } from '../../../src/workspace/pool/series.ts';
 import { reviewTrees } from '../../../src/workspace/review-trees.ts';
 import { leaseScratch } from '../../../src/workspace/scratch.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
@@ -188,8 +189,9 @@ test.each([true, false])(
     for (const name of ['target/a', 'target/b']) utimesSync(join(root, name), 1e9 + 1, 1e9 + 1);
     const { baseTree, resultTree } = await reviewTrees(ws, {});
     const { lease } = await scratches(ws);
-    async function build(tree, series) {
-      const scratch = await lease({ tree, series, purpose: 'check' });
+    const series = { result: new Series(), base: new Series(), later: new Series() };
+    async function build(tree, name) {
+      const scratch = await lease({ tree, series: series[name], purpose: 'check' });
       expect(scratch.place.overlays).toHaveLength(Number(large));
       return (await scratch.run('make -s; cat target/a; ls stray 2>/dev/null; touch stray').finally(scratch.release))
         .output;

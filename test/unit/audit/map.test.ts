@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { entriesOf } from '../../../src/review/audit/map/entries.ts';
-import { importResolver } from '../../../src/review/audit/map/imports.ts';
+import { importResolver } from '../../../src/ecosystems/syntax/import-resolver.ts';
 import { outline } from '../../../src/review/audit/map/outline.ts';
 import { languageOf } from '../../../src/ecosystems/syntax/language.ts';
 

@@ -10,6 +10,8 @@ module.exports = (entry) => {
   // `--ci` keeps it from writing a snapshot that is missing, and so from passing a test that compares nothing.
   runner.dropFlags(/^(--(watch|watchAll|ci|bail|json|onlyChanged)(=.*)?|-b)$/);
   runner.addFlags('--watchAll=false', '--ci', '--bail=0', '--json');
+  // Its own place is the temporary folder, which is new for each run. Compiled files are kept by their content.
+  if (!runner.hasFlag(/^--cache-?[dD]irectory/)) runner.addFlags(`--cacheDirectory=${runner.settings.caches}/jest`);
 
   if (runner.selected) {
     runner.dropFlags(/^--(coverage|collectCoverage|passWithNoTests)(=.*)?$/);

@@ -13,7 +13,7 @@ import type { Docket } from '../../docket.ts';
 import { languageOf } from '../../../ecosystems/syntax/language.ts';
 import { entriesOf } from './entries.ts';
 import { exemptionOf, languageName, obstacleIn } from './file-kinds.ts';
-import { importResolver } from './imports.ts';
+import { importResolver } from '../../../ecosystems/syntax/import-resolver.ts';
 import { asAdded, gather, TREE_LENSES } from './whole-file.ts';
 
 /** Only so much text is in memory at once, however large the tree. */

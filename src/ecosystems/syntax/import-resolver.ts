@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { addTo } from '../../../base/group-by.ts';
-import type { OwnImports } from '../../../ecosystems/syntax/imports.ts';
-import { GRAMMARS, grammarOf, type Language } from '../../../ecosystems/syntax/language.ts';
-import type { RepoPath } from '../../../record/path.ts';
-import { remembered } from '../../../base/remembered.ts';
+import { addTo } from '../../base/group-by.ts';
+import type { OwnImports } from './imports.ts';
+import { GRAMMARS, grammarOf, type Language } from './language.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { remembered } from '../../base/remembered.ts';
 
 /** Gives a function that finds the files of the repository that one file imports. Packages are left out. */
 export function importResolver(paths: RepoPath[]): (path: RepoPath, language: Language, text: string) => RepoPath[] {
