@@ -58,6 +58,8 @@ export interface Layer {
 export interface Activation extends Project {
   place: Place;
   layers: Layer[];
+  /** Whether commands can write to the owner's caches, copy-on-write. */
+  canOverlay: boolean;
   /** What was done so that the tests run the tree's code, a sentence each. */
   notes: string[];
   /** Why they may not. */

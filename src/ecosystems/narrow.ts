@@ -79,8 +79,7 @@ export async function narrow(check: Check, tree: FrozenTree, selection: Selectio
     command = rewritten ?? command;
   }
   if (narrowed < selected.length) return undefined;
-  const needsHooks = Object.keys(forHooks.tests).length + forHooks.rewrites.length > 0;
-  return { command, env: needsHooks ? { [SELECTION_VARIABLE]: JSON.stringify(forHooks) } : {} };
+  return { command, env: { [SELECTION_VARIABLE]: JSON.stringify(forHooks) } };
 }
 
 function selectedOf(selection: Selection): Selected[] | undefined {

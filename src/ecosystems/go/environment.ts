@@ -1,5 +1,6 @@
 import type { Environment } from '../environment.ts';
 import { captures, isBeside, ownerOf, projectsOf } from '../projects.ts';
+import { linkBuildCache } from './build-cache.ts';
 
 const manifest = /(^|\/)go\.(mod|work)$/;
 
@@ -12,5 +13,6 @@ export const environment: Environment = {
     const isCompiled = path.endsWith('.go') && ownerOf(path, projectsOf(manifest, manifests)) !== undefined;
     return isCompiled ? { kind: 'generated' } : undefined;
   },
+  activate: (scratch) => (scratch.manifests.some((path) => manifest.test(path)) ? linkBuildCache(scratch) : undefined),
   localDependencies: (text) => captures(text, /(?:=>|^\s*use|^)\s*"?((?:\.\.)?\/[^\s"]+)/gm),
 };

@@ -22,11 +22,13 @@ export const jvm: Ecosystem = {
   environment,
   detection,
   runners: /\b(mvnw?|gradlew?)\b/,
-  hook: ({ current }) => ({
+  hook: ({ current, isNarrow }) => ({
     env: {
       GRADLE_OPTS: `${current.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false -Dorg.gradle.caching=false`.trim(),
       // Maven's own process ends before the optimising compiler pays off. Tests run in a process of their own.
       MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${current.MAVEN_OPTS ?? ''}`.trim(),
+      // So does every process of a run of a few tests.
+      ...(isNarrow && { JDK_JAVA_OPTIONS: `-XX:TieredStopAtLevel=1 ${current.JDK_JAVA_OPTIONS ?? ''}`.trim() }),
     },
   }),
   formats: [buildTools],

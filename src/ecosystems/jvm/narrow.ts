@@ -4,7 +4,7 @@ import type { Narrowing, NarrowingRequest, Selected } from '../narrow.ts';
 import { folderWith, pathsIn, relativeTo } from '../tree-files.ts';
 
 /** Maven plugins that the whole run has answered for. */
-const ANALYZERS = ['checkstyle', 'pmd', 'spotbugs', 'spotless.check', 'enforcer', 'rat', 'animal.sniffer'];
+const ANALYZERS = ['checkstyle', 'pmd', 'spotbugs', 'spotless.check', 'enforcer', 'rat', 'animal.sniffer', 'jacoco'];
 
 export async function narrow(request: NarrowingRequest): Promise<Narrowing | undefined> {
   const { tree, folder, programs, selected } = request;

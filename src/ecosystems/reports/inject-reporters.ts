@@ -19,6 +19,8 @@ export interface HookContext {
   /** The variables that the command would have. */
   current: Record<string, string>;
   settings: string;
+  /** It runs only some of the tests. */
+  isNarrow: boolean;
 }
 
 export interface Hook {
@@ -44,9 +46,16 @@ export async function askForResults(place: Place, checkEnv: Record<string, strin
   const [folder, bin] = [`${stem}.hooks`, `${stem}.bin`];
   const { [SELECTION_VARIABLE]: selection, ...env } = checkEnv;
   const only = selection === undefined ? undefined : (JSON.parse(selection) as HookSelection);
-  const settings = JSON.stringify({ reports: stem, root: place.mountedAt ?? place.dir, caches: ownCaches(place), only });
+  const settings = JSON.stringify({
+    reports: stem,
+    root: place.mountedAt ?? place.dir,
+    caches: ownCaches(place),
+    only,
+  });
   const current = environmentOf({ place, env }, {});
-  const hooks = ECOSYSTEMS.flatMap(({ hook }) => hook?.({ folder, reports: stem, current, settings }) ?? []);
+  const hooks = ECOSYSTEMS.flatMap(
+    ({ hook }) => hook?.({ folder, reports: stem, current, settings, isNarrow: only !== undefined }) ?? [],
+  );
   Object.assign(env, ...hooks.map((hook) => hook.env));
 
   await Promise.all([mkdir(folder), mkdir(bin)]);

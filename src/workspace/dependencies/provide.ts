@@ -103,7 +103,7 @@ export async function provide(ws: Workspace, slot: Slot, supplies: Supplies, how
   const neighbours = findNeighbours(ws, project.manifests);
   for (const { id, environment } of ECOSYSTEMS) {
     const layers = provision.layers.filter((layer) => owners.get(layer) === id);
-    await environment.activate?.({ ...project, ...provision, layers, neighbours });
+    await environment.activate?.({ ...project, ...provision, layers, neighbours, canOverlay: how.canOverlay });
   }
   provision.warnings.push(...openNeighbours(ws, slot, place, neighbours));
   return provision;

@@ -105,6 +105,22 @@ describe('a suite with no targeted form', () => {
   };
   const suite = { ...files, 'sum.test.js': testFile({ adds: 'assert.equal(sum(-1, 2), 3)' }), 'many.test.js': many };
 
+  it.each([
+    ['a module of the same name', '../sum.js', ', 1 test file only'],
+    ['the changed test file', './sum.js', ''],
+  ])('knows how much to swap where another test imports %s', async (_, imported, part) => {
+    const tests = (more) =>
+      testFile({ adds: 'assert.ok(sum)', ...more }, "const sum = require('../sum.js');") +
+      'test(`at ${Date.now()}`, () => {});';
+    const { check } = await checkable({
+      'sum.js': RIGHT,
+      'test/sum.js': tests({}),
+      'test/other.js': testFile({ other: '' }, `require('${imported}');`),
+    });
+    const { logs } = await check({ 'sum.js': `${RIGHT}// Edited\n`, 'test/sum.js': tests({ more: '' }) });
+    expect(logs).toContain(`c1 on the base with the change's tests${part}`);
+  });
+
   it('runs whole on both sides, and swaps the tests in the changed files alone', async () => {
     const { check } = await checkable(suite);
     const { logs, raised, summary, proofIfConfirmed } = await check(edit);

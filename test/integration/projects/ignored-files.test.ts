@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hiddenByDefault } from '../../../src/policy/built-in-paths.ts';
@@ -6,7 +7,10 @@ import { Series } from '../../../src/workspace/pool/series.ts';
 import { reviewTrees } from '../../../src/workspace/review-trees.ts';
 import { leaseScratch } from '../../../src/workspace/scratch.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
-import { writeFiles } from '../../fixtures/repository.ts';
+import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
+import { setEnvironment } from '../../fixtures/sandbox.ts';
+import { itWith } from '../../fixtures/toolchains.ts';
+import { replaceBubblewrap, WITHOUT_OVERLAYS } from '../../fixtures/ways.ts';
 import { agentChange, scratches, scratchOptions, workspace } from '../../fixtures/workspace.ts';
 
 const json = (value) => JSON.stringify(value);
@@ -209,6 +213,19 @@ test.each([true, false])(
     ]);
   },
 );
+
+itWith('go')("Go takes what the owner's cache has, where that cannot be mounted, and adds nothing to it", async () => {
+  const files = { 'go.mod': 'module m\n', 'a/a.go': 'package a\n', 'b/b.go': 'package b\n' };
+  const { ws, root } = await workspace(files);
+  const cache = temporaryFolder();
+  setEnvironment({ GOCACHE: cache });
+  execFileSync('go', ['build', './a'], { cwd: root });
+  const before = readdirSync(cache, { recursive: true });
+  replaceBubblewrap(WITHOUT_OVERLAYS);
+  const scratch = await (await scratches(ws)).lease({ purpose: 'check' });
+  expect(await scratch.run('go build -v ./... && go build -v ./...')).toEqual({ exitCode: 0, output: 'm/b\n' });
+  expect(readdirSync(cache, { recursive: true })).toEqual(before);
+});
 
 test('a scratch has the tags, the branch and the log of the checkout, and no file of its history', async () => {
   const { ws, git, commit, root } = await workspace({ '.env': 'decoy-env', gone: 'decoy-gone' });

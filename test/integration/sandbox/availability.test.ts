@@ -5,7 +5,7 @@ import { examineSandbox } from '../../../src/sandbox/doctor.ts';
 import { findPrograms } from '../../../src/sandbox/probe.ts';
 import { ASSETS, temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { removeBubblewrap, sandboxed, setEnvironment } from '../../fixtures/sandbox.ts';
-import { replaceBubblewrap } from '../../fixtures/ways.ts';
+import { replaceBubblewrap, WITHOUT_OVERLAYS } from '../../fixtures/ways.ts';
 
 function copyOfAssets() {
   const assets = join(temporaryFolder(), 'user', 'extension');
@@ -71,7 +71,7 @@ test('a socat that does not run is named, and one that is only slow is no reason
 });
 
 test('a bubblewrap without overlays still sandboxes, with caches read-only', async () => {
-  replaceBubblewrap('[[ " $* " == *" --overlay-src "* ]] && exit 1; exec "$real" "$@"');
+  replaceBubblewrap(WITHOUT_OVERLAYS);
   const { sandbox, run, user } = await sandboxed({ home: { 'go/pkg/module': 'cached\n' } });
 
   const { output } = await run('cat ~/go/pkg/module; touch ~/go/pkg/new; mkdir "$GOCACHE" && echo has a cache');

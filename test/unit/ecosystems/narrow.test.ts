@@ -19,7 +19,7 @@ const FILES = {
 const files = (...paths) => ({ files: paths });
 const test = (file, ...titles) => ({ tests: [{ file, titles }] });
 const JAVA = 'core/src/test/java/ATest.java';
-const SKIPS = ['checkstyle', 'pmd', 'spotbugs', 'spotless.check', 'enforcer', 'rat', 'animal.sniffer'].map(
+const SKIPS = ['checkstyle', 'pmd', 'spotbugs', 'spotless.check', 'enforcer', 'rat', 'animal.sniffer', 'jacoco'].map(
   (name) => `-D${name}.skip=true`,
 );
 const ANY_MODULE = `-Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false ${SKIPS.join(' ')} --projects core --also-make`;

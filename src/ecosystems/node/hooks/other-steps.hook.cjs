@@ -22,6 +22,7 @@ module.exports = (entry) => {
   if (name !== 'c8' && name !== 'nyc') return;
   if (['report', 'check-coverage'].includes(process.argv[2])) process.exit(0);
   if (['instrument', 'merge'].includes(process.argv[2])) return;
-  runner.dropFlags(/^--(100|check-coverage)(=.*)?$/);
-  process.argv.splice(2, 0, '--check-coverage=false');
+  runner.dropFlags(/^--(100|check-coverage|all)(=.*)?$/);
+  const unmeasured = name === 'nyc' ? ['--silent=true', '--instrument=false'] : [];
+  process.argv.splice(2, 0, '--check-coverage=false', '--all=false', ...unmeasured);
 };
