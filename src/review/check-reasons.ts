@@ -30,7 +30,9 @@ export function oldFailuresIn({ command, tests, counts, causes = [] }: CheckResu
   return [
     ...about(named, 'test fails before the change too', 'tests fail before the change too'),
     ...(old.length > named.length
-      ? [`\`${command}\` fails before the change too, and ${counts ? 'no test is the cause' : 'names no tests'}.`]
+      ? [
+          `\`${command}\` fails before the change too, and ${counts ? 'no test is the cause' : 'gives no results to compare'}.`,
+        ]
       : []),
     ...(old.length > 0 ? causes.map(({ text }) => text) : []),
   ];

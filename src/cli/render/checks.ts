@@ -38,7 +38,7 @@ function checkText(result: CheckResult, task: Task): string {
     ...notes,
     ...logLines(result, task),
   ];
-  return [`${command}: ${outcomeOf(result)}`, ...details.map((line) => indent(line))].join('\n');
+  return [`${command}: ${outcomeOf(result)}`, ...[...new Set(details)].map((line) => indent(line))].join('\n');
 }
 
 export function checksText(task: Task): string {

@@ -247,7 +247,9 @@ it('has no proof from a check that cannot start, and lets a step that always fai
 it('lets an unknown runner that fails alike on both trees be marked, until its log shows another failure', async () => {
   const { check } = await checkable({ 'run.sh': 'cat results; seq 150; exit 1', results: 'FAIL a\n' });
   const first = await check({ 'a.txt': '' }, 'sh run.sh');
-  expect(oldFailuresIn(first.result)).toEqual(['`sh run.sh` fails before the change too, and names no tests.']);
+  expect(oldFailuresIn(first.result)).toEqual([
+    '`sh run.sh` fails before the change too, and gives no results to compare.',
+  ]);
   const known = marksOf(first);
   const { result } = await check({}, 'sh run.sh', { known });
   expect([oldFailuresIn(result), result.unusable]).toEqual([[], null]);
