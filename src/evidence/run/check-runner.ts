@@ -13,11 +13,13 @@ import { samplesIn } from '../rerun/samples.ts';
 import type { CheckRuns, TreeRole } from './check-runs.ts';
 import { graftTests } from './graft.ts';
 import { changedTests, isHarmlessAddition, sizeOf, type Subset } from './isolate-changed-tests.ts';
-import { type CheckContext, recallRun, type Run, runOn, type RunRequest } from './run.ts';
+import { type CheckContext, DEFAULT_TIMEOUT_SECONDS, recallRun, type Run, runOn, type RunRequest } from './run.ts';
 import { filesWithMissingTests, provingFiles, testFilesOf } from './targets.ts';
 
 /** Past this, a command line may be too long, and the whole suite is hardly slower. */
 const MOST_TARGETS = 100;
+/** A run with swapped tests gets these seconds, and this many times as long as the longer whole run. */
+const SWAPPED_LIMIT = { seconds: 30, times: 4 };
 
 export interface ChangeToCheck {
   baseTree: TreeId;
@@ -116,6 +118,7 @@ export class CheckRunner {
       return { ...this.plan, ...early, result, base: cached ? [cached] : [...(early?.base ?? []), ...more] };
     }
     const base = cached ?? (await this.run('base'));
+    this.limitSwappedRuns([base, result]);
     if (this.changesOnlyOthersTests([base, result])) return { ...this.plan, result, base: [base] };
     const subsets = await changedTests(this.plan, { base, result });
     const removesOnly = subsets && grafts.tests.every(({ status }) => status === 'deleted');
@@ -127,6 +130,14 @@ export class CheckRunner {
       withTests: needsWithTests ? await this.swapped('withTests', subsets?.result, result, base) : early?.withTests,
       original: this.editsTests() ? await this.swapped('original', subsets?.base, base) : undefined,
     };
+  }
+
+  /** A test that fails often leaves a server open, or never ends, on the tree that it was not written for. */
+  private limitSwappedRuns(whole: Run[]): void {
+    const longest = Math.max(...whole.map(({ durationMs }) => durationMs / 1000));
+    const { timeout = DEFAULT_TIMEOUT_SECONDS } = this.plan.check;
+    const timeoutSeconds = Math.min(timeout, SWAPPED_LIMIT.seconds + SWAPPED_LIMIT.times * longest);
+    for (const role of ['withTests', 'original'] as const) Object.assign(this.requests[role], { timeoutSeconds });
   }
 
   /** A tree with swapped tests. The whole check runs unless a narrow run accounts for the tests that `donor` reports. */

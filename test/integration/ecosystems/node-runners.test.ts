@@ -141,6 +141,14 @@ it('reads Mocha under any reporter, when it restarts itself with Node flags, and
   ]);
 });
 
+it.each(['mocha a.test.js', 'jest'])('ends %s when a test that failed has left a server open', async (command) => {
+  const run = await project({
+    'package.json': '{}',
+    'a.test.js': "it('serves', () => { require('net').createServer().listen(0); throw new Error('wrong'); });",
+  });
+  expect(await run(command)).toMatchObject({ outcomes: { 'a.test.js › serves': 'failed' }, exitCode: 1, doubts: [] });
+});
+
 it('narrows Mocha behind a Make target and scripts, with their build and set-up, and without their linter', async () => {
   const run = await project({
     Makefile: 'test: lint\n\tnpm test\nlint:\n\tshellcheck missing.sh\n',

@@ -30,7 +30,10 @@ module.exports = async (paths) => ({ filtered: paths.filter(isSelected).map((tes
 
   const report = runner.openReport('jest').file;
   const at = process.argv.findIndex((arg) => /^--output-?[fF]ile(=|$)/.test(arg));
-  if (at < 0) return runner.addFlags(`--outputFile=${report}`);
+  if (at < 0) {
+    runner.exitOnceFailed(() => /"success":false/.test(fs.readFileSync(report, 'utf8')));
+    return runner.addFlags(`--outputFile=${report}`);
+  }
   const theirs = path.resolve(process.argv[at].split('=')[1] ?? process.argv[at + 1]);
   process.on('exit', () => fs.existsSync(theirs) && fs.copyFileSync(theirs, report));
 };

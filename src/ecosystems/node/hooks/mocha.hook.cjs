@@ -41,7 +41,10 @@ module.exports = (entry) => {
   const { emit } = Runner.prototype;
   Runner.prototype.emit = function (event, test, error) {
     if (event === 'start' && report) first ??= this;
-    if (this === first && event === 'end') report.end();
+    if (this === first && event === 'end') {
+      report.end();
+      if (this.failures > 0) runner.exitOnceFailed(() => true);
+    }
     if (this === first && Object.hasOwn(OUTCOMES, event)) {
       const titles = test.titlePath ? test.titlePath() : [test.fullTitle()];
       const message = error ? String(error.stack ?? error.message ?? error) : undefined;

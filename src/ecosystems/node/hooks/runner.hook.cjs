@@ -51,6 +51,13 @@ function openReport(id) {
   return { file, write, end: () => write('end') };
 }
 
+/** A test that fails often skips its clean-up, and what it leaves open would keep the runner until the timeout. */
+function exitOnceFailed(hasFailed) {
+  let wasSeen = false;
+  const look = () => (wasSeen ? process.exit(process.exitCode || 1) : (wasSeen = hasFailed()));
+  setInterval(look, 1000).unref();
+}
+
 const stemOf = (file) => path.basename(file).replace(/\.[^.]+$/, '');
 
 /** A runner may be given the compiled form of a selected file. */
@@ -98,6 +105,7 @@ module.exports = {
   addFlags,
   claim,
   dropFlags,
+  exitOnceFailed,
   hasFlag,
   isSelected,
   majorVersion,
