@@ -141,6 +141,14 @@ it('reads Mocha under any reporter, when it restarts itself with Node flags, and
   ]);
 });
 
+it('finds a runner that another program loads into its own process, as nyc 14 does', async () => {
+  const run = await project({
+    '.node-spawn-wrap-1/node': "process.argv.splice(1, 1); require('module').runMain();",
+    'a.test.js': suite(''),
+  });
+  expect((await run('node .node-spawn-wrap-1/node "$(command -v mocha)" a.test.js')).outcomes).toEqual(SUITE);
+});
+
 it.each(['mocha a.test.js', 'jest'])('ends %s when a test that failed has left a server open', async (command) => {
   const run = await project({
     'package.json': '{}',
