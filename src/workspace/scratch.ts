@@ -170,11 +170,8 @@ async function furnish(ws: Workspace, claimed: Claimed, supplies: Supplies, opti
   if (series !== undefined) state.series = { name: series, mounted: provision.mountedBuilds };
 
   const files = [...provision.provided, ...(await copyIncluded(ws, claimed, supplies, options))];
-  const mounted = [
-    ...packages,
-    ...(kept ?? []),
-    ...supplied.filter(({ buildFolder }) => buildFolder).map(({ path }) => path),
-  ];
+  const buildFolders = [...(kept ?? []), ...supplied.filter(({ buildFolder }) => buildFolder).map(({ path }) => path)];
+  const mounted = [...packages, ...buildFolders];
   const { visible } = state;
   const repository = { tree: visible, index: slot.indexFile, objects: slot.objects, history };
   const excluded = [ignoreRules, ...[...mounted, ...files].map(literalScope)].join('\n');
@@ -190,6 +187,7 @@ async function furnish(ws: Workspace, claimed: Claimed, supplies: Supplies, opti
     visible,
     provision,
     given: [...mounted, ...files],
+    buildFolders,
     secrets,
   };
   const made = setup && (await provideSetup(ws, { ...run, setup }));

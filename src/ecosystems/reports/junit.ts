@@ -38,7 +38,9 @@ function testsIn(elements: Element[], suites: string[]): ReportedTest[] {
     if (element.name === 'testsuite') return testsIn(element.children, [...suites, name]);
     // pytest writes a case without a name for the test in which it is interrupted.
     if (element.name !== 'testcase' || !(name || classname)) return [];
-    const fault = element.children.find((child) => child.name === 'failure' || child.name === 'error');
+    const [fault, ...more] = element.children.filter((child) => child.name === 'failure' || child.name === 'error');
+    // Subtests and soft assertions each add one. They lead, so that a new one shows in a message that is cut.
+    const others = more.map(({ attributes }) => `Also fails: ${attributes.message?.split('\n')[0] ?? ''}\n`).join('');
     const skipped = element.children.find((child) => child.name === 'skipped');
     const told = skipped ?? fault;
     // node:test gives every test the class `test`, and says where it belongs by nesting suites.
@@ -48,7 +50,7 @@ function testsIn(elements: Element[], suites: string[]): ReportedTest[] {
         file,
         titles: [...owners, name].filter(Boolean),
         outcome: skipped ? 'skipped' : fault ? 'failed' : 'passed',
-        message: told && `${told.attributes.message ?? ''}\n${told.text}`.replace(SPELLED_COLOUR, '').trim(),
+        message: told && `${others}${told.attributes.message ?? ''}\n${told.text}`.replace(SPELLED_COLOUR, '').trim(),
       },
     ];
   });

@@ -1,5 +1,7 @@
-/** Finds the guards in tests, and in the helpers that they use, that would open for the owner. */
+/** Finds the guards and lists of cases in tests, and in the helpers that they use, that would give the owner more. */
 import { posix } from 'node:path';
+import { parseEnv } from 'node:util';
+import { parentsOf } from '../../base/files.ts';
 import { remembered } from '../../base/remembered.ts';
 import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
@@ -10,11 +12,13 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Cause } from '../../record/remedy.ts';
 import { splitLines } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
+import { smallText } from '../../workspace/ignored/contents.ts';
 import { testsNaming } from '../../workspace/ignored/references.ts';
 import type { CheckContext } from '../run/run.ts';
 import { familyOf, testFilesOf } from '../run/targets.ts';
+import { caseListsIn, listedIn } from './case-lists.ts';
 import { guardsIn } from './guards.ts';
-import { causesInSource, type Withheld } from './references.ts';
+import { causesInSource, fileCause, type Withheld } from './references.ts';
 import { definedNames, withDefinitions } from './skip-condition.ts';
 
 const MOST_FILES_READ = 200;
@@ -22,6 +26,19 @@ const SETS_OR_WRITES =
   /(env|environ|ENV)(\.\w+|\[.*\]) *(\|\||\?\?)?=[^=]|environ\.setdefault|setenv|stubEnv|set_var|write|mkdir|makedirs|unlink|remove|\brm/i;
 /** The runner calls these, and no test names them. */
 const HOOK = /^(pytest_|set_?up$|TestMain$)/i;
+
+/** The env files that tools load for tests. */
+const ENV_FILE = /(^|\/)\.env(\.local|\.test\w*(\.local)?)?$/;
+/** The code under test that tests take their settings from. */
+const SETTINGS_MODULE = /(^|\/)(config\w*|settings|env\w*|constants)(\/index|\/__init__)?\.\w+$/;
+
+/** What the owner has and checks do not. */
+interface Lacking {
+  withheldVariables: string[];
+  withheldPaths: RepoPath[];
+  /** The names that the withheld env files set, each with its file. */
+  fromFiles?: ReadonlyMap<string, RepoPath>;
+}
 
 interface Source {
   path: RepoPath;
@@ -49,21 +66,28 @@ export async function closedGuards(
   const all = await remembered(
     remembered(searches, context, () => new Map<string, Promise<ClosedGuard[]>>()),
     JSON.stringify([tree.id, withheldVariables, withheldPaths]),
-    () => searchTree(tree, { withheldVariables, withheldPaths }, naming),
+    () => {
+      const namesIn = (path: RepoPath) => Object.keys(parseEnv(smallText(context.workspace.root, path) ?? ''));
+      const envFiles = withheldPaths.filter((path) => ENV_FILE.test(path));
+      const set = envFiles.flatMap((path) => namesIn(path).map((name) => [name, path] as const));
+      const fromFiles = new Map(set.filter(([name]) => !process.env[name]));
+      return searchTree(tree, { withheldVariables, withheldPaths, fromFiles }, naming);
+    },
   );
   const tests = all.length > 0 ? await testFilesOf(check, tree) : [];
   const own = all.filter(({ holdsBack }) => tests.some(holdsBack));
-  return { places: own.map(({ place }) => place), causes: own.flatMap(({ causes }) => causes) };
+  return { places: [...new Set(own.map(({ place }) => place))], causes: own.flatMap(({ causes }) => causes) };
 }
 
-/** Only test code is read: a product that acts on DEBUG is no test that was left out. */
+/** Only test code is searched for them: a product that acts on DEBUG is no test that was left out. */
 export async function searchTree(
   tree: Pick<FrozenTree, 'readText'>,
-  { withheldVariables, withheldPaths }: { withheldVariables: string[]; withheldPaths: RepoPath[] },
+  { withheldVariables: own, withheldPaths, fromFiles = new Map() }: Lacking,
   naming: (words: string[]) => Promise<RepoPath[]>,
 ): Promise<ClosedGuard[]> {
-  const sourcesNaming = async (words: string[]): Promise<Source[]> => {
-    const paths = (await naming(words)).filter(isTestCode).slice(0, MOST_FILES_READ);
+  const withheldVariables = [...own, ...fromFiles.keys()];
+  const sourcesNaming = async (words: string[], fits = isTestCode): Promise<Source[]> => {
+    const paths = (await naming(words)).filter(fits).slice(0, MOST_FILES_READ);
     return Promise.all(paths.map(async (path) => ({ path, text: (await tree.readText(path)) ?? '' })));
   };
   /** A variable that the tests set, or a file that they write, is their own. */
@@ -77,7 +101,11 @@ export async function searchTree(
     };
   };
 
-  const holders = await sourcesNaming([...withheldVariables, ...withheldPaths.map((path) => posix.basename(path))]);
+  const names = [...withheldVariables, ...withheldPaths.map((path) => posix.basename(path))];
+  const holders = await sourcesNaming(
+    names,
+    (path) => isTestCode(path) || (isCode(path) && SETTINGS_MODULE.test(path)),
+  );
   const leads = holders.flatMap(({ path, text }) => {
     const [lines, lacked] = [splitLines(text), lackedBy([text])];
     if (causesInSource(text, lacked).length === 0) return [];
@@ -85,7 +113,13 @@ export async function searchTree(
     const owners = guardsIn(text).flatMap(({ owner }) => owner ?? []);
     return [moduleOf(path), ...definedNames(lines).filter(reads), ...owners];
   });
-  const files = [...new Map([...holders, ...(await sourcesNaming(leads))].map((one) => [one.path, one])).values()];
+  const folders = withheldPaths.flatMap(parentsOf).map((folder) => posix.basename(folder));
+  const found = [...holders, ...(await sourcesNaming(leads)), ...(await sourcesNaming([...new Set(folders)]))];
+  const files = [...new Map(found.map((one) => [one.path, one])).values()].filter(({ path }) => isTestCode(path));
+  const viaFile = (cause: Cause) => {
+    const file = cause.remedy?.kind === 'variable' && fromFiles.get(cause.remedy.name);
+    return file ? fileCause(file, { hostsRefused: [] }) : cause;
+  };
 
   return files
     .toSorted((a, b) => a.path.localeCompare(b.path))
@@ -94,8 +128,18 @@ export async function searchTree(
       const users = files.filter((other) => uses(other, file));
       const isHelper = !isRunnableTest(file.path);
       const lacked = lackedBy([file.text, ...helpers]);
-      return guardsIn(file.text, { helpers, isHelper }).flatMap(({ line, condition, owner }) => {
-        const causes = causesInSource(condition, lacked);
+      const guards = guardsIn(file.text, { helpers, isHelper }).map(({ condition, ...guard }) => ({
+        ...guard,
+        causes: causesInSource(condition, lacked),
+      }));
+      const lists = caseListsIn(file.text, helpers).map(({ line, source, isListing }) => {
+        const listed = listedIn(source, lacked.withheldPaths ?? []).map((path) => fileCause(path, lacked));
+        return { line, owner: undefined, causes: [...listed, ...(isListing ? [] : causesInSource(source, lacked))] };
+      });
+      const others = lists.filter(
+        (list) => !guards.some(({ line, causes }) => line === list.line && causes.length > 0),
+      );
+      return [...guards, ...others].flatMap(({ line, causes, owner }) => {
         if (causes.length === 0) return [];
         const runsOnLoad = owner === undefined || HOOK.test(owner) || /autouse/.test(file.text);
         const callers = users.filter(({ text }) => runsOnLoad || hasWord(text, owner));
@@ -104,13 +148,13 @@ export async function searchTree(
           (runsOnLoad && isLoadedFor(test, file.path)) ||
           // What one helper calls is taken as used by the tests of its language.
           callers.some(({ path }) => path === test || (!isRunnableTest(path) && familyOf(path) === familyOf(test)));
-        return { place: `${displayPath(file.path)}:${line}`, causes, holdsBack };
+        return { place: `${displayPath(file.path)}:${line}`, causes: causes.map(viaFile), holdsBack };
       });
     });
 }
 
-const isTestCode = (path: RepoPath) =>
-  isRunnableTest(path) || (isTestPath(path) && ECOSYSTEMS.some(({ sources }) => sources.test(path)));
+const isCode = (path: RepoPath) => ECOSYSTEMS.some(({ sources }) => sources.test(path));
+const isTestCode = (path: RepoPath) => isRunnableTest(path) || (isTestPath(path) && isCode(path));
 
 const hasWord = (text: string, word: string) => new RegExp(`\\b${escapeRegExp(word)}\\b`).test(text);
 

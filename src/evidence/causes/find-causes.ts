@@ -18,6 +18,7 @@ import { skipCondition } from './skip-condition.ts';
 const MOST_FAILURES_READ = 50;
 const MOST_IMPORTS_READ = 20;
 const MOST_CAUSES = 10;
+const NO_CONNECTION = /refused|connect|fetch failed|network/i;
 
 export interface Diagnosis {
   causes: Cause[];
@@ -54,13 +55,27 @@ export async function findCauses(
       if (causes.length < 100) causes.push(...causesInMessage(plainLine(line), run, check.ports));
     }
   }
+  const listening = new Map<number, Promise<boolean>>();
+  /** The services of this machine that a text names. */
+  const servicesIn = async (text: string) => {
+    const found: Cause[] = [];
+    for (const port of new Set(loopbackPorts(text).filter((one) => !check.ports?.includes(one)))) {
+      if (await remembered(listening, port, async () => (await silentPort([port])) === undefined))
+        found.push(portCause(port));
+    }
+    return found;
+  };
+  let refusals: Promise<string> | undefined;
   const byTest = new Map<string, Cause[]>();
   let isUnexplained = isBroken && causes.length === 0;
   for (const test of failed.slice(0, MOST_FAILURES_READ)) {
     let found = causesInMessage(test.message, run, check.ports);
     if (found.length === 0) {
       const source = await sources.of(test);
-      found = source ? causesInSource([source.text, ...source.imported].join('\n'), run) : [];
+      const code = source ? [source.text, ...source.imported].join('\n') : '';
+      // A long message is cut, and some clients do not say what they failed to reach.
+      const logged = NO_CONNECTION.test(test.message) ? await (refusals ??= linesWithPorts(run, context)) : '';
+      found = [...causesInSource(code, run), ...(await servicesIn(`${code}\n${logged}`))];
     }
     byTest.set(test.name, found);
     isUnexplained ||= found.length === 0;
@@ -71,17 +86,13 @@ export async function findCauses(
 
   const withheldFrom: Test[] = [];
   const conditions = new Map<string, Promise<string>>();
-  const listening = new Map<number, Promise<boolean>>();
   for (const test of skipped) {
     const source = await sources.of(test);
     // The cases of one table share their source.
     const read = () => (source ? skipCondition(source.text, source.line, source.imported) : '');
     const condition = await remembered(conditions, `${source?.line} ${source?.path}`, async () => read());
     const found = [...causesInSource(condition, run), ...(condition ? causesInMessage(test.message, run) : [])];
-    for (const port of loopbackPorts(condition).filter((one) => !check.ports?.includes(one))) {
-      if (await remembered(listening, port, async () => (await silentPort([port])) === undefined))
-        found.push(portCause(port));
-    }
+    found.push(...(await servicesIn(condition)));
     if (found.length > 0) withheldFrom.push(test);
     causes.push(...found);
   }
@@ -90,6 +101,14 @@ export async function findCauses(
     withheldFrom,
     byTest,
   };
+}
+
+async function linesWithPorts({ log }: Run, { ledger }: CheckContext): Promise<string> {
+  const found = new Set<string>();
+  for await (const line of ledger.blobs.lines(log)) {
+    if (found.size < MOST_FAILURES_READ && loopbackPorts(plainLine(line)).length > 0) found.add(plainLine(line));
+  }
+  return [...found].join('\n');
 }
 
 /** The skipped tests of a run. A file that skips itself whole is one, and a suite that holds a failure is none. */

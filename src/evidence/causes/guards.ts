@@ -5,6 +5,8 @@ import { withDefinitions } from './skip-condition.ts';
 
 const LONGEST_LINE = 500;
 const GUARD = /(?:^|[;{]\s*|^\s+|\breturn )(if|unless)\b(.*)/;
+/** Ruby's `statement if condition`, on a line whose strings are blanked. */
+const MODIFIER = /^(\s*(?!return\b|else\b)[a-z].*?)\s(if|unless)\s(?!.*\b(?:else|for)\b)(?!.*[:{;]\s*$)/;
 const NEGATION = /(?<![!\w])!(?![!=])|(?<!\bis )\bnot\b/;
 const IS_ABSENT =
   /[^!=]===? *(undefined|null|nil|None|""|'')|\bis None\b|\.(nil|empty)\?|\.is_(err|none)\(|IsNotExist|err != nil/;
@@ -48,10 +50,10 @@ export function guardsIn(text: string, { helpers = [] as string[], isHelper = fa
     });
     const choice = skips(own) ? undefined : CHOICE.exec(own)?.slice(1).find(Boolean);
     if (choice) return !isHelper || NAMES_CASES.test(own) || /\? *(test|it|describe)\b/.test(own) ? guard(choice) : [];
-    const [, keyword, rest] = GUARD.exec(own) ?? [];
-    if (rest === undefined) return [];
+    const parts = partsOf(own);
+    if (!parts) return [];
+    const { keyword, head, tail } = parts;
     const { end } = blockAt(lines, at + 1);
-    const [head, tail] = splitCondition(rest);
     const body = `${tail}\n${lines.slice(at + 1, end).join('\n')}`;
     const wantsAbsent = asksForAbsence(head, sources) !== (keyword === 'unless');
     const leaves = /\breturn (if|unless)\b/.test(own) || /^[\s{:]*((console\.|print|t\.Log).*\s*)?return\b/.test(body);
@@ -68,6 +70,20 @@ export function guardsIn(text: string, { helpers = [] as string[], isHelper = fa
     // A test that skips itself is in the runner's report.
     return isLeftOut && !skips(body.slice(0, 200)) ? guard(head) : [];
   });
+}
+
+/** A line's condition, and the statement that it guards on the same line. */
+function partsOf(line: string): { keyword: string; head: string; tail: string } | undefined {
+  const [, keyword, rest] = GUARD.exec(line) ?? [];
+  if (rest !== undefined) {
+    const [head, tail] = splitCondition(rest);
+    return { keyword: keyword!, head, tail };
+  }
+  const blanked = line.replace(/(['"`]).*?\1/g, (text) => '_'.repeat(text.length)).replace(/(#|\/\/).*/, '');
+  const match = MODIFIER.exec(blanked);
+  return match
+    ? { keyword: match[2]!, head: line.slice(match[0].length), tail: line.slice(0, match[1]!.length) }
+    : undefined;
 }
 
 /** A flag such as `offline` asks for what its definition does. */

@@ -41,6 +41,8 @@ export interface SetupRun {
   provision: Provision;
   /** Untracked paths that were there before it. */
   given: RepoPath[];
+  /** Those of them whose builder judges what is stale. */
+  buildFolders: RepoPath[];
   secrets: string[];
   sandbox: Sandbox;
   hosts?: string[];
@@ -70,6 +72,7 @@ export async function provideSetup(ws: Workspace, run: SetupRun): Promise<Outcom
     if (!cached) return await runAndCache(ws, run, cache);
     const seen = seenPath(run.provision.place);
     await utimes(cache, new Date(), new Date());
+    for (const path of cached.outputs.filter((one) => run.given.includes(one))) await discard(ws, run.slot.dir, path);
     await restore(join(cache, 'files'), run.slot.dir, cached.dir, seen);
     for (const [number, layer] of run.provision.layers.entries()) {
       await restore(join(cache, `layer-${number}`), layer.writable, cached.dir, seen);
@@ -91,9 +94,11 @@ async function runAndCache(ws: Workspace, run: SetupRun, cache: string): Promise
     await slot.index.checkOut(run.visible);
     warnings.push(`Setup changed ${nameSome(rewritten.map(displayPath))}, which the tree holds. That was undone.`);
   }
-  const outputs = (await slot.index.strangers()).flatMap((path) => without(slot.dir, path, run.given));
+  const { redone, canCache } = await writesToGiven(run, began);
+  const outputs = [...(await slot.index.strangers()).flatMap((path) => without(slot.dir, path, run.given)), ...redone];
   const outcome = { dir: seenPath(provision.place), outputs, warnings };
   if (failure !== undefined) return { ...outcome, failure };
+  if (!canCache) return outcome;
 
   const draft = `${cache}.tmp`;
   for (const stale of [draft, cache]) await discard(ws, stale, '');
@@ -111,6 +116,30 @@ async function runAndCache(ws: Workspace, run: SetupRun, cache: string): Promise
   await writeJsonFile(join(draft, 'about.json'), outcome);
   await rename(draft, cache);
   return outcome;
+}
+
+/**
+ * The checkout's own copy of what setup makes may have come in too. Where setup wrote over a copy, that is its output.
+ * What it did to a mount or a build folder, or removed, cannot be put back, so it has to run each time.
+ */
+async function writesToGiven({ slot, given, buildFolders, provision }: SetupRun, began: number) {
+  const { layers, place, provided } = provision;
+  const redone: RepoPath[] = [];
+  let canCache = true;
+  for (const path of new Set(given.filter((one) => !layers.some((layer) => layer.path === one)))) {
+    const upper = place.overlays.find(({ target }) => target === join(slot.dir, path))?.upper;
+    const isGone = provided.includes(path) && !statOf(slot.dir, path);
+    if (!isGone && !(await hasNewer(upper ?? slot.dir, upper ? '' : path, began))) continue;
+    if (isGone || upper || buildFolders.includes(path)) canCache = false;
+    else redone.push(path);
+  }
+  return { redone, canCache };
+}
+
+async function hasNewer(root: string, path: RepoPath, time: number): Promise<boolean> {
+  // Mounting touches the top of an upper folder.
+  for await (const entry of walk(root, path)) if (entry.path !== '' && entry.stats.ctimeMs >= time) return true;
+  return false;
 }
 
 /** A generator may write a file again with the bytes it had, and that is no change. */

@@ -1,8 +1,11 @@
 /** A script of the project's own that writes an ignored file, where no manifest or Make rule says how it is made. */
 import { posix } from 'node:path';
+import { parentsOf } from '../../base/files.ts';
 import type { Build, Project } from '../../ecosystems/environment.ts';
 import { isProse } from '../../ecosystems/projects.ts';
+import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import type { RepoPath } from '../../record/path.ts';
+import { splitLines } from '../../record/text.ts';
 import { quote } from '../../sandbox/shell.ts';
 
 const INTERPRETERS = new Map(
@@ -12,6 +15,7 @@ const NAMED_AS_GENERATOR = /(^|[/_.-])(code)?gen(erate)?([_.-][^/]*)?$/;
 const IS_SCRIPT = /(^|\/)(scripts?|tools?|hack)\/|\.sh$/;
 const WRITES = /[^=-]>|\b(cp|tee)\b|\s-o\s|write|['"]wb?['"]/i;
 const DOES_MORE = /release|publish|deploy|install|download|fetch|clean/i;
+const DOCS = ['README', 'CONTRIBUTING', 'DEVELOPMENT'].flatMap((name) => [name, `${name}.md`, `${name}.rst`]);
 
 export interface GeneratorScript {
   build: Build;
@@ -45,4 +49,19 @@ export async function generatorScript(
       text.includes(posix.basename(file)) ||
       folders.some(([, folder, ending]) => `/${file}`.includes(`/${folder}/`) && file.endsWith(ending!)),
   };
+}
+
+/** A differing file that the docs name, or whose folder they name, in the command that writes one of the files. */
+export async function documentedInput(files: RepoPath[], project: Project): Promise<RepoPath | undefined> {
+  const writes = files
+    .slice(0, 20)
+    .map((file) => new RegExp(`(>|\\s-o|--out\\w*=?)\\s*(\\./)?${escapeRegExp(file)}\\b`));
+  const named = new Set<string>();
+  for (const doc of DOCS) {
+    const lines = splitLines((await project.tree.readText(doc)) ?? '');
+    const commands = lines.filter((line) => writes.some((pattern) => pattern.test(line)));
+    for (const word of commands.join(' ').match(/[\w./-]+/g) ?? []) named.add(word.replace(/^\.\/|\/$/g, ''));
+  }
+  if (named.size === 0) return undefined;
+  return (await project.differing()).find((file) => [file, ...parentsOf(file)].some((path) => named.has(path)));
 }

@@ -14,7 +14,7 @@ import type { ComparedProject } from '../dependencies/project.ts';
 import type { Workspace } from '../workspace.ts';
 import { type Contents, contentsOf, smallText } from './contents.ts';
 import { changedInput, isBuilt, isCode } from './generated.ts';
-import { generatorScript } from './generator-script.ts';
+import { documentedInput, generatorScript } from './generator-script.ts';
 import { valuesIn } from './include.ts';
 import { findReferences, UNREFERENCED } from './references.ts';
 import { holdsSecret, saysGenerated, secretsAmong, soundsPrivate } from './secrets.ts';
@@ -183,7 +183,8 @@ async function judgeUnknown(
   const isTool = built && isOnPath && !referrers.some((file) => project.manifests.includes(file));
   if (isTool) return addPackages(plan, path);
   const writer = await generatorScript(files, referrers, project);
-  const input = await changedInput({ files, referrers, built, writer }, project);
+  const input =
+    (await changedInput({ files, referrers, built, writer }, project)) ?? (await documentedInput(files, project));
   if (input !== undefined) {
     const isLoaded = !built || referrers.some((file) => !isProse(file) && (isCode(file) || project.isTest(file)));
     const builds = isLoaded

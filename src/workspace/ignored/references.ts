@@ -28,6 +28,7 @@ const NOT_SEARCHED = [
   '.countersign',
   '.worktreeinclude',
 ];
+const TESTS_AND_SETTINGS = '*[tT]est* *[sS]pec* *[sS]etup* *e2e/* *config* *settings* *env* *constants*'.split(' ');
 const MODULE = /\.([cm]?[jt]sx?|pyi?|rb|rs|php)$/;
 
 const Found = z.object({ key: z.string(), files: z.array(z.array(RepoPath)) });
@@ -70,26 +71,11 @@ export async function findReferences(
   return patterns.map((pattern) => found.files[searched.indexOf(pattern)] ?? []);
 }
 
-/** The test files of a tree, and the like, that hold one of the words. */
+/** The tests and settings of a tree, and the like, that hold one of the words. */
 export async function testsNaming(ws: Workspace, tree: TreeId, words: string[]): Promise<RepoPath[]> {
   const plain = words.filter((word) => /^[ -~]+$/.test(word));
   if (plain.length === 0) return [];
-  const args = [
-    'grep',
-    '-I',
-    '-z',
-    '-l',
-    '-w',
-    '-F',
-    '-f',
-    '-',
-    tree,
-    '--',
-    '*[tT]est*',
-    '*[sS]pec*',
-    '*[sS]etup*',
-    '*e2e/*',
-  ];
+  const args = ['grep', '-I', '-z', '-l', '-w', '-F', '-f', '-', tree, '--', ...TESTS_AND_SETTINGS];
   const output = await ws.store.git(args, { input: `${plain.join('\n')}\n`, accepts: (status) => status === 1 });
   return splitFields(output).map((name) => name.slice(tree.length + 1));
 }

@@ -45,7 +45,7 @@ class Sum(unittest.TestCase):
         """It has a docstring."""
     def test_subtracts(self): self.assertEqual(3 - 1, 1)
     def test_cases(self):
-        for n in 1, 2:
+        for n in 1, 2, 3:
             with self.subTest(n): self.assertEqual(n, 2)
     @unittest.skip('no data')
     def test_later(self): pass`,
@@ -60,6 +60,7 @@ class Sum(unittest.TestCase):
     test_broken: 'cannot load',
   });
   expect(linesOf('test_sum › Sum › test_subtracts')).toContain('2 != 1');
+  expect(named('test_sum › Sum › test_cases').message).toMatch(/^Failing subtests: 2\n.*1 != 2\n.*3 != 2\n/);
   expect(named('test_sum › Sum › test_later')).toMatchObject({ file: 'test_sum.py', message: 'no data' });
   expect(named('test_broken').file).toBe('test_broken.py');
   expect((await run('PYTHONPATH=. python3 -m unittest --failfast')).outcomes).toEqual(outcomes);

@@ -76,6 +76,7 @@ it('names what the owner has and the failing or skipping tests lack, without its
       variable: "assert.ok(process.env.SHOP_TOKEN, 'SHOP_TOKEN is not set')",
       service: `return require('node:events').once(require('node:net').connect(${port}, '127.0.0.1'), 'connect')`,
     }),
+    'quiet.test.js': testFile({ quiet: `return fetch('http://localhost:${port}/').catch(() => assert.fail('down'))` }),
     'skips.test.js': `${testFile({})}const hasEnv = require('node:fs').existsSync('.env.test');
 test('needs a file', { skip: !hasEnv }, () => {});
 test('needs a variable', (t) => {
@@ -96,6 +97,7 @@ test.skip('never runs', () => process.env.SHOP_REGION);\n`,
   expect(before.map(({ remedy }) => remedy)).toEqual(remedies);
   const { result, gaps } = await check(COMMENT, 'node --test', { known: [] });
   expect(result.causes.map(({ remedy }) => remedy)).toEqual(remedies);
+  expect(result.tests.find(({ name }) => name.endsWith('quiet')).cause).toContain(`port ${port}`);
   expect(gaps[0]).toBe(
     '2 tests skip themselves here, but would not for you: skips.test.js › needs a file, skips.test.js › needs a variable.',
   );
@@ -123,6 +125,18 @@ it('is not satisfied by tests that return early or are not declared without what
     { kind: 'file', path: '.env.test' },
     { kind: 'variable', name: 'SHOP_MODE' },
   ]);
+});
+
+it('leaves out data whose documented command reads a changed file', async () => {
+  const { check, write } = await checkable({
+    '.gitignore': 'rates.json\n',
+    'README.md': 'First run `cat tables/* > rates.json`.',
+    'tables/vat': '20',
+    'rates.test.js': testFile({ vat: "assert.equal(require('./rates.json'), 20)" }, ''),
+  });
+  write({ 'rates.json': '20' });
+  const { result } = await check({ 'tables/vat': '21' });
+  expect(result.causes).toEqual([{ text: expect.stringMatching(/rates\.json, which was built from other sources/) }]);
 });
 
 it('makes a stale module again with its generator, and else says that it needs a set-up command', async () => {

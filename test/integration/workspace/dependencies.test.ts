@@ -214,6 +214,19 @@ test('setup runs once for each set of inputs, and its output is in every scratch
   expect(existsSync(join(ws.root, 'node_modules/dep/client'))).toBe(false);
 });
 
+test("setup's output takes the place of the checkout's own copy, also from the cache", async () => {
+  const { ws, write } = await workspace({ '.gitignore': 'rates.json\n', 'a.test.js': "require('./rates.json');" });
+  write({ 'rates.json': 'stale' });
+  const { lease } = await scratches(ws);
+  const runs = [];
+  const more = { setup: { run: 'echo made > rates.json', inputs: [] }, onProgress: async (text) => runs.push(text) };
+  for (const purpose of ['check', 'check']) {
+    const scratch = await lease({ purpose, ...more });
+    expect((await scratch.run('cat rates.json').finally(scratch.release)).output).toBe('made\n');
+  }
+  expect(runs.filter((text) => text.startsWith('Running setup'))).toHaveLength(1);
+});
+
 test('a setup that fails is named with its output, and is tried again', async () => {
   const { ws } = await workspace({ a: '' });
   const { lease } = await scratches(ws);

@@ -15,6 +15,7 @@ test.each([
   "    if os.getenv('MODE') is not None:\n        assert a",
   '\tif os.Getenv("MODE") == "" {\n\t\treturn\n\t}',
   "    return unless ENV['MODE']",
+  "    assert_equal 1, one if ENV['MODE']",
   "@pytest.mark.parametrize('db', ['sqlite'] + (['pg'] if os.environ.get('MODE') else []))",
   "if os.environ.get('MODE'):\n    CASES.append('pg')",
   "const cases = ['a', ...(process.env.MODE ? ['b'] : [])];",
@@ -30,6 +31,8 @@ test.each([
   'if (!process.env.MODE) return t.skip();',
   '// if (!process.env.MODE) return;',
   "    return if ENV['MODE']",
+  "it('asserts only if MODE is set', done)",
+  "    assert_equal 1, one unless ENV['MODE']",
   'const limit = process.env.MODE ? 10 : 1;',
 ])('no test is lost without MODE in %j', (text) => {
   expect(guardsIn(text)).toEqual([]);
@@ -38,7 +41,11 @@ test.each([
 /** The guards that hold back the last of the files, for want of MODE or .env.test. */
 async function closedIn(files) {
   const naming = async (words) => Object.keys(files).filter((path) => words.some((word) => files[path].includes(word)));
-  const withheld = { withheldVariables: ['MODE'], withheldPaths: ['.env.test'] };
+  const withheld = {
+    withheldVariables: ['MODE'],
+    withheldPaths: ['.env.test', 'data/b.json', 'samples/own'],
+    fromFiles: new Map([['RATE', '.env.test']]),
+  };
   const guards = await searchTree({ readText: async (path) => files[path] }, withheld, naming);
   return guards.filter(({ holdsBack }) => holdsBack(Object.keys(files).at(-1))).map(({ place }) => place);
 }
@@ -81,7 +88,24 @@ test.each([
     'a_test.go:2',
     { 'b_test.go': 'var dsn = os.Getenv("MODE")', 'a_test.go': 'func TestA() {\n\tif dsn == "" {\n\t\treturn\n\t}\n}' },
   ],
-])('a helper holds a test back at %s', async (place, files) => {
+  [
+    'test/test_helper.rb:2',
+    {
+      'test/test_helper.rb': "def with_rate\n  yield ENV['RATE'] if ENV['RATE']\nend",
+      'test/a_test.rb': 'with_rate { a }',
+    },
+  ],
+  ['tests/conftest.py:1', py("@fixture(params=os.environ.get('MODE', 'a').split(','))\ndef db(): pass")],
+  ['tests/test_a.py:1', py('', "CASES = sorted(Path('data').glob('*.json'))")],
+  ['a_test.go:1', { 'a_test.go': 'files, _ := filepath.Glob("samples/*/*.txt")' }],
+  [
+    'a.test.js:2',
+    {
+      'src/config.js': 'export const rates = process.env.RATE ? [1] : [];',
+      'a.test.js': "import { rates } from './src/config.js';\nfor (const rate of rates) test('a', a);",
+    },
+  ],
+])('a helper or a list holds a test back at %s', async (place, files) => {
   expect(await closedIn(files)).toEqual([place]);
 });
 
@@ -97,6 +121,10 @@ test.each([
   py("if os.getenv('MODE'):\n    collect_ignore.append('test_slow.py')"),
   { 'other/conftest.py': "if not os.getenv('MODE'):\n    collect_ignore = ['a']", 'tests/test_a.py': '' },
   { 'src/inspect.js': WRAPPER, 'a.test.js': "import { dbTest } from './src/inspect.js';" },
+  py('', "CASES = sorted(Path('data').glob('*.csv'))"),
+  py('', "found = os.listdir(os.environ.get('MODE'))"),
+  js('', 'for (const flag of [process.env.MODE]) console.log(flag);'),
+  { 'src/config.js': WRAPPER, 'a.test.js': "import { dbTest } from './src/config.js';" },
 ])('no helper holds a test back in %j', async (files) => {
   expect(await closedIn(files)).toEqual([]);
 });

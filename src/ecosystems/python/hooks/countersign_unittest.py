@@ -57,13 +57,27 @@ def listen(result, write):
         if id(test) not in running:
             write(entry)
 
+    def record_part(test, part, error):
+        record(test, *(("failed", explain(error, test)) if error else ("passed",)))
+        if error and id(test) in running:
+            cause = traceback.format_exception_only(error[0], error[1])[0].splitlines()[0]
+            running[id(test)].setdefault("parts", []).append(f"{part._subDescription()[:60]} {cause[:80]}")
+
+    def finish(test):
+        entry = {"outcome": "skipped", **running.pop(id(test))}
+        parts = entry.pop("parts", [])
+        # They lead, so that one more failing part shows in a message that is cut.
+        if parts:
+            entry["message"] = "\n".join([f"Failing subtests: {len(parts)}", *parts, entry["message"]])
+        write(entry)
+
     listeners = {
         "startTest": lambda test: running.update({id(test): describe(test)}),
-        "stopTest": lambda test: id(test) in running and write({"outcome": "skipped", **running.pop(id(test))}),
+        "stopTest": lambda test: id(test) in running and finish(test),
         "addSuccess": lambda test: record(test, "passed"),
         "addError": lambda test, error: record(test, "failed", explain(error, test)),
         "addFailure": lambda test, error: record(test, "failed", explain(error, test)),
-        "addSubTest": lambda test, _, error: record(test, *(("failed", explain(error, test)) if error else ("passed",))),
+        "addSubTest": record_part,
         "addSkip": lambda test, reason: hasattr(test, "test_case") or record(test, "skipped", str(reason)),
         "addExpectedFailure": lambda test, _: record(test, "skipped", "expected failure"),
         "addUnexpectedSuccess": lambda test: record(test, "failed", "unexpected success"),
