@@ -11,7 +11,7 @@ const TABLE = /\bparams *=(.*)|\bparametrize\([^,]*,(.*)|\b(?:test|it|describe)\
 const LOOP = /\bfor\b.*?\b(?:of|in|range)\b(.*?)(?:[:{]\s*$|\) *[{\w])|^\s*(\S.*?)\.(?:forEach|each\w*)\b/;
 const DECLARES_TEST = /\b(test|it|describe|specify)(\.\w+)?[ (]['"`\w]|\bt\.Run\(|\bsubTest\(|\bdefine_method\b/;
 const LISTS_FOLDER =
-  /glob|read_?dir|listdir|iterdir|scandir|walk(dir)?\(|listFiles|\bDir(\[|\.(children|entries|each))/i;
+  /\b(r?glob|read_?dir|listdir|iterdir|scandir|walk(dir)?|listFiles)(Sync|\.sync)?\(|\bDir(\[|\.(children|entries|each))/i;
 const GOES_DEEP = /\*\/|rglob|walk|recursive/i;
 
 export interface CaseList {

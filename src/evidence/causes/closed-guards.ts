@@ -134,7 +134,9 @@ export async function searchTree(
       }));
       const lists = caseListsIn(file.text, helpers).map(({ line, source, isListing }) => {
         const listed = listedIn(source, lacked.withheldPaths ?? []).map((path) => fileCause(path, lacked));
-        return { line, owner: undefined, causes: [...listed, ...(isListing ? [] : causesInSource(source, lacked))] };
+        // A file of cases that is missing fails the test, and a table is full of words that may be a file's name.
+        const read = isListing ? [] : causesInSource(source, { ...lacked, withheldPaths: [] });
+        return { line, owner: undefined, causes: [...listed, ...read] };
       });
       const others = lists.filter(
         (list) => !guards.some(({ line, causes }) => line === list.line && causes.length > 0),

@@ -122,6 +122,7 @@ test.each([
   { 'other/conftest.py': "if not os.getenv('MODE'):\n    collect_ignore = ['a']", 'tests/test_a.py': '' },
   { 'src/inspect.js': WRAPPER, 'a.test.js': "import { dbTest } from './src/inspect.js';" },
   py('', "CASES = sorted(Path('data').glob('*.csv'))"),
+  js('', "for (const name of ['own', 'b.json']) test('a glob in data', a);"),
   py('', "found = os.listdir(os.environ.get('MODE'))"),
   js('', 'for (const flag of [process.env.MODE]) console.log(flag);'),
   { 'src/config.js': WRAPPER, 'a.test.js': "import { dbTest } from './src/config.js';" },
