@@ -180,12 +180,12 @@ async function missing(runs: CheckRuns, indexes: Indexes): Promise<{ test: Test;
  * A command that stops at a new failure never gets to later modules or steps. That failure decides the verdict, so
  * the files of which it reports nothing have not vanished.
  */
-function cutOffIn({ result }: CheckRuns, { base }: Indexes): (test: Test) => boolean {
+function cutOffIn({ result }: CheckRuns, { base, result: index }: Indexes): (test: Test) => boolean {
   const tests = result.tests ?? [];
   const isNewFailure = (test: Test) => isJudged(test) && test.outcome === 'failed' && base.outcome(test) !== 'failed';
   if (result.exitCode === 0 || !tests.some(isNewFailure)) return () => false;
   const reached = new Set(tests.map(({ file, titles }) => file ?? titles[0]));
-  return ({ file, titles }) => !reached.has(file ?? titles[0]);
+  return (test) => !reached.has(test.file ?? test.titles[0]) || index.repeats(test);
 }
 
 function originalFailures(

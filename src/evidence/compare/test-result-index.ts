@@ -49,6 +49,12 @@ export class TestResultIndex<R extends ScopedRun = Run> {
     return holder ? holder.test.cannotLoad : run.loadError || !ranTests(run);
   }
 
+  /** It has the name of a test that these runs report, as when a later step of the command runs the same files. */
+  repeats({ name }: Test): boolean {
+    const first = name.replace(/ ‹\d+›$/, '');
+    return first !== name && this.all.has(first);
+  }
+
   private runOf(test: Test): R | undefined {
     return this.runs.find((run) => covers(run, test));
   }

@@ -151,6 +151,7 @@ export class CheckRunner {
     const [index, old] = [new TestResultIndex(run), base && new TestResultIndex(base)];
     const sampleOf = samplesIn(run, [donor]);
     const isMissed = donor.tests?.filter(isJudged).some((test) => {
+      if (!hasPassed(run) && index.repeats(test)) return false;
       const outcome = index.outcome(test);
       return outcome === 'unknown'
         ? old?.outcome(test) === 'absent'

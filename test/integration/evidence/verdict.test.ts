@@ -290,10 +290,10 @@ it('does not take the tests behind a failing step for vanished', async () => {
   const { check } = await checkable({ ...green, 'later.test.js': testFile({ later: '' }) });
   const { changes, result } = await check(
     { 'sum.js': 'module.exports = () => 0;' },
-    'node --test sum.test.js && node --test later.test.js',
+    'node --test sum.test.js && node --test later.test.js sum.test.js',
   );
   expect(changes).toEqual({ 'sum.test.js › adds': 'newly-failing' });
-  expect(result.notes).toContain('1 test did not run, since a failure stops the command.');
+  expect(result.notes).toContain('2 tests did not run, since a failure stops the command.');
 });
 
 it('has no usable result from a log that was cut', async () => {
