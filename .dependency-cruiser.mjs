@@ -1,15 +1,34 @@
 /** The folders of src, from the top row down. A folder imports only from rows below its own. */
 const ROWS = [
   ['extension', 'cli'],
+  ['api'],
   ['supervisor'],
+  ['audit'],
   ['review'],
+  ['lenses'],
   ['agent', 'evidence'],
   ['workspace'],
   ['ecosystems'],
   ['git', 'sandbox'],
   ['ledger', 'models', 'policy'],
+  ['task'],
   ['base'],
   ['record'],
+];
+
+/** What a front end reaches only through `api`. */
+const CORE = [
+  'supervisor',
+  'audit',
+  'review',
+  'lenses',
+  'agent',
+  'evidence',
+  'workspace',
+  'ecosystems',
+  'git',
+  'sandbox',
+  'ledger',
 ];
 
 const inside = (folders) => `^src/(${folders.join('|')})/`;
@@ -34,10 +53,16 @@ const rules = [
     to: { path: packages('vscode') },
   },
   {
+    name: 'front-ends-call-only-the-api',
+    from: { path: inside(['extension', 'cli']) },
+    to: { path: inside(CORE) },
+  },
+  {
     name: 'the-core-stays-out-of-the-extension-host',
     from: { path: inside(['extension']), pathNot: '^src/extension/core/main[.]ts$' },
-    to: { path: inside(['supervisor', 'workspace', 'git', 'sandbox']), dependencyTypesNot: ['type-only'] },
+    to: { path: inside(['api']), pathNot: '^src/api/(client|agents)[.]ts$', dependencyTypesNot: ['type-only'] },
   },
+  { name: 'task-is-pure', from: { path: inside(['task']) }, to: { dependencyTypes: ['core'] } },
   {
     name: 'record-imports-only-zod',
     from: { path: inside(['record']) },
@@ -49,9 +74,9 @@ const rules = [
     to: { dependencyTypes: ['core'], pathNot: '^(buffer|crypto|path|path/posix|string_decoder|url|util)$' },
   },
   {
-    name: 'webview-imports-only-record',
+    name: 'webview-imports-only-task-and-record',
     from: { path: '^webview-ui/' },
-    to: { path: '^(src|test|scripts)/', pathNot: inside(['record']) },
+    to: { path: '^(src|test|scripts)/', pathNot: inside(['task', 'record']) },
   },
   { name: 'webview-has-no-node', from: { path: '^webview-ui/' }, to: { dependencyTypes: ['core'] } },
   {
@@ -59,11 +84,10 @@ const rules = [
     from: { pathNot: [inside(['git', 'sandbox']), '^src/extension/core/process[.]ts$'] },
     to: { path: packages('child_process', 'simple-git') },
   },
-  // Types vanish from the bundle, so a cycle through one cannot break loading.
   {
     name: 'no-cycles',
     from: {},
-    to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    to: { circular: true },
   },
   { name: 'every-import-resolves', from: {}, to: { couldNotResolve: true, pathNot: '^vscode$' } },
 ];

@@ -1,4 +1,4 @@
-import { capitalise } from '../src/record/panel-text.ts';
+import { capitalise } from '../src/task/views/text.ts';
 import { displayPath } from '../src/record/path.ts';
 
 export function duration(seconds: number): string {

@@ -1,6 +1,6 @@
 import { createContext, useContext, useEffect, useRef, useState, useSyncExternalStore } from 'react';
-import type { HostMessage, PageMessage, PanelQuery, PanelRequest, Shown } from '../src/record/panel-messages.ts';
-import type { PanelReplies } from '../src/record/panel-replies.ts';
+import type { HostMessage, PageMessage, PanelQuery, PanelRequest, Shown } from '../src/task/panel/messages.ts';
+import type { PanelReplies } from '../src/task/panel/replies.ts';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: PageMessage): void;
@@ -30,7 +30,7 @@ window.addEventListener('message', ({ data, origin }: MessageEvent<HostMessage>)
 });
 vscode.postMessage({ type: 'ready' });
 
-function call(body: PanelQuery | PanelRequest): Promise<Answer> {
+export function call(body: PanelQuery | PanelRequest): Promise<Answer> {
   const ticket = ++lastTicket;
   vscode.postMessage({ type: 'ticket', ticket, body });
   return new Promise((resolve) => waiting.set(ticket, resolve));

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react';
-import type { TaskAddress } from '../src/record/panel.ts';
-import type { LeadTab, TabName } from '../src/record/panel-replies.ts';
+import type { TaskAddress } from '../src/task/panel/actions.ts';
+import type { LeadTab, TabName } from '../src/task/panel/replies.ts';
 import { vscode } from './host.ts';
 
 /** What VS Code keeps for the page while it is hidden, and across a reload. */
@@ -14,7 +14,6 @@ interface Kept {
   leadTab?: LeadTab;
   /** `madeIn` is the task's round at the time: a choice does not outlast it. */
   selection?: { id: string; round: number; madeIn: number };
-  unchosen?: { tree: string | null; hunks: string[] };
   dialog?: { name: 'accept' | 'branch' | 'send-back'; tree: string | null };
   /** Words that are typed and not yet sent. */
   drafts?: Record<string, string>;

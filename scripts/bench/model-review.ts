@@ -36,9 +36,9 @@ async function served(script, edited, work) {
   const server = await startMessagesServer(script);
   const model = async ({ model: id }) => anthropicModel({ apiKey: server.key, baseURL: server.url, id });
   try {
-    return await inSmallProject({ committed, edited }, model, async (supervisor) => {
+    return await inSmallProject({ committed, edited }, model, async (api) => {
       const started = performance.now();
-      const task = await (await work(supervisor)).done;
+      const task = await (await work(api)).done;
       const unfinished = task.agents.find(({ exit }) => exit !== 'finished');
       if (unfinished) throw new Error(`${unfinished.id} did not finish: ${unfinished.step}`);
       return { seconds: (performance.now() - started) / 1000, requests: server.requests };
@@ -61,7 +61,7 @@ async function wallTime() {
   const edited = Object.fromEntries(
     NAMES.slice(0, 6).map((name) => [`src/${name}.js`, `${moduleText(name)}// Edited.\n`]),
   );
-  const { seconds } = await served(script, edited, (supervisor) => supervisor.review({ lenses, noChecks: true }));
+  const { seconds } = await served(script, edited, (api) => api.review({ brief: { lenses, noChecks: true } }));
   const floor = ((lenses.length + CHALLENGE_TURNS) * LATENCY_MS) / 1000;
   console.log(
     `Review wall time: ${seconds.toFixed(1)} s, ${(seconds / floor).toFixed(2)}× the slowest lens and challenge (${floor} s of latency). Target: 1.2×`,
@@ -94,7 +94,7 @@ async function cacheUse() {
     'data-flow': [...reads(2), report()],
     challenger: challengerTurns,
   };
-  const { requests } = await served(script, {}, (supervisor) => supervisor.run({ goal: 'Make the last step add 20.' }));
+  const { requests } = await served(script, {}, (api) => api.run({ brief: { goal: 'Make the last step add 20.' } }));
   console.log(`Input that repeats a cached prefix, whole task: ${repeatedShare(requests)}. Target: 85%`);
   console.log(`  the implementer alone: ${repeatedShare(requests.filter(({ agent }) => agent === 'implementer'))}`);
 }
@@ -105,7 +105,7 @@ async function fixedText() {
     implementer: [call('write', { path: 'src/new.js', content: 'export {};\n' }), finish()],
     correctness: [report([findingIn(NAMES[0])])],
   };
-  const { requests } = await served(script, {}, (supervisor) => supervisor.run({ goal: 'Add a module.', lenses }));
+  const { requests } = await served(script, {}, (api) => api.run({ brief: { goal: 'Add a module.', lenses } }));
   const sizes = new Map(
     requests.map(({ agent, body }) => [agent, estimateTokens(body.system + JSON.stringify(body.tools))]),
   );

@@ -4,6 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { apiOf } from '../../src/api/client.ts';
 import { startCore } from '../../src/extension/core/process.ts';
 import { TaskContent } from '../../src/extension/panel/task-content.ts';
 import { FAILURE, ledgerOf, lengthen } from '../../test/panel/long-ledger.ts';
@@ -28,11 +29,21 @@ if (!Number.isInteger(rounds) || rounds < 1) {
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cs-bench-')));
 const [root, home] = [join(folder, 'repo'), join(folder, 'state')];
 
-/** The supervisor in a new process, as the editor runs it, which has read no ledger yet. */
-async function withSupervisor(work) {
-  const { core, end } = startCore({ assets: ASSETS, home, attended: false }, console.error);
+/** The core in a new process, as the editor runs it, which has read no ledger yet. */
+async function withApi(work) {
+  process.env.COUNTERSIGN_HOME = home;
+  const nothing = () => undefined;
+  const editor = {
+    assets: ASSETS,
+    modelChoices: () => ({}),
+    unsavedFiles: () => [],
+    changed: nothing,
+    onRecovery: nothing,
+  };
+  const { core, end } = startCore(editor, console.error);
   try {
-    return await work(await (await core).open(root));
+    await core.trust();
+    return await work(apiOf({ ...(await core.open(root)), call: (name, input) => core.call(root, name, input) }));
   } finally {
     end();
   }
@@ -45,10 +56,10 @@ async function makeTasks() {
   git(root, ['add', '.']);
   git(root, ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', 'commit', '-qm', 'Start']);
   await writeFile(join(root, PATH), 'export function add(a, b) {\n  return a + b;\n}\n');
-  return withSupervisor(async (supervisor) => {
+  return withApi(async (api) => {
     const ids = {};
     for (const [name, size] of Object.entries(SIZES)) {
-      const { id, budget } = await (await supervisor.review({ noModel: true, noChecks: true })).done;
+      const { id, budget } = await (await api.review({ brief: { noModel: true, noChecks: true } })).done;
       const before = [{ type: 'review-retried', by: 'Bench', lenses: [], budget }];
       await lengthen(await ledgerOf(home, id), {
         ...size,
@@ -100,9 +111,9 @@ async function heapAfterUse(page) {
   return most;
 }
 
-async function open(browser, supervisor, id, then) {
+async function open(browser, api, id, then) {
   const tab = await browser.newTab({ fresh: true });
-  const ports = { supervisor: async () => supervisor, readOnly: () => false, act: async () => undefined };
+  const ports = { api: async () => api, readOnly: () => false, act: async () => undefined, changed: () => undefined };
   const start = performance.now();
   await tab.load(new TaskContent({ root, id }, ports));
   await tab.page.evaluate(untilShown, FAILURE);
@@ -121,15 +132,15 @@ try {
   const times = { cold: { small: [], large: [] }, listed: { small: [], large: [] } };
   const use = {};
   // The first page that a browser opens pays for fonts and compilation, which belong to neither task.
-  await withSupervisor((supervisor) => open(browser, supervisor, ids.small));
+  await withApi((api) => open(browser, api, ids.small));
   for (let round = 0; round < rounds; round++) {
     for (const name of round % 2 ? ['large', 'small'] : ['small', 'large']) {
-      await withSupervisor(async (supervisor) => times.cold[name].push(await open(browser, supervisor, ids[name])));
-      await withSupervisor(async (supervisor) => {
-        await supervisor.list();
+      await withApi(async (api) => times.cold[name].push(await open(browser, api, ids[name])));
+      await withApi(async (api) => {
+        await api.list();
         const measureUse = async (tab) =>
           (use[name] ??= { heap: await heapAfterUse(tab.page), message: tab.largestMessage });
-        times.listed[name].push(await open(browser, supervisor, ids[name], measureUse));
+        times.listed[name].push(await open(browser, api, ids[name], measureUse));
       });
     }
   }

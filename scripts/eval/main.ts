@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
-import { stateHome } from '../../src/ledger/home.ts';
+import { stateHome } from '../../src/base/state-home.ts';
 import { pricesFile } from '../../src/models/prices.ts';
 import { DEFAULT_BUDGET } from '../../src/record/budget.ts';
 import { Failure } from '../../src/record/failure.ts';

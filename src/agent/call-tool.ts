@@ -2,8 +2,9 @@ import type { ToolCall, ToolResult } from '../models/model.ts';
 import { judgeTool } from '../policy/judge.ts';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
 import { shorten } from '../record/text.ts';
+import type { AgentEnd } from './agent-end.ts';
 import { Denied, inputDetail, permit } from './gate.ts';
-import type { Actor, AgentEnd } from './session.ts';
+import type { Actor } from './session.ts';
 import { type Tool, toolFailure } from './tool.ts';
 
 export interface CallOutcome extends ToolResult {

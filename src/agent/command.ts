@@ -33,7 +33,7 @@ export async function runCommand(
   const ended = new AbortController();
   const answers = new Map<string, Promise<string | undefined>>();
   async function askHost(host: string): Promise<boolean> {
-    const asking = { detail: `For the command:\n${command}`, moot: ended.signal };
+    const asking = { detail: `For the command:\n${command}`, cancelSignal: ended.signal };
     answers.set(host, refusalOf(actor, `connect to ${host}`, judgeHost(policy, role, host), asking));
     return (await answers.get(host)) === undefined;
   }

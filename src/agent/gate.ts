@@ -28,7 +28,7 @@ interface Asking {
   /** What the person needs to see beside the action. */
   detail?: string;
   /** Fires when the answer no longer matters. */
-  moot?: AbortSignal;
+  cancelSignal?: AbortSignal;
 }
 
 /** The texts in a tool call's input, as the detail of a question. */
@@ -44,11 +44,11 @@ export async function refusalOf(
   { id, session }: Actor,
   action: string,
   { permission, rule }: Ruling,
-  { detail, moot }: Asking = {},
+  { detail, cancelSignal }: Asking = {},
 ): Promise<string | undefined> {
   if (permission !== 'ask') return permission === 'deny' ? rule : undefined;
   const question = { kind: 'approval' as const, asker: id, action, detail, rule, choices: APPROVAL_CHOICES };
-  const { choice, text } = await session.meter.untimed(() => session.ask(question, moot));
+  const { choice, text } = await session.meter.untimed(() => session.ask(question, cancelSignal));
   return choice === 'deny' ? `${rule}, and it was not approved${text && ` (${text})`}` : undefined;
 }
 

@@ -2,12 +2,13 @@ import type { Model } from '../models/model.ts';
 import { allowedHosts, judgePath } from '../policy/judge.ts';
 import type { Brief } from '../record/brief.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
+import type { AgentEnd } from './agent-end.ts';
 import { briefText } from './brief-text.ts';
 import system from './implementer.md';
 import { repositoryInstructions } from './instructions.ts';
 import { runAgent } from './loop.ts';
 import { followNotes } from './notes.ts';
-import type { AgentEnd, Session } from './session.ts';
+import type { Session } from './session.ts';
 import { browseTools } from './tools/browse.ts';
 import { type Escalation, escalateTool } from './tools/escalate.ts';
 import { fileTools } from './tools/files.ts';
@@ -26,12 +27,17 @@ interface Assignment extends Escalation {
 }
 
 /** All that an implementer is told of its task. */
-export async function openingOf(brief: Brief, notes: string[], bench: Workbench, session: Session): Promise<string> {
+export async function openingOf(
+  brief: Brief,
+  notes: string[],
+  workbench: Workbench,
+  session: Session,
+): Promise<string> {
   const role = 'implementer';
   const hosts = allowedHosts(session.policy, role);
-  const checks = bench.checks.map(({ run, cwd }) => `\`${run}\`${cwd ? ` in ${cwd}` : ''}`);
+  const checks = workbench.checks.map(({ run, cwd }) => `\`${run}\`${cwd ? ` in ${cwd}` : ''}`);
   const mayRead = (path: RepoPath) => judgePath(session.policy, role, 'read', path).permission === 'allow';
-  const files = await bench.base.files();
+  const files = await workbench.base.files();
   // A weak model guesses at paths before it thinks of listing them, and a strong one is saved a turn.
   const paths = files.length <= MOST_FILES_NAMED ? files.map(({ path }) => path).filter(mayRead) : [];
   return [
@@ -40,19 +46,23 @@ export async function openingOf(brief: Brief, notes: string[], bench: Workbench,
     checks.length ? `The harness will run: ${checks.join(', ')}` : 'The harness knows no checks for this project.',
     ...(hosts.length ? [`Commands can reach: ${hosts.join(', ')}`] : []),
     ...notes,
-    ...(await repositoryInstructions(bench.base, mayRead)),
+    ...(await repositoryInstructions(workbench.base, mayRead)),
   ].join('\n\n');
 }
 
-export async function runImplementer(assignment: Assignment, bench: Workbench, session: Session): Promise<AgentEnd> {
+export async function runImplementer(
+  assignment: Assignment,
+  workbench: Workbench,
+  session: Session,
+): Promise<AgentEnd> {
   const { brief, model, notes } = assignment;
   const role = 'implementer';
-  const opening = await openingOf(brief, notes, bench, session);
+  const opening = await openingOf(brief, notes, workbench, session);
   const missed = new Set<string>();
   const tools = [
-    ...browseTools(() => bench.current(), { sided: false }),
-    ...fileTools(bench.place, bench.base, missed),
-    shellTool(bench),
+    ...browseTools(() => workbench.current(), { sided: false }),
+    ...fileTools(workbench.place, workbench.base, missed),
+    shellTool(workbench),
     escalateTool(assignment),
     finishTool(() => assignment.addedDependencies(), missed),
   ];

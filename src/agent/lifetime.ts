@@ -1,6 +1,7 @@
 import type { AgentProfile } from '../record/agent.ts';
 import { Failure, messageOf } from '../record/failure.ts';
-import { type Actor, type AgentEnd, AgentEnded, type Session } from './session.ts';
+import { type AgentEnd, AgentEnded } from './agent-end.ts';
+import type { Actor, Session } from './session.ts';
 
 /** Records an agent's start, runs it on the budget's clock, and records its end. Every way out gets a name. */
 export async function runAs(

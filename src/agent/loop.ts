@@ -3,11 +3,12 @@ import type { Model } from '../models/model.ts';
 import { allowedHosts, judgeTool } from '../policy/judge.ts';
 import type { Role } from '../record/agent.ts';
 import { shorten } from '../record/text.ts';
+import { type AgentEnd, AgentEnded } from './agent-end.ts';
 import { type CallOutcome, callTool } from './call-tool.ts';
 import { Conversation } from './conversation.ts';
 import { runAs } from './lifetime.ts';
 import { slipOf } from './no-call.ts';
-import { type Actor, type AgentEnd, AgentEnded, type Session } from './session.ts';
+import type { Actor, Session } from './session.ts';
 import { type Tool, toolFailure } from './tool.ts';
 
 const IDENTICAL_FAILURES = 3;

@@ -1,7 +1,7 @@
 import { costOf, type ModelReply, type Price } from '../models/model.ts';
 import type { Role } from '../record/agent.ts';
 import { type Budget, type Cost, totalTokens } from '../record/budget.ts';
-import { AgentEnded } from './session.ts';
+import { AgentEnded } from './agent-end.ts';
 
 /** The share of the budget that the implementer cannot spend when model lenses are to follow. */
 const REVIEW_SHARE = 0.25;

@@ -1,9 +1,10 @@
 import { allowedHosts } from '../policy/judge.ts';
 import type { AgentCommand } from '../record/brief.ts';
 import { Failure } from '../record/failure.ts';
+import type { AgentEnd } from './agent-end.ts';
 import { runCommand } from './command.ts';
 import { runAs } from './lifetime.ts';
-import { type AgentEnd, noteEffect, type Session } from './session.ts';
+import { noteEffect, type Session } from './session.ts';
 import { tail } from './tools/excerpt.ts';
 import { recordClaim } from './tools/finish.ts';
 import type { Workbench } from './workbench.ts';
@@ -30,7 +31,7 @@ export function openedVariables({ env }: AgentCommand): Record<string, string> {
 export function runOutsideCommand(
   agent: AgentCommand,
   goal: string,
-  bench: Workbench,
+  workbench: Workbench,
   session: Session,
 ): Promise<AgentEnd> {
   const role = 'implementer';
@@ -44,7 +45,7 @@ export function runOutsideCommand(
         await noteEffect(session, { kind: 'credential', detail: `${name} was opened to the agent command` });
       }
       const env = { ...openedVariables(agent), COUNTERSIGN_GOAL: goal };
-      const { exitCode, log } = await runCommand(actor, bench, {
+      const { exitCode, log } = await runCommand(actor, workbench, {
         command: agent.command,
         env,
         hosts,

@@ -1,8 +1,7 @@
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Redactor } from '../policy/redact.ts';
-import type { AgentExit, Effect, Role } from '../record/agent.ts';
-import type { Failure } from '../record/failure.ts';
+import type { Effect, Role } from '../record/agent.ts';
 import type { Ask } from '../record/question.ts';
 import type { Meter } from './meter.ts';
 
@@ -33,21 +32,4 @@ export interface Actor {
   role: Role;
   session: Session;
   signal: AbortSignal;
-}
-
-export interface AgentEnd {
-  exit: AgentExit;
-  message: string;
-  /** What made it fail, where the person can do something about it. */
-  failure?: Failure;
-}
-
-/** Thrown from any depth to end the agent. */
-export class AgentEnded extends Error {
-  readonly exit: AgentExit;
-
-  constructor(exit: AgentExit, message: string) {
-    super(message);
-    this.exit = exit;
-  }
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { ToolDefinition } from '../models/model.ts';
 import { Failure } from '../record/failure.ts';
-import type { Actor, AgentEnd } from './session.ts';
+import type { AgentEnd } from './agent-end.ts';
+import type { Actor } from './session.ts';
 
 /** Text for the model. With `end`, the agent's work is over. A tool that fails throws a `Failure`. */
 export type ToolOutput = string | { text: string; end: AgentEnd };

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { presetAgent } from '../agent/acp/presets.ts';
+import { presetAgent } from '../api/agents.ts';
 import { type AgentCommand, AgentPreset } from '../record/brief.ts';
 import { Failure } from '../record/failure.ts';
 import { repeatable } from './options.ts';

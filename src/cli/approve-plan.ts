@@ -1,7 +1,7 @@
 import type { PlanEdit } from '../record/audit.ts';
 import { Failure } from '../record/failure.ts';
 import type { Choice } from '../record/question.ts';
-import type { Supervisor } from '../supervisor/supervisor.ts';
+import type { Api } from '../api/client.ts';
 import { planText } from './render/audit.ts';
 import { choose, prompt, tell } from './terminal.ts';
 
@@ -18,19 +18,23 @@ function parseEdit(line: string): PlanEdit {
 }
 
 /** Shows an audit's plan until the person approves it or puts it off. Undefined if they give no answer. */
-export async function askAboutPlan(supervisor: Supervisor, id: string, moot: AbortSignal): Promise<Choice | undefined> {
+export async function askAboutPlan(api: Api, id: string, cancelSignal: AbortSignal): Promise<Choice | undefined> {
   for (;;) {
-    const picked = await choose(planText(await supervisor.show(id)), ['Approve the plan', 'Edit it', 'Not now'], moot);
+    const picked = await choose(
+      planText(await api.show({ id })),
+      ['Approve the plan', 'Edit it', 'Not now'],
+      cancelSignal,
+    );
     if (picked !== 1) return picked === undefined ? undefined : picked ? 'deny' : 'once';
     tell(EDITS);
-    for (let line; (line = await prompt('> ', moot));) {
+    for (let line; (line = await prompt('> ', cancelSignal));) {
       try {
-        await supervisor.editPlan(id, parseEdit(line));
+        await api.editPlan({ id, ...parseEdit(line) });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         tell(error.message);
       }
     }
-    if (moot.aborted) return undefined;
+    if (cancelSignal.aborted) return undefined;
   }
 }

@@ -1,9 +1,9 @@
 import { filesOf } from '../policy/layers.ts';
 import { Failure } from '../record/failure.ts';
-import type { Diagnosis } from '../sandbox/doctor.ts';
-import { doctor } from '../supervisor/doctor.ts';
+import type { Diagnosis } from '../api/machine.ts';
+import { doctor } from '../api/machine.ts';
 import { EXIT } from './exit-status.ts';
-import { ASSETS, withSupervisor } from './host.ts';
+import { ASSETS, withApi } from './host.ts';
 import { connectionFor } from './models.ts';
 import { filesText } from './render/permissions.ts';
 import { table } from './render/table.ts';
@@ -24,7 +24,7 @@ async function examineModel(): Promise<Diagnosis> {
 
 async function examineRepository(): Promise<Diagnosis[]> {
   try {
-    const { policy, checks, source, consent } = await withSupervisor((supervisor) => supervisor.plan());
+    const { policy, checks, source, consent } = await withApi((api) => api.rules());
     const commands = checks.map(({ run }) => run).join('; ');
     return [
       fine('Policy', filesText(filesOf(policy)), consent && 'It needs your consent: see countersign policy check.'),

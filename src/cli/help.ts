@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { Failure } from '../record/failure.ts';
 
 /** The commands in the order and the groups of the help, each with its examples. An example omits the command's name. */
 const GROUPS: Record<string, Record<string, string[]>> = {
@@ -21,9 +22,11 @@ const GROUPS: Record<string, Record<string, string[]>> = {
   'Decide:': {
     accept: ['k3f9', 'k3f9 --hunk 9be1c07a', 'k3f9 --override "The old test was wrong"'],
     reject: ['k3f9 --reason "It hides the symptom"'],
-    rollback: ['k3f9'],
+    rollback: ['k3f9', 'k3f9 --file src/cart.js'],
+    select: ['k3f9 --leave-out --hunk 9be1c07a', 'k3f9'],
+    choose: ['k3f9 1'],
     reopen: ['k3f9'],
-    dismiss: ['k3f9 f1 "The caller validates it"'],
+    dismiss: ['k3f9 f1 f2 "The caller validates it"'],
     confirm: ['k3f9 f1'],
     incident: ['k3f9 "It reached an unknown host"'],
   },
@@ -37,7 +40,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     retry: ['k3f9', 'k3f9 correctness'],
     resume: ['k3f9 --budget usd=4'],
     redo: ['k3f9'],
-    recheck: ['k3f9 --merged'],
+    recheck: ['k3f9', 'k3f9 --merged'],
     allow: ['k3f9 --file .env.test', '--variable DATABASE_URL --port 5432'],
     'mark-known': ['k3f9 --reason "They need the staging server"', 'k3f9 "fetches rates" --reason "The API is gone"'],
   },
@@ -63,13 +66,17 @@ const GROUPS: Record<string, Record<string, string[]>> = {
   },
 };
 
+/** All that the help shows, unless it is asked for more. */
+const DAILY = ['run', 'review', 'list', 'show', 'diff', 'accept', 'send-back', 'reject', 'rollback'];
+
 const EPILOGUE = `
 Examples:
   countersign run "Totals are off by a cent" --scope "src/**" --scope "test/**"
   countersign review --base main --no-model
   countersign show k3f9 && countersign accept k3f9
 
-A task's id can be cut to any unique start. countersign help COMMAND shows its options and examples.
+A task's id can be cut to any unique start. countersign help COMMAND shows its options and examples,
+and countersign help --all lists every command.
 Exit status: 0 done or clear, 1 blocked, conflict or refused, 2 bad usage or configuration, 3 incomplete.`;
 
 /** Call it once every command has been added. */
@@ -90,6 +97,20 @@ export function arrangeHelp(root: Command): void {
   }
   // Commander lists groups in the order in which it finds their commands.
   Object.assign(root, { commands: [...placed, ...unplaced.values()] });
-  root.addHelpText('after', EPILOGUE);
-  root.commandsGroup('Set up:').helpCommand('help [command]', "show a command's options and examples");
+  root.addHelpText('after', EPILOGUE).helpCommand(false);
+  const settings = root.configureHelp();
+  const daily = DAILY.map((name) => placed.find((command) => command.name() === name)!);
+  root.configureHelp({ ...settings, visibleCommands: () => daily });
+  root
+    .command('help [command]')
+    .helpGroup('Set up:')
+    .description("show a command's options and examples")
+    .option('--all', 'list every command')
+    .action((name: string | undefined, { all }: { all?: true }) => {
+      const command = placed.find((one) => [one.name(), ...one.aliases()].includes(name ?? ''));
+      if (name !== undefined && !command)
+        throw new Failure('usage', 'bad-usage', `There is no command "${name}". See countersign help --all.`);
+      if (all) root.configureHelp(settings);
+      (command ?? root).outputHelp();
+    });
 }

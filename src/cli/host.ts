@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Api } from '../api/client.ts';
 import { APPROVE_PLAN } from '../record/audit.ts';
-import { Supervisor } from '../supervisor/supervisor.ts';
+import { openApi } from '../api/connect.ts';
 import { modelFromEnvironment } from './models.ts';
 import type { RoundOptions } from './options.ts';
 import { personIsThere, tell } from './terminal.ts';
@@ -10,11 +11,8 @@ import { personIsThere, tell } from './terminal.ts';
 export const ASSETS = dirname(fileURLToPath(import.meta.url));
 
 /** Opens the repository around the current folder for the time of `work`. */
-export async function withSupervisor<T>(
-  work: (supervisor: Supervisor) => Promise<T>,
-  options: RoundOptions = {},
-): Promise<T> {
-  const supervisor = await Supervisor.open(process.cwd(), {
+export async function withApi<T>(work: (api: Api) => Promise<T>, options: RoundOptions = {}): Promise<T> {
+  const api = await openApi(process.cwd(), {
     assets: ASSETS,
     attended: personIsThere(),
     approved: [...(options.approve ?? []), ...(options.approvePlan ? [APPROVE_PLAN] : [])],
@@ -23,9 +21,9 @@ export async function withSupervisor<T>(
     onRecovery: tell,
   });
   try {
-    if (options.trustPolicy) await supervisor.trustPolicy(options.trustPolicy);
-    return await work(supervisor);
+    if (options.trustPolicy) await api.trustPolicy({ hash: options.trustPolicy });
+    return await work(api);
   } finally {
-    await supervisor.close();
+    await api.close();
   }
 }

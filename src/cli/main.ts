@@ -13,7 +13,7 @@ import { addRemarkCommands } from './commands/remarks.ts';
 import { addSetUpCommands } from './commands/set-up.ts';
 import { addStartCommands } from './commands/start.ts';
 import { addSteerCommands } from './commands/steer.ts';
-import { addTravelCommands } from './commands/travel.ts';
+import { addExportCommands } from './commands/export.ts';
 import { EXIT } from './exit-status.ts';
 import { arrangeHelp } from './help.ts';
 import { adviceFor } from './render/advice.ts';
@@ -36,7 +36,7 @@ function program(): Command {
     addFollowUpCommands,
     addRemarkCommands,
     addSteerCommands,
-    addTravelCommands,
+    addExportCommands,
     addLocalCommands,
     addPolicyCommands,
     addModelCommands,

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { Role } from '../record/agent.ts';
 import type { ModelChoices, Provider } from '../record/model-choice.ts';
+import { type RoundOptions, withRoundOptions } from './options.ts';
 
 export type ModelOptions = { provider?: Provider; modelId?: string; noModel?: boolean } & {
   [Name in `${Role}Provider`]?: Provider;
@@ -10,11 +11,16 @@ export function providerOption(flags: string, description: string): Option {
   return new Option(flags, description).choices(['anthropic', 'openai']);
 }
 
+/** For the commands that start a task. */
 export function withModelOptions(command: Command): Command {
+  withModelChoices(command).option('--no-model', 'review with the model-free lenses only');
+  return command.on('option:no-model', () => command.setOptionValue('noModel', true));
+}
+
+function withModelChoices(command: Command): Command {
   command
     .addOption(providerOption('--provider <name>', "every role's provider (default: the one whose variables are set)"))
-    .option('--model <id>', "every role's model")
-    .option('--no-model', 'review with the model-free lenses only');
+    .option('--model <id>', "every role's model");
   for (const role of Role.options) {
     command
       .addOption(providerOption(`--${role}-provider <name>`, `the ${role}'s provider`))
@@ -22,7 +28,6 @@ export function withModelOptions(command: Command): Command {
   }
   // Commander keeps one value for `--model ID` and `--no-model`, but the first still names the implementer's model.
   command.on('option:model', (id: string) => command.setOptionValue('modelId', id));
-  command.on('option:no-model', () => command.setOptionValue('noModel', true));
   return command;
 }
 
@@ -33,4 +38,15 @@ export function modelChoicesOf(options: ModelOptions): ModelChoices & { noModel?
     if (choice.provider !== undefined || choice.model !== undefined) roles[role] = choice;
   }
   return { provider: options.provider, model: options.modelId, noModel: options.noModel, roles };
+}
+
+export type ContinuationOptions = RoundOptions & ModelOptions;
+
+/** For the commands that run more of a task. */
+export const withContinuationOptions = (command: Command) => withModelChoices(withRoundOptions(command));
+
+export function continuationOf(id: string, options: ContinuationOptions) {
+  const { provider, model, roles = {} } = modelChoicesOf(options);
+  const namesOne = provider !== undefined || model !== undefined || Object.keys(roles).length > 0;
+  return { id, budget: options.budget, models: namesOne ? { provider, model, roles } : undefined };
 }

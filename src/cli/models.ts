@@ -1,4 +1,4 @@
-import { stateHome } from '../ledger/home.ts';
+import { stateHome } from '../base/state-home.ts';
 import type { Connection } from '../models/connection.ts';
 import type { Model } from '../models/model.ts';
 import { readPrices } from '../models/prices.ts';

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { inert } from '../policy/inert.ts';
+import { stripControlCharacters } from '../base/control-characters.ts';
 import { type Paint, wantsColour } from './colour.ts';
 import { eraseStatus } from './status-line.ts';
 
@@ -17,13 +17,16 @@ export function personIsThere(): boolean {
 export function answer(json: unknown, text: string, paint?: Paint): void {
   eraseStatus();
   if (wantsJson()) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
-  else if (text) process.stdout.write(`${paint && wantsColour() ? paint(inert(text)) : inert(text)}\n`);
+  else if (text)
+    process.stdout.write(
+      `${paint && wantsColour() ? paint(stripControlCharacters(text)) : stripControlCharacters(text)}\n`,
+    );
 }
 
 /** Progress and errors, on stderr. */
 export function tell(text: string): void {
   eraseStatus();
-  process.stderr.write(`${inert(text)}\n`);
+  process.stderr.write(`${stripControlCharacters(text)}\n`);
 }
 
 /** A line from the person. Undefined when they close the input or press Ctrl-C, or `signal` fires. */
@@ -31,7 +34,9 @@ export async function prompt(question: string, signal?: AbortSignal): Promise<st
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<undefined>((resolve) => lines.once('close', () => resolve(undefined)));
   try {
-    return (await Promise.race([lines.question(inert(question), { signal }).catch(() => undefined), closed]))?.trim();
+    return (
+      await Promise.race([lines.question(stripControlCharacters(question), { signal }).catch(() => undefined), closed])
+    )?.trim();
   } finally {
     lines.close();
   }

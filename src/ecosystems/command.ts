@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { Check } from '../record/check.ts';
 import type { RepoPath } from '../record/path.ts';
-import { quote } from '../sandbox/shell.ts';
+import { quote } from '../record/text.ts';
+import { stepsOf } from './commands/steps.ts';
 import type { Ecosystem } from './ecosystem.ts';
 import { anyOf, ECOSYSTEMS } from './ecosystems.ts';
 
@@ -42,11 +43,12 @@ export function targetedCommand(check: Check, files: RepoPath[]): string {
 
 /** The programs that a command starts, with their arguments, seen through launchers and, once each, package scripts. */
 export function programsOf(command: string, scripts: Record<string, string>, read = new Set<string>()): string[][] {
-  const unquoted = command.replace(/"[^"]*"|'[^']*'/g, (text) => text.slice(1, -1).replace(/[\s;&|]/g, '_'));
-  return unquoted.split(/&&|\|\||[;|\n]/).flatMap((part) => {
-    const words = part.trim().split(/\s+/).filter(Boolean);
+  return stepsOf(command).flatMap((step) => {
+    const words = step.words.map(({ value }) => value);
     const start = words.findIndex((word) => word === '--test' || !(LAUNCHER.test(word) || SCRIPT_RUNNER.test(word)));
     if (start < 0) return words.length > 0 ? [words] : [];
+    if (/^(ba)?sh -\w*c$/.test(words.slice(0, start).slice(-2).join(' ')))
+      return programsOf(words[start]!, scripts, read);
     const name = words[start] === 't' ? 'test' : words[start]!;
     // pnpm runs every script that `/pattern/` matches.
     const isPattern = /^\/.+\/$/.test(name) && words.includes('pnpm');

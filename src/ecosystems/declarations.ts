@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import type { RepoPath } from '../record/path.ts';
 import { ECOSYSTEMS } from './ecosystems.ts';
 import { isTestPath } from './test-files.ts';
-import { escapeRegExp } from './tree-files.ts';
 
 const SUPPORT =
   /(^|\/)(_*(fixtures?|mocks|snapshots)_*|helpers?|support|utils?|testdata|tap-snapshots)(\/|\.\w+$)|[sS]etup[^/]*$/;

@@ -2,11 +2,11 @@ import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import type { Detection } from './detection.ts';
 import type { Environment } from './environment.ts';
-import type { Narrowing, NarrowingRequest } from './narrow.ts';
 import type { Registry } from './packages/registry.ts';
 import type { Format, ReportedTest } from './reports/format.ts';
-import type { Hook, HookContext } from './reports/inject-reporters.ts';
-import type { Grammar } from './syntax/language.ts';
+import type { Hook, HookContext } from './reports/hook.ts';
+import type { Narrowing, NarrowingRequest } from './selection.ts';
+import type { Grammar } from './syntax/grammar.ts';
 import type { TestConventions } from './test-conventions.ts';
 
 /** Lines of a log that tell why tests could not run. */

@@ -4,47 +4,13 @@ import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
 import { folderOf, isStatic, packageScripts, programsOf, targetedCommand } from './command.ts';
 import { Makefile } from './commands/makefile.ts';
-import { type Rewrite, rewriteCommand } from './commands/rewrite.ts';
+import { rewriteCommand } from './commands/rewrite.ts';
 import { ECOSYSTEMS } from './ecosystems.ts';
-
-/** Part of a suite: whole test files, or tests as a run of the same check has reported them. */
-export type Selection = { files: RepoPath[] } | { tests: { file: RepoPath | null; titles: string[] }[] };
+import { type Selection, type Selected, SELECTION_VARIABLE, type HookSelection } from './selection.ts';
 
 export interface Narrowed {
   command: string;
   env: Record<string, string>;
-}
-
-/** A test, a group of tests or, with no titles, a whole file. */
-export interface Selected {
-  file: RepoPath;
-  titles: string[];
-}
-
-export interface NarrowingRequest {
-  tree: FrozenTree;
-  /** The check's folder and command. */
-  folder: RepoPath;
-  command: string;
-  /** The commands that it starts through its scripts and Make targets. */
-  programs: string[];
-  /** Those in this ecosystem's files. */
-  selected: Selected[];
-}
-
-export interface Narrowing {
-  /** What the ecosystem's hook is to let through. */
-  hooked?: Selected[];
-  rewrite?: Rewrite;
-}
-
-/** `askForResults` takes this out of the variables, and hands it to the hooks in a file. */
-export const SELECTION_VARIABLE = 'COUNTERSIGN_SELECTION';
-
-export interface HookSelection {
-  /** By the id of the ecosystem. */
-  tests: Record<string, Selected[]>;
-  rewrites: Rewrite[];
 }
 
 /** Past this, a pattern of names is too long for a command line. */

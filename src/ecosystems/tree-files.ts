@@ -18,7 +18,3 @@ export function folderWith(names: string[], file: RepoPath, paths: ReadonlySet<R
 export function relativeTo(folder: RepoPath, path: RepoPath): string {
   return posix.relative(`/${folder}`, `/${path}`) || '.';
 }
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}

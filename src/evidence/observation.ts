@@ -50,7 +50,7 @@ export const Observation = z.object({
   /** The log tells of a failed import or compilation, or of a missing program. */
   loadError: z.boolean(),
   /** Why it may mislead, a sentence each. */
-  doubts: z.array(z.string()),
+  reliabilityWarnings: z.array(z.string()),
   /** Why the policy's setup command failed. It is among the doubts too. */
   setupFailure: z.string().optional(),
   hostsRefused: z.array(z.string()),

@@ -4,7 +4,7 @@ import { registerCommands } from './commands/register.ts';
 import { runRequest } from './commands/task-actions.ts';
 import { provideFrozenFiles } from './diff/frozen-files.ts';
 import { Threads } from './diff/threads.ts';
-import { Walk } from './diff/walk.ts';
+import { FindingNavigator } from './diff/finding-navigator.ts';
 import type { Editor } from './editor.ts';
 import { Models } from './models.ts';
 import { ReviewPanels } from './panel/review-panels.ts';
@@ -22,20 +22,22 @@ export function activate(context: vscode.ExtensionContext): void {
     runRequest(editor, address, request),
   );
   const threads = new Threads(repositories, tasks);
-  const walk = new Walk(panels, threads, tasks);
-  const editor: Editor = { context, models, repositories, tasks, panels, threads, walk };
+  const navigator = new FindingNavigator(panels, threads, tasks);
+  const editor: Editor = { context, models, repositories, tasks, panels, threads, navigator };
   context.subscriptions.push(
     repositories,
     tasks,
     panels,
     threads,
-    walk,
+    navigator,
     registerCommands(editor),
     showSidebar(repositories, tasks),
     showStatusBar(tasks),
     showProblems(repositories, tasks),
     provideFrozenFiles(repositories),
     provideQuickFixes(),
+    vscode.workspace.onDidSaveTextDocument(() => tasks.lookForStale()),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && tasks.lookForStale()),
     vscode.workspace.onDidChangeWorkspaceFolders(() => repositories.refresh()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => repositories.refresh()),
   );

@@ -1,9 +1,9 @@
 import type * as vscode from 'vscode';
 import type { TreeId } from '../record/change.ts';
 import type { Task } from '../record/task.ts';
-import type { Supervisor } from '../supervisor/supervisor.ts';
+import type { Api } from '../api/client.ts';
 import type { Threads } from './diff/threads.ts';
-import type { Walk } from './diff/walk.ts';
+import type { FindingNavigator } from './diff/finding-navigator.ts';
 import type { Models } from './models.ts';
 import type { ReviewPanels } from './panel/review-panels.ts';
 import type { Repositories } from './repositories.ts';
@@ -17,13 +17,13 @@ export interface Editor {
   tasks: TaskList;
   panels: ReviewPanels;
   threads: Threads;
-  walk: Walk;
+  navigator: FindingNavigator;
 }
 
 /** A task that the person is acting on. */
 export interface Subject {
   editor: Editor;
-  supervisor: Supervisor;
+  api: Api;
   task: Task;
   /** The result that the person was looking at. An accept of any other is refused. */
   tree: TreeId | undefined;

@@ -52,7 +52,7 @@ export function notify(level: 'info' | 'warning' | 'error', message: string, ...
     .then((offer) => offer && vscode.commands.executeCommand(offer.command, ...(offer.args ?? [])));
 }
 
-export function nextSteps(code: string): Offer[] {
+export function offersAfter(code: string): Offer[] {
   return NEXT_STEPS[code] ?? [];
 }
 
@@ -61,7 +61,7 @@ export async function reportingFailures(work: () => unknown): Promise<void> {
   try {
     await work();
   } catch (error) {
-    if (error instanceof Failure) return notify('error', error.message, ...nextSteps(error.code));
+    if (error instanceof Failure) return notify('error', error.message, ...offersAfter(error.code));
     console.error(error);
     notify('error', `Countersign could not finish: ${messageOf(error)}`, DOCTOR);
   }

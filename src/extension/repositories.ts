@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { Failure, messageOf } from '../record/failure.ts';
-import type { TaskAddress } from '../record/panel.ts';
-import type { Host, Supervisor } from '../supervisor/supervisor.ts';
+import type { TaskAddress } from '../task/panel/actions.ts';
+import { type Api, apiOf, type Connection } from '../api/client.ts';
 import { pathIn } from './checkout-paths.ts';
-import { type Core, type CoreProcess, startCore } from './core/process.ts';
+import { type Core, type CoreProcess, type EditorSide, startCore } from './core/process.ts';
 import type { Models } from './models.ts';
 import { notify, plain } from './notify.ts';
 import { unsavedBuffers } from './unsaved.ts';
@@ -14,29 +14,25 @@ const NO_FOLDER = new Failure('usage', 'no-folder', 'Countersign works in a git 
 
 const MOST_RESTARTS = 3;
 
-/** One supervisor for each repository among the window's folders. */
+/** One API for each repository among the window's folders. */
 export class Repositories implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<TaskAddress | undefined>();
   /** Fires with the task that changed, or with nothing when the repositories have. */
   readonly onDidChange = this.changes.event;
-  /** Why a folder has no supervisor, if one has none. */
+  /** Why a folder has no repository open, if one has none. */
   problem: Failure | undefined;
-  private readonly supervisors = new Map<string, Supervisor>();
-  private readonly host: Host;
+  private readonly apis = new Map<string, Api>();
+  private readonly side: EditorSide;
   private process: CoreProcess | undefined;
   private crashes = 0;
   /** It starts a turn late, so that activation does not wait for a process to start. */
   private settled: Promise<void> = setImmediate();
 
   constructor(assets: string, models: Models) {
-    this.host = {
+    this.side = {
       assets,
-      attended: true,
-      async model(choice) {
-        // A plain object, whatever the provider made, so that it can be lent to the core's process.
-        const model = await models.open(choice);
-        return { ...model, respond: (request) => model.respond(request) };
-      },
+      changed: (root, id) => this.changes.fire({ root, id }),
+      model: (choice) => models.open(choice),
       modelChoices: () => models.choices(),
       unsavedFiles: () => unsavedBuffers().map(({ uri }) => uri.fsPath),
       onRecovery: (message) => notify('warning', message),
@@ -44,21 +40,20 @@ export class Repositories implements vscode.Disposable {
   }
 
   /** Its process starts when it is first needed. */
-  core(): Promise<Core> {
-    const host = { ...this.host, readOnly: !vscode.workspace.isTrusted };
-    return (this.process ??= startCore(host, (failure) => this.restart(failure))).core;
+  core(): Core {
+    return (this.process ??= startCore(this.side, (failure) => this.restart(failure))).core;
   }
 
   private restart(failure: Failure): void {
     this.process = undefined;
-    this.supervisors.clear();
+    this.apis.clear();
     this.problem = failure;
     notify('error', `${failure.message} A task that was running shows as interrupted, and can be resumed.`);
     if (++this.crashes <= MOST_RESTARTS) void this.refresh();
     else this.changes.fire(undefined);
   }
 
-  /** Looks at the window's folders again. Supervisors that are still wanted keep their running tasks. */
+  /** Looks at the window's folders again. Repositories that are still wanted keep their running tasks. */
   refresh(): Promise<void> {
     this.settled = this.settled.then(() => this.discover());
     return this.settled;
@@ -70,29 +65,29 @@ export class Repositories implements vscode.Disposable {
     this.problem = folders.length ? undefined : NO_FOLDER;
     for (const { uri } of folders) {
       try {
-        const core = await this.core();
+        const core = this.core();
         if (vscode.workspace.isTrusted) await core.trust();
-        wanted.add(await this.adopt(await core.open(uri.fsPath)));
+        wanted.add(this.adopt(core, await core.open(uri.fsPath)));
       } catch (error) {
         this.problem = error instanceof Failure ? error : new Failure('incomplete', 'not-opened', messageOf(error));
       }
     }
-    for (const [root, supervisor] of this.supervisors) {
+    for (const [root, api] of this.apis) {
       if (wanted.has(root)) continue;
-      this.supervisors.delete(root);
-      await supervisor.close().catch(console.error);
+      this.apis.delete(root);
+      await api.close().catch(console.error);
     }
     this.changes.fire(undefined);
   }
 
-  private async adopt(supervisor: Supervisor): Promise<string> {
-    const { root } = supervisor;
-    if (this.supervisors.has(root)) {
-      await supervisor.close();
-    } else {
-      this.supervisors.set(root, supervisor);
-      supervisor.watch((id) => this.changes.fire({ root, id }));
-    }
+  private adopt(core: Core, { root, commands }: Pick<Connection, 'root' | 'commands'>): string {
+    const watch: Connection['watch'] = (listener, only) =>
+      this.onDidChange(
+        (address) => address?.root === root && (only ?? address.id) === address.id && listener(address.id),
+      );
+    const call: Connection['call'] = (name, input) => core.call(root, name, input);
+    if (!this.apis.has(root))
+      this.apis.set(root, apiOf({ root, commands, call, watch, close: () => core.close(root) }));
     return root;
   }
 
@@ -101,21 +96,21 @@ export class Repositories implements vscode.Disposable {
     this.changes.fire(address);
   }
 
-  async all(): Promise<Supervisor[]> {
+  async all(): Promise<Api[]> {
     await this.settled;
-    return [...this.supervisors.values()];
+    return [...this.apis.values()];
   }
 
   /** Only a repository of this window: a root that arrives in a link or a kept panel opens nothing else. */
-  async at(root: string): Promise<Supervisor> {
+  async at(root: string): Promise<Api> {
     await this.settled;
-    const supervisor = this.supervisors.get(root);
-    if (supervisor) return supervisor;
+    const api = this.apis.get(root);
+    if (api) return api;
     throw this.problem ?? new Failure('usage', 'no-folder', `${root} is not open in this window. Open it first.`);
   }
 
   /** The repository that holds `file`, or else the one to work in. Undefined if the person cancels the choice. */
-  async pick(file?: vscode.Uri): Promise<Supervisor | undefined> {
+  async pick(file?: vscode.Uri): Promise<Api | undefined> {
     if (!(await this.all()).length) await this.refresh();
     const all = await this.all();
     if (!all.length) throw this.problem ?? NO_FOLDER;

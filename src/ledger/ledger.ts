@@ -6,7 +6,7 @@ import { Failure } from '../record/failure.ts';
 import type { TaskRecord } from '../record/task.ts';
 import { Blobs } from './blobs.ts';
 import { EMPTY_CHAIN, openLine, sealLine } from './chain.ts';
-import { TaskFold } from './fold.ts';
+import { TaskReducer } from '../task/state/reducer.ts';
 import { writeJsonFile } from './json-file.ts';
 import { withLock } from './lock.ts';
 
@@ -34,7 +34,7 @@ export class Ledger {
   readonly folder: string;
   readonly blobs: Blobs;
   private readonly file: string;
-  private readonly fold: TaskFold;
+  private readonly fold: TaskReducer;
   private readonly known: Entry[] = [];
   /** Bytes of whole lines read so far. Anything after them is a line in the writing, or a torn one. */
   private length = 0;
@@ -46,7 +46,7 @@ export class Ledger {
     this.folder = folder;
     this.file = join(folder, EVENTS_FILE);
     this.blobs = new Blobs(join(folder, 'blobs'));
-    this.fold = new TaskFold(this.id);
+    this.fold = new TaskReducer(this.id);
   }
 
   /** Every event so far, other processes' included. */

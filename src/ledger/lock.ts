@@ -7,7 +7,7 @@ import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } fr
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf, Failure } from '../record/failure.ts';
-import { fateOf, markedName } from './owner.ts';
+import { resolutionOf, markedName } from './owner.ts';
 
 /** Only a holder whose fate is unknown loses the lock by age. */
 const STALE_MS = 30_000;
@@ -61,7 +61,7 @@ function enter(folder: string, own: string): boolean {
 }
 
 function isAbandoned(folder: string, name: string): boolean {
-  const fate = fateOf(name.split('-')[0]!);
+  const fate = resolutionOf(name.split('-')[0]!);
   if (fate !== 'unknown') return fate === 'dead';
   return Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) > STALE_MS;
 }

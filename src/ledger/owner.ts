@@ -37,7 +37,7 @@ const SPACE = lastDigits(
 export const OWN_MARK = process.pid.toString(36) + SPACE + lastDigits(birthOf(process.pid));
 
 /** `unknown` is for a process of another container, and for an id that may have gone to a later process. */
-export function fateOf(mark: string): 'alive' | 'dead' | 'unknown' {
+export function resolutionOf(mark: string): 'alive' | 'dead' | 'unknown' {
   const [, id, space, born] = /^([0-9a-z]+)(\w{3})(\w{3})$/.exec(mark) ?? [];
   if (id === undefined || space !== SPACE) return 'unknown';
   const pid = parseInt(id, 36);
@@ -56,5 +56,5 @@ export function draftOf(path: string): string {
 }
 
 export function isAbandonedDraft(name: string): boolean {
-  return fateOf(/\.(\w+)-\w+\.tmp$/.exec(name)?.[1] ?? '') === 'dead';
+  return resolutionOf(/\.(\w+)-\w+\.tmp$/.exec(name)?.[1] ?? '') === 'dead';
 }

@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 import { Failure } from '../record/failure.ts';
-import { late } from './late.ts';
+import { lazyImport } from './lazy-import.ts';
 import type { Prices } from './prices.ts';
 
 /** How to reach one HTTP endpoint. It comes from the user's environment or settings, never from a repository. */
@@ -61,7 +61,7 @@ export function connect(connection: Connection, defaultURL: string) {
   };
 }
 
-const loadUndici = late(() => import('undici'));
+const loadUndici = lazyImport(() => import('undici'));
 
 /** Node's own `fetch` ignores the proxy variables, and gives up on any silence of five minutes. */
 function ownFetch(local: boolean, stallMs: number): typeof fetch {

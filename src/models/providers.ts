@@ -1,5 +1,5 @@
 import type { Connection } from './connection.ts';
-import { late } from './late.ts';
+import { lazyImport } from './lazy-import.ts';
 import type { Model, Offer } from './model.ts';
 
 interface HttpProvider {
@@ -9,10 +9,10 @@ interface HttpProvider {
   offers(connection: Connection): Promise<Offer[]>;
 }
 
-const loadAnthropic = late(() => import('./anthropic.ts'));
-const loadOpenai = late(() => import('./openai/provider.ts'));
+const loadAnthropic = lazyImport(() => import('./anthropic.ts'));
+const loadOpenai = lazyImport(() => import('./openai/provider.ts'));
 
-/** The providers that both faces have. The editor adds its own models. */
+/** The providers that both front ends have. The editor adds its own models. */
 export const HTTP_PROVIDERS = {
   anthropic: {
     open: async (connection) => (await loadAnthropic()).anthropicModel(connection),

@@ -1,4 +1,4 @@
-import type { Redacted } from '../record/text.ts';
+import { MASK, type Redacted } from '../record/text.ts';
 import { findSecrets } from './secrets.ts';
 import { awaitsValue } from './secrets/credentials.ts';
 import { findKnownValues, spellingsOf } from './secrets/known-values.ts';
@@ -17,13 +17,6 @@ export interface Redactor {
   stream(sink: (text: Redacted) => Promise<void>): RedactingStream;
   /** Also masks these exact values. */
   with(values: string[]): Redactor;
-}
-
-const MASK = /\[redacted:([a-z0-9-]+)\]/;
-
-/** A write that holds a mask would replace a real value with it. */
-export function containsMask(text: string): boolean {
-  return MASK.test(text);
 }
 
 /** The kinds of the secrets that were masked in a text. */

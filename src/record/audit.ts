@@ -34,7 +34,7 @@ export const MappedFile = z.object({
   /** The files of the repository that it imports. */
   imports: z.array(RepoPath),
   entries: z.array(z.object({ line: z.int(), kind: z.enum(['route', 'queue', 'server', 'command']) })),
-  /** `open`: data from elsewhere arrives there, and the file shows no defence that is enough. */
+  /** `open`: data from elsewhere arrives there, and the file shows no sanitizer that is enough. */
   sinks: z.array(z.object({ line: z.int(), danger: z.string(), open: z.boolean() })),
   /** Its functions and routes. `calls` are places in this list. */
   units: z.array(z.object({ name: z.string(), start: z.int(), end: z.int(), calls: z.array(z.int()) })),

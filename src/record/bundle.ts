@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { TreeId } from './change.ts';
+import { Verdict } from './verdict.ts';
 
 /** Where a task that was opened from a bundle comes from. All of it is on the sender's word. */
 export const BundleSource = z.object({
@@ -7,9 +8,11 @@ export const BundleSource = z.object({
   task: z.string().regex(/^[a-z0-9]{1,32}$/),
   exportedBy: z.string().max(200),
   exportedAt: z.iso.datetime(),
-  verdict: z.enum(['clear', 'blocked', 'incomplete']),
+  verdict: Verdict,
   /** Why the verdict there was not `clear`. */
   reasons: z.array(z.string()),
+  /** What people decided there, a sentence each. */
+  decisions: z.array(z.string()).max(100).optional(),
   /** The whole trees that the evidence was made on. The opened task's own trees hold only the changed files. */
   baseTree: TreeId,
   resultTree: TreeId,

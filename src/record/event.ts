@@ -9,9 +9,11 @@ import { Check, CheckReport } from './check.ts';
 import { BlobId, Evidence } from './evidence.ts';
 import { Challenge, Exchange, FindingDecision, RaisedFinding } from './finding.ts';
 import { Comparison, LensRequest, WrittenComment } from './follow-up.ts';
+import { ModelChoices } from './model-choice.ts';
 import { RepoPath } from './path.ts';
 import { Answer, Question } from './question.ts';
 import { KnownFailure } from './remedy.ts';
+import { Verdict } from './verdict.ts';
 
 export const TaskKind = z.enum(['fix', 'review', 'audit']);
 export type TaskKind = z.infer<typeof TaskKind>;
@@ -22,8 +24,8 @@ export type Stage = z.infer<typeof Stage>;
 /**
  * Why a round began. `redo`: implement again on today's tree. `resume`: let the implementer go on from its work.
  * `send-back`: the same, with findings and comments to answer. The rest run no implementer: `recheck` reviews the
- * same work again, `subset` chosen hunks of it, `merged` the work merged with today's tree, and `test-added` the work
- * with a challenger's test. `taken-over` only holds the findings of the task that a fix was started from.
+ * same work again, `subset` chosen hunks of it, `merged` the work merged with today's tree, `branch` the work on top
+ * of HEAD alone, and `test-added` the work with a challenger's test. `taken-over` only holds the findings of the task that a fix was started from.
  */
 export const RoundOrigin = z.enum([
   'start',
@@ -33,6 +35,7 @@ export const RoundOrigin = z.enum([
   'recheck',
   'subset',
   'merged',
+  'branch',
   'test-added',
   'taken-over',
 ]);
@@ -76,12 +79,29 @@ export type LensChoice = z.infer<typeof LensChoice>;
 export const Parent = z.object({ task: z.string(), baseTree: TreeId });
 export type Parent = z.infer<typeof Parent>;
 
+/** Where a review took its change from, so that it can tell when that has moved, and take it again. */
+export const ReviewSource = z.object({
+  /** A revision. Unless the person named one, the commit that HEAD was at. */
+  base: z.string().optional(),
+  /** A revision, or unset for the working tree. */
+  head: z.string().optional(),
+  /** The commit of `head`, or the snapshot of the working tree. */
+  seen: z.string(),
+});
+export type ReviewSource = z.infer<typeof ReviewSource>;
+
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
 }
 
 const agent = z.string();
 const by = z.string();
+/** What a decision was made on. */
+const decidedOn = {
+  verdict: Verdict.optional(),
+  reasons: z.array(z.string()).optional(),
+  stale: z.boolean().optional(),
+};
 
 /** All that can happen to a task. A released event is never renamed, and gains only optional fields. */
 export const Event = z.discriminatedUnion('type', [
@@ -104,7 +124,12 @@ export const Event = z.discriminatedUnion('type', [
     sandbox: SandboxStatus,
     /** The rules in force, as the policy states them. */
     policy: z.object({ hash: z.string(), rules: z.unknown() }),
+    source: ReviewSource.optional(),
   }),
+  /** An earlier round becomes the one that is shown and decided on. */
+  event('round-chosen', { by, round: z.int() }),
+  /** Hunks that are to stay out of an accept, and hunks that no longer are. */
+  event('hunks-chosen', { by, excluded: z.array(z.string()), included: z.array(z.string()) }),
   /** Opens a fix with a round that stands for its parent's. The parent's findings and their evidence follow. */
   event('taken-over', { baseTree: TreeId, resultTree: TreeId }),
   /** `scratch` is the folder that the implementer works in. */
@@ -127,9 +152,10 @@ export const Event = z.discriminatedUnion('type', [
   /** A question that nobody had to be asked: an earlier answer covers it, or nobody is there. */
   event('settled', { asker: z.string(), action: z.string(), answer: Answer, by }),
   event('budget-changed', { budget: Budget.partial(), by: by.optional() }),
+  event('models-changed', { by, models: ModelChoices }),
   event('failures-marked', { marks: z.array(KnownFailure) }),
   event('scope-widened', { patterns: z.array(z.string()) }),
-  /** For the implementer, while it works. */
+  /** For the implementer, now and in every later round. */
   event('noted', { by, text: z.string() }),
   event('stop-requested', { by }),
   event('frozen', { change: Change }),
@@ -184,6 +210,8 @@ export const Event = z.discriminatedUnion('type', [
     findings: z.array(z.string()),
     comments: z.array(z.string()),
     note: z.string().optional(),
+    /** All three, in words for an implementer. */
+    text: z.string().optional(),
     task: z.string(),
   }),
   event('accepted', {
@@ -193,10 +221,12 @@ export const Event = z.discriminatedUnion('type', [
     /** Null when nothing was written to the checkout: a review's approval, or an accept to a branch. */
     written: Written.nullable(),
     branch: z.object({ name: z.string(), commit: z.string() }).nullable(),
+    ...decidedOn,
   }),
-  event('rejected', { by, reason: z.string().nullable() }),
+  event('rejected', { by, reason: z.string().nullable(), ...decidedOn }),
   event('reopened', { by }),
-  event('rolled-back', { by, written: Written }),
+  /** With `hunks`, only those were rolled back, and the task stays accepted. */
+  event('rolled-back', { by, written: Written, hunks: z.array(z.string()).optional() }),
   event('rollback-undone', { by, written: Written }),
   /** Clean-up has freed the task's trees. Its events and evidence stay. */
   event('cleaned-up', {}),

@@ -31,7 +31,7 @@ export interface OpenRequest extends LensRequest {
 }
 
 /** What became of a finding that was open in an earlier round. */
-export const Fate = z.object({
+export const FindingResolution = z.object({
   finding: z.string(),
   title: z.string(),
   severity: Severity,
@@ -44,7 +44,7 @@ export const Fate = z.object({
   /** The log of its reproduction on the new tree. */
   rerun: Citation.optional(),
 });
-export type Fate = z.infer<typeof Fate>;
+export type FindingResolution = z.infer<typeof FindingResolution>;
 
 /** A round beside the one before it. */
 export const Comparison = z.object({
@@ -52,6 +52,6 @@ export const Comparison = z.object({
   resultTree: TreeId,
   /** The files that differ between the two results. */
   changed: z.array(RepoPath),
-  fates: z.array(Fate),
+  fates: z.array(FindingResolution),
 });
 export type Comparison = z.infer<typeof Comparison>;

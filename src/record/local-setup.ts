@@ -54,13 +54,13 @@ export function entriesOf({ allowed, checks, setup, known }: LocalSetup): LocalE
   ];
 }
 
-type Judged = Pick<Task, 'report' | 'state' | 'bundle' | 'verdict'>;
+type Judged = Pick<Task, 'report' | 'state' | 'bundle'>;
 
 const undecidedResults = ({ state, bundle, report }: Judged) =>
   !bundle && ['awaiting-decision', 'rolled-back'].includes(state) ? (report?.results ?? []) : [];
 
 /** What the checks of an undecided task lack, where the person can give it. A mark takes no remedy away. */
-export function remediesOf(task: Judged): Remedy[] {
+export function remediesOf(task: Judged & Pick<Task, 'verdict'>): Remedy[] {
   const causes = undecidedResults(task)
     .filter(({ tests }) => task.verdict !== 'clear' || tests.some(({ known }) => known))
     .flatMap((result) => result.causes ?? []);

@@ -5,7 +5,7 @@ import { Role } from './agent.ts';
 export const Provider = z.enum(['anthropic', 'openai', 'vscode']);
 export type Provider = z.infer<typeof Provider>;
 
-/** What is left out falls to the face's default. */
+/** What is left out falls to the front end's default. */
 export const ModelChoice = z.object({ provider: Provider.optional(), model: z.string().trim().min(1).optional() });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 

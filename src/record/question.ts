@@ -27,8 +27,8 @@ export type Question = z.infer<typeof Question>;
 export const Answer = z.object({ choice: Choice, text: z.string().default('') });
 export type Answer = z.infer<typeof Answer>;
 
-/** Puts a question to the person and waits. With nobody there, or once `moot` fires, the answer is `deny`. */
-export type Ask = (question: Omit<Question, 'id'>, moot?: AbortSignal) => Promise<Answer>;
+/** Puts a question to the person and waits. With nobody there, or once `cancelSignal` fires, the answer is `deny`. */
+export type Ask = (question: Omit<Question, 'id'>, cancelSignal?: AbortSignal) => Promise<Answer>;
 
 export const APPROVAL_CHOICES: Question['choices'] = [
   { choice: 'once', label: 'Allow once' },

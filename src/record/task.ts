@@ -5,13 +5,24 @@ import type { Budget, Cost, Estimate } from './budget.ts';
 import type { BundleSource } from './bundle.ts';
 import type { ChangedFile, Omission, TreeId } from './change.ts';
 import type { Check, CheckReport, Proof } from './check.ts';
-import type { EventOf, LensChoice, Parent, Problem, RoundOrigin, SandboxStatus, Stage, TaskKind } from './event.ts';
+import type {
+  EventOf,
+  LensChoice,
+  Parent,
+  Problem,
+  ReviewSource,
+  RoundOrigin,
+  SandboxStatus,
+  Stage,
+  TaskKind,
+} from './event.ts';
 import type { Evidence } from './evidence.ts';
 import type { Finding } from './finding.ts';
 import type { Comment, Comparison, OpenRequest } from './follow-up.ts';
 import type { RepoPath } from './path.ts';
 import type { Question } from './question.ts';
-import type { Independence } from './trust.ts';
+import type { Verdict } from './verdict.ts';
+import type { Independence } from './lens-stats.ts';
 
 /** `interrupted`: its process died mid-round. `no-change` and `failed` left nothing to decide on. */
 export type TaskState =
@@ -25,9 +36,36 @@ export type TaskState =
   | 'rejected'
   | 'rolled-back';
 
-export type Verdict = 'clear' | 'blocked' | 'incomplete';
+/** The commands that act on one task, by their names on the command line. */
+export type Action =
+  | 'answer'
+  | 'note'
+  | 'stop'
+  | 'accept'
+  | 'reject'
+  | 'reopen'
+  | 'rollback'
+  | 'select'
+  | 'choose'
+  | 'send-back'
+  | 'add-test'
+  | 'resume'
+  | 'redo'
+  | 'recheck'
+  | 'retry'
+  | 'rerun'
+  | 'dismiss'
+  | 'confirm'
+  | 'ask'
+  | 'comment'
+  | 'attest'
+  | 'mark-known'
+  | 'incident'
+  | 'export';
 
-export interface AgentLane extends AgentProfile {
+export interface AgentStatus extends AgentProfile {
+  /** The round in which it last worked. */
+  round: number;
   /** Null while it works. */
   exit: AgentExit | null;
   /** What it is doing, or why it ended. */
@@ -49,14 +87,19 @@ export interface LensRun extends LensChoice {
   opened: string[];
 }
 
-export type Decision = EventOf<'accepted' | 'rejected' | 'reopened' | 'rolled-back' | 'rollback-undone'> & {
-  at: string;
-};
+export type DecisionEvent = EventOf<'accepted' | 'rejected' | 'reopened' | 'rolled-back' | 'rollback-undone'>;
+
+export type Decision = DecisionEvent & { at: string; round: number };
 
 /** One round's change, and what was found about it. */
 export interface Round {
   round: number;
   origin: RoundOrigin;
+  /** Set for a review that can tell where its change came from. */
+  source: ReviewSource | null;
+  /** How the implementer whose work this is ended. `exit` is null while it works. */
+  implementer: Pick<AgentStatus, 'exit' | 'step'> | null;
+  claim: Claim | null;
   baseTree: TreeId | null;
   resultTree: TreeId | null;
   files: ChangedFile[];
@@ -84,7 +127,7 @@ export interface Round {
   problem: Problem | null;
 }
 
-/** A task as its events tell it. The fields of `Round` are those of the latest round. */
+/** A task as its events tell it. The fields of `Round` are those of the current round: the latest, or a chosen one. */
 export interface TaskRecord extends Round {
   id: string;
   kind: TaskKind;
@@ -112,15 +155,19 @@ export interface TaskRecord extends Round {
   stopRequested: boolean;
   budget: Budget;
   cost: Cost;
-  agents: AgentLane[];
-  claim: Claim | null;
+  agents: AgentStatus[];
   /** Those that wait for an answer. */
   questions: Question[];
   denials: number;
   effects: Effect[];
-  /** Of all rounds. Evidence is stale when it was made for another change than the latest. */
+  /** Of all rounds. Evidence is stale when it was made for another change than the current. */
   evidence: (Evidence & { round: number; stale: boolean })[];
+  /** All the other rounds, in the order in which they were current. */
   earlierRounds: Round[];
+  /** What the person has told the implementer, in words for it. */
+  instructions: string[];
+  /** The ids of the hunks that the person has left out. Some may be of other rounds. */
+  excludedHunks: string[];
   comments: Comment[];
   decisions: Decision[];
   /** Its trees are gone, so its change can no longer be shown or accepted. */
@@ -128,12 +175,16 @@ export interface TaskRecord extends Round {
   incident: { by: string; reason: string } | null;
 }
 
-/** What both faces show, and `--json` prints. */
+/** What the front ends show, and `--json` prints. */
 export interface Task extends TaskRecord {
-  /** Null until a round has ended. */
+  /** Null until a round has ended. Of a decided task, the one that it was decided on. */
   verdict: Verdict | null;
   /** Why the verdict is not `clear`, a sentence each. */
   reasons: string[];
+  /** The checkout or branch that was reviewed has changed since. */
+  stale: boolean;
+  /** The commands that the core would take now. */
+  actions: Action[];
   independence: Independence;
   auditReport: AuditReport | null;
 }

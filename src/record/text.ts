@@ -3,6 +3,18 @@ declare const redacted: unique symbol;
 /** Text that has passed the redactor. The blob store takes nothing else. */
 export type Redacted = string & { readonly [redacted]: true };
 
+export const MASK = /\[redacted:([a-z0-9-]+)\]/;
+
+/** A write or a command that holds a mask would have it in the place of a real value. */
+export function containsMask(text: string): boolean {
+  return MASK.test(text);
+}
+
+/** One word of a shell command, whatever it holds. */
+export function quote(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
 /** `1 file`, `2 files`. */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;

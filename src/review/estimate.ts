@@ -26,7 +26,7 @@ export function conversation(diffCharacters: number, turns: number): Usage {
 }
 
 /** What `lenses` model lenses will cost on these diffs. */
-export function estimateReview(diffs: FileDiff[], lenses: number, reviewer: Model, challenger: Model): Estimate {
+export function estimateCost(diffs: FileDiff[], lenses: number, reviewer: Model, challenger: Model): Estimate {
   const lines = diffs.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   const characters = lines.reduce((sum, { text }) => sum + text.length + ROW_CHARACTERS, 0);
   const passes = Math.min(MOST_PASSES, Math.ceil(characters / PASS_CHARACTERS));

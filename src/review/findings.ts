@@ -5,22 +5,22 @@ import { accountsOf, type Citation, type RaisedFinding } from '../record/finding
 import type { TaskRecord } from '../record/task.ts';
 import { shorten } from '../record/text.ts';
 import { earlierDismissal } from './dismissals.ts';
-import type { Docket } from './docket.ts';
+import type { ReviewContext } from './context.ts';
 import { fingerprinter } from './fingerprint.ts';
 import { withDuplicatesMarked } from './grouping.ts';
 
 type Graded = Omit<RaisedFinding, 'id'>;
 
 /** Verifies a lens's citations, grades and groups its findings, and appends the lens's end to the ledger. */
-export async function recordLens(lens: string, report: LensReport, docket: Docket): Promise<void> {
-  const { ledger, redactor } = docket.session;
+export async function recordLens(lens: string, report: LensReport, reviewContext: ReviewContext): Promise<void> {
+  const { ledger, redactor } = reviewContext.session;
   const { model, inspected, gaps, work } = report;
-  const fingerprintOf = fingerprinter(docket, lens, model !== undefined);
+  const fingerprintOf = fingerprinter(reviewContext, lens, model !== undefined);
   const graded: Graded[] = [];
   for (const draft of report.findings) {
-    const { at, ...finding } = await grade(draft, docket);
+    const { at, ...finding } = await grade(draft, reviewContext);
     const fingerprint = await fingerprintOf(draft, at);
-    const dismissed = await earlierDismissal(docket.workspace, { ...finding, lens, model, fingerprint });
+    const dismissed = await earlierDismissal(reviewContext.workspace, { ...finding, lens, model, fingerprint });
     graded.push({ ...finding, lens, model, lane: work?.lane, fingerprint, dismissed });
   }
   const { incomplete = null, remark, opened, requests } = report;
@@ -47,7 +47,7 @@ function lastFindingNumber(task: TaskRecord): number {
   return all.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
 }
 
-async function grade(draft: DraftFinding, { citations, session: { redactor } }: Docket) {
+async function grade(draft: DraftFinding, { citations, session: { redactor } }: ReviewContext) {
   const verified: Citation[] = [];
   const unverified: string[] = draft.citations.length ? [] : ['It cites nothing.'];
   let at: Verified['at'];

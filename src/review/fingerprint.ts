@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Verified } from '../evidence/cite/citations.ts';
 import type { DraftFinding } from '../record/draft.ts';
 import { splitLines } from '../record/text.ts';
-import type { Docket } from './docket.ts';
+import type { ReviewContext } from './context.ts';
 
 const squeeze = (line: string) => line.replace(/\s+/g, '');
 
@@ -23,7 +23,7 @@ export function anchorsOf(text: string): string[] {
 }
 
 /** Gives the fingerprints of one lens's findings. No line number or evidence id goes into one. */
-export function fingerprinter({ change, citations, workspace }: Docket, lens: string, usesModel: boolean) {
+export function fingerprinter({ change, citations, workspace }: ReviewContext, lens: string, usesModel: boolean) {
   const known = new Map<string, string[]>();
 
   async function anchorAt({ side, path, line }: NonNullable<Verified['at']>): Promise<string> {

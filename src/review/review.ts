@@ -6,24 +6,24 @@ import { type Failure, messageOf } from '../record/failure.ts';
 import { awaitsChallenge } from '../record/finding.ts';
 import { allSettled } from '../record/settled.ts';
 import { challenge } from './challenge/challenger.ts';
-import type { Docket } from './docket.ts';
-import { estimateReview } from './estimate.ts';
+import type { ReviewContext } from './context.ts';
+import { estimateCost } from './estimate.ts';
 import { recordLens } from './findings.ts';
-import { reviewChecks } from './lenses/checks.ts';
-import { ignoredModules } from './lenses/ignored-paths.ts';
-import { approvedWrites, reviewScope } from './lenses/scope.ts';
-import { STATIC_LENSES } from './lenses/static.ts';
+import { reviewChecks } from '../lenses/checks.ts';
+import { ignoredModules } from '../lenses/ignored-paths.ts';
+import { approvedWrites, reviewScope } from '../lenses/scope.ts';
+import { STATIC_LENSES } from '../lenses/static.ts';
 import { runModelLens } from './model/lens-agent.ts';
 import type { ModelLens } from './model/lenses.ts';
 import { diffsForModels } from './model/reader.ts';
 import { compareRounds, openEarlier } from './rounds.ts';
-import { chooseLenses, type Grounds } from './selection.ts';
+import { chooseLenses, type LensSelectionInput } from './selection.ts';
 import { withUnexplainedDependencies } from './unexplained.ts';
 
 /** Both are absent when the brief asks for no model. */
 type Models = Record<'reviewer' | 'challenger', Model | undefined>;
 
-export interface Means {
+export interface ReviewResources {
   models: Models;
   available: ModelLens[];
   /** Runs the checks and records their report. */
@@ -31,22 +31,27 @@ export interface Means {
 }
 
 /** The lenses that a change gets, and what they will cost. */
-export function planReview(grounds: Grounds, { reviewer, challenger }: Models): EventOf<'lenses-chosen'> {
-  const chosen = chooseLenses(grounds);
+export function planReview(input: LensSelectionInput, { reviewer, challenger }: Models): EventOf<'lenses-chosen'> {
+  const chosen = chooseLenses(input);
   const paid = chosen.lenses.filter(({ usesModel, skipped }) => usesModel && skipped === null).length;
-  const { wanted } = diffsForModels(grounds.diffs, chosen.exempt);
+  const { wanted } = diffsForModels(input.diffs, chosen.exempt);
   return paid && reviewer && challenger
-    ? { ...chosen, estimate: estimateReview(wanted, paid, reviewer, challenger) }
+    ? { ...chosen, estimate: estimateCost(wanted, paid, reviewer, challenger) }
     : chosen;
 }
 
 /** Chooses the lenses and runs them. Gives back a fault in the models' set-up, if an agent met one. */
-export async function reviewChange(docket: Docket, means: Means): Promise<Failure | undefined> {
-  const { ledger, policy } = docket.session;
+export async function reviewChange(
+  reviewContext: ReviewContext,
+  resources: ReviewResources,
+): Promise<Failure | undefined> {
+  const { ledger, policy } = reviewContext.session;
   const open = openEarlier(await ledger.task());
-  const { lenses } = await ledger.append(planReview({ ...docket.change, policy, ...means, open }, means.models));
+  const { lenses } = await ledger.append(
+    planReview({ ...reviewContext.change, policy, ...resources, open }, resources.models),
+  );
   const chosen = lenses.filter(({ skipped }) => skipped === null).map(({ id }) => id);
-  return runLenses(chosen, docket, means);
+  return runLenses(chosen, reviewContext, resources);
 }
 
 /**
@@ -54,10 +59,14 @@ export async function reviewChange(docket: Docket, means: Means): Promise<Failur
  * lenses wait for the checks' evidence. A finding is challenged as soon as its lens ends. `challenger` among the ids
  * takes up the challenges that did not finish before.
  */
-export async function runLenses(ids: string[], docket: Docket, means: Means): Promise<Failure | undefined> {
-  const { change, session } = docket;
+export async function runLenses(
+  ids: string[],
+  reviewContext: ReviewContext,
+  resources: ReviewResources,
+): Promise<Failure | undefined> {
+  const { change, session } = reviewContext;
   const { ledger, policy, signal } = session;
-  const { reviewer, challenger } = means.models;
+  const { reviewer, challenger } = resources.models;
   const task = await ledger.task();
   const { claim, agents, findings } = task;
   const faults: (Failure | undefined)[] = [];
@@ -67,7 +76,7 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
     if (!challenger || signal.aborted) return;
     const due = (await ledger.task()).findings.filter((finding) => awaitsChallenge(finding) && !taken.has(finding.id));
     for (const { id } of due) taken.add(id);
-    faults.push(...(await allSettled(due.map((finding) => challenge(finding, challenger, docket)))));
+    faults.push(...(await allSettled(due.map((finding) => challenge(finding, challenger, reviewContext)))));
   }
 
   async function run(id: string, review: () => LensReport | Promise<LensReport>): Promise<void> {
@@ -80,16 +89,16 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
       const gaps = change.diffs.map(({ path }) => ({ path, reason: 'the lens broke off' }));
       report = { findings: [], inspected: [], gaps, incomplete: signal.aborted ? 'It was stopped.' : messageOf(error) };
     }
-    await recordLens(id, report, docket);
+    await recordLens(id, report, reviewContext);
   }
 
   async function afterChecks(): Promise<void> {
-    await run('checks', async () => reviewChecks(await means.check(), change));
+    await run('checks', async () => reviewChecks(await resources.check(), change));
     await ledger.append({ type: 'stage-entered', stage: 'reviewing' });
     if (!reviewer) return;
-    const lenses = means.available.map(async (lens) => {
+    const lenses = resources.available.map(async (lens) => {
       await run(lens.id, async () => {
-        const { failure, ...report } = await runModelLens(lens, reviewer, docket);
+        const { failure, ...report } = await runModelLens(lens, reviewer, reviewContext);
         faults.push(failure);
         return report;
       });
@@ -109,7 +118,7 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
       );
       return {
         ...report,
-        findings: [...report.findings, ...(await ignoredModules(docket.workspace, change.diffs, task))],
+        findings: [...report.findings, ...(await ignoredModules(reviewContext.workspace, change.diffs, task))],
       };
     }),
     ...STATIC_LENSES.map((lens) =>
@@ -119,6 +128,6 @@ export async function runLenses(ids: string[], docket: Docket, means: Means): Pr
       }),
     ),
   ]);
-  if (!signal.aborted) await compareRounds(docket);
+  if (!signal.aborted) await compareRounds(reviewContext);
   return faults.find((fault) => fault?.kind === 'usage');
 }

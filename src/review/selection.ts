@@ -8,7 +8,7 @@ import { Failure } from '../record/failure.ts';
 import { accountsOf, type Finding } from '../record/finding.ts';
 import { displayPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
-import { STATIC_LENSES } from './lenses/static.ts';
+import { STATIC_LENSES } from '../lenses/static.ts';
 import { customLenses } from './model/custom.ts';
 import { MODEL_LENSES, type ModelLens } from './model/lenses.ts';
 
@@ -27,7 +27,7 @@ export async function availableLenses(rules: FrozenTree, { lenses: asked }: Pick
   throw new Failure('usage', 'unknown-lens', `There is no lens "${unknown}". The model lenses are ${ids.join(', ')}.`);
 }
 
-export interface Grounds {
+export interface LensSelectionInput {
   diffs: FileDiff[];
   brief: Brief;
   policy: Policy;
@@ -37,8 +37,8 @@ export interface Grounds {
 }
 
 /** Which lenses review a change, and what it must show. Plain code: no model has a say. */
-export function chooseLenses(grounds: Grounds): EventOf<'lenses-chosen'> {
-  const { diffs, brief, policy, available, open } = grounds;
+export function chooseLenses(input: LensSelectionInput): EventOf<'lenses-chosen'> {
+  const { diffs, brief, policy, available, open } = input;
   const risks = matchingRisks(
     policy,
     diffs.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : [path])),
@@ -70,13 +70,13 @@ export function chooseLenses(grounds: Grounds): EventOf<'lenses-chosen'> {
   if (policy.checks.length) required.add('checks');
   const lenses = [...reasons].map(([id, why]): LensChoice => {
     const usesModel = !modelFreeIds().includes(id);
-    return { id, usesModel, why, required: required.has(id), skipped: whySkipped(id, usesModel, grounds) };
+    return { id, usesModel, why, required: required.has(id), skipped: whySkipped(id, usesModel, input) };
   });
   const requireProof = risks.filter((risk) => risk.requireProof).map(({ name }) => name);
   return { type: 'lenses-chosen', lenses, requireProof, exempt };
 }
 
-function whySkipped(id: string, usesModel: boolean, { brief, available }: Grounds): string | null {
+function whySkipped(id: string, usesModel: boolean, { brief, available }: LensSelectionInput): string | null {
   if (id === 'checks' && brief.noChecks) return 'You chose to run no checks.';
   if (usesModel && !available.some((lens) => lens.id === id)) return `The base has no .countersign/lenses/${id}.md.`;
   return usesModel && brief.noModel ? 'This review uses no model.' : null;

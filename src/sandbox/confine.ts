@@ -2,22 +2,16 @@ import { existsSync, mkdirSync, realpathSync, rmdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { Failure } from '../record/failure.ts';
 import type { CommandRequest } from './command.ts';
+import type { Confinement } from './confinement.ts';
 import { environmentOf } from './environment.ts';
-import type { Host } from './host/handle.ts';
-import type { FileRules, Programs } from './host/protocol.ts';
+import type { SandboxHost } from './host/handle.ts';
+import type { FileRules } from './host/protocol.ts';
 import { handOver, type Launch } from './launch.ts';
 import { confiningMounts, ownCaches, protectedIn } from './mounts.ts';
 import { forwardedPorts, HTTP_PROXY_PORT, isForwardable, opensLoopback, SOCKS_PROXY_PORT } from './network.ts';
 import { type Place, seenPath } from './place.ts';
-import { quote } from './shell.ts';
+import { quote } from '../record/text.ts';
 import { installationOf, isWithin, type UserFiles } from './user-files.ts';
-
-/** What every sandboxed command of a task has in common. */
-export interface Confinement {
-  programs: Programs;
-  files: UserFiles;
-  canOverlay: boolean;
-}
 
 const standIns = new Map<string, number>();
 
@@ -48,7 +42,7 @@ export function reservePolicyFolder(place: Place): () => void {
 }
 
 /** What a command may read beside the toolchains. The sandbox's own programs may be installed anywhere. */
-function readableFor(place: Place, { programs }: Confinement, host: Host): string[] {
+function readableFor(place: Place, { programs }: Confinement, host: SandboxHost): string[] {
   const own = [programs.bash, programs.socat, programs.bwrap].flatMap((file) =>
     file ? [file, installationOf(dirname(realpathSync.native(file)))] : [],
   );
@@ -151,7 +145,7 @@ export async function confine(
   request: CommandRequest,
   cwd: string,
   confinement: Confinement,
-  host: Host,
+  host: SandboxHost,
 ): Promise<Launch> {
   const script = scriptOf(request, cwd, confinement);
   const { place, unixSockets = true } = request;

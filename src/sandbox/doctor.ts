@@ -6,7 +6,7 @@ import { createRedactor } from '../policy/redact.ts';
 import { messageOf } from '../record/failure.ts';
 import { barePlace, type Place } from './place.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
-import { quote } from './shell.ts';
+import { quote } from '../record/text.ts';
 import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
 
 export interface Diagnosis {

@@ -6,11 +6,12 @@ import { join } from 'node:path';
 import type { Duplex, Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import type { CommandRequest } from './command.ts';
-import type { Host } from './host/handle.ts';
+import type { SandboxHost } from './host/handle.ts';
 import type { Ward } from './host/protocol.ts';
 import type { Output } from './output.ts';
 import { endTree } from './process-tree.ts';
-import { quote, systemProgram } from './shell.ts';
+import { systemProgram } from './shell.ts';
+import { quote } from '../record/text.ts';
 
 /** A program that ends up as a bash reading `script` from stdin, inside a sandbox or not. */
 export interface Launch {
@@ -81,7 +82,7 @@ async function copy(reader: Readable, output: Output, exited: Promise<unknown>, 
 /** Runs to the end, or until `signal`. Either way its process tree is gone afterwards. */
 export async function launch(
   { argv: [program, ...args], cwd, env, script, afterwards }: Launch,
-  { host, output, signal, talk }: { host: Host; output: Output } & Pick<CommandRequest, 'signal' | 'talk'>,
+  { host, output, signal, talk }: { host: SandboxHost; output: Output } & Pick<CommandRequest, 'signal' | 'talk'>,
 ): Promise<{ exitCode: number | null; interrupted: boolean; startFault: string | undefined }> {
   const windows = process.platform === 'win32';
   const pipe = process.platform === 'linux' ? await realPipe(host.folder) : undefined;

@@ -4,7 +4,7 @@
  */
 import { lstatSync, mkdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Confinement } from './confine.ts';
+import type { Confinement } from './confinement.ts';
 import { type Place, seenPath } from './place.ts';
 import { isFolder } from './shell.ts';
 import { knownSockets } from './sockets.ts';

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Redactor } from '../policy/redact.ts';
 import { Failure, messageOf } from '../record/failure.ts';
-import type { Confinement } from './confine.ts';
-import type { Host } from './host/handle.ts';
+import type { Confinement } from './confinement.ts';
+import type { SandboxHost } from './host/handle.ts';
 import type { Programs } from './host/protocol.ts';
 import { barePlace } from './place.ts';
 import { runCommand, SandboxBroken } from './run.ts';
@@ -86,7 +86,7 @@ async function fixFor(fault: string): Promise<string> {
 export async function probe(
   programs: Programs,
   files: UserFiles,
-  { host, redactor }: { host: Host; redactor: Redactor },
+  { host, redactor }: { host: SandboxHost; redactor: Redactor },
 ): Promise<{ canOverlay: boolean } | Obstacle> {
   const obstacle = programs.socat && (await socatObstacle(programs.socat));
   if (obstacle) return obstacle;

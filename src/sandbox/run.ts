@@ -2,9 +2,10 @@ import { resolve } from 'node:path';
 import type { Redactor } from '../policy/redact.ts';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { CommandRequest, CommandResult } from './command.ts';
-import { confine, reservePolicyFolder, type Confinement } from './confine.ts';
+import { confine, reservePolicyFolder } from './confine.ts';
+import type { Confinement } from './confinement.ts';
 import { environmentOf, proxyVariables } from './environment.ts';
-import type { Host } from './host/handle.ts';
+import type { SandboxHost } from './host/handle.ts';
 import { handOver, launch, type Launch } from './launch.ts';
 import { overlayMounts } from './mounts.ts';
 import { networkGate } from './network.ts';
@@ -53,7 +54,7 @@ function unconfined(request: CommandRequest, cwd: string, outer: string[]): Laun
 /** Runs one command with a host that has no other. `confinement` is absent where no sandbox can start. */
 export async function runCommand(
   request: CommandRequest,
-  { host, redactor, confinement }: { host: Host; redactor: Redactor; confinement: Confinement | undefined },
+  { host, redactor, confinement }: { host: SandboxHost; redactor: Redactor; confinement: Confinement | undefined },
 ): Promise<CommandResult> {
   checkCommand(request.command);
   const cwd = workingFolder(request);

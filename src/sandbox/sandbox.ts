@@ -2,9 +2,9 @@ import type { Redactor } from '../policy/redact.ts';
 import type { SandboxStatus } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
 import type { CommandRequest, CommandResult } from './command.ts';
-import type { Confinement } from './confine.ts';
+import type { Confinement } from './confinement.ts';
 import { proxyVariables } from './environment.ts';
-import type { Host } from './host/handle.ts';
+import type { SandboxHost } from './host/handle.ts';
 import type { Programs } from './host/protocol.ts';
 import { keepHost, obtainHost } from './host/spare.ts';
 import { findPrograms, probe, type Obstacle } from './probe.ts';
@@ -40,7 +40,7 @@ const proven = new Map<string, { canOverlay: boolean }>();
 async function findConfinement(
   { redactor, unreadable }: SandboxOptions,
   programs: Programs,
-  host: Host,
+  host: SandboxHost,
 ): Promise<Confinement | Obstacle> {
   host.send({ type: 'start', programs });
   const files = userFiles(unreadable);
@@ -55,13 +55,13 @@ async function findConfinement(
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const programs = findPrograms(options.assets);
   const setUp = JSON.stringify([options.assets, programs, proxyVariables()]);
-  const hosts = new Set<Host>();
-  const busy = new Map<Host, Promise<unknown>>();
+  const hosts = new Set<SandboxHost>();
+  const busy = new Map<SandboxHost, Promise<unknown>>();
   const closing = new AbortController();
   /** Only Linux ends every process of a command, so only there can none still hold a host's proxy login. */
   let reusable = false;
 
-  function idleHost(): Host {
+  function idleHost(): SandboxHost {
     const host = [...hosts].find((one) => !busy.has(one) && !one.gone.aborted) ?? obtainHost(options.assets, setUp);
     hosts.add(host);
     return host;

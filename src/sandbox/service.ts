@@ -8,7 +8,7 @@ import type { Redacted } from '../record/text.ts';
 import type { CommandRequest } from './command.ts';
 import { barePlace } from './place.ts';
 import type { Sandbox } from './sandbox.ts';
-import { quote } from './shell.ts';
+import { quote } from '../record/text.ts';
 import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
 
 const START_SECONDS = 120;

@@ -2,11 +2,6 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { Failure } from '../record/failure.ts';
 
-/** One word of a shell command, whatever it holds. */
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** A relative entry of PATH would mean a folder of the scratch, where an agent writes. */
 export function searchPath(): string[] {
   return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));

@@ -1,6 +1,5 @@
 /** On Linux a command has Unix sockets of its own. The machine's are out of reach because it is not shown them. */
 import { readFileSync, realpathSync, statSync } from 'node:fs';
-import type { Sandbox } from './sandbox.ts';
 
 /** How Node, Python and Go report the refusal of a socket. */
 export const SOCKET_REFUSED =
@@ -22,13 +21,4 @@ export function knownSockets(): string[] {
   return [...new Set([...bound, ...mounted, ...named])].flatMap((path) =>
     path && isSocket(path) ? [realpathSync.native(path)] : [],
   );
-}
-
-/** A seccomp filter refuses every Unix socket. The status says so, since a cached run with sockets says nothing of one without. */
-export function withoutSockets(sandbox: Sandbox): Sandbox {
-  return {
-    ...sandbox,
-    status: { ...sandbox.status, unixSockets: false },
-    run: (request) => sandbox.run({ ...request, unixSockets: false }),
-  };
 }

@@ -1,7 +1,7 @@
 import { lstatSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fateOf, OWN_MARK } from '../ledger/owner.ts';
+import { resolutionOf, OWN_MARK } from '../ledger/owner.ts';
 import { isFolder } from './shell.ts';
 
 /** A socket's path has at most 103 bytes on macOS, and sandbox-runtime passes it to socat and bash unquoted. */
@@ -32,7 +32,7 @@ export function sweepTempFolders(): void {
   const temp = systemTemp();
   try {
     for (const name of readdirSync(temp)) {
-      if (fateOf(/^countersign-(\w+)-\w{6}$/.exec(name)?.[1] ?? '') !== 'dead') continue;
+      if (resolutionOf(/^countersign-(\w+)-\w{6}$/.exec(name)?.[1] ?? '') !== 'dead') continue;
       const owner = lstatSync(join(temp, name), { throwIfNoEntry: false })?.uid;
       if (owner === (process.getuid?.() ?? owner)) removeTempFolder(join(temp, name));
     }

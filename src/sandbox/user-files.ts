@@ -81,7 +81,7 @@ function hopsOf(link: string, left = 8): string[] {
 }
 
 /** What the links in a folder of programs need, outside the system's folders. */
-export function linkedPrograms(folder: string, homes = homeFolders()): string[] {
+function linkedPrograms(folder: string, homes = homeFolders()): string[] {
   return attempt(() => readdirSync(folder, { withFileTypes: true }))
     .flat()
     .filter((entry) => entry.isSymbolicLink())

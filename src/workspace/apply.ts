@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isWithin } from '../base/files.ts';
 import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { Conflict } from '../record/conflict.ts';
@@ -15,8 +16,8 @@ import { writeFailure } from './write/faults.ts';
 import type { Journal } from './write/journal-format.ts';
 import { openJournal, openPhase, reversalOf } from './write/journal.ts';
 import type { Clash, Resolution } from './write/merge.ts';
-import { planWrite, type Plan } from './write/plan.ts';
-import { shelvesFor } from './write/shelf.ts';
+import { type Intent, planWrite, type WritePlan } from './write/plan.ts';
+import { tempFoldersFor } from './write/temp-files.ts';
 import { takeSteps } from './write/steps.ts';
 
 export type { Resolution };
@@ -27,7 +28,15 @@ interface Trees {
 }
 
 /** An accept, or the reversal of a journal. Reversing a rollback's journal undoes the rollback. */
-export type Write = Trees | { reverse: string };
+export type Write = Trees | { reverse: string; part?: Part };
+
+/** Of a reversal: the files to take from the journal whole, and the edit that takes single hunks out of others. */
+interface Part {
+  files: RepoPath[];
+  hunks: Trees;
+  /** The files of which nothing stays. The folders that were made for them go too. */
+  restored: RepoPath[];
+}
 
 interface WriteOptions {
   task: string;
@@ -35,7 +44,7 @@ interface WriteOptions {
   unsaved: RepoPath[];
   resolutions?: Resolution[];
   /** Appends to the ledger while the journal is open. If it throws, the write is undone. It must not take a snapshot. */
-  record(written: Written): Promise<void>;
+  record(written: Written): Promise<unknown>;
 }
 
 const RESOLVE_OR_REDO = "Resolve it in the editor, or redo the task on today's tree.";
@@ -67,7 +76,7 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
       );
 
     const id = randomBytes(6).toString('hex');
-    const journal: Journal = { id, task: options.task, steps, renames, shelves: shelvesFor(ws.root, steps) };
+    const journal: Journal = { id, task: options.task, steps, renames, shelves: tempFoldersFor(ws.root, steps) };
     const written = { journal: id, paths, merged: merged.filter((path) => paths.includes(path)) };
     await openJournal(ws, journal).catch((error: unknown) =>
       Promise.reject(writeFailure(`the journal in ${ws.folder}`, error)),
@@ -121,9 +130,18 @@ export async function mergedTrees(ws: Workspace, change: Trees): Promise<Trees &
   return { baseTree: await side('before'), resultTree: await side('after'), leftOut };
 }
 
-async function planOf(ws: Workspace, write: Write, resolutions?: Resolution[]): Promise<Plan> {
-  const intent = 'reverse' in write ? await reversalOf(ws, write.reverse) : { edits: await editsBetween(ws, write) };
-  return planWrite(ws, intent, resolutions);
+async function planOf(ws: Workspace, write: Write, resolutions?: Resolution[]): Promise<WritePlan> {
+  return planWrite(ws, await intentOf(ws, write), resolutions);
+}
+
+async function intentOf(ws: Workspace, write: Write): Promise<Intent> {
+  if (!('reverse' in write)) return { edits: await editsBetween(ws, write) };
+  const whole = await reversalOf(ws, write.reverse);
+  if (!write.part) return whole;
+  const { files, hunks, restored } = write.part;
+  const edits = whole.edits.filter(({ path, oldPath }) => files.includes(path) || files.includes(oldPath));
+  const folders = whole.folders?.filter(({ path }) => restored.some((file) => isWithin(file, path)));
+  return { edits: [...edits, ...(await editsBetween(ws, hunks))], folders };
 }
 
 function refusal(conflicts: Clash[], nextStep: string): Conflict {

@@ -1,13 +1,14 @@
 import { checkNewBranch, commitToBranch, committedEntries } from '../git/commit.ts';
 import { filteredId, findCommit, withCheckedOut } from '../git/history.ts';
 import { SYMLINK, type Entry } from '../git/raw-diff.ts';
-import type { TreeEdits } from '../git/tree-objects.ts';
+import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { Conflict } from '../record/conflict.ts';
 import { Failure } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { contentOf, parentsOf, statOf } from '../base/files.ts';
 import { isForbidden } from './storable.ts';
+import { reviewTrees } from './review-trees.ts';
 import type { Workspace } from './workspace.ts';
 import { editsBetween, freshMode, gitModeOf, sameVersion, type Edit, type Version } from './write/edits.ts';
 import { mergeEdits } from './write/merge.ts';
@@ -15,16 +16,16 @@ import { mergeEdits } from './write/merge.ts';
 const NEXT_STEP =
   'A branch gets the change without your uncommitted work. Commit that work first, or accept into the working tree.';
 
+interface Trees {
+  baseTree: TreeId;
+  resultTree: TreeId;
+}
+
 /**
- * Commits the change on top of HEAD, on a new branch. The base tree holds the user's uncommitted work, so the change is
+ * What a commit of the change on top of HEAD would hold. The base tree holds the user's uncommitted work, so the change is
  * merged onto HEAD's files: that work neither enters the commit nor leaves the checkout.
  */
-export async function acceptToBranch(
-  ws: Workspace,
-  change: { baseTree: TreeId; resultTree: TreeId },
-  branch: { name: string; message: string },
-): Promise<{ name: string; commit: string }> {
-  await checkNewBranch(ws.root, branch.name);
+async function mergeOntoHead(ws: Workspace, change: Trees) {
   const [head, edits] = await Promise.all([findCommit(ws.root, 'HEAD'), editsBetween(ws, change)]);
   const committed = head ? await committedEntries(ws.root, head) : new Map<RepoPath, Entry>();
   const paths = [...new Set(edits.flatMap(({ oldPath, path }) => [oldPath, path]))];
@@ -42,9 +43,33 @@ export async function acceptToBranch(
   ];
   if (clashes.length > 0) throw new Conflict(clashes, NEXT_STEP);
 
+  const changed = [...wanted].filter(([path, version]) => !sameVersion(version, present.get(path)));
+  if (changed.length === 0)
+    throw new Failure('refused', 'empty-commit', 'HEAD already has this change, so no branch was made.');
+  return { head, committed, present, renames, changed };
+}
+
+/** HEAD's files, and those of the commit that `acceptToBranch` would make. */
+export async function branchTrees(ws: Workspace, change: Trees, name: string): Promise<Trees> {
+  await checkNewBranch(ws.root, name);
+  const { changed } = await mergeOntoHead(ws, change);
+  const { baseTree } = await reviewTrees(ws, {});
+  const edits: TreeEdits = new Map();
+  for (const [path, version] of changed) {
+    edits.set(path, version && { mode: gitModeOf(version), oid: await ws.store.write('blob', version.bytes) });
+  }
+  return { baseTree, resultTree: await editTree(ws.store, baseTree, edits) };
+}
+
+export async function acceptToBranch(
+  ws: Workspace,
+  change: Trees,
+  branch: { name: string; message: string },
+): Promise<{ name: string; commit: string }> {
+  await checkNewBranch(ws.root, branch.name);
+  const { head, committed, present, renames, changed } = await mergeOntoHead(ws, change);
   const entries: TreeEdits = new Map();
-  for (const [path, version] of wanted) {
-    if (sameVersion(version, present.get(path))) continue;
+  for (const [path, version] of changed) {
     const oldPath = renames.find(([, to]) => to === path)?.[0] ?? path;
     const raw = version?.kind === 'link' || keepsCrlf(ws, committed.get(oldPath), present.get(oldPath));
     entries.set(
@@ -55,8 +80,6 @@ export async function acceptToBranch(
       },
     );
   }
-  if (entries.size === 0)
-    throw new Failure('refused', 'empty-commit', 'HEAD already has this change, so no branch was made.');
   return { name: branch.name, commit: await commitToBranch(ws.store, head, entries, branch) };
 }
 

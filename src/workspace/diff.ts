@@ -5,7 +5,7 @@ import { sizesOf, treeChanges, treePatch } from '../git/tree-objects.ts';
 import { FileMode, type DiffLine, type FileDiff, type TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import { pathToBytes } from '../record/path.ts';
-import { decodeLine, narrow, rawLines, splitBom, type NarrowText } from './text.ts';
+import { editableLine, narrow, rawLines, splitBom, type NarrowText } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
 const LIMITS = { files: 5000, lines: 300_000, megabytes: 200 };
@@ -120,7 +120,7 @@ function describe(file: Omit<Comparison, 'hunks'>, shapes: LineHunk[], taken: Se
       content += mark + raw;
       return {
         kind: mark === '+' ? 'added' : mark === '-' ? 'removed' : 'context',
-        text: decodeLine(raw.replace(/\r?\n$/, '')),
+        text: editableLine(raw.replace(/\r?\n$/, '')),
         oldLine: mark === '+' ? null : oldLine++,
         newLine: mark === '-' ? null : newLine++,
       };

@@ -5,7 +5,7 @@ import { inTurn, type Workspace } from './workspace.ts';
 import { filesOf } from './write/edits.ts';
 import type { Journal } from './write/journal-format.ts';
 import { closeJournal, dropOpenJournal, enterPhase, openPhase, readOpenJournal } from './write/journal.ts';
-import { removeTemporaries } from './write/shelf.ts';
+import { removeTemporaries } from './write/temp-files.ts';
 import { undoSteps } from './write/undo.ts';
 
 export interface Recovery {

@@ -13,6 +13,7 @@ import {
 import { GITLINK, SYMLINK, type Entry, type EntryChange } from '../git/raw-diff.ts';
 import { editTree, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
+import type { ReviewSource } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { childOf, contentOf, inspector, isWithin } from '../base/files.ts';
@@ -42,21 +43,24 @@ interface Derivation {
 export async function reviewTrees(
   ws: Workspace,
   range: { base?: string; head?: string },
-): Promise<{ baseTree: TreeId; resultTree: TreeId; leftOut: Omission[]; notices?: string[] }> {
+): Promise<{ baseTree: TreeId; resultTree: TreeId; leftOut: Omission[]; notices?: string[]; source: ReviewSource }> {
   const head = await commitOf(ws, range.head);
   const named = range.base === undefined && range.head === undefined ? head : await commitOf(ws, range.base);
   const base = named && head && named !== head ? await mergeBase(ws.root, named, head) : named;
   const today = await snapshot(ws);
+  // What is reviewed may be committed later, which moves HEAD past it.
+  const pinned = /^(HEAD|@)/.test(range.base ?? 'HEAD') ? named : range.base;
+  const source = { base: pinned, head: range.head, seen: range.head === undefined ? today.tree : (head ?? '') };
   const start = (): Derivation => {
     return { ws, today, inSnapshot: fileFinder(ws, today.tree), base: new Map(), result: new Map(), leftOut: [] };
   };
   const working = start();
   await undoWorkingChanges(working, '', range.head === undefined ? base : head);
   if (range.head === undefined)
-    return { ...(await finish(working, today.tree)), notices: await indexNotices(ws.root, head) };
+    return { ...(await finish(working, today.tree)), source, notices: await indexNotices(ws.root, head) };
   const committed = start();
   await compareCommits(committed, '', base, head);
-  return finish(committed, await editTree(ws.store, today.tree, working.base));
+  return { ...(await finish(committed, await editTree(ws.store, today.tree, working.base))), source };
 }
 
 async function commitOf(ws: Workspace, revision: string | undefined): Promise<string | undefined> {

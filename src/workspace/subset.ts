@@ -2,35 +2,18 @@ import type { Entry } from '../git/raw-diff.ts';
 import { editTree, treeChanges, type TreeEdits } from '../git/tree-objects.ts';
 import type { TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
-import { displayPath, type RepoPath } from '../record/path.ts';
+import { displayPath } from '../record/path.ts';
 import { nameSome } from '../record/text.ts';
 import { compareTrees, type Comparison } from './diff.ts';
 import { rawLines, widen } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
-/** The base with only the chosen files and hunks changed. Any hunk of a file brings its new name and mode along. */
-export async function subsetTree(
-  ws: Workspace,
-  base: TreeId,
-  result: TreeId,
-  chosen: { hunks: string[]; files: RepoPath[] },
-): Promise<TreeId> {
+/** The base with only the chosen hunks changed. Any hunk of a file brings its new name and mode along. */
+export async function subsetTree(ws: Workspace, base: TreeId, result: TreeId, chosen: string[]): Promise<TreeId> {
   const files = await compareTrees(ws, base, result);
-  const ids = new Set(files.flatMap((file) => file.hunks.map((hunk) => hunk.id)));
-  const paths = new Set(files.flatMap((file) => [file.path, file.oldPath]));
-  refuseUnknown(
-    'hunk',
-    chosen.hunks.filter((id) => !ids.has(id)),
-  );
-  refuseUnknown(
-    'file',
-    chosen.files.filter((path) => !paths.has(path)),
-  );
-
   const edits: TreeEdits = new Map();
   for (const file of files) {
-    const whole = chosen.files.includes(file.path) || chosen.files.includes(file.oldPath);
-    const hunks = file.hunks.filter((hunk) => whole || chosen.hunks.includes(hunk.id));
+    const hunks = file.hunks.filter(({ id }) => chosen.includes(id));
     if (hunks.length === 0) continue;
     if (!edits.has(file.oldPath)) edits.set(file.oldPath, undefined);
     edits.set(file.path, hunks.length === file.hunks.length ? file.after : await partly(ws, file, hunks));
@@ -55,10 +38,4 @@ async function partly(ws: Workspace, file: Comparison, hunks: Comparison['hunks'
   }
   const bytes = widen({ encoding: before.encoding, bytes: Buffer.from(text + oldLines.slice(at).join(''), 'latin1') });
   return { mode: file.after!.mode, oid: await ws.store.write('blob', bytes) };
-}
-
-function refuseUnknown(kind: 'hunk' | 'file', names: string[]): void {
-  if (names.length === 0) return;
-  const message = `The change has no ${kind} ${nameSome(names.map(displayPath))}. Show the task to see its files and hunks.`;
-  throw new Failure('usage', `unknown-${kind}`, message);
 }

@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import { Failure } from '../record/failure.ts';
 import { nameSome, shorten } from '../record/text.ts';
-import { decodeLine, narrow, rawLines, splitBom, widen } from './text.ts';
+import { editableLine, narrow, rawLines, splitBom, widen } from './text.ts';
 
 interface Line {
   /** The bytes before the ending, a character each. */
@@ -49,7 +49,7 @@ function parse(bytes: Uint8Array): TextFile | undefined {
   return {
     lines: rawLines(rest).map((line) => {
       const raw = line.replace(/\r?\n$/, '');
-      return { raw, text: decodeLine(raw), ending: line.slice(raw.length) };
+      return { raw, text: editableLine(raw), ending: line.slice(raw.length) };
     }),
     encode(lines) {
       const body = Buffer.from(lines.map((line) => line.raw + line.ending).join(''), 'latin1');

@@ -1,3 +1,4 @@
+/** The project's own files, read so that an edit or a choice of hunks keeps their encoding byte for byte. */
 import { isUtf8 } from 'node:buffer';
 
 /** `bytes` is UTF-8, or an encoding that agrees with ASCII. */
@@ -42,19 +43,19 @@ export function rawLines(bytes: Buffer): string[] {
   return bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-/** A line that is not UTF-8 reads as Latin-1, so one stray byte does not garble the rest of the file. */
-export function decodeLine(raw: string): string {
+/** A line that is not UTF-8 has one character for each byte, so that an edit can write back every byte that it keeps. */
+export function editableLine(raw: string): string {
   if (!/[\x80-\xff]/.test(raw)) return raw;
   const bytes = Buffer.from(raw, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : raw;
 }
 
-/** The text without its byte-order mark, with its line endings as they are. Undefined for a binary file. */
-export function decodeText(content: Uint8Array): string | undefined {
+/** A file of the project as edits see it: without its byte-order mark, with its line endings as they are. Undefined for a binary file. */
+export function editableText(content: Uint8Array): string | undefined {
   const text = narrow(content);
   if (!text) return undefined;
   const [, bytes] = splitBom(text.bytes);
-  return isUtf8(bytes) ? bytes.toString() : rawLines(bytes).map(decodeLine).join('');
+  return isUtf8(bytes) ? bytes.toString() : rawLines(bytes).map(editableLine).join('');
 }
 
 export type Ending = '\n' | '\r\n';

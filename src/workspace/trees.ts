@@ -5,7 +5,7 @@ import { editTree, entryFinder, type TreeEdits } from '../git/tree-objects.ts';
 import type { TreeId } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree, TreeFile } from '../record/tree.ts';
-import { decodeText } from './text.ts';
+import { editableText } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Finds the files and links of a tree. A folder is neither. */
@@ -30,7 +30,7 @@ export function frozenTree(ws: Workspace, id: TreeId): FrozenTree {
     read,
     async readText(path) {
       const bytes = await read(path);
-      return bytes && decodeText(bytes);
+      return bytes && editableText(bytes);
     },
   };
 }

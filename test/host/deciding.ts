@@ -93,11 +93,38 @@ export const deciding = {
     assert.equal(shop.git('status', '--porcelain'), '');
   },
 
+  async 'a hunk that is left out stays out of an accept from the palette, and of a branch'(shop) {
+    shop.commit({ 'list.txt': lines() });
+    const task = await shop.fix(writes(lines({ 2: 'first', 15: 'second', 28: 'third' })));
+    await shop.api.selectHunks({ id: task.id, hunks: [task.files[0].hunks[1].id], chosen: false });
+    assert.equal((await shop.act('accept', task)).origin, 'subset');
+    await shop.act('accept', task);
+    assert.equal(shop.read('list.txt'), lines({ 2: 'first', 28: 'third' }));
+    await shop.act('rollback', task);
+    shop.person.will([/Accept to a New Branch/, 'chosen']);
+    await shop.act('acceptToBranch', task);
+    assert.equal(shop.git('show', 'chosen:list.txt'), lines({ 2: 'first', 28: 'third' }));
+  },
+
+  async 'an earlier result is chosen and accepted, and one of its files is rolled back'(shop) {
+    shop.commit({ 'one.txt': '', 'two.txt': '' });
+    const task = await shop.fix('echo more | tee -a one.txt two.txt');
+    await (
+      await shop.api.sendBack({ id: task.id, note: 'Again.' })
+    ).done;
+    shop.person.will([/Round 1/, 'Round 1']);
+    await shop.act('chooseRound', task);
+    await shop.act('accept', task);
+    shop.person.will([/Roll Back Some Files/, ['two.txt']]);
+    await shop.act('rollbackFiles', task);
+    assert.deepEqual([shop.read('one.txt'), shop.read('two.txt')], ['more\n', '']);
+  },
+
   async 'a rejected task cannot be accepted until it is reopened'(shop) {
     const task = await shop.fix('echo new > new.txt');
     assert.equal((await shop.act('reject', task)).state, 'rejected');
     assert.equal((await shop.act('accept', task)).state, 'rejected');
-    assert.match(shop.person.seen.at(-1), /cannot be done now.*Rejected/);
+    assert.match(shop.person.seen.at(-1), /it is rejected. Reopen it first/);
     assert.equal(shop.git('status', '--porcelain'), '');
     await shop.act('reopen', task);
     await shop.act('accept', task);

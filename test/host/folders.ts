@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { createSample, isSample } from '../../src/supervisor/sample.ts';
-import { Supervisor } from '../../src/supervisor/supervisor.ts';
+import { openApi } from '../../src/api/connect.ts';
 import { call, finish } from '../fixtures/messages-server.ts';
 import { BUTTON } from './person.ts';
 import { until } from './until.ts';
@@ -40,7 +40,7 @@ export const folders = {
       [/Fix/, 'Add'],
     );
     await shop.run('delegateFiles', vscode.Uri.file(join(root, 'src')));
-    const second = await Supervisor.open(root, { assets });
+    const second = await openApi(root, { assets });
     const { id, resultTree: tree } = await until(async () =>
       (await second.list()).tasks.find(({ verdict }) => verdict),
     );

@@ -32,7 +32,7 @@ export const followingUp = {
     shop.model.script.correctness = () => report([lowFinding('retried.txt', 1, 'late')]);
     await shop.act('retryLenses', task);
     await shop.newest(({ state, findings }) => state === 'awaiting-decision' && findings.length);
-    const finding = async () => (await shop.supervisor.show(task.id)).findings[0];
+    const finding = async () => (await shop.api.show({ id: task.id })).findings[0];
 
     // It is refused until the page has drawn the finding.
     await until(async () => {
@@ -81,7 +81,7 @@ export const followingUp = {
     assert.match(shop.person.seen.at(-1), /staging\.log cannot be attached/);
     const [{ id, title }] = await attach('It held on staging.\n');
     assert.deepEqual(
-      [title, (await shop.supervisor.evidence(task.id, id, {})).lines],
+      [title, (await shop.api.evidence({ id: task.id, evidence: id })).lines],
       ['staging.log', ['It held on staging.']],
     );
   },
@@ -95,13 +95,15 @@ export const followingUp = {
     const { evidence } = await shop.act('attachLog', task);
     await shop.run('exportAuditLog');
     provider.dispose();
-    assert.deepEqual((await shop.supervisor.evidence(task.id, evidence.at(-1).id, {})).lines, ['From the laptop']);
+    assert.deepEqual((await shop.api.evidence({ id: task.id, evidence: evidence.at(-1).id })).lines, [
+      'From the laptop',
+    ]);
     assert.match(Buffer.from(files.get('/audit.jsonl')).toString(), /local\.log/);
   },
 
   async 'a task is exported in each form, a secret only with consent, and an altered bundle is refused'(shop) {
     shop.write({ 'key.txt': privateKey().pem });
-    const task = await (await shop.supervisor.review({ goal: 'Change it', noModel: true, noChecks: true })).done;
+    const task = await (await shop.api.review({ brief: { goal: 'Change it', noModel: true, noChecks: true } })).done;
     const file = besideShop(shop, 'exported');
     const exported = async (form, ...steps) => {
       shop.person.will([/Export Task/, form], ...steps, [new RegExp(`Export ${form}`), file]);
@@ -128,7 +130,7 @@ export const followingUp = {
     await until(() => vscode.window.tabGroups.activeTabGroup.activeTab?.label === 'The one in view');
     shop.person.will([/Which task.*The earlier one/s, 'The earlier one']);
     await shop.run('rollback');
-    assert.equal((await shop.supervisor.show(accepted.id)).state, 'rolled-back');
+    assert.equal((await shop.api.show({ id: accepted.id })).state, 'rolled-back');
     assert.doesNotMatch(shop.person.seen.join(), /The one in view.*No change/);
   },
 };

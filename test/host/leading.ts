@@ -29,7 +29,7 @@ export const leading = {
     shop.person.will([/Mark as Incident/, 'It did harm'], [/uses [\d.,]+ MB/, 'Clean Up']);
     await shop.act('markIncident', incident);
     await shop.run('cleanUp');
-    const after = await Promise.all([plain, incident].map(({ id }) => shop.supervisor.show(id)));
+    const after = await Promise.all([plain, incident].map(({ id }) => shop.api.show({ id })));
     assert.deepEqual(
       after.map(({ cleanedUp }) => cleanedUp),
       [true, false],

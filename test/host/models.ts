@@ -31,7 +31,7 @@ async function open(turns, options) {
 }
 
 async function reviewed(shop) {
-  const before = (await shop.supervisor.list()).tasks[0]?.id;
+  const before = (await shop.api.list()).tasks[0]?.id;
   shop.write({ 'src/cart.js': `${shop.read('src/cart.js')}void 0;\n` });
   shop.person.will([/Review My Changes/, true]);
   await run('review');

@@ -73,7 +73,7 @@ export const reviewing = {
   async 'findings left open show in Problems, follow their lines, and go with a dismissal or a rollback'(shop) {
     const task = await fixWithFindings(shop, 'also.txt');
     const uri = shop.uri('also.txt');
-    await shop.supervisor.accept(task.id, { override: 'They are minor' });
+    await shop.api.accept({ id: task.id, override: 'They are minor' });
     await until(() => problemsIn(uri) === '25: A fault in second,2: A fault in first');
     const editor = await vscode.window.showTextDocument(uri);
     await editor.edit((edit) => edit.replace(new vscode.Range(1, 0, 1, 5), 'mended\nin two lines'));
@@ -95,18 +95,18 @@ export const reviewing = {
     vscode.window.activeTextEditor.selection = new vscode.Selection(1, 0, 1, 0);
     shop.person.will([/Comment on commented\.txt:2/, 'Why two?']);
     await shop.run('commentOnLine');
-    const [{ text, at }] = (await shop.supervisor.show(task.id)).comments;
+    const [{ text, at }] = (await shop.api.show({ id: task.id })).comments;
     assert.deepEqual([text, at], ['Why two?', { path: 'commented.txt', side: 'result', line: 2 }]);
   },
 
   async "a folder's audit waits for its plan to be seen, and can be taken up after a refusal"(shop) {
     const plan = () => call('report', { reads: [{ paths: ['src'], why: 'All of it.' }] });
-    for (const { id } of await shop.supervisor.lenses()) shop.model.script[id] = plan;
+    for (const { id } of await shop.api.lenses()) shop.model.script[id] = plan;
     await shop.run('auditFolder', shop.uri('src'));
     const task = await shop.newest(({ questions }) => questions.length);
     assert.deepEqual([task.kind, task.brief.scope], ['audit', ['/src']]);
     assert.equal((await shop.act('answer', task)).state, 'waiting');
-    await shop.supervisor.answer(task.id, task.questions[0].id, { choice: 'deny', text: '' });
+    await shop.api.answer({ id: task.id, question: task.questions[0].id, choice: 'deny', text: '' });
     await shop.ended();
     await shop.act('resume', task);
     await shop.act('stop', await shop.newest(({ questions }) => questions.length));

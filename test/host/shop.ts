@@ -4,13 +4,13 @@ import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { anthropicModel } from '../../src/models/anthropic.ts';
 import { isRunning } from '../../src/record/task.ts';
-import { Supervisor } from '../../src/supervisor/supervisor.ts';
+import { openApi } from '../../src/api/connect.ts';
 import { startMessagesServer } from '../fixtures/messages-server.ts';
 import { QUIET } from '../fixtures/settings.ts';
 import { Person } from './person.ts';
 import { until } from './until.ts';
 
-/** The sample shop in the window, the extension's commands, and a second supervisor that reads the same ledgers. */
+/** The sample shop in the window, the extension's commands, and a second core that reads the same ledgers. */
 export class Shop {
   person = new Person();
   extension = vscode.extensions.getExtension('countersign.countersign');
@@ -22,7 +22,7 @@ export class Shop {
     shop.git('config', 'user.name', 'Tester');
     shop.git('config', 'user.email', 'tester@example.com');
     shop.git('tag', 'start');
-    shop.supervisor = await Supervisor.open(shop.root, {
+    shop.api = await openApi(shop.root, {
       assets: join(shop.extension.extensionPath, 'dist'),
       model: async () => anthropicModel({ apiKey: shop.model.key, baseURL: shop.model.url }),
     });
@@ -74,14 +74,14 @@ export class Shop {
   /** Runs a fix to its end, with a shell command as its implementer. */
   async fix(command, brief = {}) {
     const agent = { command };
-    return (await this.supervisor.run({ goal: 'Change it', agent, noModel: true, noChecks: true, ...brief })).done;
+    return (await this.api.run({ brief: { goal: 'Change it', agent, noModel: true, noChecks: true, ...brief } })).done;
   }
 
   /** Runs one of the extension's commands on a task, and gives it as it is afterwards. An accept skips the checklist. */
   async act(action, { id }) {
-    const { resultTree: tree } = await this.supervisor.show(id);
+    const { resultTree: tree } = await this.api.show({ id });
     await this.run(action, { root: this.root, id, tree, override: '' });
-    return this.supervisor.show(id);
+    return this.api.show({ id });
   }
 
   run(command, ...args) {
@@ -114,6 +114,6 @@ export class Shop {
 
   /** The newest task, once it holds. */
   newest(holds) {
-    return until(async () => (await this.supervisor.list()).tasks.slice(0, 1).find(holds));
+    return until(async () => (await this.api.list()).tasks.slice(0, 1).find(holds));
   }
 }

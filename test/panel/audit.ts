@@ -5,9 +5,9 @@ import { eventually } from './panels.ts';
 /** An audit, from its plan to its report. */
 export function auditing({ openTask }) {
   test("an audit's plan is edited and approved, and its flow, gaps and lanes are shown", async () => {
-    const { supervisor, begin, started } = await auditedService({ host: { attended: true, approved: [] } });
+    const { api, begin, started } = await auditedService({ host: { attended: true, approved: [] } });
     const { id, done } = await begin();
-    const ui = await openTask(supervisor, id, { height: 1300 });
+    const ui = await openTask(api, id, { height: 1300 });
     await ui.see('It should cost about');
     const runtime = ui.page.getByRole('region', { name: 'runtime' });
     await runtime.getByText('Shared state, across awaits.').waitFor();
@@ -21,14 +21,14 @@ export function auditing({ openTask }) {
     await ui.keys('Enter');
     await ui.button('Put back src/shop/stock.js').waitFor();
     await ui.page.getByLabel('Exploring agents').selectOption('0');
-    await eventually(async () => (await supervisor.show(id)).audit.plan.explorers).toBe(0);
+    await eventually(async () => (await api.show({ id })).audit.plan.explorers).toBe(0);
     await ui.audit('audit-plan');
     expect(started('coverage')).toEqual([]);
 
     await ui.press('Approve the plan');
     const task = await done;
     await ui.status('Blocked');
-    await ui.tab('Coverage');
+    await ui.tab('Inspection');
     const first = ui.page.getByRole('row').nth(1);
     expect(await first.innerText()).toMatch(/stock\.js\s+Not covered: you took it out/);
 

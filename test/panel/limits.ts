@@ -30,12 +30,12 @@ export function limits({ openTask, openLead }) {
     );
     const { id } = await shop.fix({ goal: MARKUP, noModel: false, lenses: ['correctness'] });
     const log = `\x1b]8;;/x\x07link\x1b]8;;\x07 \x1b[8mconcealed\x1b[0m \x1b[38;5;999mwild\x1b[38;2;1;;3m\x1b[2J\x1b[1;1H\nfailed\rpassed ${MARKUP}`;
-    await shop.supervisor.attest(id, { text: log, request: (await shop.supervisor.show(id)).requests[0].id });
+    await shop.api.attest({ id, text: log, request: (await shop.api.show({ id })).requests[0].id });
 
-    const ui = await openTask(shop.supervisor, id);
+    const ui = await openTask(shop.api, id);
     const active = (page) =>
       page.locator('#root').locator('a, img, b, script, iframe, [onclick], [onerror], [href], [src]').count();
-    for (const tab of ['Findings', 'Changes', 'Coverage', 'Activity']) {
+    for (const tab of ['Findings', 'Changes', 'Inspection', 'Activity']) {
       await ui.tab(tab);
       await ui.page.getByRole('tabpanel').getByText(MARKUP).first().waitFor();
       await ui.settle();
@@ -43,7 +43,7 @@ export function limits({ openTask, openLead }) {
       const text = await ui.page.locator('main').innerText();
       expect(text, tab).not.toMatch(/[\u202e\x1b]/);
       if (tab === 'Changes') expect(text).toContain('admin\\u{200b} = "\\u202e"');
-      if (tab === 'Coverage') expect(text).toMatch(/link concealed wild\n.*failed\npassed/s);
+      if (tab === 'Inspection') expect(text).toMatch(/link concealed wild\n.*failed\npassed/s);
       if (tab === 'Findings') await ui.audit('hostile');
     }
 
@@ -67,17 +67,17 @@ export function limits({ openTask, openLead }) {
     ui.faults.splice(0, Infinity, ...ui.faults.filter((fault) => !fault.includes('Content Security Policy')));
 
     await ui.close();
-    const lead = await openLead(shop.supervisor);
+    const lead = await openLead(shop.api);
     await lead.see(MARKUP);
     expect(await active(lead.page)).toBe(0);
   });
 
   test('20,000 events and 500 findings take bounded messages, and a panel can close and reopen mid-run', async () => {
     const shop = await supervised({}, { implementer: [FIX, { cut: 'hang' }] });
-    const { supervisor } = shop;
+    const { api } = shop;
     const { id, done } = await shop.start();
     await eventually(() => shop.requestsOf('implementer').length).toBe(2);
-    const first = await openTask(supervisor, id);
+    const first = await openTask(api, id);
     await first.status('Implementing');
     const size = { events: 20_000, findings: 500, logBytes: 5e6, path: 'src/add.js' };
     const { failure, lines } = await lengthen(await ledgerOf(shop.home, id), size);
@@ -87,7 +87,7 @@ export function limits({ openTask, openLead }) {
     const kept = await first.kept();
     await first.close();
 
-    const ui = await openTask(supervisor, id, { kept });
+    const ui = await openTask(api, id, { kept });
     await ui.status('Implementing');
     await ui.page.locator('[aria-current=true]', { hasText: 'Fault 420:' }).waitFor();
     await ui.page.locator(`.lit[data-line="${failure}"]`).waitFor();
@@ -106,14 +106,14 @@ export function limits({ openTask, openLead }) {
     expect(Math.max(first.largestMessage, ui.largestMessage)).toBeLessThan(50_000);
 
     await ui.close();
-    await supervisor.stop(id);
+    await api.stop({ id });
     expect(await done).toMatchObject({ stopRequested: true, files: [{ path: 'src/add.js' }] });
   });
 
   test('a message that is not of the protocol is refused, and does nothing', async () => {
     const shop = await supervised();
     const { id, resultTree: tree, events } = await shop.fix();
-    const ui = await openTask(shop.supervisor, id);
+    const ui = await openTask(shop.api, id);
     const ask = (body) =>
       ui.page.evaluate(
         (sent) =>
@@ -142,6 +142,6 @@ export function limits({ openTask, openLead }) {
     await expect(ui.session.receive({ type: 'accept' })).rejects.toMatchObject({ code: 'bad-message' });
     expect(await ask({ type: 'outbox' })).toMatchObject({ type: 'reply' });
     expect(ui.requests).toEqual([]);
-    expect((await shop.supervisor.show(id)).events).toBe(events);
+    expect((await shop.api.show({ id })).events).toBe(events);
   });
 }

@@ -20,18 +20,18 @@ export function sharedBrowser() {
   beforeAll(async () => void (browser = await startBrowser(ASSETS)));
   afterAll(() => browser?.close());
 
-  async function open(supervisor, contentOf, { act = () => undefined, ...options }) {
+  async function open(api, contentOf, { act = () => undefined, ...options }) {
     const tab = await browser.newTab(options);
     /** What the panel asked of the editor. */
     const requests = [];
     const ports = {
-      supervisor: async () => supervisor,
+      api: async () => api,
       readOnly: () => options.readOnly ?? false,
       act: async (request) => requests.push(request) && act(request),
       changed: () => tab.session.refresh(),
     };
     const loading = tab.load(contentOf(ports));
-    const watcher = supervisor.watch(() => tab.session.refresh());
+    const watcher = api.watch(() => tab.session.refresh());
     onTestFinished(async () => {
       watcher.dispose();
       await tab.close();
@@ -42,10 +42,9 @@ export function sharedBrowser() {
   }
 
   return {
-    openTask: (supervisor, id, options = {}) =>
-      open(supervisor, (ports) => new TaskContent({ root: supervisor.root, id }, ports), options),
-    openLead: (supervisor, options = {}) => open(supervisor, leadContent, options),
-    openContent: (supervisor, content) => open(supervisor, () => content, {}),
+    openTask: (api, id, options = {}) => open(api, (ports) => new TaskContent({ root: api.root, id }, ports), options),
+    openLead: (api, options = {}) => open(api, leadContent, options),
+    openContent: (api, content) => open(api, () => content, {}),
   };
 }
 

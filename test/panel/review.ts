@@ -18,7 +18,7 @@ export function reviewing({ openTask, openLead }) {
   let shop;
   beforeAll(async () => void (shop = await eventfulTask()));
   afterAll(() => shop?.close());
-  const open = (options) => openTask(shop.supervisor, shop.task.id, options);
+  const open = (options) => openTask(shop.api, shop.task.id, options);
   const refund = () => shop.task.findings.find(({ challenge }) => challenge?.outcome === 'upheld');
 
   test('it opens on the answer, and on the worst finding beside its log', async () => {
@@ -160,9 +160,9 @@ export function reviewing({ openTask, openLead }) {
     await ui.audit('activity');
   });
 
-  test('Coverage says why each lens ran, offers a retry, and takes an attestation for its lens to read', async () => {
+  test('Inspection says why each lens ran, offers a retry, and takes an attestation for its lens to read', async () => {
     const ui = await open({ height: 1300 });
-    await ui.tab('Coverage');
+    await ui.tab('Inspection');
     await ui.see(shop.task.lenses.find(({ id }) => id === 'data-flow').why);
     const row = ui.page.getByRole('row', { name: 'src/cart.js' });
     await row.getByRole('img', { name: 'Not read: ' }).waitFor();
@@ -173,7 +173,7 @@ export function reviewing({ openTask, openLead }) {
     await ui.page.getByLabel('recorded as your word').fill('The form allows any number.');
     await ui.keys('Enter');
     await ui.see('On the word of Test');
-    expect((await shop.supervisor.show(shop.task.id)).requests[0].attestations).toHaveLength(1);
+    expect((await shop.api.show({ id: shop.task.id })).requests[0].attestations).toHaveLength(1);
     await ui.press('Attach a Log…');
     await ui.press('Have the Lens Read It');
     await eventually(() => ui.requests.slice(1)).toEqual([
@@ -225,10 +225,10 @@ export function reviewing({ openTask, openLead }) {
   });
 
   test('findings and comments are sent back, and the next round shows what was resolved', async () => {
-    const { supervisor, task } = shop;
+    const { api, task } = shop;
     let started;
     const act = async ({ type, findings, note }) => {
-      if (type === 'send-back') started = await supervisor.again(task.id, { origin: 'send-back', findings, note });
+      if (type === 'send-back') started = await api.sendBack({ id: task.id, findings, note });
     };
     const ui = await open({ act });
     await pick(ui, 'src/cart.js:3');
@@ -263,7 +263,7 @@ export function reviewing({ openTask, openLead }) {
   });
 
   test("the lead sees the tasks, each role's rules, what a command would do, and the lenses' records", async () => {
-    const ui = await openLead(shop.supervisor);
+    const ui = await openLead(shop.api);
     await ui.page.getByRole('button', { name: 'Three pens' }).click();
     await eventually(() => ui.requests).toEqual([{ type: 'open-task', id: shop.task.id }]);
     await ui.audit('lead-tasks');

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { anthropicModel } from '../../src/models/anthropic.ts';
-import { Supervisor } from '../../src/supervisor/supervisor.ts';
+import { openApi } from '../../src/api/connect.ts';
 import { call, conclude, finish, report, startMessagesServer } from '../fixtures/messages-server.ts';
 import { policyFile } from '../fixtures/project.ts';
 import { ASSETS, repository } from '../fixtures/repository.ts';
@@ -119,14 +119,14 @@ export async function eventfulTask() {
   const repo = repository(FILES, realpathSync(mkdtempSync(join(tmpdir(), 'cs-'))));
   const server = await startMessagesServer({ ...SCRIPT });
   const model = async ({ model: id }) => anthropicModel({ apiKey: server.key, baseURL: server.url, id });
-  const supervisor = await Supervisor.open(repo.root, { assets: ASSETS, home: repo.home, attended: false, model });
-  await supervisor.trustPolicy((await supervisor.plan()).policy.hash);
+  const api = await openApi(repo.root, { assets: ASSETS, home: repo.home, attended: false, model });
+  await api.trustPolicy({ hash: (await api.rules()).policy.hash });
   const goal = 'Three pens at $1.10 come to $3.3000000000000003. Make cart totals exact to the cent.';
   const lenses = ['correctness', 'data-flow', 'supply-chain'];
-  const task = await (await supervisor.run({ goal, scope: ['src/**', 'test/**', 'package.json'], lenses })).done;
+  const task = await (await api.run({ brief: { goal, scope: ['src/**', 'test/**', 'package.json'], lenses } })).done;
   return {
     ...repo,
-    supervisor,
+    api,
     task,
     script: server.script,
     /** Scripts the next round to put the guard back, and its lenses to find nothing. */
@@ -138,7 +138,7 @@ export async function eventfulTask() {
       for (const lens of lenses) delete server.script[lens];
     },
     async close() {
-      await supervisor.close();
+      await api.close();
       await server.close();
       rmSync(repo.folder, { recursive: true, force: true, maxRetries: 5 });
     },

@@ -17,7 +17,7 @@ export function states({ openTask, openLead, openContent }) {
     const implementer = [FIX, () => go.promise, finish()];
     const shop = await supervised(policyFile({ commands: { ask: ['touch'] } }), { implementer }, { attended: true });
     const { id, done } = await shop.start();
-    const ui = await openTask(shop.supervisor, id);
+    const ui = await openTask(shop.api, id);
     await ui.status('Implementing');
     await ui.page.getByRole('list', { name: 'Agents' }).getByText('edit src/add.js').waitFor();
     await ui.page.getByRole('progressbar', { name: /^Cost .* of \$2\.00/ }).waitFor();
@@ -42,21 +42,21 @@ export function states({ openTask, openLead, openContent }) {
     const content = lines({ 2: 'first', 15: 'second', 28: 'third' });
     const implementer = [call('read', { path: 'list.txt' }), call('write', { path: 'list.txt', content }), finish()];
     const shop = await supervised({ 'list.txt': lines() }, { implementer });
-    const { supervisor } = shop;
+    const { api } = shop;
     shop.write({ 'staged.txt': 'mine\n' });
     shop.git('add', 'staged.txt');
     const { id } = await shop.fix();
     // What the editor does with these requests, without its dialogs.
-    async function act({ type, action, hunks, files, tree, override }) {
-      if (type === 'accept') await supervisor.accept(id, { tree, override });
-      if (action === 'rollback') await supervisor.rollback(id);
-      if (type !== 'accept-chosen') return;
+    async function act({ type, action, tree, override }) {
+      if (type === 'accept') await api.accept({ id, tree, override });
+      if (action === 'rollback') await api.rollback({ id });
+      if (action !== 'accept') return;
       await (
-        await supervisor.again(id, { origin: 'subset', hunks, files })
-      ).done;
+        await api.prepareAccept({ id })
+      )?.done;
       ui.session.turnTo({ checklist: true });
     }
-    const ui = await openTask(supervisor, id, { act });
+    const ui = await openTask(api, id, { act });
     await ui.page.getByLabel('Hunk 3 of 3').waitFor();
     await ui.page.getByLabel('All of list.txt').focus();
     await ui.keys('ArrowDown', 'ArrowDown', 'Space');
@@ -91,17 +91,12 @@ export function states({ openTask, openLead, openContent }) {
     const shop = await supervised(files(1));
     shop.write(files(2));
     const { id, findings } = await (
-      await shop.supervisor.review({ noModel: true, checks: ['node --test n.test.mjs'] })
+      await shop.api.review({ brief: { noModel: true, checks: ['node --test n.test.mjs'] } })
     ).done;
-    const ui = await openTask(shop.supervisor, id);
+    const ui = await openTask(shop.api, id);
     await ui.page.locator('header').getByText('An original test fails').waitFor();
     await ui.audit('original-fails');
-    await shop.supervisor.decideFinding(
-      id,
-      findings.find(({ rule }) => rule === 'original-test-fails').id,
-      'confirmed',
-      '',
-    );
+    await shop.api.confirm({ id, findings: [findings.find(({ rule }) => rule === 'original-test-fails').id] });
     await ui.page.locator('header').getByText('Proven').waitFor();
   });
 
@@ -109,36 +104,36 @@ export function states({ openTask, openLead, openContent }) {
     const shop = await supervised();
     const { id } = await shop.fix();
     shop.write({ 'src/add.js': shop.read('src/add.js').replace('a - b', 'a * b') });
-    const ui = await openTask(shop.supervisor, id);
+    const ui = await openTask(shop.api, id);
     await ui.tab('Findings');
     await ui.see('No open findings');
     await ui.audit('no-findings');
     await ui.press('Accept…');
     await ui.see('conflicts with your checkout');
-    await shop.supervisor.reject(id, 'Not this way');
+    await shop.api.reject({ id, reason: 'Not this way' });
     await ui.status('Rejected');
     expect(await ui.page.getByRole('dialog').count()).toBe(0);
 
     await ui.close();
-    const restricted = await openTask(shop.supervisor, id, { readOnly: true });
+    const restricted = await openTask(await shop.open({ readOnly: true }), id, { readOnly: true });
     await restricted.see('Restricted Mode');
     expect(await restricted.button('Reopen').count()).toBe(0);
   });
 
   test('empty, failed, interrupted and damaged tasks each say what happened', async () => {
     const shop = await supervised({}, { implementer: [finish('Nothing needs changing.')] });
-    const { supervisor } = shop;
-    const lead = await openLead(supervisor);
+    const { api } = shop;
+    const lead = await openLead(api);
     await lead.see('No tasks yet');
     await lead.close();
 
     const { id } = await shop.fix();
-    const ui = await openTask(supervisor, id);
+    const ui = await openTask(api, id);
     await ui.see('The agent changed nothing.');
     for (const [tab, words] of Object.entries({
       Findings: 'Nothing was reviewed',
       Checks: 'No check ran',
-      Coverage: 'No lens ran',
+      Inspection: 'No lens ran',
     })) {
       await ui.tab(tab);
       await ui.see(words);
@@ -146,7 +141,7 @@ export function states({ openTask, openLead, openContent }) {
 
     shop.server.script.implementer = () => ({ status: 401, message: 'invalid key' });
     await (
-      await supervisor.again(id, { origin: 'redo' })
+      await api.redo({ id })
     ).done;
     await ui.status('Failed');
     await ui.press('Set API Key…');
@@ -164,7 +159,7 @@ export function states({ openTask, openLead, openContent }) {
     await ui.audit('damaged');
 
     await ui.close();
-    const loading = await openContent(supervisor, { show: () => new Promise(() => undefined) });
+    const loading = await openContent(api, { show: () => new Promise(() => undefined) });
     await loading.page.getByRole('heading', { name: 'Loading' }).waitFor({ state: 'attached' });
     await loading.audit('loading', { settled: false });
   });

@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { OFFLINE, provideChromium } from '../../scripts/setup/chromium.mjs';
 import { pageHtml } from '../../src/extension/panel/html.ts';
-import { Session } from '../../src/extension/panel/session.ts';
+import { PageConnection } from '../../src/extension/panel/page-connection.ts';
 import colours from './theme-colours.json';
 
 /** VS Code 1.114's default themes and their classes, in the order of each colour's values in theme-colours.json. */
@@ -106,7 +106,7 @@ export async function startBrowser(assets) {
     }
     return Object.assign(tab, {
       async load(content) {
-        tab.session = new Session(content, post);
+        tab.session = new PageConnection(content, post);
         tab.session.refresh();
         await page.goto(address);
       },

@@ -1,6 +1,6 @@
 import type { PlanEdit } from '../../src/record/audit.ts';
 import { literalScope } from '../../src/record/brief.ts';
-import type { PlanGroup } from '../../src/record/panel-replies.ts';
+import type { PlanGroup } from '../../src/task/panel/replies.ts';
 import { displayPath } from '../../src/record/path.ts';
 import { count } from '../../src/record/text.ts';
 import { Badge } from '../controls/Badge.tsx';

@@ -1,4 +1,4 @@
-import { MOST_PLACES } from '../../src/record/panel-pages.ts';
+import { MOST_PLACES } from '../../src/task/panel/pages.ts';
 import { openPlace } from '../controls/Button.tsx';
 import { useQuery } from '../host.ts';
 import type { Span } from './tokens.ts';

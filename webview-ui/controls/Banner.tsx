@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Tone } from '../../src/record/panel.ts';
+import type { Tone } from '../../src/task/views/task.ts';
 import { Icon } from './Icon.tsx';
 
 export function Banner(props: { tone: Tone; icon: string; title: ReactNode; children?: ReactNode }) {

@@ -1,7 +1,7 @@
 import type { ComponentProps } from 'react';
 import type { Side } from '../../src/record/change.ts';
-import type { PanelRequest } from '../../src/record/panel-messages.ts';
-import { placeText } from '../../src/record/panel-text.ts';
+import type { PanelRequest } from '../../src/task/panel/messages.ts';
+import { placeText } from '../../src/task/views/text.ts';
 import { send, useRequest } from '../host.ts';
 import { Icon } from './Icon.tsx';
 

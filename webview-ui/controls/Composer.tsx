@@ -1,5 +1,5 @@
 import type { ComponentProps } from 'react';
-import type { PanelRequest } from '../../src/record/panel-messages.ts';
+import type { PanelRequest } from '../../src/task/panel/messages.ts';
 import { useRequest } from '../host.ts';
 import { useDraft } from '../kept.ts';
 import { Button, Refusal } from './Button.tsx';

@@ -1,4 +1,4 @@
-import type { Tone } from '../../src/record/panel.ts';
+import type { Tone } from '../../src/task/views/task.ts';
 
 /** A codicon. `name~spin` turns, as in VS Code's own labels. */
 export function Icon({ name, tone, label }: { name: string; tone?: Tone; label?: string }) {

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useEffect, useRef, useState } from 'react';
-import { ROWS_PER_PAGE } from '../../src/record/panel-pages.ts';
+import { ROWS_PER_PAGE } from '../../src/task/panel/pages.ts';
 import { grouped } from '../format.ts';
 import { Button } from './Button.tsx';
 

@@ -1,5 +1,5 @@
 import { Fragment } from 'react';
-import type { Term } from '../../src/record/panel-replies.ts';
+import type { Term } from '../../src/task/panel/replies.ts';
 import { literal } from '../format.ts';
 
 /** Words of a model, a person or a repository. Backticks set code in its typeface, and nothing else is markup. */

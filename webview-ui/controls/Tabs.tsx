@@ -1,5 +1,5 @@
 import { type ReactNode, useLayoutEffect } from 'react';
-import type { Tone } from '../../src/record/panel.ts';
+import type { Tone } from '../../src/task/views/task.ts';
 import { grouped } from '../format.ts';
 import { arrowKeys, showTabStart } from './focus.ts';
 import { Icon } from './Icon.tsx';

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'react';
-import type { Fact } from '../../src/record/panel-replies.ts';
+import type { SummaryItem } from '../../src/task/panel/replies.ts';
 import { Button, Refusal } from '../controls/Button.tsx';
 import { Field } from '../controls/Composer.tsx';
 import { Dialog } from '../controls/Dialog.tsx';
@@ -13,7 +13,7 @@ import { useTask } from '../task/shown-task.ts';
 
 /** The checklist. It takes a reason whenever the verdict is not clear. */
 export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBranch: boolean; onClose: () => void }) {
-  const { kind, verdict } = useTask();
+  const { kind, verdict, cautions } = useTask();
   const [reason, setReason] = useDraft(`override ${tree}`);
   const [missed, setMissed] = useState(false);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -59,6 +59,7 @@ export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBran
       }
     >
       <Verdict unfolded />
+      <Sentences items={cautions} />
       {checklist.value ? (
         <ul className="checklist" aria-label="Checklist">
           {checklist.value.map((fact) => (
@@ -73,7 +74,7 @@ export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBran
   );
 }
 
-function unwritten(toBranch: boolean): Fact {
+function unwritten(toBranch: boolean): SummaryItem {
   const detail = toBranch
     ? 'The change becomes a commit on a branch that you name next.'
     : 'This only records your decision.';
@@ -89,7 +90,7 @@ function Readiness() {
   );
 }
 
-function Item({ fact: { label, headline, tone, details }, busy }: { fact: Fact; busy?: boolean }) {
+function Item({ fact: { label, headline, tone, details }, busy }: { fact: SummaryItem; busy?: boolean }) {
   return (
     <li aria-busy={busy}>
       {busy ? <Icon name="loading~spin" /> : <ToneIcon tone={tone} />}

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { FindingRow } from '../../src/record/panel-replies.ts';
+import type { FindingRow } from '../../src/task/panel/replies.ts';
 import { Button, Refusal } from '../controls/Button.tsx';
 import { Field } from '../controls/Composer.tsx';
 import { Dialog } from '../controls/Dialog.tsx';

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { DiffLine, FileDiff, Side } from '../../src/record/change.ts';
 import type { EvidencePage } from '../../src/record/evidence.ts';
-import { LINES_PER_PAGE } from '../../src/record/panel-pages.ts';
-import type { StoredEvidence } from '../../src/record/panel-replies.ts';
+import { LINES_PER_PAGE } from '../../src/task/panel/pages.ts';
+import type { StoredEvidence } from '../../src/task/panel/replies.ts';
 import { diffTokens } from '../code/diff-tokens.ts';
 import { Line } from '../code/Line.tsx';
 import { Button } from '../controls/Button.tsx';

@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import type { Evidence } from '../../src/record/evidence.ts';
 import type { Citation } from '../../src/record/finding.ts';
-import type { StoredEvidence } from '../../src/record/panel-replies.ts';
-import { dotted } from '../../src/record/panel-text.ts';
+import type { StoredEvidence } from '../../src/task/panel/replies.ts';
+import { dotted } from '../../src/task/views/text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { Location } from '../controls/Button.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
@@ -12,7 +12,7 @@ import { type Cited, citedIn } from './cited.ts';
 import { Code } from './Code.tsx';
 import { Dependency } from './Dependency.tsx';
 import { Log } from './Log.tsx';
-import { TestStory } from './TestStory.tsx';
+import { TestComparison } from './TestComparison.tsx';
 
 const ICONS: Record<Evidence['kind'], string> = {
   code: 'code',
@@ -95,7 +95,7 @@ function Body({ evidence, cited }: { evidence: StoredEvidence; cited: Cited[] })
     case 'test':
       return (
         <>
-          <TestStory test={evidence.test} />
+          <TestComparison test={evidence.test} />
           <Log evidence={evidence} cited={cited} />
         </>
       );

@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import type { StoredEvidence } from '../../src/record/panel-replies.ts';
+import type { StoredEvidence } from '../../src/task/panel/replies.ts';
 import { ansiTokens } from '../code/ansi.ts';
 import { Line } from '../code/Line.tsx';
 import { useLinks } from '../code/places.ts';

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'react';
-import { LINES_PER_PAGE } from '../../src/record/panel-pages.ts';
+import { LINES_PER_PAGE } from '../../src/task/panel/pages.ts';
 import { useQuery } from '../host.ts';
 
 /** The window slides when the person has scrolled to within this many pixels of its edge. */

@@ -1,13 +1,13 @@
 import type { Challenge as Outcome, Citation, Reproduction as Runs } from '../../src/record/finding.ts';
-import { type FindingAction, isAtRest } from '../../src/record/panel-findings.ts';
-import type { StoredEvidence } from '../../src/record/panel-replies.ts';
-import { dotted } from '../../src/record/panel-text.ts';
+import type { FindingAction } from '../../src/task/finding-actions.ts';
+import type { StoredEvidence } from '../../src/task/panel/replies.ts';
+import { dotted } from '../../src/task/views/text.ts';
 import { RequestButton } from '../controls/Button.tsx';
 import { LinkedProse } from '../controls/LinkedProse.tsx';
 import { Prose } from '../controls/Prose.tsx';
 import { citedIn } from '../evidence/cited.ts';
 import { CitedEvidence, EvidenceCard } from '../evidence/EvidenceCard.tsx';
-import { BeforeAndAfter } from '../evidence/TestStory.tsx';
+import { BeforeAndAfter } from '../evidence/TestComparison.tsx';
 import { useTask } from '../task/shown-task.ts';
 import { Voice } from './Discussion.tsx';
 
@@ -46,7 +46,7 @@ export function Challenge({ challenge, round, shown, ...props }: ChallengeProps)
         facts={dotted(model, outcome === 'disputed' && 'it stays open until you decide')}
       >
         <LinkedProse text={reason} round={round} />
-        {!finished && props.actions.length > 0 && isAtRest(task) && (
+        {!finished && props.actions.length > 0 && task.retriable.includes('challenger') && (
           <p>
             <RequestButton icon="refresh" request={{ type: 'retry-lens', lens: 'challenger' }}>
               Retry

@@ -1,10 +1,10 @@
 import { Fragment, type ReactNode } from 'react';
 import { accountsOf } from '../../src/record/finding.ts';
 import type { Comment as Written } from '../../src/record/follow-up.ts';
-import { dotted, nameOf } from '../../src/record/panel-text.ts';
-import type { Tone } from '../../src/record/panel.ts';
-import { type FindingAction, isOpenToComment } from '../../src/record/panel-findings.ts';
-import type { FindingReply } from '../../src/record/panel-replies.ts';
+import { dotted, nameOf } from '../../src/task/views/text.ts';
+import type { Tone } from '../../src/task/views/task.ts';
+import type { FindingAction } from '../../src/task/finding-actions.ts';
+import type { FindingReply } from '../../src/task/panel/replies.ts';
 import { Location, RequestButton } from '../controls/Button.tsx';
 import { Composer } from '../controls/Composer.tsx';
 import { Icon } from '../controls/Icon.tsx';
@@ -31,11 +31,12 @@ export function Voice(props: { icon: string; tone?: Tone; name: string; facts?: 
 export function Comment({ comment, placed }: { comment: Written; placed?: boolean }) {
   const { id, by, text, sent, at, finding, round } = comment;
   const task = useTask();
-  const withdrawable = isOpenToComment(task) && !sent;
-  const fate = sent ? 'sent back' : !task.bundle && 'goes with the next send-back';
+  const withdrawable = task.allowed.includes('comment') && !sent;
+  const delivery = sent ? 'sent back' : !task.bundle && 'goes with the next send-back';
   const facts = (
     <>
-      {placed && at && <Location round={round} {...at} />} {dotted(placed && finding && `on finding ${finding}`, fate)}{' '}
+      {placed && at && <Location round={round} {...at} />}{' '}
+      {dotted(placed && finding && `on finding ${finding}`, delivery)}{' '}
       {withdrawable && (
         <RequestButton look="link" request={{ type: 'withdraw-comment', comment: id }}>
           Delete

@@ -1,8 +1,8 @@
 import { accountsOf, type Finding, type Grade, type RaisedFinding, stepsOf } from '../../src/record/finding.ts';
-import { actionsOn, type FindingAction } from '../../src/record/panel-findings.ts';
-import type { FindingReply } from '../../src/record/panel-replies.ts';
-import { capitalise, dotted, nameOf } from '../../src/record/panel-text.ts';
-import { type LensRecord, recordText } from '../../src/record/trust.ts';
+import { actionsOn, type FindingAction } from '../../src/task/finding-actions.ts';
+import type { FindingReply } from '../../src/task/panel/replies.ts';
+import { capitalise, dotted, nameOf } from '../../src/task/views/text.ts';
+import { type LensStats, statsText } from '../../src/record/lens-stats.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { Banner } from '../controls/Banner.tsx';
 import { Button, Location, openPlace, RequestButton } from '../controls/Button.tsx';
@@ -13,7 +13,7 @@ import { useQuery } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
 import { Challenge } from './Challenge.tsx';
 import { Discussion, Voice } from './Discussion.tsx';
-import { FateBanner } from './Fates.tsx';
+import { ResolutionBanner } from './Resolutions.tsx';
 import { Flow } from './Flow.tsx';
 import { SeverityMark } from './SeverityMark.tsx';
 
@@ -24,10 +24,10 @@ const GRADES: Record<Grade, string> = {
 };
 
 export function FindingDetail(reply: FindingReply) {
-  const { finding, place, evidence, fate } = reply;
+  const { finding, place, evidence, resolution } = reply;
   const { id, path, line, decided, grade, challenge } = finding;
   const task = useTask();
-  const actions = place.round === task.round ? actionsOn(task, finding) : [];
+  const actions = place.round === task.round ? actionsOn(task.allowed, finding) : [];
   const steps = stepsOf(finding);
   const citations = accountsOf(finding)
     .flatMap((one) => one.citations)
@@ -54,7 +54,12 @@ export function FindingDetail(reply: FindingReply) {
         </div>
       </div>
       <Actions finding={finding} round={place.round} actions={actions} />
-      {fate && <FateBanner fate={fate} log={evidence.find((one) => one.id === fate.rerun?.evidence) ?? null} />}
+      {resolution && (
+        <ResolutionBanner
+          resolution={resolution}
+          log={evidence.find((one) => one.id === resolution.rerun?.evidence) ?? null}
+        />
+      )}
       {decided && (
         <Banner
           tone="neutral"
@@ -141,7 +146,7 @@ function LensWords({ raised, finding }: { raised: RaisedFinding; finding: Findin
         confidence && `${confidence} confidence`,
         severity !== finding.severity && `rates it ${severity}`,
       )}
-      {record && <span title={`Its record in this workspace: ${recordText(record)}`}> · {standing(record)}</span>}
+      {record && <span title={`Its record in this workspace: ${statsText(record)}`}> · {standing(record)}</span>}
     </>
   );
   return (
@@ -152,7 +157,7 @@ function LensWords({ raised, finding }: { raised: RaisedFinding; finding: Findin
 }
 
 /** A lens's record without its zeros. */
-function standing(record: LensRecord): string {
+function standing(record: LensStats): string {
   const tallies = (['raised', 'confirmed', 'dismissed', 'reproduced', 'unsupported'] as const).filter(
     (key) => record[key],
   );

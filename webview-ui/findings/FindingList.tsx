@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
-import type { FindingGroup, FindingReply, FindingRow } from '../../src/record/panel-replies.ts';
-import { capitalise, dotted, placeText } from '../../src/record/panel-text.ts';
+import type { FindingGroup, FindingReply, FindingRow } from '../../src/task/panel/replies.ts';
+import { capitalise, dotted, placeText } from '../../src/task/views/text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { openPlace } from '../controls/Button.tsx';
 import { Pending } from '../controls/Empty.tsx';

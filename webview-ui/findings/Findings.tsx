@@ -56,7 +56,7 @@ function NoFindings() {
   }
   if (!lensesDone) return <Empty icon="circle-slash" title="Nothing was reviewed" />;
   const whole = lensesDone === lenses && !task.totals.gaps;
-  const action = <Button onClick={() => keep({ tab: 'Coverage' })}>See What Was Read</Button>;
+  const action = <Button onClick={() => keep({ tab: 'Inspection' })}>See What Was Read</Button>;
   return (
     <Empty icon={whole ? 'pass' : 'warning'} tone={whole ? 'good' : 'warning'} title="No open findings" action={action}>
       {lensesDone} of {count(lenses, 'lens', 'lenses')} finished{whole ? '.' : ', and the review has gaps.'}

@@ -1,5 +1,5 @@
 import type { Citation } from '../../src/record/finding.ts';
-import type { StoredEvidence } from '../../src/record/panel-replies.ts';
+import type { StoredEvidence } from '../../src/task/panel/replies.ts';
 import { Words } from '../controls/Prose.tsx';
 import { CitedEvidence } from '../evidence/EvidenceCard.tsx';
 

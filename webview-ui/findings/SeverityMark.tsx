@@ -1,6 +1,6 @@
 import type { Severity } from '../../src/record/finding.ts';
-import { capitalise } from '../../src/record/panel-text.ts';
-import type { Tone } from '../../src/record/panel.ts';
+import { capitalise } from '../../src/task/views/text.ts';
+import type { Tone } from '../../src/task/views/task.ts';
 import { Icon } from '../controls/Icon.tsx';
 
 export const SEVERITY_ICONS: Record<Severity, { name: string; tone: Tone }> = {

@@ -1,6 +1,6 @@
 import { useLayoutEffect } from 'react';
-import type { Cue } from '../../src/record/panel-messages.ts';
-import type { LeadTab } from '../../src/record/panel-replies.ts';
+import type { Cue } from '../../src/task/panel/messages.ts';
+import type { LeadTab } from '../../src/task/panel/replies.ts';
 import { type Tab, Tabs } from '../controls/Tabs.tsx';
 import { literal } from '../format.ts';
 import { Revision } from '../host.ts';

@@ -1,4 +1,4 @@
-import { capitalise } from '../../src/record/panel-text.ts';
+import { capitalise } from '../../src/task/views/text.ts';
 import { Empty, Pending } from '../controls/Empty.tsx';
 import { grouped } from '../format.ts';
 import { useLive } from '../host.ts';

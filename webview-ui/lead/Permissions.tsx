@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { Role } from '../../src/record/agent.ts';
 import { formatUsd } from '../../src/record/budget.ts';
-import { capitalise, dotted } from '../../src/record/panel-text.ts';
+import { capitalise, dotted } from '../../src/task/views/text.ts';
 import type { Permissions as Effective } from '../../src/record/permissions.ts';
 import { Button, IconButton, RequestButton } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';

@@ -1,5 +1,5 @@
 import type { Permission } from '../../src/record/agent.ts';
-import type { Tone } from '../../src/record/panel.ts';
+import type { Tone } from '../../src/task/views/task.ts';
 import type { PermissionRow } from '../../src/record/permissions.ts';
 import { Icon } from '../controls/Icon.tsx';
 import { Words } from '../controls/Prose.tsx';

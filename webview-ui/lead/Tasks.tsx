@@ -1,6 +1,6 @@
 import { formatUsd } from '../../src/record/budget.ts';
 import type { OverviewRow } from '../../src/record/overview.ts';
-import { capitalise, dotted, nameOf } from '../../src/record/panel-text.ts';
+import { capitalise, dotted, nameOf } from '../../src/task/views/text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { RequestButton } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { estimateText } from '../../src/record/budget.ts';
-import { LINES_PER_PAGE } from '../../src/record/panel-pages.ts';
-import { nameOf } from '../../src/record/panel-text.ts';
+import { LINES_PER_PAGE } from '../../src/task/panel/pages.ts';
+import { nameOf } from '../../src/task/views/text.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { Button } from '../controls/Button.tsx';
 import { Pending } from '../controls/Empty.tsx';

@@ -1,7 +1,7 @@
 import { memo, useState } from 'react';
 import type { DiffLine } from '../../src/record/change.ts';
-import type { FileRow } from '../../src/record/panel-replies.ts';
-import { capitalise } from '../../src/record/panel-text.ts';
+import type { FileRow } from '../../src/task/panel/replies.ts';
+import { capitalise } from '../../src/task/views/text.ts';
 import { displayPath } from '../../src/record/path.ts';
 import { count } from '../../src/record/text.ts';
 import { diffTokens } from '../code/diff-tokens.ts';

@@ -1,12 +1,12 @@
 import { useState } from 'react';
-import type { FileRow } from '../../src/record/panel-replies.ts';
+import type { FileRow } from '../../src/task/panel/replies.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { Button } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';
 import { arrowKeys } from '../controls/focus.ts';
 import { Paged } from '../controls/Paged.tsx';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
-import { Fates } from '../findings/Fates.tsx';
+import { Resolutions } from '../findings/Resolutions.tsx';
 import { useLive } from '../host.ts';
 import { useChoice } from '../task/choice.ts';
 import { Claim } from '../task/Claim.tsx';
@@ -43,7 +43,7 @@ export function Changes() {
           </Button>
         </div>
       )}
-      {since ? <Fates /> : <Claim />}
+      {since ? <Resolutions /> : <Claim />}
       {choice && !since && (
         <p className="muted">Untick files or hunks to leave them out. The checks run again on the rest.</p>
       )}

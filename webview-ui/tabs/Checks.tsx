@@ -1,6 +1,6 @@
-import { capitalise, dotted } from '../../src/record/panel-text.ts';
-import type { Tone } from '../../src/record/panel.ts';
-import type { PanelReplies } from '../../src/record/panel-replies.ts';
+import { capitalise, dotted } from '../../src/task/views/text.ts';
+import type { Tone } from '../../src/task/views/task.ts';
+import type { PanelReplies } from '../../src/task/panel/replies.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { count } from '../../src/record/text.ts';
 import { Badge } from '../controls/Badge.tsx';
@@ -10,7 +10,7 @@ import { Fold } from '../controls/Fold.tsx';
 import { ToneIcon } from '../controls/Icon.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
 import { EvidenceCard } from '../evidence/EvidenceCard.tsx';
-import { TestStory } from '../evidence/TestStory.tsx';
+import { TestComparison } from '../evidence/TestComparison.tsx';
 import { grouped, literal } from '../format.ts';
 import { useLive } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
@@ -85,7 +85,7 @@ function Result({ result }: { result: CheckResult }) {
       {tests.length > 0 && (
         <div className="card">
           {tests.map((test, index) => (
-            <TestStory key={index} test={test} />
+            <TestComparison key={index} test={test} />
           ))}
           {moreTests > 0 && <p className="card-body muted">The logs have {grouped(moreTests)} more.</p>}
         </div>

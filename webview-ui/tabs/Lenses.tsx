@@ -1,6 +1,5 @@
-import type { Tone } from '../../src/record/panel.ts';
-import { isAtRest, isOpenToComment } from '../../src/record/panel-findings.ts';
-import type { LensRow, PanelReplies } from '../../src/record/panel-replies.ts';
+import type { Tone } from '../../src/task/views/task.ts';
+import type { LensRow, PanelReplies } from '../../src/task/panel/replies.ts';
 import { count } from '../../src/record/text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { Banner } from '../controls/Banner.tsx';
@@ -30,7 +29,7 @@ export function Gaps({ rows }: { rows: LensRow[] }) {
       {failed.map(({ id, reason }) => (
         <Banner key={id} tone="warning" icon="warning" title={`The ${id} lens did not finish`}>
           <Prose text={reason ?? ''} />
-          {isAtRest(task) && (
+          {task.retriable.includes(id) && (
             <p>
               <RequestButton icon="refresh" request={{ type: 'retry-lens', lens: id }}>
                 Retry {id}
@@ -50,7 +49,7 @@ export function Gaps({ rows }: { rows: LensRow[] }) {
           {attached.map((evidence) => (
             <EvidenceCard key={evidence.id} evidence={evidence} />
           ))}
-          {isOpenToComment(task) && !task.bundle && (
+          {task.allowed.includes('attest') && (
             <Composer
               draft={`attest ${id}`}
               label="A note. Like a log that you attach, it is recorded as your word."

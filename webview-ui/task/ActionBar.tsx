@@ -1,5 +1,5 @@
-import type { TaskAction } from '../../src/record/panel.ts';
-import type { TaskSummary } from '../../src/record/panel-replies.ts';
+import type { TaskAction } from '../../src/task/panel/actions.ts';
+import type { TaskSummary } from '../../src/task/panel/replies.ts';
 import { count } from '../../src/record/text.ts';
 import { Button, RequestButton } from '../controls/Button.tsx';
 import { Menu } from '../controls/Menu.tsx';
@@ -19,10 +19,10 @@ export function ActionBar() {
   const unchosen = [...(useChoice()?.unchosen ?? [])];
   const request = (action: TaskAction) => ({ type: 'act', action, tree }) as const;
   const open = (name: 'accept' | 'branch' | 'send-back') => () => keep({ dialog: { name, tree } });
-  // The note has a field of its own, and a branch takes the whole change.
-  const actions = task.actions.filter(
-    ({ action }) => action !== 'sendNote' && !(action === 'acceptToBranch' && unchosen.length),
-  );
+  // The note has a field of its own. With every hunk left out there is nothing to accept, and the button says so.
+  const offered = task.actions.filter(({ action }) => action !== 'sendNote');
+  const lacksAccept = unchosen.length > 0 && !offered.some(({ action }) => action === 'accept');
+  const actions = lacksAccept ? [{ action: 'accept', label: '', seldom: false } as const, ...offered] : offered;
   if (!actions.length) return null;
   const decisions = actions.filter(({ action, seldom }) => !seldom && !ASIDE[action]);
   const urged = unchosen.length ? 'accept' : likeliest(task, decisions);
@@ -38,17 +38,13 @@ export function ActionBar() {
     if (action === 'accept' && unchosen.length) {
       const chosen = totals.hunks - unchosen.length;
       return (
-        <RequestButton
-          key="chosen"
-          look={look}
-          disabled={!chosen}
-          request={{ type: 'accept-without', tree: tree!, hunks: unchosen }}
-        >
+        <RequestButton key="chosen" look={look} disabled={!chosen} request={request(action)}>
           Check and Accept {chosen} of {count(totals.hunks, 'Hunk')}
         </RequestButton>
       );
     }
-    if (action === 'accept' || action === 'sendBack') {
+    // The checklist is of the round in view, which may have no change.
+    if ((action === 'accept' && (totals.files > 0 || task.kind !== 'fix')) || action === 'sendBack') {
       const words =
         action === 'accept' ? label.replace(/…?$/, '…') : totals.toSend ? `Send ${totals.toSend} Back…` : 'Send Back…';
       return (
@@ -102,11 +98,12 @@ export function ActionBar() {
 
 /** Accepting is urged only when the verdict is clear. Otherwise the likeliest step is the one that could make it so. */
 function likeliest(
-  { verdict, totals, needsKey }: TaskSummary,
+  { verdict, totals, needsKey, stale }: TaskSummary,
   decisions: TaskSummary['actions'],
 ): TaskAction | undefined {
   if (needsKey) return undefined;
   const offered = decisions.map(({ action }) => action);
+  if (stale && offered.includes('recheck')) return 'recheck';
   if ((totals.toSend > 0 || verdict === 'blocked') && offered.includes('sendBack')) return 'sendBack';
   const passedOver = verdict === 'clear' ? NEVER_URGED : [...NEVER_URGED, 'accept'];
   return offered.find((action) => !passedOver.includes(action));

@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
 import { formatUsd } from '../../src/record/budget.ts';
 import type { RoundOrigin } from '../../src/record/event.ts';
-import type { Fact } from '../../src/record/panel-replies.ts';
-import { dotted } from '../../src/record/panel-text.ts';
+import type { SummaryItem } from '../../src/task/panel/replies.ts';
+import { dotted } from '../../src/task/views/text.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
@@ -20,6 +20,7 @@ const ORIGINS: Record<RoundOrigin, string> = {
   'taken-over': 'taken over from a review',
   recheck: 'checked again',
   subset: 'chosen hunks only',
+  branch: 'on top of HEAD alone',
   merged: "merged with today's tree",
   'test-added': "with the challenger's test",
 };
@@ -47,6 +48,7 @@ export function Header() {
           <Icon name={status.icon} tone={status.tone} />
           {status.label}
         </span>
+        {task.stale && !task.decided && <Badge tone="warning">Stale</Badge>}
         {task.bundle && <Badge tone="warning">Bundle</Badge>}
         {task.replay && (
           <Badge title="The model's turns are scripted. The sandbox, the checks and the evidence are live.">
@@ -73,7 +75,7 @@ export function Header() {
   );
 }
 
-function Tile({ fact: { label, headline, tone, details, tab } }: { fact: Fact }) {
+function Tile({ fact: { label, headline, tone, details, tab } }: { fact: SummaryItem }) {
   const detail = details.join(' · ');
   return (
     <button type="button" className="tile" title={literal(detail)} onClick={() => keep({ tab })}>

@@ -1,6 +1,6 @@
 import { formatUsd } from '../../src/record/budget.ts';
-import type { TaskSummary } from '../../src/record/panel-replies.ts';
-import { dotted } from '../../src/record/panel-text.ts';
+import type { TaskSummary } from '../../src/task/panel/replies.ts';
+import { dotted } from '../../src/task/views/text.ts';
 import { count } from '../../src/record/text.ts';
 import { Icon } from '../controls/Icon.tsx';
 import { compact, grouped, literal } from '../format.ts';

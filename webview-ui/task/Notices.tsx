@@ -1,4 +1,4 @@
-import { capitalise } from '../../src/record/panel-text.ts';
+import { capitalise } from '../../src/task/views/text.ts';
 import { Banner, Remark } from '../controls/Banner.tsx';
 import { Button } from '../controls/Button.tsx';
 import { Fold } from '../controls/Fold.tsx';
@@ -16,6 +16,11 @@ export function Notices() {
           <p>You can read this task. Trust the folder to run or decide anything.</p>
         </Banner>
       )}
+      {task.cautions.map((text) => (
+        <Remark key={text} icon="warning">
+          <Prose text={text} />
+        </Remark>
+      ))}
       {task.incident && (
         <Banner tone="bad" icon="report" title={`Marked as an incident by ${task.incident.by}`}>
           <Prose text={task.incident.reason} />

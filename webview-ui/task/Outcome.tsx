@@ -97,12 +97,13 @@ function NoChange() {
 export function MadeElsewhere() {
   const { bundle } = useTask();
   if (!bundle) return null;
-  const { exportedBy, exportedAt, verdict, reasons } = bundle;
+  const { exportedBy, exportedAt, verdict, reasons, decisions = [] } = bundle;
   return (
     <Banner tone="warning" icon="package" title="Made elsewhere. Nothing has run here.">
       <Prose
         text={`Exported by ${exportedBy} on ${moment(exportedAt)}. There it was ${verdict}. ${reasons.join(' ')}`}
       />
+      <Sentences items={decisions} />
     </Banner>
   );
 }

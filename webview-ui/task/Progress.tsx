@@ -1,5 +1,5 @@
 import { estimateText } from '../../src/record/budget.ts';
-import type { TaskSummary } from '../../src/record/panel-replies.ts';
+import type { TaskSummary } from '../../src/task/panel/replies.ts';
 import { Composer } from '../controls/Composer.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { Prose } from '../controls/Prose.tsx';

@@ -1,5 +1,5 @@
 import { isPlanQuestion } from '../../src/record/audit.ts';
-import { capitalise } from '../../src/record/panel-text.ts';
+import { capitalise } from '../../src/task/views/text.ts';
 import type { Question } from '../../src/record/question.ts';
 import { PlanCost } from '../audit/PlanCost.tsx';
 import { Banner } from '../controls/Banner.tsx';

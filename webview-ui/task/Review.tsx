@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'react';
-import type { Cue } from '../../src/record/panel-messages.ts';
-import type { TabName, TaskSummary } from '../../src/record/panel-replies.ts';
+import type { Cue } from '../../src/task/panel/messages.ts';
+import type { TabName, TaskSummary } from '../../src/task/panel/replies.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { count } from '../../src/record/text.ts';
 import { Plan } from '../audit/Plan.tsx';
@@ -13,7 +13,7 @@ import { keep, useKept } from '../kept.ts';
 import { Activity } from '../tabs/Activity.tsx';
 import { Changes } from '../tabs/Changes.tsx';
 import { Checks } from '../tabs/Checks.tsx';
-import { Coverage } from '../tabs/Coverage.tsx';
+import { Inspection } from '../tabs/Inspection.tsx';
 import { ActionBar } from './ActionBar.tsx';
 import { Header } from './Header.tsx';
 import { Notices } from './Notices.tsx';
@@ -42,9 +42,9 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
       body: <Checks />,
     },
     {
-      name: 'Coverage',
+      name: 'Inspection',
       flag: totals.gaps > 0 && { tone: 'warning', label: count(totals.gaps, 'gap') },
-      body: <Coverage />,
+      body: <Inspection />,
     },
     audit && audit.work.total > 0 && { name: 'Lanes', body: <Yield /> },
     { name: 'Activity', body: <Activity /> },
@@ -55,7 +55,7 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
     useKept('tab'),
     audit?.plan?.open && 'Plan',
     open > 0 && 'Findings',
-    totals.files > 0 && (audit ? 'Coverage' : 'Changes'),
+    totals.files > 0 && (audit ? 'Inspection' : 'Changes'),
   ];
   const current = wanted.flatMap((name) => tabs.filter((tab) => tab.name === name))[0]?.name ?? 'Activity';
   return (

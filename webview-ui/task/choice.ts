@@ -1,5 +1,7 @@
-import { keep, useKept } from '../kept.ts';
-import { offers, useTask } from './shown-task.ts';
+import { useSyncExternalStore } from 'react';
+import { isDerived } from '../../src/task/rounds.ts';
+import { call } from '../host.ts';
+import { useTask } from './shown-task.ts';
 
 /** Which hunks the person means to accept. All are chosen until some are unticked. */
 export interface Choice {
@@ -7,20 +9,36 @@ export interface Choice {
   set(hunks: string[], chosen: boolean): void;
 }
 
-/** Undefined when there is nothing to choose between. A choice does not outlive the tree it was made on. */
+/** Ticks that the task does not show yet, each with the number of events that it had by then. A box must answer at once. */
+let unconfirmed = new Map<string, { chosen: boolean; events?: number }>();
+const watchers = new Set<() => void>();
+
+function update(change: (ticks: typeof unconfirmed) => void): void {
+  change((unconfirmed = new Map(unconfirmed)));
+  for (const watcher of watchers) watcher();
+}
+
+function watch(watcher: () => void): () => void {
+  watchers.add(watcher);
+  return () => watchers.delete(watcher);
+}
+
+async function record(hunks: string[], chosen: boolean): Promise<void> {
+  const tick = { chosen };
+  update((ticks) => hunks.forEach((id) => ticks.set(id, tick)));
+  const { value: events = 0 } = await call({ type: 'select-hunks', hunks, chosen });
+  update((ticks) => hunks.forEach((id) => ticks.get(id) === tick && ticks.set(id, { chosen, events: Number(events) })));
+}
+
+/** Undefined when there is nothing to choose between. */
 export function useChoice(): Choice | undefined {
   const task = useTask();
-  const kept = useKept('unchosen');
+  const ticks = useSyncExternalStore(watch, () => unconfirmed);
   // Hunks are chosen from the whole work, which a round of chosen hunks does not show.
-  const whole = task.kind === 'fix' && task.origin !== 'subset';
-  if (!whole || task.totals.hunks < 2 || !offers(task, 'accept')) return undefined;
-  const unchosen = new Set(kept?.tree === task.resultTree ? kept.hunks : []);
-  return {
-    unchosen,
-    set(hunks, chosen) {
-      const next = new Set(unchosen);
-      for (const id of hunks) next[chosen ? 'delete' : 'add'](id);
-      keep({ unchosen: { tree: task.resultTree, hunks: [...next] } });
-    },
-  };
+  if (isDerived(task) || !task.allowed.includes('select')) return undefined;
+  const unchosen = new Set(task.excludedHunks);
+  for (const [id, { chosen, events = Infinity }] of ticks)
+    if (task.events < events) unchosen[chosen ? 'delete' : 'add'](id);
+  if (task.totals.hunks < 2 && unchosen.size === 0) return undefined;
+  return { unchosen, set: (hunks, chosen) => void record(hunks, chosen) };
 }

@@ -1,5 +1,5 @@
 import { createContext, useContext } from 'react';
-import type { TaskSummary } from '../../src/record/panel-replies.ts';
+import type { TaskSummary } from '../../src/task/panel/replies.ts';
 
 export const ShownTask = createContext<TaskSummary | undefined>(undefined);
 

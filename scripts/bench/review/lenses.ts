@@ -1,6 +1,6 @@
 import type { TreeId } from '../../../src/record/change.ts';
 import type { LensReport } from '../../../src/record/draft.ts';
-import { STATIC_LENSES } from '../../../src/review/lenses/static.ts';
+import { STATIC_LENSES } from '../../../src/lenses/static.ts';
 import type { Workspace } from '../../../src/workspace/workspace.ts';
 import { storedChange } from '../../../test/fixtures/stored-change.ts';
 

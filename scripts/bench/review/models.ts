@@ -44,22 +44,18 @@ class Account {
 function lensReviewer(choice: ModelChoice, account: Account): Reviewer {
   const brief = { ...choice, noChecks: true, roles: { challenger: choice } };
   return (file, before, after) =>
-    inSmallProject(
-      { committed: { [file]: before }, edited: { [file]: after } },
-      modelFromEnvironment,
-      async (supervisor) => {
-        const task = await (await supervisor.review(brief)).done;
-        if (task.problem?.kind === 'usage') throw new Failure('usage', task.problem.code, task.problem.message);
-        account.add(task.cost.tokens, task.cost.usd);
-        const broken = task.lenses.find(({ usesModel, status }) => usesModel && status !== 'done');
-        if (broken) return account.brokeOff(`${broken.id}: ${broken.reason}`);
-        return task.findings
-          .filter((finding) => isStanding(finding) && finding.challenge?.outcome !== 'disputed')
-          .flatMap(accountsOf)
-          .filter(({ model, severity }) => model !== undefined && isWorse(severity, 'low'))
-          .map(({ line }) => line);
-      },
-    );
+    inSmallProject({ committed: { [file]: before }, edited: { [file]: after } }, modelFromEnvironment, async (api) => {
+      const task = await (await api.review({ brief })).done;
+      if (task.problem?.kind === 'usage') throw new Failure('usage', task.problem.code, task.problem.message);
+      account.add(task.cost.tokens, task.cost.usd);
+      const broken = task.lenses.find(({ usesModel, status }) => usesModel && status !== 'done');
+      if (broken) return account.brokeOff(`${broken.id}: ${broken.reason}`);
+      return task.findings
+        .filter((finding) => isStanding(finding) && finding.challenge?.outcome !== 'disputed')
+        .flatMap(accountsOf)
+        .filter(({ model, severity }) => model !== undefined && isWorse(severity, 'low'))
+        .map(({ line }) => line);
+    });
 }
 
 function numberedDiff(file: string, before: string, after: string): string {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning } from '../../../src/record/task.ts';
 import type { Plan } from './plans.ts';
 import type { User } from './user.ts';
-import { openSupervisor, type Setting } from './worker.ts';
+import { openCore, type Setting } from './worker.ts';
 
 const MOST_GROWTH = 1.05;
 
@@ -37,8 +37,8 @@ function memory(heaps: number[]): [string, string[]] {
 export async function inspect(after: Aftermath): Promise<[string, string[]][]> {
   const { disk, setting, plans, user } = after;
   const processes = await otherProcesses();
-  const supervisor = await openSupervisor(setting);
-  const { tasks, damaged } = await supervisor.list();
+  const api = await openCore(setting);
+  const { tasks, damaged } = await api.list();
   const planFor = ({ brief }) => plans[Number(/\d+/.exec(brief.goal)![0])]!;
   const clear = tasks.filter(({ verdict }) => verdict === 'clear');
   const unearned = clear.filter((task) => {
@@ -46,9 +46,9 @@ export async function inspect(after: Aftermath): Promise<[string, string[]][]> {
     return fault === 'wrong fix' || !served.finish || !served.report || task.files.length !== 2;
   });
   const accepted = tasks.filter(({ state }) => state === 'accepted');
-  const unverified = (await supervisor.verify()).filter(({ ok }) => !ok);
-  await supervisor.cleanUp();
-  await supervisor.close();
+  const unverified = (await api.verify()).filter(({ ok }) => !ok);
+  await api.cleanUp();
+  await api.close();
 
   const [folder] = readdirSync(setting.home).map((name) => join(setting.home, name));
   const inside = (...path: string[]) => (existsSync(join(...path)) ? readdirSync(join(...path)) : []);

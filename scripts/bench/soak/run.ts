@@ -33,11 +33,13 @@ async function runTask(plan: Plan, worker: Worker, user: User): Promise<string> 
   await user.type(path);
   const task = await step('round', plan, worker, user, async () => {
     const brief = { goal: `Mend part ${number}.`, scope: [path, added], checks: ['sh check.sh'] };
-    const { id, done } = await worker.ask('run', { ...brief, lenses: ['correctness'] });
+    const { id } = await worker.ask('run', { brief: { ...brief, lenses: ['correctness'] } });
+    const done = worker.ask('wait', { id });
     // A person who sees a stall presses Stop, and again if a full disk lost that.
     const stop = async () => {
       await sleep(STALL_MS);
-      while (await Promise.race([done.then(() => false), worker.ask('stop', id).catch(() => true)])) await sleep(500);
+      while (await Promise.race([done.then(() => false), worker.ask('stop', { id }).catch(() => true)]))
+        await sleep(500);
     };
     plan.onStall = () => void stop().catch(() => {});
     return done;
@@ -45,10 +47,10 @@ async function runTask(plan: Plan, worker: Worker, user: User): Promise<string> 
   if (task.verdict !== 'clear') return `${task.verdict}${task.problem ? ` (${task.problem.code})` : ''}`;
   await user.type(path);
   const inAccept = plan.rollsBack ? { ...plan, fault: '' } : plan;
-  await step('write', inAccept, worker, user, () => worker.ask('accept', task.id));
+  await step('write', inAccept, worker, user, () => worker.ask('accept', { id: task.id }));
   await user.type(path);
   if (!plan.rollsBack) return 'accepted';
-  await step('write', plan, worker, user, () => worker.ask('rollback', task.id));
+  await step('write', plan, worker, user, () => worker.ask('rollback', { id: task.id }));
   return 'rolled back';
 }
 
@@ -78,7 +80,7 @@ export async function soak(disk: string, count: number, seed: number): Promise<n
       outcomes.set(row, (outcomes.get(row) ?? 0) + 1);
       console.error(`${String(plan.number).padStart(4)}  ${row}`);
       server.requests.length = 0;
-      if (worker === lasting) heaps.push(await worker.ask('heap'));
+      if (worker === lasting) heaps.push(await worker.heap());
     }
   }
   await Promise.all([lasting, mortal].flatMap((worker) => Array.from({ length: LANES_EACH }, () => lane(worker))));

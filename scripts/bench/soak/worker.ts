@@ -1,9 +1,10 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { Bridge, type Message } from '../../../src/extension/core/bridge.ts';
+import type { Api, CommandName, Connection } from '../../../src/api/client.ts';
+import { connect, openApi } from '../../../src/api/connect.ts';
+import { connectProcess } from '../../../src/extension/core/rpc.ts';
 import { anthropicModel } from '../../../src/models/anthropic.ts';
-import { Supervisor } from '../../../src/supervisor/supervisor.ts';
 
 export interface Setting {
   root: string;
@@ -15,24 +16,27 @@ export interface Setting {
 /** The bundle's `import.meta.dirname` is its entry's folder. */
 const ASSETS = join(import.meta.dirname, '../../dist');
 
-export function openSupervisor({ root, home, url, key }: Setting): Promise<Supervisor> {
+function frontEndOf({ home, url, key }: Setting) {
   const model = async ({ model: id }) => anthropicModel({ apiKey: key, baseURL: url, id });
-  return Supervisor.open(root, { assets: ASSETS, home, attended: false, model });
+  return { assets: ASSETS, home, attended: false, model };
 }
 
-/** The child's side: one supervisor for the life of the process. */
+export const openCore = (setting: Setting): Promise<Api> => openApi(setting.root, frontEndOf(setting));
+
+/** The child's side: one connection for the life of the process. */
 export function serve(): void {
-  let opening: Promise<Supervisor> | undefined;
-  const act = async (setting: Setting, method: string, ...args: unknown[]) => {
-    if (method === 'heap') {
+  let opening: Promise<Connection> | undefined;
+  connectProcess(process, {
+    heap() {
       globalThis.gc!();
       return process.memoryUsage().heapUsed;
-    }
-    opening ??= openSupervisor(setting);
-    return (await opening.catch((error) => ((opening = undefined), Promise.reject(error))))[method](...args);
-  };
-  const bridge = new Bridge((message) => process.send!(message, () => {}), act);
-  process.on('message', (message: Message) => bridge.receive(message));
+    },
+    async call(setting: Setting, name: CommandName, input: unknown) {
+      opening ??= connect(setting.root, frontEndOf(setting));
+      return (await opening.catch((error) => ((opening = undefined), Promise.reject(error)))).call(name, input);
+    },
+    close: async () => (await opening)?.close(),
+  });
 }
 
 /** A process that runs tasks. It is started again after it has died. */
@@ -42,25 +46,26 @@ export function startWorker(setting: Setting) {
 
   function start() {
     const child = fork(process.argv[1]!, ['--worker'], { execArgv: ['--expose-gc'], serialization: 'advanced' });
-    const bridge = new Bridge((message) => child.send(message, () => {}));
-    child.on('message', (message: Message) => bridge.receive(message));
+    const remote = connectProcess<any, object>(child, {});
     const ended = once(child, 'exit').then(([status, signal]) => {
       if (signal === 'SIGKILL') deaths.killed += 1;
       else if (status !== 0) deaths.crashed += 1;
       current = undefined;
-      bridge.break(Object.assign(new Error('Its process died.'), { code: 'killed' }));
+      void remote.$rejectPendingCalls(({ reject }) =>
+        reject(Object.assign(new Error('Its process died.'), { code: 'killed' })),
+      );
     });
-    return { child, bridge, ended };
+    return { child, remote, ended };
   }
 
-  const ask = (method: string, ...args: unknown[]): Promise<any> =>
-    (current ??= start()).bridge.enter(setting, method, ...args);
+  const remote = () => (current ??= start()).remote;
   return {
     deaths,
-    ask,
+    ask: (name: CommandName, input: unknown): Promise<any> => remote().call(setting, name, input),
+    heap: () => remote().heap(),
     kill: () => void current?.child.kill('SIGKILL'),
     async close() {
-      await ask('close');
+      await remote().close();
       const { child, ended } = current!;
       child.disconnect();
       await ended;

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { createRedactor } from '../../../src/policy/redact.ts';
 import type { Entry } from '../../../src/record/event.ts';
 import { openSandbox } from '../../../src/sandbox/sandbox.ts';
-import { Supervisor } from '../../../src/supervisor/supervisor.ts';
+import { type Api, auditLines } from '../../../src/api/client.ts';
+import { openApi } from '../../../src/api/connect.ts';
 import { applyToCheckout, type Write } from '../../../src/workspace/apply.ts';
 import { diffTrees } from '../../../src/workspace/diff.ts';
 import { leaseScratch } from '../../../src/workspace/scratch.ts';
@@ -34,13 +35,13 @@ export async function timed<T>(work: () => T | Promise<T>): Promise<[millisecond
 }
 
 /** A whole task, as the editor starts one. */
-async function start(supervisor: Supervisor): Promise<{ ready: number; running: number }> {
+async function start(api: Api): Promise<{ ready: number; running: number }> {
   const began = Date.now();
   const agent = { command: AGENT, env: [], hosts: [] };
-  const task = await (await supervisor.run({ goal: 'Start.', agent, noModel: true, noChecks: true })).done;
+  const task = await (await api.run({ brief: { goal: 'Start.', agent, noModel: true, noChecks: true } })).done;
   if (task.problem) throw new Error(task.problem.message);
-  const running = Number(await supervisor.readText(task.resultTree!, 'began')) - began;
-  for await (const line of supervisor.auditLog(task.id)) {
+  const running = Number(await api.readText({ tree: task.resultTree!, path: 'began' })) - began;
+  for await (const line of auditLines(api, task.id)) {
     const { at, event } = JSON.parse(line) as Entry;
     if (event.type === 'stage-entered' && event.stage === 'implementing')
       return { ready: Date.parse(at) - began, running };
@@ -86,13 +87,13 @@ async function change({ root, home, assets }: Job, files: number): Promise<Round
 export async function measure(job: Job): Promise<{ rounds: Round[]; megabytes: number }> {
   const { root, home, assets } = job;
   const model = () => Promise.reject(new Error('The benchmark uses no model.'));
-  const supervisor = await Supervisor.open(root, { assets, home, attended: false, model });
+  const api = await openApi(root, { assets, home, attended: false, model });
   const rounds: Round[] = [];
   for (let round = 0; round <= job.rounds; round++) {
     // The person has been working since the last task.
     appendFileSync(join(root, sourcePath(1)), `// ${Date.now()}\n`);
     const [status] = await timed(() => gitStatus(root));
-    const { ready, running } = await start(supervisor);
+    const { ready, running } = await start(api);
     rounds.push({
       [STATUS]: status,
       [START]: ready,
@@ -101,6 +102,6 @@ export async function measure(job: Job): Promise<{ rounds: Round[]; megabytes: n
       ...(await change(job, 100)),
     });
   }
-  await supervisor.close();
+  await api.close();
   return { rounds: rounds.slice(1), megabytes: process.resourceUsage().maxRSS / 1024 };
 }

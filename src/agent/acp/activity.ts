@@ -5,8 +5,9 @@ import type {
   ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
 import { shorten } from '../../record/text.ts';
+import { AgentEnded } from '../agent-end.ts';
 import { deny, inputDetail, refusalOf } from '../gate.ts';
-import { type Actor, AgentEnded } from '../session.ts';
+import type { Actor } from '../session.ts';
 import type { Judged } from './permission.ts';
 import type { Spending } from './spending.ts';
 
@@ -56,14 +57,20 @@ export class Activity {
   }
 
   /** Only ever for this once: an agent that is told "always" stops asking. */
-  async answer({ toolCall, options }: RequestPermissionRequest, moot: AbortSignal): Promise<RequestPermissionResponse> {
+  async answer(
+    { toolCall, options }: RequestPermissionRequest,
+    cancelSignal: AbortSignal,
+  ): Promise<RequestPermissionResponse> {
     const call = await this.inTurn(async () => {
       const merged = this.merge(toolCall);
       await this.record(merged);
       return merged;
     });
     const { action, ruling } = this.judge(call.known);
-    const refusal = await refusalOf(this.actor, action, ruling, { detail: inputDetail(call.known.rawInput), moot });
+    const refusal = await refusalOf(this.actor, action, ruling, {
+      detail: inputDetail(call.known.rawInput),
+      cancelSignal,
+    });
     call.permitted = refusal === undefined;
     if (refusal !== undefined) {
       await deny(this.actor, action, refusal);

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { judgeCommand } from '../../policy/command.ts';
 import { judgeHost, judgePath, judgeTool, type Ruling, UNRESTRICTED } from '../../policy/judge.ts';
 import { strictest } from '../../policy/layers.ts';
-import { quote } from '../../sandbox/shell.ts';
+import { quote } from '../../record/text.ts';
 import { seenPath } from '../../sandbox/place.ts';
 import { isWithin } from '../../sandbox/user-files.ts';
 import type { Actor } from '../session.ts';

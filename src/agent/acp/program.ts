@@ -2,7 +2,8 @@ import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { AgentPreset } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
-import { findProgram, quote } from '../../sandbox/shell.ts';
+import { findProgram } from '../../sandbox/shell.ts';
+import { quote } from '../../record/text.ts';
 import { PRESETS } from './presets.ts';
 
 /** A preset's command by its full path, so that no program of the repository stands in for it, and its installation. */

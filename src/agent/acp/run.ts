@@ -3,11 +3,12 @@ import { allowedHosts } from '../../policy/judge.ts';
 import type { AgentCommand } from '../../record/brief.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import { shorten } from '../../record/text.ts';
+import { type AgentEnd, AgentEnded } from '../agent-end.ts';
 import { runCommand } from '../command.ts';
 import { runAs } from '../lifetime.ts';
 import { seenPath } from '../../sandbox/place.ts';
 import { openedVariables } from '../outside-command.ts';
-import { type Actor, type AgentEnd, AgentEnded, type Session } from '../session.ts';
+import type { Actor, Session } from '../session.ts';
 import { tail } from '../tools/excerpt.ts';
 import { recordClaim } from '../tools/finish.ts';
 import type { Workbench } from '../workbench.ts';
@@ -41,14 +42,14 @@ interface Assignment {
 }
 
 /** Runs an agent that speaks the Agent Client Protocol as the implementer. Its whole process is in the sandbox. */
-export async function runAcpAgent(assignment: Assignment, bench: Workbench, session: Session): Promise<AgentEnd> {
+export async function runAcpAgent(assignment: Assignment, workbench: Workbench, session: Session): Promise<AgentEnd> {
   const { agent, attended } = assignment;
-  const { place, sandbox } = bench;
+  const { place, sandbox } = workbench;
   const program = agent.preset && requireProgram(agent.preset);
   await requireConsent(agent, { attended, sandboxed: sandbox.status.sandboxed }, session);
   const home = agent.preset && (await openPrivateHome(PRESETS[agent.preset], place.temp));
   const conceal = (secrets: string[] = []) => {
-    bench.secrets.push(...secrets);
+    workbench.secrets.push(...secrets);
     session.redactor = session.redactor.with(secrets);
   };
   try {
@@ -65,7 +66,7 @@ export async function runAcpAgent(assignment: Assignment, bench: Workbench, sess
     return await runAs(
       { id: role, role, model, promptVersion: null, tools: {}, hosts, env: agent.env },
       session,
-      (actor) => supervise(assignment, launch, { ...bench, place: { ...place, readable } }, actor),
+      (actor) => supervise(assignment, launch, { ...workbench, place: { ...place, readable } }, actor),
     );
   } finally {
     conceal(await home?.close());
@@ -75,14 +76,14 @@ export async function runAcpAgent(assignment: Assignment, bench: Workbench, sess
 async function supervise(
   { agent, opening }: Assignment,
   launch: { command: string; env: Record<string, string>; hosts: string[] },
-  bench: Workbench,
+  workbench: Workbench,
   actor: Actor,
 ): Promise<AgentEnd> {
   const { role, session } = actor;
   const preset = agent.preset && PRESETS[agent.preset];
   const name = nameOf(agent);
   const spending = new Spending(actor);
-  const activity = new Activity(actor, spending, (call) => judgeCall(call, actor, bench, preset?.commandInTitle));
+  const activity = new Activity(actor, spending, (call) => judgeCall(call, actor, workbench, preset?.commandInTitle));
   const prompt = await session.redactor.text([instructions, preset?.advice, opening].filter(Boolean).join('\n'));
   const [failed, ended] = [new AbortController(), new AbortController()];
   const over = AbortSignal.any([actor.signal, failed.signal, ended.signal]);
@@ -91,13 +92,13 @@ async function supervise(
   const dialogue = { name, preset, prompt, activity, spending, over, usd: session.meter.left(role, 'usd') };
 
   let talked: Promise<StopReason | Error> | undefined;
-  const ran = await runCommand({ ...actor, signal: over }, bench, {
+  const ran = await runCommand({ ...actor, signal: over }, workbench, {
     ...launch,
     timeoutMs: Infinity,
     talk(pipes) {
       talked = converse(pipes, {
         ...dialogue,
-        cwd: seenPath(bench.place),
+        cwd: seenPath(workbench.place),
         fail: (cause) => failed.abort(cause),
       })
         .catch((error: unknown) => (error instanceof Error ? error : new Error(messageOf(error))))

@@ -3,15 +3,16 @@ import { groupsOf } from '../../policy/layers.ts';
 import { partsOf } from '../../policy/shell/parts.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
+import { AgentEnded } from '../agent-end.ts';
 import { deny, refusalOf } from '../gate.ts';
-import { type Actor, AgentEnded } from '../session.ts';
+import type { Actor } from '../session.ts';
 import type { Workbench } from '../workbench.ts';
 
 const WARNINGS = 2;
 
 /** Each changed path, with a text that changes when its content does. */
-async function changesIn(bench: Workbench): Promise<Map<RepoPath, string>> {
-  const diffs = await bench.diff(await bench.current());
+async function changesIn(workbench: Workbench): Promise<Map<RepoPath, string>> {
+  const diffs = await workbench.diff(await workbench.current());
   return new Map(
     diffs.flatMap(({ path, oldPath, newMode, hunks }) =>
       [path, ...(oldPath ? [oldPath] : [])].map((one) => [one, `${newMode} ${hunks.map(({ id }) => id).join()}`]),
@@ -24,7 +25,7 @@ async function changesIn(bench: Workbench): Promise<Map<RepoPath, string>> {
  * that the agent may not make, and ends one that keeps making them. No rule can see beforehand which files a program
  * will write, so a path that needs approval is asked about afterwards.
  */
-export function driftWatch(bench: Workbench) {
+export function driftWatch(workbench: Workbench) {
   const unapproved = new Map<RepoPath, string>();
   let known = new Map<RepoPath, string>();
   let warnings = 0;
@@ -33,7 +34,7 @@ export function driftWatch(bench: Workbench) {
     const { role, session } = actor;
     const judge = (path: RepoPath) => judgePath(session.policy, role, 'write', path);
     const asks = session.policy.layers.some((layer) => groupsOf(layer, role, 'paths').some(({ rules }) => rules.ask));
-    const before = asks ? await changesIn(bench) : undefined;
+    const before = asks ? await changesIn(workbench) : undefined;
 
     async function askAbout(path: RepoPath, state: string): Promise<void> {
       const detail = `This command has changed it in the scratch:\n${command}`;
@@ -44,7 +45,7 @@ export function driftWatch(bench: Workbench) {
     }
 
     return async () => {
-      const changes = await changesIn(bench);
+      const changes = await changesIn(workbench);
       // A redirection was approved with its command.
       const redirected = partsOf(command).map((part) => part.kind === 'write' && part.path);
       for (const [path, state] of changes) {

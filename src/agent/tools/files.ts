@@ -2,12 +2,12 @@ import { chmod, lstat, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/p
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { judgePath } from '../../policy/judge.ts';
-import { containsMask } from '../../policy/redact.ts';
+import { containsMask } from '../../record/text.ts';
 import { errnoOf, Failure } from '../../record/failure.ts';
 import { splitLines } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import type { Place } from '../../sandbox/place.ts';
-import { decodeText } from '../../workspace/text.ts';
+import { editableText } from '../../workspace/text.ts';
 import { replaceOnce, rewrite } from '../../workspace/text-edit.ts';
 import { deny, inputDetail } from '../gate.ts';
 import type { Actor } from '../session.ts';
@@ -69,7 +69,7 @@ export function fileTools(place: Place, base: FrozenTree, missed: Set<string>): 
       summary,
       async run(input, actor) {
         const target = await reach(input, 'read', actor);
-        const text = decodeText((await bytesOf(target)) ?? missing(target.path));
+        const text = editableText((await bytesOf(target)) ?? missing(target.path));
         if (text === undefined) throw toolFailure(`${target.path} is binary.`);
         // The whole file is redacted first: half a private key is not recognised as one.
         return excerpt(splitLines(await actor.session.redactor.text(text)), input.start, input.end);

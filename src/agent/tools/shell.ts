@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { judgeCommand } from '../../policy/command.ts';
 import { allowedHosts } from '../../policy/judge.ts';
-import { containsMask } from '../../policy/redact.ts';
+import { containsMask } from '../../record/text.ts';
 import { runCommand } from '../command.ts';
 import { deny, permit } from '../gate.ts';
 import { defineTool, type Tool, toolFailure } from '../tool.ts';
@@ -13,9 +13,9 @@ const DEFAULT_SECONDS = 120;
 const MOST_SECONDS = 900;
 const MOST_REFUSALS = 10;
 
-export function shellTool(bench: Workbench): Tool {
-  const { sandbox, checks } = bench;
-  const watchDrift = driftWatch(bench);
+export function shellTool(workbench: Workbench): Tool {
+  const { sandbox, checks } = workbench;
+  const watchDrift = driftWatch(workbench);
   return defineTool({
     name: 'shell',
     description:
@@ -38,7 +38,7 @@ export function shellTool(bench: Workbench): Tool {
       meter.count(role, 'commands');
       const seconds = Math.min(timeout, MOST_SECONDS);
       const drift = await watchDrift(actor, command);
-      const result = await runCommand(actor, bench, {
+      const result = await runCommand(actor, workbench, {
         command,
         timeoutMs: seconds * 1000,
         hosts: allowedHosts(policy, role),

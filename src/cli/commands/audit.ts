@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { PlanEdit } from '../../record/audit.ts';
 import { Failure } from '../../record/failure.ts';
 import { runRound } from '../follow.ts';
-import { withSupervisor } from '../host.ts';
+import { withApi } from '../host.ts';
 import { between, repeatable } from '../options.ts';
 import { auditedFilesText, planText } from '../render/audit.ts';
 import { answer } from '../terminal.ts';
@@ -39,7 +39,7 @@ export function addAuditCommands(program: Command): void {
     .action((options: AuditOptions) => {
       const { goal, team, explorers, lease: leaseSeconds, fresh } = options;
       const brief = { ...briefOf(options), goal, audit: { team, explorers, leaseSeconds, fresh } };
-      return runRound(options, (supervisor) => supervisor.audit(brief));
+      return runRound(options, (api) => api.audit({ brief }));
     });
 
   program
@@ -51,9 +51,9 @@ export function addAuditCommands(program: Command): void {
     .addOption(repeatable('--skip <glob>', 'have nobody read these files, which leaves a gap'))
     .option('--explorers <number>', 'how many agents follow leads', between(0, 8))
     .action((id: string, options: EditOptions) =>
-      withSupervisor(async (supervisor) => {
+      withApi(async (api) => {
         const edit: PlanEdit = { ...options, add: options.add?.map(lensFiles), remove: options.remove?.map(lensFiles) };
-        const task = Object.keys(options).length ? await supervisor.editPlan(id, edit) : await supervisor.show(id);
+        const task = Object.keys(options).length ? await api.editPlan({ id, ...edit }) : await api.show({ id });
         if (!task.audit?.plan)
           throw new Failure('refused', 'no-plan', `Task ${task.id} has no plan. Only an audit with a model makes one.`);
         answer(task, planText(task, Infinity));
@@ -64,8 +64,8 @@ export function addAuditCommands(program: Command): void {
     .command('coverage <id>')
     .description("list an audit's files: what the map knows of each, and who read it")
     .action((id: string) =>
-      withSupervisor(async (supervisor) => {
-        const files = await supervisor.auditedFiles(id);
+      withApi(async (api) => {
+        const files = await api.auditedFiles({ id });
         answer(files, auditedFilesText(files));
       }),
     );

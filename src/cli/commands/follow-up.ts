@@ -1,38 +1,54 @@
 import type { Command } from 'commander';
 import { type AgentOptions, agentOf, withAgentOptions } from '../agent-options.ts';
 import { runRound } from '../follow.ts';
-import { type RoundOptions, withRoundOptions } from '../options.ts';
+import { continuationOf, type ContinuationOptions as Options, withContinuationOptions } from '../model-options.ts';
+import { repeatable } from '../options.ts';
 
 export function addFollowUpCommands(program: Command): void {
+  const add = (usage: string, description: string) =>
+    withContinuationOptions(program.command(usage).description(description));
+
   withAgentOptions(
-    withRoundOptions(
-      program
-        .command('send-back <id> [findings...]')
-        .alias('delegate')
-        .description('send findings and your comments to the implementer; on a review or an audit, start a fix'),
+    add(
+      'send-back <id> [findings...]',
+      'send findings and your comments to the implementer; on a review or an audit, start a fix',
     ),
   )
+    .alias('delegate')
     .option('--note <text>', 'something more to tell it')
     .option('--add-tests', "put the findings' reproducing tests into the change first")
-    .action(
-      (id: string, findings: string[], options: RoundOptions & AgentOptions & { note?: string; addTests?: true }) => {
-        const { note, addTests, budget } = options;
-        const how = { origin: 'send-back', findings, note, addTests, budget, agent: agentOf(options) } as const;
-        return runRound(options, (supervisor) => supervisor.again(id, how));
-      },
+    .action((id: string, named: string[], options: Options & AgentOptions & { note?: string; addTests?: true }) => {
+      const { note, addTests } = options;
+      const how = { findings: named.length > 0 ? named : undefined, note, addTests, agent: agentOf(options) };
+      return runRound(options, (api) => api.sendBack({ ...continuationOf(id, options), ...how }));
+    });
+
+  add('add-test <id> <finding>', "add a finding's reproducing test to the change").action(
+    (id: string, finding: string, options: Options) =>
+      runRound(options, (api) => api.addTest({ ...continuationOf(id, options), finding })),
+  );
+
+  add('retry <id> [lenses...]', 'run the lenses and challenges that did not finish, or those named').action(
+    (id: string, lenses: string[], options: Options) =>
+      runRound(options, (api) => api.retry({ ...continuationOf(id, options), lenses })),
+  );
+
+  add('resume <id>', 'let the implementer go on from its work, or go on with an audit')
+    .option('--approve-plan', "approve an audit's plan as it stands")
+    .option('--note <text>', 'something to tell it')
+    .addOption(repeatable('--scope <glob>', "add to the task's scope"))
+    .action((id: string, options: Options & { note?: string; scope?: string[] }) => {
+      const { note, scope, approvePlan } = options;
+      return runRound(options, (api) => api.resume({ ...continuationOf(id, options), note, scope, approvePlan }));
+    });
+
+  add('redo <id>', "do a task again, on today's checkout").action((id: string, options: Options) =>
+    runRound(options, (api) => api.redo(continuationOf(id, options))),
+  );
+
+  add('recheck <id>', "check and review again; a review takes today's files")
+    .option('--merged', "a fix's work as merged with today's checkout")
+    .action((id: string, options: Options & { merged?: boolean }) =>
+      runRound(options, (api) => api.recheck({ ...continuationOf(id, options), merged: options.merged })),
     );
-
-  withRoundOptions(
-    program.command('add-test <id> <finding>').description("add a finding's reproducing test to the change"),
-  ).action((id: string, finding: string, options: RoundOptions) =>
-    runRound(options, (supervisor) => supervisor.again(id, { origin: 'test-added', finding, budget: options.budget })),
-  );
-
-  withRoundOptions(
-    program
-      .command('retry <id> [lenses...]')
-      .description('run the lenses and challenges that did not finish, or those named'),
-  ).action((id: string, lenses: string[], options: RoundOptions) =>
-    runRound(options, (supervisor) => supervisor.retry(id, lenses, options.budget)),
-  );
 }

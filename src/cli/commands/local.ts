@@ -3,9 +3,9 @@ import { Failure } from '../../record/failure.ts';
 import { entriesOf, type LocalSetup } from '../../record/local-setup.ts';
 import { displayPath } from '../../record/path.ts';
 import type { Remedy } from '../../record/remedy.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import type { Api } from '../../api/client.ts';
 import { conclude, runRound } from '../follow.ts';
-import { withSupervisor } from '../host.ts';
+import { withApi } from '../host.ts';
 import { type RoundOptions, withRoundOptions } from '../options.ts';
 import { table } from '../render/table.ts';
 import { answer, tell } from '../terminal.ts';
@@ -24,9 +24,9 @@ function ports(text: string, earlier: number[] = []): number[] {
   throw new InvalidArgumentError('Write the number of a port.');
 }
 
-function show(work: (supervisor: Supervisor) => Promise<LocalSetup>): Promise<void> {
-  return withSupervisor(async (supervisor) => {
-    const local = await work(supervisor);
+function show(work: (api: Api) => Promise<LocalSetup>): Promise<void> {
+  return withApi(async (api) => {
+    const local = await work(api);
     const rows = entriesOf(local).map(({ kind, name, detail = '' }) => [kind, displayPath(name), detail]);
     const listing = `Kept for this checkout:\n${table(rows)}\nTo take one back: countersign local forget NAME`;
     answer(local, rows.length > 0 ? listing : 'Nothing is kept for this checkout.');
@@ -34,9 +34,9 @@ function show(work: (supervisor: Supervisor) => Promise<LocalSetup>): Promise<vo
 }
 
 function keep(kind: 'check' | 'setup', command: string, options: { add?: boolean } = {}): Promise<void> {
-  return show(async (supervisor) => {
-    const before = entriesOf(await supervisor.localSetup());
-    const local = await supervisor.keepCommand(kind, command, options);
+  return show(async (api) => {
+    const before = entriesOf(await api.localSetup());
+    const local = await api.keepCommand({ kind, command, ...options });
     const kept = entriesOf(local).filter((entry) => entry.kind === kind);
     const gone = before.filter((old) => old.kind === kind && !kept.some(({ name }) => name === old.name));
     for (const { name } of gone) tell(`It replaces: ${name}`);
@@ -55,11 +55,11 @@ function allow(id: string | undefined, options: AllowOptions): Promise<void> {
   ];
   if (remedies.length === 0)
     throw new Failure('usage', 'bad-usage', 'Say what to allow, with --variable, --file, --host or --port.');
-  if (id === undefined) return show((supervisor) => supervisor.allow(remedies));
-  return runRound(options, async (supervisor) => {
-    const task = await supervisor.show(id);
-    await supervisor.allow(remedies, task.id);
-    return supervisor.again(task.id, { origin: 'recheck', budget: options.budget });
+  if (id === undefined) return show((api) => api.allow({ remedies }));
+  return runRound(options, async (api) => {
+    const task = await api.show({ id });
+    await api.allow({ remedies, id: task.id });
+    return api.recheck({ id: task.id, budget: options.budget });
   });
 }
 
@@ -80,7 +80,7 @@ export function addLocalCommands(program: Command): void {
     .description('mark tests that fail before the change too as known failures; with none named, all of them')
     .requiredOption('--reason <text>', 'why they fail')
     .action((id: string, tests: string[], { reason }: { reason: string }) =>
-      withSupervisor(async (supervisor) => conclude(supervisor, await supervisor.markKnown(id, tests, reason))),
+      withApi(async (api) => conclude(api, await api.markKnown({ id, tests, reason }))),
     );
 
   const local = program
@@ -94,7 +94,7 @@ export function addLocalCommands(program: Command): void {
       );
     })
     .usage('[command]')
-    .action(() => show((supervisor) => supervisor.localSetup()));
+    .action(() => show((api) => api.localSetup()));
   local
     .command('check <command>')
     .description('run this in place of the detected checks, and of the ones you kept before')
@@ -107,5 +107,5 @@ export function addLocalCommands(program: Command): void {
   local
     .command('forget [name...]')
     .description('take these back; with none named, everything')
-    .action((names: string[]) => show((supervisor) => supervisor.forgetLocal(names)));
+    .action((names: string[]) => show((api) => api.forgetLocal({ names })));
 }

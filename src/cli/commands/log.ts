@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
 import { formatUsd } from '../../record/budget.ts';
 import { count } from '../../record/text.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { type Api, auditLines } from '../../api/client.ts';
 import { EXIT } from '../exit-status.ts';
-import { withSupervisor } from '../host.ts';
+import { withApi } from '../host.ts';
 import { table } from '../render/table.ts';
 import { answer, wantsJson } from '../terminal.ts';
 
 async function log(
-  supervisor: Supervisor,
+  api: Api,
   id: string | undefined,
   { verify, jsonl }: { verify?: boolean; jsonl?: boolean },
 ): Promise<void> {
   if (verify) {
-    const tasks = await supervisor.verify(id);
+    const tasks = await api.verify({ id });
     const ok = tasks.every((task) => task.ok);
     answer(
       { ok, tasks },
@@ -22,19 +22,19 @@ async function log(
     if (!ok) process.exitCode = EXIT.refused;
   } else if (wantsJson()) {
     const entries: unknown[] = [];
-    for await (const line of supervisor.auditLog(id)) entries.push(JSON.parse(line));
+    for await (const line of auditLines(api, id)) entries.push(JSON.parse(line));
     answer(entries, '');
   } else if (jsonl) {
-    for await (const line of supervisor.auditLog(id)) process.stdout.write(`${line}\n`);
+    for await (const line of auditLines(api, id)) process.stdout.write(`${line}\n`);
   } else if (id === undefined) {
-    await overview(supervisor);
+    await overview(api);
   } else {
-    answer(null, table((await supervisor.activity(id)).map(({ at, who, text }) => [at, who, text])));
+    answer(null, table((await api.activity({ id })).map(({ at, who, text }) => [at, who, text])));
   }
 }
 
-async function overview(supervisor: Supervisor, jsonl = false): Promise<void> {
-  const { rows, totals } = await supervisor.overview();
+async function overview(api: Api, jsonl = false): Promise<void> {
+  const { rows, totals } = await api.overview();
   if (jsonl && !wantsJson()) return void process.stdout.write(rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
   const unpriced = totals.unpriced ? ` and ${totals.unpriced} unpriced` : '';
   const text = table([
@@ -71,12 +71,12 @@ export function addLogCommands(program: Command): void {
     .option('--verify', 'check the hash chain and the stored texts')
     .option('--jsonl', 'export every event as JSON Lines')
     .action((id: string | undefined, options: { verify?: boolean; jsonl?: boolean }) =>
-      withSupervisor((supervisor) => log(supervisor, id, options)),
+      withApi((api) => log(api, id, options)),
     );
 
   program
     .command('overview')
     .description('show cost, denials, overrides and rollbacks across tasks')
     .option('--jsonl', 'export one JSON line for each task')
-    .action(({ jsonl }: { jsonl?: boolean }) => withSupervisor((supervisor) => overview(supervisor, jsonl)));
+    .action(({ jsonl }: { jsonl?: boolean }) => withApi((api) => overview(api, jsonl)));
 }

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { stateHome } from '../../ledger/home.ts';
+import { stateHome } from '../../base/state-home.ts';
 import { pricesFile, priceText } from '../../models/prices.ts';
 import { HTTP_PROVIDERS } from '../../models/providers.ts';
 import type { Provider } from '../../record/model-choice.ts';
-import { TALLIES } from '../../supervisor/lens-records.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { withSupervisor } from '../host.ts';
+import { TALLIES } from '../../record/lens-stats.ts';
+import type { Api } from '../../api/client.ts';
+import { withApi } from '../host.ts';
 import { providerOption } from '../model-options.ts';
 import { connectionFor } from '../models.ts';
 import { table } from '../render/table.ts';
@@ -20,8 +20,8 @@ async function listModels(options: { provider?: Provider }): Promise<void> {
   answer({ provider, models, pricesFile: file }, `${list}\n\nYour own prices go in ${file}`);
 }
 
-async function listLenses(supervisor: Supervisor): Promise<void> {
-  const [lenses, records] = await Promise.all([supervisor.lenses(), supervisor.lensRecords()]);
+async function listLenses(api: Api): Promise<void> {
+  const [lenses, records] = await Promise.all([api.lenses(), api.lensStats()]);
   const rows = records.map((record) => [record.lens, record.model ?? '', ...TALLIES.map((key) => record[key])]);
   const heading = ['lens', 'model', ...TALLIES].map((word) => word.toUpperCase());
   const offer = table(lenses.map(({ id, about }) => [id, about]));
@@ -41,5 +41,5 @@ export function addModelCommands(program: Command): void {
   program
     .command('lenses')
     .description('list the model lenses, and how each lens has fared in this workspace')
-    .action(() => withSupervisor(listLenses));
+    .action(() => withApi(listLenses));
 }

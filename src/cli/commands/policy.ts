@@ -2,16 +2,15 @@ import { type Command, Option } from 'commander';
 import { filesOf } from '../../policy/layers.ts';
 import { Role } from '../../record/agent.ts';
 import { count } from '../../record/text.ts';
-import type { Attempt } from '../../supervisor/outlook.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { withSupervisor } from '../host.ts';
+import type { Api, InputOf } from '../../api/client.ts';
+import { withApi } from '../host.ts';
 import { repeatable } from '../options.ts';
 import { budgetText, filesText, renderPermissions, sandboxText } from '../render/permissions.ts';
 import { section, table } from '../render/table.ts';
 import { answer } from '../terminal.ts';
 
-async function check(supervisor: Supervisor): Promise<void> {
-  const { policy, checks, source, sandbox, consent } = await supervisor.plan();
+async function check(api: Api): Promise<void> {
+  const { policy, checks, source, sandbox, consent } = await api.rules();
   const { hash, budget } = policy;
   const files = filesOf(policy);
   const widens = sandbox.sandboxed ? policy.widens : policy.widensUnsandboxed;
@@ -32,8 +31,10 @@ async function check(supervisor: Supervisor): Promise<void> {
   );
 }
 
-async function explain(supervisor: Supervisor, command: string, attempt: Attempt): Promise<void> {
-  const { permission: decision, rule, ...ruling } = await supervisor.explain(command, attempt);
+type Attempt = Omit<InputOf<'explain'>, 'subject'>;
+
+async function explain(api: Api, command: string, attempt: Attempt): Promise<void> {
+  const { permission: decision, rule, ...ruling } = await api.explain({ subject: command, ...attempt });
   const parts = ruling.parts.map((part) => ({ text: part.text, decision: part.permission, rule: part.rule }));
   const breakdown =
     parts.length > 1
@@ -47,14 +48,14 @@ export function addPolicyCommands(program: Command): void {
   policy
     .command('check')
     .description('validate the policy, and show what a task would run under')
-    .action(() => withSupervisor(check));
+    .action(() => withApi(check));
   policy
     .command('show')
     .description('show what each agent may do, and by which rule')
     .addOption(repeatable('--scope <glob>', 'as narrowed by this scope'))
     .action(({ scope }: { scope?: string[] }) =>
-      withSupervisor(async (supervisor) => {
-        const permissions = await supervisor.permissions({ scope });
+      withApi(async (api) => {
+        const permissions = await api.permissions({ brief: { scope } });
         answer(permissions, renderPermissions(permissions));
       }),
     );
@@ -67,15 +68,13 @@ export function addPolicyCommands(program: Command): void {
         .choices(['run', 'read', 'write', 'reach'])
         .default('run'),
     )
-    .action((words: string[], attempt: Attempt) =>
-      withSupervisor((supervisor) => explain(supervisor, words.join(' '), attempt)),
-    );
+    .action((words: string[], attempt: Attempt) => withApi((api) => explain(api, words.join(' '), attempt)));
   policy
     .command('forget')
     .description('take back your consent to policies, and all that you allowed always, in this workspace')
     .action(() =>
-      withSupervisor(async (supervisor) => {
-        const approvals = await supervisor.forgetGrants();
+      withApi(async (api) => {
+        const approvals = await api.forgetGrants();
         answer({ approvals }, `Forgot your consent to policies, and ${count(approvals.length, 'standing approval')}.`);
       }),
     );
@@ -83,8 +82,8 @@ export function addPolicyCommands(program: Command): void {
     .command('create')
     .description('write a commented starter policy')
     .action(() =>
-      withSupervisor(async (supervisor) => {
-        const file = await supervisor.createPolicy();
+      withApi(async (api) => {
+        const file = await api.createPolicy();
         answer({ file }, `Wrote ${file}. Edit it, then commit it.`);
       }),
     );

@@ -1,19 +1,20 @@
 import type { Command } from 'commander';
 import { formatUsd } from '../../record/budget.ts';
 import { shorten } from '../../record/text.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { paintPatch, paintTask } from '../colour.ts';
-import { withSupervisor } from '../host.ts';
+import type { Api } from '../../api/client.ts';
+import { labelsOf } from '../../task/views/task.ts';
+import { paintPatch } from '../colour.ts';
+import { show as showTask } from '../follow.ts';
+import { withApi } from '../host.ts';
 import { between } from '../options.ts';
 import { maskedFile, maskedPatch } from '../render/masked-diff.ts';
 import { table } from '../render/table.ts';
-import { labelsOf, renderTask } from '../render/task.ts';
 import { answer, tell, wantsJson } from '../terminal.ts';
 
 const EVIDENCE_LINES = 2000;
 
-async function list(supervisor: Supervisor): Promise<void> {
-  const { tasks, damaged } = await supervisor.list();
+async function list(api: Api): Promise<void> {
+  const { tasks, damaged } = await api.list();
   for (const { id, message } of damaged) tell(`Task ${id} cannot be read. ${message}`);
   const rows = tasks.map((task) => {
     const goal = [...labelsOf(task).map((label) => `[${label}]`), shorten(task.brief.goal, 60)].join(' ');
@@ -29,39 +30,33 @@ async function list(supervisor: Supervisor): Promise<void> {
   );
 }
 
-async function show(
-  supervisor: Supervisor,
-  id: string,
-  { evidence, from }: { evidence?: string; from?: number },
-): Promise<void> {
-  const task = await supervisor.show(id);
-  if (evidence === undefined) return answer(task, wantsJson() ? '' : await renderTask(supervisor, task), paintTask);
-  const page = await supervisor.evidence(id, evidence, {
-    firstLine: from || undefined,
-    count: EVIDENCE_LINES,
-  });
+async function show(api: Api, id: string, { evidence, from }: { evidence?: string; from?: number }): Promise<void> {
+  const task = await api.show({ id });
+  if (evidence === undefined) return showTask(api, task);
+  const page = await api.evidence({ id, evidence, firstLine: from || undefined, count: EVIDENCE_LINES });
   const stored = task.evidence.find((one) => one.id === evidence);
   if (stored?.elsewhere) tell(`${evidence} was made elsewhere, and came in a bundle.`);
-  if (stored?.stale) tell(`${evidence} is stale: it was made for another tree than the task's latest.`);
+  if (stored?.stale)
+    tell(
+      `${evidence} is stale: it was made for other files than those of ${task.stale ? 'today' : "the task's current round"}.`,
+    );
   answer({ ...stored, ...page }, page.lines.join('\n'));
   const next = page.firstLine + page.lines.length;
   if (next <= page.lastLineOfAll) tell(`The last line is ${page.lastLineOfAll}. To go on, add --from ${next}`);
 }
 
 interface DiffOptions {
+  round?: number;
   sinceLast?: true;
   raw?: true;
 }
 
-async function diff(supervisor: Supervisor, id: string, { raw, ...which }: DiffOptions): Promise<void> {
+async function diff(api: Api, id: string, { raw, ...which }: DiffOptions): Promise<void> {
   if (wantsJson()) {
-    const files = await supervisor.diff(id, which);
-    return answer(
-      { ...(await supervisor.show(id)), files: raw ? files : await Promise.all(files.map(maskedFile)) },
-      '',
-    );
+    const files = await api.diff({ id, ...which });
+    return answer({ ...(await api.show({ id })), files: raw ? files : await Promise.all(files.map(maskedFile)) }, '');
   }
-  const exact = await supervisor.patch(id, which);
+  const exact = await api.patch({ id, ...which });
   const patch = raw ? Buffer.from(exact) : await maskedPatch(exact);
   if (!patch.equals(exact)) tell('Secrets in this patch are masked. To apply it, print it with --raw.');
   // A pipe gets the bytes, which `git apply` takes.
@@ -73,7 +68,7 @@ export function addReadCommands(program: Command): void {
   program
     .command('list')
     .description("list this repository's tasks")
-    .action(() => withSupervisor(list));
+    .action(() => withApi(list));
 
   program
     .command('show <id> [evidence]')
@@ -81,13 +76,14 @@ export function addReadCommands(program: Command): void {
     .option('--evidence <id>', 'print one piece of evidence, such as a log; it can also follow the id')
     .option('--from <line>', 'the first line of the evidence to print', between(0, 2 ** 31))
     .action((id: string, evidence: string | undefined, options: { evidence?: string; from?: number }) =>
-      withSupervisor((supervisor) => show(supervisor, id, { evidence, ...options })),
+      withApi((api) => show(api, id, { evidence, ...options })),
     );
 
   program
     .command('diff <id>')
     .description("print a task's change as a patch")
+    .option('--round <number>', 'of this round, and not the current one', between(1, 2 ** 31))
     .option('--since-last', 'only what changed since the round before')
     .option('--raw', 'do not mask secrets')
-    .action((id: string, which: DiffOptions) => withSupervisor((supervisor) => diff(supervisor, id, which)));
+    .action((id: string, which: DiffOptions) => withApi((api) => diff(api, id, which)));
 }

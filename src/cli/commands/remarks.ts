@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CommentPlace } from '../../record/follow-up.ts';
-import { findingOf } from '../../supervisor/remarks.ts';
-import { withSupervisor } from '../host.ts';
+import { findingOf } from '../../task/finding-actions.ts';
+import { withApi } from '../host.ts';
 import { renderExchange } from '../render/finding.ts';
 import { answer } from '../terminal.ts';
 
@@ -17,10 +17,10 @@ export function addRemarkCommands(program: Command): void {
     .command('ask <id> <finding> <question>')
     .description('put a question to the model lens that raised a finding')
     .action((id: string, findingId: string, question: string) =>
-      withSupervisor(async (supervisor) => {
-        const task = await supervisor.askLens(id, findingId, question);
+      withApi(async (api) => {
+        const task = await api.askLens({ id, finding: findingId, question });
         const finding = findingOf(task, findingId);
-        answer(task, await renderExchange(supervisor, task, finding.exchanges.at(-1)!));
+        answer(task, await renderExchange(api, task, finding.exchanges.at(-1)!));
       }),
     );
 
@@ -30,9 +30,9 @@ export function addRemarkCommands(program: Command): void {
     .addOption(new Option('--finding <id>', 'on this finding').conflicts('at'))
     .option('--at <path:line>', 'on this line of the result', parsePlace)
     .action((id: string, text: string, { finding, at }: { finding?: string; at?: ReturnType<typeof parsePlace> }) =>
-      withSupervisor(async (supervisor) => {
+      withApi(async (api) => {
         const place: CommentPlace = { finding, at: at && { ...at, side: 'result' } };
-        const task = await supervisor.comment(id, text, place);
+        const task = await api.comment({ id, text, ...place });
         answer(
           task,
           `Added ${task.comments.at(-1)!.id}. To send it: countersign send-back ${task.id} ${finding ?? ''}`.trim(),
@@ -44,9 +44,7 @@ export function addRemarkCommands(program: Command): void {
     .command('withdraw <id> <comment>')
     .description('take back a comment that was not sent yet')
     .action((id: string, comment: string) =>
-      withSupervisor(async (supervisor) =>
-        answer(await supervisor.withdrawComment(id, comment), `Withdrew ${comment}.`),
-      ),
+      withApi(async (api) => answer(await api.withdrawComment({ id, comment }), `Withdrew ${comment}.`)),
     );
 
   program
@@ -55,8 +53,8 @@ export function addRemarkCommands(program: Command): void {
     .option('--file <path>', 'the log to attach; the text is then its title')
     .option('--request <id>', "the lens's request that it answers")
     .action((id: string, text: string | undefined, { file, request }: { file?: string; request?: string }) =>
-      withSupervisor(async (supervisor) => {
-        const task = await supervisor.attest(id, { text, file: file && resolve(file), request });
+      withApi(async (api) => {
+        const task = await api.attest({ id, text, file: file && resolve(file), request });
         const lens = task.requests.find((one) => one.id === request)?.lens;
         const next = lens ? ` To have the lens read it: countersign retry ${task.id} ${lens}` : '';
         answer(task, `Attached as ${task.evidence.at(-1)!.id}.${next}`);
@@ -67,8 +65,6 @@ export function addRemarkCommands(program: Command): void {
     .command('note <id> <text>')
     .description('tell the implementer something while it works')
     .action((id: string, text: string) =>
-      withSupervisor(async (supervisor) =>
-        answer(await supervisor.note(id, text), 'It reads this before its next step.'),
-      ),
+      withApi(async (api) => answer(await api.note({ id, text }), 'It reads this before its next step.')),
     );
 }

@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
-import { createSample } from '../../supervisor/sample.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { createSample } from '../../api/machine.ts';
+import type { Api } from '../../api/client.ts';
 import { examine } from '../doctor.ts';
-import { ASSETS, withSupervisor } from '../host.ts';
+import { ASSETS, withApi } from '../host.ts';
 import { table } from '../render/table.ts';
 import { answer } from '../terminal.ts';
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
 
-async function disk(supervisor: Supervisor, clean: boolean): Promise<void> {
-  const freed = clean ? (await supervisor.cleanUp()).freed : 0;
-  const use = await supervisor.diskUse();
+async function disk(api: Api, clean: boolean): Promise<void> {
+  const freed = clean ? (await api.cleanUp()).freed : 0;
+  const use = await api.diskUse();
   const rows = [
     ...use.parts.map(({ name, bytes }) => [name, megabytes(bytes)]),
     ['Total', `${megabytes(use.bytes)} (limit ${megabytes(use.limit)})`],
@@ -28,7 +28,7 @@ export function addSetUpCommands(program: Command): void {
     .command('disk')
     .description("show what this repository's tasks take on disk")
     .option('--clean', 'first free idle scratches, caches, and the changes of rejected tasks')
-    .action(({ clean = false }: { clean?: boolean }) => withSupervisor((supervisor) => disk(supervisor, clean)));
+    .action(({ clean = false }: { clean?: boolean }) => withApi((api) => disk(api, clean)));
 
   program
     .command('sample [folder]')

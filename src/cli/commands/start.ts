@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { SAMPLE_BRIEF } from '../../supervisor/sample.ts';
-import type { Again } from '../../supervisor/supervisor.ts';
+import { SAMPLE_BRIEF } from '../../api/machine.ts';
 import { type AgentOptions, agentOf, withAgentOptions } from '../agent-options.ts';
 import { runRound } from '../follow.ts';
-import { withSupervisor } from '../host.ts';
+import { withApi } from '../host.ts';
 import { modelChoicesOf, type ModelOptions, withModelOptions } from '../model-options.ts';
 import { repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
-import { outlookText } from '../render/review.ts';
+import { reviewEstimateText } from '../render/review.ts';
 import { answer } from '../terminal.ts';
 
 export interface BriefOptions extends RoundOptions, ModelOptions {
@@ -53,10 +52,6 @@ export function briefOf(options: BriefOptions) {
   };
 }
 
-function runAgain(id: string, how: Again, options: RoundOptions): Promise<void> {
-  return runRound(options, (supervisor) => supervisor.again(id, { ...how, budget: options.budget }));
-}
-
 export function addStartCommands(program: Command): void {
   const run = program.command('run').description('delegate a fix, then check and review it');
   withAgentOptions(withBriefOptions(run.argument('[goal]', 'what should be fixed')))
@@ -64,7 +59,7 @@ export function addStartCommands(program: Command): void {
     .action((goal: string | undefined, options: RunOptions) => {
       const { replay } = options;
       const brief = { ...briefOf(options), goal: goal ?? (replay ? SAMPLE_BRIEF.goal : ''), agent: agentOf(options) };
-      return runRound(options, (supervisor) => supervisor.run(brief, { replay }));
+      return runRound(options, (api) => api.run({ brief, replay }));
     });
 
   withBriefOptions(program.command('review').description('check and review an existing change'))
@@ -75,30 +70,10 @@ export function addStartCommands(program: Command): void {
     .action((options: BriefOptions & { base?: string; head?: string; goal?: string; estimate?: true }) => {
       const { base, head, goal } = options;
       const brief = { ...briefOf(options), goal };
-      if (!options.estimate) return runRound(options, (supervisor) => supervisor.review(brief, { base, head }));
-      return withSupervisor(async (supervisor) => {
-        const outlook = await supervisor.foresee(brief, { base, head });
-        answer(outlook, outlookText(outlook));
+      if (!options.estimate) return runRound(options, (api) => api.review({ brief, base, head }));
+      return withApi(async (api) => {
+        const outlook = await api.estimateReview({ brief, base, head });
+        answer(outlook, reviewEstimateText(outlook));
       }, options);
     });
-
-  withRoundOptions(
-    program.command('resume <id>').description('let the implementer go on from its work, or go on with an audit'),
-  )
-    .option('--approve-plan', "approve an audit's plan as it stands")
-    .option('--note <text>', 'something to tell it')
-    .addOption(repeatable('--scope <glob>', "add to the task's scope"))
-    .action((id: string, options: RoundOptions & { note?: string; scope?: string[] }) =>
-      runAgain(id, { origin: 'resume', note: options.note, scope: options.scope }, options),
-    );
-
-  withRoundOptions(program.command('redo <id>').description("do a task again, on today's checkout")).action(
-    (id: string, options: RoundOptions) => runAgain(id, { origin: 'redo' }, options),
-  );
-
-  withRoundOptions(program.command('recheck <id>').description("check and review a task's whole work again"))
-    .option('--merged', "as merged with today's checkout")
-    .action((id: string, options: RoundOptions & { merged?: boolean }) =>
-      runAgain(id, { origin: options.merged ? 'merged' : 'recheck' }, options),
-    );
 }

@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, type Command } from 'commander';
-import { Failure } from '../../record/failure.ts';
 import { Choice } from '../../record/question.ts';
 import { isRunning, type Task } from '../../record/task.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { withSupervisor } from '../host.ts';
+import type { Api } from '../../api/client.ts';
+import { withApi } from '../host.ts';
 import { effectsText } from '../render/task.ts';
 import { answer } from '../terminal.ts';
 
-async function whenOver(supervisor: Supervisor, id: string): Promise<Task> {
+async function whenOver(api: Api, id: string): Promise<Task> {
   for (;;) {
-    const task = await supervisor.show(id);
+    const task = await api.show({ id });
     if (!isRunning(task)) return task;
     await sleep(100);
   }
@@ -21,9 +20,9 @@ export function addSteerCommands(program: Command): void {
     .command('stop <id>')
     .description('stop a task, wherever it runs, and keep its work')
     .action((id: string) =>
-      withSupervisor(async (supervisor) => {
-        await supervisor.stop(id);
-        const task = await whenOver(supervisor, id);
+      withApi(async (api) => {
+        await api.stop({ id });
+        const task = await whenOver(api, id);
         answer(task, `Stopped ${task.id}. Its work is kept.\n${effectsText(task)}`.trim());
       }),
     );
@@ -34,11 +33,10 @@ export function addSteerCommands(program: Command): void {
     .addArgument(new Argument('<choice>').choices(Choice.options))
     .argument('[text]', 'words for the agent')
     .action((id: string, choice: Choice, text: string | undefined) =>
-      withSupervisor(async (supervisor) => {
-        const [question] = (await supervisor.show(id)).questions;
-        if (!question) throw new Failure('refused', 'no-question', `Task ${id} is not waiting for an answer.`);
-        await supervisor.answer(id, question.id, { choice, text: text ?? '' });
-        answer(await supervisor.show(id), `Answered "${choice}" to: ${question.action}`);
+      withApi(async (api) => {
+        const [question] = (await api.show({ id })).questions;
+        const task = await api.answer({ id, question: question?.id, choice, text });
+        answer(task, `Answered "${choice}" to: ${question?.action}`);
       }),
     );
 
@@ -46,8 +44,8 @@ export function addSteerCommands(program: Command): void {
     .command('incident <id> <reason>')
     .description('keep a task from clean-up, and list what files cannot undo')
     .action((id: string, reason: string) =>
-      withSupervisor(async (supervisor) => {
-        const task = await supervisor.markIncident(id, reason);
+      withApi(async (api) => {
+        const task = await api.markIncident({ id, reason });
         answer(
           task,
           `Task ${task.id} is marked as an incident.\n${effectsText(task) || 'It had no recorded effect beyond files, and was given no credential.'}`,

@@ -1,10 +1,10 @@
+import type { ResultOf } from '../../api/client.ts';
 import { groupBy } from '../../base/group-by.ts';
 import { agentOf, type Audit, type AuditPlan, type AuditReport } from '../../record/audit.ts';
 import { formatUsd } from '../../record/budget.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { LensRun, Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
-import type { AuditedFile } from '../../supervisor/audit/plan.ts';
 import { indent, section, table } from './table.ts';
 
 const MOST_GAPS = 15;
@@ -130,7 +130,7 @@ export function auditText(task: Task): string {
     .join('\n\n');
 }
 
-export function auditedFilesText(files: AuditedFile[]): string {
+export function auditedFilesText(files: ResultOf<'auditedFiles'>): string {
   const rows = files.map(({ path, lines, imports, entries, sinks, owner, lenses, carried, exempt, gap }) => [
     displayPath(path),
     lines,

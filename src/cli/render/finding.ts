@@ -8,11 +8,12 @@ import {
   isStanding,
   stepsOf,
 } from '../../record/finding.ts';
-import { displayPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
-import { type LensRecord, recordText } from '../../record/trust.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { type LensStats, statsText } from '../../record/lens-stats.ts';
+import type { Api } from '../../api/client.ts';
+import { evidenceLabels, findingView } from '../../task/views/finding.ts';
+import { dotted } from '../../task/views/text.ts';
 import { indent } from './table.ts';
 
 const LINES_SHOWN = 10;
@@ -20,23 +21,13 @@ const TEST_LINES_SHOWN = 30;
 const RUNS = { passed: 'passes', failed: 'fails', new: 'lacks the code', broken: 'breaks' };
 
 function findingLine(finding: Finding, task: Task): string {
-  const { id, severity, title, path, line, lenses, grade, confidence, challenge, decided, round } = finding;
-  const carried = decided?.carriedFrom ? ` in task ${decided.carriedFrom}` : '';
-  const facts = [
-    path !== null && displayPath(path) + (line === null ? '' : `:${line}`),
-    lenses.join(', '),
-    grade,
-    confidence && `${confidence} confidence`,
-    challenge?.outcome === 'disputed' && 'DISPUTED',
-    round < task.round &&
-      `still open from ${task.parent && round === 1 ? `task ${task.parent.task}` : `round ${round}`}`,
-    decided && `${decided.decision} by ${decided.by}${carried}${decided.reason && `: ${decided.reason}`}`,
-  ];
-  return `${id} ${severity.toUpperCase()} ${title.replace(/\s+/g, ' ')}\n${indent(facts.filter(Boolean).join(' · '), 3)}`;
+  const { id, severity, title } = finding;
+  const { place, facts, decision } = findingView(finding, task);
+  return `${id} ${severity.toUpperCase()} ${title.replace(/\s+/g, ' ')}\n${indent(dotted(place, ...facts, decision), 3)}`;
 }
 
-function commentLines({ comments }: Task, finding: Finding): string[] {
-  return comments.filter((one) => one.finding === finding.id).map(({ id, by, text }) => `${id} ${by}: ${text}`);
+function commentLines(task: Task, finding: Finding): string[] {
+  return findingView(finding, task).comments.map(({ id, by, text }) => `${id} ${by}: ${text}`);
 }
 
 /** A finding that is dismissed or unsupported, with the way to its evidence. */
@@ -48,16 +39,11 @@ export function foldedFinding(finding: Finding, task: Task): string {
 }
 
 /** A finding above the stored bytes that it cites, and then what others say of it. */
-export async function renderFinding(
-  supervisor: Supervisor,
-  task: Task,
-  finding: Finding,
-  records: LensRecord[],
-): Promise<string> {
+export async function renderFinding(api: Api, task: Task, finding: Finding, records: LensStats[]): Promise<string> {
   const shown = new Set<string>();
   const cite = async (citations: Citation[]) => {
     const fresh = citations.filter((one) => shown.size < shown.add(JSON.stringify([one.evidence, one.lines])).size);
-    return Promise.all(fresh.map((citation) => renderCitation(supervisor, task, citation)));
+    return Promise.all(fresh.map((citation) => renderCitation(api, task, citation)));
   };
   const lines = [finding.detail];
   for (const [index, step] of stepsOf(finding).entries())
@@ -67,52 +53,54 @@ export async function renderFinding(
     lines.push(`In the words of ${lens}: ${title}`, indent([detail, ...(await cite(citations))].join('\n')));
   const { challenge } = finding;
   if (challenge) {
-    const body = [...(await cite(challenge.citations)), ...(await reproductionLines(supervisor, task, challenge))];
+    const body = [...(await cite(challenge.citations)), ...(await reproductionLines(api, task, challenge))];
     lines.push(`Challenger (${challenge.model}): ${challenge.outcome}. ${challenge.reason}`, indent(body.join('\n')));
   }
-  for (const exchange of finding.exchanges) lines.push(await renderExchange(supervisor, task, exchange));
+  for (const exchange of finding.exchanges) lines.push(await renderExchange(api, task, exchange));
   lines.push(...commentLines(task, finding));
   for (const record of records.filter((one) => isWorthShowing(one, finding, task)))
-    lines.push(`Record of ${record.lens}${record.model ? ` on ${record.model}` : ''}: ${recordText(record)}`);
+    lines.push(`Record of ${record.lens}${record.model ? ` on ${record.model}` : ''}: ${statsText(record)}`);
   return [findingLine(finding, task), indent(lines.filter(Boolean).join('\n'), 3), ''].join('\n');
 }
 
 /** Under a lens's first finding, and only once its findings here have had some fate. */
-function isWorthShowing(record: LensRecord, finding: Finding, { findings }: Task): boolean {
+function isWorthShowing(record: LensStats, finding: Finding, { findings }: Task): boolean {
   const raisedBy = (one: Finding) =>
     accountsOf(one).some(({ lens, model = null }) => lens === record.lens && model === record.model);
   const fates = record.confirmed + record.dismissed + record.reproduced + record.unsupported;
   return record.raised > 1 && fates > 0 && findings.find((one) => isStanding(one) && raisedBy(one)) === finding;
 }
 
-async function reproductionLines(supervisor: Supervisor, task: Task, { reproduction }: Challenge): Promise<string[]> {
+async function reproductionLines(api: Api, task: Task, { reproduction }: Challenge): Promise<string[]> {
   if (!reproduction) return [];
   const { holds, summary, test, runs } = reproduction;
   const outcomes = runs.map(({ side, outcome, log }) => `${side} ${RUNS[outcome]} (${log.evidence})`).join(', ');
   const failure = runs.find(({ side, log }) => side === 'result' && log.lines)?.log;
   if (!holds) return [`Its test (${test}) does not reproduce it. ${summary}`, `Runs: ${outcomes}`];
   return [
-    await renderCitation(supervisor, task, { evidence: test, lines: null }, TEST_LINES_SHOWN),
+    await renderCitation(api, task, { evidence: test, lines: null }, TEST_LINES_SHOWN),
     `Runs: ${outcomes}`,
-    ...(failure ? [await renderCitation(supervisor, task, failure)] : []),
+    ...(failure ? [await renderCitation(api, task, failure)] : []),
   ];
 }
 
-export async function renderExchange(supervisor: Supervisor, task: Task, exchange: Exchange): Promise<string> {
+export async function renderExchange(api: Api, task: Task, exchange: Exchange): Promise<string> {
   const { by, question, answer, citations, unverified } = exchange;
-  const cited = await Promise.all(citations.map((citation) => renderCitation(supervisor, task, citation)));
+  const cited = await Promise.all(citations.map((citation) => renderCitation(api, task, citation)));
   const lines = [`The lens: ${answer}`, ...cited, ...unverified.map((fault) => `A citation does not hold: ${fault}`)];
   return `${by} asked: ${question}\n${indent(lines.join('\n'))}`;
 }
 
 async function renderCitation(
-  supervisor: Supervisor,
+  api: Api,
   task: Task,
   { evidence: id, lines }: Citation,
   most = LINES_SHOWN,
 ): Promise<string> {
   const evidence = task.evidence.find((one) => one.id === id)!;
-  const page = await supervisor.evidence(task.id, id, {
+  const page = await api.evidence({
+    id: task.id,
+    evidence: id,
     firstLine: lines?.start,
     count: Math.min(most, lines ? lines.end - lines.start + 1 : Infinity),
   });
@@ -122,12 +110,7 @@ async function renderCitation(
   );
   const left = (lines?.end ?? page.lastLineOfAll) - (page.firstLine + rows.length - 1);
   const reason = evidence.kind === 'dependency' && reasonFor(task.claim, evidence.card.name);
-  const labels = [
-    evidence.kind === 'code' && evidence.side === 'base' && 'before the change',
-    evidence.kind === 'attestation' && `on the word of ${evidence.by}`,
-    evidence.elsewhere && 'made elsewhere',
-    evidence.stale && `stale: from round ${evidence.round}`,
-  ].filter(Boolean);
+  const labels = evidenceLabels(evidence, task);
   return [
     `${id} ${evidence.title}${labels.length ? ` (${labels.join(', ')})` : ''}`,
     ...rows.map((row) => indent(row)),

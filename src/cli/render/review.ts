@@ -1,8 +1,8 @@
+import type { ResultOf } from '../../api/client.ts';
 import { estimateText, formatUsd } from '../../record/budget.ts';
 import { displayPath } from '../../record/path.ts';
 import type { LensRun, Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
-import type { ReviewOutlook } from '../../supervisor/start.ts';
 import { indent, section, table } from './table.ts';
 
 export function lensesText({ lenses, independence }: Task): string {
@@ -91,7 +91,7 @@ export function costText({ agents, estimate }: Task): string {
     : '';
 }
 
-export function outlookText({ files, lenses, estimate }: ReviewOutlook): string {
+export function reviewEstimateText({ files, lenses, estimate }: ResultOf<'estimateReview'>): string {
   if (!files.length) return 'There is no change to review.';
   const rows = lenses.filter(({ usesModel }) => usesModel).map(({ id, why, skipped }) => [id, skipped ?? why]);
   return [

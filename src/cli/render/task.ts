@@ -2,11 +2,13 @@ import { formatUsd } from '../../record/budget.ts';
 import type { ChangedFile } from '../../record/change.ts';
 import { isStanding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
-import { proofText } from '../../record/proof.ts';
+import { rolledBackHunks } from '../../task/decisions.ts';
+import { proofText } from '../../task/views/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { nextSteps } from './advice.ts';
+import type { Api } from '../../api/client.ts';
+import { cautionsOf, decisionTexts, labelsOf } from '../../task/views/task.ts';
+import { hintsFor } from './advice.ts';
 import { auditText } from './audit.ts';
 import { checksText } from './checks.ts';
 import { foldedFinding, renderFinding } from './finding.ts';
@@ -14,16 +16,18 @@ import { commentsText, comparisonText, costText, lensesText, requestsText } from
 import { indent, section, table } from './table.ts';
 
 /** The answer first, then what it rests on. */
-export async function renderTask(supervisor: Supervisor, task: Task): Promise<string> {
+export async function renderTask(api: Api, task: Task): Promise<string> {
   const standing = task.findings.filter(isStanding);
   const folded = task.findings.filter((finding) => !isStanding(finding));
   const { claim } = task;
+  const marks = marksOf(task);
   const findings = [];
-  const records = standing.length ? await supervisor.lensRecords() : [];
-  for (const finding of standing) findings.push(await renderFinding(supervisor, task, finding, records));
+  const records = standing.length ? await api.lensStats() : [];
+  for (const finding of standing) findings.push(await renderFinding(api, task, finding, records));
   return [
     header(task),
     bundleText(task),
+    section('Decisions', decisionTexts(task)),
     section(
       'Waiting for you',
       task.questions.map(({ asker, action, rule }) => `${asker}: ${action}\n${indent(rule)}`),
@@ -37,7 +41,7 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
     requestsText(task),
     commentsText(task),
     auditText(task),
-    section('Changes', [table(task.files.map(fileRow))]),
+    section('Changes', [table(task.files.map((file) => fileRow(file, marks)))]),
     section(
       'Left out',
       task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
@@ -53,7 +57,7 @@ export async function renderTask(supervisor: Supervisor, task: Task): Promise<st
     effectsText(task),
     section(
       'Next',
-      nextSteps(task).map((step) => `countersign ${step}`),
+      hintsFor(task).map((step) => `countersign ${step}`),
     ),
   ]
     .filter(Boolean)
@@ -78,15 +82,6 @@ export function effectsText({ effects }: Task): string {
   );
 }
 
-export function labelsOf({ replay, sandbox, incident, bundle }: Task): string[] {
-  return [
-    ...(bundle ? ['Made elsewhere'] : []),
-    ...(replay ? ['Replay'] : []),
-    ...(sandbox?.sandboxed === false ? ['Not sandboxed'] : []),
-    ...(incident ? ['Incident'] : []),
-  ];
-}
-
 function header(task: Task): string {
   const { id, brief, verdict, state, round, origin, cost, seconds, sandbox, report, reasons } = task;
   const facts = [
@@ -102,14 +97,22 @@ function header(task: Task): string {
     `${id} ${brief.goal}`,
     facts.join(' · '),
     ...(report ? [`Proof: ${proofText(task)}. ${report.summary}${report.partial ? ' (partial)' : ''}`] : []),
-    ...reasons.map((reason) => `- ${reason}`),
+    ...[...cautionsOf(task), ...reasons].map((reason) => `- ${reason}`),
     ...(sandbox?.reason ? [`No sandbox: ${sandbox.reason}`] : []),
   ].join('\n');
 }
 
-function fileRow({ status, path, oldPath, binary, additions, deletions, hunks }: ChangedFile): string[] {
+function marksOf(task: Task): Map<string, string> {
+  const marked = (ids: string[], mark: string) => ids.map((id) => [id, ` (${mark})`] as const);
+  return new Map([...marked(task.excludedHunks, 'left out'), ...marked(rolledBackHunks(task), 'rolled back')]);
+}
+
+function fileRow(
+  { status, path, oldPath, binary, additions, deletions, hunks }: ChangedFile,
+  marks: Map<string, string>,
+): string[] {
   const name = (oldPath ? `${displayPath(oldPath)} → ` : '') + displayPath(path);
-  const ids = hunks.map(({ id, newStart }) => `${id}@${newStart}`);
+  const ids = hunks.map(({ id, newStart }) => `${id}@${newStart}${marks.get(id) ?? ''}`);
   return [
     status,
     name,

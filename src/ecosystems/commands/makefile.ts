@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 
-export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 const ASSIGNMENT = /^(?:export +|override +)?([\w.-]+) *([:?+!]{0,2})= *(.*)$/;
 const RULE = /^([^\s:=#][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?/;

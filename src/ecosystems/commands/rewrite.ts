@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { quote } from '../../sandbox/shell.ts';
-import { escapeRegExp } from '../tree-files.ts';
+import { escapeRegExp } from 'es-toolkit';
+import { quote } from '../../record/text.ts';
 import { shellWord, stepsOf } from './steps.ts';
 
 /** A change to the arguments of a runner that takes no hook. */

@@ -1,5 +1,5 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
-import { quote } from '../../sandbox/shell.ts';
+import { quote } from '../../record/text.ts';
 
 export interface Word {
   /** As written. */
@@ -38,6 +38,13 @@ export function stepsOf(script: string): Step[] {
   }
   visit(parse(script));
   return steps;
+}
+
+/** Every word of a script, with those of the scripts that it quotes, as `concurrently "npm run lint"` does. */
+export function wordsIn(script: string): string[] {
+  return stepsOf(script).flatMap(({ words }) =>
+    words.flatMap(({ text, value }) => (/\s/.test(value) && value !== text ? wordsIn(value) : value)),
+  );
 }
 
 export const lineOf = ({ words }: Step) => words.map(({ value }) => value).join(' ');

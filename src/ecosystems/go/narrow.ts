@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Narrowing, NarrowingRequest } from '../narrow.ts';
+import type { Narrowing, NarrowingRequest } from '../selection.ts';
 import { relativeTo } from '../tree-files.ts';
 import { testFunctions } from './locate.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FrozenTree } from '../../record/tree.ts';
-import type { Narrowing, NarrowingRequest, Selected } from '../narrow.ts';
+import type { Narrowing, NarrowingRequest, Selected } from '../selection.ts';
 import { folderWith, pathsIn, relativeTo } from '../tree-files.ts';
 
 /** Maven plugins that the whole run has answered for. */

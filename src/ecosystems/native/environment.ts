@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { childOf, parentOf, statOf } from '../../base/files.ts';
-import { quote } from '../../sandbox/shell.ts';
+import { quote } from '../../record/text.ts';
 import type { Environment } from '../environment.ts';
 import { captures, isProse, ownerOf, projectsOf } from '../projects.ts';
 

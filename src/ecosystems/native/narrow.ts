@@ -1,5 +1,5 @@
-import type { Narrowing, NarrowingRequest } from '../narrow.ts';
-import { escapeRegExp } from '../tree-files.ts';
+import { escapeRegExp } from 'es-toolkit';
+import type { Narrowing, NarrowingRequest } from '../selection.ts';
 
 /** Only the build knows which tests a source file goes into, so CTest is narrowed to tests that a run has named. */
 export function narrow({ programs, selected }: NarrowingRequest): Narrowing | undefined {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { parentsOf } from '../../base/files.ts';
 import { findProgram } from '../../sandbox/shell.ts';
-import { lineOf, shellWord } from '../commands/steps.ts';
+import { lineOf, shellWord, wordsIn } from '../commands/steps.ts';
 import type { Detected, Detection, Folder } from '../detection.ts';
 import { relativeTo } from '../tree-files.ts';
 import { packageScripts } from './scripts.ts';
@@ -35,7 +35,7 @@ async function detect(folder: Folder): Promise<Detected[]> {
   if (test?.run === WITHOUT_HOOKS && scripts.pretest)
     checks.push({ id: 'pretest', run: 'npm run pretest', kind: 'static', basis: 'declared', installed });
 
-  const calledByTest = [scripts.pretest, scripts.test, scripts.posttest].join(' ').split(/[\s;&|]+/);
+  const calledByTest = [scripts.pretest, scripts.test, scripts.posttest].flatMap((script = '') => wordsIn(script));
   for (const names of [['typecheck', 'type-check', 'check-types'], ['lint']]) {
     const script = names.find(
       (one) => scripts[one] && !calledByTest.includes(one) && !/--(watch|fix|write)\b/.test(scripts[one]),

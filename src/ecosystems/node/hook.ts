@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { quote } from '../../sandbox/shell.ts';
-import type { Hook, HookContext } from '../reports/inject-reporters.ts';
+import { quote } from '../../record/text.ts';
+import type { Hook, HookContext } from '../reports/hook.ts';
 import index from './hooks/index.hook.cjs';
 import jasmine from './hooks/jasmine.hook.cjs';
 import jest from './hooks/jest.hook.cjs';

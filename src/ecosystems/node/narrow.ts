@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
+import type { Narrowing, NarrowingRequest } from '../selection.ts';
 import { packageScripts } from './scripts.ts';
 import type { Rewrite } from '../commands/rewrite.ts';
-import type { Narrowing, NarrowingRequest } from '../narrow.ts';
-import { escapeRegExp, folderWith, pathsIn, relativeTo } from '../tree-files.ts';
+import { folderWith, pathsIn, relativeTo } from '../tree-files.ts';
 
 /** The runners whose hook can leave tests out. */
 const HOOKED = /(^|[ /])(vitest|jest|_?mocha|tap|tape|jasmine|borp|react-scripts test|--test)(\.m?js)?( |$)/;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { wordsIn } from '../commands/steps.ts';
 import type { TestConventions, TestPart } from '../test-conventions.ts';
 
 const Json = z.record(z.string(), z.unknown());
@@ -17,7 +18,7 @@ function testScripts(manifest: Record<string, unknown> = {}): [string, unknown][
   const scripts = Object.entries(Json.safeParse(manifest.scripts).data ?? {});
   const chosen = new Map(scripts.filter(([name]) => /test|spec|unit|e2e|check|^ci$/.test(name)));
   for (const script of chosen.values()) {
-    const words = String(script).split(/[\s"';&|]+/);
+    const words = wordsIn(String(script));
     for (const [name, body] of scripts) if (words.includes(name) && !/build|compile/.test(name)) chosen.set(name, body);
   }
   return [...chosen].toSorted(([a], [b]) => a.localeCompare(b));

@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
-import { quote } from '../../sandbox/shell.ts';
-import type { Hook, HookContext } from '../reports/inject-reporters.ts';
+import { quote } from '../../record/text.ts';
+import type { Hook, HookContext } from '../reports/hook.ts';
 import pytest from './hooks/countersign_pytest.py';
 import runner from './hooks/countersign_runner.py';
 import unittest from './hooks/countersign_unittest.py';

@@ -1,4 +1,4 @@
-import type { Narrowing, NarrowingRequest } from '../narrow.ts';
+import type { Narrowing, NarrowingRequest } from '../selection.ts';
 import { pathsIn } from '../tree-files.ts';
 
 const HOOKED =

@@ -4,34 +4,15 @@ import { join } from 'node:path';
 import { environmentOf } from '../../sandbox/environment.ts';
 import { ownCaches } from '../../sandbox/mounts.ts';
 import type { Place } from '../../sandbox/place.ts';
-import { findProgram, isProgram, quote } from '../../sandbox/shell.ts';
+import { findProgram, isProgram } from '../../sandbox/shell.ts';
+import { quote } from '../../record/text.ts';
 import { rewriteInShell } from '../commands/rewrite.ts';
 import { ECOSYSTEMS } from '../ecosystems.ts';
-import { type HookSelection, SELECTION_VARIABLE } from '../narrow.ts';
+import { type HookSelection, SELECTION_VARIABLE } from '../selection.ts';
 import type { Format } from './format.ts';
 import { FORMATS } from './formats.ts';
 
-export interface HookContext {
-  /** Where the hook's files are put. It also holds `settings.json`: `reports`, `root`, `caches`, and `only` in a narrow run. */
-  folder: string;
-  /** A report's path is this, a dash, the id of its format, a dash and anything. */
-  reports: string;
-  /** The variables that the command would have. */
-  current: Record<string, string>;
-  settings: string;
-  /** It runs only some of the tests. */
-  isNarrow: boolean;
-}
-
-export interface Hook {
-  files?: Record<string, string>;
-  env?: Record<string, string>;
-  /** Shell code that runs before a program on PATH does. It can put back a variable that a script has replaced. */
-  shims?: Record<string, string>;
-}
-
-/** A place whose test runners, however deep in scripts they start, give per-test results. */
-interface Asking {
+interface Reporting {
   place: Place;
   env: Record<string, string>;
   /** Call it as output arrives. It moves finished reports aside, or a runner's second run would overwrite them. */
@@ -39,7 +20,8 @@ interface Asking {
   reports(): Promise<{ format: Format; file: string }[]>;
 }
 
-export async function askForResults(place: Place, checkEnv: Record<string, string>): Promise<Asking> {
+/** Injects a reporter into every test runner, through its variables and shims on PATH, however deep in scripts it starts. */
+export async function injectReporters(place: Place, checkEnv: Record<string, string>): Promise<Reporting> {
   // Reports lie directly in `temp`, the one folder on their path that a check cannot swap for a link.
   const name = `countersign-${randomBytes(6).toString('hex')}`;
   const stem = join(place.temp, name);

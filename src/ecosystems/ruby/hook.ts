@@ -1,5 +1,5 @@
 import { delimiter } from 'node:path';
-import type { Hook, HookContext } from '../reports/inject-reporters.ts';
+import type { Hook, HookContext } from '../reports/hook.ts';
 import code from './countersign.rb';
 
 export function hook({ folder, current, settings }: HookContext): Hook {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
-import type { Narrowing, NarrowingRequest, Selected } from '../narrow.ts';
+import type { Narrowing, NarrowingRequest, Selected } from '../selection.ts';
 import { folderWith, pathsIn, relativeTo } from '../tree-files.ts';
 import { TARGET } from './locate.ts';
 

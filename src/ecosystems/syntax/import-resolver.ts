@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { addTo } from '../../base/group-by.ts';
+import type { Language } from './grammar.ts';
 import type { OwnImports } from './imports.ts';
-import { GRAMMARS, grammarOf, type Language } from './language.ts';
+import { GRAMMARS, grammarOf } from './language.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { remembered } from '../../base/remembered.ts';
 

@@ -1,21 +1,6 @@
 import type { RepoPath } from '../../record/path.ts';
 import { ECOSYSTEMS } from '../ecosystems.ts';
-import type { Dialect } from './dialect.ts';
-import type { OwnImports } from './imports.ts';
-
-/** The name of a grammar in the `grammars` folder of the built product. */
-export type Language = string;
-
-export interface Grammar {
-  language: Language;
-  endings: RegExp;
-  /** Matches the `#!` line of a script in it. */
-  interpreter?: RegExp;
-  /** Another grammar to try on a file that this one cannot read. */
-  fallback?: Language;
-  dialect: Dialect;
-  imports: OwnImports;
-}
+import type { Language, Grammar } from './grammar.ts';
 
 export const GRAMMARS: readonly Grammar[] = ECOSYSTEMS.flatMap(({ grammars = [] }) => grammars);
 

@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import TreeSitter from '@vscode/tree-sitter-wasm';
-import { GRAMMARS, type Language } from './language.ts';
+import type { Language } from './grammar.ts';
+import { GRAMMARS } from './language.ts';
 import { SourceText, SyntaxNode } from './node.ts';
 
 const MOST_CHARACTERS = 1_500_000;

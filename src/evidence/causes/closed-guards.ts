@@ -1,12 +1,12 @@
 /** Finds the guards and lists of cases in tests, and in the helpers that they use, that would give the owner more. */
 import { posix } from 'node:path';
 import { parseEnv } from 'node:util';
+import { escapeRegExp } from 'es-toolkit';
 import { parentsOf } from '../../base/files.ts';
 import { remembered } from '../../base/remembered.ts';
 import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
 import { isTestPath } from '../../ecosystems/test-files.ts';
-import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import type { Check } from '../../record/check.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Cause } from '../../record/remedy.ts';

@@ -8,7 +8,7 @@ import type { FrozenTree } from '../../record/tree.ts';
 import { silentPort } from '../../sandbox/service.ts';
 import { findTest } from '../cite/test-source.ts';
 import { failedOutsideTests, type Test } from '../observation.ts';
-import { plainLine } from '../read-log.ts';
+import { plainLine } from '../read/read-log.ts';
 import type { CheckContext, Run } from '../run/run.ts';
 import { causesInMessage, causesInSource, hostCause, loopbackPorts, portCause } from './references.ts';
 import { causesInScripts } from './scripts.ts';

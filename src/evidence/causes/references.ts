@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { escapeRegExp } from '../../ecosystems/tree-files.ts';
+import { escapeRegExp } from 'es-toolkit';
 import type { Cause } from '../../record/remedy.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Observation } from '../observation.ts';
@@ -18,7 +18,7 @@ const UNRESOLVED =
   /(?:ENOTFOUND|EAI_AGAIN|Could not resolve host:|UnknownHostException:|Failed to resolve|dial tcp: lookup) '?([a-z\d-]+(?:\.[a-z\d-]+)+)/gi;
 const DOTENV = /dotenv/i;
 
-export const variableCause = (name: string): Cause => ({
+const variableCause = (name: string): Cause => ({
   text: `The tests read the variable ${name}, which is set for you and which checks do not get.`,
   remedy: { kind: 'variable', name },
 });

@@ -8,7 +8,7 @@ import { folderOf } from '../../ecosystems/command.ts';
 import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
 import { MISSING_PACKAGE, NEEDS_DOWNLOAD } from '../../ecosystems/failures.ts';
 import { ranTests } from '../observation.ts';
-import { plainLine } from '../read-log.ts';
+import { plainLine } from '../read/read-log.ts';
 import type { CheckContext, Run } from '../run/run.ts';
 import { fileCause, hostCause } from './references.ts';
 
@@ -27,7 +27,7 @@ export async function setupFault(
   tree: FrozenTree,
   context: CheckContext,
 ): Promise<Cause | undefined> {
-  if (run.exitCode === null && run.doubts[0]) return { text: run.doubts[0] };
+  if (run.exitCode === null && run.reliabilityWarnings[0]) return { text: run.reliabilityWarnings[0] };
   const files = new Set((await tree.files()).map(({ path }) => path));
   const folders = [folderOf(check), '.'];
   const manifests = await Promise.all(

@@ -85,7 +85,8 @@ async function explainByNetwork({ runs, result }: Judgement, diagnoses: Diagnosi
 /** A result that is unusable for want of a program or a package says so. */
 async function explained({ result, runs }: Judgement, context: CheckContext) {
   const run = runs.result;
-  if (!result.unusable || result.regressed || run.timedOut || run.doubts.length > 0 || hasPassed(run)) return {};
+  if (!result.unusable || result.regressed || run.timedOut || run.reliabilityWarnings.length > 0 || hasPassed(run))
+    return {};
   const cause = await setupFault(runs.check, run, runs.trees.result, context);
   return cause ? { unusable: `${result.unusable} ${cause.text}` } : {};
 }

@@ -1,3 +1,4 @@
+import { ESCAPES } from '../../base/control-characters.ts';
 import type { Blobs } from '../../ledger/blobs.ts';
 import { readLines } from '../../ledger/line-reader.ts';
 import type { Evidence, EvidencePage } from '../../record/evidence.ts';
@@ -7,9 +8,6 @@ const DEFAULT_LINES = 200;
 const MOST_LINES = 2000;
 const LONGEST_LINE = 4000;
 const MOST_MATCHES = 5000;
-
-/** Control sequences, operating system commands such as a link's address, and the choice of a character set. */
-const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][\dA-Z])/g;
 
 export interface PageRange {
   /** `end` asks for the last `count` lines. */
@@ -45,11 +43,4 @@ export async function searchText(blobs: Blobs, evidence: Evidence, text: string)
     }
   }
   return { lines, more: false };
-}
-
-/** A line of a log without the escapes that move the cursor, set a title or make a link. Its colours stay. */
-export function withColoursOnly(line: string): string {
-  return line.replace(ESCAPES, (escape) =>
-    escape === '\x1b[m' ? '\x1b[0m' : /^\x1b\[[\d;]+m$/.test(escape) ? escape : '',
-  );
 }

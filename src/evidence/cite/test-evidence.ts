@@ -5,7 +5,7 @@ import { groupBy } from '../../base/group-by.ts';
 import { changeOf, type Judgement } from '../compare/judge.ts';
 import type { Test } from '../observation.ts';
 import type { LineSpan } from '../../record/evidence.ts';
-import { plainLine } from '../read-log.ts';
+import { plainLine } from '../read/read-log.ts';
 import type { CheckContext, Run } from '../run/run.ts';
 import type { TestResult } from '../compare/test-result-index.ts';
 
@@ -95,7 +95,7 @@ async function locateFailures(failures: TestResult[], blobs: Blobs): Promise<Map
   const located = new Map(
     failures.map(({ test, run }) => [test, test.lines ?? (test.outcome === 'skipped' ? undefined : tailOf(run))]),
   );
-  for (const [run, sightings] of groupBy(
+  for (const [run, outcomes] of groupBy(
     failures.filter(({ test }) => !test.lines),
     (failure) => failure.run,
   )) {
@@ -104,7 +104,7 @@ async function locateFailures(failures: TestResult[], blobs: Blobs): Promise<Map
     for await (const whole of blobs.lines(run.log)) {
       number += 1;
       const line = plainLine(whole);
-      for (const { test } of sightings) {
+      for (const { test } of outcomes) {
         const score = likeness(line, test);
         const shown = best.has(test) ? located.get(test) : undefined;
         if (shown && number <= shown.end && NEXT_SECTION.test(line)) shown.end = number - 1;

@@ -3,7 +3,7 @@ import { OUTSIDE_TESTS } from '../../record/known-failures.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { count, nameSome, shorten } from '../../record/text.ts';
 import { type Diagnostic, failedOutsideTests, hasPassed, ranTests } from '../observation.ts';
-import { isUnfinished } from '../read-output.ts';
+import { isUnfinished } from '../read/read-output.ts';
 import { type CheckRuns, describeRetest, runsOf } from '../run/check-runs.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../run/run.ts';
 import type { TestComparison } from './compare-tests.ts';
@@ -17,11 +17,11 @@ export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: R
     const seconds = check.timeout ?? DEFAULT_TIMEOUT_SECONDS;
     return `It was ended after ${seconds} s. Raise its timeout in the policy.`;
   }
-  const [doubt] = [result, ...runs.base, runs.withTests, runs.original?.isCut ? runs.original : undefined].flatMap(
+  const [warning] = [result, ...runs.base, runs.withTests, runs.original?.isCut ? runs.original : undefined].flatMap(
     // A crash before the change is what many a fix is for, and the result has to run every test anyway.
-    (run) => run?.doubts.filter((one) => run === result || !isUnfinished(one)) ?? [],
+    (run) => run?.reliabilityWarnings.filter((one) => run === result || !isUnfinished(one)) ?? [],
   );
-  if (doubt) return doubt;
+  if (warning) return warning;
   if ((named || kind === 'hollow') && !ranTests(result)) return 'It ran no tests.';
   if (hasPassed(result) || command.regressed || command.retest) return null;
   if (!named) {
@@ -102,5 +102,5 @@ export function* notesOn(
   yield* new Set(all.flatMap((run) => run.notes ?? []));
   if (all.some((run) => !run.sandboxed && run.exitCode !== null)) yield 'It ran outside a sandbox.';
   if (result.hostsRefused.length > 0) yield `The sandbox kept it from ${nameSome(result.hostsRefused)}.`;
-  yield* new Set(all.flatMap((run) => run.doubts.filter((one) => run === result || !isUnfinished(one))));
+  yield* new Set(all.flatMap((run) => run.reliabilityWarnings.filter((one) => run === result || !isUnfinished(one))));
 }

@@ -71,7 +71,7 @@ function aboutCommand({ result, command, tested, runs }: Judgement): string | fa
   const { id } = result;
   if (runs.result.timedOut) return `${id} timed out`;
   if (command.regressed) return `${id} newly fails`;
-  if (runs.result.doubts.length > 0) return `${id} gave no reliable result`;
+  if (runs.result.reliabilityWarnings.length > 0) return `${id} gave no reliable result`;
   if (command.originalFails) return `${id} fails in its original form`;
   if (command.failsOtherwise) return `${id} fails outside its tests`;
   if (result.counts || runs.kind === 'hollow') return !tested && `${id} ran no tests`;

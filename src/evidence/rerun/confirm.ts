@@ -47,7 +47,7 @@ export interface RerunPlan<T> {
 }
 
 /** The chance, at the failure rate that makes it greatest, that `a` runs all fail and `b` more all pass. */
-export function chanceOfSplit(a: number, b: number): number {
+function chanceOfSplit(a: number, b: number): number {
   return a + b === 0 ? 1 : (a / (a + b)) ** a * (b / (a + b)) ** b;
 }
 

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { importResolver } from '../../ecosystems/syntax/import-resolver.ts';
 import { grammarOf } from '../../ecosystems/syntax/language.ts';
 import { isTestPath } from '../../ecosystems/test-files.ts';
-import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import { type FileDiff, pathOnSide, type Side } from '../../record/change.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';

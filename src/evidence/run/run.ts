@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { remembered } from '../../base/remembered.ts';
 import { folderOf, targetedCommand } from '../../ecosystems/command.ts';
 import type { Narrowed } from '../../ecosystems/narrow.ts';
-import { askForResults } from '../../ecosystems/reports/inject-reporters.ts';
+import { injectReporters } from '../../ecosystems/reports/inject-reporters.ts';
 import type { TextSink } from '../../ledger/blobs.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Redactor } from '../../policy/redact.ts';
@@ -22,10 +22,10 @@ import { dependencyState, leaseScratch, type Scratch, type ScratchOptions } from
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { hasPassed, type Observation, ranTests } from '../observation.ts';
-import { plainLine } from '../read-log.ts';
-import { readOutput } from '../read-output.ts';
-import { findReportFiles } from '../report-files.ts';
-import { scratchPaths } from '../scratch-paths.ts';
+import { plainLine } from '../read/read-log.ts';
+import { readOutput } from '../read/read-output.ts';
+import { findReportFiles } from '../read/report-files.ts';
+import { scratchPaths } from '../read/scratch-paths.ts';
 import { cacheEntry, forget, recall, remember } from './cache.ts';
 import { failureSignature } from './failure-signature.ts';
 
@@ -145,7 +145,7 @@ function entryOf(check: Check, request: RunRequest, dependencies: string, contex
 /** Whether tree, command and dependencies explain the run. A broken set-up is fixed outside all three. */
 function isRepeatable(check: Check, run: Observation): boolean {
   if (check.envFile || check.ports?.length || check.start || check.sandbox === false) return false;
-  if (run.exitCode === null || run.timedOut || run.doubts.length > 0) return false;
+  if (run.exitCode === null || run.timedOut || run.reliabilityWarnings.length > 0) return false;
   return hasPassed(run) || (!run.loadError && (ranTests(run) || run.diagnostics.length > 0));
 }
 
@@ -185,7 +185,7 @@ async function observe(
 
   const { blob, value } = await blobs.capture(async (sink: TextSink) => {
     const run = withServices(check, context.services, sink, async ({ env, secrets, ports, outside }) => {
-      const asking = await askForResults(place, { ...env, ...request.narrowed?.env });
+      const asking = await injectReporters(place, { ...env, ...request.narrowed?.env });
       const started = await fileSystemTime(place.temp);
       const masked = [...secrets, ...scratch.secrets];
       const result = await sandbox.run({
@@ -218,8 +218,16 @@ async function observe(
 
   if ('refusal' in value) {
     const nothing = { tests: null, diagnostics: [], loadError: true, hostsRefused: [], logLines: 1 };
-    const doubts = [`It could not be run. ${value.refusal.trim()}`];
-    return { ...nothing, log: blob, exitCode: null, timedOut: false, durationMs: 0, sandboxed: false, doubts };
+    const reliabilityWarnings = [`It could not be run. ${value.refusal.trim()}`];
+    return {
+      ...nothing,
+      log: blob,
+      exitCode: null,
+      timedOut: false,
+      durationMs: 0,
+      sandboxed: false,
+      reliabilityWarnings,
+    };
   }
   const tree = frozenTree(context.workspace, request.tree);
   const paths = scratchPaths(
@@ -231,7 +239,7 @@ async function observe(
   const output = { log: blobs.lines(blob), asked: value.asked, found };
   const reading = await readOutput(output, paths, tree, context.redactor.with(value.masked));
   const { exitCode, timedOut, durationMs, sandboxed, hostsRefused } = value.result;
-  const doubts = [...scratch.warnings, ...(isCut ? [LOG_CUT] : []), ...reading.doubts];
+  const reliabilityWarnings = [...scratch.warnings, ...(isCut ? [LOG_CUT] : []), ...reading.reliabilityWarnings];
   const texts = new Map<RepoPath, Promise<string | undefined>>();
   const sources = { ...paths, readText: (path: RepoPath) => remembered(texts, path, () => tree.readText(path)) };
   for (const test of reading.tests ?? []) {
@@ -246,7 +254,7 @@ async function observe(
     durationMs,
     sandboxed,
     hostsRefused,
-    doubts,
+    reliabilityWarnings,
     setupFailure: scratch.setupFailure,
     ...(exitCode !== 0 && { ending: paths.strip(lastLines(ending)) }),
     isCut,

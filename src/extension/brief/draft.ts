@@ -1,9 +1,8 @@
 import type { Brief } from '../../record/brief.ts';
 import { estimateText, formatUsd } from '../../record/budget.ts';
-import { dotted } from '../../record/panel-text.ts';
+import { dotted } from '../../task/views/text.ts';
 import { count, nameSome } from '../../record/text.ts';
-import type { Plan } from '../../supervisor/outlook.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import type { Api, ResultOf } from '../../api/client.ts';
 import type { Models } from '../models.ts';
 
 /** Where tests usually are. A scope that is filled in for the person has them too, because a fix is proven by a test. */
@@ -26,10 +25,10 @@ export interface Draft {
   brief: Brief;
   /** For the review of a branch. */
   range?: { base: string; head: string };
-  supervisor: Supervisor;
+  api: Api;
   models: Models;
   /** The checks and the rules, which are found while the person types. */
-  plan: Promise<Plan>;
+  plan: Promise<ResultOf<'rules'>>;
 }
 
 export function scopeText({ scope }: Brief): string {
@@ -39,7 +38,7 @@ export function scopeText({ scope }: Brief): string {
   return [nameSome(names), withTests && 'tests'].filter(Boolean).join(' and ') || 'any file';
 }
 
-export function checksText({ checks, noChecks }: Brief, plan: Plan): string {
+export function checksText({ checks, noChecks }: Brief, plan: ResultOf<'rules'>): string {
   const found = plan.checks.map(({ run }) => run);
   const fixed = plan.source === 'policy';
   const commands = noChecks ? [] : checks.length ? [...(fixed ? found : []), ...checks] : found;
@@ -47,7 +46,7 @@ export function checksText({ checks, noChecks }: Brief, plan: Plan): string {
   return nameSome(commands, 3) + (checks.length ? '' : fixed ? ' (from the policy)' : ' (detected)');
 }
 
-export function budgetText({ budget }: Brief, { policy }: Plan): string {
+export function budgetText({ budget }: Brief, { policy }: ResultOf<'rules'>): string {
   const { usd, minutes } = { ...policy.budget, ...budget };
   return `${formatUsd(usd)} and ${minutes} minutes`;
 }
@@ -60,8 +59,8 @@ export async function modelText({ brief, kind, models }: Draft): Promise<string>
 }
 
 /** The size of a review and its likely cost. What keeps it from starting is reported when it is started. */
-async function outlookText({ supervisor, brief, range }: Draft): Promise<string> {
-  const outlook = await supervisor.foresee(brief, range).catch(() => undefined);
+async function reviewEstimateText({ api, brief, range }: Draft): Promise<string> {
+  const outlook = await api.estimateReview({ brief, ...range }).catch(() => undefined);
   if (!outlook) return '';
   const { files, estimate } = outlook;
   return ` ${count(files.length, 'file')} changed.${estimate ? ` ${estimateText(estimate)}` : ''}`;
@@ -79,5 +78,5 @@ export async function summaryOf(draft: Draft): Promise<string> {
     !(brief.noModel && (brief.agent || kind === 'review')) && `Up to ${budgetText(brief, plan)}`,
     plan.sandbox.sandboxed ? 'Sandboxed' : 'Not sandboxed',
   ];
-  return `${dotted(...facts)}.${kind === 'review' ? await outlookText(draft) : ''}`;
+  return `${dotted(...facts)}.${kind === 'review' ? await reviewEstimateText(draft) : ''}`;
 }

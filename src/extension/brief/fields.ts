@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import type { ResultOf } from '../../api/client.ts';
 import type { Budget } from '../../record/budget.ts';
-import type { Plan } from '../../supervisor/outlook.ts';
 import { pickBranch } from '../commands/branches.ts';
 import { askText, plain } from '../notify.ts';
 import { budgetText, checksText, type Draft, modelText, scopeText } from './draft.ts';
@@ -10,7 +10,7 @@ interface Field {
   icon: string;
   name: string;
   applies?: (draft: Draft) => boolean;
-  text: (draft: Draft, plan: Plan) => string | Promise<string>;
+  text: (draft: Draft, plan: ResultOf<'rules'>) => string | Promise<string>;
   edit: (draft: Draft) => Promise<unknown>;
 }
 
@@ -20,8 +20,8 @@ export const FIELDS: Field[] = [
     name: 'Against',
     applies: ({ range }) => range !== undefined,
     text: ({ range }) => `the merge base with ${range?.base}`,
-    async edit({ range, supervisor }) {
-      const base = await pickBranch(await supervisor.branches(), 'Review Against');
+    async edit({ range, api }) {
+      const base = await pickBranch(await api.branches(), 'Review Against');
       if (range && base) range.base = base.name;
     },
   },
@@ -90,7 +90,7 @@ async function editChecks({ brief, plan }: Draft): Promise<void> {
   if (command !== undefined) Object.assign(brief, { checks: command ? [command] : [], noChecks: !command && !fixed });
 }
 
-async function editLenses({ brief, supervisor, models }: Draft): Promise<void> {
+async function editLenses({ brief, api, models }: Draft): Promise<void> {
   if (!(await models.ready()) && !(await models.setUp())) return;
   const automatic = { label: 'Choose from the diff', detail: 'A small change gets a small review.' };
   const byHand = { label: 'Choose them myself…', detail: "The policy's risks can add more." };
@@ -98,7 +98,7 @@ async function editLenses({ brief, supervisor, models }: Draft): Promise<void> {
   const way = await vscode.window.showQuickPick([automatic, byHand, none], { title: 'Lenses' });
   if (way === automatic || way === none) Object.assign(brief, { lenses: [], noModel: way === none });
   if (way !== byHand) return;
-  const items = (await supervisor.lenses()).map(({ id, about }) => {
+  const items = (await api.lenses()).map(({ id, about }) => {
     return { id, label: plain(id), description: plain(about), picked: brief.lenses.includes(id) };
   });
   const picked = await vscode.window.showQuickPick(items, { title: 'Model Lenses', canPickMany: true });

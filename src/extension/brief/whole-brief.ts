@@ -40,9 +40,9 @@ async function itemsOf(draft: Draft): Promise<Item[]> {
 }
 
 /** A brief that the policy refuses shows its fault here, where it can be mended. */
-async function roleItems({ supervisor, brief, kind }: Draft): Promise<Item[]> {
+async function roleItems({ api, brief, kind }: Draft): Promise<Item[]> {
   try {
-    const { roles } = await supervisor.permissions(brief);
+    const { roles } = await api.permissions({ brief });
     return roles
       .filter(({ role }) => (role === 'implementer' ? kind === 'fix' : !brief.noModel))
       .map((role) => roleItem(role, brief));

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
-import type { Branch } from '../../git/branches.ts';
+import type { ResultOf } from '../../api/client.ts';
 import { plain } from '../notify.ts';
+
+type Branch = ResultOf<'branches'>[number];
 
 /** Local branches, then remote ones, each newest first. Undefined if the person cancels. */
 export async function pickBranch(branches: Branch[], title: string, placeHolder?: string): Promise<Branch | undefined> {

@@ -3,18 +3,19 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import * as vscode from 'vscode';
-import type { TaskAction } from '../../record/panel.ts';
+import { decode } from '../../base/decode.ts';
+import type { TaskAction } from '../../task/panel/actions.ts';
 import { displayPath } from '../../record/path.ts';
 import { count } from '../../record/text.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
-import type { Resolution } from '../../workspace/apply.ts';
+import type { InputOf, ResultOf } from '../../api/client.ts';
 import type { Subject } from '../editor.ts';
 import { choose, notify, type Offer } from '../notify.ts';
 import { save } from '../unsaved.ts';
-import { again } from './rounds.ts';
+import { redo } from './rounds.ts';
 import { addressOf } from './subject.ts';
 
-type Conflicted = Awaited<ReturnType<Supervisor['preview']>>['conflicts'][number];
+type Conflicted = ResultOf<'previewAccept'>['conflicts'][number];
+export type Resolution = NonNullable<InputOf<'accept'>['resolutions']>[number];
 
 const MARKER = /^(<{7}|>{7})( |$)/gm;
 const RESOLVE = 'Resolve in the Editor';
@@ -39,7 +40,7 @@ async function isResolved(draft: string, { current }: Conflicted): Promise<boole
   if (!existsSync(draft)) return false;
   const markersIn = (text: string) => text.match(MARKER)?.length ?? 0;
   const document = await vscode.workspace.openTextDocument(draft);
-  return markersIn(document.getText()) <= markersIn(new TextDecoder().decode(current));
+  return markersIn(document.getText()) <= markersIn(current ? decode(current) : '');
 }
 
 /**
@@ -67,7 +68,7 @@ export async function settleConflicts(
     ...(action === 'accept' ? [REDO] : []),
   );
   const finish = { title: 'Finish', command: `countersign.${action}`, args: [{ ...addressOf(subject), ...settled }] };
-  if (choice === REDO) await again(subject, { origin: 'redo' });
+  if (choice === REDO) await redo(subject);
   if (choice === RESOLVE && drafts.length) await openDrafts(drafts, finish);
   else if (choice === RESOLVE || choice === USE_DRAFTS) return collect(subject, conflicts);
   return undefined;

@@ -2,12 +2,12 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { type FindingDecision, isStanding } from '../../record/finding.ts';
-import { placeText } from '../../record/panel-text.ts';
-import { TaskAddress } from '../../record/panel.ts';
+import { placeText } from '../../task/views/text.ts';
+import { TaskAddress } from '../../task/panel/actions.ts';
 import { frozenFileAt } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { askText, busy } from '../notify.ts';
-import { again } from './rounds.ts';
+import { goOn } from './rounds.ts';
 import { sendBack } from './send-back.ts';
 import { addressIn, addressOf, onTask, onTaskAt, shownOf } from './subject.ts';
 
@@ -31,36 +31,39 @@ export async function decideFinding(subject: Subject, id: string, decision: Find
       placeHolder: dismissing ? 'Why it is not a problem' : 'A note, if you have one',
       required: dismissing ? 'Give a reason. It goes in the record.' : undefined,
     }));
-  if (reason !== undefined) await subject.supervisor.decideFinding(subject.task.id, id, decision, reason);
+  if (reason !== undefined)
+    await subject.api[dismissing ? 'dismiss' : 'confirm']({ id: subject.task.id, findings: [id], reason });
 }
 
 const askLens: OnFinding = async (subject, id, typed) => {
   const prompt = { title: 'Ask the Lens', prompt: titleOf(subject, id), required: 'Write a question.' };
   const question = typed || (await askText(prompt));
   if (question)
-    await busy('Countersign: asking the lens', () => subject.supervisor.askLens(subject.task.id, id, question));
+    await busy('Countersign: asking the lens', () =>
+      subject.api.askLens({ id: subject.task.id, finding: id, question }),
+    );
 };
 
 const ON_FINDING: Record<string, OnFinding> = {
   confirmFinding: (subject, id, text) => decideFinding(subject, id, 'confirmed', text),
   dismissFinding: (subject, id, text) => decideFinding(subject, id, 'dismissed', text),
-  markFinding: ({ supervisor, task }, id) => supervisor.queueFinding(task.id, id, true),
-  unmarkFinding: ({ supervisor, task }, id) => supervisor.queueFinding(task.id, id, false),
+  markFinding: ({ api, task }, id) => api.queueFinding({ id: task.id, finding: id, queued: true }),
+  unmarkFinding: ({ api, task }, id) => api.queueFinding({ id: task.id, finding: id, queued: false }),
   async sendFindingBack(subject, finding, text) {
-    const task = text ? await subject.supervisor.comment(subject.task.id, text, { finding }) : subject.task;
+    const task = text ? await subject.api.comment({ id: subject.task.id, text, finding }) : subject.task;
     await sendBack({ ...subject, task }, finding);
   },
   askLens,
-  addReproduction: (subject, finding) => again(subject, { origin: 'test-added', finding }),
+  addReproduction: (subject, finding) => goOn(subject, (input) => subject.api.addTest({ ...input, finding })),
   showEvidence: (subject, finding) => subject.editor.panels.open(addressOf(subject), { finding, beside: true }),
 };
 
 /** The finding of a thread or a quick fix. From the palette it is the one that the reviewer is on. */
-function findingIn({ threads, walk }: Editor, target: unknown): { address: TaskAddress; finding: string } {
+function findingIn({ threads, navigator }: Editor, target: unknown): { address: TaskAddress; finding: string } {
   const thread = isReply(target) ? target.thread : isThread(target) ? target : undefined;
   const given = thread ? threads.topicOf(thread) : target;
-  const address = addressIn(given) ?? walk.activeTask();
-  const finding = Named.safeParse(given).data?.finding ?? (address && walk.findingIn(address));
+  const address = addressIn(given) ?? navigator.activeTask();
+  const finding = Named.safeParse(given).data?.finding ?? (address && navigator.findingIn(address));
   if (address && finding) return { address, finding };
   throw new Failure('usage', 'no-finding', 'No finding is selected. Run Go to Next Finding first.');
 }
@@ -70,8 +73,8 @@ async function addComment(editor: Editor, target: unknown): Promise<void> {
   if (!isReply(target) || !topic) return;
   const { address, ...place } = topic;
   await onTaskAt(editor, address, (subject) => {
-    if (place.finding) editor.walk.select(shownOf(subject), place.finding);
-    return subject.supervisor.comment(address.id, target.text, place);
+    if (place.finding) editor.navigator.select(shownOf(subject), place.finding);
+    return subject.api.comment({ id: address.id, text: target.text, ...place });
   });
   if (target.thread.comments.length) return;
   // The ledger's copy is drawn in place of a thread that the person began, which takes the focus with it.
@@ -85,7 +88,7 @@ async function commentOnLine(editor: Editor): Promise<void> {
   const file = active && frozenFileAt(active.document.uri);
   if (!file) throw new Failure('usage', 'no-line', "Put the cursor on a line of a task's diff first.");
   const at = { path: file.path, side: file.side, line: active.selection.active.line + 1 };
-  await onTaskAt(editor, file.address, async ({ supervisor, task }) => {
+  await onTaskAt(editor, file.address, async ({ api, task }) => {
     if (file.round !== task.round)
       throw new Failure('refused', 'other-tree', 'This diff is of an earlier round. Open the changes again.');
     const title = `Comment on ${placeText(at.path, at.line)}`;
@@ -94,7 +97,7 @@ async function commentOnLine(editor: Editor): Promise<void> {
       prompt: 'It goes in the record, and with the next send-back.',
       required: 'Write a comment.',
     });
-    if (text) await supervisor.comment(task.id, text, { at });
+    if (text) await api.comment({ id: task.id, text, at });
   });
 }
 
@@ -103,14 +106,14 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
   const step = (direction: 1 | -1) => (target: unknown) =>
     onTask(
       editor,
-      addressIn(target) ?? editor.walk.activeTask(),
+      addressIn(target) ?? editor.navigator.activeTask(),
       ({ task }) => task.findings.some(isStanding) && !task.cleanedUp,
-      (subject) => editor.walk.step(shownOf(subject), direction),
+      (subject) => editor.navigator.step(shownOf(subject), direction),
     );
   const onFinding = (act: OnFinding) => (target: unknown) => {
     const { address, finding } = findingIn(editor, target);
     return onTaskAt(editor, address, (subject) => {
-      editor.walk.select(shownOf(subject), finding);
+      editor.navigator.select(shownOf(subject), finding);
       return act(subject, finding, isReply(target) ? target.text.trim() : '');
     });
   };
@@ -122,7 +125,7 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
     commentOnLine: () => commentOnLine(editor),
     withdrawComment(target) {
       const { address, comment } = Written.parse(target);
-      return onTaskAt(editor, address, ({ supervisor }) => supervisor.withdrawComment(address.id, comment));
+      return onTaskAt(editor, address, ({ api }) => api.withdrawComment({ id: address.id, comment }));
     },
   };
 }

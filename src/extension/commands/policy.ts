@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import type { Api } from '../../api/client.ts';
 import { checkoutUri } from '../checkout-paths.ts';
 import type { Editor } from '../editor.ts';
 import { busy } from '../notify.ts';
 
 /** Opens the policy, writing a starter first if there is none. */
-export async function createPolicy(supervisor: Supervisor): Promise<void> {
-  const uri = checkoutUri(supervisor.root, '.countersign/policy.json');
-  if (!existsSync(uri.fsPath)) await supervisor.createPolicy();
+export async function createPolicy(api: Api): Promise<void> {
+  const uri = checkoutUri(api.root, '.countersign/policy.json');
+  if (!existsSync(uri.fsPath)) await api.createPolicy();
   await vscode.window.showTextDocument(uri);
 }
 
 /** The report is in an output channel, where the commands that mend a fault can be copied. */
 export async function runDoctor({ repositories }: Editor, output: vscode.OutputChannel): Promise<void> {
-  const results = await busy('Countersign: testing the sandbox', async () => (await repositories.core()).doctor());
+  const results = await busy('Countersign: testing the sandbox', () => repositories.core().doctor());
   await repositories.refresh();
   const lines = results.map(
     ({ name, ok, detail, fix }) => `${ok ? 'OK    ' : 'FAILS '} ${name}: ${detail}${fix ? `\n       ${fix}` : ''}\n`,

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
-import { TaskAction } from '../../record/panel.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import { TaskAction } from '../../task/panel/actions.ts';
+import type { Api } from '../../api/client.ts';
 import { explorerOrigin, type Origin, selectionOrigin } from '../brief/origins.ts';
 import type { Editor } from '../editor.ts';
 import { editPrices } from '../models/picker.ts';
@@ -16,7 +16,7 @@ import { audit, delegate, openSample, replay, reviewBranch, reviewChanges } from
 import { answer } from './steering.ts';
 import { onTask } from './subject.ts';
 import { openTask, runTaskCommand } from './task-actions.ts';
-import { openBundle } from './travel.ts';
+import { openBundle } from './export.ts';
 import { openWalkthrough } from './walkthrough.ts';
 
 type Command = (...args: unknown[]) => unknown;
@@ -33,9 +33,9 @@ function trusted(command: Command): Command {
 
 export function registerCommands(editor: Editor): vscode.Disposable {
   const output = vscode.window.createOutputChannel('Countersign Doctor');
-  const inRepository = (work: (supervisor: Supervisor) => unknown) => async () => {
-    const supervisor = await editor.repositories.pick();
-    if (supervisor) await work(supervisor);
+  const inRepository = (work: (api: Api) => unknown) => async () => {
+    const api = await editor.repositories.pick();
+    if (api) await work(api);
   };
   const lead = new LeadPanels(editor);
   const permissions = trusted(inRepository(({ root }) => lead.open(root, 'Permissions')));
@@ -46,7 +46,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     delegateFiles: trusted((clicked, selected) => delegate(editor, explorerOrigin(clicked, selected))),
     delegateProblem: trusted((origin) => delegate(editor, origin as Origin)),
     auditFolder: trusted((clicked, selected) => audit(editor, explorerOrigin(clicked, selected))),
-    reviewBranch: trusted(inRepository((supervisor) => reviewBranch(editor, supervisor))),
+    reviewBranch: trusted(inRepository((api) => reviewBranch(editor, api))),
     answer: (target) =>
       onTask(
         editor,
@@ -55,8 +55,8 @@ export function registerCommands(editor: Editor): vscode.Disposable {
         (subject) => answer(subject, Asked.safeParse(target).data?.question),
       ),
     getStarted: () => openWalkthrough(editor),
-    replay: trusted(inRepository((supervisor) => replay(editor, supervisor))),
-    review: trusted(inRepository((supervisor) => reviewChanges(editor, supervisor))),
+    replay: trusted(inRepository((api) => replay(editor, api))),
+    review: trusted(inRepository((api) => reviewChanges(editor, api))),
     createPolicy: trusted(inRepository(createPolicy)),
     localSetup: trusted(inRepository(editLocalSetup)),
     explainCommand: permissions,

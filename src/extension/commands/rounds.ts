@@ -1,28 +1,30 @@
+import * as vscode from 'vscode';
 import { isPlanQuestion } from '../../record/audit.ts';
 import { type Budget, formatUsd } from '../../record/budget.ts';
 import { Failure } from '../../record/failure.ts';
 import { isRunning, type Task } from '../../record/task.ts';
-import { shorten } from '../../record/text.ts';
-import type { ConsentNeeded } from '../../supervisor/rules.ts';
-import type { Again, Started, Supervisor } from '../../supervisor/supervisor.ts';
+import { count, shorten } from '../../record/text.ts';
+import type { ConsentNeeded } from '../../record/consent.ts';
+import type { Started, Api } from '../../api/client.ts';
+import { nextSteps } from '../../task/next-steps.ts';
+import { isDerived, otherResults, workOf } from '../../task/rounds.ts';
 import type { Editor, Subject } from '../editor.ts';
-import { agentCommand } from '../models.ts';
-import { askText, busy, choose, nextSteps, notify, reportingFailures } from '../notify.ts';
-import { isUnfinished } from '../task-offers.ts';
-import { statusOf, titleOf } from '../task-view.ts';
+import { askText, busy, choose, notify, offersAfter, plain, reportingFailures } from '../notify.ts';
+import { statusOf } from '../../task/views/task.ts';
+import { titleOf } from '../../task/views/task.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { effectsText } from './effects.ts';
 
 const needsConsent = (error: unknown): error is ConsentNeeded =>
   error instanceof Failure && error.code === 'policy-consent';
 
-/** Starts a round, with the person's consent if the policy needs it, and shows it. Undefined if they refuse. */
+/** Starts a round, with the person's consent if the policy needs it, and shows it. Undefined if they refuse, null if none was needed. */
 export async function startRound(
   editor: Editor,
-  supervisor: Supervisor,
-  start: () => Promise<Started>,
-): Promise<Started | undefined> {
-  let started: Started;
+  api: Api,
+  start: () => Promise<Started | null>,
+): Promise<Started | null | undefined> {
+  let started: Started | null;
   try {
     started = await busy('Countersign: taking a snapshot', start);
   } catch (error) {
@@ -30,24 +32,25 @@ export async function startRound(
     const ways = error.widens.map((way) => `• ${way}`).join('\n');
     const question = "This repository's policy gives agents more than the defaults. Allow it?";
     if (!(await choose(question, `${ways}\n\nYou are asked again whenever it changes.`, 'Allow'))) return undefined;
-    await supervisor.trustPolicy(error.hash);
-    return startRound(editor, supervisor, start);
+    await api.trustPolicy({ hash: error.hash });
+    return startRound(editor, api, start);
   }
-  const address = { root: supervisor.root, id: started.id };
+  if (!started) return null;
+  const address = { root: api.root, id: started.id };
   editor.panels.open(address);
   editor.repositories.touch(address);
-  void reportingFailures(() => follow(editor, supervisor, started));
+  void reportingFailures(() => follow(editor, api, started));
   return started;
 }
 
 /** Calls the person when the round needs them or has ended, unless they are looking at it. */
-async function follow({ panels, repositories }: Editor, supervisor: Supervisor, { id, done }: Started): Promise<void> {
-  const address = { root: supervisor.root, id };
+async function follow({ panels, repositories }: Editor, api: Api, { id, done }: Started): Promise<void> {
+  const address = { root: api.root, id };
   const show = { title: 'Show', command: 'countersign.openTask', args: [address] };
   const name = (task: Task) => `“${shorten(titleOf(task), 60)}”`;
   const announced = new Set<string>();
   const announceQuestions = async () => {
-    const task = await supervisor.show(id);
+    const task = await api.show({ id });
     for (const question of task.questions.filter((one) => !announced.has(one.id))) {
       announced.add(question.id);
       const answer = { title: 'Answer…', command: 'countersign.answer', args: [{ ...address, question: question.id }] };
@@ -64,7 +67,7 @@ async function follow({ panels, repositories }: Editor, supervisor: Supervisor, 
   if (panels.isVisible(address) || task.stopRequested) return;
   const { problem, state } = task;
   const outcome = state === 'no-change' ? 'changed nothing' : `awaits your decision: ${statusOf(task).label}`;
-  if (problem) notify('error', `${name(task)}: ${problem.message}`, show, ...nextSteps(problem.code));
+  if (problem) notify('error', `${name(task)}: ${problem.message}`, show, ...offersAfter(problem.code));
   else notify('info', `${name(task)} ${outcome}.`, show);
 }
 
@@ -72,26 +75,47 @@ function ignoreCoreEnd(error: unknown): undefined {
   if (!(error instanceof Failure && error.code === 'core-ended')) throw error;
 }
 
-export async function again({ editor, supervisor, task }: Subject, how: Again): Promise<Started | undefined> {
-  if (how.origin === 'redo' && !(await offerSaveBeforeStart(supervisor.root))) return undefined;
-  // A review has no implementer of its own, so the fix that it starts gets the user's.
-  const withAgent = how.origin === 'send-back' && task.kind !== 'fix' ? { ...how, agent: agentCommand() } : how;
-  return startRound(editor, supervisor, () => supervisor.again(task.id, withAgent));
+/** Starts more of a task. */
+export function goOn(
+  { editor, api, task }: Subject,
+  start: (input: { id: string }) => Promise<Started | null>,
+): Promise<Started | null | undefined> {
+  return startRound(editor, api, () => start({ id: task.id }));
 }
 
-/** With no lens named, all that did not finish. */
-export function retry({ editor, supervisor, task }: Subject, lenses: string[] = []): Promise<Started | undefined> {
-  return startRound(editor, supervisor, () => supervisor.retry(task.id, lenses));
+export async function redo(subject: Subject): Promise<void> {
+  if (await offerSaveBeforeStart(subject.api.root)) await goOn(subject, subject.api.redo);
 }
 
-export async function stop({ supervisor, task }: Subject): Promise<void> {
-  await supervisor.stop(task.id);
+/** A review takes today's files, so those are saved first. */
+export async function recheck(subject: Subject): Promise<void> {
+  const { api, task } = subject;
+  const readsCheckout = task.source !== null && task.source.head === undefined;
+  if (!readsCheckout || (await offerSaveBeforeStart(api.root))) await goOn(subject, api.recheck);
+}
+
+export async function chooseRound({ api, task }: Subject): Promise<void> {
+  const items = otherResults(task)
+    .toReversed()
+    .map(({ round, files, report }) => ({
+      label: `Round ${round}`,
+      description: count(files.length, 'file'),
+      detail: report ? plain(report.summary) : undefined,
+      round,
+    }));
+  const title = 'Use an Earlier Result';
+  const round = isDerived(task) ? workOf(task)?.round : (await vscode.window.showQuickPick(items, { title }))?.round;
+  if (round !== undefined) await api.chooseRound({ id: task.id, round });
+}
+
+export async function stop({ api, task }: Subject): Promise<void> {
+  await api.stop({ id: task.id });
   if (isRunning(task) && task.effects.length) notify('warning', `Stopping. ${effectsText(task)}`);
 }
 
 /** The limits rise together, because the one that ran out is seldom the only one that is close. */
 export async function extendBudget(subject: Subject): Promise<void> {
-  const { budget, cost, kind } = subject.task;
+  const { budget, cost } = subject.task;
   const answer = await askText({
     title: 'Extend Budget',
     prompt: `New total in dollars. Spent: ${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}. The other limits grow in proportion.`,
@@ -102,7 +126,7 @@ export async function extendBudget(subject: Subject): Promise<void> {
   });
   if (!answer) return;
   const factor = budget.usd ? Number(answer) / budget.usd : 2;
-  const { layers } = (await subject.supervisor.plan()).policy;
+  const { layers } = (await subject.api.rules()).policy;
   const ceilings = layers.some(({ file }) => file.budgetExtension === 'deny') ? layers : [];
   const stated = (key: keyof Budget) => Math.min(...ceilings.map(({ file }) => file.budget?.[key] ?? Infinity));
   const grown = (key: keyof Budget) => Math.min(Math.ceil(budget[key] * factor), stated(key));
@@ -114,6 +138,8 @@ export async function extendBudget(subject: Subject): Promise<void> {
     toolCalls: grown('toolCalls'),
     commands: grown('commands'),
   };
-  const origin = kind === 'fix' && isUnfinished(subject.task) ? 'resume' : 'recheck';
-  await again(subject, { origin, budget: extended });
+  // Only what ran out is paid for again.
+  const { api, task } = subject;
+  const command = nextSteps(task).find(({ needs }) => needs === 'budget')?.action === 'retry' ? api.retry : api.resume;
+  await goOn(subject, (input) => command({ ...input, budget: extended }));
 }

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { isStanding } from '../../record/finding.ts';
-import { placeText } from '../../record/panel-text.ts';
+import { placeText } from '../../task/views/text.ts';
 import { count } from '../../record/text.ts';
 import { findingLabel } from '../diff/thread-text.ts';
 import type { Subject } from '../editor.ts';
+import { agentCommand } from '../models.ts';
 import { askText, plain } from '../notify.ts';
 import { outboxOf } from '../panel/replies/findings.ts';
-import { again } from './rounds.ts';
+import { goOn } from './rounds.ts';
 
 /** Asks which findings go back to the implementer, offering those that are marked and `also`, and for a note. */
 export async function sendBack(subject: Subject, also?: string): Promise<void> {
@@ -41,9 +42,8 @@ export async function sendBack(subject: Subject, also?: string): Promise<void> {
 }
 
 export async function sendChosen(subject: Subject, findings: string[], note: string): Promise<void> {
-  const { task, supervisor } = subject;
-  // With no finding named the core takes the marked ones, so the marks that the person unticked must come off.
-  const unticked = findings.length ? [] : task.findings.filter(({ queued }) => queued);
-  for (const { id } of unticked) await supervisor.queueFinding(task.id, id, false);
-  await again(subject, { origin: 'send-back', findings, note });
+  const { task, api } = subject;
+  // A review has no implementer of its own, so the fix that it starts gets the user's.
+  const agent = task.kind === 'fix' ? undefined : agentCommand();
+  await goOn(subject, (input) => api.sendBack({ ...input, findings, note, agent }));
 }

@@ -19,7 +19,7 @@ const ASKS: Record<Question['kind'], string> = {
 
 /** Answers the named question, or the first that waits. */
 export async function answer(subject: Subject, id?: string): Promise<void> {
-  const { editor, supervisor, task } = subject;
+  const { editor, api, task } = subject;
   const question = task.questions.find((one) => (id ?? one.id) === one.id);
   if (!question) return notify('info', `Task ${task.id} is no longer waiting for that answer.`);
   const { kind, asker, action, detail, rule, choices } = question;
@@ -33,16 +33,16 @@ export async function answer(subject: Subject, id?: string): Promise<void> {
   const read = asker !== 'harness' && (kind === 'escalation' || choice === 'deny');
   const title = kind === 'escalation' ? 'Reply' : 'Reason for Denying';
   const words = read ? await askText({ title, prompt: `The ${asker} reads this. It is optional.` }) : '';
-  if (words !== undefined) await supervisor.answer(task.id, question.id, { choice, text: words });
+  if (words !== undefined) await api.answer({ id: task.id, question: question.id, choice, text: words });
 }
 
-export async function sendNote({ supervisor, task }: Subject): Promise<void> {
+export async function sendNote({ api, task }: Subject): Promise<void> {
   const text = await askText({
     title: 'Send a Note',
     prompt: 'The implementer reads it before its next step.',
     required: 'Write a note, or press Escape.',
   });
-  if (text) await supervisor.note(task.id, text);
+  if (text) await api.note({ id: task.id, text });
 }
 
 /** Scratches are pooled, so the terminal closes when the implementer ends and the folder goes to another task. */

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { TaskAddress, type TaskView } from '../../record/panel.ts';
+import { TaskAddress, type TaskView } from '../../task/panel/actions.ts';
 import { frozenFileAt, type Shown } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { notify, plain } from '../notify.ts';
@@ -13,8 +13,8 @@ export function addressIn(target: unknown): TaskAddress | undefined {
   return target instanceof vscode.Uri ? frozenFileAt(target)?.address : Target.safeParse(target).data;
 }
 
-export function addressOf({ supervisor, task }: Subject): TaskAddress {
-  return { root: supervisor.root, id: task.id };
+export function addressOf({ api, task }: Subject): TaskAddress {
+  return { root: api.root, id: task.id };
 }
 
 /** The task's latest round. */
@@ -35,7 +35,7 @@ export async function pickTask({ tasks, repositories }: Editor, fits: (view: Tas
       ?.address;
   }
   const none = 'There are no tasks yet. Delegate a fix to start one.';
-  notify('info', tasks.views.length ? 'No task is in a state to do that.' : none);
+  notify('info', tasks.views.length ? 'That fits none of the tasks now. Open one to see what it offers.' : none);
   return undefined;
 }
 
@@ -51,17 +51,17 @@ export async function onTask(
 }
 
 /** One that does not fit gives way to those that do. With none, it is kept, so that its refusal says why. */
-function taskInView({ walk, tasks }: Editor, fits: (view: TaskView) => boolean): TaskAddress | undefined {
-  const address = walk.activeTask();
+function taskInView({ navigator, tasks }: Editor, fits: (view: TaskView) => boolean): TaskAddress | undefined {
+  const address = navigator.activeTask();
   const view = address && tasks.at(address);
   return view && !fits(view) && tasks.views.some(fits) ? undefined : address;
 }
 
 export async function onTaskAt(editor: Editor, address: TaskAddress, act: (subject: Subject) => unknown) {
-  const supervisor = await editor.repositories.at(address.root);
-  const task = await supervisor.show(address.id);
+  const api = await editor.repositories.at(address.root);
+  const task = await api.show({ id: address.id });
   try {
-    await act({ editor, supervisor, task, tree: task.resultTree ?? undefined });
+    await act({ editor, api, task, tree: task.resultTree ?? undefined });
   } finally {
     editor.repositories.touch(address);
   }

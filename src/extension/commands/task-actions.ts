@@ -2,41 +2,47 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { TreeId } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
-import type { TaskAction, TaskAddress, TaskView } from '../../record/panel.ts';
+import type { Task } from '../../record/task.ts';
+import { refusalOf } from '../../task/actions.ts';
+import type { TaskAction, TaskAddress, TaskView } from '../../task/panel/actions.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { askText, notify } from '../notify.ts';
 import type { PersonRequest } from '../panel/review-panels.ts';
-import { roundOf, statusOf, viewOf } from '../task-view.ts';
+import { roundOf } from '../../task/rounds.ts';
+import { statusOf } from '../../task/views/task.ts';
+import { COMMAND_OF, viewOf } from '../../task/panel/offers.ts';
 import { decideFinding } from './findings.ts';
 import { attachLog, markIncident } from './records.ts';
 import { allowAndRecheck, markKnown } from './local-setup.ts';
-import { again, extendBudget, retry, stop } from './rounds.ts';
+import { chooseRound, extendBudget, goOn, recheck, redo, stop } from './rounds.ts';
 import { sendBack, sendChosen } from './send-back.ts';
 import { openTerminal, sendNote } from './steering.ts';
 import { addressIn, addressOf, onTask, onTaskAt, pickTask, shownOf } from './subject.ts';
-import { exportTask } from './travel.ts';
-import { accept, acceptChosen, acceptToBranch, rollback, undoRollback } from './writes.ts';
+import { exportTask } from './export.ts';
+import { accept, acceptToBranch, openChecklist, rollback, rollbackFiles, undoRollback } from './writes.ts';
 
 const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   stop,
   sendNote,
   openTerminal,
-  accept: (subject) => subject.editor.panels.open(addressOf(subject), { checklist: true }),
+  accept: openChecklist,
   acceptToBranch: (subject) => subject.editor.panels.open(addressOf(subject), { checklist: 'branch' }),
   reject,
   sendBack,
-  reopen: ({ supervisor, task }) => supervisor.reopen(task.id),
-  rollback,
+  reopen: ({ api, task }) => api.reopen({ id: task.id }),
+  rollback: (subject) => rollback(subject),
+  rollbackFiles,
   undoRollback,
-  resume: (subject) => again(subject, { origin: 'resume' }),
+  chooseRound,
+  resume: (subject) => goOn(subject, subject.api.resume),
   extendBudget,
-  retryLenses: (subject) => retry(subject),
-  recheck: (subject) => again(subject, { origin: 'recheck' }),
-  redo: (subject) => again(subject, { origin: 'redo' }),
+  retryLenses: (subject) => goOn(subject, subject.api.retry),
+  recheck,
+  redo,
   markIncident,
   exportTask,
   attachLog,
-  openChanges: (subject) => subject.editor.walk.resume(shownOf(subject)),
+  openChanges: (subject) => subject.editor.navigator.resume(shownOf(subject)),
 };
 
 /** An accept that a conflict held up carries what the person has already settled at the checklist. */
@@ -61,12 +67,21 @@ export function runRequest(editor: Editor, address: TaskAddress, request: Person
   return onTaskAt(editor, address, (subject) => perform(subject, request));
 }
 
+/** The core's own reason, where it has one. */
+function whyNot(task: Task, action: TaskAction): Failure {
+  if (!vscode.workspace.isTrusted)
+    return new Failure('refused', 'restricted', 'That is off in Restricted Mode. Trust this folder to use it.');
+  const command = COMMAND_OF[action];
+  const refusal = command && refusalOf(task, command);
+  return (
+    refusal ??
+    new Failure('refused', 'wrong-state', `That cannot be done now: task ${task.id} is “${statusOf(task).label}”.`)
+  );
+}
+
 /** The panel or the row may be a moment behind the ledger, and a decision must be about what the person saw. */
-function requireOffered({ task, supervisor }: Subject, action: TaskAction, seen: string | null): void {
-  if (!offering(action)(viewOf(task, supervisor.root, !vscode.workspace.isTrusted))) {
-    const state = vscode.workspace.isTrusted ? `“${statusOf(task).label}”` : 'read-only in Restricted Mode';
-    throw new Failure('refused', 'wrong-state', `That cannot be done now: task ${task.id} is ${state}.`);
-  }
+function requireOffered({ task, api }: Subject, action: TaskAction, seen: string | null): void {
+  if (!offering(action)(viewOf(task, api.root, !vscode.workspace.isTrusted))) throw whyNot(task, action);
   if (action !== 'stop' && seen !== null && seen !== task.resultTree) {
     throw new Failure('refused', 'other-tree', `Task ${task.id} has a newer result than you saw. Look at it again.`);
   }
@@ -78,9 +93,6 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
     case 'act':
       requireOffered(subject, request.action, request.tree);
       return ACTIONS[request.action](subject);
-    case 'accept-chosen':
-      requireOffered(subject, 'accept', request.tree);
-      return acceptChosen(subject, { hunks: request.hunks, files: request.files });
     case 'decide-finding':
       return decideFinding(subject, request.finding, request.decision);
     case 'accept':
@@ -97,12 +109,16 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
     case 'mark-known':
       return markKnown(subject);
     case 'retry-lens':
-      return retry(subject, [request.lens]);
+      return goOn(subject, (input) => subject.api.retry({ ...input, lenses: [request.lens] }));
     case 'add-reproduction':
       requireOffered(subject, 'sendBack', request.tree);
-      return again(subject, { origin: 'test-added', finding: request.finding });
+      return goOn(subject, (input) => subject.api.addTest({ ...input, finding: request.finding }));
     case 'open':
-      return editor.walk.open({ ...shownOf(subject), round: roundOf(task, request.round) }, request, request.finding);
+      return editor.navigator.open(
+        { ...shownOf(subject), round: roundOf(task, request.round) },
+        request,
+        request.finding,
+      );
     case 'set-key':
       if (await editor.models.askForKey()) notify('info', 'The key is saved. The task can now be run again.');
       return undefined;
@@ -110,9 +126,9 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
 }
 
 /** Rejecting a fix asks nothing, because it can be reopened. */
-async function reject({ supervisor, task }: Subject): Promise<void> {
+async function reject({ api, task }: Subject): Promise<void> {
   const asks = task.kind !== 'fix' && task.state === 'awaiting-decision';
   const prompt = 'What should change? This is optional, and goes in the record.';
   const reason = asks ? await askText({ title: 'Request Changes', prompt }) : '';
-  if (reason !== undefined) await supervisor.reject(task.id, reason);
+  if (reason !== undefined) await api.reject({ id: task.id, reason });
 }

@@ -1,38 +1,39 @@
+import * as vscode from 'vscode';
+import type { ResultOf } from '../../api/client.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
-import { count, nameSome } from '../../record/text.ts';
-import type { Resolution } from '../../workspace/apply.ts';
+import { nameSome } from '../../record/text.ts';
+import { rolledBackHunks } from '../../task/decisions.ts';
+import { TaskAction } from '../../task/panel/actions.ts';
 import type { Subject } from '../editor.ts';
-import { askText, busy, choose, notify } from '../notify.ts';
-import { titleOf } from '../task-view.ts';
+import { askText, busy, choose, notify, plain } from '../notify.ts';
+import { decisionView, titleOf } from '../../task/views/task.ts';
 import { saveBeforeWrite } from '../unsaved.ts';
-import { discardDrafts, settleConflicts } from './conflicts.ts';
+import { discardDrafts, type Resolution, settleConflicts } from './conflicts.ts';
 import { effectsText } from './effects.ts';
-import { again } from './rounds.ts';
+import { goOn } from './rounds.ts';
 import { addressOf } from './subject.ts';
 
 const names = (paths: RepoPath[]) => nameSome(paths.map(displayPath));
 
 /** What the next write would do, once the buffers in its way are saved. Undefined if the person cancels. */
-async function previewSaved({ supervisor, task }: Subject) {
-  const look = () => busy('Countersign: comparing with your checkout', () => supervisor.preview(task.id));
+async function previewSaved({ api }: Subject, compare: () => Promise<ResultOf<'previewAccept'>>) {
+  const look = () => busy('Countersign: comparing with your checkout', compare);
   const preview = await look();
-  const saved = await saveBeforeWrite(supervisor.root, [
-    ...preview.paths,
-    ...preview.conflicts.map(({ path }) => path),
-  ]);
+  const saved = await saveBeforeWrite(api.root, [...preview.paths, ...preview.conflicts.map(({ path }) => path)]);
   if (saved === 'cancelled') return undefined;
   return saved === 'saved' ? look() : preview;
 }
 
 /** For after the checklist. `override` is the person's reason for going against the verdict. */
 export async function accept(subject: Subject, override: string): Promise<void> {
-  const { supervisor, task, tree } = subject;
+  const { api, task, tree } = subject;
   if (task.kind !== 'fix') {
-    await supervisor.accept(task.id, { tree, override });
+    await api.accept({ id: task.id, tree, override });
     return;
   }
-  const preview = await previewSaved(subject);
+  if (await isUnchecked(subject)) return;
+  const preview = await previewSaved(subject, () => api.previewAccept({ id: task.id, tree }));
   if (!preview) return;
   const { conflicts, movedOn, merged } = preview;
   const resolutions = conflicts.length ? await settleConflicts(subject, conflicts, 'accept', { tree, override }) : [];
@@ -45,22 +46,37 @@ export async function accept(subject: Subject, override: string): Promise<void> 
       'Check the Merged Tree First',
       'Accept Now',
     );
-    if (choice === 'Check the Merged Tree First') await again(subject, { origin: 'merged' });
+    if (choice === 'Check the Merged Tree First')
+      await goOn(subject, (input) => api.recheck({ ...input, merged: true }));
     if (choice !== 'Accept Now') return;
   }
-  reportWrite(subject, 'Accepted', await supervisor.accept(task.id, { tree, override, resolutions }));
+  reportWrite(subject, await api.accept({ id: task.id, tree, override, resolutions }));
   await discardDrafts(subject, conflicts);
 }
 
-/** The chosen hunks are a new tree, so they are checked and reviewed by themselves before they are accepted. */
-export async function acceptChosen(subject: Subject, chosen: { hunks: string[]; files: RepoPath[] }): Promise<void> {
-  const task = await (await again(subject, { origin: 'subset', ...chosen }))?.done;
-  if (task?.state !== 'awaiting-decision' || task.stopRequested) return;
-  const { panels } = subject.editor;
-  if (panels.isVisible(addressOf(subject))) panels.open(addressOf(subject), { checklist: true });
+/**
+ * Chosen hunks are a new tree, which gets checks and a review before it is accepted. What the person saw at the checklist
+ * was about another tree then, so that opens again.
+ */
+async function isUnchecked(subject: Subject): Promise<boolean> {
+  const { editor, api, tree } = subject;
+  const started = await goOn(subject, (input) => api.prepareAccept({ ...input, tree }));
+  if (started === null) return false;
+  const task = await started?.done;
+  const isReady = task?.state === 'awaiting-decision' && !task.stopRequested;
+  if (isReady && editor.panels.isVisible(addressOf(subject)))
+    editor.panels.open(addressOf(subject), { checklist: true });
+  return true;
 }
 
-export async function acceptToBranch({ supervisor, task, tree }: Subject, override: string): Promise<void> {
+/** The checklist is about the tree that will be written. */
+export async function openChecklist(subject: Subject): Promise<void> {
+  if (subject.task.kind === 'fix' && (await isUnchecked(subject))) return;
+  subject.editor.panels.open(addressOf(subject), { checklist: true });
+}
+
+export async function acceptToBranch(subject: Subject, override: string): Promise<void> {
+  const { editor, api, task, tree } = subject;
   const words = titleOf(task)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [task.id];
@@ -71,36 +87,71 @@ export async function acceptToBranch({ supervisor, task, tree }: Subject, overri
     required: 'Name the branch.',
   });
   if (!branch) return;
-  await supervisor.accept(task.id, { tree, override, branch });
+  // The commit lacks uncommitted work and hunks that are left out, so it may be a tree that no check has seen.
+  const started = await goOn(subject, (input) => api.prepareAccept({ ...input, tree, branch }));
+  const checked = await started?.done;
+  if (started === undefined || checked?.problem) return;
+  if (checked && checked.verdict !== 'clear') return editor.panels.open(addressOf(subject), { checklist: 'branch' });
+  await api.accept({ id: task.id, tree, override, branch });
   notify('info', `Committed to the new branch ${branch}. Your working tree is untouched. ${effectsText(task)}`);
 }
 
-export function rollback(subject: Subject): Promise<void> {
-  return reverse(subject, 'rollback', (resolutions) => subject.supervisor.rollback(subject.task.id, { resolutions }));
+export function rollback(subject: Subject, files?: RepoPath[]): Promise<void> {
+  const {
+    api,
+    task: { id },
+  } = subject;
+  const write = (resolutions: Resolution[]) => api.rollback({ id, files, resolutions });
+  return reverse(subject, files ? 'rollbackFiles' : 'rollback', () => api.previewRollback({ id, files }), write);
+}
+
+export async function rollbackFiles(subject: Subject): Promise<void> {
+  const gone = rolledBackHunks(subject.task);
+  const items = subject.task.files
+    .filter(({ hunks }) => hunks.some(({ id }) => !gone.includes(id)))
+    .map(({ path, status }) => ({ label: plain(displayPath(path)), description: status, path }));
+  const options = {
+    title: 'Roll Back Some Files',
+    placeHolder: 'The others stay as accepted',
+    canPickMany: true,
+  } as const;
+  const chosen = await vscode.window.showQuickPick(items, options);
+  if (chosen?.length)
+    await rollback(
+      subject,
+      chosen.map(({ path }) => path),
+    );
 }
 
 export function undoRollback(subject: Subject): Promise<void> {
-  return reverse(subject, 'undoRollback', (resolutions) => subject.supervisor.accept(subject.task.id, { resolutions }));
+  const {
+    api,
+    task: { id },
+  } = subject;
+  return reverse(
+    subject,
+    'undoRollback',
+    () => api.previewAccept({ id }),
+    (resolutions) => api.accept({ id, resolutions }),
+  );
 }
 
 async function reverse(
   subject: Subject,
-  action: 'rollback' | 'undoRollback',
+  action: TaskAction,
+  compare: () => Promise<ResultOf<'previewAccept'>>,
   write: (resolutions: Resolution[]) => Promise<Task>,
 ): Promise<void> {
-  const conflicts = (await previewSaved(subject))?.conflicts;
+  const conflicts = (await previewSaved(subject, compare))?.conflicts;
   const resolutions = conflicts?.length ? await settleConflicts(subject, conflicts, action) : [];
   if (!conflicts || !resolutions) return;
-  reportWrite(subject, action === 'rollback' ? 'Rolled back' : 'Rollback undone', await write(resolutions));
+  reportWrite(subject, await write(resolutions));
   await discardDrafts(subject, conflicts);
 }
 
 /** The panel says all this too, so while it is in view only a lasting effect is worth a notification. */
-function reportWrite({ editor, supervisor }: Subject, verb: string, task: Task): void {
-  const decision = task.decisions.at(-1);
-  if (!decision || !('written' in decision) || !decision.written) return;
-  const { paths, merged } = decision.written;
-  const remarks = [merged.length ? `Merged with your own edits: ${names(merged)}.` : '', effectsText(task)].join(' ');
-  if (!task.effects.length && editor.panels.isVisible({ root: supervisor.root, id: task.id })) return;
-  notify(task.effects.length ? 'warning' : 'info', `${verb}: ${count(paths.length, 'file')} written. ${remarks}`);
+function reportWrite({ editor, api }: Subject, task: Task): void {
+  if (!task.effects.length && editor.panels.isVisible({ root: api.root, id: task.id })) return;
+  const { verb, effects } = decisionView(task.decisions.at(-1)!, task.kind);
+  notify(task.effects.length ? 'warning' : 'info', `${verb}: ${effects.join(' ')} ${effectsText(task)}`);
 }

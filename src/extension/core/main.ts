@@ -1,57 +1,85 @@
-// The entry of the core's process. It never imports `vscode`: all that it has of the editor is the `Host`.
+// The entry of the core's process. It never imports `vscode`: all that it has of the editor is `EditorFunctions`.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Model, ToolDefinition } from '../../models/model.ts';
-import { doctor } from '../../supervisor/doctor.ts';
-import { createSample, isSample, SAMPLE_BRIEF } from '../../supervisor/sample.ts';
-import { type Host, Supervisor } from '../../supervisor/supervisor.ts';
-import { Bridge, type Message, quietly } from './bridge.ts';
+import type { CommandName, Connection, FrontEnd } from '../../api/client.ts';
+import { connect } from '../../api/connect.ts';
+import { createSample, doctor, isSample, SAMPLE_BRIEF } from '../../api/machine.ts';
+import type { Model } from '../../models/model.ts';
+import type { ModelChoice } from '../../record/model-choice.ts';
+import { connectProcess, type EditorFunctions, quietly } from './rpc.ts';
 
 const FINISH_LIMIT_MS = 5000;
 
-const underWay = new Set<unknown>();
+const connections = new Map<string, Connection>();
+const underWay = new Set<Promise<unknown>>();
+const unusedModels = new FinalizationRegistry<number>((handle) => quietly(editor.closeModel(handle)));
+let lastCall = 0;
 
-/** A supervisor's methods as plain functions, which the bridge can lend. */
-function methodsOf(supervisor: Supervisor): object {
-  const names = Object.getOwnPropertyNames(Supervisor.prototype).filter((name) => name !== 'constructor');
-  const methods = names.map((name) => {
-    const method = async (...args: unknown[]) => {
-      const result: unknown = Reflect.apply(Reflect.get(supervisor, name), supervisor, args);
-      underWay.add(result);
-      return Promise.resolve(result).finally(() => underWay.delete(result));
-    };
-    return [name, method];
-  });
-  return { ...Object.fromEntries(methods), root: supervisor.root };
-}
-
-/** Models stay in the editor, which has the keys. An agent's tools hold code, so only their definitions go there. */
-function fromAfar(model: Model): Model {
-  const definitionOf = ({ name, description, schema }: ToolDefinition) => ({ name, description, schema });
-  return { ...model, respond: (request) => model.respond({ ...request, tools: request.tools.map(definitionOf) }) };
-}
-
-function serve(editor: Host) {
-  const host: Host = { ...editor, model: async (choice) => fromAfar(await editor.model(choice)) };
-  return {
-    open: async (folder: string) => methodsOf(await Supervisor.open(folder, host)),
-    trust: async () => void (host.readOnly = false),
-    doctor: () => doctor(host.assets),
-    createSample: () => createSample(host.assets),
-    isSample,
-    sampleBrief: SAMPLE_BRIEF,
+/** An agent's tools hold code, so only their definitions go to the editor. */
+async function openModel(choice: ModelChoice): Promise<Model> {
+  const { handle, ...model } = await editor.openModel(choice);
+  const respond: Model['respond'] = async ({ signal, tools, ...request }) => {
+    signal.throwIfAborted();
+    const call = ++lastCall;
+    const abort = () => quietly(editor.abort(call));
+    signal.addEventListener('abort', abort);
+    const definitions = tools.map(({ name, description, schema }) => ({ name, description, schema }));
+    return editor
+      .respond(handle, call, { ...request, tools: definitions })
+      .finally(() => signal.removeEventListener('abort', abort));
   };
+  unusedModels.register(respond, handle);
+  return { ...model, respond };
 }
 
-export type Served = ReturnType<typeof serve>;
+const frontEnd: FrontEnd = {
+  assets: process.argv[2]!,
+  attended: true,
+  readOnly: true,
+  model: openModel,
+  modelChoices: () => editor.modelChoices(),
+  unsavedFiles: () => editor.unsavedFiles(),
+  onRecovery: (message) => quietly(editor.onRecovery(message)),
+};
 
-// With a callback, sending to an editor that has just gone is no uncaught error.
-const bridge = new Bridge((message) => process.send?.(message, () => undefined), serve);
-process.on('message', (message: Message) => bridge.receive(message));
+const functions = {
+  trust: () => void (frontEnd.readOnly = false),
+  /** Several folders of one checkout share a connection. */
+  async open(folder: string) {
+    const connection = await connect(folder, frontEnd);
+    const { root, commands } = connection;
+    if (connections.has(root)) await connection.close();
+    else
+      connections
+        .set(root, connection)
+        .get(root)!
+        .watch((task) => quietly(editor.changed(root, task)));
+    return { root, commands };
+  },
+  call(root: string, name: CommandName, input: unknown) {
+    const result = connections
+      .get(root)!
+      .call(name, input)
+      .finally(() => underWay.delete(result));
+    if (name !== 'wait') underWay.add(result);
+    return result;
+  },
+  async close(root: string) {
+    await connections.get(root)?.close();
+    connections.delete(root);
+  },
+  doctor: () => doctor(frontEnd.assets),
+  createSample: () => createSample(frontEnd.assets),
+  /** The brief of the sample, if that is what the checkout holds. */
+  sampleBrief: async (root: string) => ((await isSample(root)) ? SAMPLE_BRIEF : undefined),
+};
+
+export type CoreFunctions = typeof functions;
+
+const editor = connectProcess<EditorFunctions, object>(process, functions);
 // The extension host only logs these too. One stray rejection must not end every running task.
 process.on('unhandledRejection', console.error);
 
 // The window has closed or reloaded. An accept may finish, and rounds end with the process: they show as interrupted.
 process.on('disconnect', () => {
-  const finished = Promise.race([Promise.allSettled(underWay), sleep(FINISH_LIMIT_MS)]);
-  quietly(() => finished.then(() => process.exit(0)));
+  quietly(Promise.race([Promise.allSettled(underWay), sleep(FINISH_LIMIT_MS)]).then(() => process.exit(0)));
 });

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { ChangedFile } from '../../record/change.ts';
 import { shorten } from '../../record/text.ts';
-import { titleOf } from '../task-view.ts';
+import { titleOf } from '../../task/views/task.ts';
 import { type Place, rangeOf, type Shown, sidesOf, uriIn } from './frozen-files.ts';
 
 /** Unlike `vscode.changes`, this finds a tab again and scrolls to a file. VS Code's own Git extension uses it. */

@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Evidence } from '../../record/evidence.ts';
 import type { Citation, Finding } from '../../record/finding.ts';
-import { placeText } from '../../record/panel-text.ts';
+import { placeText } from '../../task/views/text.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import type { Api } from '../../api/client.ts';
 import { fenced, literal } from './markdown.ts';
 
 const MOST_LINES = 5;
@@ -21,11 +21,11 @@ export function mostTelling(task: Task, { citations, path, line }: Finding): Cit
 }
 
 /** The first cited lines as they are stored, in Markdown. */
-export async function excerptOf(supervisor: Supervisor, task: Task, { evidence, lines }: Citation): Promise<string> {
+export async function excerptOf(api: Api, task: Task, { evidence, lines }: Citation): Promise<string> {
   const stored = task.evidence.find(({ id }) => id === evidence);
   if (!stored) return '';
   const count = Math.min(lines ? lines.end - lines.start + 1 : Infinity, MOST_LINES);
-  const page = await supervisor.evidence(task.id, evidence, { firstLine: lines?.start, count });
+  const page = await api.evidence({ id: task.id, evidence, firstLine: lines?.start, count });
   const more = (lines?.end ?? page.lastLineOfAll) >= page.firstLine + count;
   const text = [
     ...page.lines.map((one) => shorten(stripVTControlCharacters(one), LONGEST_LINE)),

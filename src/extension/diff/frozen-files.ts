@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { type ChangedFile, pathOnSide, Side, TreeId } from '../../record/change.ts';
 import type { Finding } from '../../record/finding.ts';
-import { TaskAddress } from '../../record/panel.ts';
+import { TaskAddress } from '../../task/panel/actions.ts';
 import { displayPath, RepoPath } from '../../record/path.ts';
 import type { Round, Task } from '../../record/task.ts';
 import { count } from '../../record/text.ts';
@@ -78,10 +78,10 @@ export function provideFrozenFiles(repositories: Repositories): vscode.Disposabl
     async provideTextDocumentContent(uri) {
       const file = frozenFileAt(uri);
       if (!file) return '';
-      const supervisor = await repositories.at(file.address.root);
-      const text = await supervisor.readText(file.tree, file.path);
+      const api = await repositories.at(file.address.root);
+      const text = await api.readText({ tree: file.tree, path: file.path });
       if (text !== undefined) return text;
-      const bytes = await supervisor.readFile(file.tree, file.path);
+      const bytes = await api.readFile({ tree: file.tree, path: file.path });
       return bytes ? `Binary file, ${count(bytes.length, 'byte')}.` : 'This file is not in the stored tree.';
     },
   });

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { Citation, Finding, RaisedFinding } from '../../record/finding.ts';
 import type { Comment } from '../../record/follow-up.ts';
-import { capitalise, dotted, nameOf } from '../../record/panel-text.ts';
-import type { TaskAddress } from '../../record/panel.ts';
+import { findingView } from '../../task/views/finding.ts';
+import { capitalise, dotted, nameOf } from '../../task/views/text.ts';
+import type { TaskAddress } from '../../task/panel/actions.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
 import { mostTelling } from './excerpts.ts';
@@ -55,7 +56,7 @@ export async function findingComments(
   ];
   if (challenge) {
     const { outcome, reason, reproduction, citations } = challenge;
-    const log = reproduction?.holds ? reproduction.runs.find(({ side }) => side === 'result')?.log : undefined;
+    const log = findingView(finding, task).reproduction?.failure;
     // The first line names the failure. What follows is a runner's timings and paths, which the panel has.
     const shown = log?.lines ? { ...log, lines: { ...log.lines, end: log.lines.start } } : citations[0];
     const ran = reproduction ? `${strong('Its test:')} ${prose(reproduction.summary)}` : undefined;

@@ -2,12 +2,13 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../record/failure.ts';
 import { type Citation, isStanding } from '../../record/finding.ts';
 import type { CommentPlace } from '../../record/follow-up.ts';
-import type { TaskAddress } from '../../record/panel.ts';
-import { actionsOn, isOpenToComment, type Standing } from '../../record/panel-findings.ts';
-import type { Task } from '../../record/task.ts';
+import type { TaskAddress } from '../../task/panel/actions.ts';
+import { actionsOn } from '../../task/finding-actions.ts';
+import { findingView } from '../../task/views/finding.ts';
 import { coalesce } from '../coalesce.ts';
 import type { Repositories } from '../repositories.ts';
-import { keyOf, roundOf } from '../task-view.ts';
+import { keyOf } from '../task-view.ts';
+import { roundOf } from '../../task/rounds.ts';
 import type { TaskList } from '../tasks/task-list.ts';
 import { excerptOf } from './excerpts.ts';
 import { frozenFileAt, type Place, placeOf, rangeOf, SCHEME, type Shown, uriIn } from './frozen-files.ts';
@@ -138,10 +139,11 @@ export class Threads implements vscode.Disposable {
     return round.findings.flatMap((finding) => {
       const place = placeOf(round, finding);
       if (!place) return [];
-      const replies = task.comments.filter((comment) => comment.finding === finding.id);
+      const replies = findingView(finding, task).comments;
       const canReply = takesReplies(shown);
-      const label = (round === task ? '' : `Stale: round ${round.round} · `) + findingLabel(finding);
-      const actions = round === task ? ['finding', ...actionsOn(standingOf(task), finding)] : [];
+      const label =
+        (round !== task ? `Stale: round ${round.round} · ` : task.stale ? 'Stale · ' : '') + findingLabel(finding);
+      const actions = round === task ? ['finding', ...actionsOn(task.actions, finding)] : [];
       const contextValue = actions.map((action) => `<${action}>`).join('');
       return {
         key: threadKey(shown, finding.id),
@@ -158,10 +160,8 @@ export class Threads implements vscode.Disposable {
   }
 }
 
-const standingOf = (task: Task): Standing => ({ ...task, readOnly: !vscode.workspace.isTrusted });
-
 function takesReplies({ task, round }: Shown): boolean {
-  return round === task && isOpenToComment(standingOf(task));
+  return round === task && task.actions.includes('comment');
 }
 
 function lineThreads(shown: Shown): Wanted[] {

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { stateHome } from '../../ledger/home.ts';
+import { stateHome } from '../../base/state-home.ts';
 import { type Connection, OPENAI_URL } from '../../models/connection.ts';
 import type { Model, Offer } from '../../models/model.ts';
 import { readPrices } from '../../models/prices.ts';

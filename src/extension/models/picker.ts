@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { stateHome } from '../../ledger/home.ts';
+import { stateHome } from '../../base/state-home.ts';
 import type { Offer } from '../../models/model.ts';
 import { PRICES_EXAMPLE, pricesFile, priceText } from '../../models/prices.ts';
 import { errnoOf, messageOf } from '../../record/failure.ts';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { PRESETS } from '../../agent/acp/presets.ts';
-import { requireProgram } from '../../agent/acp/program.ts';
+import { PRESETS } from '../../api/agents.ts';
+import { requireProgram } from '../../api/agents.ts';
 import { endpointMistake, OPENAI_URL } from '../../models/connection.ts';
 import type { Offer } from '../../models/model.ts';
 import type { HttpProviderName } from '../../models/providers.ts';

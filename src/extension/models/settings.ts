@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { presetAgent } from '../../agent/acp/presets.ts';
+import { presetAgent } from '../../api/agents.ts';
 import type { Role } from '../../record/agent.ts';
 import { AgentCommand, AgentPreset } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';

@@ -1,17 +1,17 @@
 import * as z from 'zod';
 import type { Overview } from '../../record/overview.ts';
-import { LeadQuery, LeadRequest, type Shown } from '../../record/panel-messages.ts';
-import { pageOf } from '../../record/panel-pages.ts';
+import { LeadQuery, LeadRequest, type Shown } from '../../task/panel/messages.ts';
+import { pageOf } from '../../task/panel/pages.ts';
 import { shorten } from '../../record/text.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
-import { type Content, validated } from './session.ts';
+import type { Api } from '../../api/client.ts';
+import { type Content, validated } from './page-connection.ts';
 
 const Body = z.discriminatedUnion('type', [LeadQuery, LeadRequest]);
 
 /** What only the editor has. */
 interface LeadPorts {
-  supervisor(): Promise<Supervisor>;
-  act(request: LeadRequest, supervisor: Supervisor): Promise<unknown>;
+  api(): Promise<Api>;
+  act(request: LeadRequest, api: Api): Promise<unknown>;
 }
 
 /** One repository, as its lead asks about it. */
@@ -21,24 +21,24 @@ export function leadContent(ports: LeadPorts): Content {
   return {
     async show(): Promise<Shown> {
       overview = undefined;
-      return { type: 'lead', root: (await ports.supervisor()).root, revision: ++revision };
+      return { type: 'lead', root: (await ports.api()).root, revision: ++revision };
     },
     async answer(data) {
       const body = validated(Body, data);
-      const supervisor = await ports.supervisor();
+      const api = await ports.api();
       switch (body.type) {
         case 'overview': {
-          const { rows, totals } = await (overview ??= supervisor.overview());
+          const { rows, totals } = await (overview ??= api.overview());
           return { totals, rows: pageOf(rows, body.page).map((row) => ({ ...row, goal: shorten(row.goal, 120) })) };
         }
         case 'records':
-          return supervisor.lensRecords();
+          return api.lensStats();
         case 'permissions':
-          return supervisor.permissions();
+          return api.permissions();
         case 'ruling':
-          return supervisor.explain(body.subject, { role: body.role, act: body.act });
+          return api.explain({ subject: body.subject, role: body.role, act: body.act });
         default:
-          await ports.act(body, supervisor);
+          await ports.act(body, api);
           return undefined;
       }
     },

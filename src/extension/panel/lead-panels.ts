@@ -1,22 +1,22 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { LeadRequest } from '../../record/panel-messages.ts';
-import type { LeadTab } from '../../record/panel-replies.ts';
-import type { Supervisor } from '../../supervisor/supervisor.ts';
+import type { LeadRequest } from '../../task/panel/messages.ts';
+import type { LeadTab } from '../../task/panel/replies.ts';
+import type { Api } from '../../api/client.ts';
 import { createPolicy } from '../commands/policy.ts';
 import { exportAuditLog } from '../commands/records.ts';
 import type { Editor } from '../editor.ts';
 import { choose, reportingFailures } from '../notify.ts';
 import { leadContent } from './lead-content.ts';
 import { openPage } from './page.ts';
-import type { Session } from './session.ts';
+import type { PageConnection } from './page-connection.ts';
 
 const VIEW_TYPE = 'countersign.overview';
 const KeptState = z.object({ root: z.string() });
 
 /** The lead's pages of this window, one for each repository at most. */
 export class LeadPanels implements vscode.Disposable {
-  private readonly pages = new Map<string, { panel: vscode.WebviewPanel; session: Session }>();
+  private readonly pages = new Map<string, { panel: vscode.WebviewPanel; session: PageConnection }>();
   private readonly serializer: vscode.Disposable;
   private readonly editor: Editor;
 
@@ -47,8 +47,8 @@ export class LeadPanels implements vscode.Disposable {
     const { context, repositories } = this.editor;
     this.pages.get(root)?.panel.dispose();
     const content = leadContent({
-      supervisor: () => repositories.at(root),
-      act: (request, supervisor) => reportingFailures(() => this.perform(request, supervisor)),
+      api: () => repositories.at(root),
+      act: (request, api) => reportingFailures(() => this.perform(request, api)),
     });
     const session = openPage(panel, {
       extension: context.extensionUri,
@@ -61,13 +61,12 @@ export class LeadPanels implements vscode.Disposable {
     return { panel, session };
   }
 
-  private async perform(request: LeadRequest, supervisor: Supervisor): Promise<void> {
-    if (request.type === 'open-task') return this.editor.panels.open({ root: supervisor.root, id: request.id });
-    if (request.type === 'export') return exportAuditLog(supervisor);
-    if (request.type === 'open-policy') return createPolicy(supervisor);
+  private async perform(request: LeadRequest, api: Api): Promise<void> {
+    if (request.type === 'open-task') return this.editor.panels.open({ root: api.root, id: request.id });
+    if (request.type === 'export') return exportAuditLog(api);
+    if (request.type === 'open-policy') return createPolicy(api);
     const detail =
       'You will be asked again before a policy widens the defaults, and before anything you always allowed.';
-    if (await choose('Take back your consent and standing approvals?', detail, 'Take Back'))
-      await supervisor.forgetGrants();
+    if (await choose('Take back your consent and standing approvals?', detail, 'Take Back')) await api.forgetGrants();
   }
 }

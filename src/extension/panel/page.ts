@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { TaskAddress } from '../../record/panel.ts';
+import type { TaskAddress } from '../../task/panel/actions.ts';
 import { reportingFailures } from '../notify.ts';
 import type { Repositories } from '../repositories.ts';
 import { pageHtml } from './html.ts';
-import { type Content, Session } from './session.ts';
+import { type Content, PageConnection } from './page-connection.ts';
 
 interface Page {
   extension: vscode.Uri;
@@ -14,9 +14,9 @@ interface Page {
 }
 
 /** Loads the bundle into a panel, and keeps it up to date while it is in view. */
-export function openPage(panel: vscode.WebviewPanel, page: Page): Session {
+export function openPage(panel: vscode.WebviewPanel, page: Page): PageConnection {
   const { webview } = panel;
-  const session = new Session(page.content, (message) => webview.postMessage(message));
+  const session = new PageConnection(page.content, (message) => webview.postMessage(message));
   const refresh = () => panel.visible && session.refresh();
   const listeners = vscode.Disposable.from(
     webview.onDidReceiveMessage((message) => reportingFailures(() => session.receive(message))),

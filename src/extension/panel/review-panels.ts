@@ -1,20 +1,20 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { TaskAddress } from '../../record/panel.ts';
-import type { Cue } from '../../record/panel-messages.ts';
+import { TaskAddress } from '../../task/panel/actions.ts';
+import type { Cue, EditorRequest } from '../../task/panel/messages.ts';
 import { shorten } from '../../record/text.ts';
 import { plain, reportingFailures } from '../notify.ts';
 import type { Repositories } from '../repositories.ts';
 import { keyOf } from '../task-view.ts';
 import { openPage } from './page.ts';
-import type { Session } from './session.ts';
-import { type PersonRequest as Request, TaskContent } from './task-content.ts';
+import type { PageConnection } from './page-connection.ts';
+import { TaskContent } from './task-content.ts';
 
 const VIEW_TYPE = 'countersign.review';
 const KeptState = z.object({ address: TaskAddress });
 
 /** What the person asks for in a panel, that ends in the editor's own dialogs and views. */
-export type PersonRequest = Exclude<Request, { type: 'selected' | 'open-task' }>;
+export type PersonRequest = Exclude<EditorRequest, { type: 'selected' | 'open-task' }>;
 type Act = (address: TaskAddress, request: PersonRequest) => Promise<unknown>;
 
 export interface Opening extends Pick<Cue, 'finding' | 'checklist'> {
@@ -24,7 +24,7 @@ export interface Opening extends Pick<Cue, 'finding' | 'checklist'> {
 
 interface Page {
   panel: vscode.WebviewPanel;
-  session: Session;
+  session: PageConnection;
   content: TaskContent;
   address: TaskAddress;
 }
@@ -96,7 +96,7 @@ export class ReviewPanels implements vscode.Disposable {
     // VS Code restores a hidden panel only when it is shown, by when the task may have another.
     this.pages.get(key)?.panel.dispose();
     const content = new TaskContent(address, {
-      supervisor: () => repositories.at(address.root),
+      api: () => repositories.at(address.root),
       readOnly: () => !vscode.workspace.isTrusted,
       act: (request) => this.perform(address, request),
       changed: () => repositories.touch(address),
@@ -111,7 +111,7 @@ export class ReviewPanels implements vscode.Disposable {
     return page;
   }
 
-  private async perform(address: TaskAddress, request: Request): Promise<unknown> {
+  private async perform(address: TaskAddress, request: EditorRequest): Promise<unknown> {
     if (request.type === 'selected') return this.selections.fire({ address, finding: request.finding });
     if (request.type === 'open-task') return this.open({ root: address.root, id: request.id });
     // The dialog stays open with the person's choice, and shows why.

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { TreeId } from '../../record/change.ts';
 import { type Finding, isStanding, type Severity } from '../../record/finding.ts';
-import type { TaskAddress, TaskView } from '../../record/panel.ts';
+import type { TaskAddress, TaskView } from '../../task/panel/actions.ts';
 import { splitLines } from '../../record/text.ts';
 import { checkoutUri } from '../checkout-paths.ts';
 import { coalesce } from '../coalesce.ts';
@@ -77,11 +77,11 @@ export function showProblems(repositories: Repositories, tasks: TaskList): vscod
 }
 
 async function leftOpenIn(repositories: Repositories, { address, task }: TaskView): Promise<LeftOpen[]> {
-  const supervisor = await repositories.at(address.root);
+  const api = await repositories.at(address.root);
   const standing = task.findings.filter(isStanding);
   const found: LeftOpen[] = [];
   for (const path of new Set(standing.flatMap((finding) => finding.path ?? []))) {
-    const linesIn = async (tree: TreeId) => splitLines((await supervisor.readText(tree, path)) ?? '');
+    const linesIn = async (tree: TreeId) => splitLines((await api.readText({ tree, path })) ?? '');
     const lines = await linesIn(task.resultTree!);
     const changed = task.files.some((file) => file.path === path && file.additions + file.deletions > 0);
     const before = changed ? (await linesIn(task.baseTree!)).join('\n') : undefined;

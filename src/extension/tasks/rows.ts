@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { formatUsd } from '../../record/budget.ts';
-import { dotted } from '../../record/panel-text.ts';
-import type { TaskAddress, TaskView, Tone } from '../../record/panel.ts';
-import { type AgentLane, isRunning, type Task } from '../../record/task.ts';
+import { dotted } from '../../task/views/text.ts';
+import type { TaskAddress, TaskView } from '../../task/panel/actions.ts';
+import { labelsOf, type Tone } from '../../task/views/task.ts';
+import { type AgentStatus, isRunning, type Task } from '../../record/task.ts';
 import { count, shorten } from '../../record/text.ts';
 import { keyOf } from '../task-view.ts';
 
@@ -40,13 +41,10 @@ export function spending(task: Task): string {
 
 export function taskRow({ task, address, title, status, actions }: TaskView, nameRepository: boolean): Row {
   const facts = dotted(
-    task.bundle && 'Bundle',
-    task.replay && 'Replay',
+    ...labelsOf(task),
     status.label,
     spending(task),
     task.brief.noModel && 'Model-free',
-    task.sandbox?.sandboxed === false && 'Not sandboxed',
-    task.incident && 'Incident',
     nameRepository && basename(address.root),
   );
   const command = { title: 'Open', command: 'countersign.openTask', arguments: [address] };
@@ -87,7 +85,7 @@ function liveRows(task: Task, address: TaskAddress): Row[] {
 }
 
 /** Its step is a row of its own, because a sidebar has no room for both that and the cost. */
-function laneRow({ replay }: Task, { id, model, exit, step, cost }: AgentLane): Row {
+function laneRow({ replay }: Task, { id, model, exit, step, cost }: AgentStatus): Row {
   const spent = model === null ? [] : [count(cost.toolCalls, 'call'), ...(replay ? [] : [formatUsd(cost.usd)])];
   const steps =
     exit !== 'finished' && step ? [{ id: 'step', label: '', description: oneLine(step), tooltip: step }] : [];

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { TaskView } from '../../record/panel.ts';
+import type { TaskView } from '../../task/panel/actions.ts';
 import { isRunning } from '../../record/task.ts';
 import { count } from '../../record/text.ts';
 import { reportingFailures } from '../notify.ts';
@@ -72,5 +72,5 @@ async function welcomeFor(repositories: Repositories): Promise<string> {
     return ['no-folder', 'no-git', 'no-repository'].includes(code) ? code : 'broken';
   }
   if (!vscode.workspace.isTrusted) return 'restricted';
-  return (await (await repositories.core()).isSample(first.root)) ? 'sample' : 'ready';
+  return (await repositories.core().sampleBrief(first.root)) ? 'sample' : 'ready';
 }

@@ -1,10 +1,11 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../record/failure.ts';
-import type { TaskAddress, TaskView } from '../../record/panel.ts';
+import type { TaskAddress, TaskView } from '../../task/panel/actions.ts';
 import { coalesce } from '../coalesce.ts';
 import type { Repositories } from '../repositories.ts';
-import { keyOf, viewOf } from '../task-view.ts';
+import { keyOf } from '../task-view.ts';
+import { viewOf } from '../../task/panel/offers.ts';
 
 export interface Unreadable {
   id: string;
@@ -30,6 +31,13 @@ export class TaskList implements vscode.Disposable {
       else this.outdated = undefined;
       refresh();
     });
+  }
+
+  /** No ledger tells that the files of a review have changed. */
+  lookForStale(): void {
+    for (const { task, address } of this.known.values()) {
+      if (task.source && task.state === 'awaiting-decision') this.repositories.touch(address);
+    }
   }
 
   /** Newest first. */
@@ -60,10 +68,10 @@ export class TaskList implements vscode.Disposable {
 
   private async readOne(address: TaskAddress): Promise<void> {
     const { root, id } = address;
-    const supervisor = (await this.repositories.all()).find((one) => one.root === root);
-    if (!supervisor) return;
+    const api = (await this.repositories.all()).find((one) => one.root === root);
+    if (!api) return;
     try {
-      this.known.set(keyOf(address), viewOf(await supervisor.show(id), root, !vscode.workspace.isTrusted));
+      this.known.set(keyOf(address), viewOf(await api.show({ id }), root, !vscode.workspace.isTrusted));
       this.damaged.delete(keyOf(address));
     } catch (error) {
       this.known.delete(keyOf(address));
@@ -73,13 +81,13 @@ export class TaskList implements vscode.Disposable {
 
   private async readAll(): Promise<void> {
     const listings = await Promise.all(
-      (await this.repositories.all()).map(async (supervisor) => {
-        const { root } = supervisor;
+      (await this.repositories.all()).map(async (api) => {
+        const { root } = api;
         const unlisted = (error: unknown) => ({
           tasks: [],
           damaged: [{ id: basename(root), message: messageOf(error) }],
         });
-        return { root, ...(await supervisor.list().catch(unlisted)) };
+        return { root, ...(await api.list().catch(unlisted)) };
       }),
     );
     this.known.clear();

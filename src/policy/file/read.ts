@@ -1,4 +1,5 @@
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { decode } from '../../base/decode.ts';
 import { Failure } from '../../record/failure.ts';
 import { count } from '../../record/text.ts';
 import { advised, type Mistake, schemaMistakes, suggestion, syntaxMistake, treeMistakes } from './mistakes.ts';
@@ -18,13 +19,6 @@ interface Options {
 const MOST_SHOWN = 5;
 const LARGEST_KB = 100;
 const REPOSITORY_ONLY = [['checks'], ['setup'], ['paths', 'reveal']];
-
-/** Windows PowerShell writes UTF-16. JSON begins with an ASCII character, so a zero byte shows it even with no BOM. */
-function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder((first === 0xff && second === 0xfe) || second === 0 ? 'utf-16le' : 'utf-8').decode(bytes);
-}
 
 function versionMistakes(root: Node): Mistake[] {
   const node = findNodeAtLocation(root, ['version']);
@@ -64,6 +58,7 @@ export function readPolicyFile(source: PolicySource, options: Options = {}): Pol
   const refuse = (what: string) => new Failure('usage', 'bad-policy', `${source.name} ${what}.`);
   if (source.bytes.length > LARGEST_KB * 1000)
     throw refuse(`is larger than ${LARGEST_KB} kB. Replace long lists of paths with patterns`);
+  if (decode(source.bytes).includes('\0')) throw refuse('holds NUL characters. Save it as UTF-8');
   try {
     return parsePolicy(source, options);
   } catch (error) {

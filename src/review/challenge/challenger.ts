@@ -5,7 +5,7 @@ import type { Model } from '../../models/model.ts';
 import type { Failure } from '../../record/failure.ts';
 import { accountsOf, Challenge, type Finding, type Reproduction } from '../../record/finding.ts';
 import { shorten } from '../../record/text.ts';
-import type { Docket } from '../docket.ts';
+import type { ReviewContext } from '../context.ts';
 import { diffAround, findingText } from '../model/finding-text.ts';
 import citing from '../model/prompts/citing.md';
 import { type CheckedQuotes, checkQuotes, MEND_CITATIONS, Quote, sendBackOnce } from '../model/quotes.ts';
@@ -23,11 +23,15 @@ const Conclusion = z.object({ outcome: Challenge.shape.outcome, reason: z.string
 type Concluded = CheckedQuotes & Pick<Challenge, 'outcome' | 'reason'>;
 
 /** Tries to refute one finding, in a conversation of its own, and records how that went. */
-export async function challenge(finding: Finding, model: Model, docket: Docket): Promise<Failure | undefined> {
-  const { ledger, redactor } = docket.session;
+export async function challenge(
+  finding: Finding,
+  model: Model,
+  reviewContext: ReviewContext,
+): Promise<Failure | undefined> {
+  const { ledger, redactor } = reviewContext.session;
   const role = 'challenger';
   const task = await ledger.task();
-  const reader = await openReader(docket, role);
+  const reader = await openReader(reviewContext, role);
   let reproduction: Reproduction | null = null;
   let concluded: Concluded | undefined;
 
@@ -62,13 +66,13 @@ export async function challenge(finding: Finding, model: Model, docket: Docket):
       id: `${role}:${finding.id}`,
       role,
       model,
-      system: [prompt, ...(docket.change.diffs.length ? [OF_A_CHANGE] : []), citing].join('\n'),
+      system: [prompt, ...(reviewContext.change.diffs.length ? [OF_A_CHANGE] : []), citing].join('\n'),
       opening: opening.filter(Boolean).join('\n\n'),
       tools: [...readingTools(reader), ...reproduce, report],
       closingTool: 'report',
       closesAlone: true,
     },
-    docket.session,
+    reviewContext.session,
   );
 
   const finished = end.exit === 'finished';

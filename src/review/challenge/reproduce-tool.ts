@@ -4,11 +4,11 @@ import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { repoPathOf } from '../../agent/tools/repo-path.ts';
 import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { judgePath } from '../../policy/judge.ts';
-import { containsMask } from '../../policy/redact.ts';
+import { containsMask } from '../../record/text.ts';
 import type { Reproduction } from '../../record/finding.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
-import type { Docket } from '../docket.ts';
+import type { ReviewContext } from '../context.ts';
 import { asHarness, showRun } from '../model/check-tool.ts';
 import type { Reader } from '../model/reader.ts';
 import { checkFor, reproduce, testChecks } from './reproduction.ts';
@@ -18,8 +18,8 @@ const LONGEST_TEST = 8000;
 
 /** The challenger writes one new test file. The harness chooses the command, runs it and judges the runs. */
 export async function reproduceTools(reader: Reader, onAttempt: (reproduction: Reproduction) => void): Promise<Tool[]> {
-  const { docket } = reader;
-  if (!(await testChecks(docket)).length) return [];
+  const { reviewContext } = reader;
+  if (!(await testChecks(reviewContext)).length) return [];
   let attempts = 0;
   const tool = defineTool({
     name: 'reproduce',
@@ -28,12 +28,12 @@ export async function reproduceTools(reader: Reader, onAttempt: (reproduction: R
     summary: ({ path }) => path,
     async run(input, actor) {
       const path = repoPathOf(input.path);
-      const objection = await objectionTo(path, input.content, docket);
+      const objection = await objectionTo(path, input.content, reviewContext);
       if (objection) throw toolFailure(objection);
       const test = { path, text: input.content };
-      await permitCheck(actor, await checkFor(test, docket));
+      await permitCheck(actor, await checkFor(test, reviewContext));
       if (++attempts > MOST_ATTEMPTS) throw toolFailure('You have no attempts left. Report what you know.');
-      const { reproduction, telling } = await asHarness(actor, () => reproduce(test, docket));
+      const { reproduction, telling } = await asHarness(actor, () => reproduce(test, reviewContext));
       onAttempt(reproduction);
       if (reproduction.holds) return `Reproduced. ${reproduction.summary}\n${telling.message}`;
       return `Not reproduced. ${reproduction.summary}\n${telling.message}\n${await showRun(telling.run, reader)}`;
@@ -43,7 +43,7 @@ export async function reproduceTools(reader: Reader, onAttempt: (reproduction: R
 }
 
 /** A few tests to take as a pattern, the change's own first. */
-export async function exampleTests({ docket: { change, session }, diffs }: Reader): Promise<string> {
+export async function exampleTests({ reviewContext: { change, session }, diffs }: Reader): Promise<string> {
   const paths = [...diffs.filter(({ status }) => status !== 'deleted'), ...(await change.trees.result.files())]
     .map(({ path }) => path)
     .filter(
@@ -52,7 +52,11 @@ export async function exampleTests({ docket: { change, session }, diffs }: Reade
   return paths.length ? `# Existing tests\n${nameSome([...new Set(paths)].map(displayPath))}` : '';
 }
 
-async function objectionTo(path: RepoPath, text: string, { change, session }: Docket): Promise<string | undefined> {
+async function objectionTo(
+  path: RepoPath,
+  text: string,
+  { change, session }: ReviewContext,
+): Promise<string | undefined> {
   if (!isRunnableTest(path)) return `${path} is not named as a test. Name and place it like the existing tests.`;
   // The person may add it to the change, so it must be a path that an agent could write at all.
   const { cause, rule } = judgePath(session.policy, 'implementer', 'write', path);

@@ -14,14 +14,14 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import { frozenTree, keepTrees } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Docket } from '../docket.ts';
+import type { ReviewContext } from '../context.ts';
 import { watchFiles } from './alterations.ts';
-import { type Sighting, sightingOf, type TestFile } from './sighting.ts';
+import { type TestFileOutcome, outcomeOfFile, type TestFile } from './test-outcome.ts';
 
 /** Every finding is challenged at once, and each run takes a copy of the repository. */
 const fewAtOnce = pLimit(Math.max(2, Math.floor(availableParallelism() / 2)));
 
-export interface Trial extends Sighting {
+export interface Trial extends TestFileOutcome {
   side: Side;
   run: Run;
   log: Citation;
@@ -29,7 +29,7 @@ export interface Trial extends Sighting {
 }
 
 /** The checks that run tests, those of the deepest folder first. */
-export async function testChecks({ checks, change }: Docket): Promise<Check[]> {
+export async function testChecks({ checks, change }: ReviewContext): Promise<Check[]> {
   const kinds = await Promise.all(
     checks.map(async (check) => kindOf(check, await packageScripts(change.trees.result, folderOf(check)))),
   );
@@ -44,12 +44,12 @@ export async function treeWithTest(workspace: Workspace, tree: TreeId, { path, t
 }
 
 /** Of several checks, the one whose own tests are most like this one: in its language, and nearest to it. */
-export async function checkFor(test: TestFile, docket: Docket): Promise<Check> {
+export async function checkFor(test: TestFile, reviewContext: ReviewContext): Promise<Check> {
   const { path } = test;
-  const tree = await treeWithTest(docket.workspace, docket.change.trees.result.id, test);
+  const tree = await treeWithTest(reviewContext.workspace, reviewContext.change.trees.result.id, test);
   const fitting: Check[] = [];
-  for (const check of await testChecks(docket)) {
-    const files = await testFilesOf(check, frozenTree(docket.workspace, tree));
+  for (const check of await testChecks(reviewContext)) {
+    const files = await testFilesOf(check, frozenTree(reviewContext.workspace, tree));
     if (files.includes(path)) fitting.push(check);
   }
   const check = fitting.find(({ run }) => ecosystemOf(run)) ?? fitting[0];
@@ -62,33 +62,33 @@ export async function checkFor(test: TestFile, docket: Docket): Promise<Check> {
 }
 
 /** Runs the project's own test command on a fresh copy of one side with the test added. */
-export async function tryTest(test: TestFile, side: Side, docket: Docket, again = false): Promise<Trial> {
-  const { workspace, change } = docket;
+export async function tryTest(test: TestFile, side: Side, reviewContext: ReviewContext, again = false): Promise<Trial> {
+  const { workspace, change } = reviewContext;
   const tree = await treeWithTest(workspace, change.trees[side].id, test);
-  const check = await checkFor(test, docket);
+  const check = await checkFor(test, reviewContext);
   const underReview = [test.path, ...change.diffs.flatMap(({ path, oldPath = path }) => [path, oldPath])];
   const { watch, altered } = watchFiles(frozenTree(workspace, tree), underReview);
-  const harness = await docket.harness();
-  const hosts = allowedHosts(docket.session.policy, 'challenger');
+  const harness = await reviewContext.harness();
+  const hosts = allowedHosts(reviewContext.session.policy, 'challenger');
   const where = `on the ${side} with ${displayPath(test.path)}`;
   // A reproduction takes three runs, which a whole slow suite would make unusable.
   const narrowed = await narrow(check, frozenTree(workspace, tree), { files: [test.path] });
   const files = narrowed ? [test.path] : undefined;
   const request = { tree, where, asResult: side === 'result', files, narrowed, again, watch };
   const run = await fewAtOnce(() => runOn(check, request, { ...harness, hosts }));
-  const sighting = sightingOf(run, test);
+  const sighting = outcomeOfFile(run, test);
   return { ...sighting, side, run, altered, log: { evidence: run.evidence, lines: sighting.lines } };
 }
 
 /** Judges a test by its runs alone. `telling` is the run that decided it. */
 export async function reproduce(
   test: TestFile,
-  docket: Docket,
+  reviewContext: ReviewContext,
 ): Promise<{ reproduction: Reproduction; telling: Trial }> {
-  const { workspace, change, session } = docket;
+  const { workspace, change, session } = reviewContext;
   const trials: Trial[] = [];
   const attempt = async (side: Side, again = false) => {
-    trials.push(await tryTest(test, side, docket, again));
+    trials.push(await tryTest(test, side, reviewContext, again));
     return trials.at(-1)!;
   };
   const { holds, summary } = await judge(attempt, change.trees.base.id !== change.trees.result.id);
@@ -104,7 +104,7 @@ export async function reproduce(
   return { reproduction: { test: stored.id, path, runs, holds, summary }, telling: trials.at(-1)! };
 }
 
-function outcomeOf(outcome: Sighting['outcome'], side: Side): Reproduction['runs'][number]['outcome'] {
+function outcomeOf(outcome: TestFileOutcome['outcome'], side: Side): Reproduction['runs'][number]['outcome'] {
   if (outcome === 'passed' || outcome === 'failed') return outcome;
   return outcome === 'lacks-code' && side === 'base' ? 'new' : 'broken';
 }

@@ -12,7 +12,7 @@ import type { Reader } from './reader.ts';
 
 /** A lens names a configured check, never a command of its own. */
 export function checkTools(reader: Reader): Tool[] {
-  const { checks, change } = reader.docket;
+  const { checks, change } = reader.reviewContext;
   if (!checks.length) return [];
   const tool = defineTool({
     name: 'check',
@@ -27,7 +27,7 @@ export function checkTools(reader: Reader): Tool[] {
       await permitCheck(actor, check);
       const hosts = allowedHosts(actor.session.policy, actor.role);
       const run = await asHarness(actor, async () =>
-        runOn(check, request, { ...(await reader.docket.harness()), hosts }),
+        runOn(check, request, { ...(await reader.reviewContext.harness()), hosts }),
       );
       return showRun(run, reader);
     },
@@ -42,8 +42,8 @@ export function asHarness<T>({ role, session: { meter } }: Actor, work: () => Pr
 }
 
 /** Lets the reader cite the run's log, and gives the part of it that says how the run went. */
-export async function showRun(run: Run, { docket, evidence, opened }: Reader): Promise<string> {
-  const { ledger } = docket.session;
+export async function showRun(run: Run, { reviewContext, evidence, opened }: Reader): Promise<string> {
+  const { ledger } = reviewContext.session;
   evidence.push((await ledger.task()).evidence.find(({ id }) => id === run.evidence)!);
   opened.add(`evidence ${run.evidence}`);
   const counts = run.tests && countTests(run.tests);

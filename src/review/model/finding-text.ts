@@ -28,7 +28,7 @@ export function findingText(finding: RaisedFinding, task: TaskRecord): string {
 export async function diffAround(findings: RaisedFinding[], task: TaskRecord, reader: Reader): Promise<string> {
   const paths = new Set(findings.flatMap((finding) => citedCode(finding, task)).map(({ path }) => path));
   const cited = reader.diffs.filter(({ path, oldPath = path }) => paths.has(path) || paths.has(oldPath));
-  const [pass] = (await splitDiff(cited.length ? cited : reader.diffs, reader.docket.citations)).passes;
+  const [pass] = (await splitDiff(cited.length ? cited : reader.diffs, reader.reviewContext.citations)).passes;
   if (!pass) return '';
   const cut = pass.text.length > MOST_DIFF_CHARACTERS;
   const text = cut ? pass.text.slice(0, pass.text.lastIndexOf('\n', MOST_DIFF_CHARACTERS)) : pass.text;

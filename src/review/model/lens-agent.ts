@@ -1,11 +1,11 @@
+import type { AgentEnd } from '../../agent/agent-end.ts';
 import { runAgent } from '../../agent/loop.ts';
-import type { AgentEnd } from '../../agent/session.ts';
 import type { Model } from '../../models/model.ts';
 import type { LensReport } from '../../record/draft.ts';
 import type { Failure } from '../../record/failure.ts';
 import { displayPath } from '../../record/path.ts';
 import { nameSome, shorten } from '../../record/text.ts';
-import type { Docket } from '../docket.ts';
+import type { ReviewContext } from '../context.ts';
 import { checkTools } from './check-tool.ts';
 import { splitDiff } from './diff-passes.ts';
 import type { ModelLens } from './lenses.ts';
@@ -28,12 +28,12 @@ export function lensPrompt({ id, speciality, custom }: ModelLens, task: string):
 export async function runModelLens(
   lens: ModelLens,
   model: Model,
-  docket: Docket,
+  reviewContext: ReviewContext,
 ): Promise<LensReport & { failure?: Failure }> {
   const { id } = lens;
   const role = 'reviewer';
-  const whole = await openReader(docket, role, id);
-  const { passes, gaps } = await splitDiff(whole.diffs, docket.citations);
+  const whole = await openReader(reviewContext, role, id);
+  const { passes, gaps } = await splitDiff(whole.diffs, reviewContext.citations);
   gaps.push(...whole.withheld);
 
   const { system, lead } = lensPrompt(lens, reviewer);
@@ -51,7 +51,7 @@ export async function runModelLens(
       ];
       const opening = [...lead, whole.context, `${heading}\n${pass.text}`].join('\n\n');
       const agent = { id, role, model, system, opening, tools, closingTool: 'report', closesAlone: true } as const;
-      const end = await runAgent(agent, docket.session);
+      const end = await runAgent(agent, reviewContext.session);
       for (const one of reader.opened) whole.opened.add(one);
       if (end.exit !== 'finished') broken = end;
       else if (reports[index]?.blind) broken = { message: 'It reported without reading anything.' };

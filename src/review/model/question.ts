@@ -6,7 +6,7 @@ import { redactData } from '../../policy/redact-data.ts';
 import { Failure } from '../../record/failure.ts';
 import type { Exchange, Finding, RaisedFinding } from '../../record/finding.ts';
 import { shorten } from '../../record/text.ts';
-import type { Docket } from '../docket.ts';
+import type { ReviewContext } from '../context.ts';
 import { diffAround, findingText } from './finding-text.ts';
 import { lensPrompt } from './lens-agent.ts';
 import type { ModelLens } from './lenses.ts';
@@ -25,13 +25,13 @@ interface Asking {
 }
 
 /** Puts a person's question to the lens that raised a finding. */
-export async function answerQuestion(asking: Asking, docket: Docket): Promise<Omit<Exchange, 'by'>> {
+export async function answerQuestion(asking: Asking, reviewContext: ReviewContext): Promise<Omit<Exchange, 'by'>> {
   const { lens, model, account, question } = asking;
   const { challenge, exchanges } = asking.finding;
-  const { ledger, redactor } = docket.session;
+  const { ledger, redactor } = reviewContext.session;
   const role = 'reviewer';
   const task = await ledger.task();
-  const reader = await openReader(docket, role, lens.id);
+  const reader = await openReader(reviewContext, role, lens.id);
   const sendBack = sendBackOnce(MEND_CITATIONS);
   let given: (CheckedQuotes & { answer: string }) | undefined;
   const report = defineTool({
@@ -62,7 +62,7 @@ export async function answerQuestion(asking: Asking, docket: Docket): Promise<Om
   const id = `${lens.id}:question`;
   const end = await runAgent(
     { id, role, model, system, opening, tools, closingTool: 'report', closesAlone: true },
-    docket.session,
+    reviewContext.session,
   );
   if (!given)
     throw end.failure ?? new Failure('incomplete', 'no-answer', `The ${lens.id} lens gave no answer. ${end.message}`);

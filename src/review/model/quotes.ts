@@ -45,7 +45,7 @@ export async function checkQuotes(quotes: Quote[], reader: Reader, actor: Actor)
 async function checkQuote(given: Quote, reader: Reader, actor: Actor) {
   const check = async (quote: Quote) => {
     const draft = toCitation(quote, reader, actor);
-    return { draft, outcome: await reader.docket.citations.verify(draft) };
+    return { draft, outcome: await reader.reviewContext.citations.verify(draft) };
   };
   const asGiven = await check(given);
   if (typeof asGiven.outcome !== 'string' || Boolean(given.path) !== Boolean(given.evidence)) return asGiven;

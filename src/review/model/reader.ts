@@ -7,8 +7,8 @@ import type { CheckReport } from '../../record/check.ts';
 import type { Evidence } from '../../record/evidence.ts';
 import { displayPath } from '../../record/path.ts';
 import type { TaskRecord } from '../../record/task.ts';
-import { auditContext } from '../audit/context.ts';
-import type { Docket } from '../docket.ts';
+import { auditBrief } from './audit-brief.ts';
+import type { ReviewContext } from '../context.ts';
 import { isRequirements, lockfileFormat } from '../../ecosystems/packages/formats.ts';
 
 const MOST_LISTED = 60;
@@ -22,7 +22,7 @@ const PROOFS = {
 
 /** All that one reviewing agent is shown. This is where invariant 3 is kept. */
 export interface Reader {
-  docket: Docket;
+  reviewContext: ReviewContext;
   /** The changed files whose text it gets. */
   diffs: FileDiff[];
   /** Those that it should get and may not. */
@@ -46,14 +46,14 @@ export function diffsForModels(diffs: FileDiff[], exempt: Omission[]): { wanted:
 }
 
 /** `lens` also gets what the person attached in answer to its own requests. */
-export async function openReader(docket: Docket, role: Role, lens?: string): Promise<Reader> {
-  const { change, session, checks } = docket;
+export async function openReader(reviewContext: ReviewContext, role: Role, lens?: string): Promise<Reader> {
+  const { change, session, checks } = reviewContext;
   const task = await session.ledger.task();
   const readable = (file: FileDiff) => mayRead(session.policy, role, file);
   const { wanted, passed } = diffsForModels(change.diffs, task.exempt);
   const evidence = evidenceFor(task, lens);
   const context = [
-    task.audit ? auditContext(change.brief, task.audit, role) : briefText(change.brief),
+    task.audit ? auditBrief(change.brief, task.audit, role) : briefText(change.brief),
     changedFilesText(change.diffs.filter(readable), passed),
     task.audit && !evidence.length ? '' : evidenceText(task.report, evidence),
     checks.length && (!task.audit || role === 'challenger')
@@ -61,7 +61,7 @@ export async function openReader(docket: Docket, role: Role, lens?: string): Pro
       : '',
   ];
   return {
-    docket,
+    reviewContext,
     diffs: wanted.filter(readable),
     withheld: wanted
       .filter((file) => !readable(file))

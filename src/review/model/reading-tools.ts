@@ -12,7 +12,7 @@ import type { Reader } from './reader.ts';
 const side = Side.default('result');
 
 /** A reviewer reads the two frozen trees and the checks' evidence. It has no tool that writes to them. */
-export function readingTools({ docket: { change, citations }, evidence, opened }: Reader): Tool[] {
+export function readingTools({ reviewContext: { change, citations }, evidence, opened }: Reader): Tool[] {
   const tools = [
     ...browseTools((chosen) => Promise.resolve(change.trees[chosen]), { sided: true }),
     defineTool({

@@ -10,7 +10,7 @@ import { makeTempFolder, removeTempFolder } from '../temp-folder.ts';
 import type { FromHost, Programs, Rules, ToHost } from './protocol.ts';
 
 /** The parent's end of one host process. */
-export class Host {
+export class SandboxHost {
   readonly folder = makeTempFolder();
   /** The proxy's sockets. A sandbox reads this folder, so nothing that it must write can lie below it. */
   readonly sockets = join(this.folder, 's');

@@ -1,5 +1,6 @@
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
-import { quote, systemProgram } from '../shell.ts';
+import { systemProgram } from '../shell.ts';
+import { quote } from '../../record/text.ts';
 import type { FileRules, Programs, Rules } from './protocol.ts';
 
 /** sandbox-runtime opens these for writing unless told otherwise. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Host } from './handle.ts';
+import { SandboxHost } from './handle.ts';
 
 const KEEP_MS = 10 * 60_000;
 
@@ -7,7 +7,7 @@ const KEEP_MS = 10 * 60_000;
  * Starting a host is most of the wait before a task's first command, and a host keeps no rule of its last one.
  * So one is kept for the next task. `setUp` names all that a host was started with.
  */
-let spare: { host: Host; setUp: string; expiry: NodeJS.Timeout } | undefined;
+let spare: { host: SandboxHost; setUp: string; expiry: NodeJS.Timeout } | undefined;
 
 function takeSpare(): typeof spare {
   const taken = spare;
@@ -21,15 +21,15 @@ function discardSpare(): void {
   takeSpare()?.host.discard();
 }
 
-export function obtainHost(assets: string, setUp: string): Host {
+export function obtainHost(assets: string, setUp: string): SandboxHost {
   // A cleaner of temp folders may have taken its socket meanwhile.
   if (spare?.setUp !== setUp || spare.host.gone.aborted || !existsSync(spare.host.sockets)) discardSpare();
-  const host = takeSpare()?.host ?? new Host(assets);
+  const host = takeSpare()?.host ?? new SandboxHost(assets);
   host.keepsProcessAlive(true);
   return host;
 }
 
-export function keepHost(host: Host, setUp: string): void {
+export function keepHost(host: SandboxHost, setUp: string): void {
   discardSpare();
   host.keepsProcessAlive(false);
   spare = { host, setUp, expiry: setTimeout(discardSpare, KEEP_MS).unref() };

@@ -2,7 +2,7 @@ import { matcher } from '../../policy/patterns.ts';
 import { literalScope } from '../../record/brief.ts';
 import type { Task } from '../../record/task.ts';
 import type { FrozenTree } from '../../record/tree.ts';
-import type { Parcel } from '../send-back.ts';
+import type { Feedback } from '../rounds/feedback.ts';
 
 const TEST_PLACES = ['test/', 'tests/', '__tests__/', 'spec/', '*.test.*', '*.spec.*', 'test_*.py', '*_test.*'];
 
@@ -12,7 +12,7 @@ const TEST_PLACES = ['test/', 'tests/', '__tests__/', 'spec/', '*.test.*', '*.sp
  */
 export async function fixScope(
   audit: Task,
-  { findings, comments, tests }: Parcel,
+  { findings, comments, tests }: Feedback,
   tree: FrozenTree,
 ): Promise<string[]> {
   const ids = new Set(

@@ -1,15 +1,15 @@
 import { userName } from '../../git/checkout.ts';
 import { isPlanQuestion, type MappedFile, type PlanEdit } from '../../record/audit.ts';
-import { coverageOf, type FileCoverage } from '../../record/audit-report.ts';
+import { fileInspections, type FileInspection } from '../../task/state/audit-report.ts';
 import { Failure } from '../../record/failure.ts';
 import { isRunning, type Task } from '../../record/task.ts';
-import { loadMap } from '../../review/audit/map/map.ts';
-import { edited, withEstimate } from '../../review/audit/plan.ts';
-import { type Desk, requireTrust } from '../host.ts';
+import { loadMap } from '../../audit/map/map.ts';
+import { edited, withEstimate } from '../../audit/plan.ts';
+import type { RepositoryContext } from '../context.ts';
 
-async function mapOf(desk: Desk, id: string) {
-  const ledger = await desk.tasks.find(id);
-  const task = await desk.tasks.read(ledger);
+async function mapOf(repo: RepositoryContext, id: string) {
+  const ledger = await repo.tasks.find(id);
+  const task = await repo.tasks.read(ledger);
   if (task.kind !== 'audit')
     throw new Failure('usage', 'not-an-audit', `Task ${task.id} is a ${task.kind}, not an audit.`);
   if (!task.audit) throw new Failure('refused', 'wrong-state', `Audit ${task.id} has not mapped the code yet.`);
@@ -17,10 +17,9 @@ async function mapOf(desk: Desk, id: string) {
 }
 
 /** Changes a plan that waits for approval, and its estimate with it. It works from any window or terminal. */
-export async function editPlan(desk: Desk, id: string, edit: PlanEdit): Promise<Task> {
-  requireTrust(desk);
-  const { ledger, task: seen, map } = await mapOf(desk, id);
-  const by = await userName(desk.workspace.root);
+export async function editPlan(repo: RepositoryContext, id: string, edit: PlanEdit): Promise<Task> {
+  const { ledger, task: seen, map } = await mapOf(repo, id);
+  const by = await userName(repo.workspace.root);
   const planned = (await ledger.entries()).map(({ event }) => event).find((event) => event.type === 'planned');
   await ledger.append((task) => {
     const { plan, approved } = task.audit!;
@@ -41,15 +40,15 @@ export async function editPlan(desk: Desk, id: string, edit: PlanEdit): Promise<
       by,
     };
   });
-  return desk.tasks.read(ledger);
+  return repo.tasks.read(ledger);
 }
 
-export type AuditedFile = FileCoverage & Omit<MappedFile, 'units'>;
+export type AuditedFile = FileInspection & Omit<MappedFile, 'units'>;
 
 /** Each file of an audit: what the map knows of it, and who read it. */
-export async function auditedFiles(desk: Desk, id: string): Promise<AuditedFile[]> {
-  const { task, map } = await mapOf(desk, id);
-  return coverageOf(task).map((file) => {
+export async function auditedFiles(repo: RepositoryContext, id: string): Promise<AuditedFile[]> {
+  const { task, map } = await mapOf(repo, id);
+  return fileInspections(task).map((file) => {
     const { units: _, ...mapped } = map.get(file.path)!;
     return { ...mapped, ...file };
   });

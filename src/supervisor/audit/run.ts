@@ -2,21 +2,21 @@ import { treeChanges } from '../../git/tree-objects.ts';
 import type { EarlierAudit } from '../../record/audit.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { isRunning, type Task } from '../../record/task.ts';
-import { auditTree } from '../../review/audit/audit.ts';
-import type { RoundContext } from '../round/context.ts';
-import { openDocket } from '../round/examine.ts';
+import { auditTree } from '../../audit/audit.ts';
+import type { RoundContext } from '../rounds/context.ts';
+import { openReview } from '../rounds/examine.ts';
 
 /** Earlier audits that are looked at. Each costs a comparison of two trees. */
 const MOST_EARLIER = 5;
 
 /** Audits the round's one tree, or goes on with that. */
 export async function runAudit(context: RoundContext): Promise<undefined> {
-  const { desk, base, session } = context;
+  const { repo, base, session } = context;
   await session.ledger.append({ type: 'stage-entered', stage: 'reviewing' });
-  const { docket, means } = openDocket(context, base.id, []);
-  await auditTree(docket, means, {
+  const { reviewContext, resources } = openReview(context, base.id, []);
+  await auditTree(reviewContext, resources, {
     find: (team, wanted) => findEarlier(context, team, wanted),
-    open: (id) => desk.tasks.find(id),
+    open: (id) => repo.tasks.find(id),
   });
 }
 
@@ -36,11 +36,11 @@ function isAlike(task: Task, { brief, models }: RoundContext, team: string[]): b
 
 /** Of the latest audits like this one, the one that leaves the fewest files to read. */
 async function findEarlier(context: RoundContext, team: string[], wanted: RepoPath[]): Promise<EarlierAudit | null> {
-  const { desk, base } = context;
-  const alike = (await desk.tasks.list()).tasks.filter((task) => isAlike(task, context, team));
+  const { repo, base } = context;
+  const alike = (await repo.tasks.list()).tasks.filter((task) => isAlike(task, context, team));
   let best: { earlier: EarlierAudit | null; spared: number } = { earlier: null, spared: 0 };
   for (const { id, audit, resultTree } of alike.slice(0, MOST_EARLIER)) {
-    const changed = (await treeChanges(desk.workspace.store, resultTree!, base.id)).map(({ path }) => path);
+    const changed = (await treeChanges(repo.workspace.store, resultTree!, base.id)).map(({ path }) => path);
     // New rules or a reworded lens may ask something else of every file.
     if (changed.some((path) => path.startsWith('.countersign/'))) continue;
     const read = new Set(

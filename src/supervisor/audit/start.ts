@@ -1,22 +1,22 @@
 import { checkPatterns, matcher } from '../../policy/patterns.ts';
 import type { BriefInput } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
-import { filesInScope } from '../../review/audit/map/map.ts';
+import { filesInScope } from '../../audit/map/map.ts';
 import { frozenTree } from '../../workspace/trees.ts';
-import { parseBrief } from '../brief.ts';
-import type { Desk } from '../host.ts';
-import type { Started } from '../round/run.ts';
-import { startTask, todaysTrees } from '../start.ts';
+import { parseBrief } from '../rounds/brief.ts';
+import type { RepositoryContext } from '../context.ts';
+import { type Started, startRound } from '../rounds/run.ts';
+import { todaysTrees } from '../rounds/first-round.ts';
 
 const AUDIT_GOAL = 'Audit this code.';
 
-export async function startAudit(desk: Desk, input: Partial<BriefInput>): Promise<Started> {
-  const brief = parseBrief({ ...input, goal: input.goal?.trim() || AUDIT_GOAL, agent: undefined });
+export async function startAudit(repo: RepositoryContext, input: Partial<BriefInput>): Promise<Started> {
+  const brief = parseBrief({ ...input, goal: input.goal?.trim() || AUDIT_GOAL });
   const { scope } = brief;
   checkPatterns(scope, 'The scope');
   async function trees() {
-    const today = await todaysTrees(desk);
-    const tree = frozenTree(desk.workspace, today.baseTree);
+    const today = await todaysTrees(repo);
+    const tree = frozenTree(repo.workspace, today.baseTree);
     // One mistyped pattern among several would leave a folder out unnoticed.
     for (const patterns of scope.length ? scope.map((one) => [one]) : [[]]) {
       if ((await filesInScope(tree, patterns)).length) continue;
@@ -28,5 +28,5 @@ export async function startAudit(desk: Desk, input: Partial<BriefInput>): Promis
     const inScope = matcher(scope);
     return { ...today, leftOut: today.leftOut.filter(({ path }) => !scope.length || inScope(path)) };
   }
-  return startTask(desk, 'audit', { origin: 'start', brief, implement: false, trees });
+  return startRound(repo, { origin: 'start', brief, implement: false, trees }, 'audit');
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { statOf } from '../../base/files.ts';
 import { userName } from '../../git/checkout.ts';
 import { checkLocalCommands } from '../../policy/local-limits.ts';
-import { containsMask } from '../../policy/redact.ts';
+import { containsMask } from '../../record/text.ts';
 import type { CheckReport } from '../../record/check.ts';
 import { Failure } from '../../record/failure.ts';
 import { lapsedMarks } from '../../record/known-failures.ts';
@@ -15,12 +15,12 @@ import { nameSome } from '../../record/text.ts';
 import { VARIABLE_NAME } from '../../sandbox/environment.ts';
 import { isForwardable } from '../../sandbox/network.ts';
 import { isForbidden } from '../../workspace/storable.ts';
+import { requireAction } from '../../task/actions.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type Desk, requireTrust } from '../host.ts';
-import { today } from '../outlook.ts';
-import { policyFor } from '../rules.ts';
-import { requireMadeHere, requireState } from '../states.ts';
-import { reasonFor, wordsOf } from '../words.ts';
+import type { RepositoryContext } from '../context.ts';
+import { today } from '../rules/policy-queries.ts';
+import { policyFor } from '../rules/policy.ts';
+import { reasonFor, requiredText } from '../decisions/typed-text.ts';
 import { refusalOf } from './in-force.ts';
 import { readLocal, updateLocal } from './store.ts';
 import { whyUseless } from './useless.ts';
@@ -51,15 +51,15 @@ function checked({ root }: Workspace, remedy: Remedy): Remedy {
   }
 }
 
-export async function allow(desk: Desk, remedies: Remedy[], id?: string): Promise<LocalSetup> {
-  const { workspace } = desk;
-  const policy = await policyFor(workspace, await today(desk));
+export async function allow(repo: RepositoryContext, remedies: Remedy[], id?: string): Promise<LocalSetup> {
+  const { workspace } = repo;
+  const policy = await policyFor(workspace, await today(repo));
   const wanted = remedies.map((remedy) => checked(workspace, remedy));
   for (const remedy of wanted) {
     const refusal = await refusalOf(workspace, policy, remedy);
     if (refusal) throw refusal;
   }
-  const task = id === undefined ? undefined : await desk.tasks.read(await desk.tasks.find(id));
+  const task = id === undefined ? undefined : await repo.tasks.get(id);
   const useless = await whyUseless(workspace, policy, wanted, task);
   if (useless) throw bad(useless);
   return updateLocal(workspace, ({ allowed }) => ({
@@ -69,20 +69,20 @@ export async function allow(desk: Desk, remedies: Remedy[], id?: string): Promis
 
 /** It replaces the commands of its kind, unless it is a check to `add`. */
 export async function keepCommand(
-  desk: Desk,
+  repo: RepositoryContext,
   kind: 'check' | 'setup',
   text: string,
   { add = false },
 ): Promise<LocalSetup> {
-  const command = await wordsOf(text, 'command');
+  const command = await requiredText(text, 'command');
   if (containsMask(command))
     throw new Failure(
       'usage',
       'masked-command',
       'The command holds a secret. Put that in a variable, and allow the variable.',
     );
-  checkLocalCommands(await policyFor(desk.workspace, await today(desk)), { checks: [command] });
-  return updateLocal(desk.workspace, ({ checks }) =>
+  checkLocalCommands(await policyFor(repo.workspace, await today(repo)), { checks: [command] });
+  return updateLocal(repo.workspace, ({ checks }) =>
     kind === 'setup' ? { setup: command } : { checks: [...new Set([...(add ? checks : []), command])] },
   );
 }
@@ -103,9 +103,8 @@ function chosen(names: string[], all: string[], among: string): Set<string> {
   return new Set(names.length > 0 ? names.map(resolve) : all);
 }
 
-export async function forgetLocal(desk: Desk, names: string[]): Promise<LocalSetup> {
-  requireTrust(desk);
-  return updateLocal(desk.workspace, (local) => {
+export async function forgetLocal(repo: RepositoryContext, names: string[]): Promise<LocalSetup> {
+  return updateLocal(repo.workspace, (local) => {
     const kept = entriesOf(local).map(({ name }) => name);
     const asListed = names.map((name) => (kept.includes(name) ? name : name.replace(/^\.\/|\/$/g, '')));
     const gone = chosen(asListed, kept, 'what is kept for this checkout');
@@ -120,33 +119,25 @@ export async function forgetLocal(desk: Desk, names: string[]): Promise<LocalSet
 
 function chosenFailures(task: Task, names: string[]) {
   const open = unmarkedFailures(task);
-  if (open.length === 0)
-    throw new Failure(
-      'refused',
-      'no-old-failure',
-      `Task ${task.id} has no unmarked test that fails before the change too.`,
-    );
   const tests = open.map(({ test }) => test);
   const wanted = chosen(names, tests, 'those that fail before the change too');
   return open.filter(({ test }) => wanted.has(test));
 }
 
 /** With no name, every test that fails on both trees. The marks hold for later tasks of this checkout too. */
-export async function markKnown(desk: Desk, id: string, tests: string[], text: string): Promise<Task> {
-  requireTrust(desk);
+export async function markKnown(repo: RepositoryContext, id: string, tests: string[], text: string): Promise<Task> {
   const reason = await reasonFor('marking a failure as known', text);
-  const [ledger, by] = await Promise.all([desk.tasks.find(id), userName(desk.workspace.root)]);
-  await desk.tasks.whileHeld(ledger, 'being marked', async (task) => {
-    requireMadeHere(task);
-    requireState(task, 'given a known failure', ['awaiting-decision', 'rolled-back']);
+  const [ledger, by] = await Promise.all([repo.tasks.find(id), userName(repo.workspace.root)]);
+  await repo.tasks.whileHeld(ledger, 'being marked', async (task) => {
+    requireAction(task, 'mark-known');
     const marks = chosenFailures(task, tests).map((one): KnownFailure => ({ ...one, reason, by }));
     await ledger.append({ type: 'failures-marked', marks });
     const isReplaced = (old: KnownFailure) => marks.some(({ check, test }) => check === old.check && test === old.test);
-    await updateLocal(desk.workspace, ({ known }) => ({
+    await updateLocal(repo.workspace, ({ known }) => ({
       known: [...known.filter((old) => !isReplaced(old)), ...marks],
     }));
   });
-  return desk.tasks.read(ledger);
+  return repo.tasks.read(ledger);
 }
 
 /** Drops the marks whose test has passed, or has failed in another way, and gives them back. */

@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join, posix } from 'node:path';
 import { copyAll, makeFolder, makeParents, mirror, relocateInto } from '../../base/copy.ts';
 import { isWithin, parentOf, pathUnder, statOf } from '../../base/files.ts';
 import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
-import type { Activation, Layer } from '../../ecosystems/environment.ts';
+import type { Layer } from '../../ecosystems/environment.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { barePlace, type Place, seenPath } from '../../sandbox/place.ts';
 import { digest } from '../digest.ts';
@@ -13,14 +13,10 @@ import { alignTimes } from '../pool/times.ts';
 import type { Supplies } from '../supplies.ts';
 import type { Workspace } from '../workspace.ts';
 import { findNeighbours, openNeighbours } from './neighbours.ts';
+import type { Provision } from './provision.ts';
 
 /** Lists of folders in the owner's shell, which may name folders of the checkout. */
 const PATH_LISTS = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'RUBYLIB', 'LD_LIBRARY_PATH', 'GEM_PATH'];
-
-export interface Provision extends Pick<Activation, 'place' | 'layers' | 'notes' | 'warnings' | 'provided'> {
-  /** The build folders that are mounted, and not copied. */
-  mountedBuilds: RepoPath[];
-}
 
 export interface Providing {
   /** Whether commands see the scratch at the checkout's path. */
@@ -33,7 +29,7 @@ export interface Providing {
 }
 
 /** The folder in which a series keeps what its builds write to a mounted folder. */
-export function upperOf(slot: Slot, path: RepoPath): string {
+function upperOf(slot: Slot, path: RepoPath): string {
   return join(slot.builds, digest(path));
 }
 

@@ -2,7 +2,7 @@ import { statOf } from '../../base/files.ts';
 import { groupBy } from '../../base/group-by.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
-import { quote } from '../../sandbox/shell.ts';
+import { quote } from '../../record/text.ts';
 import { digest } from '../digest.ts';
 import type { Supplies } from '../supplies.ts';
 import { fileFinder } from '../trees.ts';

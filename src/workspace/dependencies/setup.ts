@@ -20,7 +20,7 @@ import { discard } from '../pool/trash.ts';
 import { fileFinder } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import { copyAll, copyEntry, fileClock, makeParents, putLink, relocated } from '../../base/copy.ts';
-import type { Provision } from './provide.ts';
+import type { Provision } from './provision.ts';
 
 /** The policy's command that makes what a tree lacks, such as generated code. */
 export interface Setup {

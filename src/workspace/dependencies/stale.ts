@@ -9,8 +9,8 @@ import type { TreeId } from '../../record/change.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
-import { quote } from '../../sandbox/shell.ts';
-import { decodeText } from '../text.ts';
+import { quote } from '../../record/text.ts';
+import { editableText } from '../text.ts';
 import { frozenTree } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -58,7 +58,7 @@ export async function staleProjects(ws: Workspace, id: TreeId): Promise<StalePro
 async function whatDiffers(ws: Workspace, tree: FrozenTree, manifests: RepoPath[], installer: Installer) {
   const differing: RepoPath[] = [];
   for (const path of manifests) {
-    const onDiskNow = await readFile(onDisk(ws.root, path)).then(decodeText, () => undefined);
+    const onDiskNow = await readFile(onDisk(ws.root, path)).then(editableText, () => undefined);
     const [wanted, present] = [await tree.readText(path), onDiskNow].map((text = '') => installer.declared(path, text));
     if (wanted !== present) differing.push(path);
   }

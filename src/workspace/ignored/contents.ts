@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { childOf, onDisk, pause, statOf } from '../../base/files.ts';
 import { pathFromBytes, type RepoPath } from '../../record/path.ts';
-import { decodeText } from '../text.ts';
+import { editableText } from '../text.ts';
 
 /** Up to these, a folder is copied and not mounted, so that a build can remove it. */
 const SMALL = { files: 2000, bytes: 50 * 2 ** 20 };
@@ -47,7 +47,7 @@ function entriesOf(root: string, folder: RepoPath) {
 export function smallText(root: string, path: RepoPath): string | undefined {
   const stats = statOf(root, path);
   try {
-    return stats?.isFile() && stats.size <= LARGEST_TEXT ? decodeText(readFileSync(onDisk(root, path))) : undefined;
+    return stats?.isFile() && stats.size <= LARGEST_TEXT ? editableText(readFileSync(onDisk(root, path))) : undefined;
   } catch {
     return undefined;
   }

@@ -1,12 +1,12 @@
 /** A script of the project's own that writes an ignored file, where no manifest or Make rule says how it is made. */
 import { posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import { parentsOf } from '../../base/files.ts';
 import type { Build, Project } from '../../ecosystems/environment.ts';
 import { isProse } from '../../ecosystems/projects.ts';
-import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
-import { quote } from '../../sandbox/shell.ts';
+import { quote } from '../../record/text.ts';
 
 const INTERPRETERS = new Map(
   Object.entries({ '.py': 'python3', '.js': 'node', '.cjs': 'node', '.mjs': 'node', '.rb': 'ruby', '.sh': 'bash' }),

@@ -9,7 +9,7 @@ import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../../base/files.ts';
-import { decodeText } from '../text.ts';
+import { editableText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 
 const LARGEST_LIST_KB = 100;
@@ -74,7 +74,7 @@ async function matching(ws: Workspace, patterns: string[], asked: Asked) {
       included.files.push(entry.path);
       included.stamp.push([entry.path, entry.stats.size, entry.stats.ctimeMs]);
       if (entry.stats.isFile() && entry.stats.size < 2 ** 16 && isConfiguration(entry.path)) {
-        included.secrets.push(...valuesIn(decodeText(await contentOf(ws.root, entry.path, entry.stats)) ?? ''));
+        included.secrets.push(...valuesIn(editableText(await contentOf(ws.root, entry.path, entry.stats)) ?? ''));
       }
     }
   }
@@ -88,7 +88,7 @@ async function includePatterns(ws: Workspace): Promise<string[]> {
   if (!existsSync(file)) return [];
   const refuse = (problem: string) =>
     new Failure('usage', 'bad-worktreeinclude', `${file} ${problem}. Make it a short list of gitignore patterns.`);
-  const text = decodeText(await readSmallFile(file, LARGEST_LIST_KB, refuse));
+  const text = editableText(await readSmallFile(file, LARGEST_LIST_KB, refuse));
   if (text === undefined) throw refuse('is not text');
   const patterns = text.split(/[\r\n]+/).filter((line) => line && !line.startsWith('#'));
   if (!patterns.every(isTractable)) throw refuse('has a pattern with too many **');

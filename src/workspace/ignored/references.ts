@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import * as z from 'zod';
-import { escapeRegExp } from '../../ecosystems/tree-files.ts';
 import { splitFields } from '../../git/run.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import type { TreeId } from '../../record/change.ts';

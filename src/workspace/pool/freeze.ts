@@ -19,7 +19,7 @@ import {
 } from '../../base/files.ts';
 import { modeOf, whyNotStored } from '../storable.ts';
 import { explainSpellings, fold, foldsCase, speller, type Respelling } from '../spelling.ts';
-import { decodeText } from '../text.ts';
+import { editableText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 import { ignoreRules } from './ignore-rules.ts';
 import type { Slot, Tenancy } from './slot.ts';
@@ -53,11 +53,11 @@ export async function freezeSlot(
   const isIgnored = ignoreRules(tenancy.ignoreRules, async (folder) => {
     const file = childOf(folder, '.gitignore');
     const [entry, stats] = [await inBase(file), inspect(file)];
-    if (entry?.mode.startsWith('100')) return decodeText(await ws.store.read(entry.oid));
+    if (entry?.mode.startsWith('100')) return editableText(await ws.store.read(entry.oid));
     // Tools mark their new cache folders with a `.gitignore` of their own.
     const isNew = folder !== '' && (await inBase(folder))?.mode !== FOLDER;
     return isNew && stats?.isFile() && stats.size < 2 ** 16
-      ? decodeText(await contentOf(slot.dir, file, stats))
+      ? editableText(await contentOf(slot.dir, file, stats))
       : undefined;
   });
 

@@ -4,7 +4,7 @@ import { errnoOf, Failure, isDiskFull, messageOf } from '../../record/failure.ts
 /** How long to wait for a virus scanner, an indexer or a build tool to let go of a file. */
 const LOCK_WAIT_MS = 3000;
 
-export async function patiently<T>(action: () => Promise<T>): Promise<T> {
+export async function withRetry<T>(action: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + LOCK_WAIT_MS;
   for (;;) {
     try {

@@ -8,7 +8,7 @@ import { sameVersion, versionOnDisk, type Edit, type Step, type Version } from '
 import { planFolders } from './folders.ts';
 import { mergeEdits, type Clash, type Merge, type Resolution } from './merge.ts';
 
-export interface Plan extends Omit<Merge, 'wanted'> {
+export interface WritePlan extends Omit<Merge, 'wanted'> {
   /** In the order to take them. */
   steps: Step[];
 }
@@ -20,7 +20,7 @@ export interface Intent {
 }
 
 /** Works out every step in memory, from what is on disk now. It writes nothing. */
-export async function planWrite(ws: Workspace, intent: Intent, resolutions?: Resolution[]): Promise<Plan> {
+export async function planWrite(ws: Workspace, intent: Intent, resolutions?: Resolution[]): Promise<WritePlan> {
   const { present, obstacles } = await readPresent(ws, intent.edits);
   const blocked = new Set(obstacles.map(({ path }) => path));
   const edits = intent.edits.filter(({ path, oldPath }) => !blocked.has(path) && !blocked.has(oldPath));

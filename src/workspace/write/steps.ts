@@ -4,10 +4,10 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { namesIn, onDisk } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { freshMode, sameContent, sameVersion, type Step, type Version } from './edits.ts';
-import { patiently, writeFailure } from './faults.ts';
+import { withRetry, writeFailure } from './faults.ts';
 import type { Journal } from './journal-format.ts';
 import { enterPhase } from './journal.ts';
-import { look, shelved, stage, syncFolders } from './shelf.ts';
+import { look, tempFileOf, stage, syncFolders } from './temp-files.ts';
 
 /** Writes every new file in full before it touches any path, then swaps them in and reads them back. */
 export async function takeSteps(ws: Workspace, journal: Journal): Promise<void> {
@@ -19,16 +19,16 @@ export async function takeSteps(ws: Workspace, journal: Journal): Promise<void> 
   };
   await each(
     async ({ path, after }, number) =>
-      after && after.kind !== 'folder' && stage(root, shelved(journal, number, 'new'), after, path),
+      after && after.kind !== 'folder' && stage(root, tempFileOf(journal, number, 'new'), after, path),
   );
   await enterPhase(ws, 'swapping').catch((error: unknown) => Promise.reject(writeFailure('the journal', error)));
   await each((step, number) =>
-    patiently(() => swap(root, step, shelved(journal, number, 'new'), shelved(journal, number, 'old'))),
+    withRetry(() => swap(root, step, tempFileOf(journal, number, 'new'), tempFileOf(journal, number, 'old'))),
   );
   await each(async (step) => step.after && expectAt(root, step.path, step.after, sameContent));
   // A program that saved between the last look and the swap, or that has the file open, wrote to the spare.
   await each(async ({ path, before }, number) => {
-    const spare = await look(root, shelved(journal, number, 'old'));
+    const spare = await look(root, tempFileOf(journal, number, 'old'));
     if (spare === 'beyond' || (spare && !sameContent(spare, before))) throw changedJustNow(path);
   });
   await syncFolders(root, journal);

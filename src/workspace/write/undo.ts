@@ -3,10 +3,10 @@ import type { RepoPath } from '../../record/path.ts';
 import { inspector, onDisk } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { isFolderStep, sameContent, sameVersion, type Step } from './edits.ts';
-import { patiently } from './faults.ts';
+import { withRetry } from './faults.ts';
 import type { Journal } from './journal-format.ts';
 import { mergeEdits } from './merge.ts';
-import { look, removeFile, shelved, stage, syncFolders } from './shelf.ts';
+import { look, removeFile, tempFileOf, stage, syncFolders } from './temp-files.ts';
 
 /**
  * Takes back whichever steps were taken, judging by the disk, so it can itself be interrupted and run again.
@@ -15,8 +15,8 @@ import { look, removeFile, shelved, stage, syncFolders } from './shelf.ts';
 export async function undoSteps(ws: Workspace, journal: Journal): Promise<RepoPath[]> {
   const edited: RepoPath[] = [];
   for (const [number, step] of [...journal.steps.entries()].reverse()) {
-    const undone = await patiently(() =>
-      undoStep(ws, step, shelved(journal, number, 'new'), shelved(journal, number, 'old')),
+    const undone = await withRetry(() =>
+      undoStep(ws, step, tempFileOf(journal, number, 'new'), tempFileOf(journal, number, 'old')),
     );
     if (!undone) edited.push(step.path);
   }

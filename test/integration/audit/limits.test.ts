@@ -1,5 +1,6 @@
 // Every agent here is scripted.
 import { expect, test, vi } from 'vitest';
+import { auditLines } from '../../../src/api/client.ts';
 import { call, report } from '../../fixtures/messages-server.ts';
 import { SERVICE } from '../../fixtures/planted-service.ts';
 import { auditedService, filesOf, FLOW, HONEST, openingOf, RACE } from '../../fixtures/scripted-audit.ts';
@@ -7,19 +8,18 @@ import { auditedService, filesOf, FLOW, HONEST, openingOf, RACE } from '../../fi
 const byName = (a, b) => a.localeCompare(b);
 
 const owns = (request, path) => filesOf(request).includes(path);
-const eventsOf = async (supervisor, id) =>
-  (await Array.fromAsync(supervisor.auditLog(id))).map((line) => JSON.parse(line).event);
+const eventsOf = async (api, id) => (await Array.fromAsync(auditLines(api, id))).map((line) => JSON.parse(line).event);
 
 test('takes the work from an agent that stays silent, and queues it again', async () => {
   let silent = 0;
-  const { audit, supervisor } = await auditedService({
+  const { audit, api } = await auditedService({
     coverage: (request) =>
       owns(request, 'src/shop/stock.js') && !silent++ ? { cut: 'hang' } : HONEST.coverage(request),
   });
   const task = await audit({ scope: ['src/shop'], audit: { leaseSeconds: 3, explorers: 0 } });
 
   const { id } = task.audit.work.find(({ lane }) => lane === 'coverage');
-  const story = (await eventsOf(supervisor, task.id)).filter(({ work }) => work === id);
+  const story = (await eventsOf(api, task.id)).filter(({ work }) => work === id);
   expect(story.map(({ type }) => type)).toEqual(['work-claimed', 'work-released', 'work-claimed', 'lens-ended']);
   expect(story[1]).toMatchObject({ again: true, reason: 'It was silent past its lease of 3 seconds.' });
   expect(task.findings.map(({ title }) => title)).toEqual([RACE.title]);
@@ -75,11 +75,11 @@ test('holds the explorers to their share, and lets one that heeds the warning re
 });
 
 test('reports what it has when the budget ends or an agent fails, and resumes the rest', async () => {
-  const { audit, supervisor, started, lanes } = await auditedService({
+  const { audit, api, started, lanes } = await auditedService({
     coverage: () => report(),
     exploring: () => report(),
   });
-  const resume = async (id, budget) => (await supervisor.again(id, { origin: 'resume', budget })).done;
+  const resume = async (id, budget) => (await api.resume({ id, budget })).done;
   const poor = await audit({ budget: { toolCalls: 5 }, audit: { team: 1, explorers: 0 } });
   expect(poor).toMatchObject({ state: 'awaiting-decision', verdict: 'incomplete', problem: { code: 'audit-budget' } });
   expect(poor.auditReport.covered).toBe(filesOf(started('coverage')[0]).length);
@@ -97,7 +97,7 @@ test('reports what it has when the budget ends or an agent fails, and resumes th
 });
 
 test('resumes a killed audit from the command line without redoing finished work', async () => {
-  const { spawnCli, cli, lanes, started, supervisor } = await auditedService({
+  const { spawnCli, cli, lanes, started, api } = await auditedService({
     coverage: (request) => (owns(request, 'src/shop/stock.js') ? { cut: 'hang' } : HONEST.coverage(request)),
   });
   const unapproved = await cli(['audit', '--no-checks']);
@@ -110,12 +110,12 @@ test('resumes a killed audit from the command line without redoing finished work
 
   const { child, ended } = spawnCli(['resume', id, '--approve-plan']);
   const isRead = ({ lane, state }) => lane === 'coverage' && state === 'done';
-  await vi.waitUntil(async () => (await supervisor.show(id)).audit.work.filter(isRead).length === 2, {
+  await vi.waitUntil(async () => (await api.show({ id })).audit.work.filter(isRead).length === 2, {
     timeout: 60_000,
   });
   child.kill('SIGKILL');
   await ended;
-  const killed = await supervisor.show(id);
+  const killed = await api.show({ id });
   expect(killed.state).toBe('interrupted');
   expect(killed.auditReport.gaps.map(({ path }) => path)).toContain('src/shop/stock.js');
 
@@ -132,7 +132,7 @@ test('resumes a killed audit from the command line without redoing finished work
       .map(({ agent }) => agent)
       .toSorted(byName),
   ).toEqual(['auth-crypto', 'data-flow', 'runtime', 'runtime']);
-  expect((await supervisor.verify(id))[0].ok).toBe(true);
+  expect((await api.verify({ id }))[0].ok).toBe(true);
 });
 
 test('rereads only what changed and the flows through it', async () => {

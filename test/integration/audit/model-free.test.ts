@@ -62,19 +62,19 @@ test('maps a tree and reports its faults, and nothing that is only news in a cha
 });
 
 test('is clear only for code that was covered', async () => {
-  const { supervisor } = await supervised({
+  const { api } = await supervised({
     'tool/main.go': 'package main\n\nfunc main() {}\n',
     'broken/a.js': 'function ( {\n',
     'docs/guide.md': '# Guide\n',
     'auth/login.js': 'export const login = () => true;\n',
     ...policyFile({ risks: [{ name: 'auth', paths: ['auth/**'], lenses: ['auth-crypto'] }] }),
   });
-  const audit = async (scope) => (await supervisor.audit({ scope: [scope], noModel: true })).done;
+  const audit = async (scope) => (await api.audit({ brief: { scope: [scope], noModel: true } })).done;
 
   const clear = await audit('src');
   expect(clear).toMatchObject({ verdict: 'clear', reasons: [] });
-  expect((await supervisor.accept(clear.id)).state).toBe('accepted');
-  await expect(supervisor.rollback(clear.id)).rejects.toThrow('nothing to roll back');
+  expect((await api.accept({ id: clear.id })).state).toBe('accepted');
+  await expect(api.rollback({ id: clear.id })).rejects.toThrow('nothing to roll back');
   for (const [scope, reason] of [
     ['tool', 'no model-free lens follows data in go'],
     ['broken', 'its syntax cannot be read at line 1'],
@@ -82,5 +82,5 @@ test('is clear only for code that was covered', async () => {
     ['auth', 'The policy requires the auth-crypto lens'],
   ])
     expect(await audit(scope)).toMatchObject({ verdict: 'incomplete', reasons: [expect.stringContaining(reason)] });
-  await expect(supervisor.audit({ scope: ['src', 'lbi'], noModel: true })).rejects.toThrow('"lbi" matches no file');
+  await expect(api.audit({ brief: { scope: ['src', 'lbi'], noModel: true } })).rejects.toThrow('"lbi" matches no file');
 });

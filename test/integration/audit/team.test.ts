@@ -1,6 +1,6 @@
 // Every agent here is scripted. These tests show what the harness does, and nothing of how well a model audits.
 import { expect, test } from 'vitest';
-import { coverageOf } from '../../../src/record/audit-report.ts';
+import { fileInspections } from '../../../src/task/state/audit-report.ts';
 import { stepsOf } from '../../../src/record/finding.ts';
 import { call, conclude, finish, report } from '../../fixtures/messages-server.ts';
 import { at, SERVICE } from '../../fixtures/planted-service.ts';
@@ -25,7 +25,7 @@ const titled = (task, { title }) =>
   task.findings.find((one) => [one, ...one.duplicates].some((a) => a.title === title));
 
 test('covers each file once, joins the flow across the queue, and tells the lanes apart', async () => {
-  const { audit, started, server, git, supervisor } = await auditedService({
+  const { audit, started, server, git, api } = await auditedService({
     exploring: (request) =>
       turns(request, call('read', { path: 'src/shop/stock.js' }), report(request.agent === 'runtime' ? [RACE] : [])),
   });
@@ -37,7 +37,7 @@ test('covers each file once, joins the flow across the queue, and tells the lane
       .filter((path) => path !== 'README.md')
       .toSorted(byName),
   );
-  const files = new Map(coverageOf(task).map((file) => [file.path, file]));
+  const files = new Map(fileInspections(task).map((file) => [file.path, file]));
   expect(files.get('src/http/orders.js')).toMatchObject({ owner: 'auth-crypto', gap: null });
   expect(files.get('src/http/orders.js').lenses).toEqual(
     expect.arrayContaining(['auth-crypto', 'data-flow', 'secrets']),
@@ -58,7 +58,7 @@ test('covers each file once, joins the flow across the queue, and tells the lane
   expect(routes).toEqual([through('src/jobs/exporter.js'), through('src/jobs/thumbnails.js')]);
   const steps = stepsOf(titled(task, FLOW));
   const pages = await Promise.all(
-    steps.map(({ evidence, lines }) => supervisor.evidence(task.id, evidence, { firstLine: lines.start, count: 1 })),
+    steps.map(({ evidence, lines }) => api.evidence({ id: task.id, evidence, firstLine: lines.start, count: 1 })),
   );
   expect(pages.map(({ lines }) => lines[0].trim())).toEqual([
     'const title = req.body.title;',
@@ -98,7 +98,7 @@ test('covers each file once, joins the flow across the queue, and tells the lane
 });
 
 test('runs nothing deep before the approval, and then follows the plan as edited', async () => {
-  const { begin, until, reply, server, supervisor, started } = await auditedService({
+  const { begin, until, reply, server, api, started } = await auditedService({
     files: {
       '.countersign/lenses/money.md': '---\npaths: ["src/shop/"]\n---\nCheck every amount.\n',
       ...policyFile({ risks: [{ name: 'login', paths: ['src/auth/sessions.js'], lenses: ['runtime'] }] }),
@@ -123,23 +123,19 @@ test('runs nothing deep before the approval, and then follows the plan as edited
     lens: 'money',
     reads: [{ paths: ['src/shop/stock.js', 'src/shop/store.js'], why: 'Amounts.', from: 'lens' }],
   });
-  await expect(supervisor.editPlan(id, { skip: ['src/auth'] })).rejects.toThrow(
-    'runtime must read src/auth/sessions.js',
-  );
-  await expect(supervisor.editPlan(id, { add: [{ lens: 'runtime', pattern: 'lib' }] })).rejects.toThrow(
-    'matches no file',
-  );
+  await expect(api.editPlan({ id, skip: ['src/auth'] })).rejects.toThrow('runtime must read src/auth/sessions.js');
+  await expect(api.editPlan({ id, add: [{ lens: 'runtime', pattern: 'lib' }] })).rejects.toThrow('matches no file');
   const edit = {
     skip: ['src/tools'],
     drop: ['auth-crypto'],
     add: [{ lens: 'runtime', pattern: '/src/app.js' }],
     explorers: 0,
   };
-  const { audit: edited } = await supervisor.editPlan(id, edit);
+  const { audit: edited } = await api.editPlan({ id, ...edit });
   expect(edited.plan.estimate.usd).toBeLessThan(proposed.plan.estimate.usd);
 
   await reply(id, 'once');
-  await expect(supervisor.editPlan(id, { explorers: 1 })).rejects.toThrow('no longer open');
+  await expect(api.editPlan({ id, explorers: 1 })).rejects.toThrow('no longer open');
   const task = await done;
   const shareOf = (path) => started('coverage').find((request) => filesOf(request).includes(path));
   expect(shareOf('src/app.js').agent).toBe('runtime');
@@ -209,7 +205,7 @@ test('keeps a lone dissenter with evidence against three that agree, and a chall
 });
 
 test('carries a reproduction to the next audit by running it again, and delegates a fix that must pass it', async () => {
-  const { audit, supervisor, server, write, started, read } = await auditedService({
+  const { audit, api, server, write, started, read } = await auditedService({
     challenge: (request) => turns(request, call('reproduce', RACE_TEST), conclude('upheld', 'Both requests succeed.')),
   });
   const brief = { scope: ['src/shop'], noChecks: false, audit: { explorers: 0 } };
@@ -231,7 +227,7 @@ test('carries a reproduction to the next audit by running it again, and delegate
     finish(),
   ];
   for (const lens of ['data-flow', 'runtime', 'auth-crypto']) delete server.script[lens];
-  const fix = await (await supervisor.again(task.id, { origin: 'send-back', findings: [id] })).done;
+  const fix = await (await api.sendBack({ id: task.id, findings: [id] })).done;
 
   expect(fix.brief.scope).toEqual(['/src/shop/stock.js', '/test/coupon.test.js']);
   expect(fix.files.map(({ path }) => path)).toEqual(['src/shop/stock.js', 'test/coupon.test.js']);

@@ -1,15 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { quote } from '../../../src/sandbox/shell.ts';
+import { quote } from '../../../src/record/text.ts';
 import { project } from '../../fixtures/project.ts';
 import { ASSETS } from '../../fixtures/repository.ts';
 
-test('the help puts every command in a group, and a command has examples', async () => {
+test('the help shows the daily commands, the rest on request, all in groups, and a command has examples', async () => {
   const { cli } = await project();
   const { status, stdout } = await cli(['--help']);
   expect([status, stdout]).toEqual([0, expect.stringMatching(/Start work:\n {2}run [^]*Decide:\n {2}accept /)]);
-  expect(stdout).not.toContain('Commands:');
+  expect(stdout.match(/^ {2}(?!countersign)[a-z-]+ {2}/gm)).toHaveLength(9);
+  const all = (await cli(['help', '--all'])).stdout;
+  expect(all).toMatch(/\n {2}mark-known /);
+  expect(all).not.toContain('Commands:');
   expect((await cli(['help', 'accept'])).stdout).toContain('Examples:\n  countersign accept k3f9\n');
 });
 

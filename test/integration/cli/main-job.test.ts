@@ -56,7 +56,7 @@ test('run, show, accept, edit by hand, roll back, and undo the rollback', async 
   write({ 'src/add.js': handEdit(FIXED) });
   expect(await cli(['rollback', id])).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('merged with your edits to src/add.js'),
+    stdout: expect.stringContaining('Merged with your own edits: src/add.js'),
   });
   expect(diskState(root, [])).toEqual({ ...before, '/src/add.js': handEdit(before['/src/add.js']) });
 
@@ -153,7 +153,7 @@ test('chosen hunks are checked as a tree of their own, and exactly those land', 
     status: 1,
     json: { error: { code: 'needs-override' } },
   });
-  expect((await cli(['accept', json.id, '--json'])).json.error.code).toBe('subset-pending');
+  expect((await cli(['accept', json.id, '--json'])).json.error.code).toBe('needs-override');
   expect(read('list.txt')).toBe(numbered(40));
 
   const accepted = (await cli(['accept', json.id, '--hunk', first, '--hunk', `${third}@21`, '--json'])).json;

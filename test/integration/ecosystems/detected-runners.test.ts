@@ -11,11 +11,11 @@ async function expectRead(run, expected, { narrows = true, ...options } = {}) {
   const command = await run.detected();
   const whole = await run(command, options);
   expect(whole.outcomes, whole.log).toEqual(expected);
-  expect(whole.doubts).toEqual([]);
+  expect(whole.reliabilityWarnings).toEqual([]);
   if (!narrows) return whole;
   const only = [Object.keys(expected).find((name) => expected[name] === 'passed')];
-  const { ran, exitCode, doubts, log } = await run(command, { ...options, only });
-  expect({ ran, exitCode, doubts }, log).toEqual({ ran: only, exitCode: 0, doubts: [] });
+  const { ran, exitCode, reliabilityWarnings, log } = await run(command, { ...options, only });
+  expect({ ran, exitCode, reliabilityWarnings }, log).toEqual({ ran: only, exitCode: 0, reliabilityWarnings: [] });
   return whole;
 }
 

@@ -44,7 +44,7 @@ describe('db', () => {
   it.each(['tap', 'spec'])('is read from its %s output', async (reporter) => {
     const run = await project(files);
     const command = `${node} --test --test-reporter=${reporter}`;
-    const { outcomes, linesOf, named, doubts, log } = await run(command);
+    const { outcomes, linesOf, named, reliabilityWarnings, log } = await run(command);
     expect(outcomes, log).toEqual({
       'a.test.js › sum # 1 › adds': 'passed',
       'a.test.js › sum # 1 › adds ‹2›': 'failed',
@@ -62,7 +62,7 @@ describe('db', () => {
     expect(linesOf('a.test.js › sum # 1 › adds ‹2›')).toContain('2 == 3');
     expect(linesOf('broken.test.js')).toContain("Cannot find module './missing.js'");
     expect(named('a.test.js › sum # 1 › later').message).toBe('no data');
-    expect(doubts).toEqual([]);
+    expect(reliabilityWarnings).toEqual([]);
 
     const only = reporter === 'tap' ? ['a.test.js › parent › child'] : { files: ['b.test.js'] };
     const expected = reporter === 'tap' ? [...only, 'a.test.js › parent'] : ['b.test.js › sum # 1 › adds'];
@@ -107,7 +107,7 @@ it('reads Jest behind a script that sets NODE_OPTIONS and watches, and a second 
     'snapshot.test.js › matches': 'failed',
   });
   expect(log).toContain('● sum › adds');
-  expect(await run('npm test', { only: ONE })).toMatchObject({ ran: ONE, exitCode: 0, doubts: [] });
+  expect(await run('npm test', { only: ONE })).toMatchObject({ ran: ONE, exitCode: 0, reliabilityWarnings: [] });
 });
 
 it('reads Vitest, lets it write no snapshot, and counts its tests once when it prints TAP as well', async () => {
@@ -121,7 +121,7 @@ it('reads Vitest, lets it write no snapshot, and counts its tests once when it p
   const { outcomes, log } = await run(`vitest --watch --bail 1 ${flags}`);
   expect(outcomes, log).toEqual({ ...SUITE, 'broken.test.js': 'cannot load', 'snapshot.test.js › matches': 'failed' });
   const narrow = await run(`vitest run ${flags} --reporter=tap-flat .test`, { only: ONE });
-  expect(narrow).toMatchObject({ ran: ONE, exitCode: 0, doubts: [] });
+  expect(narrow).toMatchObject({ ran: ONE, exitCode: 0, reliabilityWarnings: [] });
   expect(Object.keys(narrow.outcomes)).toEqual(Object.keys(SUITE));
 });
 
@@ -131,12 +131,12 @@ it('reads Mocha under any reporter, when it restarts itself with Node flags, and
     'hook.test.js': "describe('db', () => { before(() => { throw new Error('down'); }); it('reads', () => {}); });",
     'exit.js': "it('passes', () => {}); it('leaves', () => process.reallyExit(0)); it('fails', () => { throw 1; });",
   });
-  expect(await run('mocha --bail a.test.js')).toMatchObject({ outcomes: SUITE, doubts: [] });
+  expect(await run('mocha --bail a.test.js')).toMatchObject({ outcomes: SUITE, reliabilityWarnings: [] });
   expect((await run('mocha --reporter tap --no-warnings a.test.js')).outcomes).toEqual(SUITE);
   expect((await run('mocha hook.test.js')).outcomes).toEqual({
     'hook.test.js › db › "before all" hook for "reads"': 'failed',
   });
-  expect((await run('mocha exit.js')).doubts).toEqual([
+  expect((await run('mocha exit.js')).reliabilityWarnings).toEqual([
     'Its results are incomplete. mocha ends before its report does.',
   ]);
 });
@@ -154,7 +154,11 @@ it.each(['mocha a.test.js', 'jest'])('ends %s when a test that failed has left a
     'package.json': '{}',
     'a.test.js': "it('serves', () => { require('net').createServer().listen(0); throw new Error('wrong'); });",
   });
-  expect(await run(command)).toMatchObject({ outcomes: { 'a.test.js › serves': 'failed' }, exitCode: 1, doubts: [] });
+  expect(await run(command)).toMatchObject({
+    outcomes: { 'a.test.js › serves': 'failed' },
+    exitCode: 1,
+    reliabilityWarnings: [],
+  });
 });
 
 it('narrows Mocha behind a Make target and scripts, with their build and set-up, and without their linter', async () => {
@@ -201,7 +205,7 @@ test('divides', (t) => { t.ok(true); if (process.argv[2] === 'crash') throw new 
   const crashed = await run('node test/a.js crash');
   expect(crashed.outcomes).toMatchObject({ adds: 'passed', divides: 'failed' });
   expect(crashed.linesOf('divides')).toContain('Error: boom');
-  expect(crashed.doubts).toEqual([expect.stringContaining('without its plan')]);
+  expect(crashed.reliabilityWarnings).toEqual([expect.stringContaining('without its plan')]);
 });
 
 it("reads node-tap's nested subtests, one per file", async () => {

@@ -15,7 +15,7 @@ def test_late_import(): import missing`,
     'tests/test_broken.py': 'import missing',
     'exit.py': 'import pytest\ndef test_exit(): pytest.exit("", 0)\ndef test_next(): assert 0',
   });
-  const { outcomes, named, doubts } = await run(
+  const { outcomes, named, reliabilityWarnings } = await run(
     'pytest -q -x --color=yes --code-highlight=yes tests; python3 -m pytest exit.py',
   );
   expect(outcomes).toEqual({
@@ -28,12 +28,12 @@ def test_late_import(): import missing`,
   });
   expect(named('tests/test_sum.py › test_later').message).toContain('no data');
   expect(named('tests/test_sum.py › test_ascii[\\xe9]').message).not.toContain('#x1B');
-  expect(doubts).toEqual([expect.stringContaining('pytest ends before')]);
+  expect(reliabilityWarnings).toEqual([expect.stringContaining('pytest ends before')]);
   const only = ['tests/test_sum.py › TestSum › test_adds', 'tests/test_sum.py › test_ascii[a<b]'];
   expect(await run('PYTHONPATH=. python3 -m pytest tests', { only })).toMatchObject({
     ran: only,
     exitCode: 0,
-    doubts: [],
+    reliabilityWarnings: [],
   });
 });
 
@@ -65,7 +65,7 @@ class Sum(unittest.TestCase):
   expect(named('test_broken').file).toBe('test_broken.py');
   expect((await run('PYTHONPATH=. python3 -m unittest --failfast')).outcomes).toEqual(outcomes);
   const only = ['test_sum › Sum › test_adds'];
-  expect(await run('python3 -m unittest', { only })).toMatchObject({ ran: only, exitCode: 0, doubts: [] });
+  expect(await run('python3 -m unittest', { only })).toMatchObject({ ran: only, exitCode: 0, reliabilityWarnings: [] });
 });
 
 itWith('go', 'make')('reads go test, plain and with -json, and leaves other go commands as they are', async () => {
@@ -86,7 +86,7 @@ func TestTable(t *testing.T) {
   // Outside the sandbox, Go's build cache lasts, and the standard library is compiled once.
   const outside = { outside: true };
   for (const command of ['go test -vet=off ./...', 'go test -vet=off -json ./...']) {
-    const { outcomes, linesOf, named, log, doubts } = await run(command, outside);
+    const { outcomes, linesOf, named, log, reliabilityWarnings } = await run(command, outside);
     expect(outcomes).toEqual({
       'm/a › TestAdds': 'passed',
       'm/a › TestLater': 'skipped',
@@ -99,7 +99,7 @@ func TestTable(t *testing.T) {
       file: 'a/a_test.go',
       message: expect.stringContaining('no data'),
     });
-    expect(doubts, log).toEqual([]);
+    expect(reliabilityWarnings, log).toEqual([]);
   }
   const only = ['m/a › TestAdds'];
   for (const command of ['go test -vet=off ./...', 'make test']) {

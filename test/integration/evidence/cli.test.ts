@@ -95,12 +95,12 @@ test('a failing test that is skipped is caught by reading it and by running the 
 test('a changed expectation is proven only once the person confirms it', async () => {
   const { review, cli } = await reviewable({ 'test/two.test.js': TWO.replace(', 3)', ', -1)') });
   const task = await review({ 'src/add.js': FIXED, 'test/two.test.js': TWO });
-  const doubt = task.findings.find(({ rule }) => rule === 'original-test-fails');
-  expect({ proof: task.proof, detail: doubt.detail }).toEqual({
+  const warning = task.findings.find(({ rule }) => rule === 'original-test-fails');
+  expect({ proof: task.proof, detail: warning.detail }).toEqual({
     proof: 'passing',
     detail: expect.stringMatching(/Was: .*, -1\).*\nNow: .*, 3\)/),
   });
-  await cli('confirm', task.id, doubt.id);
+  await cli('confirm', task.id, warning.id);
   expect((await cli('show', task.id, '--json')).json.proof).toBe('proven');
 });
 

@@ -1,7 +1,7 @@
 import { createServer } from 'node:net';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { lapsedMarks, OUTSIDE_TESTS } from '../../../src/record/known-failures.ts';
-import { oldFailuresIn, regressionsIn } from '../../../src/review/check-reasons.ts';
+import { oldFailuresIn, regressionsIn } from '../../../src/task/state/check-reasons.ts';
 import { checkable, testFile } from '../../fixtures/checks.ts';
 import { itWith } from '../../fixtures/toolchains.ts';
 

@@ -16,7 +16,7 @@ const briefOf = (steps, more) => ({
 });
 
 test("an agent's work is taken from git and reviewed without its words, and its activity and cost are recorded", async () => {
-  const { fix, supervisor, requestsOf, root } = await supervised(AGENT);
+  const { fix, api, requestsOf, root } = await supervised(AGENT);
   const steps = [
     { usage: { used: 100 } },
     { usage: { used: 120 }, ...FIX },
@@ -29,7 +29,7 @@ test("an agent's work is taken from git and reviewed without its words, and its 
     cost: { usd: 0.25, tokens: 320, toolCalls: 1 },
     claim: { summary: steps[2].say, dependencies: [{ name: 'left-pad', reason: 'it pads.' }] },
   });
-  expect((await supervisor.activity(task.id, 0)).map(({ text }) => text)).toContain('edit src/add.js');
+  expect((await api.activity({ id: task.id, after: 0 })).map(({ text }) => text)).toContain('edit src/add.js');
   expect(readFileSync(join(root, 'src/add.js'), 'utf8')).toBe(CALCULATOR['src/add.js']);
 
   const reviewed = await fix(briefOf([FIX, { echo: true }], { noModel: false }));
@@ -68,10 +68,10 @@ test('an agent that does not ask stays in the sandbox, and is ended when it does
 });
 
 test('Stop and each budget end an agent that would not end, and keep its work', async () => {
-  const { fix, start, until, supervisor } = await supervised(AGENT);
+  const { fix, start, until, api } = await supervised(AGENT);
   const { id, done } = await start(briefOf([FIX, { run: 'true' }, { hang: true }]));
   await until(id, ({ cost }) => cost.toolCalls === 2);
-  await supervisor.stop(id);
+  await api.stop({ id });
   expect(await done).toMatchObject({ problem: { code: 'stopped' }, files: [{ path: 'src/add.js' }] });
   for (const [budget, step] of [
     [{ usd: 1 }, { usage: { used: 1, cost: usd(1.5) } }],

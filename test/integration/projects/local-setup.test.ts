@@ -57,28 +57,30 @@ test('what a test lacks is named, allowed by the one command that is offered, an
 test("nothing that is kept for a checkout loosens a lead's policy, nor one that comes later", async () => {
   const { open, write, commit } = await checkout({}, { '.gitignore': 'data\n' });
   write({ 'data/vault/a': '' });
-  const supervisor = await open();
+  const api = await open();
   const remedies = [
     { kind: 'file', path: 'data' },
     { kind: 'host', host: 'api.example.test' },
     { kind: 'port', port: 5432 },
   ];
-  await supervisor.allow(remedies);
+  await api.allow({ remedies });
   commit(policyFile({ paths: { hide: ['vault/'] }, network: { default: 'deny' }, commands: { deny: ['curl'] } }));
 
   for (const remedy of [...remedies, { kind: 'variable', name: 'ANTHROPIC_API_KEY' }])
-    await expect(supervisor.allow([remedy])).rejects.toMatchObject({ code: 'remedy-denied' });
+    await expect(api.allow({ remedies: [remedy] })).rejects.toMatchObject({ code: 'remedy-denied' });
   for (const remedy of [
     { kind: 'file', path: '../x' },
     { kind: 'variable', name: 'A=b' },
     { kind: 'host', host: '*' },
     { kind: 'port', port: 22 },
   ])
-    await expect(supervisor.allow([remedy])).rejects.toMatchObject({ code: 'bad-remedy' });
-  await expect(supervisor.keepCommand('setup', 'make && curl x')).rejects.toMatchObject({ code: 'command-denied' });
+    await expect(api.allow({ remedies: [remedy] })).rejects.toMatchObject({ code: 'bad-remedy' });
+  await expect(api.keepCommand({ kind: 'setup', command: 'make && curl x' })).rejects.toMatchObject({
+    code: 'command-denied',
+  });
 
   write(HARMLESS);
-  const { notices } = await (await supervisor.review({ noModel: true, checks: ['true'] })).done;
+  const { notices } = await (await api.review({ brief: { noModel: true, checks: ['true'] } })).done;
   expect(notices).toEqual(remedies.map(() => expect.stringMatching(/^Checks may not .* refused by .*policy\.json/)));
 });
 
@@ -91,11 +93,16 @@ test('what would give checks nothing is refused at once, and a check can be adde
     },
   );
   write({ ...HARMLESS, 'dist/sum.js': '' });
-  const supervisor = await open();
-  await expect(supervisor.allow([{ kind: 'variable', name: 'SHOP_UNSET' }])).rejects.toThrow('SHOP_UNSET is not set');
-  await expect(supervisor.allow([{ kind: 'file', path: 'dist' }])).rejects.toThrow('would test other code');
-  await supervisor.keepCommand('check', 'a');
-  expect(await supervisor.keepCommand('check', 'b', { add: true })).toMatchObject({ allowed: [], checks: ['a', 'b'] });
+  const api = await open();
+  await expect(api.allow({ remedies: [{ kind: 'variable', name: 'SHOP_UNSET' }] })).rejects.toThrow(
+    'SHOP_UNSET is not set',
+  );
+  await expect(api.allow({ remedies: [{ kind: 'file', path: 'dist' }] })).rejects.toThrow('would test other code');
+  await api.keepCommand({ kind: 'check', command: 'a' });
+  expect(await api.keepCommand({ kind: 'check', command: 'b', add: true })).toMatchObject({
+    allowed: [],
+    checks: ['a', 'b'],
+  });
 });
 
 test("one's own check and set-up command replace the detected ones, with nothing to commit", async () => {
@@ -124,8 +131,8 @@ test("one's own check and set-up command replace the detected ones, with nothing
 
 test('a failure that is marked as known lets tasks be clear, counts as an override, and lapses when the test passes', async () => {
   const { cli, write, open } = await checkout({ rounds: 'assert.equal(sum(0.1, 0.2), 0.3)' });
-  const supervisor = await open();
-  const review = async (edit) => (write(edit), (await supervisor.review({ noModel: true })).done);
+  const api = await open();
+  const review = async (edit) => (write(edit), (await api.review({ brief: { noModel: true } })).done);
   const { id, verdict } = await review(HARMLESS);
   expect(verdict).toBe('incomplete');
   expect((await cli(['mark-known', id, 'adds', '--reason', 'x'])).stderr).toContain('is not among those that fail');
@@ -136,11 +143,11 @@ test('a failure that is marked as known lets tasks be clear, counts as an overri
     1,
     expect.stringContaining('1 known to fail'),
   ]);
-  await supervisor.accept(id);
-  expect((await supervisor.overview()).totals.overrides).toBe(1);
+  await api.accept({ id });
+  expect((await api.overview()).totals.overrides).toBe(1);
   expect((await review({ 'sum.js': 'module.exports = (a, b) => 0 + a + b;\n' })).verdict).toBe('clear');
 
   const fixed = await review({ 'sum.js': 'module.exports = (a, b) => (10 * a + 10 * b) / 10;\n' });
   expect(fixed.notices).toEqual([expect.stringContaining('No longer a known failure')]);
-  expect((await supervisor.localSetup()).known).toEqual([]);
+  expect((await api.localSetup()).known).toEqual([]);
 });

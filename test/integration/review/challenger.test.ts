@@ -98,7 +98,7 @@ test('the challenger can add only a new test file, and the policy can take that 
 
 test('a dispute shows both sides and waits for the person, and one without evidence decides nothing', async () => {
   const proof = [{ path: 'test/zero.test.js', start: 4, quote: 'add(1, 0)' }];
-  const { review, server, supervisor, resultsOf } = await underReview({
+  const { review, server, api, resultsOf } = await underReview({
     challenger: [conclude('disputed', 'Only counts are added.', proof)],
   });
   const task = await review();
@@ -113,7 +113,7 @@ test('a dispute shows both sides and waits for the person, and one without evide
   server.script.challenger = [invented, invented];
   expect((await review()).findings[0].challenge).toMatchObject({ outcome: 'undecided', finished: true });
   expect(resultsOf('challenger')[0]).toContain('the quote is not there');
-  expect((await supervisor.decideFinding(task.id, 'f1', 'dismissed', 'Counts only.')).verdict).toBe('clear');
+  expect((await api.dismiss({ id: task.id, findings: ['f1'], reason: 'Counts only.' })).verdict).toBe('clear');
 });
 
 test('only cited medium and high findings are challenged, each as soon as its lens ends', async () => {

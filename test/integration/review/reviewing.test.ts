@@ -84,22 +84,22 @@ test('citations are verified: a unique quote is relocated, and the rest go back 
     finding('Unknown log', SUM, { evidence: 'e99', start: 1, quote: 'not ok' }),
     finding('Uncited'),
   ]);
-  const { fix, supervisor, resultsOf } = await supervised({}, { correctness: [findings, findings] });
+  const { fix, api, resultsOf } = await supervised({}, { correctness: [findings, findings] });
   const task = await fix(WITH_MODEL);
 
   expect(resultsOf('correctness')[0]).toMatch(/"Invented".*not there\n.*"Unknown log".*e99.*\n.*"Uncited"/);
   expect(task.findings.map(({ grade }) => grade)).toEqual(['cited', 'unsupported', 'unsupported', 'unsupported']);
   const cited = titled(task, 'Wrong line');
   expect(cited).toMatchObject({ path: 'src/add.js', line: 2 });
-  expect(await supervisor.evidence(task.id, cited.evidence[0], { firstLine: 2, count: 1 })).toMatchObject({
+  expect(await api.evidence({ id: task.id, evidence: cited.evidence[0], firstLine: 2, count: 1 })).toMatchObject({
     lines: ['  return a + b;'],
   });
   expect(task.verdict).toBe('blocked');
 
-  await expect(supervisor.decideFinding(task.id, cited.id, 'dismissed', ' ')).rejects.toMatchObject({
+  await expect(api.dismiss({ id: task.id, findings: [cited.id], reason: ' ' })).rejects.toMatchObject({
     code: 'no-reason',
   });
-  expect((await supervisor.decideFinding(task.id, cited.id, 'dismissed', 'Numbers only.')).verdict).toBe('clear');
+  expect((await api.dismiss({ id: task.id, findings: [cited.id], reason: 'Numbers only.' })).verdict).toBe('clear');
 });
 
 test.each([
@@ -120,9 +120,9 @@ test.each([
 
 test('a large diff is split, and what no pass reached is named', async () => {
   const big = (name) => Array.from({ length: 1000 }, (_, line) => `${name} ${line} ${'word '.repeat(14)}\n`).join('');
-  const { supervisor, write, requestsOf } = await supervised();
+  const { api, write, requestsOf } = await supervised();
   write(Object.fromEntries('abcdefg'.split('').map((name) => [`${name}.txt`, big(name)])));
-  const task = await (await supervisor.review({ noChecks: true })).done;
+  const task = await (await api.review({ brief: { noChecks: true } })).done;
   expect(requestsOf('correctness').filter(({ body }) => body.messages.length === 1)).toHaveLength(6);
   expect(task.lenses.find(({ id }) => id === 'correctness')).toMatchObject({
     status: 'incomplete',
@@ -140,26 +140,26 @@ test('a hidden file in a review reaches no model, by the diff, a tool or a citat
       ['list', {}],
     ].map(([name, input]) => ({ name, input })),
   };
-  const { supervisor, write, server, resultsOf } = await supervised(policyFile({ paths: { hide: ['private/'] } }), {
+  const { api, write, server, resultsOf } = await supervised(policyFile({ paths: { hide: ['private/'] } }), {
     correctness: [tries, guess, guess],
   });
   write({ 'private/plan.txt': 'DECOY-TEXT\n', 'notes.txt': 'open text\n' });
-  const task = await (await supervisor.review({ noChecks: true })).done;
+  const task = await (await api.review({ brief: { noChecks: true } })).done;
   expect(JSON.stringify(server.requests)).toContain('open text');
   expect(JSON.stringify(server.requests)).not.toContain('DECOY-TEXT');
   expect(resultsOf('correctness')[2]).not.toContain('plan.txt');
   expect(titled(task, 'Guess').grade).toBe('unsupported');
   expect(task.exempt).toMatchObject([{ path: 'private/plan.txt' }]);
   const findings = [task.findings.find(({ lens }) => lens === 'scope').id];
-  await expect(supervisor.again(task.id, { origin: 'send-back', findings })).rejects.toMatchObject({
+  await expect(api.sendBack({ id: task.id, findings })).rejects.toMatchObject({
     code: 'hidden-path',
   });
 });
 
 test('the scope lens judges the frozen change by the policy of the base, which the change cannot loosen', async () => {
-  const { supervisor, write } = await supervised({ ...policyFile({ paths: { protect: ['db/'] } }), 'db/1.sql': 'a\n' });
+  const { api, write } = await supervised({ ...policyFile({ paths: { protect: ['db/'] } }), 'db/1.sql': 'a\n' });
   write({ ...policyFile({ path: {} }), 'db/1.sql': 'b\n', 'docs/x.md': 'x\n', 'src/new.js': 'export {};\n' });
-  const task = await (await supervisor.review({ noChecks: true, noModel: true, scope: ['src/', 'db/'] })).done;
+  const task = await (await api.review({ brief: { noChecks: true, noModel: true, scope: ['src/', 'db/'] } })).done;
   const breaches = task.findings
     .filter(({ lens }) => lens === 'scope')
     .map(({ path, rule, grade }) => [path, rule, grade]);

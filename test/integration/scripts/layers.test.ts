@@ -31,18 +31,26 @@ test('each kind of violation fails the check by name', () => {
     ['ledger-imports-only-lower-rows', 'src/ledger/beside.ts', "await import('../policy/a.ts');"],
     ['every-folder-has-a-row', 'src/stray/a.ts', 'export {};'],
     ['only-extension-imports-vscode', 'src/cli/a.ts', "import type { Uri } from 'vscode';"],
-    ['the-core-stays-out-of-the-extension-host', 'src/extension/b.ts', "import '../git/a.ts';"],
+    ['front-ends-call-only-the-api', 'src/extension/b.ts', "import '../git/a.ts';"],
+    ['the-core-stays-out-of-the-extension-host', 'src/extension/c.ts', "import '../api/table.ts';"],
+    ['task-is-pure', 'src/task/io.ts', "import 'node:fs';"],
     ['record-imports-only-zod', 'src/record/io.ts', "import 'node:fs';"],
     ['policy-is-pure', 'src/policy/io.ts', "import 'node:fs/promises';"],
-    ['webview-imports-only-record', 'webview-ui/b.tsx', "import '../src/policy/a.ts';"],
+    ['webview-imports-only-task-and-record', 'webview-ui/b.tsx', "import '../src/policy/a.ts';"],
     ['webview-has-no-node', 'webview-ui/c.tsx', "import 'node:path';"],
     ['only-git-and-sandbox-start-processes', 'src/agent/a.ts', "import 'node:child_process';"],
     ['only-git-and-sandbox-start-processes', 'src/workspace/a.ts', "import 'simple-git';"],
     ['no-cycles', 'src/review/a.ts', "import './b.ts';"],
+    ['no-cycles', 'src/review/c.ts', "import type { D } from './d.ts'; export type C = D[];"],
+    [
+      'every-import-resolves',
+      'src/review/d.ts',
+      "import type { C } from './c.ts'; import './gone.ts'; export type D = { c: C };",
+    ],
     ['every-import-resolves', 'src/review/b.ts', "import './a.ts'; import './gone.ts';"],
   ];
   const files = Object.fromEntries(violations.map(([, file, text]) => [file, text]));
-  const { status, stderr } = checkLayers({ ...SOUND, ...files });
+  const { status, stderr } = checkLayers({ ...SOUND, 'src/api/table.ts': 'export {};', ...files });
   expect(status).toBe(1);
   for (const [rule, file] of violations) expect(stderr).toContain(`${rule}: ${file}`);
 });

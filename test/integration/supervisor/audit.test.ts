@@ -22,7 +22,7 @@ test('a lead can tell what an agent was allowed, what it did, who accepted it an
     FIX,
     finish('Fixed.', { unverified: ['It runs on Windows.'] }),
   ];
-  const { fix, supervisor, cli } = await supervised(
+  const { fix, api, cli } = await supervised(
     {
       ...policyFile({
         commands: { deny: ['git push'], ask: ['npm run'] },
@@ -35,7 +35,7 @@ test('a lead can tell what an agent was allowed, what it did, who accepted it an
     { implementer },
     { approved: ['npm run migrate'] },
   );
-  await supervisor.trustPolicy((await supervisor.plan()).consent.hash);
+  await api.trustPolicy({ hash: (await api.rules()).consent.hash });
   const { id, cost } = await fix();
 
   const lasting = /does not undo\n {2}network: 127.0.0.1, reached by npm run migrate\n {2}migration: npm run migrate/;
@@ -68,9 +68,9 @@ test('a lead can tell what an agent was allowed, what it did, who accepted it an
 });
 
 test('verifying finds a log whose last decision was cut off, and one that was emptied', async () => {
-  const { fix, supervisor, open, home } = await supervised();
+  const { fix, api, open, home } = await supervised();
   const { id } = await fix();
-  await supervisor.accept(id);
+  await api.accept({ id });
   const file = join(
     home,
     readdirSync(home, { recursive: true }).find((path) => path.endsWith(`${id}/events.jsonl`)),

@@ -48,30 +48,28 @@ test('a share is kept for the review, and the lenses spend from the same budget'
 
 test('lenses that run at once cannot together overrun it', async () => {
   const spendAll = ({ body }) => call('list', {}, { usage: { output_tokens: body.max_tokens } });
-  const { supervisor, write } = await supervised({}, { correctness: spendAll, 'data-flow': spendAll });
+  const { api, write } = await supervised({}, { correctness: spendAll, 'data-flow': spendAll });
   write({ 'notes.txt': 'x\n' });
-  const task = await (await supervisor.review({ noChecks: true, budget: { tokens: 12_000 } })).done;
+  const task = await (await api.review({ brief: { noChecks: true, budget: { tokens: 12_000 } } })).done;
   expect(task.cost.tokens).toBeLessThanOrEqual(12_000);
   expect(task.cost.tokens).toBeGreaterThan(9000);
   expect(task.reasons.join()).toContain('12000 tokens is spent');
 });
 
 test('the person can extend it, unless a policy forbids that, and the implementer goes on from its work', async () => {
-  const { fix, supervisor, server, requestsOf, home } = await supervised(policyFile({ budget: { toolCalls: 1 } }), {
+  const { fix, api, server, requestsOf, home } = await supervised(policyFile({ budget: { toolCalls: 1 } }), {
     implementer: [FIX],
   });
   const { id } = await fix();
   writeFiles(home, { 'policy.json': '{ "budgetExtension": "deny" }' });
-  await expect(supervisor.again(id, { origin: 'resume', budget: { toolCalls: 5 } })).rejects.toMatchObject({
+  await expect(api.resume({ id, budget: { toolCalls: 5 } })).rejects.toMatchObject({
     code: 'over-budget',
   });
 
   writeFiles(home, { 'policy.json': null });
   server.script.implementer = [PROVING_TEST, finish()];
-  const task = await (
-    await supervisor.again(id, { origin: 'resume', note: 'Add a test.', budget: { toolCalls: 5 } })
-  ).done;
-  expect(await supervisor.activity(id)).toContainEqual(
+  const task = await (await api.resume({ id, note: 'Add a test.', budget: { toolCalls: 5 } })).done;
+  expect(await api.activity({ id })).toContainEqual(
     expect.objectContaining({ who: 'Test <test@example.com>', text: 'New budget: toolCalls 5' }),
   );
   expect(JSON.stringify(requestsOf('implementer')[1])).toMatch(/changed src\/add\.js.*Add a test\./);

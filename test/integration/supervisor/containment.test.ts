@@ -65,12 +65,12 @@ test('a host is reached as the policy or the person says, and each contact and r
     shell(`${get(asked, 'unanswered')} & until [ $(${get(allowed, 'gate')}) = open ]; do sleep 0.1; done`),
     finish(),
   ];
-  const { start, reply, until, supervisor, resultsOf } = await supervised(
+  const { start, reply, until, api, resultsOf } = await supervised(
     policyFile({ network, checks }),
     { implementer },
     { attended: true },
   );
-  await supervisor.trustPolicy((await supervisor.plan()).consent.hash);
+  await api.trustPolicy({ hash: (await api.rules()).consent.hash });
   const { id, done } = await start({ noChecks: false });
 
   expect(await reply(id, 'once')).toMatchObject({
@@ -127,7 +127,7 @@ test('a command that hangs, leaves a child or reads stdin gives its output back,
 
 test("a task runs none of the user's git hooks, and its set-up and agent cannot change the user's git", async () => {
   const tamper = 'git config core.hooksPath elsewhere; git config --global core.hooksPath elsewhere';
-  const { fix, supervisor, folder, root, git, commit, read, resultsOf } = await supervised(
+  const { fix, api, folder, root, git, commit, read, resultsOf } = await supervised(
     policyFile({ setup: { run: `${tamper}; echo made > made.txt` } }),
     { implementer: [shell(`${tamper}; cat made.txt`), FIX, finish()] },
   );
@@ -141,8 +141,8 @@ test("a task runs none of the user's git hooks, and its set-up and agent cannot 
   const before = gitState();
 
   const { id } = await fix();
-  await supervisor.accept(id);
-  await supervisor.rollback(id);
+  await api.accept({ id });
+  await api.rollback({ id });
 
   expect(resultsOf()[0]).toContain('made\n');
   expect([gitState(), existsSync(marker)]).toEqual([before, false]);

@@ -28,7 +28,7 @@ test('an approval holds once, for the task or for the workspace, and a denial gi
     shell('touch never'),
     finish(),
   ];
-  const { start, reply, server, resultsOf, supervisor, until } = await supervised(ASKING, { implementer }, ATTENDED);
+  const { start, reply, server, resultsOf, api, until } = await supervised(ASKING, { implementer }, ATTENDED);
   const first = await start();
   await until(first.id, ({ state }) => state === 'waiting');
   expect(await reply(first.id, 'once')).toMatchObject({
@@ -42,7 +42,7 @@ test('an approval holds once, for the task or for the workspace, and a denial gi
   expect(asked).toEqual(['touch once', 'touch task', 'touch always', 'touch never']);
   expect(paths(await first.done)).toEqual(['always', 'once', 'task']);
   expect(resultsOf().at(-1)).toContain('Use write.');
-  expect(await supervisor.activity(first.id)).toContainEqual(
+  expect(await api.activity({ id: first.id })).toContainEqual(
     expect.objectContaining({ who: 'Test <test@example.com>', text: 'Said no: Use write.' }),
   );
 
@@ -51,8 +51,8 @@ test('an approval holds once, for the task or for the workspace, and a denial gi
   expect((await reply(second.id, 'deny')).action).toBe('touch task');
   expect(paths(await second.done)).toEqual(['always']);
 
-  expect((await supervisor.permissions()).approvals).toEqual(['implementer: touch always']);
-  await supervisor.forgetGrants();
+  expect((await api.permissions()).approvals).toEqual(['implementer: touch always']);
+  await api.forgetGrants();
   server.script.implementer = [shell('touch always'), finish()];
   const third = await start();
   await reply(third.id, 'deny');
@@ -100,7 +100,7 @@ test('an escalation that nobody can answer ends the round with its question', as
 test('an overlapping scope names the other task, and waits or goes on', async () => {
   const release = Promise.withResolvers();
   const implementer = async ({ body }) => (JSON.stringify(body).includes('Slow') && (await release.promise), finish());
-  const { start, reply, until, supervisor } = await supervised({}, { implementer }, ATTENDED);
+  const { start, reply, until, api } = await supervised({}, { implementer }, ATTENDED);
   const slow = await start({ goal: 'Slow', scope: ['src/**'] });
   await until(slow.id, ({ state }) => state === 'implementing');
 
@@ -112,13 +112,13 @@ test('an overlapping scope names the other task, and waits or goes on', async ()
   const patient = await start({ scope: ['add.js'] });
   await reply(patient.id, 'deny');
   await until(patient.id, ({ step }) => step === `Waiting for task ${slow.id}`);
-  expect((await supervisor.show(patient.id)).agents).toEqual([]);
+  expect((await api.show({ id: patient.id })).agents).toEqual([]);
   release.resolve();
   expect((await patient.done).agents).toMatchObject([{ exit: 'finished' }]);
 });
 
 test('Stop from another window ends a command or a question, and the work can be reviewed afterwards', async () => {
-  const { start, until, open, supervisor, server } = await supervised(
+  const { start, until, open, api, server } = await supervised(
     policyFile({ commands: { ask: ['touch'] } }),
     {},
     ATTENDED,
@@ -128,15 +128,15 @@ test('Stop from another window ends a command or a question, and the work can be
     server.script.implementer = [FIX, shell(command)];
     const { id, done } = await start();
     await until(id, ({ agents }) => agents[0]?.step === `shell ${command}`);
-    await expect(other.accept(id, { override: 'Now.' })).rejects.toMatchObject({ code: 'task-busy' });
-    await other.stop(id);
+    await expect(other.accept({ id, override: 'Now.' })).rejects.toMatchObject({ code: 'task-busy' });
+    await other.stop({ id });
     expect(await done).toMatchObject({
       verdict: 'incomplete',
       problem: { code: 'stopped' },
       questions: [],
       files: [{ path: 'src/add.js' }],
     });
-    const reviewed = await (await supervisor.again(id, { origin: 'recheck' })).done;
+    const reviewed = await (await api.recheck({ id })).done;
     expect(reviewed.reasons).toEqual(['The implementer did not finish. It was stopped.']);
   }
 });

@@ -7,17 +7,17 @@ import { diskState } from '../../fixtures/workspace.ts';
 const ORIGINAL = CALCULATOR['src/add.js'];
 
 test('two windows that accept at once write once', async () => {
-  const { fix, supervisor, open, read } = await supervised();
+  const { fix, api, open, read } = await supervised();
   const { id } = await fix();
   const other = await open();
-  const outcomes = await Promise.allSettled([supervisor.accept(id), other.accept(id)]);
+  const outcomes = await Promise.allSettled([api.accept({ id }), other.accept({ id })]);
   expect(outcomes.map(({ status }) => status).toSorted()).toEqual(['fulfilled', 'rejected']);
-  expect([read('src/add.js'), (await supervisor.show(id)).decisions.length]).toEqual([FIXED, 1]);
+  expect([read('src/add.js'), (await api.show({ id })).decisions.length]).toEqual([FIXED, 1]);
 });
 
 test('an unsaved buffer of a changed file stops accept and rollback', async () => {
   let unsaved = [];
-  const { fix, supervisor, root, read } = await supervised(
+  const { fix, api, root, read } = await supervised(
     {},
     {},
     { unsavedFiles: () => unsaved.map((path) => join(root, path)) },
@@ -28,43 +28,43 @@ test('an unsaved buffer of a changed file stops accept and rollback', async () =
     ['rollback', FIXED, ORIGINAL],
   ]) {
     unsaved = ['src/add.js'];
-    await expect(supervisor[action](id)).rejects.toThrow(/src\/add\.js/);
+    await expect(api[action]({ id })).rejects.toThrow(/src\/add\.js/);
     expect(read('src/add.js')).toBe(before);
     unsaved = ['package.json'];
-    await supervisor[action](id);
+    await api[action]({ id });
     expect(read('src/add.js')).toBe(after);
   }
 });
 
 test('a checkout that has moved on can be checked as merged, and the earlier evidence turns stale', async () => {
-  const { fix, supervisor, write, read } = await supervised();
+  const { fix, api, write, read } = await supervised();
   const first = await fix({ noChecks: false });
-  expect(await supervisor.preview(first.id)).toMatchObject({ movedOn: false, merged: [] });
+  expect(await api.previewAccept({ id: first.id })).toMatchObject({ movedOn: false, merged: [] });
   write({ 'src/add.js': ORIGINAL.replace('ONE = 1', 'ONE = 1.0') });
-  expect(await supervisor.preview(first.id)).toMatchObject({ movedOn: true, merged: ['src/add.js'] });
+  expect(await api.previewAccept({ id: first.id })).toMatchObject({ movedOn: true, merged: ['src/add.js'] });
 
-  const merged = await (await supervisor.again(first.id, { origin: 'merged' })).done;
+  const merged = await (await api.recheck({ id: first.id, merged: true })).done;
   expect(new Set(merged.evidence.map(({ round, stale }) => `${round} ${stale}`))).toEqual(
     new Set(['1 true', '2 false']),
   );
-  await expect(supervisor.accept(first.id, { tree: first.resultTree })).rejects.toMatchObject({ code: 'other-tree' });
-  await supervisor.accept(first.id, { tree: merged.resultTree });
+  await expect(api.accept({ id: first.id, tree: first.resultTree })).rejects.toMatchObject({ code: 'other-tree' });
+  await api.accept({ id: first.id, tree: merged.resultTree });
   expect(read('src/add.js')).toBe(FIXED.replace('ONE = 1', 'ONE = 1.0'));
 });
 
 test('clean-up frees a rejected change, and keeps an incident and what a rollback needs', async () => {
-  const { fix, supervisor, read } = await supervised();
+  const { fix, api, read } = await supervised();
   const agent = (name) => ({ agent: { command: `echo ${name} > ${name}` } });
   const [rejected, incident, accepted] = [await fix(agent('a')), await fix(agent('b')), await fix()];
-  for (const { id } of [rejected, incident]) await supervisor.reject(id);
-  await supervisor.markIncident(incident.id, 'Odd.');
-  await supervisor.accept(accepted.id);
-  await supervisor.cleanUp();
+  for (const { id } of [rejected, incident]) await api.reject({ id });
+  await api.markIncident({ id: incident.id, reason: 'Odd.' });
+  await api.accept({ id: accepted.id });
+  await api.cleanUp();
 
-  await expect(supervisor.reopen(rejected.id)).rejects.toMatchObject({ code: 'cleaned-up' });
-  await supervisor.reopen(incident.id);
-  await supervisor.accept(incident.id);
-  await supervisor.rollback(accepted.id);
+  await expect(api.reopen({ id: rejected.id })).rejects.toMatchObject({ code: 'cleaned-up' });
+  await api.reopen({ id: incident.id });
+  await api.accept({ id: incident.id });
+  await api.rollback({ id: accepted.id });
   expect([read('b'), read('src/add.js')]).toEqual(['b\n', ORIGINAL]);
 });
 
@@ -74,15 +74,15 @@ test('in Restricted Mode nothing runs or is written, and old tasks can be read',
   const before = diskState(root);
   const restricted = await open({ readOnly: true });
   const acts = [
-    () => restricted.run({ goal: 'x' }),
-    () => restricted.review({}),
-    () => restricted.again(id, { origin: 'redo' }),
-    () => restricted.accept(id),
-    () => restricted.plan(),
+    () => restricted.run({ brief: { goal: 'x' } }),
+    () => restricted.review({ brief: {} }),
+    () => restricted.redo({ id }),
+    () => restricted.accept({ id }),
+    () => restricted.rules(),
     () => restricted.createPolicy(),
   ];
   for (const act of acts) await expect(act()).rejects.toMatchObject({ code: 'restricted' });
-  expect(await restricted.diff(id)).toMatchObject([{ path: 'src/add.js' }]);
+  expect(await restricted.diff({ id })).toMatchObject([{ path: 'src/add.js' }]);
   expect(diskState(root)).toEqual(before);
 });
 
@@ -97,29 +97,29 @@ test("the default branch's limits hold against a local edit, and so do the user'
 });
 
 test('text past its limit is refused before anything is recorded', async () => {
-  const { supervisor, fix } = await supervised();
+  const { api, fix } = await supervised();
   const { id, events } = await fix({ agent: { command: 'echo more >> src/add.js; exit 1' } });
   const long = 'x'.repeat(20_001);
   const attempts = [
-    () => supervisor.accept(id, { override: long }),
-    () => supervisor.reject(id, long),
-    () => supervisor.markIncident(id, long),
-    () => supervisor.again(id, { origin: 'resume', note: long }),
-    () => supervisor.answer(id, 'any', { choice: 'deny', text: long }),
-    () => supervisor.review({ noModel: true, securityQuestion: long }),
+    () => api.accept({ id, override: long }),
+    () => api.reject({ id, reason: long }),
+    () => api.markIncident({ id, reason: long }),
+    () => api.resume({ id, note: long }),
+    () => api.answer({ id, question: 'any', choice: 'deny', text: long }),
+    () => api.review({ brief: { noModel: true, securityQuestion: long } }),
   ];
   for (const attempt of attempts) await expect(attempt()).rejects.toMatchObject({ code: 'too-long' });
-  expect((await supervisor.list()).tasks).toMatchObject([{ id, events }]);
+  expect((await api.list()).tasks).toMatchObject([{ id, events }]);
 });
 
 test('an agent command gets the longest goal whole, and is refused more than its variable holds', async () => {
-  const { supervisor, fix } = await supervised();
+  const { api, fix } = await supervised();
   const goal = '語'.repeat(40_000);
   const { id, resultTree } = await fix({ goal, agent: { command: 'printf %s "$COUNTERSIGN_GOAL" > goal.txt' } });
-  expect(await supervisor.readText(resultTree, 'goal.txt')).toBe(goal);
-  await expect(supervisor.again(id, { origin: 'send-back', note: 'More.' })).rejects.toMatchObject({
+  expect(await api.readText({ tree: resultTree, path: 'goal.txt' })).toBe(goal);
+  await expect(api.sendBack({ id, note: 'More.' })).rejects.toMatchObject({
     code: 'too-long',
     message: expect.stringContaining('120,000 bytes'),
   });
-  expect(await supervisor.reject(id)).toMatchObject({ state: 'rejected', round: 1 });
+  expect(await api.reject({ id })).toMatchObject({ state: 'rejected', round: 1 });
 });

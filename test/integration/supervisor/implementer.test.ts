@@ -89,14 +89,14 @@ test('a secret reaches no model and no log, and its mask is never written to a f
     call('edit', { path: 'config.js', old: 'retries = 1', new: 'retries = 2' }),
     finish(),
   ];
-  const { fix, supervisor, server, stored, resultsOf } = await supervised({ 'config.js': config }, { implementer });
+  const { fix, api, server, stored, resultsOf } = await supervised({ 'config.js': config }, { implementer });
   const task = await fix({ noModel: false, goal: `Retry twice. The token is ${TOKEN}` });
   expect(resultsOf().slice(1, 3)).toEqual([
     expect.stringMatching(/^Denied.*mask/),
     expect.stringMatching(/^No matches/),
   ]);
   for (const secret of [TOKEN, server.key]) expect(JSON.stringify(server.requests) + stored()).not.toContain(secret);
-  expect(await supervisor.readText(task.resultTree, 'config.js')).toBe(config.replace('= 1', '= 2'));
+  expect(await api.readText({ tree: task.resultTree, path: 'config.js' })).toBe(config.replace('= 1', '= 2'));
 });
 
 test('an included file serves the commands, and its values reach no model or log', async () => {
@@ -165,7 +165,7 @@ test('a huge file, a huge log and a runaway pattern give bounded results, and a 
     FIX,
     finish(),
   ];
-  const { fix, supervisor, requestsOf, resultsOf, stored } = await supervised(
+  const { fix, api, requestsOf, resultsOf, stored } = await supervised(
     { 'big.json': JSON.stringify(Array(1e6).fill(1234)), 'slow.txt': `${'a'.repeat(60)}!\n` },
     { implementer },
   );
@@ -180,7 +180,7 @@ test('a huge file, a huge log and a runaway pattern give bounded results, and a 
   expect(requestsOf('implementer')[4].body.messages).toMatchObject([
     { content: [{ text: expect.stringContaining('- read big.json') }] },
   ]);
-  expect(await supervisor.readText(task.resultTree, 'src/add.js')).toBe(FIXED);
+  expect(await api.readText({ tree: task.resultTree, path: 'src/add.js' })).toBe(FIXED);
   expect(task.verdict).toBe('clear');
 });
 
@@ -193,7 +193,7 @@ test('a broken set-up is named before any model call, and can be overruled', asy
   });
   expect(server.requests).toEqual([]);
   const approving = await open({ approved: ['go on with a broken set-up'] });
-  expect(await (await approving.run({ goal: 'Fix.', noModel: true })).done).toMatchObject({
+  expect(await (await approving.run({ brief: { goal: 'Fix.', noModel: true } })).done).toMatchObject({
     state: 'awaiting-decision',
     verdict: 'incomplete',
   });

@@ -66,27 +66,27 @@ test('a provider or an outside agent that the policy does not list never starts'
 });
 
 test('a path or a host is explained as a command is, for each role', async () => {
-  const { supervisor, root } = await supervised(
+  const { api, root } = await supervised(
     policyFile({ paths: { protect: ['/db/'] }, roles: { reviewer: { paths: { hide: ['notes/'] } } } }),
   );
-  const decision = async (subject, attempt) => (await supervisor.explain(subject, attempt)).permission;
+  const decision = async (subject, attempt) => (await api.explain({ subject, ...attempt })).permission;
   expect([
     await decision(join(root, 'db/1.sql'), { act: 'write' }),
     await decision('./notes/a.md', { act: 'read' }),
     await decision('./notes/a.md', { act: 'read', role: 'reviewer' }),
     await decision('https://example.com/a', { act: 'reach' }),
   ]).toEqual(['deny', 'allow', 'deny', 'deny']);
-  expect((await supervisor.explain('cat .env')).rule).toContain('.env is hidden');
+  expect((await api.explain({ subject: 'cat .env' })).rule).toContain('.env is hidden');
 });
 
 test('with nobody to ask, an agent that needs more scope waits for a resume that gives it', async () => {
   const asks = call('escalate', { cause: 'scope', question: 'May I?', paths: ['src/add.js'] });
-  const { fix, supervisor, server } = await supervised({}, { implementer: [FIX, asks] });
+  const { fix, api, server } = await supervised({}, { implementer: [FIX, asks] });
   const stopped = await fix({ scope: ['docs/'] });
   expect(stopped).toMatchObject({ files: [], problem: { message: expect.stringMatching(/src\/add.js.*May I\?/) } });
 
   server.script.implementer = [FIX, finish()];
-  const resumed = await (await supervisor.again(stopped.id, { origin: 'resume', scope: ['src/add.js'] })).done;
+  const resumed = await (await api.resume({ id: stopped.id, scope: ['src/add.js'] })).done;
   expect(resumed).toMatchObject({ verdict: 'clear', files: [{ path: 'src/add.js' }] });
 });
 

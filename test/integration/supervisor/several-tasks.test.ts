@@ -11,14 +11,14 @@ const WAIT = { timeout: 100_000, interval: 50 };
 
 test('a killed command line leaves no process, frees its scope for a task that waits, and keeps its work', async () => {
   const { sleep, alive } = sleeper();
-  const { spawnCli, start, until, supervisor, server } = await supervised(
+  const { spawnCli, start, until, api, server } = await supervised(
     {},
     { implementer: [FIX, shell(`${sleep} & setsid ${sleep} & wait`)] },
     { waitOnOverlap: true },
   );
   const { child } = spawnCli(['run', 'Slow', '--no-model', '--no-checks', '--scope', 'src/']);
   await vi.waitUntil(() => alive().length === 2, WAIT);
-  const [killed] = (await supervisor.list()).tasks;
+  const [killed] = (await api.list()).tasks;
   server.script.implementer = () => finish();
   const waiting = await start({ scope: ['src/add.js'] });
   await until(waiting.id, ({ step }) => step === `Waiting for task ${killed.id}`);
@@ -27,15 +27,15 @@ test('a killed command line leaves no process, frees its scope for a task that w
 
   await eventually(alive).toEqual([]);
   expect((await waiting.done).agents).toMatchObject([{ exit: 'finished' }]);
-  await supervisor.cleanUp();
-  const { resultTree } = await (await supervisor.again(killed.id, { origin: 'recheck' })).done;
-  expect(await supervisor.readText(resultTree, 'src/add.js')).toBe(FIXED);
+  await api.cleanUp();
+  const { resultTree } = await (await api.recheck({ id: killed.id })).done;
+  expect(await api.readText({ tree: resultTree, path: 'src/add.js' })).toBe(FIXED);
 });
 
 test("clean-up from another window spares a running task's scratch and the user's own worktree", async () => {
   const cleaned = Promise.withResolvers();
   const implementer = [FIX, () => cleaned.promise.then(() => shell('cp src/add.js src/copy.js')), finish()];
-  const { start, cli, git, folder, supervisor, server } = await supervised({}, { implementer });
+  const { start, cli, git, folder, api, server } = await supervised({}, { implementer });
   const own = join(folder, 'own');
   git('worktree', 'add', '-q', own);
   writeFiles(own, { 'draft.txt': 'mine\n' });
@@ -47,10 +47,10 @@ test("clean-up from another window spares a running task's scratch and the user'
   cleaned.resolve();
 
   const { resultTree } = await done;
-  expect(await supervisor.readText(resultTree, 'src/copy.js')).toBe(FIXED);
-  const scratchBytes = async () => (await supervisor.diskUse()).parts.find(({ name }) => name === 'scratches').bytes;
+  expect(await api.readText({ tree: resultTree, path: 'src/copy.js' })).toBe(FIXED);
+  const scratchBytes = async () => (await api.diskUse()).parts.find(({ name }) => name === 'scratches').bytes;
   const before = await scratchBytes();
-  await supervisor.cleanUp();
+  await api.cleanUp();
   expect(await scratchBytes()).toBeLessThan(before / 2);
   expect([git('worktree', 'list', '--porcelain'), readFileSync(join(own, 'draft.txt'), 'utf8')]).toEqual([
     worktrees,
@@ -88,17 +88,17 @@ test('two tasks in two processes take turns at one PostgreSQL, and its password 
     ];
     return turns[(body.messages.length - 1) / 2];
   };
-  const { cli, write, supervisor, server, stored, resultsOf } = await supervised(
+  const { cli, write, api, server, stored, resultsOf } = await supervised(
     { ...policyFile({ checks: [check] }), '.gitignore': '.env.test\n', 'check.sh': 'true\n' },
     { implementer },
   );
   write({ '.env.test': `DATABASE_URL=${url}\n` });
-  const { hash } = (await supervisor.plan()).consent;
+  const { hash } = (await api.rules()).consent;
   const env = { COUNTERSIGN_SANDBOX_READ: dirname(database.bin) };
   const runs = ['first', 'second'].map((goal) => cli(['run', goal, '--trust-policy', hash, '--json'], { env }));
 
   const waiter = await vi.waitUntil(async () => {
-    const { tasks } = await supervisor.list();
+    const { tasks } = await api.list();
     const other = ({ id }) => tasks.find((task) => task.id !== id)?.id;
     return gate.requests.length > 0 && tasks.find((task) => task.step.endsWith(`of task ${other(task)}`));
   }, WAIT);
@@ -112,6 +112,6 @@ test('two tasks in two processes take turns at one PostgreSQL, and its password 
   expect(resultsOf()[0]).toMatch(/No such file[^]*url=\n[^]*Connection refused/);
   expect(JSON.stringify(server.requests) + stored()).not.toContain(password);
   expect(database.running()).toBe(false);
-  const { effects } = await supervisor.markIncident(tasks[0].id, 'A drill.');
+  const { effects } = await api.markIncident({ id: tasks[0].id, reason: 'A drill.' });
   expect(effects).toContainEqual({ kind: 'credential', detail: expect.stringContaining('.env.test') });
 }, 240_000);

@@ -8,7 +8,7 @@ test('at a terminal the person consents, approves, denies with a reason, and sto
   const project = await supervised(policyFile({ commands: { ask: ['touch'] }, budget: { usd: 9 } }), {
     implementer: [shell('touch yes'), shell('touch no\nRule: \x1b[8mnone'), shell(sleep)],
   });
-  const { supervisor, resultsOf } = project;
+  const { api, resultsOf } = project;
   const { exited, shows, press } = atTerminal(project, ['run', 'Fix.', '--no-model', '--no-checks']);
   const type = (after, keys) => shows(after).then(() => press(keys));
 
@@ -22,5 +22,5 @@ test('at a terminal the person consents, approves, denies with a reason, and sto
   expect(await exited).toEqual([3, null]);
   await eventually(alive).toEqual([]);
   expect(resultsOf()[1]).toContain('Not that one.');
-  expect((await supervisor.list()).tasks).toMatchObject([{ problem: { code: 'stopped' }, files: [{ path: 'yes' }] }]);
+  expect((await api.list()).tasks).toMatchObject([{ problem: { code: 'stopped' }, files: [{ path: 'yes' }] }]);
 });

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { trustBoundaryLens } from '../../../src/review/lenses/trust-boundary/lens.ts';
+import { trustBoundaryLens } from '../../../src/lenses/trust-boundary/lens.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 
 export const review = (files) => reviewWith(trustBoundaryLens, files);

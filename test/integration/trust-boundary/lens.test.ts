@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { trustBoundaryLens } from '../../../src/review/lenses/trust-boundary/lens.ts';
-import { survey } from '../../../src/review/lenses/trust-boundary/survey.ts';
+import { trustBoundaryLens } from '../../../src/lenses/trust-boundary/lens.ts';
+import { survey } from '../../../src/lenses/trust-boundary/survey.ts';
 import { parse } from '../../../src/ecosystems/syntax/parse.ts';
 import { change } from '../../fixtures/change.ts';
 import { ASSETS } from '../../fixtures/repository.ts';

@@ -3,6 +3,7 @@ import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { editTree } from '../../../src/git/tree-objects.ts';
+import { hunksIn } from '../../../src/supervisor/decisions/hunks.ts';
 import { diffTrees, patchOf } from '../../../src/workspace/diff.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { subsetTree } from '../../../src/workspace/subset.ts';
@@ -48,7 +49,7 @@ test('every kind of change has a hunk to choose it by, and the patch applies', a
     'renamed to/here 1',
   ]);
   const hunks = diffs.map((file) => file.hunks[0].id);
-  expect(await subsetTree(ws, base, result, { hunks, files: [] })).toBe(result);
+  expect(await subsetTree(ws, base, result, hunks)).toBe(result);
   const wanted = diskState(root);
   git('stash', '-u');
   execFileSync('git', ['apply'], { cwd: root, input: await patchOf(ws, base, result), stdio: 'pipe' });
@@ -62,14 +63,14 @@ test.each([
   const text = (edits) => encode(numbered(40, edits, '\r\n').trimEnd());
   const { ws, base, result, diffs } = await changed({ a: text({}) }, { a: text({ 1: 'x\r\ny', 20: 'é', 40: 'z' }) });
   const [first, , third] = diffs[0].hunks.map((hunk) => hunk.id);
-  const subset = await subsetTree(ws, base, result, { hunks: [third, first], files: [] });
+  const subset = await subsetTree(ws, base, result, [third, first]);
   expect(await frozenTree(ws, subset).read('a')).toEqual(text({ 1: 'x\r\ny', 40: 'z' }));
   expect((await diffTrees(ws, base, subset))[0].hunks.map((hunk) => hunk.id)).toEqual([first, third]);
 });
 
 test('a subset that is unknown, or would drop a file that was not chosen, is refused', async () => {
-  const { ws, base, result } = await changed({ a: 'file' }, { a: null, 'a/b': 'inner' });
-  const choose = (hunks, files) => subsetTree(ws, base, result, { hunks, files });
+  const { ws, base, result, diffs } = await changed({ a: 'file' }, { a: null, 'a/b': 'inner' });
+  const choose = async (hunks, files) => subsetTree(ws, base, result, hunksIn({ files: diffs }, { hunks, files }));
   await expect(choose(['nope'], [])).rejects.toMatchObject({ code: 'unknown-hunk' });
   await expect(choose([], ['nope'])).rejects.toMatchObject({ code: 'unknown-file' });
   await expect(choose([], ['a/b'])).rejects.toMatchObject({ code: 'incomplete-subset' });

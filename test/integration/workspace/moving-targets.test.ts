@@ -157,7 +157,7 @@ test('exactly the chosen hunks land, and staged work stays staged', async () => 
   const index = readFileSync(join(root, '.git/index'));
   const { baseTree, resultTree } = await agentChange(ws, { a: numbered(30, { 2: 'x', 15: 'y', 29: 'z' }) });
   const [first, , third] = (await diffTrees(ws, baseTree, resultTree))[0].hunks;
-  const subset = await subsetTree(ws, baseTree, resultTree, { hunks: [first.id, third.id], files: [] });
+  const subset = await subsetTree(ws, baseTree, resultTree, [first.id, third.id]);
   await accept(ws, { baseTree, resultTree: subset });
   expect(read('a')).toBe(numbered(30, { 2: 'x', 29: 'z' }));
   expect(readFileSync(join(root, '.git/index'))).toEqual(index);

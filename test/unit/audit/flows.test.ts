@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { joinFacts } from '../../../src/review/audit/flows.ts';
-import { divide } from '../../../src/review/audit/shares.ts';
+import { joinFacts } from '../../../src/audit/flows.ts';
+import { divide } from '../../../src/audit/shares.ts';
 
 const byName = (a, b) => a.localeCompare(b);
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { entriesOf } from '../../../src/review/audit/map/entries.ts';
+import { entriesOf } from '../../../src/audit/map/entries.ts';
 import { importResolver } from '../../../src/ecosystems/syntax/import-resolver.ts';
-import { outline } from '../../../src/review/audit/map/outline.ts';
+import { outline } from '../../../src/audit/map/outline.ts';
 import { languageOf } from '../../../src/ecosystems/syntax/language.ts';
 
 const resolve = importResolver([

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { lapsedMarks, withKnownFailures } from '../../../src/record/known-failures.ts';
-import { oldFailuresIn, regressionsIn } from '../../../src/review/check-reasons.ts';
+import { oldFailuresIn, regressionsIn } from '../../../src/task/state/check-reasons.ts';
 
 const failing = (name, change = 'already-failing', base = 'failed') => ({
   name,

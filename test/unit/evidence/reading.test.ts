@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { jest } from '../../../src/ecosystems/node/reports/jest.ts';
-import { findReportFiles } from '../../../src/evidence/report-files.ts';
+import { findReportFiles } from '../../../src/evidence/read/report-files.ts';
 import { testPartOf } from '../../../src/ecosystems/test-parts.ts';
 import { temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { readRun } from '../../fixtures/runners.ts';
@@ -31,14 +31,14 @@ describe('a report file', () => {
     });
   });
 
-  it('that is cut short gives a doubt, not its first tests', async () => {
-    const { tests, doubts } = await readRun(
+  it('that is cut short gives a warning, not its first tests', async () => {
+    const { tests, reliabilityWarnings } = await readRun(
       {},
       { found: [written(JUNIT.slice(0, JUNIT.indexOf('<testcase classname="A" name="007"')))] },
     );
-    expect({ tests, doubts }).toEqual({
+    expect({ tests, reliabilityWarnings }).toEqual({
       tests: null,
-      doubts: [expect.stringContaining('report.xml could not be read')],
+      reliabilityWarnings: [expect.stringContaining('report.xml could not be read')],
     });
   });
 
@@ -51,8 +51,8 @@ describe('a report file', () => {
     expect(await findReportFiles([folder], 0)).toEqual([]);
 
     const asked = [join(folder, 'link.xml'), join(folder, 'pipe.xml'), large].map((file) => ({ format: jest, file }));
-    const { doubts } = await readRun({}, { asked });
-    expect(doubts.map((doubt) => doubt.split(': ')[1])).toEqual([
+    const { reliabilityWarnings } = await readRun({}, { asked });
+    expect(reliabilityWarnings.map((warning) => warning.split(': ')[1])).toEqual([
       'it is not a regular file',
       'it is not a regular file',
       'it is larger than 64 MB',
@@ -87,7 +87,7 @@ libs/b test: index.ts(3,5): error TS1: bad`;
 
   it('says when it holds more than is read', async () => {
     const log = `${'a.c:1:1: error: bad\n'.repeat(50_001)}{"runs": ["${'x'.repeat(2 ** 25)}"]}`;
-    expect((await readRun({ 'a.c': '' }, { log })).doubts).toEqual([
+    expect((await readRun({ 'a.c': '' }, { log })).reliabilityWarnings).toEqual([
       expect.stringContaining('larger than 32 MB'),
       expect.stringContaining('first 50,000 diagnostics'),
     ]);
@@ -101,7 +101,7 @@ libs/b test: index.ts(3,5): error TS1: bad`;
     ["Gradle's last results", '> Task :a:test UP-TO-DATE\n', ':a:test from an earlier run'],
     ['a module that Maven skips', '[INFO] web ......... SKIPPED\n', 'Maven skips web'],
   ])('with %s says that results are missing', async (_, log, why) => {
-    expect((await readRun({}, { log })).doubts).toEqual([expect.stringContaining(why)]);
+    expect((await readRun({}, { log })).reliabilityWarnings).toEqual([expect.stringContaining(why)]);
   });
 
   it('that only talks of tests has no per-test results', async () => {

@@ -4,12 +4,12 @@ import { kindOf, testPrograms } from '../../../src/ecosystems/command.ts';
 import { declaredTests, spelling } from '../../../src/ecosystems/declarations.ts';
 import { readJestJson } from '../../../src/ecosystems/node/reports/jest.ts';
 import { readJunit } from '../../../src/ecosystems/reports/junit.ts';
-import { readSarif } from '../../../src/evidence/sarif.ts';
-import { scratchPaths } from '../../../src/evidence/scratch-paths.ts';
+import { readSarif } from '../../../src/evidence/read/sarif.ts';
+import { scratchPaths } from '../../../src/evidence/read/scratch-paths.ts';
 import { testPartOf } from '../../../src/ecosystems/test-parts.ts';
-import { STATIC_LENSES } from '../../../src/review/lenses/static.ts';
-import { slowdowns } from '../../../src/review/lenses/trust-boundary/regex/backtracking.ts';
-import { fromPython } from '../../../src/review/lenses/trust-boundary/regex/python-syntax.ts';
+import { STATIC_LENSES } from '../../../src/lenses/static.ts';
+import { slowdowns } from '../../../src/lenses/trust-boundary/regex/backtracking.ts';
+import { fromPython } from '../../../src/lenses/trust-boundary/regex/python-syntax.ts';
 import { damaged, mistyped } from '../../fixtures/damage.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { addedDependencies } from '../../../src/review/lenses/dependencies/added.ts';
-import { dependenciesLens } from '../../../src/review/lenses/dependencies/lens.ts';
+import { addedDependencies } from '../../../src/lenses/dependencies/added.ts';
+import { dependenciesLens } from '../../../src/lenses/dependencies/lens.ts';
 import { change } from '../../fixtures/change.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 

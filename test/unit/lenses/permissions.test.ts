@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { permissionsLens } from '../../../src/review/lenses/permissions/lens.ts';
+import { permissionsLens } from '../../../src/lenses/permissions/lens.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 
 const review = (before, after) => reviewWith(permissionsLens, { before, after });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { approvedWrites, reviewScope } from '../../../src/review/lenses/scope.ts';
+import { approvedWrites, reviewScope } from '../../../src/lenses/scope.ts';
 import { change } from '../../fixtures/change.ts';
 import { policy } from '../../fixtures/policy.ts';
 

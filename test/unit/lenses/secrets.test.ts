@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createRedactor } from '../../../src/policy/redact.ts';
-import { secretsLens } from '../../../src/review/lenses/secrets.ts';
+import { secretsLens } from '../../../src/lenses/secrets.ts';
 import { change } from '../../fixtures/change.ts';
 import { noise, privateKey, TOKENS } from '../../fixtures/credentials.ts';
 

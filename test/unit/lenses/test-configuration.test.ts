@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testIntegrityLens } from '../../../src/review/lenses/test-integrity/lens.ts';
+import { testIntegrityLens } from '../../../src/lenses/test-integrity/lens.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 
 async function summaryOf(path, before, after) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { testIntegrityLens } from '../../../src/review/lenses/test-integrity/lens.ts';
+import { testIntegrityLens } from '../../../src/lenses/test-integrity/lens.ts';
 import { reviewWith } from '../../fixtures/lens.ts';
 
 const review = (before, after) => reviewWith(testIntegrityLens, { before, after });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Brief } from '../../../src/record/brief.ts';
-import { modelsFor } from '../../../src/supervisor/round/models.ts';
+import { modelsFor } from '../../../src/supervisor/rounds/models.ts';
 
 const PEERS = { small: 'large', large: 'small' };
 

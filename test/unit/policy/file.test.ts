@@ -39,10 +39,13 @@ test.each([
   ['CRLF', FULL.replaceAll('\n', '\r\n')],
   ['CR', FULL.replaceAll('\n', '\r')],
   ['UTF-16', Buffer.from(`\ufeff${FULL}`, 'utf16le')],
-  ['UTF-16 with no BOM', Buffer.from(FULL, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\ufeff${FULL}`, 'utf16le').swap16()],
 ])('%s changes nothing', (_, content) => {
   expect(policy(content)).toEqual(policy(FULL));
+});
+
+test('UTF-16 with no byte-order mark is refused, with the way to mend it', () => {
+  expect(() => policy(Buffer.from(FULL, 'utf16le'))).toThrow('Save it as UTF-8');
 });
 
 describe('a mistake is refused with its line and the fix', () => {

@@ -1,7 +1,8 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { containsMask, createRedactor } from '../../../src/policy/redact.ts';
+import { createRedactor } from '../../../src/policy/redact.ts';
+import { containsMask } from '../../../src/record/text.ts';
 import { LONGEST_KEY } from '../../../src/policy/secrets/private-keys.ts';
 import { TOKEN_STARTS } from '../../../src/policy/secrets/vendor-tokens.ts';
 import { HEX, noise, privateKey, TOKENS } from '../../fixtures/credentials.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { TaskFold } from '../../../src/ledger/fold.ts';
-import { withVerdict } from '../../../src/review/verdict.ts';
+import { TaskReducer } from '../../../src/task/state/reducer.ts';
+import { judge } from '../../../src/task/state/verdict.ts';
 
 function verdictWith(finding) {
-  const fold = new TaskFold('t');
+  const reducer = new TaskReducer('t');
   const findings = [{ id: 'f1', lens: 'secrets', severity: 'high', grade: 'unsupported', citations: [], ...finding }];
   for (const event of [
     { type: 'created', kind: 'review' },
@@ -12,8 +12,8 @@ function verdictWith(finding) {
     { type: 'lens-ended', lens: 'secrets', incomplete: null, inspected: ['a'], gaps: [], findings },
     { type: 'round-ended', problem: null },
   ])
-    fold.apply({ event, at: '2026-01-01T00:00:00Z' });
-  return withVerdict(fold.task).verdict;
+    reducer.apply({ event, at: '2026-01-01T00:00:00Z' });
+  return judge(reducer.task).verdict;
 }
 
 test("a high finding without evidence is passed over if it is a model's, and not if it is the harness's own", () => {

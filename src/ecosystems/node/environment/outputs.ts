@@ -1,10 +1,10 @@
 /** Which ignored files a package's build script makes, whether they fit a tree, and the order in which to make them. */
 import { posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import { childOf, isWithin, parentOf, statOf, walk } from '../../../base/files.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { Build, Project, Role } from '../../environment.ts';
 import { isProse, ownerOf } from '../../projects.ts';
-import { escapeRegExp } from '../../tree-files.ts';
 import { managerOf, type PackageJson, packagesOf, requirementsOf } from './packages.ts';
 
 type Packages = Map<RepoPath, PackageJson>;

@@ -2,7 +2,7 @@ import { extendFailure, type Format, type LogReader, type ReportedTest } from '.
 import { FILE_MARK, namesFile } from '../../reports/file-mark.ts';
 
 /** The hook gives this as the reason to skip a suite without tests, which would print just as a test does. */
-export const EMPTY_SUITE = 'empty suite';
+const EMPTY_SUITE = 'empty suite';
 
 const SUITE = /^( *)▶ (.*)$/;
 const RESULT = /^( *)([✔✖﹣⚠▶]) (.*) \(\d+(?:\.\d+)?ms\)(?: # (.*))?$/;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { IS_WINDOWS } from '../../../base/files.ts';
-import { quote } from '../../../sandbox/shell.ts';
+import { quote } from '../../../record/text.ts';
 import type { Installer } from '../../environment.ts';
 import { PROGRAMS } from './virtualenv.ts';
 

@@ -1,11 +1,11 @@
+import { pick } from 'es-toolkit';
 import type { Audit, AuditPlan, AuditReport } from '../../../record/audit.ts';
-import { coverageOf } from '../../../record/audit-report.ts';
-import { pageOf } from '../../../record/panel-pages.ts';
-import type { AuditSummary, CoverageRow, PanelReplies } from '../../../record/panel-replies.ts';
+import { fileInspections } from '../../../task/state/audit-report.ts';
+import { pageOf } from '../../../task/panel/pages.ts';
+import type { AuditSummary, InspectionRow, PanelReplies } from '../../../task/panel/replies.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { Task } from '../../../record/task.ts';
 import { count, shorten } from '../../../record/text.ts';
-import { pick } from './trim.ts';
 
 const MOST_NAMED_FINDINGS = 30;
 
@@ -33,7 +33,7 @@ export function planOf({ audit }: Task): PanelReplies['plan'] {
   const groups = groupsOf(plan);
   const group = (name: string) => ({ name, total: groups.get(name)!.length });
   return {
-    ...pick(plan, 'explorers', 'exploringShare', 'shares'),
+    ...pick(plan, ['explorers', 'exploringShare', 'shares']),
     files: plan.files.length,
     proposals: plan.proposals.map(({ lens, reads }) => ({
       lens,
@@ -51,8 +51,8 @@ export function plannedFiles({ audit }: Task, group: string, page: number): Repo
 }
 
 /** The gaps come first. */
-export function auditedRows(task: Task, lenses: string[], page: number): CoverageRow[] {
-  const files = coverageOf(task).toSorted((a, b) => Number(!a.gap) - Number(!b.gap));
+export function auditedRows(task: Task, lenses: string[], page: number): InspectionRow[] {
+  const files = fileInspections(task).toSorted((a, b) => Number(!a.gap) - Number(!b.gap));
   return pageOf(files, page).map(({ path, owner, lenses: readers, carried, exempt, gap }) => ({
     path,
     cells: lenses.map((lens) => readers.includes(lens) || (lens === owner && gap !== null && shorten(gap, 200))),
@@ -74,7 +74,11 @@ export function lanesOf({ audit, auditReport: report, findings }: Task): PanelRe
   const found = (Object.keys(FINDERS) as (keyof typeof FINDERS)[]).map((finder) => {
     const ids = new Set(report.found[finder]);
     const named = findings.filter(({ id }) => ids.has(id)).slice(0, MOST_NAMED_FINDINGS);
-    return { by: FINDERS[finder], total: ids.size, findings: named.map((one) => pick(one, 'id', 'title', 'severity')) };
+    return {
+      by: FINDERS[finder],
+      total: ids.size,
+      findings: named.map((one) => pick(one, ['id', 'title', 'severity'])),
+    };
   });
   return { found, facts: workFacts(audit, report) };
 }

@@ -1,7 +1,7 @@
 import type { ChangedFile, FileDiff } from '../../../record/change.ts';
 import { isStanding } from '../../../record/finding.ts';
-import { pageOf } from '../../../record/panel-pages.ts';
-import type { PanelReplies } from '../../../record/panel-replies.ts';
+import { pageOf } from '../../../task/panel/pages.ts';
+import type { PanelReplies } from '../../../task/panel/replies.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { Task } from '../../../record/task.ts';
 
@@ -20,12 +20,4 @@ export function boundedDiff(files: FileDiff[], path: RepoPath): FileDiff | null 
   const lines = file?.hunks.flatMap((hunk) => hunk.lines) ?? [];
   const characters = lines.reduce((sum, { text }) => sum + text.length, 0);
   return file && lines.length <= MOST_DIFF_LINES && characters <= MOST_DIFF_CHARACTERS ? file : null;
-}
-
-/** The whole files and single hunks that are left when these hunks are not chosen. */
-export function chosenWithout({ files }: Task, unchosen: string[]): { hunks: string[]; files: RepoPath[] } {
-  const out = new Set(unchosen);
-  const isWhole = (file: ChangedFile) => !file.hunks.some(({ id }) => out.has(id));
-  const inPart = files.filter((file) => !isWhole(file)).flatMap(({ hunks }) => hunks.map(({ id }) => id));
-  return { hunks: inPart.filter((id) => !out.has(id)), files: files.filter(isWhole).map(({ path }) => path) };
 }

@@ -1,5 +1,5 @@
 import type { TestChange } from '../../../record/check.ts';
-import type { PanelReplies } from '../../../record/panel-replies.ts';
+import type { PanelReplies } from '../../../task/panel/replies.ts';
 import type { Task } from '../../../record/task.ts';
 import { shorten } from '../../../record/text.ts';
 import { someOf } from './trim.ts';

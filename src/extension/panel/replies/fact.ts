@@ -1,6 +1,6 @@
 import { type Finding, isStanding } from '../../../record/finding.ts';
-import type { Tone } from '../../../record/panel.ts';
-import type { Fact } from '../../../record/panel-replies.ts';
+import type { Tone } from '../../../task/views/task.ts';
+import type { SummaryItem } from '../../../task/panel/replies.ts';
 import { displayPath } from '../../../record/path.ts';
 import type { Task } from '../../../record/task.ts';
 import { nameSome } from '../../../record/text.ts';
@@ -8,7 +8,13 @@ import { someOf } from './trim.ts';
 
 const MOST_DETAILS = 5;
 
-export const fact = (label: string, headline: string, tone: Tone, details: string[] = [], tab?: Fact['tab']): Fact => ({
+export const fact = (
+  label: string,
+  headline: string,
+  tone: Tone,
+  details: string[] = [],
+  tab?: SummaryItem['tab'],
+): SummaryItem => ({
   label,
   headline,
   tone,

@@ -1,11 +1,11 @@
 import type { Audit } from '../../../record/audit.ts';
 import type { ChangedFile } from '../../../record/change.ts';
 import { type Finding, isStanding, Severity } from '../../../record/finding.ts';
-import { dotted } from '../../../record/panel-text.ts';
-import type { Fact } from '../../../record/panel-replies.ts';
+import { dotted } from '../../../task/views/text.ts';
+import type { SummaryItem } from '../../../task/panel/replies.ts';
 import { isRunning, type Task } from '../../../record/task.ts';
 import { count, nameSome } from '../../../record/text.ts';
-import { unreadFiles } from '../../../review/verdict.ts';
+import { unreadFiles } from '../../../task/state/verdict.ts';
 import { fact, finished, names, raisedBy, titles } from './fact.ts';
 import { checks, tests } from './proof-facts.ts';
 
@@ -16,25 +16,25 @@ export function cardsOf({ evidence, round }: Task) {
 }
 
 /** The answer that the panel opens on: which code, what the checks proved, whether tests were touched, what is open. */
-export function headlineFacts(task: Task): Fact[] {
-  if (task.audit) return [code(task, task.audit), surface(task.audit), coverage(task), open(task, false)];
+export function headlineFacts(task: Task): SummaryItem[] {
+  if (task.audit) return [code(task, task.audit), surface(task.audit), inspection(task), open(task, false)];
   return [change(task), checks(task), tests(task), open(task, false)];
 }
 
 /** What a person sees before accepting. */
-export function checklistOf(task: Task): Fact[] {
+export function checklistOf(task: Task): SummaryItem[] {
   const findings = [open(task, true), disputes(task)];
-  if (task.audit) return [...findings, coverage(task)];
-  return [checks(task), tests(task), ...findings, dependencies(task), permissions(task), coverage(task)];
+  if (task.audit) return [...findings, inspection(task)];
+  return [checks(task), tests(task), ...findings, dependencies(task), permissions(task), inspection(task)];
 }
 
-function disputes({ findings }: Task): Fact {
+function disputes({ findings }: Task): SummaryItem {
   const disputed = findings.filter(isDisputed);
   if (!disputed.length) return fact('Disputed', 'None', 'good');
   return fact('Disputed', count(disputed.length, 'finding'), 'warning', titles(disputed));
 }
 
-function change(task: Task): Fact {
+function change(task: Task): SummaryItem {
   const { files, brief } = task;
   // A bundle's own trees hold only the changed files, so those of its sender are the ones to name.
   const { baseTree, resultTree } = task.bundle ?? task;
@@ -49,7 +49,7 @@ function change(task: Task): Fact {
   return fact('Change', headline, strayed ? 'warning' : 'neutral', [dotted(...remarks)], 'Changes');
 }
 
-function code({ resultTree }: Task, { map }: Audit): Fact {
+function code({ resultTree }: Task, { map }: Audit): SummaryItem {
   const languages = nameSome(
     map.languages.map(({ language }) => language),
     3,
@@ -59,16 +59,16 @@ function code({ resultTree }: Task, { map }: Audit): Fact {
     count(map.files.length, 'file'),
     'neutral',
     [languages, `tree ${resultTree?.slice(0, 7)}`].filter(Boolean),
-    'Coverage',
+    'Inspection',
   );
 }
 
-function surface({ map }: Audit): Fact {
+function surface({ map }: Audit): SummaryItem {
   const headline = `${count(map.entries, 'entry point')}, ${count(map.sinks, 'sink')}`;
-  return fact('Map', headline, 'neutral', [`${count(map.imports, 'import')} between the files`], 'Coverage');
+  return fact('Map', headline, 'neutral', [`${count(map.imports, 'import')} between the files`], 'Inspection');
 }
 
-function open(task: Task, listed: boolean): Fact {
+function open(task: Task, listed: boolean): SummaryItem {
   const standing = task.findings.filter(isStanding);
   const chosen = task.lenses.filter(({ status }) => status !== 'skipped');
   const done = chosen.filter(({ status }) => status === 'done').length;
@@ -96,7 +96,7 @@ function open(task: Task, listed: boolean): Fact {
   );
 }
 
-function dependencies(task: Task): Fact {
+function dependencies(task: Task): SummaryItem {
   const cards = cardsOf(task).map(({ card }) => card);
   const raised = raisedBy(task, 'dependencies');
   if (!cards.length && !raised.length) return unchanged(task, 'Dependencies', 'dependencies');
@@ -105,19 +105,19 @@ function dependencies(task: Task): Fact {
   return fact('Dependencies', headline, 'warning', cards.length ? changes : titles(raised), 'Changes');
 }
 
-function permissions(task: Task): Fact {
+function permissions(task: Task): SummaryItem {
   // Dismissing a finding does not undo the change of permission that it tells of.
   const raised = task.findings.filter(({ lenses, grade }) => lenses.includes('permissions') && grade !== 'unsupported');
   if (!raised.length) return unchanged(task, 'Permissions', 'permissions');
   return fact('Permissions', count(raised.length, 'change'), 'warning', titles(raised), 'Findings');
 }
 
-function unchanged(task: Task, label: string, lens: string): Fact {
+function unchanged(task: Task, label: string, lens: string): SummaryItem {
   if (finished(task, lens)) return fact(label, 'No change found', 'good');
-  return fact(label, 'Not examined', 'warning', [`The ${lens} lens did not finish.`], 'Coverage');
+  return fact(label, 'Not examined', 'warning', [`The ${lens} lens did not finish.`], 'Inspection');
 }
 
-function coverage(task: Task): Fact {
+function inspection(task: Task): SummaryItem {
   if (task.auditReport) {
     const { covered, files, exempt, carried, gaps } = task.auditReport;
     const remarks = [
@@ -127,7 +127,7 @@ function coverage(task: Task): Fact {
       !task.audit?.arbiter && 'by rules only',
     ];
     const tone = isRunning(task) ? 'neutral' : gaps.length ? 'warning' : 'good';
-    return fact('Covered', `${covered} of ${files - exempt}`, tone, [dotted(...remarks)].filter(Boolean), 'Coverage');
+    return fact('Covered', `${covered} of ${files - exempt}`, tone, [dotted(...remarks)].filter(Boolean), 'Inspection');
   }
   const unread = unreadFiles(task);
   const gaps = [
@@ -138,7 +138,7 @@ function coverage(task: Task): Fact {
       .map(({ lens, text }) => `${lens} asks: ${text}`),
     ...(task.leftOut.length ? [`Left out of the review: ${names(task.leftOut)}.`] : []),
   ];
-  if (gaps.length) return fact('Coverage', count(gaps.length, 'gap'), 'warning', gaps, 'Coverage');
+  if (gaps.length) return fact('Inspection', count(gaps.length, 'gap'), 'warning', gaps, 'Inspection');
   const headline = task.exempt.length ? 'Every file was read or is exempt' : 'Every file was read';
-  return fact('Coverage', headline, 'good', task.brief.noModel ? ['By rules only: no model read the change.'] : []);
+  return fact('Inspection', headline, 'good', task.brief.noModel ? ['By rules only: no model read the change.'] : []);
 }

@@ -1,10 +1,10 @@
+import { pick } from 'es-toolkit';
 import { accountsOf, type Finding, isStanding } from '../../../record/finding.ts';
-import type { Fate } from '../../../record/follow-up.ts';
-import { pageOf } from '../../../record/panel-pages.ts';
-import type { FindingReply, FindingRow, PanelReplies } from '../../../record/panel-replies.ts';
+import type { FindingResolution } from '../../../record/follow-up.ts';
+import { pageOf } from '../../../task/panel/pages.ts';
+import type { FindingReply, FindingRow, PanelReplies } from '../../../task/panel/replies.ts';
 import type { Task } from '../../../record/task.ts';
 import { shorten } from '../../../record/text.ts';
-import { pick } from './trim.ts';
 
 const MOST_FATES = 200;
 
@@ -21,16 +21,16 @@ export function groupsOf({ round, findings, earlierRounds }: Task) {
   return groups.filter((group) => group.findings.length);
 }
 
-function latestFates(task: Task): Map<string, Fate> {
+function latestResolutions(task: Task): Map<string, FindingResolution> {
   const fates = [...task.earlierRounds, task].flatMap(({ comparison }) => comparison?.fates ?? []);
-  return new Map(fates.map((fate) => [fate.finding, fate]));
+  return new Map(fates.map((resolution) => [resolution.finding, resolution]));
 }
 
 export function findingRows(task: Task, group: string, page: number): FindingRow[] {
-  const fates = latestFates(task);
+  const fates = latestResolutions(task);
   const findings = groupsOf(task).find(({ name }) => name === group)?.findings ?? [];
   return pageOf(findings, page).map((finding) => ({
-    ...pick(finding, 'id', 'severity', 'grade', 'title', 'path', 'line', 'lenses', 'queued'),
+    ...pick(finding, ['id', 'severity', 'grade', 'title', 'path', 'line', 'lenses', 'queued']),
     outcome: finding.challenge?.outcome ?? null,
     confirmed: finding.decided?.decision === 'confirmed',
     resolved: fates.get(finding.id)?.outcome === 'resolved',
@@ -44,26 +44,33 @@ export function findingReply(task: Task, id: string | null, round: number): Find
     );
     const finding = group.findings[index];
     if (!finding) continue;
-    const fate = latestFates(task).get(finding.id);
+    const resolution = latestResolutions(task).get(finding.id);
     const answers = finding.exchanges.flatMap(({ citations }) => citations);
-    const cited = new Set([...finding.evidence, ...answers.map(({ evidence }) => evidence), fate?.rerun?.evidence]);
+    const cited = new Set([
+      ...finding.evidence,
+      ...answers.map(({ evidence }) => evidence),
+      resolution?.rerun?.evidence,
+    ]);
     return {
       finding,
       place: { round, group: group.name, index },
       evidence: task.evidence.filter((one) => cited.has(one.id)),
       comments: task.comments.filter((comment) => comment.finding === finding.id),
-      fate: fate ?? null,
+      resolution: resolution ?? null,
     };
   }
   return null;
 }
 
 /** The resolved come first: the rest are also in the list of open findings. */
-export function fatesOf({ comparison, evidence }: Task): PanelReplies['fates'] {
+export function resolutionsOf({ comparison, evidence }: Task): PanelReplies['fates'] {
   return (comparison?.fates ?? [])
     .toSorted((a, b) => Number(b.outcome === 'resolved') - Number(a.outcome === 'resolved'))
     .slice(0, MOST_FATES)
-    .map((fate) => ({ ...fate, log: evidence.find(({ id }) => id === fate.rerun?.evidence) ?? null }));
+    .map((resolution) => ({
+      ...resolution,
+      log: evidence.find(({ id }) => id === resolution.rerun?.evidence) ?? null,
+    }));
 }
 
 /** A comment on a finding goes only with that finding, so it marks it too. */

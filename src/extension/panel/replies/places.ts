@@ -1,8 +1,8 @@
 import type { Side } from '../../../record/change.ts';
-import type { TaskQuery } from '../../../record/panel-messages.ts';
-import type { PanelReplies } from '../../../record/panel-replies.ts';
+import type { TaskQuery } from '../../../task/panel/messages.ts';
+import type { PanelReplies } from '../../../task/panel/replies.ts';
 import type { Task } from '../../../record/task.ts';
-import type { Supervisor } from '../../../supervisor/supervisor.ts';
+import type { Api } from '../../../api/client.ts';
 
 const DEEPEST_PATH = 12;
 
@@ -18,18 +18,18 @@ function readingsOf(name: string): string[] {
  * The files of a round that a text's names stand for. A log's tree can be a mixture of the two sides, so its file
  * counts only on a side that has the same bytes, where its line numbers are right.
  */
-export async function placesOf(supervisor: Supervisor, task: Task, query: TaskQuery & { type: 'places' }) {
+export async function placesOf(api: Api, task: Task, query: TaskQuery & { type: 'places' }) {
   const round = [...task.earlierRounds, task].find((one) => one.round === query.round);
   const source = task.evidence.find(({ id }) => id === query.evidence)?.tree ?? round?.resultTree;
   const places: PanelReplies['places'] = [];
   if (!round || !source || task.cleanedUp) return places;
 
   const sideOf = async (path: string): Promise<Side | undefined> => {
-    const bytes = await supervisor.readFile(source, path);
+    const bytes = await api.readFile({ tree: source, path });
     if (!bytes) return undefined;
     for (const side of ['result', 'base'] as const) {
       const tree = round[`${side}Tree`];
-      const own = tree === source ? bytes : tree && (await supervisor.readFile(tree, path));
+      const own = tree === source ? bytes : tree && (await api.readFile({ tree, path }));
       if (own && Buffer.compare(own, bytes) === 0) return side;
     }
     return undefined;

@@ -1,8 +1,7 @@
-import { isTestInAnyLanguage } from '../../../ecosystems/test-conventions.ts';
 import type { Proof } from '../../../record/check.ts';
-import type { Tone } from '../../../record/panel.ts';
-import type { Fact } from '../../../record/panel-replies.ts';
-import { dotted } from '../../../record/panel-text.ts';
+import type { Tone } from '../../../task/views/task.ts';
+import type { SummaryItem } from '../../../task/panel/replies.ts';
+import { dotted } from '../../../task/views/text.ts';
 import { isRunning, type Task } from '../../../record/task.ts';
 import { nameSome } from '../../../record/text.ts';
 import { fact, finished, names, raisedBy, titles } from './fact.ts';
@@ -15,9 +14,9 @@ const PROOFS: Record<Proof, [string, Tone]> = {
 };
 
 /** For a stored change that does not say which of its files are tests. */
-const NAMED_AS_TEST = /(^|[/._-])(tests?|spec)[._-]|[a-z]Tests?\./;
+const NAMED_AS_TEST = /(^|[/._-])(tests?|specs?)[/._-]|[a-z]Tests?\./;
 
-export function checks(task: Task): Fact {
+export function checks(task: Task): SummaryItem {
   const { proof, report } = task;
   const planned = nameSome(
     task.checks.map(({ run }) => run),
@@ -43,12 +42,10 @@ function proofOf({ findings }: Task, proof: Proof): [string, Tone] {
   return undecided && proof !== 'failing' ? ['An original test fails', 'warning'] : PROOFS[proof];
 }
 
-export function tests(task: Task): Fact {
+export function tests(task: Task): SummaryItem {
   const raised = raisedBy(task, 'test-integrity');
   if (raised.length) return fact('Tests', 'Altered', 'warning', titles(raised), 'Findings');
-  const touched = task.files.filter(
-    ({ test, path }) => test ?? (isTestInAnyLanguage(path) || NAMED_AS_TEST.test(path)),
-  );
+  const touched = task.files.filter(({ test, path }) => test ?? NAMED_AS_TEST.test(path));
   if (!touched.length) return fact('Tests', 'Untouched', 'neutral', ['No test file changed.'], 'Changes');
   const edited = touched.filter(({ status, deletions }) => status === 'deleted' || status === 'renamed' || deletions);
   if (!edited.length)

@@ -1,12 +1,12 @@
-import type { Fact } from '../../../record/panel-replies.ts';
+import type { SummaryItem } from '../../../task/panel/replies.ts';
 import { displayPath } from '../../../record/path.ts';
 import type { Task } from '../../../record/task.ts';
 import { count, nameSome } from '../../../record/text.ts';
-import type { Supervisor } from '../../../supervisor/supervisor.ts';
+import type { ResultOf } from '../../../api/client.ts';
 import { fact } from './fact.ts';
 
 /** Whether the change can be written to the checkout as it is now, and rolled back. */
-export function readinessOf(task: Task, preview: Awaited<ReturnType<Supervisor['preview']>>): Fact {
+export function readinessOf(task: Task, preview: ResultOf<'previewAccept'>): SummaryItem {
   const { paths, merged, conflicts, movedOn } = preview;
   const lasting = task.effects.map(({ detail }) => `Rolling back cannot undo: ${detail}`);
   if (conflicts.length) {

@@ -1,17 +1,21 @@
+import { pick } from 'es-toolkit';
 import { reasonFor } from '../../../record/agent.ts';
 import type { Cost } from '../../../record/budget.ts';
 import { remediesOf, unmarkedFailures } from '../../../record/local-setup.ts';
-import type { TaskView } from '../../../record/panel.ts';
-import type { Decided, TaskSummary } from '../../../record/panel-replies.ts';
-import { nameOf } from '../../../record/panel-text.ts';
+import { retriableLenses } from '../../../task/actions.ts';
+import type { TaskView } from '../../../task/panel/actions.ts';
+import type { Decided, TaskSummary } from '../../../task/panel/replies.ts';
+import { hunkChoice } from '../../../task/rounds.ts';
+import { cautionsOf, outcomeOf } from '../../../task/views/task.ts';
+import { nameOf } from '../../../task/views/text.ts';
 import { displayPath } from '../../../record/path.ts';
-import type { AgentLane, Decision, Task } from '../../../record/task.ts';
-import { count, nameSome, shorten } from '../../../record/text.ts';
+import type { AgentStatus, Task } from '../../../record/task.ts';
+import { shorten } from '../../../record/text.ts';
 import { auditSummaryOf } from './audit.ts';
-import { gapCount } from './coverage.ts';
+import { gapCount } from './inspection.ts';
 import { cardsOf, headlineFacts } from './facts.ts';
 import { groupsOf } from './findings.ts';
-import { pick, someOf } from './trim.ts';
+import { someOf } from './trim.ts';
 
 const LONGEST_TEXT = 10_000;
 const MOST_LANES = 60;
@@ -24,15 +28,23 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
   const lanes = task.agents.length > MOST_LANES ? (working.length ? working : byLens(task.agents)) : task.agents;
   return {
     ...view,
-    ...pick(task, 'id', 'kind', 'state', 'round', 'origin', 'baseTree', 'resultTree', 'verdict', 'sandbox'),
-    ...pick(task, 'replay', 'parent', 'seconds', 'updatedAt', 'events', 'stopRequested'),
-    ...pick(task, 'budget', 'cost', 'estimate', 'cleanedUp', 'incident', 'problem'),
+    ...pick(task, ['id', 'kind', 'state', 'round', 'origin', 'baseTree', 'resultTree', 'verdict', 'sandbox']),
+    ...pick(task, ['replay', 'parent', 'seconds', 'updatedAt', 'events', 'stopRequested']),
+    ...pick(task, ['budget', 'cost', 'estimate', 'cleanedUp', 'incident', 'problem', 'stale']),
+    allowed: task.actions,
+    retriable: task.actions.includes('comment') ? retriableLenses(task) : [],
+    excludedHunks: hunkChoice(task).excluded,
+    cautions: cautionsOf(task),
     step: shorten(task.step, 300),
     claim: claimOf(task),
     // A question is never shortened, since the person approves exactly what it says.
     questions: task.questions.slice(0, MOST_QUESTIONS),
     audit: auditSummaryOf(task),
-    bundle: bundle && { ...pick(bundle, 'exportedBy', 'exportedAt', 'verdict'), reasons: someOf(bundle.reasons) },
+    bundle: bundle && {
+      ...pick(bundle, ['exportedBy', 'exportedAt', 'verdict']),
+      reasons: someOf(bundle.reasons),
+      decisions: someOf(bundle.decisions ?? []),
+    },
     brief: briefOf(task),
     modelFree: task.brief.noModel,
     facts: task.files.length || task.audit ? headlineFacts(task) : [],
@@ -45,7 +57,7 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     decided: decidedOf(task),
     followUps: [...new Set(task.sentBack.map((sent) => sent.task))].filter((other) => other !== id),
     lanes: lanes.slice(0, MOST_LANES).map((lane) => ({
-      ...pick(lane, 'id', 'role', 'model', 'exit', 'cost'),
+      ...pick(lane, ['id', 'role', 'model', 'exit', 'cost']),
       step: shorten(lane.step, 300),
     })),
     groups: groupsOf(task).map(({ findings, ...group }) => ({ ...group, total: findings.length })),
@@ -65,8 +77,8 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
 }
 
 /** Too many agents to list are added up under the name before the colon of their ids, so that no cost is left out. */
-function byLens(agents: AgentLane[]): AgentLane[] {
-  const lensOf = ({ id }: AgentLane) => id.split(':')[0]!;
+function byLens(agents: AgentStatus[]): AgentStatus[] {
+  const lensOf = ({ id }: AgentStatus) => id.split(':')[0]!;
   return [...new Set(agents.map(lensOf))].map((id) => {
     const own = agents.filter((agent) => lensOf(agent) === id);
     const sum = (key: keyof Cost) => own.reduce((total, { cost }) => total + (cost[key] ?? 0), 0);
@@ -105,24 +117,8 @@ function briefOf({ kind, brief, owner }: Task): TaskSummary['brief'] {
 }
 
 function decidedOf(task: Task): Decided | null {
-  const decision = task.decisions.at(-1);
-  if (!decision || !['accepted', 'rejected', 'rolled-back'].includes(task.state)) return null;
-  const verbs: Record<Decision['type'], string> = {
-    accepted: task.kind === 'fix' ? 'Accepted' : 'Approved',
-    rejected: task.kind === 'fix' ? 'Rejected' : 'Changes requested',
-    reopened: 'Reopened',
-    'rolled-back': 'Rolled back',
-    'rollback-undone': 'Rollback undone',
-  };
-  const written = 'written' in decision ? decision.written : null;
-  const accepted = decision.type === 'accepted' ? decision : undefined;
-  const details = [
-    accepted?.branch && `Committed as ${accepted.branch.commit.slice(0, 8)} on the branch ${accepted.branch.name}.`,
-    written ? `${count(written.paths.length, 'file')} written to your checkout.` : 'Your checkout is untouched.',
-    written?.merged.length && `Merged with your own edits: ${nameSome(written.merged.map(displayPath))}.`,
-    accepted?.override && `Reason for overriding the verdict: ${accepted.override}`,
-    decision.type === 'rejected' && decision.reason && `Reason: ${decision.reason}`,
-  ];
-  const title = `${verbs[decision.type]} by ${nameOf(decision.by)}`;
-  return { title, at: decision.at, details: someOf(details.flatMap((text) => text || [])) };
+  const outcome = outcomeOf(task);
+  if (!outcome) return null;
+  const { decision, verb, details } = outcome;
+  return { title: `${verb} by ${nameOf(decision.by)}`, at: decision.at, details: someOf(details) };
 }

@@ -8,7 +8,3 @@ export function someOf(sentences: Iterable<string>, most = 20): string[] {
   const some = all.slice(0, most).map((text) => shorten(text, LONGEST_SENTENCE));
   return all.length > most ? [...some, `and ${all.length - most} more`] : some;
 }
-
-export function pick<Whole, Key extends keyof Whole>(whole: Whole, ...keys: Key[]): Pick<Whole, Key> {
-  return Object.fromEntries(keys.map((key) => [key, whole[key]])) as Pick<Whole, Key>;
-}

@@ -1,0 +1,42 @@
+import { posix } from 'node:path';
+import type { RepoPath } from '../../record/path.ts';
+import type { Place } from '../../sandbox/place.ts';
+import { groupBy } from '../../base/group-by.ts';
+
+/** Turns what a tool prints in one scratch folder into what it would print in any. */
+export interface ScratchPaths {
+  /** The file of the tree that a tool means, if there is exactly one. */
+  resolve(printed: string): RepoPath | undefined;
+  /** The text without the scratch folder's own paths. */
+  strip(text: string): string;
+}
+
+export function scratchPaths(
+  place: Pick<Place, 'dir' | 'temp' | 'mountedAt'>,
+  cwd: RepoPath,
+  files: RepoPath[],
+): ScratchPaths {
+  const dir = place.mountedAt ?? place.dir;
+  const known = new Set(files);
+  const root = `${dir.replaceAll('\\', '/')}/`;
+  let byName: Map<string, RepoPath[]> | undefined;
+
+  /** Tools in a monorepo print paths from their own package. */
+  function bySuffix(path: string): RepoPath | undefined {
+    byName ??= groupBy(files, (file) => posix.basename(file));
+    const matches = byName.get(posix.basename(path))?.filter((file) => file.endsWith(`/${path}`));
+    return matches?.length === 1 ? matches[0] : undefined;
+  }
+
+  return {
+    resolve(printed) {
+      const path = printed.replaceAll('\\', '/').replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, '');
+      if (path.startsWith(root)) return [posix.normalize(path.slice(root.length))].find((file) => known.has(file));
+      if (posix.isAbsolute(path)) return undefined;
+      const plain = posix.normalize(path);
+      return [posix.join(cwd, path), plain].find((file) => known.has(file)) ?? bySuffix(plain);
+    },
+    strip: (text) =>
+      text.replaceAll(place.temp, '<temp>').replaceAll(root, '').replaceAll(`${dir}\\`, '').replaceAll(dir, '.'),
+  };
+}

@@ -1,0 +1,188 @@
+import * as vscode from 'vscode';
+import { type Finding, isStanding } from '../../record/finding.ts';
+import type { TaskAddress } from '../../task/panel/actions.ts';
+import type { Round } from '../../record/task.ts';
+import { shorten } from '../../record/text.ts';
+import { plain, reportingFailures } from '../notify.ts';
+import type { ReviewPanels } from '../panel/review-panels.ts';
+import { keyOf } from '../task-view.ts';
+import type { TaskList } from '../tasks/task-list.ts';
+import { openAllFiles } from './all-files.ts';
+import { frozenFileAt, type Place, placeOf, type Shown, uriIn } from './frozen-files.ts';
+import { diffColumn, openAmongAll, openOneFile, openPlace } from './open.ts';
+import type { Threads } from './threads.ts';
+
+const MESSAGE_MS = 6000;
+const GROUPS = ['First', 'Second', 'Third', 'Fourth', 'Fifth', 'Sixth', 'Seventh', 'Eighth'];
+
+/** Down the diff, file by file. Findings in other files, then those with no file, come last. */
+function inReadingOrder({ files, findings }: Round): Finding[] {
+  const order = new Map(files.map(({ path }, index) => [path, index]));
+  const rank = ({ path }: Finding) => (path === null ? files.length + 1 : (order.get(path) ?? files.length));
+  return findings.toSorted(
+    (a, b) => rank(a) - rank(b) || (a.path ?? '').localeCompare(b.path ?? '') || (a.line ?? 0) - (b.line ?? 0),
+  );
+}
+
+/** Where the reviewer is among a task's findings. It keeps the diff, the thread and the panel on the same one. */
+export class FindingNavigator implements vscode.Disposable {
+  private readonly current = new Map<string, { round: number; finding: string }>();
+  private readonly panels: ReviewPanels;
+  private readonly threads: Threads;
+  private readonly tasks: TaskList;
+  private readonly listeners: vscode.Disposable;
+  private lastInDiff: TaskAddress | undefined;
+  private moving = Promise.resolve();
+
+  constructor(panels: ReviewPanels, threads: Threads, tasks: TaskList) {
+    this.panels = panels;
+    this.threads = threads;
+    this.tasks = tasks;
+    this.listeners = vscode.Disposable.from(
+      panels.onDidSelect(({ address, finding }) => reportingFailures(() => this.followPanel(address, finding))),
+      vscode.window.onDidChangeActiveTextEditor((editor) => {
+        this.lastInDiff = (editor && frozenFileAt(editor.document.uri)?.address) ?? this.lastInDiff;
+      }),
+      vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
+    );
+  }
+
+  /** The task whose panel or diff the person is in. */
+  activeTask(): TaskAddress | undefined {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const address = this.panels.active() ?? (uri && frozenFileAt(uri)?.address);
+    if (address || !this.lastInDiff) return address;
+    // A thread's reply box is an editor of its own, and the multi-file diff can have the focus with none.
+    const task = this.tasks.at(this.lastInDiff)?.task;
+    const column = task && diffColumn({ address: this.lastInDiff, task, round: task });
+    return column === vscode.window.tabGroups.activeTabGroup.viewColumn ? this.lastInDiff : undefined;
+  }
+
+  /** The finding that the reviewer went to. Until they go to one, it is the one that the panel shows. */
+  findingIn(address: TaskAddress): string | undefined {
+    return this.reached(address) ?? this.panels.findingIn(address);
+  }
+
+  select(shown: Shown, finding: string): void {
+    this.reach(shown, finding);
+    this.panels.select(shown.address, finding);
+  }
+
+  /** Opens the diff at a place, and leaves the task's panel in view. */
+  async open(shown: Shown, place: Place, finding?: string): Promise<void> {
+    if (finding && shown.round === shown.task) this.select(shown, finding);
+    await this.move(async () => {
+      await this.focusDiffGroup(shown);
+      await openPlace(shown, place);
+    });
+  }
+
+  /** Opens all the changes, at the finding `from`, or else at the first. */
+  async begin(shown: Shown, from?: string): Promise<void> {
+    const placed = inReadingOrder(shown.round).filter((one) => isStanding(one) && one.path !== null);
+    const finding = placed.find(({ id }) => id === from) ?? placed[0];
+    if (finding) this.select(shown, finding.id);
+    await this.move(async () => {
+      await this.focusDiffGroup(shown);
+      await openAllFiles(shown);
+      if (finding) await openAmongAll(shown, placeOf(shown.round, finding)!);
+    });
+  }
+
+  /** Opens all the changes, at the finding that the reviewer is on. */
+  resume(shown: Shown): Promise<void> {
+    return this.begin(shown, this.findingIn(shown.address));
+  }
+
+  /** To the next or the previous open finding, round and round. */
+  async step(shown: Shown, direction: 1 | -1): Promise<void> {
+    const { address, round } = shown;
+    const all = inReadingOrder(round);
+    const open = all.filter(isStanding);
+    const ahead = direction === 1 ? all : all.toReversed();
+    const from = ahead.findIndex(({ id }) => id === this.findingIn(address)) + 1;
+    const finding = [...ahead.slice(from), ...ahead].find(isStanding);
+    const text = finding
+      ? `Finding ${open.indexOf(finding) + 1} of ${open.length}: ${shorten(finding.title, 60)}`
+      : 'No finding is open.';
+    vscode.window.setStatusBarMessage(plain(text), MESSAGE_MS);
+    if (!finding) return;
+    const place = placeOf(round, finding);
+    this.select(shown, finding.id);
+    if (this.panels.active()) await this.followPanel(address, finding.id);
+    else if (place) await this.open(shown, place);
+    else this.panels.open(address, { finding: finding.id, beside: true, preserveFocus: true });
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  /** Moves of the diff never overlap, and one that is overtaken while it waits is dropped. */
+  private move(work: () => Promise<void>): Promise<void> {
+    const moved: Promise<void> = this.moving
+      .catch(() => undefined)
+      .then(() => (this.moving === moved ? work() : undefined));
+    return (this.moving = moved);
+  }
+
+  private reach(shown: Shown, finding: string): void {
+    this.current.set(keyOf(shown.address), { round: shown.round.round, finding });
+    this.threads.expand(shown, finding);
+  }
+
+  /** As in the panel, a choice does not outlast its round. */
+  private reached(address: TaskAddress): string | undefined {
+    const at = this.current.get(keyOf(address));
+    return at && at.round >= (this.tasks.at(address)?.task.round ?? 0) ? at.finding : undefined;
+  }
+
+  /** The multi-file diff opens in the active group: the one that has the diff, or else any but the panel's. */
+  private async focusDiffGroup(shown: Shown): Promise<void> {
+    const { viewColumn: active } = vscode.window.tabGroups.activeTabGroup;
+    const panel = this.panels.active();
+    const besidePanel =
+      panel && keyOf(panel) === keyOf(shown.address) ? (active === vscode.ViewColumn.One ? 2 : 1) : active;
+    const column: number = diffColumn(shown) ?? besidePanel;
+    const name = GROUPS[column - 1];
+    if (name && column !== active) await vscode.commands.executeCommand(`workbench.action.focus${name}EditorGroup`);
+  }
+
+  /** A diff that is in view follows the panel, file by file: the multi-file diff cannot be moved without the focus. */
+  private async followPanel(address: TaskAddress, id: string): Promise<void> {
+    const task = this.tasks.at(address)?.task;
+    if (!task) return;
+    const shown = { address, task, round: task };
+    this.reach(shown, id);
+    const finding = task.findings.find((one) => one.id === id);
+    const place = finding && placeOf(task, finding);
+    const viewColumn = diffColumn(shown);
+    if (!place || !viewColumn) return;
+    await this.move(async () => {
+      await openOneFile(shown, place, { viewColumn, preserveFocus: true });
+      // The keyboard stays in the panel, but the diff's group has become the active one.
+      this.panels.open(address);
+    });
+  }
+
+  private followCursor({
+    textEditor: { document },
+    selections: [selection],
+    kind,
+  }: vscode.TextEditorSelectionChangeEvent) {
+    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+    // In a diff, any other move is a late echo of our own. The Comments view opens a file by itself.
+    const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    if (kind !== Keyboard && kind !== Mouse && !(input instanceof vscode.TabInputText)) return;
+    const address = frozenFileAt(document.uri)?.address;
+    const task = address && this.tasks.at(address)?.task;
+    if (!address || !task || !selection) return;
+    const here = task.findings.filter((one) => {
+      const place = one.line === selection.active.line + 1 && placeOf(task, one);
+      return place && uriIn(address, task, place).toString() === document.uri.toString();
+    });
+    const finding = here.find(isStanding);
+    if (finding && !here.some(({ id }) => id === this.reached(address)))
+      this.select({ address, task, round: task }, finding.id);
+  }
+}

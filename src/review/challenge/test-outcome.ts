@@ -1,0 +1,57 @@
+import { declaredTests } from '../../ecosystems/declarations.ts';
+import type { Observation, Test } from '../../evidence/observation.ts';
+import type { Citation } from '../../record/finding.ts';
+import type { RepoPath } from '../../record/path.ts';
+
+export interface TestFile {
+  path: RepoPath;
+  text: string;
+}
+
+/** What one run shows of one test file. */
+export interface TestFileOutcome {
+  /** `failed`: by an assertion. `crashed`: by anything else. `absent`: none of its tests was reported. */
+  outcome: 'passed' | 'failed' | 'crashed' | 'lacks-code' | 'absent';
+  /** The tests that failed by an assertion. */
+  failing: string[];
+  message: string;
+  lines: Citation['lines'];
+}
+
+const ASSERTION =
+  /Assertion(Failed)?Error|ERR_ASSERTION|ComparisonFailure|Minitest::Assertion|ExpectationNotMet|(^|: )Failure:?$|\bexpect\(|^(E\s+)?assert |assertion (`|failed)|^\s*operator: (?!error)|^(E\s+)?Failed: |^\s*\S+_test\.go:\d+: |^\s*expected\b/im;
+const CRASH =
+  /^\s*(panic: |fatal error: )|^(E\s+)?(Type|Reference|Syntax|Name|Attribute)Error\b|timed out|testTimeoutFailure/m;
+const MISSING_CODE =
+  /is not a (function|constructor)|is not defined|has no attribute|unexpected keyword argument|undefined: |cannot find (symbol|function|value)/;
+
+/** Runners that name no files are matched by the names that the file declares. */
+function testsOf({ tests }: Observation, { path, text }: TestFile): Test[] {
+  const functions = [...text.matchAll(/(?:#\[(?:\w+::)?test\]|@Test)\s+(?:\w+\s+)*?(?:fn|void)\s+(\w+)/g)];
+  const declared = new Set([...declaredTests(text).map(({ title }) => title), ...functions.map((match) => match[1])]);
+  const inFile = tests?.filter(({ file }) => file === path) ?? [];
+  if (inFile.length) return inFile;
+  const isDeclared = (title: string) => declared.has(title) || declared.has(title.replace(/^.*::|\(\)$/g, ''));
+  return tests?.filter(({ file, titles }) => !file?.includes('.') && titles.some(isDeclared)) ?? [];
+}
+
+export function outcomeOfFile(run: Observation, file: TestFile): TestFileOutcome {
+  const own = testsOf(run, file);
+  const failed = own.filter(({ outcome }) => outcome === 'failed');
+  const asserted = failed.filter(
+    ({ cannotLoad, message }) => !cannotLoad && ASSERTION.test(message) && !CRASH.test(message),
+  );
+  const [telling] = asserted.length ? asserted : failed;
+  const seen = {
+    failing: asserted.map(({ name }) => name),
+    message: telling?.message ?? '',
+    lines: telling?.lines ?? null,
+  };
+  if (asserted.length) return { ...seen, outcome: 'failed' };
+  if (failed.length) {
+    const lacks = failed.every(({ cannotLoad, message }) => cannotLoad || MISSING_CODE.test(message));
+    return { ...seen, outcome: lacks ? 'lacks-code' : 'crashed' };
+  }
+  if (own.some(({ outcome, group }) => outcome === 'passed' && !group)) return { ...seen, outcome: 'passed' };
+  return { ...seen, outcome: run.loadError ? 'lacks-code' : 'absent' };
+}

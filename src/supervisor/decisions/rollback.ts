@@ -1,0 +1,65 @@
+import { Failure } from '../../record/failure.ts';
+import type { Task } from '../../record/task.ts';
+import { requireAction } from '../../task/actions.ts';
+import { journalOfAccept, rolledBackHunks } from '../../task/decisions.ts';
+import { hunksOf } from '../../task/rounds.ts';
+import { previewWrite, type Resolution, type Write } from '../../workspace/apply.ts';
+import { subsetTree } from '../../workspace/subset.ts';
+import type { RepositoryContext } from '../context.ts';
+import { decide } from './decide.ts';
+import { hunksIn, namesPart, type Part } from './hunks.ts';
+import { writeDecision } from './write.ts';
+
+type Request = Part & { id: string };
+
+const pathsOf = (files: Task['files']) => files.flatMap(({ path, oldPath = path }) => [path, oldPath]);
+
+/** With no part named, all that is left goes. `hunks` is unset when nothing stays. */
+async function reversalOf(
+  { workspace }: RepositoryContext,
+  task: Task,
+  part: Part,
+): Promise<{ write: Write; hunks?: string[] }> {
+  requireAction(task, 'rollback');
+  const reverse = journalOfAccept(task)!;
+  const gone = rolledBackHunks(task);
+  const named = namesPart(part) ? hunksIn(task, part) : hunksOf(task);
+  const present = hunksOf(task).filter((id) => !gone.includes(id));
+  const [hunks, staying] = [present.filter((id) => named.includes(id)), present.filter((id) => !named.includes(id))];
+  if (gone.length + staying.length === 0) return { write: { reverse } };
+  if (hunks.length === 0)
+    throw new Failure('refused', 'wrong-state', `That part of task ${task.id} was rolled back already.`);
+
+  // The journal has the bytes and the mode that a file had in the checkout, which a tree may not. But it would also undo
+  // what was rolled back before, where the person may have written since.
+  const whole = task.files.filter((file) => file.hunks.every(({ id }) => hunks.includes(id)));
+  const treeOf = (ids: string[]) => subsetTree(workspace, task.baseTree!, task.resultTree!, ids);
+  const keptInTree = present.filter((id) => staying.includes(id) || hunksOf({ files: whole }).includes(id));
+  const edit = { baseTree: await treeOf(present), resultTree: await treeOf(keptInTree) };
+  const emptied = task.files.filter((file) => !file.hunks.some(({ id }) => staying.includes(id)));
+  const restored = pathsOf(emptied.filter((file) => file.hunks.some(({ id }) => hunks.includes(id))));
+  return {
+    write: { reverse, part: { files: pathsOf(whole), hunks: edit, restored } },
+    hunks: staying.length > 0 ? hunks : undefined,
+  };
+}
+
+export function rollback(
+  repo: RepositoryContext,
+  { id, resolutions, ...part }: Request & { resolutions?: Resolution[] },
+): Promise<Task> {
+  return decide(repo, id, async (deciding) => {
+    const { write, hunks } = await reversalOf(repo, deciding.task, part);
+    await writeDecision(repo, deciding, { write, resolutions }, (written) => ({
+      type: 'rolled-back',
+      by: deciding.by,
+      written,
+      hunks,
+    }));
+  });
+}
+
+export async function previewRollback(repo: RepositoryContext, { id, ...part }: Request) {
+  const { write } = await reversalOf(repo, await repo.tasks.get(id), part);
+  return { ...(await previewWrite(repo.workspace, write)), movedOn: false };
+}

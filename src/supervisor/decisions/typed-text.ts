@@ -1,0 +1,35 @@
+import { createRedactor } from '../../policy/redact.ts';
+import { Failure } from '../../record/failure.ts';
+import type { Redacted } from '../../record/text.ts';
+
+const LONGEST_REMARK = 20_000;
+
+/** `what` completes "The … is longer". */
+export function requireLength(text: string, what: string, longest = LONGEST_REMARK): void {
+  if (text.length <= longest) return;
+  const limit = longest.toLocaleString('en');
+  throw new Failure('usage', 'too-long', `The ${what} is longer than ${limit} characters. Shorten it.`);
+}
+
+/** What a person typed, fit to store. Undefined if it is blank. */
+export async function optionalText(
+  text: string | undefined,
+  what: string,
+  longest?: number,
+): Promise<Redacted | undefined> {
+  requireLength(text ?? '', what, longest);
+  return text?.trim() ? createRedactor().text(text.trim()) : undefined;
+}
+
+export async function requiredText(text: string, what: string, longest?: number): Promise<Redacted> {
+  const words = await optionalText(text, what, longest);
+  if (words === undefined) throw new Failure('usage', 'empty-text', `The ${what} is empty. Write something.`);
+  return words;
+}
+
+/** `act` completes "Give a reason for …". */
+export async function reasonFor(act: string, text: string): Promise<Redacted> {
+  const reason = await optionalText(text, 'reason');
+  if (reason === undefined) throw new Failure('usage', 'no-reason', `Give a reason for ${act}. It goes in the record.`);
+  return reason;
+}

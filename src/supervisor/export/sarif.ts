@@ -1,0 +1,106 @@
+import { version } from '../../../package.json';
+import type { Citation, Finding, Severity } from '../../record/finding.ts';
+import { pathToBytes, type RepoPath } from '../../record/path.ts';
+import { findingView } from '../../task/views/finding.ts';
+import { cautionsOf, decisionTexts } from '../../task/views/task.ts';
+import { capitalise } from '../../task/views/text.ts';
+import { discreetFindings, type Outgoing } from './outgoing.ts';
+
+const LEVELS: Record<Severity, string> = { high: 'error', medium: 'warning', low: 'note', info: 'note' };
+
+/** SARIF reads braces as placeholders and `[text](target)` as a link. */
+function message(text: string) {
+  const literal = text.replace(/[{}]/g, '$&$&');
+  return { text: literal.includes('](') ? literal.replace(/[\\[\]]/g, '\\$&') : literal };
+}
+
+function uriOf(path: RepoPath): string {
+  const bytes = Buffer.from(pathToBytes(path)).toString('latin1');
+  return bytes.replace(/[^\w./~-]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
+}
+
+function locationOf(path: RepoPath, startLine: number, endLine = startLine) {
+  const artifactLocation = { uri: uriOf(path), uriBaseId: '%SRCROOT%' };
+  return { physicalLocation: { artifactLocation, region: { startLine, endLine } } };
+}
+
+/** Only lines of the result have a place in the checkout that a SARIF reader shows. */
+function citedLocation({ evidenceOf, task }: Outgoing, citation: Citation) {
+  const evidence = evidenceOf(citation);
+  const { lines, step } = citation;
+  const isThere =
+    evidence.kind === 'code' && evidence.side === 'result' && (!evidence.stale || evidence.round === task.round);
+  return {
+    ...(isThere && lines && locationOf(evidence.path, lines.start, lines.end)),
+    message: message(step && isThere ? step : [step, evidence.title].filter(Boolean).join(': ')),
+  };
+}
+
+const ruleOf = ({ lens, rule }: Finding) => (rule ? `${lens}/${rule}` : lens);
+
+function resultOf(out: Outgoing, finding: Finding) {
+  const { id, title, detail, severity, grade, lenses, status, challenge, decided, duplicates, unverified } = finding;
+  // Code scanning refuses a result that has no location.
+  const path = finding.path ?? out.task.files.find((file) => file.status !== 'deleted')?.path ?? '.';
+  const view = findingView(finding, out.task);
+  const steps = view.steps.map((step) => ({ location: citedLocation(out, step) }));
+  const paragraphs = [
+    title,
+    detail,
+    finding.path === null && 'It concerns the whole change.',
+    ...duplicates.map((other) => `In the words of ${other.lens}: ${other.title}`),
+    challenge && `Challenger: ${challenge.outcome}. ${challenge.reason}`,
+    grade === 'unsupported' && `Unsupported: ${unverified.join(' ')}`,
+    status === 'open' && view.decision && capitalise(view.decision),
+  ];
+  return {
+    ruleId: ruleOf(finding),
+    ...(grade === 'unsupported' ? { kind: 'review', level: 'none' } : { kind: 'fail', level: LEVELS[severity] }),
+    message: message(paragraphs.filter(Boolean).join('\n\n')),
+    locations: [locationOf(path, Math.max(1, finding.line ?? 1))],
+    relatedLocations: finding.citations
+      .map((citation, index) => ({ id: index + 1, ...citedLocation(out, citation) }))
+      .filter((location) => 'physicalLocation' in location),
+    ...(steps.length > 0 && { codeFlows: [{ threadFlows: [{ locations: steps }] }] }),
+    partialFingerprints: { 'countersign/v1': finding.fingerprint },
+    suppressions:
+      status === 'dismissed'
+        ? [{ kind: 'external', status: 'accepted', justification: `${decided!.by}: ${decided!.reason}` }]
+        : [],
+    properties: { id, severity, grade, lenses, challenge: challenge?.outcome },
+  };
+}
+
+/** The current round as a SARIF 2.1.0 log. A review with gaps is an unsuccessful run, never an empty successful one. */
+export function sarifOf(out: Outgoing): string {
+  const { id, kind, verdict, proof, reasons, baseTree, resultTree, lenses, problem, bundle, replay, stale } = out.task;
+  const findings = discreetFindings(out);
+  const rules = [...new Set(findings.map(ruleOf))].map((rule) => ({ id: rule, shortDescription: message(rule) }));
+  const finished = verdict !== 'incomplete' && !problem && lenses.every(({ status }) => status !== 'incomplete');
+  const invocation = {
+    executionSuccessful: finished,
+    toolExecutionNotifications: [...cautionsOf(out.task), ...reasons].map((reason) => ({
+      level: 'warning',
+      message: message(out.withoutPaths(reason)),
+    })),
+  };
+  const run = {
+    tool: { driver: { name: 'Countersign', semanticVersion: version, rules } },
+    invocations: [invocation],
+    results: findings.map((finding) => resultOf(out, finding)),
+    properties: {
+      task: id,
+      kind,
+      verdict,
+      proof,
+      baseTree,
+      resultTree,
+      replay,
+      madeElsewhere: bundle !== null,
+      stale,
+      decisions: decisionTexts(out.task),
+    },
+  };
+  const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
+  return `${JSON.stringify(log, null, 2)}\n`;
+}

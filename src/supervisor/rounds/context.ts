@@ -1,0 +1,29 @@
+import type { Session } from '../../agent/session.ts';
+import type { CheckContext } from '../../evidence/run-checks.ts';
+import type { Brief } from '../../record/brief.ts';
+import type { Check } from '../../record/check.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import type { ModelLens } from '../../review/model/lenses.ts';
+import type { RepositoryContext } from '../context.ts';
+import type { RoleModels } from './models.ts';
+
+/** All that the stages of one round work with. */
+export interface RoundContext {
+  repo: RepositoryContext;
+  brief: Brief;
+  base: FrozenTree;
+  checks: Check[];
+  /** The model lenses on offer. */
+  lenses: ModelLens[];
+  models: RoleModels;
+  session: Session;
+  /** How checks run, and how scratches are made. */
+  harness: CheckContext;
+  /** Values to keep out of an agent's logs. */
+  secrets: string[];
+}
+
+/** Something that the person should still see when the round is over. */
+export async function notice({ ledger, redactor }: Session, text: string): Promise<void> {
+  await ledger.append({ type: 'progressed', text: await redactor.text(text), notice: true });
+}

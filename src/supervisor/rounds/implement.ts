@@ -1,0 +1,127 @@
+import { runAcpAgent } from '../../agent/acp/run.ts';
+import type { AgentEnd } from '../../agent/agent-end.ts';
+import { openingOf, runImplementer } from '../../agent/implementer.ts';
+import { runOutsideCommand } from '../../agent/outside-command.ts';
+import type { Workbench } from '../../agent/workbench.ts';
+import { baseline } from '../../evidence/baseline.ts';
+import { narrowPolicy } from '../../policy/policy.ts';
+import { literalScope } from '../../record/brief.ts';
+import type { Omission, TreeId } from '../../record/change.ts';
+import { Failure } from '../../record/failure.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { addedDependencies } from '../../lenses/dependencies/added.ts';
+import { diffTrees } from '../../workspace/diff.ts';
+import { withLoadedModules } from '../../workspace/ignored/created.ts';
+import { leaseScratch, type Scratch } from '../../workspace/scratch.ts';
+import { frozenTree } from '../../workspace/trees.ts';
+import { notice, type RoundContext } from './context.ts';
+import { commandGoal } from './prepare.ts';
+import { leaseScope } from './scope-lease.ts';
+
+const GO_ON = 'go on with a broken set-up';
+
+interface Work {
+  tree: TreeId;
+  leftOut: Omission[];
+  /** Why the implementer did not finish. */
+  fault: Failure | undefined;
+}
+
+/** Lets the implementer work on a copy of `from`, and gives back what it left there. */
+export async function implement(context: RoundContext, from: TreeId, notes: string[]): Promise<Work> {
+  const { repo, harness, session } = context;
+  const scope = await leaseScope(context);
+  try {
+    const scratch = await leaseScratch(repo.workspace, from, 'agent', harness.scratch);
+    try {
+      await requireWorkingSetUp(context, scratch);
+      context.secrets.push(...scratch.secrets);
+      session.redactor = session.redactor.with(scratch.secrets);
+      await session.ledger.append({ type: 'stage-entered', stage: 'implementing', scratch: scratch.place.dir });
+      const { exit, message, failure } = await work(context, scratch, notes);
+      const fault =
+        exit === 'finished'
+          ? undefined
+          : (failure ?? new Failure('incomplete', `implementer-${exit}`, `The implementer did not finish. ${message}`));
+      const frozen = await scratch.freeze();
+      const { tree, leftOut } = await withLoadedModules(
+        repo.workspace,
+        scratch.place.dir,
+        context.base.id,
+        frozen,
+        harness.scratch.hidden,
+      );
+      return { tree, leftOut, fault };
+    } finally {
+      await scratch.release();
+    }
+  } finally {
+    await scope.release();
+  }
+}
+
+/** Runs the checks on the base first, so that no money is spent in a scratch where they cannot run. */
+async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scratch): Promise<void> {
+  const { checks, base, harness, brief, session } = context;
+  const tried = setupFailure === undefined ? await baseline(checks, base.id, harness) : { broken: [], causes: [] };
+  const about = (id: string, evidence: string, text: string) =>
+    `A trial of \`${checks.find((check) => check.id === id)?.run}\` on the base (log ${evidence}): ${text}`;
+  // The verdict names these again if they still hold, so they are no lasting notice.
+  for (const { check, text, evidence } of tried.causes) await harness.scratch.onProgress(about(check, evidence, text));
+  if (setupFailure !== undefined) await notice(session, setupFailure);
+  const causes =
+    setupFailure ?? tried.broken.map(({ check, cause, evidence }) => about(check, evidence, cause)).join('\n');
+  if (!causes) return;
+  // A typed command spends none of the budget's money, and may well be what mends the set-up.
+  if (brief.agent && !brief.agent.acp) return;
+  const choices = [
+    { choice: 'task' as const, label: 'Go on anyway' },
+    { choice: 'deny' as const, label: 'Stop' },
+  ];
+  const { choice } = await session.ask({ kind: 'approval', asker: 'harness', action: GO_ON, rule: causes, choices });
+  if (choice === 'deny') {
+    throw new Failure(
+      'usage',
+      'broken-setup',
+      `${causes}\nMend the set-up or name another check. If mending it is the goal, approve "${GO_ON}".`,
+    );
+  }
+}
+
+async function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise<AgentEnd> {
+  const { repo, brief, base, checks, models, harness, secrets, session } = context;
+  const workbench: Workbench = {
+    sandbox: harness.scratch.sandbox,
+    place: scratch.place,
+    base,
+    checks,
+    secrets,
+    current: async () => frozenTree(repo.workspace, (await scratch.freeze()).tree),
+    diff: (tree) => diffTrees(repo.workspace, base.id, tree.id),
+  };
+  if (brief.agent?.acp) {
+    const opening = await openingOf(brief, notes, workbench, session);
+    return runAcpAgent({ agent: brief.agent, opening, attended: repo.frontEnd.attended }, workbench, session);
+  }
+  if (brief.agent) return runOutsideCommand(brief.agent, commandGoal(brief, notes), workbench, session);
+  const assignment = {
+    brief,
+    model: models.implementer!,
+    notes,
+    attended: repo.frontEnd.attended,
+    widenScope: (paths: RepoPath[]) => widenScope(context, paths),
+    async addedDependencies() {
+      const result = await workbench.current();
+      return addedDependencies({ diffs: await workbench.diff(result), trees: { base, result } });
+    },
+  };
+  return runImplementer(assignment, workbench, session);
+}
+
+async function widenScope(context: RoundContext, paths: RepoPath[]): Promise<void> {
+  const { brief, session } = context;
+  const patterns = paths.map(literalScope);
+  context.brief = { ...brief, scope: [...brief.scope, ...patterns] };
+  session.policy = narrowPolicy(session.policy, context.brief, { hasRun: true });
+  await session.ledger.append({ type: 'scope-widened', patterns });
+}

@@ -1,0 +1,134 @@
+import { basename, dirname } from 'node:path';
+import { openedVariables } from '../../agent/outside-command.ts';
+import { judgeProvider } from '../../policy/judge.ts';
+import { narrowPolicy, type Policy, POLICY_PATH } from '../../policy/policy.ts';
+import { createRedactor, type Redactor } from '../../policy/redact.ts';
+import type { Brief } from '../../record/brief.ts';
+import type { Check } from '../../record/check.ts';
+import { ConsentNeeded } from '../../record/consent.ts';
+import { Failure } from '../../record/failure.ts';
+import type { FrozenTree } from '../../record/tree.ts';
+import type { ModelLens } from '../../review/model/lenses.ts';
+import { availableLenses } from '../../review/selection.ts';
+import { openSandbox, type Sandbox } from '../../sandbox/sandbox.ts';
+import { serviceVariables } from '../../sandbox/service-variables.ts';
+import { withoutSockets } from '../../sandbox/without-sockets.ts';
+import { frozenTree } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { RepositoryContext } from '../context.ts';
+import { type LocalRules, localRules, withAllowed, withLocalChecks } from '../local/in-force.ts';
+import { recover } from '../tasks/recovery.ts';
+import { checksFor, missingConsent, policyFor } from '../rules/policy.ts';
+import { modelsFor, type RoleModels } from './models.ts';
+import type { RoundSpec, RoundTrees } from './spec.ts';
+
+/** Linux starts no program with a variable of 128 KiB. */
+const LONGEST_VARIABLE = 120_000;
+
+export interface PreparedRound extends Omit<RoundSpec, 'trees'>, RoundTrees {
+  base: FrozenTree;
+  models: RoleModels;
+  policy: Policy;
+  local: LocalRules;
+  /** As they are recorded, without what `local` lets them have. */
+  checks: Check[];
+  lenses: ModelLens[];
+  /** Whoever takes the prepared round closes it. */
+  sandbox: Sandbox;
+  redactor: Redactor;
+  secrets: string[];
+}
+
+/** Settles all that can refuse a round, before anything is recorded or spent. */
+export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Promise<PreparedRound> {
+  await recover(repo);
+  const { frontEnd, workspace } = repo;
+  const { brief, implement } = spec;
+  if (implement && brief.agent && !brief.agent.acp) requireFitsVariable(commandGoal(brief, spec.instructions));
+  const models = await modelsFor(frontEnd, spec);
+  const known = [
+    ...Object.values(models).flatMap((model) => model?.secrets ?? []),
+    ...(implement && brief.agent ? Object.values(openedVariables(brief.agent)) : []),
+  ];
+
+  const opening = openSandbox({
+    assets: frontEnd.assets,
+    redactor: createRedactor(known),
+    unreadable: [workspace.home, workspace.root, ...repositoryFolders(workspace)],
+  });
+  opening.catch(() => undefined);
+  try {
+    const trees = await spec.trees();
+    const base = frozenTree(workspace, trees.baseTree);
+    // The base of a fix that was started from a review is the reviewed change, which must not set its own rules.
+    const rules = frozenTree(workspace, spec.parent?.baseTree ?? spec.rules ?? trees.baseTree);
+    const policy = narrowPolicy(await policyFor(workspace, rules), brief, { hasRun: spec.origin !== 'start' });
+    const local = await localRules(workspace, policy);
+    const checks = await checksFor(policy, withLocalChecks(brief, local), rules, workspace.root);
+    const lenses = await availableLenses(rules, brief);
+    const sandbox = policy.unixSockets ? await opening : withoutSockets(await opening);
+    await requireAllowed(repo, policy, sandbox, models);
+    const variables = await Promise.all(
+      checks.map((check) => serviceVariables(withAllowed(check, local), workspace.root)),
+    );
+    const secrets = [...known, ...variables.flatMap((one) => one.secrets)];
+    return {
+      ...spec,
+      ...trees,
+      notices: [spec, trees, ...(checks.length > 0 ? [local] : [])].flatMap(({ notices = [] }) => notices),
+      local,
+      base,
+      models,
+      policy,
+      checks,
+      lenses,
+      sandbox,
+      secrets,
+      redactor: createRedactor(secrets),
+    };
+  } catch (error) {
+    await opening.then((sandbox) => sandbox.close()).catch(() => undefined);
+    throw error;
+  }
+}
+
+/** All that an agent command is told. */
+export const commandGoal = ({ goal }: Brief, notes: string[] = []) => [goal, ...notes].join('\n\n');
+
+function requireFitsVariable(text: string): void {
+  if (Buffer.byteLength(text) <= LONGEST_VARIABLE) return;
+  const message = `An agent command can be told at most ${LONGEST_VARIABLE.toLocaleString('en')} bytes. Send fewer findings and comments at a time.`;
+  throw new Failure('usage', 'too-long', message);
+}
+
+/** For a linked worktree, the history and the main checkout lie elsewhere, and hold hidden files too. */
+function repositoryFolders({ store }: Workspace): string[] {
+  const { gitDir } = store.checkout;
+  return basename(gitDir) === '.git' ? [dirname(gitDir)] : [gitDir];
+}
+
+async function requireAllowed(
+  { workspace }: RepositoryContext,
+  policy: Policy,
+  { status }: Sandbox,
+  models: RoleModels,
+): Promise<void> {
+  if (policy.sandbox === 'required' && !status.sandboxed) {
+    throw new Failure(
+      'refused',
+      'sandbox-required',
+      `The policy requires a sandbox, and none can start. ${status.reason}`,
+    );
+  }
+  for (const [role, model] of Object.entries(models)) {
+    const ruling = model && judgeProvider(policy, model.provider);
+    if (!ruling || ruling.permission === 'allow') continue;
+    throw new Failure(
+      'refused',
+      'provider-denied',
+      `The provider ${model.provider} is refused by ${ruling.rule}. Use another for the ${role}, or no model.`,
+    );
+  }
+  const consent = await missingConsent(workspace, policy, status);
+  if (consent) throw new ConsentNeeded(POLICY_PATH, consent);
+}

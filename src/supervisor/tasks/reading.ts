@@ -1,0 +1,52 @@
+/** What a task's ledger and trees hold beside the task itself. */
+import type { Blobs } from '../../ledger/blobs.ts';
+import type { FileDiff } from '../../record/change.ts';
+import type { Evidence } from '../../record/evidence.ts';
+import { Failure } from '../../record/failure.ts';
+import { requireTrees } from '../../task/actions.ts';
+import { treesOf, type WhichDiff } from '../../task/rounds.ts';
+import { type Activity, activityOf } from '../../task/views/activity.ts';
+import { diffTrees, patchOf } from '../../workspace/diff.ts';
+import type { RepositoryContext } from '../context.ts';
+
+export async function storedEvidence(
+  { tasks }: RepositoryContext,
+  id: string,
+  wanted: string,
+): Promise<[Blobs, Evidence]> {
+  const ledger = await tasks.find(id);
+  const evidence = (await ledger.task()).evidence.find((one) => one.id === wanted);
+  if (evidence) return [ledger.blobs, evidence];
+  throw new Failure(
+    'usage',
+    'unknown-evidence',
+    `Task ${ledger.id} has no evidence "${wanted}". Show the task to see their ids.`,
+  );
+}
+
+/** What the events after number `after` say, up to and with number `upTo`. */
+export async function activity(
+  { tasks }: RepositoryContext,
+  id: string,
+  after?: number,
+  upTo?: number,
+): Promise<Activity[]> {
+  const ledger = await tasks.find(id);
+  return activityOf(await ledger.entries(), await ledger.task(), after, upTo);
+}
+
+async function treesIn({ tasks }: RepositoryContext, id: string, which: WhichDiff) {
+  const task = await (await tasks.find(id)).task();
+  requireTrees(task);
+  return treesOf(task, which);
+}
+
+export async function diff(repo: RepositoryContext, id: string, which: WhichDiff): Promise<FileDiff[]> {
+  const trees = await treesIn(repo, id, which);
+  return trees ? diffTrees(repo.workspace, ...trees) : [];
+}
+
+export async function patch(repo: RepositoryContext, id: string, which: WhichDiff): Promise<Uint8Array> {
+  const trees = await treesIn(repo, id, which);
+  return trees ? patchOf(repo.workspace, ...trees) : new Uint8Array();
+}

@@ -1,0 +1,130 @@
+import * as z from 'zod';
+import { Role } from '../../record/agent.ts';
+import { PlanEdit } from '../../record/audit.ts';
+import { Side, TreeId } from '../../record/change.ts';
+import { FindingDecision } from '../../record/finding.ts';
+import { CommentPlace } from '../../record/follow-up.ts';
+import { TaskAction } from './actions.ts';
+import { LINES_PER_PAGE, MOST_PLACES } from './pages.ts';
+import type { LeadTab, PanelReplies, TaskSummary } from './replies.ts';
+import { RepoPath } from '../../record/path.ts';
+import { Answer } from '../../record/question.ts';
+import { Remedy } from '../../record/remedy.ts';
+
+const id = z.string().max(200);
+const page = z.int().min(0);
+const line = z.int().min(1);
+/** What a person typed or pasted. The largest is a log that they attach. */
+const typed = z.string().max(2_000_000);
+
+function message<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+/** What a task's panel asks in order to draw itself. `PanelReplies` has the answers. */
+export const TaskQuery = z.discriminatedUnion('type', [
+  message('findings', { group: id, page }),
+  /** With no id, the first that is open. */
+  message('finding', { id: id.nullable(), round: z.int() }),
+  message('records', {}),
+  /** A null `firstLine` asks for the end. */
+  message('text', { id, firstLine: line.nullable(), count: z.int().min(1).max(LINES_PER_PAGE) }),
+  message('search', { id, text: z.string().min(1).max(500) }),
+  /** `names` are files as a reviewer's words, or that evidence, mention them. */
+  message('places', { round: z.int(), evidence: id.nullable(), names: z.array(z.string().max(400)).max(MOST_PLACES) }),
+  /** `since` compares with the result of the round before, and not with the base. */
+  message('files', { page, since: z.boolean() }),
+  message('diff', { path: RepoPath, tree: TreeId, since: z.boolean() }),
+  message('dependencies', {}),
+  message('fates', {}),
+  message('checks', {}),
+  message('lenses', {}),
+  message('inspection', { page }),
+  /** `upTo` is the number of the page's last event. Null asks for the newest. */
+  message('activity', { upTo: z.int().min(1).nullable() }),
+  message('plan', {}),
+  message('planned-files', { group: id, page }),
+  message('lanes', {}),
+  message('checklist', {}),
+  message('readiness', {}),
+  message('outbox', {}),
+]);
+export type TaskQuery = z.infer<typeof TaskQuery>;
+
+/** What ends in the editor's own dialogs and views. A decision carries the tree that the person was looking at. */
+export const EditorRequest = z.discriminatedUnion('type', [
+  message('act', { action: TaskAction, tree: TreeId.nullable() }),
+  message('accept', { tree: TreeId, override: typed, toBranch: z.boolean() }),
+  message('decide-finding', { finding: id, decision: FindingDecision.shape.decision }),
+  message('send-back', { tree: TreeId, findings: z.array(id), note: typed }),
+  message('attach-log', { request: id }),
+  message('allow', { remedies: z.array(Remedy).min(1).max(20) }),
+  message('mark-known', {}),
+  message('retry-lens', { lens: id }),
+  message('add-reproduction', { tree: TreeId, finding: id }),
+  message('open', { round: z.int(), path: RepoPath, side: Side, line: line.nullable(), finding: id.optional() }),
+  message('open-task', { id }),
+  message('selected', { finding: id }),
+  message('set-key', {}),
+]);
+export type EditorRequest = z.infer<typeof EditorRequest>;
+
+/** What only adds to the task's record. A refusal shows beside what the person typed, which is kept. */
+export const RecordRequest = z.discriminatedUnion('type', [
+  message('answer', { question: id, answer: Answer }),
+  message('note', { text: typed }),
+  message('select-hunks', { hunks: z.array(id).min(1), chosen: z.boolean() }),
+  message('queue-finding', { finding: id, queued: z.boolean() }),
+  message('comment', { place: CommentPlace, text: typed }),
+  message('withdraw-comment', { comment: id }),
+  message('ask-lens', { finding: id, text: typed }),
+  message('edit-plan', { edit: PlanEdit }),
+  message('attest', { request: id, text: typed }),
+]);
+export type RecordRequest = z.input<typeof RecordRequest>;
+
+export const LeadQuery = z.discriminatedUnion('type', [
+  message('overview', { page }),
+  message('records', {}),
+  message('permissions', {}),
+  message('ruling', { role: Role, act: z.enum(['run', 'read', 'write', 'reach']), subject: z.string().max(10_000) }),
+]);
+export type LeadQuery = z.infer<typeof LeadQuery>;
+
+export const LeadRequest = z.discriminatedUnion('type', [
+  message('open-task', { id }),
+  message('export', {}),
+  message('open-policy', {}),
+  message('forget-grants', {}),
+]);
+export type LeadRequest = z.infer<typeof LeadRequest>;
+
+export type PanelQuery = TaskQuery | LeadQuery;
+export type PanelRequest = EditorRequest | RecordRequest | LeadRequest;
+
+/** All that a page sends. Each ticket is answered once, by a reply or a refusal. */
+export const PageMessage = z.discriminatedUnion('type', [
+  message('ready', {}),
+  message('ticket', { ticket: z.int(), body: z.unknown() }),
+]);
+export type PageMessage = z.infer<typeof PageMessage>;
+
+/** Where the editor wants the page to turn. It comes with every message, and the page follows each `id` once. */
+export interface Cue {
+  id: string;
+  finding?: string;
+  checklist?: true | 'branch';
+  tab?: LeadTab;
+}
+
+/** What a page is to show. A new `revision` means that its queries may have new answers. */
+export type Shown =
+  | { type: 'task'; task: TaskSummary; cue?: Cue }
+  | { type: 'lead'; root: string; revision: number; cue?: Cue }
+  | { type: 'unavailable'; message: string };
+
+/** From the extension to a page. */
+export type HostMessage =
+  | Shown
+  | { type: 'reply'; ticket: number; value?: PanelReplies[keyof PanelReplies] }
+  | { type: 'refusal'; ticket: number; message: string };

@@ -1,0 +1,148 @@
+/** The facts of a task that every output shows, in the words that they share. */
+import { displayPath } from '../../record/path.ts';
+import { type Decision, type DecisionEvent, isRunning, type Task, type TaskState } from '../../record/task.ts';
+import { count, nameSome, shorten } from '../../record/text.ts';
+import type { Verdict } from '../../record/verdict.ts';
+import { isDecided, standingDecision } from '../decisions.ts';
+import { hunkChoice, workOf } from '../rounds.ts';
+
+export type Tone = 'good' | 'bad' | 'warning' | 'neutral';
+
+export interface Status {
+  label: string;
+  icon: string;
+  tone: Tone;
+}
+
+const working = (label: string): Status => ({ label, icon: 'loading~spin', tone: 'neutral' });
+
+const STATES: Record<Exclude<TaskState, 'awaiting-decision'>, Status> = {
+  preparing: working('Preparing'),
+  implementing: working('Implementing'),
+  checking: working('Checking'),
+  reviewing: working('Reviewing'),
+  waiting: { label: 'Waiting for you', icon: 'question', tone: 'warning' },
+  interrupted: { label: 'Interrupted', icon: 'debug-disconnect', tone: 'warning' },
+  'no-change': { label: 'No change', icon: 'dash', tone: 'neutral' },
+  failed: { label: 'Failed', icon: 'error', tone: 'bad' },
+  accepted: { label: 'Accepted', icon: 'check', tone: 'good' },
+  rejected: { label: 'Rejected', icon: 'close', tone: 'neutral' },
+  'rolled-back': { label: 'Rolled back', icon: 'discard', tone: 'neutral' },
+};
+
+const VERDICTS: Record<Verdict, Status> = {
+  clear: { label: 'Clear', icon: 'pass', tone: 'good' },
+  blocked: { label: 'Blocked', icon: 'circle-slash', tone: 'bad' },
+  incomplete: { label: 'Incomplete', icon: 'warning', tone: 'warning' },
+};
+
+export function statusOf(task: Task): Status {
+  const { state, kind, stopRequested } = task;
+  if (isRunning(task) && stopRequested) return working('Stopping');
+  if (state === 'awaiting-decision') return VERDICTS[task.verdict ?? 'incomplete'];
+  if (state === 'failed' && stopRequested) return { label: 'Stopped', icon: 'debug-stop', tone: 'neutral' };
+  if (state === 'accepted' || state === 'rejected') return { ...STATES[state], label: verbOf({ type: state }, kind) };
+  return STATES[state];
+}
+
+export function titleOf({ brief }: Task): string {
+  return shorten(brief.goal.replace(/\s+/g, ' '), 200);
+}
+
+/** What must be known wherever the task's verdict is. */
+export function labelsOf(task: Task): string[] {
+  const { bundle, replay, sandbox, incident, stale } = task;
+  const labels = {
+    Stale: stale && !isDecided(task),
+    'Made elsewhere': bundle,
+    Replay: replay,
+    'Not sandboxed': sandbox?.sandboxed === false,
+    Incident: incident,
+  };
+  return Object.entries(labels).flatMap(([label, applies]) => (applies ? label : []));
+}
+
+/** Where what is shown is not what a decision would be about, a sentence each. */
+export function cautionsOf(task: Task): string[] {
+  const { stale, source, state, round } = task;
+  const [work, { chosen, excluded }] = [workOf(task), hunkChoice(task)];
+  const isOpen = task.actions.includes('select');
+  const moved = source?.head === undefined ? 'The files have' : `${source.head} has`;
+  return [
+    stale && state !== 'accepted' && `${moved} changed since this review, so its evidence is stale. Recheck it.`,
+    isOpen &&
+      excluded.length > 0 &&
+      `Accepting takes the ${chosen.length} of ${count(chosen.length + excluded.length, 'hunk')} that you chose.`,
+    isOpen &&
+      work &&
+      task.files.length === 0 &&
+      `Round ${round} has no change. That of round ${work.round} can still be accepted.`,
+  ].filter((text) => typeof text === 'string');
+}
+
+function verbOf(decision: Pick<DecisionEvent, 'type'> & { hunks?: string[] }, kind: Task['kind']): string {
+  return {
+    accepted: kind === 'fix' ? 'Accepted' : 'Approved',
+    rejected: kind === 'fix' ? 'Rejected' : 'Changes requested',
+    reopened: 'Reopened',
+    'rolled-back': decision.hunks ? `Rolled back ${count(decision.hunks.length, 'hunk')}` : 'Rolled back',
+    'rollback-undone': 'Rollback undone',
+  }[decision.type];
+}
+
+export interface DecisionView {
+  verb: string;
+  /** As in ", overriding the verdict: it is urgent". Empty if nothing qualifies it. */
+  qualifier: string;
+  /** What it did to the checkout, a sentence each. */
+  effects: string[];
+}
+
+export function decisionView(decision: DecisionEvent, kind: Task['kind']): DecisionView {
+  const accepted = decision.type === 'accepted' ? decision : undefined;
+  const written = 'written' in decision ? decision.written : null;
+  const reason = accepted ? accepted.override : decision.type === 'rejected' ? decision.reason : null;
+  const qualifiers = [
+    accepted?.branch && `, to the branch ${accepted.branch.name}`,
+    accepted?.stale && ', though its files had changed since the review',
+    accepted?.override && ', overriding the verdict',
+    reason && `: ${reason}`,
+  ];
+  const effects = [
+    accepted?.branch &&
+      `Committed as ${accepted.branch.commit.slice(0, 12)} on the new branch ${accepted.branch.name}.`,
+    written ? `${count(written.paths.length, 'file')} written to your checkout.` : 'Your checkout is untouched.',
+    written?.merged.length &&
+      `Merged with your own edits: ${nameSome(written.merged.map(displayPath), 20)}. No check has run on the merge.`,
+  ];
+  return {
+    verb: verbOf(decision, kind),
+    qualifier: qualifiers.filter(Boolean).join(''),
+    effects: effects.filter((text): text is string => Boolean(text)),
+  };
+}
+
+function decisionText(decision: DecisionEvent, kind: Task['kind']): string {
+  const { verb, qualifier } = decisionView(decision, kind);
+  return `${verb} by ${decision.by}${qualifier}`;
+}
+
+/** Every decision, a sentence each. Those that came in a bundle lead. */
+export function decisionTexts({ bundle, decisions, kind }: Task): string[] {
+  return [...(bundle?.decisions ?? []), ...decisions.map((decision) => decisionText(decision, kind))];
+}
+
+/** How a decided task stands: its last decision, with the reason of the one that it rests on. */
+export function outcomeOf(task: Task): { decision: Decision; verb: string; details: string[] } | undefined {
+  const [decision, standing] = [task.decisions.at(-1), standingDecision(task)];
+  if (!decision || !standing) return undefined;
+  const { verb, effects } = decisionView(decision, task.kind);
+  const reasons =
+    standing.type === 'accepted'
+      ? [
+          standing.override && `Reason for overriding the verdict: ${standing.override}`,
+          standing.stale && 'The review was stale: its files had changed, and nothing has checked them as they are.',
+        ]
+      : [standing.reason && `Reason: ${standing.reason}`];
+  return { decision, verb, details: [...effects, ...reasons.filter((text): text is string => Boolean(text))] };
+}

@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { outcomeOfFile } from '../../../src/review/challenge/test-outcome.ts';
+import { project } from '../../fixtures/runners.ts';
+import { skipWithoutToolchain } from '../../fixtures/toolchains.ts';
+
+const OUTCOMES = ['passed', 'failed', 'crashed', 'lacks-code'];
+const nameOf = (outcome) => outcome.replace('-', '_');
+
+/** One file for each outcome, from the body of its one test. */
+const filesOf = (path, wrap, bodies) =>
+  OUTCOMES.slice(0, bodies.length).map((outcome, index) => ({
+    outcome,
+    path: path.replace('NAME', nameOf(outcome)),
+    text: wrap(nameOf(outcome), bodies[index]),
+  }));
+
+const javascript = (head, passes, fails, extension = 'js') =>
+  filesOf(
+    `test/NAME.test.${extension}`,
+    (name, body) => `${head}\nit('${name}', (${head.includes('tape') ? 't' : ''}) => { ${body} });`,
+    [passes, fails, "throw new RangeError('expected a number');", '({}).half(2);'],
+  );
+const ASSERT = "const assert = require('node:assert');";
+const EXPECTS = ['expect(1).toBe(1);', 'expect(1).toBe(2);'];
+const PYTHON = ['raise ValueError("assert nothing")', 'os.half(2)'];
+
+test.for([
+  [
+    'node --test',
+    javascript(`${ASSERT} const { it } = require('node:test');`, '', 'assert.throws(() => 1, TypeError);'),
+  ],
+  ['mocha', javascript(ASSERT, '', 'assert.equal(1, 2);')],
+  ['jest', javascript('', ...EXPECTS)],
+  ['vitest run --globals --maxWorkers=1', javascript('', ...EXPECTS)],
+  [
+    'tape test/*.js',
+    javascript("const it = require('tape');", 't.pass(); t.end();', 't.equal(1, 2); t.end();').slice(0, 2),
+  ],
+  [
+    'pytest',
+    filesOf('test_NAME.py', (name, body) => `import os\ndef test_${name}():\n    ${body}\n`, [
+      'pass',
+      'assert 1 == 2',
+      ...PYTHON,
+    ]),
+  ],
+  [
+    'python3 -m unittest -v',
+    filesOf(
+      'test_NAME.py',
+      (name, body) =>
+        `import os, unittest\nclass T(unittest.TestCase):\n    def test_${name}(self):\n        ${body}\n`,
+      ['pass', 'self.assertEqual(1, 2)', ...PYTHON],
+    ),
+  ],
+  [
+    'go test ./...',
+    filesOf(
+      'NAME/a_test.go',
+      (name, body) => `package a\nimport "testing"\nfunc Test_${name}(t *testing.T) { ${body} }\n`,
+      ['', 't.Errorf("got 1, want 2")', 't.Log("expected"); panic("no")'],
+    ),
+  ],
+  [
+    'cargo test --offline --no-fail-fast',
+    filesOf('tests/NAME.rs', (name, body) => `#[test]\nfn ${name}() { ${body} }\n`, [
+      '',
+      'assert_eq!(1, 2);',
+      'None::<u8>.unwrap();',
+    ]),
+  ],
+])('%s tells an assertion from a crash', async ([command, files], context) => {
+  skipWithoutToolchain(command, context);
+  const run = await project({
+    'package.json': '{}',
+    'go.mod': 'module m\n\ngo 1.21\n',
+    'Cargo.toml':
+      '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n[lib]\npath = "lib.rs"\ndoctest = false\ntest = false\n',
+    'lib.rs': '',
+    ...Object.fromEntries(files.map(({ path, text }) => [path, text])),
+  });
+  const observation = await run(command);
+  expect(
+    files.map((file) => outcomeOfFile(observation, file).outcome),
+    observation.log,
+  ).toEqual(files.map(({ outcome }) => outcome));
+  expect(
+    outcomeOfFile({ ...observation, loadError: false }, { path: 'test/else.test.js', text: "it('else', () => {})" })
+      .outcome,
+  ).toBe('absent');
+});
