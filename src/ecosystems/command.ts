@@ -43,7 +43,9 @@ export function targetedCommand(check: Check, files: RepoPath[]): string {
 
 /** The programs that a command starts, with their arguments, seen through launchers and, once each, package scripts. */
 export function programsOf(command: string, scripts: Record<string, string>, read = new Set<string>()): string[][] {
-  return stepsOf(command).flatMap((step) => {
+  // Line by line, so that what the parser cannot read hides no later program.
+  const steps = command.split('\n').flatMap((line) => stepsOf(line));
+  return steps.flatMap((step) => {
     const words = step.words.map(({ value }) => value);
     const start = words.findIndex((word) => word === '--test' || !(LAUNCHER.test(word) || SCRIPT_RUNNER.test(word)));
     if (start < 0) return words.length > 0 ? [words] : [];

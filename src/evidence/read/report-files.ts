@@ -2,6 +2,7 @@ import { constants } from 'node:fs';
 import { lstat, open, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decode } from '../../base/decode.ts';
+import { editableText } from '../../workspace/text.ts';
 
 const MOST_BYTES = 64 * 2 ** 20;
 export const MOST_REPORT_FILES = 10_000;
@@ -17,7 +18,7 @@ export async function readReportFile(path: string): Promise<string> {
     if (stats.size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES / 2 ** 20} MB`);
     const buffer = Buffer.alloc(stats.size);
     const bytes = buffer.subarray(0, (await file.read(buffer, 0, stats.size, 0)).bytesRead);
-    return decode(bytes);
+    return editableText(bytes) ?? decode(bytes);
   } finally {
     await file.close();
   }
