@@ -40,9 +40,11 @@ export function newcomer(shop: Shop) {
     await ui.screenshot('walkthrough');
     await ui.run('Countersign: Delegate a Fix');
     await ui.pick('Delegate a Fix', 'Replay the Sample Fix');
+    await ui.page.locator('.tab', { hasText: 'Three pens' }).waitFor();
+    // The walkthrough that was asked for first can open late, in front of the task.
+    await ui.row('Replay · Blocked').click();
     await ui.seeStatus('Blocked');
     await ui.panel.locator('header').getByText('Replay').first().waitFor();
-    await ui.row('Replay · Blocked').waitFor();
     await ui.panel.getByRole('article').getByText('Reproduced').first().waitFor();
     await ui.screenshot('replay');
 
