@@ -113,6 +113,8 @@ export function reviewer(shop: Shop) {
     // The panel follows the cursor, and an action on a thread.
     await ui.tab('Activity');
     await ui.press('Open All Changes');
+    // The one file's diff shows that thread already.
+    await page.locator('.editor-group-container.active .multiDiffEntry').first().waitFor();
     await ui.seeThread('A refund pays twice');
     await page.keyboard.press('Alt+J');
     await ui.seeThread('left-pad');
