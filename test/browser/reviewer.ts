@@ -111,7 +111,10 @@ export function reviewer(shop: Shop) {
     await ui.seeThread('A refund pays twice');
 
     // The panel follows the cursor, and an action on a thread.
+    await page.locator('.tab.active', { hasText: /^refund\.js/ }).waitFor();
     await ui.tab('Activity');
+    // VS Code polls a webview for the focus, and would give it back to the panel after so quick a press.
+    await page.waitForTimeout(1000);
     await ui.press('Open All Changes');
     // The one file's diff shows that thread already.
     await page.locator('.editor-group-container.active .multiDiffEntry').first().waitFor();

@@ -145,7 +145,8 @@ export class FindingNavigator implements vscode.Disposable {
       panel && keyOf(panel) === keyOf(shown.address) ? (active === vscode.ViewColumn.One ? 2 : 1) : active;
     const column: number = diffColumn(shown) ?? besidePanel;
     const name = GROUPS[column - 1];
-    if (name && column !== active) await vscode.commands.executeCommand(`workbench.action.focus${name}EditorGroup`);
+    // Even if it seems active: what the extension host knows of that lags behind a click in the panel.
+    if (name) await vscode.commands.executeCommand(`workbench.action.focus${name}EditorGroup`);
   }
 
   /** A diff that is in view follows the panel, file by file: the multi-file diff cannot be moved without the focus. */
