@@ -117,7 +117,7 @@ export function reviewer(shop: Shop) {
     await page.waitForTimeout(1000);
     await ui.press('Open All Changes');
     // The one file's diff shows that thread already.
-    await page.locator('.editor-group-container.active .multiDiffEntry').first().waitFor();
+    await page.locator('.editor-group-container.active .multiDiffEntry:visible').first().waitFor();
     await ui.seeThread('A refund pays twice');
     await page.keyboard.press('Alt+J');
     await ui.seeThread('left-pad');
