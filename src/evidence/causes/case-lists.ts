@@ -4,9 +4,9 @@ import { parentsOf } from '../../base/files.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
 import { blockAt } from '../cite/test-source.ts';
+import { isCodeLine } from './guards.ts';
 import { withDefinitions } from './skip-condition.ts';
 
-const LONGEST_LINE = 500;
 const TABLE = /\bparams *=(.*)|\bparametrize\([^,]*,(.*)|\b(?:test|it|describe)\.(?:each|for)\((.*?)\)[(`]/;
 const LOOP = /\bfor\b.*?\b(?:of|in|range)\b(.*?)(?:[:{]\s*$|\) *[{\w])|^\s*(\S.*?)\.(?:forEach|each\w*)\b/;
 const DECLARES_TEST = /\b(test|it|describe|specify)(\.\w+)?[ (]['"`\w]|\bt\.Run\(|\bsubTest\(|\bdefine_method\b/;
@@ -27,7 +27,7 @@ export function caseListsIn(text: string, helpers: string[] = []): CaseList[] {
   const lines = splitLines(text);
   const sources = [lines, ...helpers.map(splitLines)];
   return lines.flatMap((own, at) => {
-    if (own.length > LONGEST_LINE || /^\s*(\/\/|#|\*)/.test(own)) return [];
+    if (!isCodeLine(own)) return [];
     const looped = LOOP.exec(own)?.slice(1).find(Boolean);
     const declares = looped && DECLARES_TEST.test(lines.slice(at, blockAt(lines, at + 1).end).join('\n'));
     const list = declares ? looped : TABLE.exec(own)?.slice(1).find(Boolean);

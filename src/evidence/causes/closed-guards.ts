@@ -13,7 +13,7 @@ import type { Cause } from '../../record/remedy.ts';
 import { splitLines } from '../../record/text.ts';
 import type { FrozenTree } from '../../record/tree.ts';
 import { smallText } from '../../workspace/ignored/contents.ts';
-import { testsNaming } from '../../workspace/ignored/references.ts';
+import { filesNaming } from '../../workspace/ignored/references.ts';
 import type { CheckContext } from '../run/run.ts';
 import { familyOf, testFilesOf } from '../run/targets.ts';
 import { caseListsIn, listedIn } from './case-lists.ts';
@@ -21,7 +21,6 @@ import { guardsIn } from './guards.ts';
 import { causesInSource, fileCause, type Withheld } from './references.ts';
 import { definedNames, withDefinitions } from './skip-condition.ts';
 
-const MOST_FILES_READ = 200;
 const SETS_OR_WRITES =
   /(env|environ|ENV)(\.\w+|\[.*\]) *(\|\||\?\?)?=[^=]|environ\.setdefault|setenv|stubEnv|set_var|write|mkdir|makedirs|unlink|remove|\brm/i;
 /** The runner calls these, and no test names them. */
@@ -29,8 +28,6 @@ const HOOK = /^(pytest_|set_?up$|TestMain$)/i;
 
 /** The env files that tools load for tests. */
 const ENV_FILE = /(^|\/)\.env(\.local|\.test\w*(\.local)?)?$/;
-/** The code under test that tests take their settings from. */
-const SETTINGS_MODULE = /(^|\/)(config\w*|settings|env\w*|constants)(\/index|\/__init__)?\.\w+$/;
 
 /** What the owner has and checks do not. */
 interface Lacking {
@@ -43,6 +40,13 @@ interface Lacking {
 interface Source {
   path: RepoPath;
   text: string;
+  family: ReturnType<typeof familyOf>;
+  /** The name by which it is imported. */
+  module: string;
+  /** Its lines that import something. */
+  imports: string;
+  /** Whether a runner loads it for a test of its language that does not import it. */
+  loadedFor: (test: RepoPath) => boolean;
 }
 
 interface ClosedGuard {
@@ -62,7 +66,7 @@ export async function closedGuards(
   { withheldVariables = [], withheldPaths = [] }: Withheld,
   context: CheckContext,
 ): Promise<{ places: string[]; causes: Cause[] }> {
-  const naming = (words: string[]) => testsNaming(context.workspace, tree.id, words);
+  const naming = (words: string[]) => filesNaming(context.workspace, tree.id, words);
   const all = await remembered(
     remembered(searches, context, () => new Map<string, Promise<ClosedGuard[]>>()),
     JSON.stringify([tree.id, withheldVariables, withheldPaths]),
@@ -79,7 +83,10 @@ export async function closedGuards(
   return { places: [...new Set(own.map(({ place }) => place))], causes: own.flatMap(({ causes }) => causes) };
 }
 
-/** Only test code is searched for them: a product that acts on DEBUG is no test that was left out. */
+/**
+ * Only test code is searched for them: a product that acts on DEBUG is no test that was left out. The code under test is
+ * read for what the names in a guard stand for.
+ */
 export async function searchTree(
   tree: Pick<FrozenTree, 'readText'>,
   { withheldVariables: own, withheldPaths, fromFiles = new Map() }: Lacking,
@@ -87,8 +94,8 @@ export async function searchTree(
 ): Promise<ClosedGuard[]> {
   const withheldVariables = [...own, ...fromFiles.keys()];
   const sourcesNaming = async (words: string[], fits = isTestCode): Promise<Source[]> => {
-    const paths = (await naming(words)).filter(fits).slice(0, MOST_FILES_READ);
-    return Promise.all(paths.map(async (path) => ({ path, text: (await tree.readText(path)) ?? '' })));
+    const paths = (await naming(words)).filter(fits);
+    return Promise.all(paths.map(async (path) => sourceOf(path, (await tree.readText(path)) ?? '')));
   };
   /** A variable that the tests set, or a file that they write, is their own. */
   const lackedBy = (texts: string[]): Withheld => {
@@ -102,17 +109,19 @@ export async function searchTree(
   };
 
   const names = [...withheldVariables, ...withheldPaths.map((path) => posix.basename(path))];
-  const holders = await sourcesNaming(
-    names,
-    (path) => isTestCode(path) || (isCode(path) && SETTINGS_MODULE.test(path)),
-  );
-  const leads = holders.flatMap(({ path, text }) => {
-    const [lines, lacked] = [splitLines(text), lackedBy([text])];
-    if (causesInSource(text, lacked).length === 0) return [];
-    const reads = (name: string) => causesInSource(withDefinitions(name, [lines]), lacked).length > 0;
-    const owners = guardsIn(text).flatMap(({ owner }) => owner ?? []);
-    return [moduleOf(path), ...definedNames(lines).filter(reads), ...owners];
+  const holders = (await sourcesNaming(names, isCode)).flatMap((source) => {
+    const [lines, lacked] = [splitLines(source.text), lackedBy([source.text])];
+    if (causesInSource(source.text, lacked).length === 0)
+      return isTestCode(source.path) ? { ...source, exported: [], leads: [] } : [];
+    const readers = definedNames(lines).filter((name) => causesInSource(withDefinitions(name, [lines]), lacked)[0]);
+    const owners = guardsIn(source.text).flatMap(({ owner }) => owner ?? []);
+    return {
+      ...source,
+      exported: isTestCode(source.path) ? [] : readers,
+      leads: [source.module, ...readers, ...owners],
+    };
   });
+  const leads = [...new Set(holders.flatMap((holder) => holder.leads))];
   const folders = withheldPaths.flatMap(parentsOf).map((folder) => posix.basename(folder));
   const found = [...holders, ...(await sourcesNaming(leads)), ...(await sourcesNaming([...new Set(folders)]))];
   const files = [...new Map(found.map((one) => [one.path, one])).values()].filter(({ path }) => isTestCode(path));
@@ -124,8 +133,7 @@ export async function searchTree(
   return files
     .toSorted((a, b) => a.path.localeCompare(b.path))
     .flatMap((file) => {
-      const helpers = holders.filter((holder) => uses(file, holder)).map(({ text }) => text);
-      const users = files.filter((other) => uses(other, file));
+      const helpers = holders.filter((holder) => uses(file, holder) || takesAny(file, holder)).map(({ text }) => text);
       const isHelper = !isRunnableTest(file.path);
       const lacked = lackedBy([file.text, ...helpers]);
       const guards = guardsIn(file.text, { helpers, isHelper }).map(({ condition, ...guard }) => ({
@@ -144,10 +152,10 @@ export async function searchTree(
       return [...guards, ...others].flatMap(({ line, causes, owner }) => {
         if (causes.length === 0) return [];
         const runsOnLoad = owner === undefined || HOOK.test(owner) || /autouse/.test(file.text);
-        const callers = users.filter(({ text }) => runsOnLoad || hasWord(text, owner));
+        const callers = files.filter((other) => uses(other, file) && (runsOnLoad || hasWord(other.text, owner)));
         const holdsBack = (test: RepoPath) =>
           test === file.path ||
-          (runsOnLoad && isLoadedFor(test, file.path)) ||
+          (runsOnLoad && familyOf(test) === file.family && file.loadedFor(test)) ||
           // What one helper calls is taken as used by the tests of its language.
           callers.some(({ path }) => path === test || (!isRunnableTest(path) && familyOf(path) === familyOf(test)));
         return { place: `${displayPath(file.path)}:${line}`, causes: causes.map(viaFile), holdsBack };
@@ -155,25 +163,32 @@ export async function searchTree(
     });
 }
 
-const isCode = (path: RepoPath) => ECOSYSTEMS.some(({ sources }) => sources.test(path));
+const isCode = (path: RepoPath) => isRunnableTest(path) || ECOSYSTEMS.some(({ sources }) => sources.test(path));
 const isTestCode = (path: RepoPath) => isRunnableTest(path) || (isTestPath(path) && isCode(path));
 
-const hasWord = (text: string, word: string) => new RegExp(`\\b${escapeRegExp(word)}\\b`).test(text);
+const hasWord = (text: string, word: string) =>
+  text.includes(word) && new RegExp(`\\b${escapeRegExp(word)}\\b`).test(text);
 
-/** The name by which a file is imported. */
-const moduleOf = (path: RepoPath) => posix.basename(path.replace(/(\/(index|__init__|mod))?\.\w+$/, ''));
-
-function uses(user: Source, { path }: Source): boolean {
-  if (user.path === path || familyOf(user.path) !== familyOf(path)) return false;
-  if (isLoadedFor(user.path, path)) return true;
-  const imports = splitLines(user.text).filter((line) => /\b(import|from|require\w*|use|mod|extends)\b/.test(line));
-  return imports.some((line) => hasWord(line, moduleOf(path)));
+function sourceOf(path: RepoPath, text: string): Source {
+  const module = posix.basename(path.replace(/(\/(index|__init__|mod))?\.\w+$/, ''));
+  const imports = splitLines(text).filter((line) => /\b(import|from|require\w*|use|mod|extends)\b/.test(line));
+  return { path, text, family: familyOf(path), module, imports: imports.join('\n'), loadedFor: loadedFor(path) };
 }
 
-/** Whether a runner loads a file for a test that does not import it. */
-function isLoadedFor(test: RepoPath, path: RepoPath): boolean {
-  if (familyOf(test) !== familyOf(path)) return false;
-  if (path.endsWith('.go')) return posix.dirname(path) === posix.dirname(test);
-  if (posix.basename(path) === 'conftest.py') return test.startsWith(path.slice(0, -'conftest.py'.length));
-  return !isRunnableTest(path) && /setup[^/]*$|(_helper|\/support\/.*)\.rb$/i.test(path);
+function uses(user: Source, used: Source): boolean {
+  if (user.path === used.path || user.family !== used.family) return false;
+  return used.loadedFor(user.path) || hasWord(user.imports, used.module);
+}
+
+/** A test can take a name of the code under test through a package's index, and so name none of its modules. */
+function takesAny(user: Source, { family, exported }: Source & { exported: string[] }): boolean {
+  const takes = (name: string) => hasWord(user.imports, name) || new RegExp(`(\\.|::)${name}\\b`).test(user.text);
+  return user.family === family && exported.some((name) => user.text.includes(name) && takes(name));
+}
+
+function loadedFor(path: RepoPath): Source['loadedFor'] {
+  if (path.endsWith('.go')) return (test) => posix.dirname(path) === posix.dirname(test);
+  if (posix.basename(path) === 'conftest.py') return (test) => test.startsWith(path.slice(0, -'conftest.py'.length));
+  const isSetup = !isRunnableTest(path) && /setup[^/]*$|(_helper|\/support\/.*)\.rb$/i.test(path);
+  return () => isSetup;
 }

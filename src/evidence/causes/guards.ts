@@ -3,7 +3,6 @@ import { splitLines } from '../../record/text.ts';
 import { blockAt, indentOf } from '../cite/test-source.ts';
 import { withDefinitions } from './skip-condition.ts';
 
-const LONGEST_LINE = 500;
 const GUARD = /(?:^|[;{]\s*|^\s+|\breturn )(if|unless)\b(.*)/;
 /** Ruby's `statement if condition`, on a line whose strings are blanked. */
 const MODIFIER = /^(\s*(?!return\b|else\b)[a-z].*?)\s(if|unless)\s(?!.*\b(?:else|for)\b)(?!.*[:{;]\s*$)/;
@@ -22,6 +21,9 @@ const FUNCTION = /\b(?:def|func|function|fn)\b *(?:\(.*?\) )?([\w.]*)|(\w+) *[=:
 const CALLS_BODY = /\b(fn|f|func|cb|callback|body|block|run|test\w*)(\.(call|apply))?\(|\byield\b/;
 /** A conditional expression that gives a list of cases, or a function that declares tests. */
 const CHOICE = /[\])] if (.*?) else\b|^(.*?)\s\?\s*(?:\[|(?:test|it|describe)\b)/;
+
+/** Neither a comment nor so long that it must be data. */
+export const isCodeLine = (line: string) => line.length <= 500 && !/^\s*(\/\/|#|\*)/.test(line);
 
 /** A message or a comment that speaks of skipping tells the runner nothing. */
 const skips = (code: string) => /skip/i.test(code.replace(/(['"`]).*?\1|(\/\/|#).*/g, ''));
@@ -42,7 +44,7 @@ export function guardsIn(text: string, { helpers = [] as string[], isHelper = fa
   const lines = splitLines(text);
   const sources = [lines, ...helpers.map(splitLines)];
   return lines.flatMap((own, at) => {
-    if (own.length > LONGEST_LINE || /^\s*(\/\/|#|\*)/.test(own)) return [];
+    if (!isCodeLine(own)) return [];
     const guard = (code: string) => ({
       line: at + 1,
       condition: withDefinitions(code, sources),

@@ -66,7 +66,7 @@ export function judgeCommand(runs: CheckRuns): WholeCommand {
     cannotLoadOnBase,
     originalFails: hasPassed(result) && originalBreaks(runs),
     failsOtherwise: ranTests(result) && failedOutsideTests(result),
-    alreadyFailing: failsOnBoth && isStep,
+    alreadyFailing: failsOnBoth && isStep && !flaky,
     retest,
   };
 }

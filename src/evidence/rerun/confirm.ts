@@ -4,7 +4,7 @@ import { allSettled } from '../../record/settled.ts';
 /** How often chance alone may explain a conclusion: at the first try, and at a second in the whole suite. Together, 1 in 100. */
 const CHANCE = { first: 0.0085, second: 0.0015 };
 /** With no second tree to compare, no count rules out every failure rate. This one rules out a rate of one half. */
-const FAILURES_IN_A_ROW = 7;
+export const FAILURES_IN_A_ROW = 7;
 
 /** What one run shows of one test. */
 export interface Sample {
@@ -17,8 +17,10 @@ export interface Difference {
   failing: Sample;
   /** Undefined where the other tree has no such test. */
   other?: Sample;
+  /** It is known to fail by chance, so only a pass is looked for. */
+  isFlaky?: boolean;
 }
-export type RerunSide = keyof Difference;
+export type RerunSide = 'failing' | 'other';
 
 export interface Tally {
   runs: number;
@@ -43,7 +45,7 @@ export interface RerunPlan<T> {
   /** How many tests could have shown such a difference in the first runs, if that is known to be few. */
   eligible?: number;
   /** For tests with no other tree: the failures that are enough, the first included. */
-  inARow?: { alone: number; whole: number };
+  inARow?: { alone?: number; whole?: number };
 }
 
 /** The chance, at the failure rate that makes it greatest, that `a` runs all fail and `b` more all pass. */
@@ -63,10 +65,11 @@ class Candidate<T extends Difference> {
   samples: Record<RerunSide, Sample[]> = { failing: [], other: [] };
   state: Conclusion['kind'] | 'open' | 'needs-suite' = 'open';
   /** It has both passed and failed under the same conditions, so only a pass is still looked for. */
-  isFlaky = false;
+  isFlaky: boolean;
 
   constructor(test: T) {
     this.test = test;
+    this.isFlaky = test.isFlaky ?? false;
     const other = { runs: test.other ? 1 : 0, passes: test.other && hasPassed(test.other) ? 1 : 0 };
     this.tallies = { failing: { runs: 1, passes: 0 }, other };
   }

@@ -1,4 +1,6 @@
+import { clamp, partition } from 'es-toolkit';
 import { markFor, OUTSIDE_TESTS } from '../../record/known-failures.ts';
+import { causesInMessage } from '../causes/references.ts';
 import type { TestComparison } from '../compare/compare-tests.ts';
 import { isRegression, judge, type Judgement } from '../compare/judge.ts';
 import { TestResultIndex } from '../compare/test-result-index.ts';
@@ -6,15 +8,25 @@ import { hasNamedTests } from '../compare/whole-command.ts';
 import { failedOutsideTests, hasPassed, type Observation, type Test } from '../observation.ts';
 import type { CheckRunner } from '../run/check-runner.ts';
 import type { CheckRuns, Retest, TreeRole } from '../run/check-runs.ts';
+import { commandSignature } from '../run/failure-signature.ts';
 import { type Run, runOn } from '../run/run.ts';
-import { confirm, type Difference, isSame, type RerunPlan, type RerunSide, type Sample } from './confirm.ts';
+import {
+  type Conclusion,
+  confirm,
+  type Difference,
+  FAILURES_IN_A_ROW,
+  isSame,
+  type RerunPlan,
+  type RerunSide,
+  type Sample,
+} from './confirm.ts';
 import { Rerunner } from './rerunner.ts';
 import { commandSample, samplesIn } from './samples.ts';
 
 /** One steady test is enough for a proof, so no more than these are tried. */
 const MOST_PROVING = 20;
-/** Of more old failures than this some are surely steady, and the verdict is decided. */
-const MOST_OLD_FAILURES = 5;
+/** Whole runs that only make sure of an old failure may take this long in all, beyond the first. */
+const OLD_FAILURE_MS = 60_000;
 /** Attempts at a whole run in which no flaky test fails. */
 const MOST_WHOLE_ATTEMPTS = 4;
 
@@ -37,6 +49,7 @@ class Settlement {
   private readonly runner: CheckRunner;
   private readonly rerunner: Rerunner;
   private readonly retests = { changed: new Map<string, Retest>(), original: new Map<string, Retest>() };
+  private readonly retestedOld = new Set<string>();
   private judgement: Promise<Judgement> | undefined;
 
   constructor(runs: CheckRuns, runner: CheckRunner) {
@@ -133,16 +146,31 @@ class Settlement {
     await this.retest([{ failing: FAILED, other }], 'result', 'base', { goal: 'blame', eligible: 1, inARow });
   }
 
-  /** A flaky test can fail on both trees by chance. */
+  /** An old failure can be marked as known, so it must be steady on the base: a flaky one could hide a break. */
   private async retestOldFailures(): Promise<void> {
-    const known = this.runner.context.known ?? [];
-    const old = (await this.judge()).comparisons.filter(
-      ({ change, test, retest }) =>
-        change === 'already-failing' && !retest && !markFor(known, this.runs.check.id, test),
-    );
-    if (old.length > MOST_OLD_FAILURES || old.some(({ test }) => test.cannotLoad)) return;
-    const subjects = old.map(({ test }) => ({ test, failing: this.index('result').sample(test) }));
-    await this.retest(subjects, 'result', 'base', { goal: 'blame', inARow: { alone: 4, whole: 2 } });
+    const { comparisons, command } = await this.judge();
+    const { check, kind, result } = this.runs;
+    const isMarked = (test: { name: string; failure?: string }) =>
+      markFor(this.runner.context.known ?? [], check.id, test) !== undefined;
+    const base = this.index('base');
+    const old: Subject[] = comparisons
+      .filter(({ change, test, retest }) => change === 'already-failing' && !retest && !isMarked(test))
+      .filter(({ test }) => !test.cannotLoad && causesInMessage(test.message, result).length === 0)
+      .map(({ test, onBase }) => ({ test, failing: base.sample(onBase ?? test) }))
+      .filter(({ failing }) => failing.outcome === 'failed');
+    const commandMark = { name: OUTSIDE_TESTS, failure: commandSignature(result) };
+    if (command.alreadyFailing && kind === 'test' && !isMarked(commandMark)) old.push({ failing: FAILED });
+
+    const whole = clamp(1 + Math.floor(OLD_FAILURE_MS / result.durationMs), 2, FAILURES_IN_A_ROW);
+    const fresh = old.filter(({ test }) => !this.retestedOld.has(test?.name ?? OUTSIDE_TESTS));
+    for (const { test } of fresh) this.retestedOld.add(test?.name ?? OUTSIDE_TESTS);
+    for (const some of partition(fresh, ({ test }) => test !== undefined)) {
+      const onBase = await this.confirm(some, 'base', 'result', { goal: 'blame', inARow: { whole } });
+      const flaky = [...onBase].filter(([, { failing }]) => failing.passes > 0);
+      // One that passes only by itself fails steadily in the suite.
+      const subjects = flaky.filter(([, { kind }]) => kind !== 'steady').map(([one]) => ({ ...one, isFlaky: true }));
+      await this.retest(subjects, 'result', 'base', { goal: 'blame' });
+    }
   }
 
   async retestFixes(): Promise<void> {
@@ -196,7 +224,17 @@ class Settlement {
   }
 
   private async retest(subjects: Subject[], failing: TreeRole, other: TreeRole, options: Options): Promise<void> {
-    if (subjects.length === 0) return;
+    const index = this.index(failing);
+    const retests = this.retests[failing === 'original' ? 'original' : 'changed'];
+    for (const [{ test }, conclusion] of await this.confirm(subjects, failing, other, options)) {
+      const first = test && index.all.get(test.name);
+      retests.set(test?.name ?? OUTSIDE_TESTS, { ...conclusion, on: failing, first });
+      this.judgement = undefined;
+    }
+  }
+
+  private async confirm(subjects: Subject[], failing: TreeRole, other: TreeRole, options: Options) {
+    if (subjects.length === 0) return new Map<Subject, Conclusion>();
     const roles = { failing, other };
     const testsOf = (some: Subject[]) => some.flatMap(({ test }) => test ?? []);
     const run = async (side: RerunSide, some: Subject[], alone: boolean) => {
@@ -214,13 +252,7 @@ class Settlement {
       return observation && readerOf(observation);
     };
     const canRunAlone = (await this.rerunner.alone(failing, testsOf(subjects))) !== undefined;
-    const index = this.index(failing);
-    const retests = this.retests[failing === 'original' ? 'original' : 'changed'];
-    for (const [{ test }, conclusion] of await confirm(subjects, { ...options, canRunAlone, run })) {
-      const first = test && index.all.get(test.name);
-      retests.set(test?.name ?? OUTSIDE_TESTS, { ...conclusion, on: failing, first });
-    }
-    this.judgement = undefined;
+    return confirm(subjects, { ...options, canRunAlone, run });
   }
 }
 

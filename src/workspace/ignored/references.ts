@@ -28,7 +28,7 @@ const NOT_SEARCHED = [
   '.countersign',
   '.worktreeinclude',
 ];
-const TESTS_AND_SETTINGS = '*[tT]est* *[sS]pec* *[sS]etup* *e2e/* *config* *settings* *env* *constants*'.split(' ');
+const EXCLUDED = NOT_SEARCHED.map((glob) => `:!${glob}`);
 const MODULE = /\.([cm]?[jt]sx?|pyi?|rb|rs|php)$/;
 
 const Found = z.object({ key: z.string(), files: z.array(z.array(RepoPath)) });
@@ -71,11 +71,11 @@ export async function findReferences(
   return patterns.map((pattern) => found.files[searched.indexOf(pattern)] ?? []);
 }
 
-/** The tests and settings of a tree, and the like, that hold one of the words. */
-export async function testsNaming(ws: Workspace, tree: TreeId, words: string[]): Promise<RepoPath[]> {
+/** The files of a tree that hold one of the words. */
+export async function filesNaming(ws: Workspace, tree: TreeId, words: string[]): Promise<RepoPath[]> {
   const plain = words.filter((word) => /^[ -~]+$/.test(word));
   if (plain.length === 0) return [];
-  const args = ['grep', '-I', '-z', '-l', '-w', '-F', '-f', '-', tree, '--', ...TESTS_AND_SETTINGS];
+  const args = ['grep', '-I', '-z', '-l', '-w', '-F', '-f', '-', tree, '--', ...EXCLUDED];
   const output = await ws.store.git(args, { input: `${plain.join('\n')}\n`, accepts: (status) => status === 1 });
   return splitFields(output).map((name) => name.slice(tree.length + 1));
 }
@@ -85,7 +85,7 @@ async function search(ws: Workspace, tree: TreeId, entries: { path: RepoPath }[]
   const stems = entries
     .map(({ path }) => posix.basename(path).replace(MODULE, ''))
     .filter((stem) => /^[ -~]+$/.test(stem));
-  const args = ['grep', '-I', '-z', '-F', '-f', '-', tree, '--', ...NOT_SEARCHED.map((glob) => `:!${glob}`)];
+  const args = ['grep', '-I', '-z', '-F', '-f', '-', tree, '--', ...EXCLUDED];
   const input = `${[...new Set(stems)].slice(0, 2 * MOST_NAMES).join('\n')}\n`;
   const output = await ws.store.git(args, { input, accepts: (status) => status === 1 });
   const matchers = patterns.map((pattern) => ({ pattern: new RegExp(pattern), files: new Set<RepoPath>() }));

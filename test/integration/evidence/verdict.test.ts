@@ -33,6 +33,28 @@ it('excuses a known failure while lines shift, and blocks once it fails at anoth
   expect(lapsedMarks(broken, known)).toEqual(known);
 });
 
+it.each([
+  ['node --test', 'a.test.js › moody'],
+  ['node a.test.js >/dev/null || { echo wrong; false; }', '`node a.test.js'],
+])('offers no mark for a flaky failure of %s, which could hide a break', async (run, name) => {
+  const moody = "assert.ok(require('node:fs').readFileSync('mood', 'utf8') === '0' && sum(1, 2) === 3)";
+  const { check, write } = await checkable({
+    'sum.js': SUM,
+    'a.test.js': testFile({ moody }),
+    '.gitignore': 'mood\n',
+    '.worktreeinclude': 'mood\n',
+  });
+  // On the base it fails at its first three runs.
+  let runs = 0;
+  const onProgress = async (text) => {
+    if (/^Running .*on the base/.test(text)) write({ mood: ++runs > 3 ? '0' : '1' });
+  };
+  write({ mood: '1' });
+  const { result, gaps } = await check({ 'sum.js': 'module.exports = () => 0;' }, run, { onProgress });
+  expect(oldFailuresIn(result)).toEqual([]);
+  expect(gaps).toEqual([expect.stringContaining(`so it may be broken: ${name}`)]);
+});
+
 it('lets no cached failure excuse a test that passes on the base today', async () => {
   const { check, write, broken } = await checkable({
     '.gitignore': 'node_modules\n',

@@ -105,6 +105,27 @@ test.each([
       'a.test.js': "import { rates } from './src/config.js';\nfor (const rate of rates) test('a', a);",
     },
   ],
+  [
+    'a.test.js:2',
+    {
+      'src/client.js': 'export function isConfigured() {\n  return Boolean(process.env.RATE);\n}',
+      'a.test.js': "import { isConfigured } from './src/index.js';\nif (!isConfigured()) return;",
+    },
+  ],
+  [
+    'tests/test_a.py:3',
+    {
+      'shop/store.py': "def has_samples():\n    return exists('data/b.json')",
+      'tests/test_a.py': 'import shop\ndef test_a():\n    if not shop.has_samples():\n        return',
+    },
+  ],
+  [
+    'z.test.js:1',
+    {
+      ...Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`${at}.test.js`, 'run(process.env.MODE);'])),
+      'z.test.js': 'if (!process.env.MODE) return;',
+    },
+  ],
 ])('a helper or a list holds a test back at %s', async (place, files) => {
   expect(await closedIn(files)).toEqual([place]);
 });
@@ -126,6 +147,10 @@ test.each([
   py('', "found = os.listdir(os.environ.get('MODE'))"),
   js('', 'for (const flag of [process.env.MODE]) console.log(flag);'),
   { 'src/config.js': WRAPPER, 'a.test.js': "import { dbTest } from './src/config.js';" },
+  {
+    'src/log.js': 'export const options = { level: process.env.MODE };',
+    'a.test.js': "import { sum } from './src/index.js';\nconst options = sum();\nif (!options) return;",
+  },
 ])('no helper holds a test back in %j', async (files) => {
   expect(await closedIn(files)).toEqual([]);
 });
