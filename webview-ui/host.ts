@@ -1,40 +1,44 @@
+import { createBirpc } from 'birpc';
 import { createContext, useContext, useEffect, useRef, useState, useSyncExternalStore } from 'react';
-import type { HostMessage, PageMessage, PanelQuery, PanelRequest, Shown } from '../src/task/panel/messages.ts';
+import type {
+  ExtensionFunctions,
+  PageAnswer,
+  PageFunctions,
+  PanelQuery,
+  PanelRequest,
+  Shown,
+} from '../src/task/panel/messages.ts';
 import type { PanelReplies } from '../src/task/panel/replies.ts';
 
 declare function acquireVsCodeApi(): {
-  postMessage(message: PageMessage): void;
+  postMessage(message: object): void;
   getState(): unknown;
   setState(state: unknown): void;
 };
 
 export const vscode = acquireVsCodeApi();
 
-type Answer = { value?: unknown; error?: string };
-
-const waiting = new Map<number, (answer: Answer) => void>();
 const watchers = new Set<() => void>();
-// A reply to a page that has since been reloaded must match no ticket of this one.
-let lastTicket = Date.now();
 let shown: Shown | undefined;
 
-window.addEventListener('message', ({ data, origin }: MessageEvent<HostMessage>) => {
-  if (origin !== window.origin) return;
-  if (data.type === 'reply' || data.type === 'refusal') {
-    waiting.get(data.ticket)?.(data.type === 'reply' ? { value: data.value } : { error: data.message });
-    waiting.delete(data.ticket);
-  } else if (['task', 'lead', 'unavailable'].includes(data.type)) {
-    shown = data;
-    for (const watcher of watchers) watcher();
-  }
-});
-vscode.postMessage({ type: 'ready' });
+const extension = createBirpc<ExtensionFunctions, PageFunctions>(
+  {
+    show(next) {
+      shown = next;
+      for (const watcher of watchers) watcher();
+    },
+  },
+  {
+    post: (message: object) => vscode.postMessage(message),
+    on: (listener) =>
+      window.addEventListener('message', ({ data, origin }) => origin === window.origin && listener(data)),
+    // An answer may wait for the person.
+    timeout: -1,
+  },
+);
+void extension.ready();
 
-export function call(body: PanelQuery | PanelRequest): Promise<Answer> {
-  const ticket = ++lastTicket;
-  vscode.postMessage({ type: 'ticket', ticket, body });
-  return new Promise((resolve) => waiting.set(ticket, resolve));
-}
+export const call = (body: PanelQuery | PanelRequest) => extension.answer(body);
 
 /** For a request whose failure the editor reports. */
 export function send(request: PanelRequest): void {
@@ -73,7 +77,7 @@ export interface Reply<Value> {
 /** The reply to a query, which is asked again when `revision` changes. */
 export function useQuery<Query extends PanelQuery>(query: Query | undefined, revision?: unknown) {
   const key = JSON.stringify(query);
-  const [reply, setReply] = useState<Answer & { key?: string }>({});
+  const [reply, setReply] = useState<PageAnswer & { key?: string }>({});
   const turns = useRef({ asked: 0, answered: 0 });
   useEffect(() => {
     if (!key) return;

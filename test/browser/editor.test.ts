@@ -13,6 +13,7 @@ beforeAll(() => shop.open({ restricted: true, settings: QUIET }));
 beforeEach(shop.reset);
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);
+  if (task.result?.state === 'fail') shop.closeTasks();
   await shop.ui.clear();
   const faults = shop.ui.faults.splice(0);
   if (faults.length) throw new Error(`The extension logged errors:\n${faults.join('\n')}`);

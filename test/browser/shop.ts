@@ -68,6 +68,13 @@ export function sampleShop() {
       return { write: (files) => writeFiles(other, files), cli: cliIn(other, variables) };
     },
     newest: () => cli('list')[0],
+    /** A task that a failed test leaves open would fail the later ones too. */
+    closeTasks() {
+      for (const { id, actions } of cli('list')) {
+        if (actions.includes('stop')) cli('stop', id);
+        if (actions.includes('stop') || actions.includes('reject')) cli('reject', id);
+      }
+    },
     async delegate(goal) {
       await shop.ui.run('Countersign: Delegate a Fix');
       await shop.ui.answer('Delegate a Fix', goal);

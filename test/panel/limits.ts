@@ -82,7 +82,7 @@ export function limits({ openTask, openLead }) {
     const size = { events: 20_000, findings: 500, logBytes: 5e6, path: 'src/add.js' };
     const { failure, lines } = await lengthen(await ledgerOf(shop.home, id), size);
     await first.page.locator('mark', { hasText: FAILURE }).waitFor();
-    first.session.turnTo({ finding: 'long420' });
+    first.connection.turnTo({ finding: 'long420' });
     await first.page.getByRole('heading', { name: 'Fault 420:' }).waitFor();
     const kept = await first.kept();
     await first.close();
@@ -118,8 +118,8 @@ export function limits({ openTask, openLead }) {
       ui.page.evaluate(
         (sent) =>
           new Promise((resolve) => {
-            window.addEventListener('message', ({ data }) => data.ticket === 7 && resolve(data));
-            window.toHost({ type: 'ticket', ticket: 7, body: sent });
+            window.addEventListener('message', ({ data }) => data.i === '7' && resolve(data.r));
+            window.toHost({ t: 'q', i: '7', m: 'answer', a: [sent] });
           }),
         body,
       );
@@ -131,16 +131,13 @@ export function limits({ openTask, openLead }) {
       { type: 'text', id: 'e1', firstLine: 1, count: 1e6 },
       { type: 'comment', place: {}, text: 7 },
     ]) {
-      expect(await ask(body), JSON.stringify(body)).toMatchObject({
-        type: 'refusal',
-        message: expect.stringContaining('cannot take'),
-      });
+      expect(await ask(body), JSON.stringify(body)).toMatchObject({ error: expect.stringContaining('cannot take') });
     }
-    expect((await ask({ type: 'text', id: '../events.jsonl', firstLine: 1, count: 1 })).message).toContain(
+    expect((await ask({ type: 'text', id: '../events.jsonl', firstLine: 1, count: 1 })).error).toContain(
       'has no evidence',
     );
-    await expect(ui.session.receive({ type: 'accept' })).rejects.toMatchObject({ code: 'bad-message' });
-    expect(await ask({ type: 'outbox' })).toMatchObject({ type: 'reply' });
+    await ui.connection.receive({ type: 'accept', tree, override: '', toBranch: false });
+    expect(await ask({ type: 'outbox' })).toHaveProperty('value');
     expect(ui.requests).toEqual([]);
     expect((await shop.api.show({ id })).events).toBe(events);
   });

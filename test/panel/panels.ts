@@ -28,10 +28,10 @@ export function sharedBrowser() {
       api: async () => api,
       readOnly: () => options.readOnly ?? false,
       act: async (request) => requests.push(request) && act(request),
-      changed: () => tab.session.refresh(),
+      changed: () => tab.connection.refresh(),
     };
     const loading = tab.load(contentOf(ports));
-    const watcher = api.watch(() => tab.session.refresh());
+    const watcher = api.watch(() => tab.connection.refresh());
     onTestFinished(async () => {
       watcher.dispose();
       await tab.close();

@@ -128,7 +128,7 @@ export function reviewing({ openTask, openLead }) {
 
     await ui.tab('Activity');
     const sent = ui.requests.length;
-    ui.session.turnTo({ finding: refund().id });
+    ui.connection.turnTo({ finding: refund().id });
     await eventually(heading).toBe(refund().title);
     expect(ui.requests).toHaveLength(sent);
   });
@@ -200,7 +200,7 @@ export function reviewing({ openTask, openLead }) {
     await ui.page.keyboard.type('Refunds are wanted');
     await ui.keys('Escape');
     await eventually(ui.focused).toBe('Accept…');
-    ui.session.turnTo({ checklist: true });
+    ui.connection.turnTo({ checklist: true });
     await dialog.getByText('Writes 3 files').waitFor();
     await ui.keys('Enter');
     const accept = { type: 'accept', tree: shop.task.resultTree, override: 'Refunds are wanted', toBranch: false };
@@ -268,7 +268,7 @@ export function reviewing({ openTask, openLead }) {
     await eventually(() => ui.requests).toEqual([{ type: 'open-task', id: shop.task.id }]);
     await ui.audit('lead-tasks');
 
-    ui.session.turnTo({ tab: 'Permissions' });
+    ui.connection.turnTo({ tab: 'Permissions' });
     const writes = ui.page.getByRole('list', { name: 'Files it may change' });
     expect(await writes.innerText()).toMatch(/Denied\s+migrations\/\*\*\s+.*policy\.json/);
     await ui.page.getByLabel('Try a command').fill('ls && git push');

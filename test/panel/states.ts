@@ -54,7 +54,7 @@ export function states({ openTask, openLead, openContent }) {
       await (
         await api.prepareAccept({ id })
       )?.done;
-      ui.session.turnTo({ checklist: true });
+      ui.connection.turnTo({ checklist: true });
     }
     const ui = await openTask(api, id, { act });
     await ui.page.getByLabel('Hunk 3 of 3').waitFor();

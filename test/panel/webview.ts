@@ -81,9 +81,9 @@ export async function startBrowser(assets) {
     await page.exposeFunction('toHost', async (message) => {
       const tab = tabs.get(page);
       // What the page showed before may still be asking.
-      if (!tab?.session) return;
+      if (!tab?.connection) return;
       tab.unanswered++;
-      await tab.session.receive(message).catch((error) => fault(error.message));
+      await tab.connection.receive(message).catch((error) => fault(error.message));
       tab.unanswered--;
     });
     return page;
@@ -93,7 +93,7 @@ export async function startBrowser(assets) {
   async function newTab({ theme = 'dark', width = 1100, height = 800, kept, fresh = false } = {}) {
     const page = (!fresh && context.pages().find((one) => !tabs.has(one))) || (await newPage());
     /** `faults` are uncaught errors, breaches of the policy and requests for anything else than the panel's files. */
-    const tab = { page, session: undefined, faults: [], largestMessage: 0, unanswered: 0 };
+    const tab = { page, connection: undefined, faults: [], largestMessage: 0, unanswered: 0 };
     tabs.set(page, tab);
     await page.setViewportSize({ width, height });
     const name = randomUUID();
@@ -106,15 +106,15 @@ export async function startBrowser(assets) {
     }
     return Object.assign(tab, {
       async load(content) {
-        tab.session = new PageConnection(content, post);
-        tab.session.refresh();
+        tab.connection = new PageConnection(content, post);
+        tab.connection.refresh();
         await page.goto(address);
       },
       reload: () => page.reload(),
       kept: () => page.evaluate(() => window.readKept()),
       setTheme: (name) => page.evaluate((next) => window.applyTheme(next), themeOf(name)),
       async close() {
-        tab.session?.close();
+        tab.connection?.close();
         if (tabs.get(page) !== tab) return;
         tabs.delete(page);
         if (fresh) await page.close();

@@ -20,6 +20,9 @@ export function isAllFiles(shown: Shown, { label, input }: vscode.Tab): boolean 
   return !(input instanceof vscode.TabInputWebview) && label.startsWith(`${tabTitle(shown)} (`);
 }
 
+const tabsOf = (shown: Shown) =>
+  vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => isAllFiles(shown, tab));
+
 /** False if VS Code lacks the command, and then nothing has opened. */
 async function openAt(shown: Shown, reveal?: ChangedFile): Promise<boolean> {
   try {
@@ -54,7 +57,14 @@ export async function scrollAllFiles(shown: Shown, file: ChangedFile, place: Pla
   const uri = uriIn(shown.address, shown.round, place).toString();
   for (let scrolls = 1; ; scrolls++) {
     const before = drawnFiles();
+    const columns = tabsOf(shown).map(({ group }) => group.viewColumn);
     if (!(await openAt(shown, file))) return false;
+    // The command opens in the active group. If the person has just clicked in another, a copy now covers that one.
+    const copies = tabsOf(shown).filter(({ group }) => columns.length > 0 && !columns.includes(group.viewColumn));
+    if (copies.length > 0) {
+      await vscode.window.tabGroups.close(copies);
+      return true;
+    }
     // An older VS Code has the command and does not scroll, so only an editor for the file shows that it worked.
     for (const end = Date.now() + DRAW_LIMIT_MS; !drawnFiles().includes(uri); await sleep(50)) {
       if (Date.now() > end) return false;

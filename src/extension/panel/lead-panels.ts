@@ -16,7 +16,7 @@ const KeptState = z.object({ root: z.string() });
 
 /** The lead's pages of this window, one for each repository at most. */
 export class LeadPanels implements vscode.Disposable {
-  private readonly pages = new Map<string, { panel: vscode.WebviewPanel; session: PageConnection }>();
+  private readonly pages = new Map<string, { panel: vscode.WebviewPanel; connection: PageConnection }>();
   private readonly serializer: vscode.Disposable;
   private readonly editor: Editor;
 
@@ -34,9 +34,9 @@ export class LeadPanels implements vscode.Disposable {
   open(root: string, tab: LeadTab): void {
     const create = () =>
       vscode.window.createWebviewPanel(VIEW_TYPE, 'Oversight', vscode.ViewColumn.Active, { enableFindWidget: true });
-    const { panel, session } = this.pages.get(root) ?? this.attach(create(), root);
+    const { panel, connection } = this.pages.get(root) ?? this.attach(create(), root);
     panel.reveal();
-    session.turnTo({ tab });
+    connection.turnTo({ tab });
   }
 
   dispose(): void {
@@ -50,15 +50,15 @@ export class LeadPanels implements vscode.Disposable {
       api: () => repositories.at(root),
       act: (request, api) => reportingFailures(() => this.perform(request, api)),
     });
-    const session = openPage(panel, {
+    const connection = openPage(panel, {
       extension: context.extensionUri,
       repositories,
       content,
       concerns: (task) => task.root === root,
     });
     panel.onDidDispose(() => this.pages.delete(root));
-    this.pages.set(root, { panel, session });
-    return { panel, session };
+    this.pages.set(root, { panel, connection });
+    return { panel, connection };
   }
 
   private async perform(request: LeadRequest, api: Api): Promise<void> {

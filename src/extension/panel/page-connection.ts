@@ -1,31 +1,51 @@
 import { randomUUID } from 'node:crypto';
+import { createBirpc } from 'birpc';
 import * as z from 'zod';
 import { Failure, messageOf } from '../../record/failure.ts';
-import { type Cue, type HostMessage, PageMessage, type Shown } from '../../task/panel/messages.ts';
-import type { PanelReplies } from '../../task/panel/replies.ts';
+import type { Cue, ExtensionFunctions, PageAnswer, PageFunctions, Shown } from '../../task/panel/messages.ts';
 import { coalesce } from '../coalesce.ts';
 
 /** What a page is about: a task, or a repository for its lead. */
 export interface Content {
   show(): Promise<Shown>;
   /** `body` is as the page sent it, and not yet validated. */
-  answer(body: unknown): Promise<PanelReplies[keyof PanelReplies] | undefined>;
+  answer(body: unknown): Promise<PageAnswer['value']>;
 }
 
 /** The extension's end of one page. It knows nothing of VS Code, and holds no state of a task. */
 export class PageConnection {
   /** Sends the page what it is to show now. */
   readonly refresh: () => void;
+  /** Takes a message of the page. */
+  receive!: (message: unknown) => unknown;
   private readonly content: Content;
-  private readonly post: (message: HostMessage) => unknown;
+  private readonly page;
   private cue: Cue | undefined;
   private showing = Promise.resolve();
-  private closed = false;
 
-  constructor(content: Content, post: (message: HostMessage) => unknown) {
+  constructor(content: Content, post: (message: object) => unknown) {
     this.content = content;
-    this.post = (message) => this.closed || post(message);
     this.refresh = coalesce(() => this.show());
+    const functions: ExtensionFunctions = {
+      ready: () => this.show(),
+      answer: async (body) => {
+        try {
+          return { value: await content.answer(body) };
+        } catch (error) {
+          return { error: messageOf(error) };
+        }
+      },
+    };
+    this.page = createBirpc<PageFunctions, ExtensionFunctions>(functions, {
+      post: (message: object) => this.isClosed || post(message),
+      on: (listener) => void (this.receive = listener),
+      resolver: (name, found) => (Object.hasOwn(functions, name) ? found : undefined),
+      eventNames: ['show'],
+    });
+  }
+
+  private get isClosed(): boolean {
+    return this.page.$closed;
   }
 
   /** A hidden page is not running, so the cue is kept for when it is. */
@@ -34,20 +54,8 @@ export class PageConnection {
     this.refresh();
   }
 
-  /** Rejects only a message that has no ticket to refuse. */
-  async receive(data: unknown): Promise<void> {
-    const message = validated(PageMessage, data);
-    if (message.type === 'ready') return this.show();
-    const { ticket, body } = message;
-    try {
-      await this.post({ type: 'reply', ticket, value: await this.content.answer(body) });
-    } catch (error) {
-      await this.post({ type: 'refusal', ticket, message: messageOf(error) });
-    }
-  }
-
   close(): void {
-    this.closed = true;
+    this.page.$close();
   }
 
   /** One at a time, so that an older state never arrives after a newer. */
@@ -56,13 +64,12 @@ export class PageConnection {
   }
 
   private async showNow(): Promise<void> {
-    if (this.closed) return;
-    await this.post(
-      await this.content.show().then(
-        (shown) => ({ ...shown, cue: this.cue }),
-        (error: unknown): Shown => ({ type: 'unavailable', message: messageOf(error) }),
-      ),
+    if (this.isClosed) return;
+    const shown = await this.content.show().then(
+      (found) => ({ ...found, cue: this.cue }),
+      (error: unknown): Shown => ({ type: 'unavailable', message: messageOf(error) }),
     );
+    if (!this.isClosed) await this.page.show(shown);
   }
 }
 

@@ -16,15 +16,15 @@ interface Page {
 /** Loads the bundle into a panel, and keeps it up to date while it is in view. */
 export function openPage(panel: vscode.WebviewPanel, page: Page): PageConnection {
   const { webview } = panel;
-  const session = new PageConnection(page.content, (message) => webview.postMessage(message));
-  const refresh = () => panel.visible && session.refresh();
+  const connection = new PageConnection(page.content, (message) => webview.postMessage(message));
+  const refresh = () => panel.visible && connection.refresh();
   const listeners = vscode.Disposable.from(
-    webview.onDidReceiveMessage((message) => reportingFailures(() => session.receive(message))),
+    webview.onDidReceiveMessage((message) => reportingFailures(async () => connection.receive(message))),
     page.repositories.onDidChange((changed) => (!changed || page.concerns(changed)) && refresh()),
     panel.onDidChangeViewState(refresh),
   );
   panel.onDidDispose(() => {
-    session.close();
+    connection.close();
     listeners.dispose();
   });
   const assets = vscode.Uri.joinPath(page.extension, 'dist');
@@ -32,6 +32,6 @@ export function openPage(panel: vscode.WebviewPanel, page: Page): PageConnection
   webview.options = { enableScripts: true, enableForms: false, enableCommandUris: false, localResourceRoots: [assets] };
   webview.html = pageHtml(webview.cspSource, (name) => String(webview.asWebviewUri(vscode.Uri.joinPath(assets, name))));
   // The ledger is read while the page loads.
-  session.refresh();
-  return session;
+  connection.refresh();
+  return connection;
 }

@@ -24,7 +24,7 @@ export interface Opening extends Pick<Cue, 'finding' | 'checklist'> {
 
 interface Page {
   panel: vscode.WebviewPanel;
-  session: PageConnection;
+  connection: PageConnection;
   content: TaskContent;
   address: TaskAddress;
 }
@@ -58,18 +58,23 @@ export class ReviewPanels implements vscode.Disposable {
     if (page) {
       page.panel.reveal(beside && !page.panel.visible ? vscode.ViewColumn.Beside : undefined, preserveFocus);
     } else {
-      const place = { viewColumn: beside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active, preserveFocus };
+      // In the place of a panel that is in view, so that it covers no diff.
+      const column = [...this.pages.values()].find(({ panel }) => panel.visible)?.panel.viewColumn;
+      const place = {
+        viewColumn: beside ? vscode.ViewColumn.Beside : (column ?? vscode.ViewColumn.Active),
+        preserveFocus,
+      };
       page = this.attach(
         vscode.window.createWebviewPanel(VIEW_TYPE, 'Countersign', place, { enableFindWidget: true }),
         address,
       );
     }
-    if (finding || checklist) page.session.turnTo({ finding, checklist });
+    if (finding || checklist) page.connection.turnTo({ finding, checklist });
   }
 
   /** Selects a finding in the task's panel, if it has one, without revealing it or taking the focus. */
   select(address: TaskAddress, finding: string): void {
-    this.pages.get(keyOf(address))?.session.turnTo({ finding });
+    this.pages.get(keyOf(address))?.connection.turnTo({ finding });
   }
 
   isVisible(address: TaskAddress): boolean {
@@ -104,9 +109,9 @@ export class ReviewPanels implements vscode.Disposable {
         if (this.pages.get(key)?.panel === panel) panel.title = plain(shorten(title, 32));
       },
     });
-    const session = openPage(panel, { extension, repositories, content, concerns: (task) => keyOf(task) === key });
+    const connection = openPage(panel, { extension, repositories, content, concerns: (task) => keyOf(task) === key });
     panel.onDidDispose(() => this.pages.delete(key));
-    const page = { panel, session, content, address };
+    const page = { panel, connection, content, address };
     this.pages.set(key, page);
     return page;
   }

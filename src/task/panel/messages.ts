@@ -102,13 +102,6 @@ export type LeadRequest = z.infer<typeof LeadRequest>;
 export type PanelQuery = TaskQuery | LeadQuery;
 export type PanelRequest = EditorRequest | RecordRequest | LeadRequest;
 
-/** All that a page sends. Each ticket is answered once, by a reply or a refusal. */
-export const PageMessage = z.discriminatedUnion('type', [
-  message('ready', {}),
-  message('ticket', { ticket: z.int(), body: z.unknown() }),
-]);
-export type PageMessage = z.infer<typeof PageMessage>;
-
 /** Where the editor wants the page to turn. It comes with every message, and the page follows each `id` once. */
 export interface Cue {
   id: string;
@@ -123,8 +116,19 @@ export type Shown =
   | { type: 'lead'; root: string; revision: number; cue?: Cue }
   | { type: 'unavailable'; message: string };
 
-/** From the extension to a page. */
-export type HostMessage =
-  | Shown
-  | { type: 'reply'; ticket: number; value?: PanelReplies[keyof PanelReplies] }
-  | { type: 'refusal'; ticket: number; message: string };
+export interface PageAnswer {
+  value?: PanelReplies[keyof PanelReplies];
+  error?: string;
+}
+
+/** What a page can call of the extension. */
+export interface ExtensionFunctions {
+  ready(): Promise<void>;
+  /** The extension validates `body`, since a page shows text that anyone may have written. */
+  answer(body: unknown): Promise<PageAnswer>;
+}
+
+/** What the extension can call of a page. */
+export interface PageFunctions {
+  show(shown: Shown): void;
+}
