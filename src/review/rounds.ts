@@ -93,7 +93,12 @@ async function resolutionOf(finding: Finding, task: TaskRecord, reviewContext: R
   const again = task.findings.find((now) => now.round === task.round && outlives(finding, now));
   const test = (trial && RERUNS[trial.outcome]) ?? '';
   if (again)
-    return { outcome: 'raised-again', as: again.id, reason: `It was raised again. ${test}`.trim(), rerun: trial?.log };
+    return {
+      outcome: 'raised-again',
+      as: again.id,
+      reason: test || `The ${again.lens} lens still finds it.`,
+      rerun: trial?.log,
+    };
   if (test) return trial?.outcome === 'passed' ? resolved(test) : open(test);
 
   const since = task.earlierRounds.filter(({ round }) => round >= finding.round);

@@ -1,6 +1,7 @@
 import { Failure } from '../record/failure.ts';
 import { accountsOf, type Finding } from '../record/finding.ts';
 import type { Action, TaskRecord } from '../record/task.ts';
+import { roundsOf } from './rounds.ts';
 import { isByModel, isReproduced } from './actions.ts';
 
 /** What a person can do to a finding, in its thread and in the panel alike. */
@@ -27,8 +28,10 @@ export function actionsOn(actions: Action[], finding: Finding): FindingAction[] 
 export function findingOf(task: TaskRecord, id: string): Finding {
   const finding = task.findings.find((one) => accountsOf(one).some((account) => account.id === id));
   if (finding) return finding;
-  const resolution = task.comparison?.fates.find((one) => one.finding === id);
-  const next = resolution?.as ? `It was raised again as ${resolution.as}.` : 'Show the task to see their ids.';
-  const where = resolution ? ' in its latest round' : '';
+  const resolutions = roundsOf(task).flatMap(({ comparison }) => comparison?.fates ?? []);
+  const latest = resolutions.reduce((name, one) => (one.finding === name && one.as) || name, id);
+  const isRaised = task.findings.some((one) => one.id === latest);
+  const next = isRaised ? `It was raised again as ${latest}.` : 'Show the task to see their ids.';
+  const where = resolutions.some((one) => one.finding === id) ? ' in its latest round' : '';
   throw new Failure('usage', 'unknown-finding', `Task ${task.id} has no finding "${id}"${where}. ${next}`);
 }

@@ -13,7 +13,7 @@ import { withApi } from '../host.ts';
 import { between, repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
 import { effectsText } from '../render/task.ts';
 import { holdingSignals } from '../signals.ts';
-import { answer, choose, personIsThere, tell } from '../terminal.ts';
+import { answer, choose, personIsThere } from '../terminal.ts';
 
 interface PartOptions {
   hunk?: string[];
@@ -64,7 +64,7 @@ async function write(decide: () => Promise<Task>, onConflict: string): Promise<v
   try {
     report(await holdingSignals('Finishing the write.', decide));
   } catch (error) {
-    if (error instanceof Conflict) tell(onConflict);
+    if (error instanceof Conflict) error.message += `\n${onConflict}`;
     throw error;
   }
 }
@@ -158,7 +158,7 @@ export function addDecideCommands(program: Command): void {
   program
     .command('select <id>')
     .description('leave hunks out of the accept, or take them back in; with none named, all')
-    .addOption(repeatable('--hunk <id>', 'this hunk'))
+    .addOption(repeatable('--hunk <id>', 'this hunk, by the id that countersign show gives it'))
     .addOption(repeatable('--file <path>', 'this file, named from the repository root'))
     .option('--leave-out', 'leave them out, rather than take them in')
     .action((id: string, options: PartOptions & { leaveOut?: true }) =>

@@ -3,6 +3,7 @@ import type { ChangedFile } from '../../record/change.ts';
 import { isStanding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
 import { rolledBackHunks } from '../../task/decisions.ts';
+import { isDerived, workOf } from '../../task/rounds.ts';
 import { proofText } from '../../task/views/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
@@ -42,6 +43,7 @@ export async function renderTask(api: Api, task: Task): Promise<string> {
     commentsText(task),
     auditText(task),
     section('Changes', [table(task.files.map((file) => fileRow(file, marks)))]),
+    section('Hunks that you left out', [table(excludedRows(task))]),
     section(
       'Left out',
       task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
@@ -100,6 +102,17 @@ function header(task: Task): string {
     ...[...cautionsOf(task), ...reasons].map((reason) => `- ${reason}`),
     ...(sandbox?.reason ? [`No sandbox: ${sandbox.reason}`] : []),
   ].join('\n');
+}
+
+/** A round of chosen hunks does not hold the others, which can still be taken back in. */
+function excludedRows(task: Task): string[][] {
+  const files = isDerived(task) ? (workOf(task)?.files ?? []) : [];
+  return files.flatMap(({ path, hunks }) => {
+    const ids = hunks
+      .filter(({ id }) => task.excludedHunks.includes(id))
+      .map(({ id, newStart }) => `${id}@${newStart}`);
+    return ids.length > 0 ? [[displayPath(path), nameSome(ids, 12)]] : [];
+  });
 }
 
 function marksOf(task: Task): Map<string, string> {

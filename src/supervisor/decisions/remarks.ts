@@ -14,12 +14,15 @@ import { rememberDecision } from '../../review/dismissals.ts';
 import { requireAction } from '../../task/actions.ts';
 import { findingOf } from '../../task/finding-actions.ts';
 import { hunksOf, workOf } from '../../task/rounds.ts';
+import type { FrozenTree } from '../../record/tree.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { RepositoryContext } from '../context.ts';
 import { updateLensStats } from '../tasks/lens-stats.ts';
 import { answerQuestion } from '../rounds/questions.ts';
 import { hunksIn, namesPart, type Part } from './hunks.ts';
 import { optionalText, reasonFor, requiredText } from './typed-text.ts';
+
+type Line = NonNullable<CommentPlace['at']>;
 
 const LONGEST_ATTESTATION = 5_000_000;
 
@@ -108,18 +111,21 @@ export async function comment(
   const text = await requiredText(words, 'comment');
   return remark(repo, id, async (ledger, by) => {
     const tree = at && (await ledger.task())[`${at.side}Tree`];
-    if (at && !(tree && (await frozenTree(repo.workspace, tree).read(at.path))))
-      throw new Failure(
-        'usage',
-        'unknown-path',
-        `The ${at.side} of task ${ledger.id} has no file ${displayPath(at.path)}.`,
-      );
+    if (at) await requireLine(tree ? frozenTree(repo.workspace, tree) : undefined, at, ledger.id);
     // Counting events keeps the id of a withdrawn comment from being given again.
     await ledger.append((task) => ({
       type: 'commented',
       comment: { id: `c${task.events}`, by, text, at, finding: finding && findingOf(task, finding).id },
     }));
   });
+}
+
+async function requireLine(tree: FrozenTree | undefined, { path, line, side }: Line, id: string): Promise<void> {
+  if (!(await tree?.read(path)))
+    throw new Failure('usage', 'unknown-path', `The ${side} of task ${id} has no file ${displayPath(path)}.`);
+  // An editor shows an empty line after the last line break.
+  const last = ((await tree!.readText(path)) ?? '').split('\n').length;
+  if (line > last) throw new Failure('usage', 'unknown-line', `${displayPath(path)} has no line ${line}.`);
 }
 
 export function withdrawComment(repo: RepositoryContext, id: string, commentId: string): Promise<Task> {

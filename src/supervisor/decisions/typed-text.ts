@@ -18,6 +18,8 @@ export async function optionalText(
   longest?: number,
 ): Promise<Redacted | undefined> {
   requireLength(text ?? '', what, longest);
+  // The commands that the terminal suggests hold this word, and get pasted.
+  if (text === 'REASON') throw new Failure('usage', 'no-reason', 'Write your own reason in place of REASON.');
   return text?.trim() ? createRedactor().text(text.trim()) : undefined;
 }
 

@@ -12,6 +12,7 @@ import type { TestFile } from '../../review/challenge/test-outcome.ts';
 import { findingText } from '../../review/model/finding-text.ts';
 import { reproducingTest } from '../../review/rounds.ts';
 import { HIDDEN } from '../../review/selection.ts';
+import { roundOf } from '../../task/rounds.ts';
 import { findingOf } from '../../task/finding-actions.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -89,10 +90,8 @@ export async function collectFeedback(workspace: Workspace, task: Task, how: Sen
     ];
     parts.push(lines.filter(Boolean).join('\n'));
   }
-  for (const { at, text } of comments.filter(({ finding }) => !finding)) {
-    const place = at && ` on ${displayPath(at.path)}:${at.line}${at.side === 'base' ? ' (before the change)' : ''}`;
-    parts.push(`## The person's comment${place ?? ''}\n${text}`);
-  }
+  for (const comment of comments.filter(({ finding }) => !finding))
+    parts.push(`## The person's comment${await placeOf(comment, task, workspace)}\n${comment.text}`);
   if (note) parts.push(`## The person's note\n${note}`);
   const ids = { findings: findings.map(({ id }) => id), comments: comments.map(({ id }) => id) };
   // A later round may start from other files, so what is kept for it says nothing of these.
@@ -110,6 +109,16 @@ export async function collectFeedback(workspace: Workspace, task: Task, how: Sen
     event,
     text: [lead, situation, ...parts, ...addedTests].filter(Boolean).join('\n\n'),
   };
+}
+
+/** A line of an earlier round may have moved, so it is quoted. */
+async function placeOf({ at, round }: Comment, task: Task, workspace: Workspace): Promise<string> {
+  if (!at) return '';
+  const place = ` on ${displayPath(at.path)}:${at.line}${at.side === 'base' ? ' (before the change)' : ''}`;
+  const tree = roundOf(task, round)[`${at.side}Tree`];
+  if (round === task.round || !tree || task.exempt.some(({ path }) => path === at.path)) return place;
+  const text = await createRedactor().text((await frozenTree(workspace, tree).readText(at.path)) ?? '');
+  return `${place} as it was in round ${round}, where it read: ${shorten(splitLines(text)[at.line - 1]?.trim() ?? '', 200)}`;
 }
 
 /** The cited lines of the base, which the implementer has no way to read. */

@@ -85,7 +85,9 @@ function verbOf(decision: Pick<DecisionEvent, 'type'> & { hunks?: string[] }, ki
     accepted: kind === 'fix' ? 'Accepted' : 'Approved',
     rejected: kind === 'fix' ? 'Rejected' : 'Changes requested',
     reopened: 'Reopened',
-    'rolled-back': decision.hunks ? `Rolled back ${count(decision.hunks.length, 'hunk')}` : 'Rolled back',
+    'rolled-back': decision.hunks
+      ? `Rolled back ${count(decision.hunks.length, 'hunk')} (${nameSome(decision.hunks, 3)})`
+      : 'Rolled back',
     'rollback-undone': 'Rollback undone',
   }[decision.type];
 }

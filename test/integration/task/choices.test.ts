@@ -18,6 +18,7 @@ test('a hunk that is left out stays out in another window, in the terminal, on a
   expect(read('list.txt')).toBe(listWith(0, 2));
 
   await api.rollback({ id });
+  expect((await cli(['show', id])).stdout).toContain(`left out\n  list.txt  ${hunks[1]}@`);
   expect((await cli(['accept', id, '--branch', 'chosen'])).status).toBe(0);
   expect([git('show', 'chosen:list.txt'), read('list.txt')]).toEqual([listWith(0, 2), listWith()]);
 });

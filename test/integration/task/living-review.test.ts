@@ -39,6 +39,28 @@ test('a confirmation and a comment stay on a finding that has not changed', asyn
   expect(next.comments).toMatchObject([{ finding: kept.id, text: 'Parse it instead.' }]);
 });
 
+test('an id from two rounds ago points to the finding as it is now', async () => {
+  const { api, task, id, recheck } = await threeFindings();
+  await recheck(id);
+  const now = idAt(await recheck(id), 'c.js');
+  await expect(api.confirm({ id, findings: [idAt(task, 'c.js')] })).rejects.toThrow(`raised again as ${now}.`);
+  await expect(api.dismiss({ id, findings: [now], reason: 'REASON' })).rejects.toThrow('your own reason');
+});
+
+test('a comment needs a line that exists, and quotes it once the file has changed', async () => {
+  const { api, id, write, recheck, server, requestsOf } = await threeFindings();
+  const at = { path: 'a.js', side: 'result', line: 1 };
+  await expect(api.comment({ id, text: 'Why?', at: { ...at, line: 3 } })).rejects.toThrow('a.js has no line 3');
+  await api.comment({ id, text: 'Why?', at });
+  write({ 'a.js': `// Moved down\n${unsafe('a')}` });
+  await recheck(id);
+  server.script.implementer = [finish()];
+  await (
+    await api.sendBack({ id })
+  ).done;
+  expect(JSON.stringify(requestsOf('implementer')[0].body)).toContain('in round 1, where it read: export const a =');
+});
+
 test('a review is stale while its files differ by a byte, and approving it says so', async () => {
   const { api, review, write, cli } = await underReview();
   const { id, stale } = await review({ noModel: true });
