@@ -10,15 +10,15 @@ const ALLOWED = [
   'SystemRoot SystemDrive ComSpec PATHEXT TEMP TMP USERPROFILE APPDATA LOCALAPPDATA',
   // The toolchains of the projects that tests build
   'PYENV_ROOT PYENV_VERSION JAVA_HOME GOROOT GOPATH GOPROXY CARGO_HOME RUSTUP_HOME PIP_INDEX_URL',
-  // The way to package registries
+  // The way to package registries. No test has Node reach one, and NODE_EXTRA_CA_CERTS triples its time to start.
   'HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy',
-  'NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR PIP_CERT',
+  'SSL_CERT_FILE SSL_CERT_DIR PIP_CERT',
   'COUNTERSIGN_TEST_NODE COUNTERSIGN_TEST_CHROMIUM COUNTERSIGN_TEST_AGENTS',
 ].flatMap((names) => names.split(' '));
 
-/** PATH with the sandbox's programs, the tools' Node and the packages' commands first. */
+/** The tools' Node comes last: conda-forge's has no start-up snapshot, and takes several times as long to start. */
 export const toolPath = () =>
-  [SANDBOX_BIN, dirname(NODE), join(ROOT, 'node_modules/.bin'), TOOLCHAIN_BIN, process.env.PATH].join(delimiter);
+  [SANDBOX_BIN, join(ROOT, 'node_modules/.bin'), TOOLCHAIN_BIN, process.env.PATH, dirname(NODE)].join(delimiter);
 
 /** Only named variables pass, so no test can reach a real model with the developer's key. */
 export function cleanEnvironment(more = {}) {

@@ -177,7 +177,8 @@ test("a conflict writes nothing, and the task can be redone on today's tree", as
     status: 1,
     json: { error: { code: 'conflict', conflicts: [{ path: 'src/add.js' }] } },
   });
-  expect([refused.stderr, read('src/add.js')]).toEqual([expect.stringContaining(`countersign redo ${id}`), mine]);
+  expect(refused.json.error.message).toContain(`countersign redo ${id}`);
+  expect(read('src/add.js')).toBe(mine);
   await cli(['redo', id]);
   await cli(['accept', id]);
   expect(read('src/add.js')).toBe(mine.replace('a - b', 'a + b'));
