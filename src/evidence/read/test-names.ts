@@ -9,7 +9,8 @@ import type { Test } from '../observation.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
 
 /** A line of a stack that is inside a package or Node itself. The log keeps them. */
-const RUNNER_FRAME = /\n {0,20}(?:at |[\w.<> ]{1,100} \()[^\n]*(?:node_modules[/\\]|node:internal)[^\n]*/g;
+const RUNNER_FRAME =
+  /\n {0,20}(?:(?:at |[\w.<> ]{1,100} \()[^\n]*(?:node_modules[/\\]|node:[\w/]+:\d)|node:internal\/)[^\n]*/g;
 
 /** Gives each reported test a name that is unique in its run and the same in every run. */
 export async function nameTests(reported: ReportedTest[], paths: ScratchPaths, tree: FrozenTree): Promise<Test[]> {
