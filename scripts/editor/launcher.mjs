@@ -15,15 +15,16 @@ await main(async () => {
     extensions: flag('extensions-dir'),
   });
   try {
-    const exit = Promise.withResolvers();
-    await page.exposeFunction('codeAutomationExit', exit.resolve);
+    let onExit;
+    const exit = new Promise((resolve) => (onExit = resolve));
+    await page.exposeFunction('codeAutomationExit', onExit);
     await page.exposeFunction('codeAutomationLog', (_level, parts) => console.log(...parts));
     const remote = (name) => [name, `vscode-remote://${new URL(server.origin).host}${encodeURI(flag(name))}`];
     const payload = [remote('extensionDevelopmentPath'), remote('extensionTestsPath'), ['skipWelcome', 'true']];
     await page.goto(`${server.urlOf(folder)}&payload=${encodeURIComponent(JSON.stringify(payload))}`);
     const cutShort = AbortSignal.any([interrupted, AbortSignal.timeout(LIMIT_MINUTES * 60_000)]);
     const failures = [once(cutShort, 'abort'), once(page, 'crash'), server.ended].map((event) => event.then(() => {}));
-    const code = await Promise.race([exit.promise, ...failures]);
+    const code = await Promise.race([exit, ...failures]);
     if (code === undefined) {
       throw new Problem(`${server.log()}The editor ended, or the host tests took over ${LIMIT_MINUTES} minutes.`);
     }
