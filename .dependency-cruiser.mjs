@@ -82,7 +82,7 @@ const rules = [
   {
     name: 'only-git-and-sandbox-start-processes',
     from: { pathNot: [inside(['git', 'sandbox']), '^src/extension/core/process[.]ts$'] },
-    to: { path: packages('child_process', 'simple-git') },
+    to: { path: packages('child_process') },
   },
   {
     name: 'no-cycles',

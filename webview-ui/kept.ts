@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from 'react';
+import type { OverviewFilter } from '../src/record/overview.ts';
 import type { TaskAddress } from '../src/task/panel/actions.ts';
 import type { LeadTab, TabName } from '../src/task/panel/replies.ts';
 import { vscode } from './host.ts';
@@ -12,6 +13,7 @@ interface Kept {
   cue?: string;
   tab?: TabName;
   leadTab?: LeadTab;
+  filter?: OverviewFilter;
   /** `madeIn` is the task's round at the time: a choice does not outlast it. */
   selection?: { id: string; round: number; madeIn: number };
   dialog?: { name: 'accept' | 'branch' | 'send-back'; tree: string | null };

@@ -14,7 +14,7 @@ type Request = Omit<CommandRequest, 'place' | 'signal' | 'onOutput' | 'askHost' 
  */
 export async function runCommand(
   actor: Actor,
-  { sandbox, place, secrets }: Pick<Workbench, 'sandbox' | 'place' | 'secrets'>,
+  { sandbox, place }: Pick<Workbench, 'sandbox' | 'place'>,
   request: Request,
 ): Promise<CommandResult & { log: BlobId; refusals: string[] }> {
   const { role, session, signal } = actor;
@@ -39,7 +39,7 @@ export async function runCommand(
   }
 
   const { blob: log, value: result } = await ledger.blobs
-    .capture((onOutput) => sandbox.run({ ...request, place, secrets, signal, askHost, onHost, onOutput }))
+    .capture((onOutput) => sandbox.run({ ...request, place, signal, askHost, onHost, onOutput }))
     .finally(() => {
       ended.abort();
       return Promise.allSettled(answers.values());

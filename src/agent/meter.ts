@@ -1,6 +1,6 @@
 import { costOf, type ModelReply, type Price } from '../models/model.ts';
 import type { Role } from '../record/agent.ts';
-import { type Budget, type Cost, totalTokens } from '../record/budget.ts';
+import { type Budget, type Cost, totalTokens, UNITS } from '../record/budget.ts';
 import { AgentEnded } from './agent-end.ts';
 
 /** The share of the budget that the implementer cannot spend when model lenses are to follow. */
@@ -9,14 +9,6 @@ const MOST_OUTPUT_TOKENS = 16_000;
 /** A reply with less room than this would be cut off before it did anything. */
 const LEAST_OUTPUT_TOKENS = 256;
 const CLOCK_TICK_MS = 100;
-
-const UNITS: Record<keyof Budget, string> = {
-  usd: 'dollars',
-  tokens: 'tokens',
-  minutes: 'minutes',
-  toolCalls: 'tool calls',
-  commands: 'commands',
-};
 
 /** One task's budget, shared by its agents. */
 export class Meter {

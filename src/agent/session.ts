@@ -12,7 +12,7 @@ export interface Session {
   home: string;
   /** Narrowed by the brief. It is replaced when the person widens the brief's scope. */
   policy: Policy;
-  redactor: Redactor;
+  readonly redactor: Redactor;
   meter: Meter;
   ask: Ask;
   /** Stop. */

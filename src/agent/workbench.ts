@@ -11,8 +11,6 @@ export interface Workbench {
   base: FrozenTree;
   /** What the harness will run afterwards. */
   checks: Check[];
-  /** Values to mask in what its commands print. */
-  secrets: string[];
   /** The scratch as it is now. */
   current(): Promise<FrozenTree>;
   diff(tree: FrozenTree): Promise<FileDiff[]>;

@@ -34,6 +34,7 @@ export async function connect(cwd: string, frontEnd: FrontEnd): Promise<Connecti
   async function run(name: CommandName, input: unknown) {
     const command: Command = COMMANDS[name];
     admit(name, command, frontEnd);
+    if (command.access === 'person') await repo.workspace.claim();
     return command.run(repo, parse(name, command, input));
   }
   return {

@@ -19,10 +19,10 @@ const findings = { id, findings: names.min(1), reason: text.optional() };
 export const DECISIONS = {
   /** For a front end that shows progress: starts the round that `accept` would otherwise run first, if it needs one. */
   prepareAccept: command('person', target, prepareAccept),
-  accept: command('person', { ...target, override: text.optional(), resolutions }, accept),
-  previewAccept: command('anyone', { id, ...part, all: flag, tree: target.tree }, previewAccept),
+  accept: command('person', { ...target, resolutions }, accept),
+  previewAccept: command('anyone', { id, ...part, all: flag, tree: target.tree, resolutions }, previewAccept),
   rollback: command('person', { id, ...part, resolutions }, rollback),
-  previewRollback: command('anyone', { id, ...part }, previewRollback),
+  previewRollback: command('anyone', { id, ...part, resolutions }, previewRollback),
   reject: command('person', { id, reason: text.optional() }, (repo, input) => reject(repo, input.id, input.reason)),
   reopen: command('person', { id }, (repo, input) => reopen(repo, input.id)),
   chooseRound: command('person', { id, round: z.int() }, (repo, input) => chooseRound(repo, input.id, input.round)),

@@ -13,7 +13,7 @@ export const flag = z.boolean().optional();
 export const budget = Budget.partial().optional();
 
 /** For every command that runs more of a task. */
-export const continuation = { id, budget, models: ModelChoices.strict().optional() };
+export const continuation = { id, budget, override: text.optional(), models: ModelChoices.strict().optional() };
 
 export const part = { hunks: names.optional(), files: z.array(RepoPath).optional() };
 

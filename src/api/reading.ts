@@ -13,9 +13,10 @@ import { overviewOf } from '../task/views/overview.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import { command } from './command.ts';
 import { flag, id, text } from './inputs.ts';
+import { OverviewFilter } from '../record/overview.ts';
 
 const number = z.number().optional();
-const whichDiff = { id, round: number, sinceLast: flag };
+const whichDiff = { id, round: number, sinceLast: flag, masked: flag };
 const file = { tree: TreeId, path: RepoPath };
 
 export const READING = {
@@ -32,8 +33,8 @@ export const READING = {
   searchEvidence: command('reading', { id, evidence: text, text }, async (repo, input) =>
     searchText(...(await storedEvidence(repo, input.id, input.evidence)), input.text),
   ),
-  diff: command('reading', whichDiff, (repo, input) => diff(repo, input.id, input)),
-  patch: command('reading', whichDiff, (repo, input) => patch(repo, input.id, input)),
+  diff: command('reading', whichDiff, diff),
+  patch: command('reading', whichDiff, patch),
   readFile: command('reading', file, ({ workspace }, { tree, path }) => frozenTree(workspace, tree).read(path)),
   readText: command('reading', file, ({ workspace }, { tree, path }) => frozenTree(workspace, tree).readText(path)),
   auditedFiles: command('reading', { id }, (repo, input) => auditedFiles(repo, input.id)),
@@ -41,7 +42,9 @@ export const READING = {
     exportTask(repo, input.id, input.format, input),
   ),
   lensStats: command('reading', {}, lensStats),
-  overview: command('reading', {}, async ({ tasks }) => overviewOf((await tasks.list()).tasks)),
+  overview: command('reading', OverviewFilter.shape, async ({ tasks }, filter) =>
+    overviewOf((await tasks.list()).tasks, filter),
+  ),
   /** Of all tasks, damaged ones too, or of the one that `id` starts. */
   taskIds: command('reading', { id: id.optional() }, ({ tasks }, input) => idsOf(tasks, input.id)),
   /** JSON Lines, without their line breaks. */

@@ -15,11 +15,16 @@ import {
   rulesInForce,
 } from '../supervisor/rules/policy-queries.ts';
 import { cleanUpTasks } from '../supervisor/tasks/clean-up.ts';
-import { diskUse } from '../workspace/disk.ts';
+import { diskUse } from '../workspace/disk/usage.ts';
 import { command } from './command.ts';
 import { briefs, flag, id, names, text } from './inputs.ts';
 
-const attempt = { subject: text, role: Role.optional(), act: z.enum(['run', 'read', 'write', 'reach']).optional() };
+const attempt = {
+  subject: text,
+  brief: briefs.any,
+  role: Role.optional(),
+  act: z.enum(['run', 'read', 'write', 'reach']).optional(),
+};
 
 export const REPOSITORY = {
   openBundle: command('person', { file: text }, (repo, { file }) => openBundle(repo, file)),

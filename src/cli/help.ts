@@ -17,7 +17,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     diff: ['k3f9', 'k3f9 --since-last'],
     coverage: ['k3f9'],
     log: ['k3f9', '--verify'],
-    overview: ['--jsonl'],
+    overview: ['--overridden --since 2026-01-01', '--person ada --verdict blocked', '--jsonl'],
   },
   'Decide:': {
     accept: ['k3f9', 'k3f9 --hunk 9be1c07a', 'k3f9 --override "The old test was wrong"'],

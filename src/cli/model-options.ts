@@ -40,13 +40,19 @@ export function modelChoicesOf(options: ModelOptions): ModelChoices & { noModel?
   return { provider: options.provider, model: options.modelId, noModel: options.noModel, roles };
 }
 
-export type ContinuationOptions = RoundOptions & ModelOptions;
+export type ContinuationOptions = RoundOptions & ModelOptions & { override?: string };
 
 /** For the commands that run more of a task. */
-export const withContinuationOptions = (command: Command) => withModelChoices(withRoundOptions(command));
+export const withContinuationOptions = (command: Command) =>
+  withModelChoices(withRoundOptions(command)).option('--override <reason>', "why the budget may be above the policy's");
 
 export function continuationOf(id: string, options: ContinuationOptions) {
   const { provider, model, roles = {} } = modelChoicesOf(options);
   const namesOne = provider !== undefined || model !== undefined || Object.keys(roles).length > 0;
-  return { id, budget: options.budget, models: namesOne ? { provider, model, roles } : undefined };
+  return {
+    id,
+    budget: options.budget,
+    override: options.override,
+    models: namesOne ? { provider, model, roles } : undefined,
+  };
 }

@@ -3,7 +3,7 @@ import type { Model } from '../models/model.ts';
 import type { HttpProviderName } from '../models/providers.ts';
 import { Role } from '../record/agent.ts';
 import { choiceFor, type ModelChoice, type ModelChoices } from '../record/model-choice.ts';
-import { Endpoints, PROVIDER_TITLES } from './models/endpoints.ts';
+import { Endpoints, PROVIDER_TITLES, serverOf } from './models/endpoints.ts';
 import { pickModel } from './models/picker.ts';
 import { askKey, setUp } from './models/set-up.ts';
 import { modelChoices, saveChoice } from './models/settings.ts';
@@ -38,6 +38,12 @@ export class Models {
   /** The id of the model that a brief with this choice would give the implementer. */
   async describe(choice: ModelChoice = {}): Promise<string> {
     return (await this.open(choiceFor('implementer', choice, modelChoices()))).id;
+  }
+
+  /** Those of the models that would work on a brief whose price is unknown. */
+  async unpriced(brief: ModelChoices, roles: Role[]): Promise<string[]> {
+    const models = await Promise.all(roles.map((role) => this.open(choiceFor(role, brief, modelChoices()))));
+    return [...new Set(models.filter(({ price }) => !price).map(({ id }) => id))];
   }
 
   /** False if the person cancels. */
@@ -79,13 +85,13 @@ export class Models {
       rows.length > 1 ? await vscode.window.showQuickPick(rows, { title, placeHolder: 'Whose key?' }) : rows[0];
     if (rows.length && !row) return false;
     const provider = row?.name ?? 'anthropic';
-    const key = await askKey(title, `Your ${PROVIDER_TITLES[provider]} API key.`);
+    const key = await askKey(title, serverOf(provider));
     if (key) await this.endpoints.saveKey(provider, key);
     return Boolean(key);
   }
 
   async clearKey(): Promise<void> {
-    for (const provider of KEYED) await this.endpoints.saveKey(provider, '');
+    for (const provider of KEYED) await this.endpoints.clearKey(provider);
     notify('info', 'The API key is cleared. Review My Changes still works without one.');
   }
 }

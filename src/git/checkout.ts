@@ -1,11 +1,10 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
-import { simpleGit, type SimpleGitOptions } from 'simple-git';
-import { Failure, messageOf } from '../record/failure.ts';
+import { Failure } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { GITLINK } from './raw-diff.ts';
-import { joinFields, noGit, runGit, splitFields, type GitCall } from './run.ts';
+import { joinFields, runGit, splitFields, type GitCall } from './run.ts';
 
 /** Where a checkout and its repository are. */
 export interface Checkout {
@@ -24,22 +23,9 @@ function userEnvironment(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' };
 }
 
-/**
- * For everyday questions with short text answers. None of them reads the index or runs a configured program.
- * simple-git leaves git within reach of Ctrl-C, and takes the silence of an ended git for an answer. So it asks again.
- */
-export async function askGit(folder: string, args: string[], attempts = 3): Promise<string> {
-  const env = userEnvironment();
-  const ended = new Error(`git ${args[0]} was ended by a signal`);
-  const errors: SimpleGitOptions['errors'] = (error, { exitCode }) => (Number.isInteger(exitCode) ? error : ended);
-  try {
-    return await simpleGit({ baseDir: folder, allowEnvironment: Object.keys(env), errors })
-      .env(env)
-      .raw(args);
-  } catch (error) {
-    if (attempts > 1 && messageOf(error).includes(ended.message)) return askGit(folder, args, attempts - 1);
-    throw error;
-  }
+/** For everyday questions with short text answers, where the status 1 means that there is none. */
+export async function askGit(folder: string, args: string[]): Promise<string> {
+  return (await checkoutGit(folder, args, { accepts: (status) => status === 1 })).toString();
 }
 
 /** Plumbing on the user's repository, under the user's configuration, for output that is bytes. */
@@ -61,8 +47,8 @@ export async function findCheckout(folder: string): Promise<Checkout> {
       objectFormat: objectFormat!,
     };
   } catch (error) {
-    const cause = messageOf(error).trim();
-    if (/spawn git ENOENT/.test(cause)) throw noGit();
+    if (!(error instanceof Failure) || error.code !== 'git-failed') throw error;
+    const cause = String(error.cause).trim();
     if (/not a git repository/i.test(cause)) {
       throw refuse(`${folder} is not in a git repository. Run "git init" there, or open a folder that is in one.`);
     }

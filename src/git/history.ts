@@ -96,3 +96,19 @@ export function withCheckedOut<T>(
     return work(folder);
   });
 }
+
+/** A branch or a stash that has changed one of the paths since a time, by commits that HEAD lacks. */
+export async function whereElseChanged(root: string, paths: RepoPath[], since: string): Promise<string | undefined> {
+  const stashes = await askGit(root, ['rev-list', '--walk-reflogs', 'refs/stash', '--']).catch(() => '');
+  const head = await findCommit(root, 'HEAD');
+  const input = [...stashes.split('\n').filter(Boolean), ...(head ? [`^${head}`] : []), '--', ...paths, ''].join('\n');
+  // Commits are dated in whole seconds.
+  const options = ['-1', '--branches', `--max-age=${Math.floor(Date.parse(since) / 1000)}`, '--stdin'];
+  const commit = (await checkoutGit(root, ['--literal-pathspecs', 'rev-list', ...options], { input }))
+    .toString()
+    .trim();
+  if (!commit) return undefined;
+  const format = '--format=%(refname:short)';
+  const branch = await askGit(root, ['for-each-ref', '--count=1', format, `--contains=${commit}`, 'refs/heads']);
+  return branch.trim() ? `the branch ${branch.trim()}` : 'a stash';
+}

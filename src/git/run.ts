@@ -23,7 +23,7 @@ const NO_PROGRAMS = ['-c', `core.hooksPath=${process.execPath}`, '-c', 'core.fsm
 /** A terminal sends Ctrl-C to its whole process group. Git stays out of that, because stopping needs git to keep the work. */
 export const APART = { detached: process.platform !== 'win32', windowsHide: true };
 
-export function noGit(): Failure {
+function noGit(): Failure {
   return new Failure('usage', 'no-git', 'git was not found on PATH. Install git 2.34 or later, then try again.');
 }
 
@@ -82,7 +82,9 @@ function gitFailure(args: string[], complaint: string, folder: string | undefine
   const cause = shorten(complaint.trim().replaceAll('\n', ' '), 600) || 'it was ended';
   return meansFullDisk(complaint, folder)
     ? new Failure('incomplete', 'disk-full', `The disk is full (git ${command}: ${cause}). Free space and try again.`)
-    : new Failure('incomplete', 'git-failed', `git ${command} failed: ${cause}. Put that right and try again.`);
+    : new Failure('incomplete', 'git-failed', `git ${command} failed: ${cause}. Put that right and try again.`, {
+        cause: complaint,
+      });
 }
 
 /** The fields of git's `-z` output. */

@@ -1,10 +1,13 @@
 import type { AgentCommand, Brief } from '../record/brief.ts';
-import { Budget } from '../record/budget.ts';
+import { Budget, formatUsd } from '../record/budget.ts';
 import { Failure } from '../record/failure.ts';
 import { coversHost, overlapsHost, statedHostRuling } from './judge.ts';
 import { groupsOf, type Layer, listed, type Ruling } from './layers.ts';
 import { partsOf } from './shell/parts.ts';
 import { permits, restricts } from './shell/prefixes.ts';
+import { isOpaque, whyUnpriced, type Workers } from '../record/workers.ts';
+import type { Rules } from './layers.ts';
+import { isStated } from './unenforced.ts';
 
 const refusal = (code: string, what: string, rule: string, advice: string) =>
   new Failure('usage', code, `${what} is refused by ${rule}. ${advice}, or have the policy changed.`);
@@ -82,4 +85,23 @@ export function checkBudget(layer: Layer, budget: Partial<Budget>, fixedBy: Laye
 export function checkBrief(layer: Layer, brief: Brief): void {
   for (const check of brief.checks) checkNotDenied(layer, check);
   if (brief.agent) checkAgent(layer, brief.agent);
+}
+
+/** A limit in dollars that cannot be kept needs another that the person or the lead has chosen. */
+export function requireDollarLimit(policy: Rules, brief: Brief, workers: Workers): void {
+  const why = whyUnpriced(workers);
+  if (!why || !isStated(policy, brief, 'usd')) return;
+  if (isStated(policy, brief, 'tokens') || (isOpaque(workers) && isStated(policy, brief, 'minutes'))) return;
+  const limit = isOpaque(workers) ? 'minutes' : 'tokens';
+  const price = workers.agent ? '' : ', or put the price in the file that `countersign models` names';
+  const message = `The limit of ${formatUsd(policy.budget.usd)} cannot be kept, since ${why}. Give a limit in ${limit}${price}.`;
+  throw new Failure('usage', `needs-${limit}`, message);
+}
+
+/** The limits of a budget that are above what a policy states, each in words. */
+export function passedLimits({ layers }: Rules, budget: Partial<Budget>): string[] {
+  return Budget.keyof().options.flatMap((key) => {
+    const layer = layers.find(({ file }) => (budget[key] ?? 0) > (file.budget?.[key] ?? Infinity));
+    return layer ? `budget.${key} of ${layer.file.budget![key]} in ${layer.name}` : [];
+  });
 }

@@ -27,8 +27,9 @@ function layerRuling(layer: Layer, { role, sandboxed, part, check }: Case): Ruli
   const unlisted: Ruling | undefined = check ? { permission: 'allow', rule: `the check "${check}"` } : byDefault;
   if (part.kind !== 'run') return unlisted;
 
+  const allowed = listed(groups, 'allow', (rule) => rule.includes(' ') && permits(rule, part.words));
   const restricting = (certainty: 'yes' | 'maybe') => {
-    const matches = (rule: string) => restricts(rule, part.words) === certainty;
+    const matches = (rule: string) => restricts(rule, part.words, { kin: !allowed }) === certainty;
     return listed(groups, 'deny', matches) ?? listed(groups, 'ask', matches);
   };
   const sure = restricting('yes');

@@ -1,16 +1,23 @@
 import { Role } from '../record/agent.ts';
 import type { SandboxStatus } from '../record/event.ts';
 import type { PermissionRow, Permissions, RolePermissions } from '../record/permissions.ts';
-import { judgeCommand } from './command.ts';
+import { type CommandRuling, judgeCommand } from './command.ts';
 import { TOOLS } from './file/schema.ts';
-import { judgeHost, judgeProvider, judgeTool, UNRESTRICTED } from './judge.ts';
+import { coversHost, judgeHost, judgeProvider, judgeTool, UNRESTRICTED } from './judge.ts';
 import { filesOf, groupsOf, type Rules, type Ruling } from './layers.ts';
+import { budgetCaveat, isOpaque, keptLimits, ruleCaveat, type Workers } from '../record/workers.ts';
 
 const REST = 'anything else';
 /** No rule can name it, as a command or as a host, so it gets the default. */
 const UNLISTED = '+';
 
-export const OPEN_NETWORK: Ruling = { permission: 'allow', rule: 'without a sandbox, nothing closes the network' };
+/** Where a task would run, and who would work on it. */
+export interface Setting {
+  sandbox: SandboxStatus;
+  workers: Workers;
+}
+
+const OPEN_NETWORK: Ruling = { permission: 'allow', rule: 'without a sandbox, nothing closes the network' };
 
 const row = (subject: string, { permission, rule }: Ruling): PermissionRow => ({ subject, permission, rule });
 const denied = (subject: string, rule: string) => row(subject, { permission: 'deny', rule });
@@ -59,27 +66,59 @@ function listedRows(
   return [...[...new Set([...entries, ...more])].map((entry) => row(entry, judge(entry))), row(REST, judge(UNLISTED))];
 }
 
-function roleRows(policy: Rules, role: Role, sandbox: SandboxStatus): RolePermissions {
+/** What would become of an attempt to run a command. */
+export function commandRuling(
+  policy: Rules,
+  role: Role,
+  command: string,
+  { sandbox, workers }: Setting,
+): CommandRuling {
+  const ruling = judgeCommand(policy, role, command, sandbox);
+  const caveat = role === 'implementer' && ruling.permission !== 'allow' && ruleCaveat(workers);
+  if (!caveat) return ruling;
+  const rule = `${ruling.rule}. ${caveat}`;
+  return isOpaque(workers) ? { permission: 'allow', rule: `not by ${rule}`, parts: [] } : { ...ruling, rule };
+}
+
+/** What would become of an attempt to reach a host. */
+export function hostRuling(policy: Rules, role: Role, host: string, { sandbox, workers }: Setting): Ruling {
+  if (!sandbox.sandboxed) return OPEN_NETWORK;
+  const opened =
+    role === 'implementer' && workers.agent?.hosts.some((one) => coversHost(one.replace(/:\d+$/, ''), host));
+  return opened ? { permission: 'allow', rule: 'it is opened to the outside agent' } : judgeHost(policy, role, host);
+}
+
+function roleRows(policy: Rules, role: Role, setting: Setting): RolePermissions {
+  const { sandbox, workers } = setting;
   const checks = policy.checks.map(({ run }) => run);
+  const own = role === 'implementer' ? workers : { unpriced: [] };
+  const anything = [row('anything', { permission: 'allow', rule: 'nothing is enforced inside an agent command' })];
+  const tools = Object.keys(TOOLS[role].shape).map((tool) => row(tool, judgeTool(policy, role, tool)));
+  const reach = (pattern: string) => hostRuling(policy, role, pattern.replace('*', UNLISTED), setting);
   return {
     role,
-    tools: Object.keys(TOOLS[role].shape).map((tool) => row(tool, judgeTool(policy, role, tool))),
+    tools: isOpaque(own) ? anything : tools,
     ...pathRows(policy, role),
-    commands: listedRows(policy, role, 'commands', (line) => judgeCommand(policy, role, line, sandbox), checks),
+    commands: isOpaque(own)
+      ? anything
+      : listedRows(policy, role, 'commands', (line) => judgeCommand(policy, role, line, sandbox), checks),
     hosts: sandbox.sandboxed
-      ? listedRows(policy, role, 'network', (pattern) => judgeHost(policy, role, pattern.replace('*', UNLISTED)))
+      ? listedRows(policy, role, 'network', reach, own.agent?.hosts)
       : [row('anything', OPEN_NETWORK)],
   };
 }
 
-export function permissionsOf(policy: Rules, sandbox: SandboxStatus, approvals: string[] = []): Permissions {
+export function permissionsOf(policy: Rules, setting: Setting, approvals: string[] = []): Permissions {
+  const { sandbox, workers } = setting;
   const { layers } = policy;
   const providers = layers.find(({ file }) => file.providers)?.file.providers;
   return {
     files: filesOf(policy),
-    roles: Role.options.map((role) => roleRows(policy, role, sandbox)),
+    roles: Role.options.map((role) => roleRows(policy, role, setting)),
     sandbox: { ...sandbox, required: policy.sandbox === 'required' },
     budget: policy.budget,
+    keptBudget: keptLimits(policy.budget, workers),
+    unenforced: [ruleCaveat(workers), budgetCaveat(workers)].filter((one) => one !== undefined),
     approvals,
     providers: providers?.filter((provider) => judgeProvider(policy, provider).permission === 'allow') ?? null,
     outsideAgents: layers.flatMap(({ name, file }) => {

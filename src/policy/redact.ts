@@ -1,7 +1,7 @@
 import { MASK, type Redacted } from '../record/text.ts';
 import { findSecrets } from './secrets.ts';
 import { awaitsValue } from './secrets/credentials.ts';
-import { findKnownValues, spellingsOf } from './secrets/known-values.ts';
+import { findKnownValues, secretParts, spellingsOf } from './secrets/known-values.ts';
 import { LONGEST_KEY, openKeyStart } from './secrets/private-keys.ts';
 import { joinOverlaps, type Secret } from './secrets/secret.ts';
 
@@ -15,8 +15,8 @@ export interface Redactor {
   text(text: string): Promise<Redacted>;
   /** Passes whole lines on as they arrive, in bounded memory. A secret split across chunks is still caught. */
   stream(sink: (text: Redacted) => Promise<void>): RedactingStream;
-  /** Also masks these exact values. */
-  with(values: string[]): Redactor;
+  /** From now on it masks these exact values too, for everyone who holds it. */
+  add(values: string[]): Promise<void>;
 }
 
 /** The kinds of the secrets that were masked in a text. */
@@ -43,7 +43,7 @@ function settledLength(lines: string): number {
 /** `reach` is the longest stretch of text that it takes to recognise one secret. */
 function redactingStream(
   find: (text: string) => Promise<Secret[]>,
-  reach: number,
+  reach: () => number,
   sink: (text: Redacted) => Promise<void>,
 ): RedactingStream {
   let pending = '';
@@ -69,8 +69,8 @@ function redactingStream(
       const settled = settledLength(lines);
       if (settled > 0) await pass(settled, lines);
     }
-    if (pending.length > 8 * reach) {
-      const length = pending.length - reach;
+    if (pending.length > 8 * reach()) {
+      const length = pending.length - reach();
       // Half of a character or of an escape would be misread.
       await pass(/[\\\ud800-\udbff]/.test(pending[length - 1]!) ? length - 1 : length, pending);
     }
@@ -83,14 +83,27 @@ function redactingStream(
   };
 }
 
-export function createRedactor(values: string[] = []): Redactor {
-  const spellings = spellingsOf(values);
-  const reach = spellings.reduce((longest, spelling) => Math.max(longest, spelling.length), LONGEST_KEY);
-  const find = async (text: string) =>
-    joinOverlaps([...(await findSecrets(text)), ...findKnownValues(text, spellings)]);
+/** `keys` are always masked. Of the values that are added, `shownAmong` gives those that are no secret. */
+export function createRedactor(
+  keys: string[] = [],
+  shownAmong: (texts: string[]) => Promise<string[]> = () => Promise.resolve([]),
+): Redactor {
+  const spellings = secretParts(keys).flatMap(spellingsOf);
+  const judged = new Set<string>();
+  let adding = Promise.resolve();
+  const reach = () => spellings.reduce((longest, spelling) => Math.max(longest, spelling.length), LONGEST_KEY);
+  async function find(text: string): Promise<Secret[]> {
+    await adding;
+    return joinOverlaps([...(await findSecrets(text)), ...findKnownValues(text, spellings)]);
+  }
+  async function add(values: string[]): Promise<void> {
+    const fresh = secretParts(values).filter((part) => judged.size < judged.add(part).size);
+    const shown = fresh.length > 0 ? await shownAmong(fresh).catch((): string[] => []) : [];
+    spellings.push(...fresh.filter((part) => !shown.includes(part)).flatMap(spellingsOf));
+  }
   return {
     text: async (text) => mask(text, await find(text)),
     stream: (sink) => redactingStream(find, reach, sink),
-    with: (more) => createRedactor([...values, ...more]),
+    add: (values) => (adding = adding.then(() => add(values))),
   };
 }

@@ -12,6 +12,14 @@ export type Budget = z.infer<typeof Budget>;
 
 export const DEFAULT_BUDGET: Budget = { usd: 2, tokens: 2_000_000, minutes: 15, toolCalls: 200, commands: 50 };
 
+export const UNITS: Record<keyof Budget, string> = {
+  usd: 'dollars',
+  tokens: 'tokens',
+  minutes: 'minutes',
+  toolCalls: 'tool calls',
+  commands: 'commands',
+};
+
 /** Tokens of one model request. `input` leaves out those read from or written to the cache. */
 export const Usage = z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() });
 export type Usage = z.infer<typeof Usage>;

@@ -45,6 +45,8 @@ export const Omission = z.object({
   changed: z.boolean().optional(),
   /** It is an ignored path of the checkout, which checks do not get. */
   ignored: z.boolean().optional(),
+  /** What a lens could not read was there before the change. */
+  earlier: z.boolean().optional(),
 });
 export type Omission = z.infer<typeof Omission>;
 

@@ -13,3 +13,10 @@ export class Conflict extends Failure {
     this.conflicts = conflicts;
   }
 }
+
+const markersIn = (text: string) => text.match(/^(<{7}|={7}|>{7}|\|{7})([ \r]|$)/gm)?.length ?? 0;
+
+/** Whether a resolution still has a conflict's markers. The sides may have such lines of their own, as under a heading. */
+export function isUnresolved(text: string, sides: Record<'base' | 'current' | 'incoming', string>): boolean {
+  return markersIn(text) > markersIn(sides.current) + Math.max(0, markersIn(sides.incoming) - markersIn(sides.base));
+}

@@ -151,7 +151,12 @@ export const Event = z.discriminatedUnion('type', [
   event('answered', { question: z.string(), answer: Answer, by }),
   /** A question that nobody had to be asked: an earlier answer covers it, or nobody is there. */
   event('settled', { asker: z.string(), action: z.string(), answer: Answer, by }),
-  event('budget-changed', { budget: Budget.partial(), by: by.optional() }),
+  /** With `override`, it is above these limits of the policy. */
+  event('budget-changed', {
+    budget: Budget.partial(),
+    by: by.optional(),
+    override: z.object({ limits: z.array(z.string()), reason: z.string() }).optional(),
+  }),
   event('models-changed', { by, models: ModelChoices }),
   event('failures-marked', { marks: z.array(KnownFailure) }),
   event('scope-widened', { patterns: z.array(z.string()) }),
@@ -218,6 +223,8 @@ export const Event = z.discriminatedUnion('type', [
     by,
     tree: TreeId,
     override: z.string().nullable(),
+    /** The rules of the policy that dismissals had set aside. */
+    waived: z.array(z.object({ rule: z.string(), by, reason: z.string() })).optional(),
     /** Null when nothing was written to the checkout: a review's approval, or an accept to a branch. */
     written: Written.nullable(),
     branch: z.object({ name: z.string(), commit: z.string() }).nullable(),
@@ -230,6 +237,8 @@ export const Event = z.discriminatedUnion('type', [
   event('rollback-undone', { by, written: Written }),
   /** Clean-up has freed the task's trees. Its events and evidence stay. */
   event('cleaned-up', {}),
+  /** The task's versions of these large files, which it did not change, are no longer stored. */
+  event('files-freed', { paths: z.array(RepoPath) }),
   event('incident-marked', { by, reason: z.string() }),
 ]);
 export type Event = z.infer<typeof Event>;

@@ -26,7 +26,7 @@ export function errnoOf(error: unknown): string | undefined {
 }
 
 export function isDiskFull(error: unknown): boolean {
-  return ['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? '');
+  return ['ENOSPC', 'EDQUOT', 'disk-full'].includes(errnoOf(error) ?? '');
 }
 
 /** Whatever was thrown, as a failure. `subject` completes "… broke off". */

@@ -25,6 +25,10 @@ export const Permissions = z.object({
   roles: z.array(RolePermissions),
   sandbox: SandboxStatus.extend({ required: z.boolean() }),
   budget: Budget,
+  /** Those of its limits that hold for the agent and the models that would run. */
+  keptBudget: Budget.partial(),
+  /** What cannot be enforced for them, a sentence each. */
+  unenforced: z.array(z.string()),
   /** Null means any. */
   providers: z.array(z.string()).nullable(),
   /** What each file that limits outside agents refuses. */

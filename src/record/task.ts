@@ -127,6 +127,15 @@ export interface Round {
   problem: Problem | null;
 }
 
+/** A person went past a verdict or a rule. */
+export interface Override {
+  by: string;
+  at: string;
+  /** What they went past, in words. */
+  of: string;
+  reason: string;
+}
+
 /** A task as its events tell it. The fields of `Round` are those of the current round: the latest, or a chosen one. */
 export interface TaskRecord extends Round {
   id: string;
@@ -172,6 +181,9 @@ export interface TaskRecord extends Round {
   decisions: Decision[];
   /** Its trees are gone, so its change can no longer be shown or accepted. */
   cleanedUp: boolean;
+  /** Large files that the task did not change, and whose old versions were freed. Nothing can run on its trees. */
+  freedFiles: RepoPath[];
+  budgetOverrides: Override[];
   incident: { by: string; reason: string } | null;
 }
 

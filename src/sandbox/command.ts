@@ -11,7 +11,7 @@ export interface CommandRequest {
   timeoutMs: number;
   signal: AbortSignal;
   env?: Record<string, string>;
-  /** Values to mask in the output. */
+  /** Values to mask, in its output and from then on. */
   secrets?: string[];
   /** Names such as `example.com` or `*.example.com`, each with an optional `:port`. */
   hosts?: string[];

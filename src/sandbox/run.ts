@@ -57,6 +57,7 @@ export async function runCommand(
   { host, redactor, confinement }: { host: SandboxHost; redactor: Redactor; confinement: Confinement | undefined },
 ): Promise<CommandResult> {
   checkCommand(request.command);
+  await redactor.add(request.secrets ?? []);
   const cwd = workingFolder(request);
   const sandboxed = confinement !== undefined && !request.outside;
   const gate = networkGate(request);
@@ -83,7 +84,7 @@ export async function runCommand(
       throw error instanceof Failure ? error : new SandboxBroken(messageOf(error), sandboxed);
     }
     timer = setTimeout(() => timeout.abort(), Math.min(request.timeoutMs, LONGEST_TIMER_MS));
-    const output = boundedOutput(redactor.with(request.secrets ?? []), request.onOutput);
+    const output = boundedOutput(redactor, request.onOutput);
     const signal = AbortSignal.any([request.signal, timeout.signal, host.gone]);
     const { exitCode, interrupted, startFault } = await launch(plan, { host, output, signal, talk: request.talk });
 

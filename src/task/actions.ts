@@ -3,10 +3,11 @@ import { Failure } from '../record/failure.ts';
 import { accountsOf, awaitsChallenge, type Finding } from '../record/finding.ts';
 import { unmarkedFailures } from '../record/local-setup.ts';
 import { type Action, isRunning, type TaskRecord, type TaskState } from '../record/task.ts';
-import { containsMask } from '../record/text.ts';
+import { containsMask, nameSome } from '../record/text.ts';
 import { journalOfAccept, standingDecision, standingRollbacks } from './decisions.ts';
 import { hunkChoice, otherResults, workOf } from './rounds.ts';
 import { canResumeAudit } from './state/audit-report.ts';
+import { displayPath } from '../record/path.ts';
 
 type Refusal = [code: string, message: string];
 type Rule = (task: TaskRecord) => Refusal | false | undefined;
@@ -50,6 +51,13 @@ const needs =
 
 const hasTrees: Rule = ({ id, cleanedUp }) =>
   cleanedUp && ['cleaned-up', `Clean-up has freed the change of task ${id}. Start a new task.`];
+/** For what would run on the task's own trees. */
+const hasAllFiles: Rule = ({ id, freedFiles }) =>
+  freedFiles.length > 0 && [
+    'files-freed',
+    `Task ${id} is old, and its version of ${nameSome(freedFiles.map(displayPath))} has been freed. Recheck it first, which takes today's checkout.`,
+  ];
+
 const madeHere = needs(({ bundle }) => !bundle, 'from-bundle', 'is from a bundle. Rerun it, and go on from the rerun.');
 const hasFindings = needs(({ findings }) => findings.length, 'unknown-finding', 'has no findings.');
 
@@ -89,6 +97,7 @@ const hasChange =
 const resumeAudit = all(
   inState('resumed', ['awaiting-decision', 'interrupted', 'failed']),
   hasTrees,
+  hasAllFiles,
   canCheck,
   (task) =>
     !(task.baseTree && canResumeAudit(task)) && [
@@ -224,6 +233,9 @@ const RULES: Record<Action, Rule> = {
   incident: () => undefined,
   export: needs((task) => !isRunning(task), 'wrong-state', 'is still running. Export it when it has ended.'),
 };
+
+for (const action of ['select', 'send-back', 'add-test', 'resume', 'retry', 'ask', 'choose'] as const)
+  RULES[action] = all(RULES[action], hasAllFiles);
 
 export const ACTIONS = Object.keys(RULES) as Action[];
 

@@ -37,6 +37,10 @@ export const rolledBackHunks = (task: Decided) => standingRollbacks(task).flatMa
 export function journalOfAccept(task: Decided): string | undefined {
   const writes = sinceAccept(task);
   const wasPartial = writes.some((one) => one.type === 'rolled-back' && one.hunks);
-  const write = wasPartial ? writes[0] : writes.findLast(({ type }) => type !== 'rolled-back');
-  return write && 'written' in write ? write.written?.journal : undefined;
+  const [accept, latest] = [writes[0], writes.findLast(({ type }) => type !== 'rolled-back')].map((write) =>
+    write && 'written' in write ? write.written : undefined,
+  );
+  // An undo writes nothing where the change is back already, as on a branch that has it.
+  const isWhole = !wasPartial && accept?.paths.every((path) => latest?.paths.includes(path));
+  return (isWhole ? latest : accept)?.journal;
 }

@@ -2,6 +2,7 @@
 import { isRunning, type Action, type Task } from '../record/task.ts';
 import { unfinishedLenses } from './actions.ts';
 import { isDerived } from './rounds.ts';
+import { Budget, UNITS } from '../record/budget.ts';
 
 export interface Step {
   action: Action;
@@ -9,6 +10,14 @@ export interface Step {
   needs?: 'budget' | 'note' | 'plan';
   /** It is possible, and rarely what is wanted now. */
   seldom?: boolean;
+}
+
+/** The limit that the last agent to run out has named, with how much of it the task has used. */
+export function spentLimit({ agents, problem, cost, agentSeconds }: Task): { key: keyof Budget; used: number } {
+  const said = [agents.findLast(({ exit }) => exit === 'budget')?.step, problem?.message].join(' ');
+  const unit = /budget of \S+ ([a-z ]+?)(,| is)/.exec(said)?.[1];
+  const key = Budget.keyof().options.find((one) => UNITS[one] === unit) ?? 'usd';
+  return { key, used: key === 'minutes' ? agentSeconds / 60 : (cost[key] ?? 0) };
 }
 
 /** The ways to go on with a task that has not been decided. */

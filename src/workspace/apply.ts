@@ -8,10 +8,13 @@ import { Failure, messageOf } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { nameSome } from '../record/text.ts';
 import { finishWrite, undoWrite } from './recover.ts';
+import { withRoom } from './disk/trim.ts';
+import { keepReserve } from './disk/reserve.ts';
 import { snapshot } from './snapshot.ts';
 import { fold, foldsCase } from './spelling.ts';
 import { inTurn, type Workspace } from './workspace.ts';
-import { editsBetween, filesOf, gitModeOf, isFolderStep } from './write/edits.ts';
+import { requireChangePresent } from './write/absent-change.ts';
+import { editsBetween, filesOf, gitModeOf, isFolderStep, type Step } from './write/edits.ts';
 import { writeFailure } from './write/faults.ts';
 import type { Journal } from './write/journal-format.ts';
 import { openJournal, openPhase, reversalOf } from './write/journal.ts';
@@ -28,7 +31,14 @@ interface Trees {
 }
 
 /** An accept, or the reversal of a journal. Reversing a rollback's journal undoes the rollback. */
-export type Write = Trees | { reverse: string; part?: Part };
+export type Write = Trees | Reversal;
+
+interface Reversal {
+  reverse: string;
+  part?: Part;
+  /** Set for a rollback: when the change was accepted. */
+  acceptedAt?: string;
+}
 
 /** Of a reversal: the files to take from the journal whole, and the edit that takes single hunks out of others. */
 interface Part {
@@ -78,9 +88,10 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
     const id = randomBytes(6).toString('hex');
     const journal: Journal = { id, task: options.task, steps, renames, shelves: tempFoldersFor(ws.root, steps) };
     const written = { journal: id, paths, merged: merged.filter((path) => paths.includes(path)) };
-    await openJournal(ws, journal).catch((error: unknown) =>
-      Promise.reject(writeFailure(`the journal in ${ws.folder}`, error)),
+    const opened = ('reverse' in write ? Promise.resolve() : keepReserve(ws, sizeOfWrite(steps))).then(() =>
+      openJournal(ws, journal),
     );
+    await opened.catch((error: unknown) => Promise.reject(writeFailure(`the journal in ${ws.folder}`, error)));
     try {
       await takeSteps(ws, journal);
       await options.record(written);
@@ -94,14 +105,17 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
   });
 }
 
+const sizeOfWrite = (steps: Step[]) =>
+  steps.reduce((sum, { before, after }) => sum + (before?.bytes.length ?? 0) + (after?.bytes.length ?? 0), 0);
+
 async function takeBack(ws: Workspace, journal: Journal, cause: unknown): Promise<void> {
   const why = messageOf(cause instanceof Failure ? (cause.cause ?? 'another program changed a file') : cause);
-  const edited = await undoWrite(ws, journal).catch((error: unknown) => {
+  const { edited, copies } = await undoWrite(ws, journal).catch((error: unknown) => {
     const message = `The write broke off (${why}) and could not be undone yet (${messageOf(error)}). Nothing is lost: put that right and run "countersign list", which undoes it.`;
     throw new Failure('incomplete', 'unfinished-write', message, { cause });
   });
   if (edited.length === 0) return;
-  const message = `The write broke off (${why}) and was undone, except in ${nameSome(edited.map(displayPath))}, which another program edited at the same moment. Check that by hand.`;
+  const message = `The write broke off (${why}) and was undone, except in ${nameSome(edited.map(displayPath))}, which another program edited at the same moment. Check that by hand.${copies}`;
   throw new Failure('incomplete', 'partly-undone', message, { cause });
 }
 
@@ -109,8 +123,9 @@ async function takeBack(ws: Workspace, journal: Journal, cause: unknown): Promis
 export async function previewWrite(
   ws: Workspace,
   write: Write,
+  resolutions?: Resolution[],
 ): Promise<{ paths: RepoPath[]; merged: RepoPath[]; conflicts: Clash[] }> {
-  const { steps, merged, conflicts } = await inTurn(ws, () => planOf(ws, write));
+  const { steps, merged, conflicts } = await withRoom(ws, () => inTurn(ws, () => planOf(ws, write, resolutions)));
   const paths = filesOf(steps);
   return { paths, merged: merged.filter((path) => paths.includes(path)), conflicts };
 }
@@ -131,7 +146,13 @@ export async function mergedTrees(ws: Workspace, change: Trees): Promise<Trees &
 }
 
 async function planOf(ws: Workspace, write: Write, resolutions?: Resolution[]): Promise<WritePlan> {
-  return planWrite(ws, await intentOf(ws, write), resolutions);
+  const intent = await intentOf(ws, write);
+  const plan = await planWrite(ws, intent, resolutions);
+  if ('reverse' in write && write.acceptedAt && plan.conflicts.length === 0) {
+    const settled = new Set([...filesOf(plan.steps), ...(resolutions ?? []).map(({ path }) => path)]);
+    await requireChangePresent(ws, intent.edits, settled, write.acceptedAt);
+  }
+  return plan;
 }
 
 async function intentOf(ws: Workspace, write: Write): Promise<Intent> {

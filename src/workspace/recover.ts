@@ -2,6 +2,7 @@ import { Failure, messageOf } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { count, nameSome } from '../record/text.ts';
 import { inTurn, type Workspace } from './workspace.ts';
+import { saveEarlierCopies } from './write/earlier-copies.ts';
 import { filesOf } from './write/edits.ts';
 import type { Journal } from './write/journal-format.ts';
 import { closeJournal, dropOpenJournal, enterPhase, openPhase, readOpenJournal } from './write/journal.ts';
@@ -34,11 +35,11 @@ export async function recoverWrites(
         await finishWrite(ws, journal);
         return [{ task, outcome: 'finished', paths, message: `${subject} was finished.` }];
       }
-      const edited = await undoWrite(ws, journal);
+      const { edited, copies } = await undoWrite(ws, journal);
       const rest =
         edited.length > 0
-          ? `, except in ${nameSome(edited.map(displayPath))}, where later edits overlap it. Check that by hand.`
-          : ', so nothing of it is in the checkout. You can try it again.';
+          ? `, except in ${nameSome(edited.map(displayPath))}, where later edits overlap it. Check that by hand.${copies}`
+          : `, so nothing of it is in the checkout. You can try it again.${copies}`;
       return [{ task, outcome: 'undone', paths, message: `${subject} was undone${rest}` }];
     } catch (error) {
       const message = `${subject} could not be recovered: ${messageOf(error)}. Nothing is lost: put that right and try again.`;
@@ -52,15 +53,18 @@ export async function finishWrite(ws: Workspace, journal: Journal): Promise<void
   await closeJournal(ws, journal);
 }
 
-/** Returns the paths that had to stay as they are. The journal is then kept, because it has their earlier bytes. */
-export async function undoWrite(ws: Workspace, journal: Journal): Promise<RepoPath[]> {
+/** `edited` are the paths that had to stay as they are. `copies` tells of the files that have changed since, if any has. */
+export async function undoWrite(ws: Workspace, journal: Journal): Promise<{ edited: RepoPath[]; copies: string }> {
+  const outcome = { edited: [] as RepoPath[], copies: '' };
   if (openPhase(ws) === 'swapping') {
-    const edited = await undoSteps(ws, journal);
-    if (edited.length > 0) return finishWrite(ws, journal).then(() => edited);
+    outcome.edited = await undoSteps(ws, journal);
+    const { folder, paths } = await saveEarlierCopies(ws, journal);
+    if (paths.length > 0)
+      outcome.copies = ` Something else has changed ${nameSome(paths.map(displayPath))} since. What was there before the write is kept in ${folder}.`;
     // The temporary files tell which steps were taken, so the journal must stop asking before they go.
     await enterPhase(ws, 'staging');
   }
   await removeTemporaries(ws.root, journal);
   await dropOpenJournal(ws);
-  return [];
+  return outcome;
 }

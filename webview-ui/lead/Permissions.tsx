@@ -1,15 +1,16 @@
-import { useState } from 'react';
+import { useContext, useState } from 'react';
 import type { Role } from '../../src/record/agent.ts';
-import { formatUsd } from '../../src/record/budget.ts';
+import { type Budget, formatUsd, UNITS } from '../../src/record/budget.ts';
 import { capitalise, dotted } from '../../src/task/views/text.ts';
 import type { Permissions as Effective } from '../../src/record/permissions.ts';
 import { Button, IconButton, RequestButton } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';
 import { Sentences } from '../controls/Prose.tsx';
 import { grouped, literal } from '../format.ts';
-import { useQuery, useRequest } from '../host.ts';
+import { Revision, useQuery, useRequest } from '../host.ts';
 import { Rulings } from './Ruling.tsx';
 import { Trial } from './Trial.tsx';
+import { Banner } from '../controls/Banner.tsx';
 
 const SUBJECTS = [
   ['commands', 'Commands'],
@@ -20,7 +21,8 @@ const SUBJECTS = [
 ] as const;
 
 export function Permissions() {
-  const [reading, setReading] = useState(0);
+  const [asked, setAsked] = useState(0);
+  const reading = `${String(useContext(Revision))} ${asked}`;
   const [role, setRole] = useState<Role>('implementer');
   const { value, error } = useQuery({ type: 'permissions' }, reading);
   const tools = (
@@ -28,7 +30,7 @@ export function Permissions() {
       <RequestButton icon="go-to-file" request={{ type: 'open-policy' }}>
         {value && !value.files.length ? 'Create a Policy' : 'Open the Policy'}
       </RequestButton>
-      <IconButton icon="refresh" label="Read the policy again" onClick={() => setReading(reading + 1)} />
+      <IconButton icon="refresh" label="Read the policy again" onClick={() => setAsked(asked + 1)} />
     </div>
   );
   if (error) {
@@ -52,6 +54,11 @@ export function Permissions() {
         </div>
         {tools}
       </div>
+      {value.unenforced.length > 0 && (
+        <Banner icon="warning" tone="warning" title="Not enforced for the agent and models that you have set">
+          <Sentences items={value.unenforced} />
+        </Banner>
+      )}
       <Trial role={role} reading={reading} />
       {SUBJECTS.map(([key, title]) => (
         <section key={key} className="stack tight">
@@ -59,7 +66,7 @@ export function Permissions() {
           <Rulings label={title} rows={rows[key]} />
         </section>
       ))}
-      <Limits {...value} onForgotten={() => setReading(reading + 1)} />
+      <Limits {...value} onForgotten={() => setAsked(asked + 1)} />
     </div>
   );
 }
@@ -67,13 +74,15 @@ export function Permissions() {
 function Limits({
   files,
   sandbox,
-  budget,
+  keptBudget,
   providers,
   outsideAgents,
   approvals,
   onForgotten,
 }: Effective & { onForgotten: () => void }) {
-  const { usd, tokens, minutes, toolCalls, commands } = budget;
+  const limits = Object.entries(keptBudget).map(([key, limit]) =>
+    key === 'usd' ? formatUsd(limit) : `${grouped(limit)} ${UNITS[key as keyof Budget]}`,
+  );
   const { busy, run } = useRequest();
   return (
     <section className="stack tight">
@@ -89,15 +98,7 @@ function Limits({
           )}
         </dd>
         <dt>Budget of a task</dt>
-        <dd>
-          {dotted(
-            formatUsd(usd),
-            `${grouped(tokens)} tokens`,
-            `${minutes} minutes`,
-            `${toolCalls} tool calls`,
-            `${commands} commands`,
-          )}
-        </dd>
+        <dd>{dotted(...limits)}</dd>
         <dt>Model providers</dt>
         <dd>{providers ? providers.join(', ') || 'None' : 'Any'}</dd>
         <dt>Outside agents</dt>

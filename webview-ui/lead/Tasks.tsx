@@ -1,5 +1,5 @@
 import { formatUsd } from '../../src/record/budget.ts';
-import type { OverviewRow } from '../../src/record/overview.ts';
+import type { OverviewFilter, OverviewRow } from '../../src/record/overview.ts';
 import { capitalise, dotted, nameOf } from '../../src/task/views/text.ts';
 import { Badge } from '../controls/Badge.tsx';
 import { RequestButton } from '../controls/Button.tsx';
@@ -7,15 +7,20 @@ import { Empty, Pending } from '../controls/Empty.tsx';
 import { usePages } from '../controls/Paged.tsx';
 import { grouped, inWords, literal, moment } from '../format.ts';
 import { useLive } from '../host.ts';
+import { shorten } from '../../src/record/text.ts';
+import { historyOf, totalCostText } from '../../src/task/views/overview.ts';
+import { useKept } from '../kept.ts';
+import { TaskFilter } from './TaskFilter.tsx';
 
 const COUNTS = ['denials', 'overrides', 'dismissals', 'rollbacks'] as const;
 
 export function Tasks() {
-  const { value, error } = useLive({ type: 'overview', page: 0 });
+  const filter = useKept('filter') ?? {};
+  const { value, error, behind } = useLive({ type: 'overview', page: 0, filter });
   const { pages, more } = usePages(value?.totals.tasks ?? 0);
   if (!value) return <Pending error={error} />;
   const { totals } = value;
-  if (!totals.tasks) {
+  if (!totals.tasks && !behind && !Object.values(filter).some(Boolean)) {
     return (
       <Empty icon="checklist" title="No tasks yet">
         Every fix and review in this repository is listed here, with its cost and who decided on it.
@@ -24,11 +29,14 @@ export function Tasks() {
   }
   const figures = [
     ['Tasks', grouped(totals.tasks)],
-    [totals.unpriced ? `Cost, ${totals.unpriced} unpriced` : 'Cost', formatUsd(totals.usd)],
+    totals.unpriced && totals.usd
+      ? [`Cost, unknown for ${totals.unpriced} more`, formatUsd(totals.usd)]
+      : ['Cost', totalCostText(totals)],
     ...COUNTS.map((key) => [capitalise(key), grouped(totals[key])]),
   ];
   return (
     <div className="page">
+      <TaskFilter filter={filter} />
       <dl className="figures">
         {figures.map(([name, figure]) => (
           <div key={name}>
@@ -41,7 +49,7 @@ export function Tasks() {
         <table className="tasks">
           <thead>
             <tr>
-              {['Task', 'State', 'Accepted by', 'Cost', ...COUNTS].map((name, index) => (
+              {['Task', 'State', 'Decisions', 'Cost', ...COUNTS].map((name, index) => (
                 <th key={name} scope="col" className={index > 2 ? 'number' : undefined}>
                   {capitalise(name)}
                 </th>
@@ -53,7 +61,7 @@ export function Tasks() {
               <Row key={row.id} row={row} />
             ))}
             {pages.slice(1).map((page) => (
-              <Page key={page} page={page} />
+              <Page key={page} page={page} filter={filter} />
             ))}
           </tbody>
         </table>
@@ -68,8 +76,8 @@ export function Tasks() {
   );
 }
 
-function Page({ page }: { page: number }) {
-  return useLive({ type: 'overview', page }).value?.rows.map((row) => <Row key={row.id} row={row} />);
+function Page({ page, filter }: { page: number; filter: OverviewFilter }) {
+  return useLive({ type: 'overview', page, filter }).value?.rows.map((row) => <Row key={row.id} row={row} />);
 }
 
 function Row({ row }: { row: OverviewRow }) {
@@ -86,7 +94,13 @@ function Row({ row }: { row: OverviewRow }) {
         {row.sandboxed === false && <Badge tone="warning">Not sandboxed</Badge>}
         <p className="muted small">{row.verdict}</p>
       </td>
-      <td title={row.acceptedBy ?? undefined}>{nameOf(row.acceptedBy ?? '')}</td>
+      <td>
+        {historyOf(row).map(({ at, text }, index) => (
+          <p key={index}>
+            {literal(shorten(text, 300))} <span className="muted small">{moment(at)}</span>
+          </p>
+        ))}
+      </td>
       <td className="number">{formatUsd(row.usd)}</td>
       {COUNTS.map((key) => (
         <td key={key} className={row[key] ? 'number' : 'number muted'}>

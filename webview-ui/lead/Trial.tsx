@@ -18,7 +18,7 @@ const ACTS = {
 type Act = keyof typeof ACTS;
 
 /** What would become of a command, a path or a host under the saved policy. */
-export function Trial({ role, reading }: { role: Role; reading: number }) {
+export function Trial({ role, reading }: { role: Role; reading: string }) {
   const [typed, setTyped] = useDraft('trial');
   const [act, setAct] = useState<Act>('run');
   const [tried, setTried] = useState<{ act: Act; subject: string }>();

@@ -48,12 +48,8 @@ export async function runAcpAgent(assignment: Assignment, workbench: Workbench, 
   const program = agent.preset && requireProgram(agent.preset);
   await requireConsent(agent, { attended, sandboxed: sandbox.status.sandboxed }, session);
   const home = agent.preset && (await openPrivateHome(PRESETS[agent.preset], place.temp));
-  const conceal = (secrets: string[] = []) => {
-    workbench.secrets.push(...secrets);
-    session.redactor = session.redactor.with(secrets);
-  };
   try {
-    conceal(home?.secrets);
+    await session.redactor.add(home?.secrets ?? []);
     const role = 'implementer';
     const hosts = [...allowedHosts(session.policy, role), ...agent.hosts];
     const launch = {
@@ -69,7 +65,7 @@ export async function runAcpAgent(assignment: Assignment, workbench: Workbench, 
       (actor) => supervise(assignment, launch, { ...workbench, place: { ...place, readable } }, actor),
     );
   } finally {
-    conceal(await home?.close());
+    await session.redactor.add((await home?.close()) ?? []);
   }
 }
 

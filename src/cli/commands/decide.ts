@@ -93,10 +93,10 @@ async function accept(api: Api, prefix: string, options: AcceptOptions): Promise
   const { id } = shown;
   const target = { id, ...partOf(options), all, tree: options.tree ?? workOf(shown)?.resultTree };
   const mayAsk = personIsThere() && shown.kind === 'fix' && branch === undefined;
-  await round(api, () => api.prepareAccept({ ...target, branch, budget }));
+  await round(api, () => api.prepareAccept({ ...target, branch, budget, override }));
   let { tree } = target;
   if (mayAsk && (await wantsMergedCheck(api, { id, tree }))) {
-    tree = (await round(api, () => api.recheck({ id, merged: true, budget })))?.resultTree ?? undefined;
+    tree = (await round(api, () => api.recheck({ id, merged: true, budget, override })))?.resultTree ?? undefined;
     await round(api, () => api.prepareAccept({ id, tree }));
   }
   await write(

@@ -1,11 +1,15 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { formatUsd } from '../../record/budget.ts';
-import { count } from '../../record/text.ts';
+import { count, shorten } from '../../record/text.ts';
 import { type Api, auditLines } from '../../api/client.ts';
 import { EXIT } from '../exit-status.ts';
 import { withApi } from '../host.ts';
-import { table } from '../render/table.ts';
+import { indent, table } from '../render/table.ts';
 import { answer, wantsJson } from '../terminal.ts';
+import type { OverviewFilter } from '../../record/overview.ts';
+import { Verdict } from '../../record/verdict.ts';
+import { historyOf, totalCostText } from '../../task/views/overview.ts';
+import { nameOf } from '../../task/views/text.ts';
 
 async function log(
   api: Api,
@@ -33,36 +37,38 @@ async function log(
   }
 }
 
-async function overview(api: Api, jsonl = false): Promise<void> {
-  const { rows, totals } = await api.overview();
+async function overview(api: Api, { jsonl, ...filter }: OverviewFilter & { jsonl?: boolean } = {}): Promise<void> {
+  const { rows, totals } = await api.overview(filter);
   if (jsonl && !wantsJson()) return void process.stdout.write(rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
-  const unpriced = totals.unpriced ? ` and ${totals.unpriced} unpriced` : '';
-  const text = table([
-    ['ID', 'STATE', 'COST', 'DENIALS', 'OVERRIDES', 'ROLLBACKS', 'OWNER', 'ACCEPTED BY'],
-    ...rows.map((row) => {
-      const state = row.state + (row.incident ? ', incident' : '') + (row.sandboxed === false ? ', Not sandboxed' : '');
-      return [
-        row.id,
-        state,
-        formatUsd(row.usd),
-        row.denials,
-        row.overrides,
-        row.rollbacks,
-        row.owner,
-        row.acceptedBy ?? '',
-      ];
-    }),
-    [
-      count(totals.tasks, 'task'),
-      '',
-      formatUsd(totals.usd) + unpriced,
-      totals.denials,
-      totals.overrides,
-      totals.rollbacks,
-    ],
-  ]);
-  answer({ rows, totals }, text);
+  const lines = table([
+    ['ID', 'STATE', 'VERDICT', 'COST', 'DENIALS', 'OVERRIDES', 'ROLLBACKS', 'OWNER', 'GOAL'],
+    ...rows.map((row) => [
+      row.id,
+      row.state + (row.incident ? ', incident' : '') + (row.sandboxed === false ? ', Not sandboxed' : ''),
+      row.verdict ?? '',
+      formatUsd(row.usd),
+      row.denials,
+      row.overrides,
+      row.rollbacks,
+      nameOf(row.owner),
+      shorten(row.goal, 50),
+    ]),
+  ]).split('\n');
+  const history = rows.map((row) => table(historyOf(row).map(({ at, text }) => [localTime(at), text])));
+  const sums = [
+    count(totals.tasks, 'task'),
+    `cost ${totalCostText(totals)}`,
+    count(totals.denials, 'denial'),
+    count(totals.overrides, 'override'),
+    count(totals.rollbacks, 'rollback'),
+  ];
+  const body = lines.flatMap((line, at) => [line, indent(history[at - 1] ?? '', 7)]).filter(Boolean);
+  const end = `${sums.join(' · ')}${rows.length > 0 ? '\nTo open one: countersign show ID' : ''}`;
+  answer({ rows, totals }, rows.length > 0 ? `${body.join('\n')}\n\n${end}` : 'No task fits.');
 }
+
+/** Sweden writes times as ISO 8601 does. */
+const localTime = (at: string) => new Date(at).toLocaleString('sv').slice(0, 16);
 
 export function addLogCommands(program: Command): void {
   program
@@ -76,7 +82,12 @@ export function addLogCommands(program: Command): void {
 
   program
     .command('overview')
-    .description('show cost, denials, overrides and rollbacks across tasks')
+    .description('show who decided what, on which verdict, why, and at what cost')
+    .option('--person <name>', 'only tasks that this person started, decided or overrode')
+    .option('--since <date>', 'only from this day on, as YYYY-MM-DD')
+    .option('--until <date>', 'only up to and with this day')
+    .addOption(new Option('--verdict <verdict>', 'only tasks with this verdict').choices(Verdict.options))
+    .option('--overridden', 'only tasks with an override')
     .option('--jsonl', 'export one JSON line for each task')
-    .action(({ jsonl }: { jsonl?: boolean }) => withApi((api) => overview(api, jsonl)));
+    .action((options: OverviewFilter & { jsonl?: boolean }) => withApi((api) => overview(api, options)));
 }

@@ -8,6 +8,7 @@ import { repeatable } from '../options.ts';
 import { budgetText, filesText, renderPermissions, sandboxText } from '../render/permissions.ts';
 import { section, table } from '../render/table.ts';
 import { answer } from '../terminal.ts';
+import { agentOf, type AgentOptions, withAgentOptions } from '../agent-options.ts';
 
 async function check(api: Api): Promise<void> {
   const { policy, checks, source, sandbox, consent } = await api.rules();
@@ -49,18 +50,17 @@ export function addPolicyCommands(program: Command): void {
     .command('check')
     .description('validate the policy, and show what a task would run under')
     .action(() => withApi(check));
-  policy
-    .command('show')
+  withAgentOptions(policy.command('show'))
     .description('show what each agent may do, and by which rule')
     .addOption(repeatable('--scope <glob>', 'as narrowed by this scope'))
-    .action(({ scope }: { scope?: string[] }) =>
+    .action(({ scope, ...options }: AgentOptions & { scope?: string[] }) =>
       withApi(async (api) => {
-        const permissions = await api.permissions({ brief: { scope } });
+        const permissions = await api.permissions({ brief: { scope, agent: agentOf(options) } });
         answer(permissions, renderPermissions(permissions));
       }),
     );
-  policy
-    .command('explain <subject...>')
+
+  withAgentOptions(policy.command('explain <subject...>'))
     .description("say what would become of an agent's command, and by which rule")
     .addOption(new Option('--role <role>', 'the agent').choices(Role.options).default('implementer'))
     .addOption(
@@ -68,7 +68,9 @@ export function addPolicyCommands(program: Command): void {
         .choices(['run', 'read', 'write', 'reach'])
         .default('run'),
     )
-    .action((words: string[], attempt: Attempt) => withApi((api) => explain(api, words.join(' '), attempt)));
+    .action((words: string[], { role, act, ...options }: Attempt & AgentOptions) =>
+      withApi((api) => explain(api, words.join(' '), { role, act, brief: { agent: agentOf(options) } })),
+    );
   policy
     .command('forget')
     .description('take back your consent to policies, and all that you allowed always, in this workspace')

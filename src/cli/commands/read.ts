@@ -7,7 +7,6 @@ import { paintPatch } from '../colour.ts';
 import { show as showTask } from '../follow.ts';
 import { withApi } from '../host.ts';
 import { between } from '../options.ts';
-import { maskedFile, maskedPatch } from '../render/masked-diff.ts';
 import { table } from '../render/table.ts';
 import { answer, tell, wantsJson } from '../terminal.ts';
 
@@ -53,11 +52,11 @@ interface DiffOptions {
 
 async function diff(api: Api, id: string, { raw, ...which }: DiffOptions): Promise<void> {
   if (wantsJson()) {
-    const files = await api.diff({ id, ...which });
-    return answer({ ...(await api.show({ id })), files: raw ? files : await Promise.all(files.map(maskedFile)) }, '');
+    const files = await api.diff({ id, ...which, masked: !raw });
+    return answer({ ...(await api.show({ id })), files }, '');
   }
   const exact = await api.patch({ id, ...which });
-  const patch = raw ? Buffer.from(exact) : await maskedPatch(exact);
+  const patch = Buffer.from(raw ? exact : await api.patch({ id, ...which, masked: true }));
   if (!patch.equals(exact)) tell('Secrets in this patch are masked. To apply it, print it with --raw.');
   // A pipe gets the bytes, which `git apply` takes.
   if (process.stdout.isTTY) answer(null, patch.toString().replaceAll('\r\n', '\n').replace(/\n$/, ''), paintPatch);

@@ -5,7 +5,7 @@ import { isRunning, type Task } from '../../record/task.ts';
 import { quote } from '../../record/text.ts';
 import { ConsentNeeded } from '../../record/consent.ts';
 import { isDecided } from '../../task/decisions.ts';
-import { nextSteps, type Step } from '../../task/next-steps.ts';
+import { nextSteps, spentLimit, type Step } from '../../task/next-steps.ts';
 import { otherResults } from '../../task/rounds.ts';
 
 const ADVICE = new Map([
@@ -16,6 +16,10 @@ const ADVICE = new Map([
   ['unknown-file', 'A path is written from the repository root.'],
   ['remedy-denied', 'Tests that fail without it can be marked, with countersign mark-known.'],
   ['nothing-chosen', 'To accept them all, add --all'],
+  ['needs-tokens', 'Add --budget tokens=NUMBER'],
+  ['needs-minutes', 'Add --budget minutes=NUMBER'],
+  ['needs-reason', 'Add --override "REASON".'],
+  ['not-sandboxed', 'Add --approve "run without a sandbox"'],
   ['needs-override', 'Add --override "REASON".'],
 ]);
 
@@ -32,7 +36,11 @@ function remedySteps(task: Task): string[] {
   return unmarkedFailures(task).length > 0 ? [`mark-known ${task.id} --reason "REASON"`] : [];
 }
 
-const NEEDS = { budget: ' --budget KEY=NUMBER', note: ' --note "ANSWER"', plan: ' --approve-plan' };
+const flagFor = (task: Task) => ({
+  budget: ` --budget ${spentLimit(task).key}=NUMBER`,
+  note: ' --note "ANSWER"',
+  plan: ' --approve-plan',
+});
 
 function spelled(task: Task, { action, needs }: Step): string[] {
   const { id, verdict, questions } = task;
@@ -56,7 +64,7 @@ function spelled(task: Task, { action, needs }: Step): string[] {
     case 'choose':
       return [`choose ${id} ${otherResults(task).at(-1)!.round}`];
     default:
-      return [...(needs === 'plan' ? [`plan ${id}`] : []), `${action} ${id}${needs ? NEEDS[needs] : ''}`];
+      return [...(needs === 'plan' ? [`plan ${id}`] : []), `${action} ${id}${needs ? flagFor(task)[needs] : ''}`];
   }
 }
 

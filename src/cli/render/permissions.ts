@@ -3,7 +3,7 @@ import type { SandboxStatus } from '../../record/event.ts';
 import type { PermissionRow, Permissions, RolePermissions } from '../../record/permissions.ts';
 import { section, table } from './table.ts';
 
-export function budgetText(budget: Budget): string {
+export function budgetText(budget: Partial<Budget>): string {
   return Object.entries(budget)
     .map(([key, limit]) => `${key} ${limit}`)
     .join(', ');
@@ -36,14 +36,15 @@ function roleText({ role, tools, reads, writes, commands, hosts }: RolePermissio
 }
 
 export function renderPermissions(permissions: Permissions): string {
-  const { files, roles, sandbox, budget, providers, outsideAgents, approvals } = permissions;
+  const { files, roles, sandbox, keptBudget, unenforced, providers, outsideAgents, approvals } = permissions;
   const refused = outsideAgents.map(({ subject, rule }) => `deny ${subject} (${rule})`);
   const overall = [
     filesText(files),
     sandboxText(sandbox.required ? 'required' : 'preferred', sandbox),
-    `Budget: ${budgetText(budget)}`,
+    `Budget: ${budgetText(keptBudget)}`,
+    ...unenforced,
     `Providers: ${providers ? providers.join(', ') || 'none' : 'any'}`,
-    `Outside agents: ${refused.join('; ') || 'any'}`,
+    `Outside agents: ${refused.join('; ') || 'any'}. To see what holds for one, add its --agent option.`,
   ];
   const standing = section('Always allowed by you, until countersign policy forget', approvals);
   return [overall.join('\n'), ...roles.map(roleText), standing].filter(Boolean).join('\n\n');

@@ -187,7 +187,6 @@ async function observe(
     const run = withServices(check, context.services, sink, async ({ env, secrets, ports, outside }) => {
       const asking = await injectReporters(place, { ...env, ...request.narrowed?.env });
       const started = await fileSystemTime(place.temp);
-      const masked = [...secrets, ...scratch.secrets];
       const result = await sandbox.run({
         command: commandOf(check, request),
         place: asking.place,
@@ -195,7 +194,7 @@ async function observe(
         timeoutMs: 1000 * (request.timeoutSeconds ?? check.timeout ?? DEFAULT_TIMEOUT_SECONDS),
         signal,
         env: asking.env,
-        secrets: masked,
+        secrets: [...secrets, ...scratch.secrets],
         hosts: context.hosts,
         ports,
         outside,
@@ -205,7 +204,7 @@ async function observe(
           return asking.keepReports().then(() => sink(text));
         },
       });
-      return { result, masked, withheldVariables: variablesWithheld(asking), asked: await asking.reports(), started };
+      return { result, withheldVariables: variablesWithheld(asking), asked: await asking.reports(), started };
     });
     return run.catch(async (error: unknown) => {
       if (!(error instanceof Failure) || signal.aborted) throw error;
@@ -237,7 +236,7 @@ async function observe(
   );
   const found = await findReportFiles([place.dir, ...place.overlays.map(({ upper }) => upper)], value.started);
   const output = { log: blobs.lines(blob), asked: value.asked, found };
-  const reading = await readOutput(output, paths, tree, context.redactor.with(value.masked));
+  const reading = await readOutput(output, paths, tree, context.redactor);
   const { exitCode, timedOut, durationMs, sandboxed, hostsRefused } = value.result;
   const reliabilityWarnings = [...scratch.warnings, ...(isCut ? [LOG_CUT] : []), ...reading.reliabilityWarnings];
   const texts = new Map<RepoPath, Promise<string | undefined>>();

@@ -4,6 +4,8 @@ import { dotted } from '../../task/views/text.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { Api, ResultOf } from '../../api/client.ts';
 import type { Models } from '../models.ts';
+import type { Role } from '../../record/agent.ts';
+import { keptLimits, ruleCaveat, type Workers } from '../../record/workers.ts';
 
 /** Where tests usually are. A scope that is filled in for the person has them too, because a fix is proven by a test. */
 export const TEST_PATTERNS = [
@@ -46,9 +48,18 @@ export function checksText({ checks, noChecks }: Brief, plan: ResultOf<'rules'>)
   return nameSome(commands, 3) + (checks.length ? '' : fixed ? ' (from the policy)' : ' (detected)');
 }
 
-export function budgetText({ budget }: Brief, { policy }: ResultOf<'rules'>): string {
-  const { usd, minutes } = { ...policy.budget, ...budget };
-  return `${formatUsd(usd)} and ${minutes} minutes`;
+async function workersOf({ brief, models, kind }: Draft): Promise<Workers> {
+  const roles: Role[] = brief.noModel ? [] : ['reviewer', 'challenger'];
+  if (kind === 'fix' && !brief.agent) roles.push('implementer');
+  return { agent: brief.agent, unpriced: (await models.ready()) ? await models.unpriced(brief, roles) : [] };
+}
+
+/** Only the limits that will hold. */
+export async function budgetText(draft: Draft): Promise<string> {
+  const budget = { ...(await draft.plan).policy.budget, ...draft.brief.budget };
+  const { usd, tokens, minutes } = keptLimits(budget, await workersOf(draft));
+  if (usd !== undefined) return `${formatUsd(usd)} and ${minutes} minutes`;
+  return `${tokens === undefined ? '' : `${tokens.toLocaleString('en')} tokens and `}${minutes} minutes, at an unknown price`;
 }
 
 export async function modelText({ brief, kind, models }: Draft): Promise<string> {
@@ -75,8 +86,9 @@ export async function summaryOf(draft: Draft): Promise<string> {
     `Checks: ${checksText(brief, plan)}`,
     kind === 'fix' && `May change ${scopeText(brief)}`,
     await modelText(draft),
-    !(brief.noModel && (brief.agent || kind === 'review')) && `Up to ${budgetText(brief, plan)}`,
+    !(brief.noModel && kind === 'review') && `Up to ${await budgetText(draft)}`,
     plan.sandbox.sandboxed ? 'Sandboxed' : 'Not sandboxed',
   ];
-  return `${dotted(...facts)}.${kind === 'review' ? await reviewEstimateText(draft) : ''}`;
+  const end = kind === 'review' ? await reviewEstimateText(draft) : ` ${ruleCaveat(await workersOf(draft)) ?? ''}`;
+  return `${dotted(...facts)}.${end}`.trimEnd();
 }

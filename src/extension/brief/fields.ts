@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import type { ResultOf } from '../../api/client.ts';
-import type { Budget } from '../../record/budget.ts';
+import { type Budget, UNITS } from '../../record/budget.ts';
 import { pickBranch } from '../commands/branches.ts';
 import { askText, plain } from '../notify.ts';
 import { budgetText, checksText, type Draft, modelText, scopeText } from './draft.ts';
+import { capitalise } from '../../task/views/text.ts';
+import { askLimit } from './limits.ts';
 
 /** One part of the brief. A prompt that is cancelled leaves it as it was. */
 interface Field {
@@ -68,7 +70,7 @@ export const FIELDS: Field[] = [
       if (choice) Object.assign(brief, choice, hadNone && { noModel: false });
     },
   },
-  { icon: 'credit-card', name: 'Budget', text: ({ brief }, plan) => budgetText(brief, plan), edit: editBudget },
+  { icon: 'credit-card', name: 'Budget', text: budgetText, edit: editBudget },
 ];
 
 async function editPatterns(brief: Draft['brief'], key: 'scope' | 'protect', title: string, meaning: string) {
@@ -105,31 +107,17 @@ async function editLenses({ brief, api, models }: Draft): Promise<void> {
   if (picked) Object.assign(brief, { lenses: picked.map(({ id }) => id), noModel: !picked.length });
 }
 
-const LIMITS: Record<keyof Budget, string> = {
-  usd: 'Dollars',
-  minutes: 'Minutes',
-  tokens: 'Tokens',
-  toolCalls: 'Tool calls',
-  commands: 'Commands',
-};
-
 async function editBudget({ brief, plan }: Draft): Promise<void> {
   const budget = { ...(await plan).policy.budget, ...brief.budget };
-  const items = Object.entries(LIMITS).map(([name, label]) => {
+  const items = Object.entries(UNITS).map(([name, unit]) => {
+    const label = capitalise(unit);
     const key = name as keyof Budget;
     return { key, label, description: budget[key].toLocaleString('en') };
   });
   const limit = await vscode.window.showQuickPick(items, { title: 'Budget', placeHolder: 'One budget for all agents' });
   if (!limit) return;
   const { key, label } = limit;
-  const whole = key !== 'usd' && key !== 'minutes';
-  const amount = await askText({
-    title: `Budget: ${label}`,
-    prompt: 'A spent budget stops the agents and keeps their work.',
-    value: String(budget[key]),
-    required: 'Give an amount.',
-    validate: (text) =>
-      (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text) ? undefined : `Give a ${whole ? 'whole ' : ''}number.`,
-  });
-  if (amount) brief.budget = { ...brief.budget, [key]: Number(amount) };
+  const prompt = 'A spent budget stops the agents and keeps their work.';
+  const amount = await askLimit(key, { title: `Budget: ${label}`, prompt, value: budget[key] });
+  if (amount !== undefined) brief.budget = { ...brief.budget, [key]: amount };
 }

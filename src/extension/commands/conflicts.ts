@@ -1,46 +1,32 @@
-import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, posix } from 'node:path';
-import * as vscode from 'vscode';
-import { decode } from '../../base/decode.ts';
-import type { TaskAction } from '../../task/panel/actions.ts';
 import { displayPath } from '../../record/path.ts';
 import { count } from '../../record/text.ts';
-import type { InputOf, ResultOf } from '../../api/client.ts';
-import type { Subject } from '../editor.ts';
+import type { TaskAction } from '../../task/panel/actions.ts';
 import { choose, notify, type Offer } from '../notify.ts';
-import { save } from '../unsaved.ts';
+import { ConflictDraft, type Conflicted, type Preview, type Resolution } from './conflict-drafts.ts';
 import { redo } from './rounds.ts';
+import type { Subject } from '../editor.ts';
 import { addressOf } from './subject.ts';
 
-type Conflicted = ResultOf<'previewAccept'>['conflicts'][number];
-export type Resolution = NonNullable<InputOf<'accept'>['resolutions']>[number];
-
-const MARKER = /^(<{7}|>{7})( |$)/gm;
 const RESOLVE = 'Resolve in the Editor';
 const USE_DRAFTS = 'Use My Resolution';
 const REDO = "Redo on Today's Tree";
 
-function draftsFolder({ editor, task }: Subject): string {
-  return join(editor.context.globalStorageUri.fsPath, 'conflicts', task.id);
-}
+export type Compare = (resolutions?: Resolution[]) => Promise<Preview>;
 
-/**
- * A conflict is resolved in a draft outside the checkout. The draft is named after the conflict's content, so it is
- * found again after a reload, and is never used once either side has changed.
- */
-function draftOf(subject: Subject, { path, marked }: Conflicted): string | undefined {
-  if (!marked) return undefined;
-  const digest = createHash('sha256').update(JSON.stringify(path)).update(marked).digest('hex').slice(0, 12);
-  return join(draftsFolder(subject), digest, displayPath(posix.basename(path)).replaceAll('\\', '_'));
-}
+const draftsOf = (subject: Subject, conflicts: Conflicted[]) =>
+  conflicts.filter(({ marked }) => marked).map((conflict) => new ConflictDraft(subject, conflict));
 
-async function isResolved(draft: string, { current }: Conflicted): Promise<boolean> {
-  if (!existsSync(draft)) return false;
-  const markersIn = (text: string) => text.match(MARKER)?.length ?? 0;
-  const document = await vscode.workspace.openTextDocument(draft);
-  return markersIn(document.getText()) <= markersIn(current ? decode(current) : '');
+/** Whether every draft is resolved, and still fits the checkout. */
+async function areReady(drafts: ConflictDraft[], compare: Compare): Promise<boolean> {
+  const resolved = await Promise.all(drafts.map((draft) => draft.isResolved()));
+  if (drafts.length === 0 || !resolved.every(Boolean)) return false;
+  const { conflicts } = await compare(await Promise.all(drafts.map(async (draft) => (await draft.resolution())!)));
+  const overlaps = drafts.flatMap((draft) => {
+    const again = conflicts.find(({ path, marked }) => marked && path === draft.conflict.path);
+    return again ? { draft, again } : [];
+  });
+  for (const { draft, again } of overlaps) await draft.write(again);
+  return overlaps.length === 0;
 }
 
 /**
@@ -50,15 +36,10 @@ async function isResolved(draft: string, { current }: Conflicted): Promise<boole
 export async function settleConflicts(
   subject: Subject,
   conflicts: Conflicted[],
-  action: TaskAction,
-  settled = {},
+  { action, compare, settled = {} }: { action: TaskAction; compare: Compare; settled?: object },
 ): Promise<Resolution[] | undefined> {
-  const drafts = conflicts.flatMap((conflict) => {
-    const file = draftOf(subject, conflict);
-    return file ? [{ file, conflict }] : [];
-  });
-  const resolved = await Promise.all(drafts.map(({ file, conflict }) => isResolved(file, conflict)));
-  const ready = drafts.length > 0 && resolved.every(Boolean);
+  const drafts = draftsOf(subject, conflicts);
+  const ready = await areReady(drafts, compare);
   const causes = conflicts.slice(0, 10).map(({ path, reason }) => `${displayPath(path)}: ${reason}`);
   const choice = await choose(
     ready ? 'Write the files as you resolved them?' : `Nothing was written: ${count(conflicts.length, 'conflict')}.`,
@@ -74,12 +55,8 @@ export async function settleConflicts(
   return undefined;
 }
 
-async function openDrafts(drafts: { file: string; conflict: Conflicted }[], finish: Offer) {
-  for (const { file, conflict } of drafts) {
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    if (!existsSync(file)) await writeFile(file, conflict.marked!);
-    await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
-  }
+async function openDrafts(drafts: ConflictDraft[], finish: Offer) {
+  for (const draft of drafts) await draft.open();
   // The notification hides itself long before a conflict is resolved.
   const ways = 'press Finish, or go back to the task and press the same button as before';
   notify(
@@ -93,11 +70,9 @@ async function openDrafts(drafts: { file: string; conflict: Conflicted }[], fini
 async function collect(subject: Subject, conflicts: Conflicted[]): Promise<Resolution[] | undefined> {
   const resolutions: Resolution[] = [];
   for (const conflict of conflicts) {
-    const { path, reason, current, incoming } = conflict;
-    const draft = draftOf(subject, conflict);
-    if (draft) {
-      await save([await vscode.workspace.openTextDocument(draft)]);
-      resolutions.push({ path, current, bytes: await readFile(draft) });
+    const { path, reason, current, incoming, marked } = conflict;
+    if (marked) {
+      resolutions.push((await new ConflictDraft(subject, conflict).resolution())!);
       continue;
     }
     const theirs = incoming ? 'Replace Mine' : 'Delete Mine';
@@ -110,11 +85,5 @@ async function collect(subject: Subject, conflicts: Conflicted[]): Promise<Resol
 
 /** For when the write is done. */
 export async function discardDrafts(subject: Subject, conflicts: Conflicted[]): Promise<void> {
-  const drafts = conflicts.flatMap((conflict) => draftOf(subject, conflict) ?? []);
-  const uris = drafts.map((file) => vscode.Uri.file(file).toString());
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  await vscode.window.tabGroups.close(
-    tabs.filter(({ input }) => input instanceof vscode.TabInputText && uris.includes(input.uri.toString())),
-  );
-  for (const file of drafts) await rm(dirname(file), { recursive: true, force: true });
+  for (const draft of draftsOf(subject, conflicts)) await draft.discard();
 }

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { isPlanQuestion } from '../../record/audit.ts';
-import { type Budget, formatUsd } from '../../record/budget.ts';
+import { type Budget, DEFAULT_BUDGET, UNITS } from '../../record/budget.ts';
 import { Failure } from '../../record/failure.ts';
 import { isRunning, type Task } from '../../record/task.ts';
 import { count, shorten } from '../../record/text.ts';
 import type { ConsentNeeded } from '../../record/consent.ts';
 import type { Started, Api } from '../../api/client.ts';
-import { nextSteps } from '../../task/next-steps.ts';
+import { nextSteps, spentLimit } from '../../task/next-steps.ts';
 import { isDerived, otherResults, workOf } from '../../task/rounds.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { askText, busy, choose, notify, offersAfter, plain, reportingFailures } from '../notify.ts';
@@ -14,26 +14,54 @@ import { statusOf } from '../../task/views/task.ts';
 import { titleOf } from '../../task/views/task.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { effectsText } from './effects.ts';
+import { capitalise } from '../../task/views/text.ts';
+import { askLimit } from '../brief/limits.ts';
 
-const needsConsent = (error: unknown): error is ConsentNeeded =>
-  error instanceof Failure && error.code === 'policy-consent';
+/** What the person has added, when a round could not start without it. */
+export interface Additions {
+  budget?: Partial<Budget>;
+  override?: string;
+}
 
-/** Starts a round, with the person's consent if the policy needs it, and shows it. Undefined if they refuse, null if none was needed. */
+/** Asks for what the core has missed. Undefined if the person cancels. Any other failure is thrown. */
+async function askFor(api: Api, error: unknown, so: Additions): Promise<Additions | undefined> {
+  if (!(error instanceof Failure)) throw error;
+  if (error.code === 'needs-reason') {
+    const required = 'Give a reason. It is recorded as an override.';
+    const override = await askText({ title: "Override the Policy's Budget", prompt: error.message, required });
+    return override ? { ...so, override } : undefined;
+  }
+  if (error.code === 'needs-tokens' || error.code === 'needs-minutes') {
+    const key = error.code === 'needs-tokens' ? 'tokens' : 'minutes';
+    const limit = await askLimit(key, {
+      title: `Limit in ${capitalise(key)}`,
+      prompt: error.message,
+      value: DEFAULT_BUDGET[key],
+    });
+    return limit === undefined ? undefined : { ...so, budget: { ...so.budget, [key]: limit } };
+  }
+  if (error.code !== 'policy-consent') throw error;
+  const { widens, hash } = error as ConsentNeeded;
+  const ways = widens.map((way) => `• ${way}`).join('\n');
+  const question = "This repository's policy gives agents more than the defaults. Allow it?";
+  if (!(await choose(question, `${ways}\n\nYou are asked again whenever it changes.`, 'Allow'))) return undefined;
+  await api.trustPolicy({ hash });
+  return so;
+}
+
+/** Starts a round, with all that it needs of the person, and shows it. Undefined if they refuse, null if none was needed. */
 export async function startRound(
   editor: Editor,
   api: Api,
-  start: () => Promise<Started | null>,
+  start: (additions: Additions) => Promise<Started | null>,
+  additions: Additions = {},
 ): Promise<Started | null | undefined> {
   let started: Started | null;
   try {
-    started = await busy('Countersign: taking a snapshot', start);
+    started = await busy('Countersign: taking a snapshot', () => start(additions));
   } catch (error) {
-    if (!needsConsent(error)) throw error;
-    const ways = error.widens.map((way) => `• ${way}`).join('\n');
-    const question = "This repository's policy gives agents more than the defaults. Allow it?";
-    if (!(await choose(question, `${ways}\n\nYou are asked again whenever it changes.`, 'Allow'))) return undefined;
-    await api.trustPolicy({ hash: error.hash });
-    return startRound(editor, api, start);
+    const more = await askFor(api, error, additions);
+    return more && startRound(editor, api, start, more);
   }
   if (!started) return null;
   const address = { root: api.root, id: started.id };
@@ -78,9 +106,9 @@ function ignoreCoreEnd(error: unknown): undefined {
 /** Starts more of a task. */
 export function goOn(
   { editor, api, task }: Subject,
-  start: (input: { id: string }) => Promise<Started | null>,
+  start: (input: Additions & { id: string }) => Promise<Started | null>,
 ): Promise<Started | null | undefined> {
-  return startRound(editor, api, () => start({ id: task.id }));
+  return startRound(editor, api, (additions) => start({ id: task.id, ...additions }));
 }
 
 export async function redo(subject: Subject): Promise<void> {
@@ -113,33 +141,20 @@ export async function stop({ api, task }: Subject): Promise<void> {
   if (isRunning(task) && task.effects.length) notify('warning', `Stopping. ${effectsText(task)}`);
 }
 
-/** The limits rise together, because the one that ran out is seldom the only one that is close. */
+/** Raises the limit that ran out, and no other. */
 export async function extendBudget(subject: Subject): Promise<void> {
-  const { budget, cost } = subject.task;
-  const answer = await askText({
-    title: 'Extend Budget',
-    prompt: `New total in dollars. Spent: ${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}. The other limits grow in proportion.`,
-    value: String(Math.max(budget.usd * 2, 1)),
-    required: 'Give an amount.',
-    validate: (text) =>
-      Number.isFinite(Number(text)) && Number(text) > budget.usd ? undefined : `Give a number above ${budget.usd}.`,
-  });
-  if (!answer) return;
-  const factor = budget.usd ? Number(answer) / budget.usd : 2;
-  const { layers } = (await subject.api.rules()).policy;
-  const ceilings = layers.some(({ file }) => file.budgetExtension === 'deny') ? layers : [];
-  const stated = (key: keyof Budget) => Math.min(...ceilings.map(({ file }) => file.budget?.[key] ?? Infinity));
-  const grown = (key: keyof Budget) => Math.min(Math.ceil(budget[key] * factor), stated(key));
-  // Dollars are as typed: where the policy forbids more, the core refuses and names the file.
-  const extended: Budget = {
-    usd: Number(answer),
-    tokens: grown('tokens'),
-    minutes: grown('minutes'),
-    toolCalls: grown('toolCalls'),
-    commands: grown('commands'),
-  };
-  // Only what ran out is paid for again.
   const { api, task } = subject;
+  const { key, used } = spentLimit(task);
+  const spent = Math.ceil(used * 100) / 100;
+  const above = Math.max(task.budget[key], spent);
+  const limit = await askLimit(key, {
+    title: 'Extend Budget',
+    prompt: `New total in ${UNITS[key]}. Spent: ${spent} of ${task.budget[key]}.`,
+    value: Math.max(Math.ceil(above * 2), 1),
+    above,
+  });
+  if (limit === undefined) return;
+  // Only what ran out is paid for again.
   const command = nextSteps(task).find(({ needs }) => needs === 'budget')?.action === 'retry' ? api.retry : api.resume;
-  await goOn(subject, (input) => command({ ...input, budget: extended }));
+  await goOn(subject, (input) => command({ ...input, budget: { ...input.budget, [key]: limit } }));
 }

@@ -13,10 +13,12 @@ import { agentCommand } from '../models.ts';
 import { askText, busy, reportingFailures } from '../notify.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { pickBranch } from './branches.ts';
-import { startRound } from './rounds.ts';
+import { type Additions, startRound } from './rounds.ts';
 
 /** For each repository, a brief that was written for a fix that then did not start. It is offered again. */
 const unused = new WeakMap<Api, Brief>();
+
+const withAdditions = (brief: Brief, { budget }: Additions) => ({ ...brief, budget: { ...brief.budget, ...budget } });
 
 function draftOf({ models }: Editor, api: Api, rest: Pick<Draft, 'title' | 'kind' | 'brief' | 'range'>) {
   const plan = api.rules();
@@ -39,7 +41,7 @@ export async function delegate(editor: Editor, origin?: Origin): Promise<void> {
   const draft = draftOf(editor, api, { title: 'Delegate a Fix', kind: 'fix', brief });
   if (!(await completeBrief(draft, filled?.opening))) return;
   unused.set(api, brief);
-  if (await startRound(editor, api, () => api.run({ brief }))) unused.delete(api);
+  if (await startRound(editor, api, (more) => api.run({ brief: withAdditions(brief, more) }))) unused.delete(api);
 }
 
 /** True if the person has set up a model, so that delegating can go on. */
@@ -93,7 +95,7 @@ export async function reviewBranch(editor: Editor, api: Api): Promise<void> {
 async function review(editor: Editor, api: Api, title: string, goal: string, range?: Draft['range']) {
   const brief = Brief.parse({ goal, noModel: !(await editor.models.ready()) });
   if (!(await completeBrief(draftOf(editor, api, { title, kind: 'review', brief, range })))) return;
-  const started = await startRound(editor, api, () => api.review({ brief, ...range }));
+  const started = await startRound(editor, api, (more) => api.review({ brief: withAdditions(brief, more), ...range }));
   if (started) void reportingFailures(() => showDiffAfterwards(editor, api, started));
 }
 
@@ -116,7 +118,7 @@ export async function audit(editor: Editor, origin?: Origin): Promise<void> {
     scope: whole ? [] : paths.map(literalScope),
     noModel: !(await editor.models.ready()),
   };
-  await startRound(editor, api, () => api.audit({ brief }));
+  await startRound(editor, api, ({ budget }) => api.audit({ brief: { ...brief, budget } }));
 }
 
 async function askFolder(): Promise<string[] | undefined> {

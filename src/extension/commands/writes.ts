@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { ResultOf } from '../../api/client.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { nameSome } from '../../record/text.ts';
@@ -9,7 +8,8 @@ import type { Subject } from '../editor.ts';
 import { askText, busy, choose, notify, plain } from '../notify.ts';
 import { decisionView, titleOf } from '../../task/views/task.ts';
 import { saveBeforeWrite } from '../unsaved.ts';
-import { discardDrafts, type Resolution, settleConflicts } from './conflicts.ts';
+import type { Resolution } from './conflict-drafts.ts';
+import { type Compare, discardDrafts, settleConflicts } from './conflicts.ts';
 import { effectsText } from './effects.ts';
 import { goOn } from './rounds.ts';
 import { addressOf } from './subject.ts';
@@ -17,8 +17,8 @@ import { addressOf } from './subject.ts';
 const names = (paths: RepoPath[]) => nameSome(paths.map(displayPath));
 
 /** What the next write would do, once the buffers in its way are saved. Undefined if the person cancels. */
-async function previewSaved({ api }: Subject, compare: () => Promise<ResultOf<'previewAccept'>>) {
-  const look = () => busy('Countersign: comparing with your checkout', compare);
+async function previewSaved({ api }: Subject, compare: Compare) {
+  const look = () => busy('Countersign: comparing with your checkout', () => compare());
   const preview = await look();
   const saved = await saveBeforeWrite(api.root, [...preview.paths, ...preview.conflicts.map(({ path }) => path)]);
   if (saved === 'cancelled') return undefined;
@@ -33,10 +33,13 @@ export async function accept(subject: Subject, override: string): Promise<void> 
     return;
   }
   if (await isUnchecked(subject)) return;
-  const preview = await previewSaved(subject, () => api.previewAccept({ id: task.id, tree }));
+  const compare: Compare = (resolutions) => api.previewAccept({ id: task.id, tree, resolutions });
+  const preview = await previewSaved(subject, compare);
   if (!preview) return;
   const { conflicts, movedOn, merged } = preview;
-  const resolutions = conflicts.length ? await settleConflicts(subject, conflicts, 'accept', { tree, override }) : [];
+  const resolutions = conflicts.length
+    ? await settleConflicts(subject, conflicts, { action: 'accept', compare, settled: { tree, override } })
+    : [];
   if (!resolutions) return;
   if (movedOn && !conflicts.length) {
     const merging = merged.length ? ` Accepting merges the change with your edits in ${names(merged)}.` : '';
@@ -102,7 +105,12 @@ export function rollback(subject: Subject, files?: RepoPath[]): Promise<void> {
     task: { id },
   } = subject;
   const write = (resolutions: Resolution[]) => api.rollback({ id, files, resolutions });
-  return reverse(subject, files ? 'rollbackFiles' : 'rollback', () => api.previewRollback({ id, files }), write);
+  return reverse(
+    subject,
+    files ? 'rollbackFiles' : 'rollback',
+    (resolutions) => api.previewRollback({ id, files, resolutions }),
+    write,
+  );
 }
 
 export async function rollbackFiles(subject: Subject): Promise<void> {
@@ -131,7 +139,7 @@ export function undoRollback(subject: Subject): Promise<void> {
   return reverse(
     subject,
     'undoRollback',
-    () => api.previewAccept({ id }),
+    (resolutions) => api.previewAccept({ id, resolutions }),
     (resolutions) => api.accept({ id, resolutions }),
   );
 }
@@ -139,11 +147,11 @@ export function undoRollback(subject: Subject): Promise<void> {
 async function reverse(
   subject: Subject,
   action: TaskAction,
-  compare: () => Promise<ResultOf<'previewAccept'>>,
+  compare: Compare,
   write: (resolutions: Resolution[]) => Promise<Task>,
 ): Promise<void> {
   const conflicts = (await previewSaved(subject, compare))?.conflicts;
-  const resolutions = conflicts?.length ? await settleConflicts(subject, conflicts, action) : [];
+  const resolutions = conflicts?.length ? await settleConflicts(subject, conflicts, { action, compare }) : [];
   if (!conflicts || !resolutions) return;
   reportWrite(subject, await write(resolutions));
   await discardDrafts(subject, conflicts);

@@ -9,7 +9,7 @@ import { Failure } from '../../record/failure.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
 import { count } from '../../record/text.ts';
 import { askText, busy, notify } from '../notify.ts';
-import { type Endpoints, PROVIDER_TITLES } from './endpoints.ts';
+import { type Endpoints, PROVIDER_TITLES, serverOf } from './endpoints.ts';
 import { pickAmong } from './picker.ts';
 import { agentCommand, BASE_URL_SETTING, baseUrlOf, saveChoice, saveSettings } from './settings.ts';
 
@@ -80,10 +80,10 @@ async function setUpServer(endpoints: Endpoints): Promise<boolean> {
   return baseURL ? setUpEndpoint(endpoints, 'openai', baseURL) : false;
 }
 
-export function askKey(title: string, prompt: string): Promise<string | undefined> {
+export function askKey(title: string, server: string, problem?: string): Promise<string | undefined> {
   return askText({
     title,
-    prompt: `${prompt} It is kept in VS Code's secret storage, and no agent or check sees it.`,
+    prompt: `${problem ? `${problem} ` : ''}Your API key for ${URL.canParse(server) ? new URL(server).host : server}. It goes only there, is kept in VS Code's secret storage, and no agent or check sees it.`,
     password: true,
     required: 'Paste a key, or press Escape.',
   });
@@ -91,23 +91,24 @@ export function askKey(title: string, prompt: string): Promise<string | undefine
 
 /** Lists the endpoint's models, which costs nothing and tests the key, and asks again while it is rejected. */
 async function setUpEndpoint(endpoints: Endpoints, provider: HttpProviderName, baseURL?: string): Promise<boolean> {
+  const server = baseURL ?? serverOf(provider);
   // OpenRouter lists its models to anyone, so only the first request for a reply can show a wrong key there.
   const needsKey =
     provider === 'anthropic' || SERVERS.some((one) => one.description === baseURL && baseURL.startsWith('https:'));
-  let apiKey = needsKey ? await askKey(TITLE, 'Your API key.') : ((await endpoints.keyOf(provider, baseURL)) ?? '');
+  let apiKey = needsKey ? await askKey(TITLE, server) : ((await endpoints.keyOf(provider, baseURL)) ?? '');
   while (apiKey !== undefined) {
     const trial = { apiKey, baseURL };
     const offers = await busy('Countersign: asking for the models', () =>
       offersOrRejection(endpoints, provider, trial),
     );
     if (offers instanceof Failure) {
-      apiKey = await askKey(TITLE, offers.message);
+      apiKey = await askKey(TITLE, server, offers.message);
       continue;
     }
     const choice = await pickAmong(TITLE, provider, offers);
     if (!choice) return false;
     await saveSettings({ [BASE_URL_SETTING[provider]]: baseURL });
-    await endpoints.saveKey(provider, apiKey);
+    await endpoints.saveKey(provider, apiKey, server);
     return adopt(choice);
   }
   return false;

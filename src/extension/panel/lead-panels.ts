@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { LeadRequest } from '../../task/panel/messages.ts';
@@ -10,6 +11,8 @@ import { choose, reportingFailures } from '../notify.ts';
 import { leadContent } from './lead-content.ts';
 import { openPage } from './page.ts';
 import type { PageConnection } from './page-connection.ts';
+import { stateHome } from '../../base/state-home.ts';
+import { agentCommand } from '../models.ts';
 
 const VIEW_TYPE = 'countersign.overview';
 const KeptState = z.object({ root: z.string() });
@@ -48,6 +51,7 @@ export class LeadPanels implements vscode.Disposable {
     this.pages.get(root)?.panel.dispose();
     const content = leadContent({
       api: () => repositories.at(root),
+      agent: agentCommand,
       act: (request, api) => reportingFailures(() => this.perform(request, api)),
     });
     const connection = openPage(panel, {
@@ -56,7 +60,27 @@ export class LeadPanels implements vscode.Disposable {
       content,
       concerns: (task) => task.root === root,
     });
-    panel.onDidDispose(() => this.pages.delete(root));
+    // The page shows the rules of now, whoever saves them.
+    const folders = [vscode.Uri.file(join(root, '.countersign')), vscode.Uri.file(stateHome())];
+    const watchers = folders.map((folder) =>
+      vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, '{policy,prices}.json')),
+    );
+    const listeners = vscode.Disposable.from(
+      ...watchers,
+      ...watchers.flatMap((one) =>
+        [one.onDidChange, one.onDidCreate, one.onDidDelete].map((on) => on(connection.refresh)),
+      ),
+      vscode.workspace.onDidSaveTextDocument(
+        ({ fileName }) => fileName.endsWith('policy.json') && connection.refresh(),
+      ),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('countersign') && connection.refresh(),
+      ),
+    );
+    panel.onDidDispose(() => {
+      listeners.dispose();
+      this.pages.delete(root);
+    });
     this.pages.set(root, { panel, connection });
     return { panel, connection };
   }

@@ -36,7 +36,7 @@ export async function readManifestPair(
     readFormat(trees.result, path, format),
   ]);
   if (result && 'problem' in result) return { path, reason: result.problem };
-  if (base && 'problem' in base) return { path, reason: `before the change, ${base.problem}` };
+  if (base && 'problem' in base) return { path, reason: `before the change, ${base.problem}`, earlier: true };
   const nothing = { declared: [] };
   return {
     path,

@@ -97,6 +97,7 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
       gaps.set(manifest.path, {
         path: manifest.path,
         reason: `its lockfile ${lock.path} is unreadable: ${lock.reason}`,
+        earlier: true,
       });
     }
   }

@@ -43,6 +43,6 @@ export async function readTestFile(
 ): Promise<TestFile | Omission | undefined> {
   const [base, result] = [await scopesOn('base', diff, change), await scopesOn('result', diff, change)];
   if (typeof result === 'string') return { path: diff.path, reason: result };
-  if (typeof base === 'string') return { path: diff.path, reason: `before the change, ${base}` };
+  if (typeof base === 'string') return { path: diff.path, reason: `before the change, ${base}`, earlier: true };
   return base.length + result.length > 0 ? { diff, base, result } : undefined;
 }

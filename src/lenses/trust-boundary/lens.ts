@@ -29,7 +29,7 @@ async function read(change: ChangeUnderReview, diff: FileDiff, side: Side): Prom
 async function compareFile(
   change: ChangeUnderReview,
   diff: FileDiff,
-): Promise<{ file?: ComparedFile; gap?: string | undefined }> {
+): Promise<{ file?: ComparedFile; gap?: string | undefined; earlier?: true }> {
   const result = await read(change, diff, 'result');
   if (result && 'reason' in result) return { gap: result.reason };
   if (!result && diff.status !== 'deleted') return {};
@@ -52,6 +52,7 @@ async function compareFile(
   return {
     file,
     gap: result && base && 'reason' in base ? `its earlier version cannot be read: ${base.reason}` : undefined,
+    earlier: true,
   };
 }
 
@@ -79,9 +80,9 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
   const gaps: Omission[] = [];
   for (const diff of change.diffs) {
     change.signal.throwIfAborted();
-    const { file, gap } = await compareFile(change, diff);
+    const { file, gap, earlier } = await compareFile(change, diff);
     if (file) files.push(file);
-    if (gap) gaps.push({ path: diff.path, reason: gap });
+    if (gap) gaps.push({ path: diff.path, reason: gap, ...(earlier && { earlier }) });
   }
   if (files.length === 0) return { findings: [], inspected: [], gaps };
   const { compareChange } = await import('./compare/change.ts');

@@ -31,7 +31,18 @@ export function permits(rule: string, words: Arg[]): boolean {
   );
 }
 
-const INSTALL_ALIASES = /^(?:i|in|add|isntall)$/;
+const INSTALL = /^(?:i|in(?:s|st|sta|stal)?|add|isnt(?:a|al|all)?|it|install-test)$/;
+const CLEAN_INSTALL = /^(?:ic|clean-install|i(?:ns|sn)tall-clean|cit|sit|(?:clean-install|install-ci)-test)$/;
+/** The other commands of a program that install packages too. */
+const ALSO_INSTALLS: Record<string, RegExp> = {
+  npm: /^(?:ci|u|up|update|upgrade|udpate)$/,
+  pnpm: /^(?:ci|up|update|upgrade)$/,
+  yarn: /^(?:up|upgrade)$/,
+  bun: /^(?:a|ci|update)$/,
+  poetry: /^(?:add|sync|update)$/,
+  pipenv: /^(?:sync|update)$/,
+  bundle: /^(?:add|update)$/,
+};
 const isOption = (word: string) => /^[-+]./.test(word);
 const canonicalProgram = (word: string) => programName(word).replace(/^(pip|python)[\d.]+$/, '$1');
 
@@ -65,16 +76,26 @@ function hasOperands(args: Arg[], wanted: string[], same: (arg: Arg, word: strin
 
 /**
  * A restriction is read widely: the program from any folder, options in any place and order.
+ * With `kin`, a rule on `install` takes in the program's other ways to install, such as `npm ci`.
  * `maybe` means that it depends on what the shell expands at run time.
  */
-export function restricts(rule: string, [name, ...args]: Arg[]): 'yes' | 'maybe' | 'no' {
+export function restricts(rule: string, [name, ...args]: Arg[], { kin = true } = {}): 'yes' | 'maybe' | 'no' {
   const [program, ...rest] = ruleWords(rule) ?? [];
   if (program === undefined || name === undefined) return 'no';
   if (!isKnown(name)) return 'maybe';
   if (canonicalProgram(name) !== canonicalProgram(program)) return 'no';
-  const spelled = (word: string) =>
-    /^(?:npm|pnpm|yarn|bun)$/.test(programName(name)) && INSTALL_ALIASES.test(word) ? 'install' : word;
-  const surely = (arg: Arg, word: string) => isKnown(arg) && spelled(arg) === spelled(word);
+  const spelled = (word: string) => {
+    if (!/^(?:npm|pnpm|yarn|bun)$/.test(programName(name))) return word;
+    return INSTALL.test(word) ? 'install' : CLEAN_INSTALL.test(word) ? 'ci' : word;
+  };
+  const installs = Object.hasOwn(ALSO_INSTALLS, programName(name)) ? ALSO_INSTALLS[programName(name)] : undefined;
+  const isKin = (arg: string, word: string) => kin && spelled(word) === 'install' && installs?.test(spelled(arg));
+  const surely = (arg: Arg, word: string) =>
+    isKnown(arg) && (spelled(arg) === spelled(word) || isKin(arg, word) === true);
+  // By itself, each of these installs.
+  const isBare =
+    /^(?:yarn|bundle)$/.test(programName(name)) && args.every((arg) => isKnown(arg) && /^--(?!version|help)/.test(arg));
+  if (kin && isBare && rest.join() === 'install') return 'yes';
   const possibly = (arg: Arg, word: string) => (isKnown(arg) ? surely(arg, word) : word.startsWith(arg.starts));
   const operands = rest.filter((word) => !isOption(word));
   const missing = rest.filter((word) => isOption(word) && !hasOption(args.filter(isKnown), word));

@@ -19,6 +19,7 @@ import { decide } from './decide.ts';
 import { hunksIn, namesPart, type Part } from './hunks.ts';
 import { optionalText } from './typed-text.ts';
 import { writeDecision } from './write.ts';
+import { waivedRules } from '../../task/overrides.ts';
 
 export interface AcceptTarget extends Continuation, Part {
   /** Takes back an earlier choice of hunks. */
@@ -107,7 +108,7 @@ function roundsSince(task: Task, round: number): Round[] {
 /** Makes the round that has checked what is to be accepted the current one. If there is none, it starts that round. */
 export async function prepareAccept(
   repo: RepositoryContext,
-  { id, budget, models, ...target }: AcceptTarget,
+  { id, budget, override, models, ...target }: AcceptTarget,
 ): Promise<Started | null> {
   let wanted: Awaited<ReturnType<typeof wantedBy>> | undefined;
   await decide(repo, id, async ({ task, ledger, by }) => {
@@ -121,7 +122,7 @@ export async function prepareAccept(
   });
   if (!wanted?.work) return null;
   const { trees, work } = wanted;
-  return nextRound(repo, { id, budget, models }, (task) => {
+  return nextRound(repo, { id, budget, override, models }, (task) => {
     requireAction(task, 'select');
     refuseOtherTree(task, work.resultTree, [workOf(task)?.resultTree ?? null]);
     const origin = trees.baseTree === work.baseTree ? 'subset' : 'branch';
@@ -143,9 +144,9 @@ function writeOf(task: Task, trees: Trees): Write {
 /** `override` says why the change is accepted though its verdict is not `clear`. */
 export async function accept(
   repo: RepositoryContext,
-  { override: typed, resolutions, ...target }: AcceptTarget & { override?: string; resolutions?: Resolution[] },
+  { resolutions, ...target }: AcceptTarget & { resolutions?: Resolution[] },
 ): Promise<Task> {
-  const reason = await optionalText(typed, 'reason');
+  const reason = await optionalText(repo.workspace, target.override, 'reason');
   const started = await prepareAccept(repo, target);
   const problem = started && (await endOfRound(repo, started.id)).problem;
   if (problem) throw new Failure(problem.kind, problem.code, `${problem.message} Nothing was accepted.`);
@@ -178,6 +179,7 @@ export async function accept(
       override,
       verdict,
       reasons,
+      waived: waivedRules(task),
       written: null,
       branch: null,
     } as const;
@@ -192,9 +194,12 @@ export async function accept(
 }
 
 /** What accepting would do now. `movedOn`: the checkout is no longer the tree that the checks started from. */
-export async function previewAccept(repo: RepositoryContext, { id, ...target }: Omit<AcceptTarget, 'branch'>) {
+export async function previewAccept(
+  repo: RepositoryContext,
+  { id, resolutions, ...target }: Omit<AcceptTarget, 'branch'> & { resolutions?: Resolution[] },
+) {
   const task = await repo.tasks.get(id);
   const write = writeOf(task, (await wantedBy(repo, task, target)).trees);
   const movedOn = !('reverse' in write) && (await snapshot(repo.workspace)).tree !== write.baseTree;
-  return { ...(await previewWrite(repo.workspace, write)), movedOn };
+  return { ...(await previewWrite(repo.workspace, write, resolutions)), movedOn };
 }

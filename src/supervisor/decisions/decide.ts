@@ -1,11 +1,12 @@
 /** Only a person decides, and one decision at a time: a second window finds the task taken, or already decided. */
 import { userName } from '../../git/checkout.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { Failure } from '../../record/failure.ts';
+import { Failure, isDiskFull } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
 import { requireAction } from '../../task/actions.ts';
 import { otherResults } from '../../task/rounds.ts';
 import { judge } from '../../task/state/verdict.ts';
+import { withRoom } from '../../workspace/disk/trim.ts';
 import { salvage } from '../../workspace/scratch.ts';
 import type { RepositoryContext } from '../context.ts';
 import { recordChange } from '../rounds/record-change.ts';
@@ -23,17 +24,19 @@ export async function decide(
   id: string,
   act: (deciding: Deciding) => Promise<unknown>,
 ): Promise<Task> {
-  await recover(repo);
   const ledger = await repo.tasks.find(id);
   const by = await userName(repo.workspace.root);
-  await repo.tasks.whileHeld(ledger, 'being decided in another window or terminal', (task) =>
-    act({ task, ledger, by }),
-  );
+  await withRoom(repo.workspace, async () => {
+    await recover(repo);
+    await repo.tasks.whileHeld(ledger, 'being decided in another window or terminal', (task) =>
+      act({ task, ledger, by }),
+    );
+  });
   return repo.tasks.read(ledger);
 }
 
 export async function reject(repo: RepositoryContext, id: string, text?: string): Promise<Task> {
-  const reason = (await optionalText(text, 'reason')) ?? null;
+  const reason = (await optionalText(repo.workspace, text, 'reason')) ?? null;
   return decide(repo, id, async ({ task, ledger, by }) => {
     requireAction(task, 'reject');
     if (task.state === 'interrupted') await endInterruptedRound(repo, task, ledger);
@@ -47,7 +50,10 @@ async function endInterruptedRound(
   { id, baseTree, resultTree }: Task,
   ledger: Ledger,
 ) {
-  const work = baseTree && !resultTree ? await salvage(workspace, id) : undefined;
+  // Work that does not fit on the disk stays in its scratch, until clean-up frees that.
+  const salvaged = () =>
+    salvage(workspace, id).catch((error: unknown) => (isDiskFull(error) ? undefined : Promise.reject(error)));
+  const work = baseTree && !resultTree ? await salvaged() : undefined;
   if (baseTree && work) await recordChange(workspace, ledger, { baseTree, resultTree: work.tree }, () => work.leftOut);
   const problem = { kind: 'incomplete', code: 'interrupted', message: 'The task was interrupted.' } as const;
   await ledger.append({ type: 'round-ended', problem });

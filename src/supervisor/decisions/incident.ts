@@ -14,7 +14,7 @@ export async function markIncident(repo: RepositoryContext, id: string, text: st
   await ledger.append({
     type: 'incident-marked',
     by: await userName(repo.workspace.root),
-    reason: await reasonFor('marking an incident', text),
+    reason: await reasonFor(repo.workspace, 'marking an incident', text),
   });
   for (const effect of await credentialsInReach(repo.workspace, ledger))
     await ledger.append({ type: 'effect-noted', effect });

@@ -47,7 +47,9 @@ export async function decideFindings(
   { id, findings, reason: text = '' }: { id: string; findings: string[]; reason?: string },
 ): Promise<Task> {
   const reason =
-    (await (decision === 'dismissed' ? reasonFor('dismissing a finding', text) : optionalText(text, 'reason'))) ?? '';
+    (await (decision === 'dismissed'
+      ? reasonFor(repo.workspace, 'dismissing a finding', text)
+      : optionalText(repo.workspace, text, 'reason'))) ?? '';
   return remark(repo, id, async (ledger, by) => {
     const seen = await ledger.task();
     const ids = new Set(findings.map((finding) => findingOf(seen, finding).id));
@@ -90,7 +92,7 @@ export async function answer(
   repo: RepositoryContext,
   { id, question, choice, text }: { id: string; question?: string } & Answer,
 ): Promise<Task> {
-  const words = (await optionalText(text, 'answer')) ?? '';
+  const words = (await optionalText(repo.workspace, text, 'answer')) ?? '';
   return remark(repo, id, async (ledger, by) => {
     const task = await repo.tasks.read(ledger);
     requireAction(task, 'answer');
@@ -108,7 +110,7 @@ export async function comment(
   words: string,
   { finding, at }: CommentPlace,
 ): Promise<Task> {
-  const text = await requiredText(words, 'comment');
+  const text = await requiredText(repo.workspace, words, 'comment');
   return remark(repo, id, async (ledger, by) => {
     const tree = at && (await ledger.task())[`${at.side}Tree`];
     if (at) await requireLine(tree ? frozenTree(repo.workspace, tree) : undefined, at, ledger.id);
@@ -164,8 +166,15 @@ export async function attest(
   id: string,
   { text = '', file, request }: Attestation,
 ): Promise<Task> {
-  const stored = await requiredText(file ? await readLog(file) : text, file ? 'log' : 'note', LONGEST_ATTESTATION);
-  const title = file ? await requiredText(text.trim() || basename(file), 'title') : stored.split('\n', 1)[0]!;
+  const stored = await requiredText(
+    repo.workspace,
+    file ? await readLog(file) : text,
+    file ? 'log' : 'note',
+    LONGEST_ATTESTATION,
+  );
+  const title = file
+    ? await requiredText(repo.workspace, text.trim() || basename(file), 'title')
+    : stored.split('\n', 1)[0]!;
   const heading = shorten(title, 80);
   return remark(repo, id, async (ledger, by) => {
     const task = await ledger.task();
@@ -190,7 +199,7 @@ export async function attest(
 
 /** The implementer reads it before its next step. */
 export async function note(repo: RepositoryContext, id: string, words: string): Promise<Task> {
-  const text = await requiredText(words, 'note');
+  const text = await requiredText(repo.workspace, words, 'note');
   return remark(repo, id, async (ledger, by) => {
     requireAction(await repo.tasks.read(ledger), 'note');
     await ledger.append({ type: 'noted', by, text });

@@ -1,7 +1,7 @@
 import { Failure } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
 import { requireAction } from '../../task/actions.ts';
-import { journalOfAccept, rolledBackHunks } from '../../task/decisions.ts';
+import { journalOfAccept, rolledBackHunks, standingDecision } from '../../task/decisions.ts';
 import { hunksOf } from '../../task/rounds.ts';
 import { previewWrite, type Resolution, type Write } from '../../workspace/apply.ts';
 import { subsetTree } from '../../workspace/subset.ts';
@@ -10,7 +10,7 @@ import { decide } from './decide.ts';
 import { hunksIn, namesPart, type Part } from './hunks.ts';
 import { writeDecision } from './write.ts';
 
-type Request = Part & { id: string };
+type Request = Part & { id: string; resolutions?: Resolution[] };
 
 const pathsOf = (files: Task['files']) => files.flatMap(({ path, oldPath = path }) => [path, oldPath]);
 
@@ -22,11 +22,12 @@ async function reversalOf(
 ): Promise<{ write: Write; hunks?: string[] }> {
   requireAction(task, 'rollback');
   const reverse = journalOfAccept(task)!;
+  const acceptedAt = standingDecision(task)!.at;
   const gone = rolledBackHunks(task);
   const named = namesPart(part) ? hunksIn(task, part) : hunksOf(task);
   const present = hunksOf(task).filter((id) => !gone.includes(id));
   const [hunks, staying] = [present.filter((id) => named.includes(id)), present.filter((id) => !named.includes(id))];
-  if (gone.length + staying.length === 0) return { write: { reverse } };
+  if (gone.length + staying.length === 0) return { write: { reverse, acceptedAt } };
   if (hunks.length === 0)
     throw new Failure('refused', 'wrong-state', `That part of task ${task.id} was rolled back already.`);
 
@@ -39,15 +40,12 @@ async function reversalOf(
   const emptied = task.files.filter((file) => !file.hunks.some(({ id }) => staying.includes(id)));
   const restored = pathsOf(emptied.filter((file) => file.hunks.some(({ id }) => hunks.includes(id))));
   return {
-    write: { reverse, part: { files: pathsOf(whole), hunks: edit, restored } },
+    write: { reverse, acceptedAt, part: { files: pathsOf(whole), hunks: edit, restored } },
     hunks: staying.length > 0 ? hunks : undefined,
   };
 }
 
-export function rollback(
-  repo: RepositoryContext,
-  { id, resolutions, ...part }: Request & { resolutions?: Resolution[] },
-): Promise<Task> {
+export function rollback(repo: RepositoryContext, { id, resolutions, ...part }: Request): Promise<Task> {
   return decide(repo, id, async (deciding) => {
     const { write, hunks } = await reversalOf(repo, deciding.task, part);
     await writeDecision(repo, deciding, { write, resolutions }, (written) => ({
@@ -59,7 +57,7 @@ export function rollback(
   });
 }
 
-export async function previewRollback(repo: RepositoryContext, { id, ...part }: Request) {
+export async function previewRollback(repo: RepositoryContext, { id, resolutions, ...part }: Request) {
   const { write } = await reversalOf(repo, await repo.tasks.get(id), part);
-  return { ...(await previewWrite(repo.workspace, write)), movedOn: false };
+  return { ...(await previewWrite(repo.workspace, write, resolutions)), movedOn: false };
 }

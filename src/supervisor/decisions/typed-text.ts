@@ -1,6 +1,7 @@
-import { createRedactor } from '../../policy/redact.ts';
 import { Failure } from '../../record/failure.ts';
 import type { Redacted } from '../../record/text.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { redactorFor } from '../rules/secrets.ts';
 
 const LONGEST_REMARK = 20_000;
 
@@ -13,6 +14,7 @@ export function requireLength(text: string, what: string, longest = LONGEST_REMA
 
 /** What a person typed, fit to store. Undefined if it is blank. */
 export async function optionalText(
+  workspace: Workspace,
   text: string | undefined,
   what: string,
   longest?: number,
@@ -20,18 +22,23 @@ export async function optionalText(
   requireLength(text ?? '', what, longest);
   // The commands that the terminal suggests hold this word, and get pasted.
   if (text === 'REASON') throw new Failure('usage', 'no-reason', 'Write your own reason in place of REASON.');
-  return text?.trim() ? createRedactor().text(text.trim()) : undefined;
+  return text?.trim() ? (await redactorFor(workspace)).text(text.trim()) : undefined;
 }
 
-export async function requiredText(text: string, what: string, longest?: number): Promise<Redacted> {
-  const words = await optionalText(text, what, longest);
+export async function requiredText(
+  workspace: Workspace,
+  text: string,
+  what: string,
+  longest?: number,
+): Promise<Redacted> {
+  const words = await optionalText(workspace, text, what, longest);
   if (words === undefined) throw new Failure('usage', 'empty-text', `The ${what} is empty. Write something.`);
   return words;
 }
 
 /** `act` completes "Give a reason for …". */
-export async function reasonFor(act: string, text: string): Promise<Redacted> {
-  const reason = await optionalText(text, 'reason');
+export async function reasonFor(workspace: Workspace, act: string, text: string): Promise<Redacted> {
+  const reason = await optionalText(workspace, text, 'reason');
   if (reason === undefined) throw new Failure('usage', 'no-reason', `Give a reason for ${act}. It goes in the record.`);
   return reason;
 }

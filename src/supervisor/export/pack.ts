@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { userName } from '../../git/checkout.ts';
 import type { Entry } from '../../git/raw-diff.ts';
 import { sizesOf, treeChanges } from '../../git/tree-objects.ts';
-import { findSecrets } from '../../policy/secrets.ts';
+import { maskedKinds, type Redactor } from '../../policy/redact.ts';
 import { FileMode } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import { accountsOf, type Citation } from '../../record/finding.ts';
@@ -15,6 +15,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { citationsIn } from './bundle-faults.ts';
 import { type BundleContent, requireBundleSize, sealBundle, sha256 } from './bundle-file.ts';
 import { attestationsOf, type Outgoing, pathsBehind } from './outgoing.ts';
+import { redactorFor } from '../rules/secrets.ts';
 
 /** A longer text travels as its cited lines and its end. */
 const LONGEST_WHOLE_TEXT = 2e6;
@@ -34,7 +35,7 @@ export async function packBundle(workspace: Workspace, out: Outgoing, options: P
     throw new Failure('refused', 'wrong-state', `Task ${task.id} cannot be bundled: it has no finished change.`);
   const files = await changedFiles(workspace, baseTree, resultTree);
   if (!options.includeHidden) refuseHidden(out, files);
-  if (!options.includeSecrets) await refuseSecrets(files);
+  if (!options.includeSecrets) await refuseSecrets(await redactorFor(workspace, { base: baseTree }), files);
 
   const isShown = (path: RepoPath) => options.includeHidden || !out.hides(path);
   const findings = task.findings.map((finding) => ({ ...finding, accounts: accountsOf(finding) }));
@@ -100,17 +101,19 @@ function refuseHidden(out: Outgoing, files: BundleContent['files']): void {
 }
 
 /** Whole files travel, so a secret counts wherever it stands in one. All else was masked when it was stored. */
-async function refuseSecrets(files: BundleContent['files']): Promise<void> {
+async function refuseSecrets(redactor: Redactor, files: BundleContent['files']): Promise<void> {
   const places: string[] = [];
   for (const { path, before, after } of files) {
     for (const version of [after, before]) {
       const bytes = Buffer.from(version?.base64 ?? '', 'base64');
       // A binary file is searched byte by byte.
       const text = editableText(bytes) ?? bytes.toString('latin1');
-      const [secret] = await findSecrets(text);
-      if (!secret) continue;
-      const line = text.slice(0, secret.start).split('\n').length;
-      places.push(`${displayPath(path)}:${line} (${secret.kind}${version === after ? '' : ', before the change'})`);
+      const [lines, masked] = [text.split('\n'), (await redactor.text(text)).split('\n')];
+      const line = 1 + lines.findIndex((one, at) => one !== masked[at]);
+      if (line === 0) continue;
+      places.push(
+        `${displayPath(path)}:${line} (${maskedKinds(masked[line - 1]!)[0]}${version === after ? '' : ', before the change'})`,
+      );
       break;
     }
   }

@@ -74,7 +74,7 @@ export async function keepCommand(
   text: string,
   { add = false },
 ): Promise<LocalSetup> {
-  const command = await requiredText(text, 'command');
+  const command = await requiredText(repo.workspace, text, 'command');
   if (containsMask(command))
     throw new Failure(
       'usage',
@@ -126,7 +126,7 @@ function chosenFailures(task: Task, names: string[]) {
 
 /** With no name, every test that fails on both trees. The marks hold for later tasks of this checkout too. */
 export async function markKnown(repo: RepositoryContext, id: string, tests: string[], text: string): Promise<Task> {
-  const reason = await reasonFor('marking a failure as known', text);
+  const reason = await reasonFor(repo.workspace, 'marking a failure as known', text);
   const [ledger, by] = await Promise.all([repo.tasks.find(id), userName(repo.workspace.root)]);
   await repo.tasks.whileHeld(ledger, 'being marked', async (task) => {
     requireAction(task, 'mark-known');

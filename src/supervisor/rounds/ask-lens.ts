@@ -16,7 +16,7 @@ import { contextOf } from './run.ts';
 
 /** Puts a question to the model lens that raised a finding, and records the answer. It changes no verdict. */
 export async function askLens(repo: RepositoryContext, id: string, findingId: string, words: string): Promise<Task> {
-  const question = await requiredText(words, 'question');
+  const question = await requiredText(repo.workspace, words, 'question');
   const ledger = await repo.tasks.find(id);
   await repo.tasks.whileHeld(ledger, 'waiting for a lens to answer a question', async (task) => {
     const finding = findingOf(task, findingId);

@@ -7,6 +7,7 @@ import { Failure } from '../../record/failure.ts';
 import type { ModelChoices } from '../../record/model-choice.ts';
 import type { Task } from '../../record/task.ts';
 import { requireLength } from '../decisions/typed-text.ts';
+import type { EventOf } from '../../record/event.ts';
 
 /** In any script, this fits the one variable that gives it to an agent command. */
 export const LONGEST_GOAL = 40_000;
@@ -35,6 +36,8 @@ export function parseBrief(input: BriefInput): Brief {
 export interface Amendment {
   /** New totals for the whole task. */
   budget?: Partial<Budget>;
+  /** Why, if they are above the policy's limits. */
+  override?: string;
   /** They replace all the models that the brief names. */
   models?: ModelChoices;
 }
@@ -54,10 +57,10 @@ export async function recordAmendment(
   ledger: Ledger,
   task: Task,
   { budget, models }: Amendment,
-  by: string,
+  { by, override }: Pick<EventOf<'budget-changed'>, 'override'> & { by: string },
 ): Promise<void> {
   const totals = { ...task.brief.budget, ...budget };
   if (!isDeepStrictEqual(totals, task.brief.budget))
-    await ledger.append({ type: 'budget-changed', budget: totals, by });
+    await ledger.append({ type: 'budget-changed', budget: totals, by, override });
   if (models) await ledger.append({ type: 'models-changed', models, by });
 }

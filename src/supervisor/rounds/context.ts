@@ -19,8 +19,8 @@ export interface RoundContext {
   session: Session;
   /** How checks run, and how scratches are made. */
   harness: CheckContext;
-  /** Values to keep out of an agent's logs. */
-  secrets: string[];
+  /** Rejects unless there is a sandbox, or the person has agreed to go without. Call it before unread code runs. */
+  requireConsent(): Promise<void>;
 }
 
 /** Something that the person should still see when the round is over. */

@@ -44,7 +44,7 @@ export function resume(
     requireAction(task, 'resume');
     refuseUnused(task, task.kind === 'audit' ? { note: typed, scope } : { 'approval of a plan': approvePlan });
     if (task.kind === 'audit') return restOfAudit(task);
-    const note = await optionalText(typed, 'note');
+    const note = await optionalText(repo.workspace, typed, 'note');
     return {
       origin: 'resume',
       implement: true,
@@ -84,7 +84,8 @@ export async function recheck(
     requireAction(task, 'recheck');
     if (task.kind === 'audit') return restOfAudit(task);
     const [{ source }, work] = [task, workOf(task)];
-    if (merged && work) return { origin: 'merged', implement: false, trees: () => mergedTrees(workspace, work) };
+    if ((merged || (task.kind === 'fix' && task.freedFiles.length > 0)) && work)
+      return { origin: 'merged', implement: false, trees: () => mergedTrees(workspace, work) };
     const trees = () => (source ? reviewTrees(workspace, source) : workSoFar(repo, task, work));
     return { origin: 'recheck', implement: false, fresh: true, trees };
   });
@@ -105,10 +106,10 @@ export function retry(
 
 /** Sending back the findings of a review or an audit starts a new task. */
 export async function sendBack(repo: RepositoryContext, how: Continuation & FixFrom): Promise<Started> {
-  const { id, budget, models } = how;
+  const { id, budget, override, models } = how;
   const seen = await repo.tasks.get(id);
   if (seen.kind !== 'fix') return startFixFrom(repo, seen, how);
-  return nextRound(repo, { id, budget, models }, async (task) => {
+  return nextRound(repo, { id, budget, override, models }, async (task) => {
     requireAction(task, 'send-back');
     if (how.agent)
       throw new Failure(

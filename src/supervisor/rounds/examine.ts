@@ -61,6 +61,7 @@ export function openReview(
     citations: new Citations(ledger, redactor, trees, diffs),
     checks,
     async harness() {
+      if (checks.length > 0) await context.requireConsent();
       const installed = checks.length ? await (installing ??= installIfApproved(context, resultTree)) : undefined;
       return forChange({ ...harness, scratch: { ...harness.scratch, installed } }, diffs);
     },

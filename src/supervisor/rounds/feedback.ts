@@ -1,4 +1,3 @@
-import { createRedactor } from '../../policy/redact.ts';
 import type { TreeId } from '../../record/change.ts';
 import type { EventOf } from '../../record/event.ts';
 import { Failure } from '../../record/failure.ts';
@@ -17,6 +16,7 @@ import { findingOf } from '../../task/finding-actions.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { optionalText } from '../decisions/typed-text.ts';
+import { redactorFor } from '../rules/secrets.ts';
 
 export interface SendBack {
   /** If unset, those that the person has marked. */
@@ -45,7 +45,7 @@ export async function collectFeedback(workspace: Workspace, task: Task, how: Sen
   const comments = task.comments.filter(
     ({ sent, finding }) => !sent && (!finding || findings.some(({ id }) => id === finding)),
   );
-  const note = await optionalText(how.note, 'note');
+  const note = await optionalText(workspace, how.note, 'note');
   if (!findings.length && !comments.length && !note)
     throw new Failure(
       'usage',
@@ -99,7 +99,7 @@ export async function collectFeedback(workspace: Workspace, task: Task, how: Sen
     type: 'sent-back',
     ...ids,
     note,
-    text: await createRedactor().text([lead, ...parts].join('\n\n')),
+    text: await (await redactorFor(workspace, { base: task.baseTree })).text([lead, ...parts].join('\n\n')),
   } as const;
   return {
     findings,
@@ -117,17 +117,21 @@ async function placeOf({ at, round }: Comment, task: Task, workspace: Workspace)
   const place = ` on ${displayPath(at.path)}:${at.line}${at.side === 'base' ? ' (before the change)' : ''}`;
   const tree = roundOf(task, round)[`${at.side}Tree`];
   if (round === task.round || !tree || task.exempt.some(({ path }) => path === at.path)) return place;
-  const text = await createRedactor().text((await frozenTree(workspace, tree).readText(at.path)) ?? '');
+  const text = await (
+    await redactorFor(workspace, { base: task.baseTree })
+  ).text((await frozenTree(workspace, tree).readText(at.path)) ?? '');
   return `${place} as it was in round ${round}, where it read: ${shorten(splitLines(text)[at.line - 1]?.trim() ?? '', 200)}`;
 }
 
 /** The cited lines of the base, which the implementer has no way to read. */
-async function removedLines(workspace: Workspace, { evidence }: Task, finding: Finding): Promise<string[]> {
+async function removedLines(workspace: Workspace, task: Task, finding: Finding): Promise<string[]> {
   const quotes: string[] = [];
   for (const { evidence: id, lines } of accountsOf(finding).flatMap(({ citations }) => citations)) {
-    const cited = evidence.find((one) => one.id === id);
+    const cited = task.evidence.find((one) => one.id === id);
     if (cited?.kind !== 'code' || cited.side !== 'base' || !lines) continue;
-    const text = await createRedactor().text((await frozenTree(workspace, cited.tree).readText(cited.path)) ?? '');
+    const text = await (
+      await redactorFor(workspace, { base: task.baseTree })
+    ).text((await frozenTree(workspace, cited.tree).readText(cited.path)) ?? '');
     const quoted = splitLines(text).slice(lines.start - 1, lines.end);
     quotes.push(`Before the change, ${cited.title} read:\n${shorten(quoted.join('\n'), 2000)}`);
   }

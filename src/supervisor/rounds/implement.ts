@@ -30,13 +30,13 @@ interface Work {
 /** Lets the implementer work on a copy of `from`, and gives back what it left there. */
 export async function implement(context: RoundContext, from: TreeId, notes: string[]): Promise<Work> {
   const { repo, harness, session } = context;
+  if (context.checks.length > 0 || harness.scratch.setup) await context.requireConsent();
   const scope = await leaseScope(context);
   try {
     const scratch = await leaseScratch(repo.workspace, from, 'agent', harness.scratch);
     try {
+      await session.redactor.add(scratch.secrets);
       await requireWorkingSetUp(context, scratch);
-      context.secrets.push(...scratch.secrets);
-      session.redactor = session.redactor.with(scratch.secrets);
       await session.ledger.append({ type: 'stage-entered', stage: 'implementing', scratch: scratch.place.dir });
       const { exit, message, failure } = await work(context, scratch, notes);
       const fault =
@@ -89,13 +89,12 @@ async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scra
 }
 
 async function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise<AgentEnd> {
-  const { repo, brief, base, checks, models, harness, secrets, session } = context;
+  const { repo, brief, base, checks, models, harness, session } = context;
   const workbench: Workbench = {
     sandbox: harness.scratch.sandbox,
     place: scratch.place,
     base,
     checks,
-    secrets,
     current: async () => frozenTree(repo.workspace, (await scratch.freeze()).tree),
     diff: (tree) => diffTrees(repo.workspace, base.id, tree.id),
   };

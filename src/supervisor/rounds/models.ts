@@ -26,3 +26,9 @@ export async function modelsFor(
   const other = same && !named ? challenger.peer : undefined;
   return { implementer, reviewer, challenger: other ? await frontEnd.model({ provider, model: other }) : challenger };
 }
+
+/** The ids of those whose price is unknown. A replay costs nothing. */
+export function unpricedAmong(models: RoleModels): string[] {
+  const unpriced = Object.values(models).filter((model) => model && !model.price && model.provider !== 'replay');
+  return [...new Set(unpriced.map((model) => model!.id))];
+}

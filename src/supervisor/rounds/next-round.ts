@@ -1,3 +1,4 @@
+import { pickBy } from 'es-toolkit';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { Failure } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
@@ -6,6 +7,8 @@ import { replayActOf } from '../sample.ts';
 import { amendedBrief, type Amendment, recordAmendment } from './brief.ts';
 import { type Started, startRound } from './run.ts';
 import type { RoundSpec } from './spec.ts';
+import { passedLimits } from '../../policy/brief-limits.ts';
+import { optionalText } from '../decisions/typed-text.ts';
 
 export interface Continuation extends Amendment {
   id: string;
@@ -40,14 +43,24 @@ export async function specFor(
       ? [`# What the person said earlier in this task, which still holds`, ...task.instructions]
       : [];
   const own = next.instructions ?? [];
+  const reason = await optionalText(repo.workspace, given.override, 'reason');
+  const raised = pickBy(given.budget ?? {}, (limit, key) => limit !== task.brief.budget[key]);
+  let limits: string[] = [];
   return {
     ...next,
     brief: amendedBrief(task, amendment, patterns),
     instructions: [...earlier, ...(earlier.length > 0 && own.length > 0 ? ['# Now'] : []), ...own],
     replay: replayActOf(task, next.origin),
     parent: task.parent,
+    admit(policy) {
+      limits = passedLimits(policy, raised);
+      if (limits.length === 0 || reason) return;
+      const message = `That is above the ${limits.join(' and the ')}. To go past it, give a reason.`;
+      throw new Failure('refused', 'needs-reason', message);
+    },
     async before(ledger: Ledger, by: string) {
-      await recordAmendment(ledger, task, amendment, by);
+      const override = limits.length > 0 ? { limits, reason: reason! } : undefined;
+      await recordAmendment(ledger, task, amendment, { by, override });
       if (patterns.length > 0) await ledger.append({ type: 'scope-widened', patterns });
       await next.before?.(ledger, by);
     },

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { openedVariables } from '../../agent/outside-command.ts';
 import { judgeProvider } from '../../policy/judge.ts';
 import { narrowPolicy, type Policy, POLICY_PATH } from '../../policy/policy.ts';
-import { createRedactor, type Redactor } from '../../policy/redact.ts';
+import type { Redactor } from '../../policy/redact.ts';
 import type { Brief } from '../../record/brief.ts';
 import type { Check } from '../../record/check.ts';
 import { ConsentNeeded } from '../../record/consent.ts';
@@ -19,8 +19,11 @@ import type { RepositoryContext } from '../context.ts';
 import { type LocalRules, localRules, withAllowed, withLocalChecks } from '../local/in-force.ts';
 import { recover } from '../tasks/recovery.ts';
 import { checksFor, missingConsent, policyFor } from '../rules/policy.ts';
-import { modelsFor, type RoleModels } from './models.ts';
+import { modelsFor, type RoleModels, unpricedAmong } from './models.ts';
 import type { RoundSpec, RoundTrees } from './spec.ts';
+import { redactorFor } from '../rules/secrets.ts';
+import { requireDollarLimit } from '../../policy/brief-limits.ts';
+import { unenforcedRules } from '../../policy/unenforced.ts';
 
 /** Linux starts no program with a variable of 128 KiB. */
 const LONGEST_VARIABLE = 120_000;
@@ -36,7 +39,6 @@ export interface PreparedRound extends Omit<RoundSpec, 'trees'>, RoundTrees {
   /** Whoever takes the prepared round closes it. */
   sandbox: Sandbox;
   redactor: Redactor;
-  secrets: string[];
 }
 
 /** Settles all that can refuse a round, before anything is recorded or spent. */
@@ -46,23 +48,27 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
   const { brief, implement } = spec;
   if (implement && brief.agent && !brief.agent.acp) requireFitsVariable(commandGoal(brief, spec.instructions));
   const models = await modelsFor(frontEnd, spec);
-  const known = [
-    ...Object.values(models).flatMap((model) => model?.secrets ?? []),
-    ...(implement && brief.agent ? Object.values(openedVariables(brief.agent)) : []),
-  ];
-
+  const opened = implement && brief.agent ? Object.values(openedVariables(brief.agent)) : [];
+  const keys = Object.values(models).flatMap((model) => model?.secrets ?? []);
+  const taking = spec.trees();
+  const baseTree = taking.then((trees) => trees.baseTree);
+  baseTree.catch(() => undefined);
+  const redactor = await redactorFor(workspace, { keys, base: baseTree });
   const opening = openSandbox({
     assets: frontEnd.assets,
-    redactor: createRedactor(known),
+    redactor,
     unreadable: [workspace.home, workspace.root, ...repositoryFolders(workspace)],
   });
   opening.catch(() => undefined);
   try {
-    const trees = await spec.trees();
+    const trees = await taking;
     const base = frozenTree(workspace, trees.baseTree);
     // The base of a fix that was started from a review is the reviewed change, which must not set its own rules.
     const rules = frozenTree(workspace, spec.parent?.baseTree ?? spec.rules ?? trees.baseTree);
     const policy = narrowPolicy(await policyFor(workspace, rules), brief, { hasRun: spec.origin !== 'start' });
+    spec.admit?.(policy);
+    const workers = { agent: implement ? brief.agent : undefined, unpriced: unpricedAmong(models) };
+    requireDollarLimit(policy, brief, workers);
     const local = await localRules(workspace, policy);
     const checks = await checksFor(policy, withLocalChecks(brief, local), rules, workspace.root);
     const lenses = await availableLenses(rules, brief);
@@ -71,11 +77,16 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
     const variables = await Promise.all(
       checks.map((check) => serviceVariables(withAllowed(check, local), workspace.root)),
     );
-    const secrets = [...known, ...variables.flatMap((one) => one.secrets)];
+    await redactor.add([...opened, ...variables.flatMap((one) => one.secrets)]);
     return {
       ...spec,
       ...trees,
-      notices: [spec, trees, ...(checks.length > 0 ? [local] : [])].flatMap(({ notices = [] }) => notices),
+      notices: [
+        { notices: unenforcedRules(policy, brief, workers) },
+        spec,
+        trees,
+        ...(checks.length > 0 ? [local] : []),
+      ].flatMap(({ notices = [] }) => notices),
       local,
       base,
       models,
@@ -83,8 +94,7 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
       checks,
       lenses,
       sandbox,
-      secrets,
-      redactor: createRedactor(secrets),
+      redactor,
     };
   } catch (error) {
     await opening.then((sandbox) => sandbox.close()).catch(() => undefined);

@@ -1,3 +1,4 @@
+import { once, sumBy } from 'es-toolkit';
 import { Meter } from '../../agent/meter.ts';
 import { noteEffect, type Session } from '../../agent/session.ts';
 import { userName } from '../../git/checkout.ts';
@@ -12,7 +13,8 @@ import { asFailure, type Failure } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
 import { runLenses } from '../../review/review.ts';
 import { diffTrees } from '../../workspace/diff.ts';
-import { trimDisk } from '../../workspace/disk.ts';
+import { withRoom } from '../../workspace/disk/trim.ts';
+import { trimTasks } from '../tasks/clean-up.ts';
 import { ignoredLeftOut } from '../../workspace/supplies.ts';
 import { keepTrees } from '../../workspace/trees.ts';
 import { runAudit } from '../audit/run.ts';
@@ -27,6 +29,7 @@ import { type PreparedRound, prepareRound } from './prepare.ts';
 import { recordChange } from './record-change.ts';
 import type { RoundSpec } from './spec.ts';
 import { watchedSandbox } from './watched-sandbox.ts';
+import { requireConsent } from './unsandboxed.ts';
 
 const STOP_POLL_MS = 150;
 
@@ -119,14 +122,14 @@ async function runToEnd(
       (error: unknown) => error,
     );
     const problem = signal.aborted ? STOPPED : fault ? await redactData(problemOf(fault), round.redactor) : null;
-    await ledger.append({ type: 'round-ended', problem });
+    await withRoom(repo.workspace, () => ledger.append({ type: 'round-ended', problem }));
     await updateLensStats(repo, ledger);
   } finally {
     clearInterval(stopWatch);
     await release();
   }
   // Trimming is housekeeping: what it cannot free now, the next round's will.
-  await trimDisk(repo.workspace).catch(() => undefined);
+  await trimTasks(repo).catch(() => undefined);
 }
 
 const STOPPED: Problem = { kind: 'incomplete', code: 'stopped', message: 'The task was stopped.' };
@@ -190,11 +193,13 @@ export async function contextOf(
 ): Promise<RoundContext> {
   const { workspace } = repo;
   const { root, home } = workspace;
-  const { brief, base, lenses, models, policy, local, sandbox, redactor, secrets } = round;
+  const { brief, base, lenses, models, policy, local, sandbox, redactor } = round;
   const checks = round.checks.map((check) => withAllowed(check, local));
   const { cost, agentSeconds } = await ledger.task();
+  // Dollars that are known count against the limit, also beside some that are not.
+  const usd = sumBy([...(await ledger.entries())], ({ event }) => (event.type === 'model-used' ? (event.usd ?? 0) : 0));
   const ask = askThrough(repo, ledger, redactor, signal);
-  const meter = new Meter(policy.budget, { ...cost, seconds: agentSeconds }, !brief.noModel);
+  const meter = new Meter(policy.budget, { ...cost, usd, seconds: agentSeconds }, !brief.noModel);
   const session: Session = { ledger, home, policy, redactor, meter, ask, signal };
   const onProgress = async (text: string) => {
     await ledger.append({ type: 'progressed', text: await redactor.text(text) });
@@ -219,5 +224,15 @@ export async function contextOf(
     },
     services: { ...shared, root, home, ask, onEffect: (effect) => noteEffect(session, effect) },
   };
-  return { repo, brief, base, checks, lenses, models, session, harness, secrets };
+  return {
+    repo,
+    brief,
+    base,
+    checks,
+    lenses,
+    models,
+    session,
+    harness,
+    requireConsent: once(() => requireConsent(sandbox, session)),
+  };
 }

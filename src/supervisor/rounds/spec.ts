@@ -3,6 +3,7 @@ import type { Brief } from '../../record/brief.ts';
 import type { Omission, TreeId } from '../../record/change.ts';
 import type { Parent, ReviewSource, RoundOrigin } from '../../record/event.ts';
 import type { ReplayAct } from '../sample.ts';
+import type { Policy } from '../../policy/policy.ts';
 
 export interface RoundTrees {
   baseTree: TreeId;
@@ -34,6 +35,8 @@ export interface RoundSpec {
   notices?: string[];
   replay?: ReplayAct;
   parent?: Parent | null;
+  /** Throws if the policy refuses what is particular to it. */
+  admit?(policy: Policy): void;
   /** Records what led to the round, once nothing can refuse it any more. */
   before?(ledger: Ledger, by: string): Promise<unknown>;
 }

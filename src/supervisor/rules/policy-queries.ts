@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { detectChecks } from '../../ecosystems/detect.ts';
-import { type CommandRuling, judgeCommand } from '../../policy/command.ts';
-import { isHidden, judgeHost, judgePath } from '../../policy/judge.ts';
-import { OPEN_NETWORK, permissionsOf } from '../../policy/permissions.ts';
+import type { CommandRuling } from '../../policy/command.ts';
+import { isHidden, judgePath, judgeTool } from '../../policy/judge.ts';
+import { commandRuling, hostRuling, permissionsOf } from '../../policy/permissions.ts';
 import { narrowPolicy, type Policy, POLICY_PATH } from '../../policy/policy.ts';
 import { createRedactor } from '../../policy/redact.ts';
 import { starterPolicy } from '../../policy/starter.ts';
@@ -24,6 +24,10 @@ import { Grants } from './grants.ts';
 import type { RepositoryContext } from '../context.ts';
 import { localRules, withLocalChecks } from '../local/in-force.ts';
 import { checksFor, missingConsent, policyFor } from './policy.ts';
+import { childOf, pathUnder, statOf } from '../../base/files.ts';
+import { strictest } from '../../policy/layers.ts';
+import { isOpaque } from '../../record/workers.ts';
+import { modelsFor, unpricedAmong } from '../rounds/models.ts';
 
 /** The rules that a task started now would run under. */
 export interface RulesInForce {
@@ -58,12 +62,19 @@ export async function rulesInForce(
   };
 }
 
-/** What agents would be allowed in a task started now with this brief. */
-export async function permissionsFor(repo: RepositoryContext, input: Partial<BriefInput>): Promise<Permissions> {
+/** The rules, the sandbox and the workers of a fix started now with this brief. A model that is not set up is none. */
+async function settingFor(repo: RepositoryContext, input: Partial<BriefInput> = {}) {
   const brief = parseBrief({ ...input, goal: input.goal?.trim() || 'Any goal' });
-  const { policy, checks, sandbox } = await rulesInForce(repo, brief);
-  const approvals = await new Grants(repo.workspace, 'approvals').list();
-  return permissionsOf({ ...narrowPolicy(policy, brief), checks }, sandbox, approvals);
+  const [{ policy, checks, sandbox }, unpriced] = await Promise.all([
+    rulesInForce(repo, brief),
+    modelsFor(repo.frontEnd, { brief, implement: true }).then(unpricedAmong, () => []),
+  ]);
+  return { policy: { ...narrowPolicy(policy, brief), checks }, sandbox, workers: { agent: brief.agent, unpriced } };
+}
+
+export async function permissionsFor(repo: RepositoryContext, input: Partial<BriefInput>): Promise<Permissions> {
+  const { policy, ...setting } = await settingFor(repo, input);
+  return permissionsOf(policy, setting, await new Grants(repo.workspace, 'approvals').list());
 }
 
 export async function lensesOnOffer(
@@ -77,6 +88,7 @@ export async function lensesOnOffer(
 
 export interface Attempt {
   role?: Role;
+  brief?: Partial<BriefInput>;
   /** Whether the subject is a command to run, a path to read or write, or a host to reach. */
   act?: 'run' | 'read' | 'write' | 'reach';
 }
@@ -86,9 +98,9 @@ export async function explain(repo: RepositoryContext, subject: string, attempt:
   const { role = 'implementer', act = 'run' } = attempt;
   if (!subject.trim())
     throw new Failure('usage', 'empty-command', 'There is nothing to explain. Give a command, such as "npm test".');
-  const { policy, checks, sandbox } = await rulesInForce(repo);
+  const { policy, ...setting } = await settingFor(repo, attempt.brief);
   if (act === 'run') {
-    const ruling = judgeCommand({ ...policy, checks }, role, subject, sandbox);
+    const ruling = commandRuling(policy, role, subject, setting);
     // A lead who reads "allow" for `cat .env` would take the file for exposed.
     const hidden = subject.split(/[\s"';|&()]+/).find((word) => isHidden(policy, word.replace(/^\.\//, '')));
     if (!hidden || ruling.permission === 'deny') return ruling;
@@ -96,10 +108,19 @@ export async function explain(repo: RepositoryContext, subject: string, attempt:
   }
   if (act === 'reach') {
     const host = subject.includes('://') && URL.canParse(subject) ? new URL(subject).hostname : subject;
-    return { ...(sandbox.sandboxed ? judgeHost(policy, role, host) : OPEN_NETWORK), parts: [] };
+    return { ...hostRuling(policy, role, host, setting), parts: [] };
   }
   const { root } = repo.workspace;
-  return { ...judgePath(policy, role, act, relative(root, resolve(root, subject)).split(sep).join('/')), parts: [] };
+  const path = relative(root, resolve(root, subject)).split(sep).join('/');
+  const isInside = pathUnder(root, resolve(root, subject)) !== undefined;
+  const isFolder = /[\\/]$/.test(subject) || (isInside && statOf(root, path)?.isDirectory());
+  // A folder stands for any new file in it.
+  const ruling = judgePath(policy, role, act, isFolder ? childOf(path, '+') : path);
+  const tool = judgeTool(policy, role, role === 'implementer' ? act : 'read');
+  if (role !== 'implementer' || !isOpaque(setting.workers)) return { ...strictest([ruling, tool])!, parts: [] };
+  const afterwards =
+    act === 'write' && ruling.permission !== 'allow' ? '. An agent command is judged afterwards, on its change' : '';
+  return { ...ruling, rule: ruling.rule + afterwards, parts: [] };
 }
 
 /** Writes a commented starter policy, and gives its path. It never replaces one. */

@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import { sweepLeftovers } from '../../ledger/leftovers.ts';
-import type { Task } from '../../record/task.ts';
-import { cleanUp, makeRoom } from '../../workspace/disk.ts';
+import { isRunning, type Task } from '../../record/task.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { roundsOf } from '../../task/rounds.ts';
+import { freeLargeFiles, hasStoreGrown, largeFilesOf, pruneStore } from '../../workspace/disk/large-files.ts';
+import { cleanUp, makeRoom, trimDisk } from '../../workspace/disk/trim.ts';
 import type { RepositoryContext } from '../context.ts';
 
 const isDisposable = ({ state, incident }: Task) => state === 'rejected' && !incident;
@@ -22,4 +25,34 @@ export async function cleanUpTasks(repo: RepositoryContext): Promise<{ freed: nu
     });
   }
   return cleanUp(workspace, { keep: (id) => !freed.has(id) });
+}
+
+/** The newest tasks keep all their files. */
+const WHOLE_TASKS = 10;
+
+/** Keeps the state folder within its bounds, after a round. */
+export async function trimTasks(repo: RepositoryContext): Promise<void> {
+  if (await hasStoreGrown(repo.workspace)) await freeOldVersions(repo);
+  if (await trimDisk(repo.workspace)) await cleanUpTasks(repo);
+}
+
+async function freeOldVersions({ tasks, workspace }: RepositoryContext): Promise<void> {
+  const all = (await tasks.list()).tasks.filter(({ cleanedUp, freedFiles }) => !cleanedUp && freedFiles.length === 0);
+  const byUse = all.toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+  const [recent, old] = [byUse.slice(0, WHOLE_TASKS), byUse.slice(WHOLE_TASKS)];
+  const ids = await largeFilesOf(
+    workspace,
+    recent.map(({ id }) => id),
+  );
+  for (const { id } of old.filter((task) => !isRunning(task) && task.state !== 'interrupted' && !task.incident)) {
+    const ledger = await tasks.find(id);
+    await tasks.whileHeld(ledger, 'being cleaned up', (task) => {
+      const changed = roundsOf(task).flatMap(({ files }) =>
+        files.flatMap(({ path, oldPath = path }) => [path, oldPath]),
+      );
+      const record = (paths: RepoPath[]) => ledger.append({ type: 'files-freed', paths });
+      return freeLargeFiles(workspace, id, { paths: new Set(changed), ids }, record);
+    });
+  }
+  await pruneStore(workspace, recent.map(({ createdAt }) => createdAt).toSorted()[0]!);
 }

@@ -8,6 +8,8 @@ import { treesOf, type WhichDiff } from '../../task/rounds.ts';
 import { type Activity, activityOf } from '../../task/views/activity.ts';
 import { diffTrees, patchOf } from '../../workspace/diff.ts';
 import type { RepositoryContext } from '../context.ts';
+import { redactorFor } from '../rules/secrets.ts';
+import { maskedFile, maskedPatch } from './masked-diff.ts';
 
 export async function storedEvidence(
   { tasks }: RepositoryContext,
@@ -41,12 +43,22 @@ async function treesIn({ tasks }: RepositoryContext, id: string, which: WhichDif
   return treesOf(task, which);
 }
 
-export async function diff(repo: RepositoryContext, id: string, which: WhichDiff): Promise<FileDiff[]> {
+/** `masked` is for whatever may leave the editor, as a terminal's output does. */
+type Request = WhichDiff & { id: string; masked?: boolean };
+
+export async function diff(repo: RepositoryContext, { id, masked, ...which }: Request): Promise<FileDiff[]> {
   const trees = await treesIn(repo, id, which);
-  return trees ? diffTrees(repo.workspace, ...trees) : [];
+  const files = trees ? await diffTrees(repo.workspace, ...trees) : [];
+  const redactor = masked && (await redactorOf(repo, id));
+  return redactor ? Promise.all(files.map((file) => maskedFile(redactor, file))) : files;
 }
 
-export async function patch(repo: RepositoryContext, id: string, which: WhichDiff): Promise<Uint8Array> {
+export async function patch(repo: RepositoryContext, { id, masked, ...which }: Request): Promise<Uint8Array> {
   const trees = await treesIn(repo, id, which);
-  return trees ? patchOf(repo.workspace, ...trees) : new Uint8Array();
+  const bytes = trees ? await patchOf(repo.workspace, ...trees) : new Uint8Array();
+  return masked ? maskedPatch(await redactorOf(repo, id), bytes) : bytes;
+}
+
+async function redactorOf({ tasks, workspace }: RepositoryContext, id: string) {
+  return redactorFor(workspace, { base: (await (await tasks.find(id)).task()).baseTree });
 }

@@ -164,8 +164,12 @@ export class Tasks {
 
   /** Adds what does not follow from a task's events. Restricted Mode runs no git in the checkout. */
   private asOfNow(): (task: Task) => Promise<Task> {
-    if (!this.mode.readOnly) return stalenessIn(this.workspace);
-    return async (task) => ({ ...task, actions: task.actions.filter((action) => READING_ACTIONS.includes(action)) });
+    const { workspace, mode } = this;
+    const judge = mode.readOnly
+      ? async (task: Task) => ({ ...task, actions: task.actions.filter((one) => READING_ACTIONS.includes(one)) })
+      : stalenessIn(workspace);
+    // The checkout may have been moved since the task was made.
+    return (task) => judge({ ...task, root: workspace.root });
   }
 
   private async recorded(ledger: Ledger): Promise<Task> {

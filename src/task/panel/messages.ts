@@ -10,6 +10,7 @@ import type { LeadTab, PanelReplies, TaskSummary } from './replies.ts';
 import { RepoPath } from '../../record/path.ts';
 import { Answer } from '../../record/question.ts';
 import { Remedy } from '../../record/remedy.ts';
+import { OverviewFilter } from '../../record/overview.ts';
 
 const id = z.string().max(200);
 const page = z.int().min(0);
@@ -84,7 +85,7 @@ export const RecordRequest = z.discriminatedUnion('type', [
 export type RecordRequest = z.input<typeof RecordRequest>;
 
 export const LeadQuery = z.discriminatedUnion('type', [
-  message('overview', { page }),
+  message('overview', { page, filter: OverviewFilter }),
   message('records', {}),
   message('permissions', {}),
   message('ruling', { role: Role, act: z.enum(['run', 'read', 'write', 'reach']), subject: z.string().max(10_000) }),

@@ -4,6 +4,7 @@ import { type AgentStatus, type DecisionEvent, isRunning, type TaskRecord, type 
 import { applyToPerson } from './person.ts';
 import { abandoned, applyToRound, emptyRound, roundOf } from './round.ts';
 import { judge } from './verdict.ts';
+import { isOpaque } from '../../record/workers.ts';
 
 const NO_COST: Cost = { usd: 0, tokens: 0, toolCalls: 0, commands: 0 };
 
@@ -52,6 +53,8 @@ export class TaskReducer {
           state: 'preparing',
           step: '',
           scratch: null,
+          // A round on new trees has all its files.
+          freedFiles: [],
           budget: event.budget,
           stopRequested: false,
           questions: [],
@@ -90,7 +93,11 @@ export class TaskReducer {
           step: 'Starting',
           cost: earlier?.cost ?? NO_COST,
         };
+        // An agent command may call any model, and tells nobody.
+        const isUnseen = status.role === 'implementer' && isOpaque({ agent: task.brief.agent, unpriced: [] });
+        if (isUnseen) status.cost = { ...status.cost, usd: null };
         return {
+          cost: isUnseen ? { ...task.cost, usd: null } : task.cost,
           agents: earlier ? task.agents.map((other) => (other === earlier ? status : other)) : [...task.agents, status],
         };
       }
@@ -118,8 +125,13 @@ export class TaskReducer {
         const questions = task.questions.filter(({ id }) => id !== event.question);
         return { questions, state: questions.length ? 'waiting' : this.stage };
       }
-      case 'budget-changed':
-        return { brief: { ...task.brief, budget: event.budget } };
+      case 'budget-changed': {
+        const { budget, by = task.owner, override } = event;
+        const more = override
+          ? [{ by, at, of: `the ${override.limits.join(' and the ')}`, reason: override.reason }]
+          : [];
+        return { brief: { ...task.brief, budget }, budgetOverrides: [...task.budgetOverrides, ...more] };
+      }
       case 'models-changed':
         return { brief: { ...task.brief, provider: undefined, model: undefined, roles: undefined, ...event.models } };
       case 'scope-widened':
@@ -151,6 +163,8 @@ export class TaskReducer {
         return decided(task, { ...event, at }, 'accepted');
       case 'cleaned-up':
         return { cleanedUp: true };
+      case 'files-freed':
+        return { freedFiles: event.paths };
       case 'incident-marked':
         return { incident: { by: event.by, reason: event.reason } };
       default:
@@ -208,6 +222,8 @@ function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecor
     comments: [],
     decisions: [],
     cleanedUp: false,
+    freedFiles: [],
+    budgetOverrides: [],
     incident: null,
   };
 }

@@ -83,6 +83,21 @@ function* missingReview(task: TaskRecord): Generator<string> {
   }
   const unread = unreadFiles(task).map(({ path }) => displayPath(path));
   if (unread.length) yield `No lens read ${nameSome(unread)}.`;
+  yield* unparsedFiles(task);
+}
+
+/** A model can stand in for the lenses that read code, and not for those that read what runs and what is installed. */
+function* unparsedFiles({ lenses, files, exempt }: TaskRecord): Generator<string> {
+  const byModel = new Set(lenses.flatMap(({ usesModel, inspected }) => (usesModel ? inspected : [])));
+  const due = files.filter(({ path, status }) => status !== 'deleted' && !exempt.some((one) => one.path === path));
+  for (const { id, status, usesModel, gaps } of lenses) {
+    for (const { path, reason, earlier } of status === 'done' && !usesModel ? gaps : []) {
+      const file = due.find((one) => one.path === path);
+      const isExcused =
+        !['permissions', 'dependencies'].includes(id) && (byModel.has(path) || (id === 'trust-boundary' && file?.test));
+      if (file && !earlier && !isExcused) yield `The ${id} lens could not read ${displayPath(path)}: ${reason}.`;
+    }
+  }
 }
 
 function* missingJudgement({ findings }: TaskRecord): Generator<string> {

@@ -126,7 +126,7 @@ function describe(event: Event, task: TaskRecord): string | undefined {
     case 'budget-changed':
       return `New budget: ${Object.entries(event.budget)
         .map(([key, limit]) => `${key} ${limit}`)
-        .join(', ')}`;
+        .join(', ')}${event.override ? `, overriding the policy: ${event.override.reason}` : ''}`;
     case 'stop-requested':
       return 'Asked to stop';
     case 'frozen':
@@ -160,6 +160,8 @@ function describe(event: Event, task: TaskRecord): string | undefined {
       return `Marked as an incident: ${event.reason}`;
     case 'cleaned-up':
       return 'Clean-up freed its change';
+    case 'files-freed':
+      return `Clean-up freed its old version of ${nameSome(event.paths.map(displayPath))}`;
     case 'taken-over':
       return 'Took over the findings that were sent back';
     case 'noted':

@@ -1,17 +1,54 @@
-import { marksIn } from '../../record/known-failures.ts';
-import type { Overview, OverviewRow } from '../../record/overview.ts';
-import type { Task } from '../../record/task.ts';
+import { formatUsd } from '../../record/budget.ts';
+import type { DecisionRow, Overview, OverviewFilter, OverviewRow } from '../../record/overview.ts';
+import type { Decision, Task } from '../../record/task.ts';
+import { count } from '../../record/text.ts';
+import { overridesOf } from '../overrides.ts';
 import { roundsOf } from '../rounds.ts';
+import { decisionView } from './task.ts';
+import { nameOf } from './text.ts';
 
-export function overviewOf(tasks: Task[]): Overview {
-  const rows = tasks.map((task): OverviewRow => {
+function fits(row: OverviewRow, { person = '', since, until, verdict, overridden }: OverviewFilter): boolean {
+  const acts = [{ by: row.owner, at: row.createdAt }, ...row.decisions, ...row.overridden];
+  const [from, to] = [since ? Date.parse(`${since}T00:00`) : 0, until ? Date.parse(`${until}T24:00`) : Infinity];
+  const isWanted = ({ by, at }: (typeof acts)[number]) =>
+    by.toLowerCase().includes(person.trim().toLowerCase()) && from <= Date.parse(at) && Date.parse(at) < to;
+  const verdicts = [row.verdict, ...row.decisions.map((decision) => decision.verdict)];
+  return acts.some(isWanted) && (!verdict || verdicts.includes(verdict)) && (!overridden || row.overrides > 0);
+}
+
+function decisionRow(decision: Decision, { kind }: Task): DecisionRow {
+  const { type, by, at } = decision;
+  const verdict = ('verdict' in decision && decision.verdict) || null;
+  const reason =
+    decision.type === 'accepted' ? decision.override : decision.type === 'rejected' ? decision.reason : null;
+  return { type, by, at, verb: decisionView(decision, kind).verb, verdict, reason };
+}
+
+/** A sum that leaves tasks out says so. */
+export function totalCostText({ usd, unpriced, tasks }: Overview['totals']): string {
+  if (unpriced === 0) return formatUsd(usd);
+  return unpriced === tasks || usd === 0 ? 'unknown' : `${formatUsd(usd)}, and unknown for ${count(unpriced, 'task')}`;
+}
+
+/** A row's decisions and overrides in the order of time, a sentence each. */
+export function historyOf({ decisions, overridden }: OverviewRow): { at: string; text: string }[] {
+  const decided = decisions.map(({ type, verb, by, at, verdict, reason }) => ({
+    at,
+    text: `${verb} by ${nameOf(by)}${verdict ? ` on ${verdict}` : ''}${reason && type !== 'accepted' ? `: ${reason}` : ''}`,
+  }));
+  const passed = overridden.map(({ by, at, of, reason }) => ({ at, text: `${nameOf(by)} overrode ${of}: ${reason}` }));
+  return [...decided, ...passed].toSorted((a, b) => a.at.localeCompare(b.at));
+}
+
+export function overviewOf(tasks: Task[], filter: OverviewFilter = {}): Overview {
+  const all = tasks.map((task): OverviewRow => {
     const { id, kind, state, verdict, owner, createdAt, cost, denials, decisions } = task;
     const accepts = decisions.filter((decision) => decision.type === 'accepted');
     // One that was carried over from another round or task was counted there.
     const dismissed = roundsOf(task)
       .flatMap(({ findings }) => findings)
       .filter(({ status, decided }) => status === 'dismissed' && !decided?.carriedFrom && !task.bundle);
-    const restsOnMarks = task.report !== null && marksIn(task.report).length > 0;
+    const overridden = overridesOf(task);
     return {
       id,
       kind,
@@ -26,11 +63,14 @@ export function overviewOf(tasks: Task[]): Overview {
       usd: cost.usd,
       tokens: cost.tokens,
       denials,
-      overrides: accepts.filter(({ override }) => override !== null || restsOnMarks).length,
+      decisions: decisions.map((decision) => decisionRow(decision, task)),
+      overridden,
+      overrides: overridden.length,
       dismissals: new Set(dismissed.map((finding) => finding.id)).size,
       rollbacks: decisions.filter(({ type }) => type === 'rolled-back').length,
     };
   });
+  const rows = all.filter((row) => fits(row, filter));
   const sum = (key: keyof Omit<Overview['totals'], 'tasks' | 'unpriced'>) =>
     rows.reduce((total, row) => total + (row[key] ?? 0), 0);
   const totals = {

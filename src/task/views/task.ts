@@ -5,6 +5,7 @@ import { count, nameSome, shorten } from '../../record/text.ts';
 import type { Verdict } from '../../record/verdict.ts';
 import { isDecided, standingDecision } from '../decisions.ts';
 import { hunkChoice, workOf } from '../rounds.ts';
+import { waivedRules } from '../overrides.ts';
 
 export type Tone = 'good' | 'bad' | 'warning' | 'neutral';
 
@@ -67,6 +68,7 @@ export function cautionsOf(task: Task): string[] {
   const { stale, source, state, round } = task;
   const [work, { chosen, excluded }] = [workOf(task), hunkChoice(task)];
   const isOpen = task.actions.includes('select');
+  const waived = waivedRules(task).map(({ rule }) => rule);
   const moved = source?.head === undefined ? 'The files have' : `${source.head} has`;
   return [
     stale && state !== 'accepted' && `${moved} changed since this review, so its evidence is stale. Recheck it.`,
@@ -77,6 +79,12 @@ export function cautionsOf(task: Task): string[] {
       work &&
       task.files.length === 0 &&
       `Round ${round} has no change. That of round ${work.round} can still be accepted.`,
+    task.actions.includes('accept') &&
+      waived.length > 0 &&
+      `Accepting overrides the policy, and is counted: ${nameSome(waived)}.`,
+    task.freedFiles.length > 0 &&
+      state === 'awaiting-decision' &&
+      `Its old version of ${nameSome(task.freedFiles.map(displayPath))} was freed, so further checks run on today's checkout.`,
   ].filter((text) => typeof text === 'string');
 }
 
@@ -109,6 +117,7 @@ export function decisionView(decision: DecisionEvent, kind: Task['kind']): Decis
     accepted?.stale && ', though its files had changed since the review',
     accepted?.override && ', overriding the verdict',
     reason && `: ${reason}`,
+    accepted?.waived?.length && `, overriding the policy (${nameSome(accepted.waived.map(({ rule }) => rule))})`,
   ];
   const effects = [
     accepted?.branch &&

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import ignore from 'ignore';
 import { readSmallFile } from '../../ledger/small-file.ts';
@@ -11,6 +11,8 @@ import type { FrozenTree } from '../../record/tree.ts';
 import { childOf, contentOf, isWithin, namesIn, pathUnder, statOf, walk } from '../../base/files.ts';
 import { editableText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
+import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
+import { listIgnored } from '../../git/checkout.ts';
 
 const LARGEST_LIST_KB = 100;
 
@@ -52,7 +54,17 @@ export async function findIncluded(ws: Workspace, asked: Asked): Promise<Include
   };
 }
 
-async function matching(ws: Workspace, patterns: string[], asked: Asked) {
+/** The values in the included files and in the `granted` ones, for what happens outside a scratch. */
+export async function includedValues(ws: Workspace, granted: RepoPath[]): Promise<string[]> {
+  const patterns = [...(await includePatterns(ws)), ...granted.map(literalScope)];
+  if (patterns.length === 0) return [];
+  const listing = await listIgnored(ws.root);
+  const names = ECOSYSTEMS.flatMap(({ environment }) => environment.packageFolders ?? []);
+  const skipped = listing.map((entry) => entry.replace(/\/$/, '')).filter((path) => names.includes(basename(path)));
+  return (await matching(ws, patterns, { listing, skipped })).secrets;
+}
+
+async function matching(ws: Workspace, patterns: string[], asked: Pick<Asked, 'listing' | 'skipped'>) {
   const included = { files: [] as RepoPath[], stamp: [] as unknown[], secrets: [] as string[] };
   if (patterns.length === 0) return included;
   const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add(patterns);

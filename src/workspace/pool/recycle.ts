@@ -1,5 +1,6 @@
 import { mkdir, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sum } from 'es-toolkit';
 import { exportObjects } from '../../git/disposable-repository.ts';
 import { editTree, entryFinder, listPaths, treeChanges } from '../../git/tree-objects.ts';
 import { Failure } from '../../record/failure.ts';
@@ -26,6 +27,7 @@ import { discard } from './trash.ts';
 
 /** Each lease of another tree adds a pack. Past this many, one new pack replaces them. */
 const MOST_PACKS = 40;
+const SPARE_BYTES = 5e6;
 const LONGEST_PATH = process.platform === 'win32' ? 259 : process.platform === 'darwin' ? 1023 : 4095;
 
 /** Leaves the slot with exactly the visible files of the tree, and with those of `copies` and `built` that it already has. */
@@ -59,7 +61,8 @@ async function fill(
   wanted: Pick<SlotState, 'visible' | 'concealment' | 'copies'>,
   built?: RepoPath[],
 ): Promise<SlotState> {
-  const reuse = last?.concealment === wanted.concealment && last.packs < MOST_PACKS ? last : undefined;
+  const reuse =
+    last?.concealment === wanted.concealment && last.packs < MOST_PACKS && !isBloated(slot) ? last : undefined;
   const links = namesIn(slot.folder).filter((name) => statOf(slot.folder, name)?.isSymbolicLink());
   const stale = ['t', 'layers', ...links, ...(built ? [] : ['builds']), ...(reuse ? [] : ['objects'])];
   await Promise.all(stale.map((name) => discard(ws, slot.folder, name)));
@@ -77,6 +80,12 @@ async function fill(
   await allSettled([files(), exportObjects(ws.store, slot.objects, wanted.visible, reuse?.visible)]);
   const packs = reuse ? reuse.packs + Number(reuse.visible !== wanted.visible) : 1;
   return { ...wanted, packs, copiedAt: last?.copiedAt ?? 0 };
+}
+
+/** The first pack holds a whole tree, so the others together should not be much larger. */
+function isBloated({ objects }: Slot): boolean {
+  const sizes = namesIn(objects, 'pack').map((name) => statOf(objects, `pack/${name}`)?.size ?? 0);
+  return sum(sizes) > 2 * Math.max(0, ...sizes) + SPARE_BYTES;
 }
 
 async function removeStrangers(ws: Workspace, slot: Slot, last: SlotState, spared: RepoPath[]): Promise<void> {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Conflict } from '../../record/conflict.ts';
 import { errnoOf, Failure, isDiskFull, messageOf } from '../../record/failure.ts';
+import type { RepoPath } from '../../record/path.ts';
 
 /** How long to wait for a virus scanner, an indexer or a build tool to let go of a file. */
 const LOCK_WAIT_MS = 3000;
@@ -39,4 +41,8 @@ export function writeFailure(what: string, error: unknown): Failure {
     `Nothing was changed, because ${what} could not be written: ${cause}. ${next}, then try again.`,
     { cause: error },
   );
+}
+
+export function changedJustNow(path: RepoPath): Conflict {
+  return new Conflict([{ path, reason: 'another program changed it just now' }], 'Try again.');
 }

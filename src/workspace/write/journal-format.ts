@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { RepoPath } from '../../record/path.ts';
-import type { Step, Version } from './edits.ts';
+import { isFolderStep, type Step, type Version } from './edits.ts';
 
 /** All that a write does, with the bytes before and after. It needs neither the store nor the user's repository. */
 export interface Journal {
@@ -11,6 +11,15 @@ export interface Journal {
   renames: [from: RepoPath, to: RepoPath][];
   /** For each step, the folder that holds its temporary files. */
   shelves: RepoPath[];
+}
+
+/** For each step that removes a plain file which is renamed, the number of the step that writes it under its new name. */
+export function movesIn({ steps, renames }: Journal): Map<number, number> {
+  const numbers = new Map(steps.flatMap((step, at) => (isFolderStep(step) ? [] : [[step.path, at] as const])));
+  const moves = renames.map(([from, to]) => [numbers.get(from) ?? -1, numbers.get(to) ?? -1] as const);
+  const isMove = (from?: Step, to?: Step) =>
+    from?.before?.kind === 'file' && !from.after && to?.after?.kind === 'file' && !to.before;
+  return new Map(moves.filter(([from, to]) => isMove(steps[from], steps[to])));
 }
 
 const JOURNAL_VERSION = 1;

@@ -1,8 +1,9 @@
 import { mergeLines } from '../../git/line-diff.ts';
 import type { Omission } from '../../record/change.ts';
+import { isUnresolved } from '../../record/conflict.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { sameBytes } from '../../base/files.ts';
-import { narrow, uniformEnding, widen, withEnding } from '../text.ts';
+import { editableText, narrow, uniformEnding, widen, withEnding } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 import { isExecutable, sameContent, type Edit, type Version } from './edits.ts';
 
@@ -15,7 +16,7 @@ export interface Clash extends Omission {
   marked?: Uint8Array;
 }
 
-/** What a person made of a conflict. It counts only while the disk still has the bytes that they saw. */
+/** What a person made of a conflict. `current` is what the disk had when they began, and later edits are merged in. */
 export interface Resolution {
   path: RepoPath;
   current: Uint8Array | undefined;
@@ -42,15 +43,12 @@ export async function mergeEdits(
   for (const edit of edits.flatMap((each) => splitUnlessMovable(each, present))) {
     const current = present.get(edit.oldPath);
     let outcome = await combine(ws, edit, current);
+    const resolution = resolutions.find(({ path }) => path === edit.oldPath);
+    if ('reason' in outcome && resolution) outcome = await resolve(ws, edit, current, resolution);
     if ('reason' in outcome) {
-      const resolution = resolutions.find(({ path }) => path === edit.oldPath);
-      if (!resolution || !sameBytes(resolution.current, current?.bytes)) {
-        const reason = resolution ? 'it has changed again since it was resolved' : outcome.reason;
-        const sides = { base: edit.from?.bytes, current: current?.bytes, incoming: edit.to?.bytes };
-        merge.conflicts.push({ path: edit.oldPath, ...outcome, reason, ...sides });
-        continue;
-      }
-      outcome = { version: resolved(edit, current, resolution.bytes), mixed: true };
+      const sides = { base: edit.from?.bytes, current: current?.bytes, incoming: edit.to?.bytes };
+      merge.conflicts.push({ path: edit.oldPath, ...outcome, ...sides });
+      continue;
     }
     if (edit.oldPath !== edit.path) {
       merge.wanted.set(edit.oldPath, undefined);
@@ -113,6 +111,22 @@ function modeAfter(from: Version | undefined, to: Version, current: Version): nu
   const isChange = from?.kind === 'file' ? isExecutable(from) !== isExecutable(to) : isExecutable(to);
   if (!isChange || isExecutable(current) === isExecutable(to)) return current.mode;
   return isExecutable(to) ? current.mode | ((current.mode & 0o444) >> 2) : current.mode & ~0o111;
+}
+
+async function resolve(
+  ws: Workspace,
+  edit: Edit,
+  current: Version | undefined,
+  { current: seen, bytes }: Resolution,
+): Promise<Outcome> {
+  const textOf = (content?: Uint8Array) => (content && editableText(content)) ?? '';
+  const sides = { base: textOf(edit.from?.bytes), current: textOf(seen), incoming: textOf(edit.to?.bytes) };
+  if (isUnresolved(textOf(bytes), sides)) return { reason: 'its resolution still has a conflict marker' };
+  if (sameBytes(seen, current?.bytes)) return { version: resolved(edit, current, bytes), mixed: true };
+  const reason = 'it has changed again since it was resolved';
+  if (!seen || !bytes || current?.kind !== 'file') return { reason };
+  const text = await mergeText(ws, seen, current.bytes, bytes);
+  return 'reason' in text ? { ...text, reason } : { version: resolved(edit, current, text.bytes), mixed: true };
 }
 
 function resolved(

@@ -16,7 +16,7 @@ function checkLayers(files) {
 const SOUND = {
   'src/record/a.ts': "import 'zod'; export type A = 1;",
   'src/policy/a.ts': "import 'node:crypto'; import '../record/a.ts';",
-  'src/git/a.ts': "import 'node:child_process'; import 'simple-git'; import '../policy/a.ts';",
+  'src/git/a.ts': "import 'node:child_process'; import '../policy/a.ts';",
   'src/extension/a.ts': "import 'vscode'; import '../policy/a.ts'; export type A = 1;",
   'webview-ui/a.tsx': "import 'react'; import '../src/record/a.ts';",
 };
@@ -39,7 +39,6 @@ test('each kind of violation fails the check by name', () => {
     ['webview-imports-only-task-and-record', 'webview-ui/b.tsx', "import '../src/policy/a.ts';"],
     ['webview-has-no-node', 'webview-ui/c.tsx', "import 'node:path';"],
     ['only-git-and-sandbox-start-processes', 'src/agent/a.ts', "import 'node:child_process';"],
-    ['only-git-and-sandbox-start-processes', 'src/workspace/a.ts', "import 'simple-git';"],
     ['no-cycles', 'src/review/a.ts', "import './b.ts';"],
     ['no-cycles', 'src/review/c.ts', "import type { D } from './d.ts'; export type C = D[];"],
     [

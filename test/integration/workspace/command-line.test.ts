@@ -40,7 +40,6 @@ test("a terminal's Ctrl-C spares git: the work is frozen, and a write that has b
   expect(accepted).toMatchObject({ status: 0, stderr: expect.stringContaining('Finishing the write.') });
   expect([read('a'), read('b')]).toEqual(['1\n', '2\n']);
 
-  // This question goes through simple-git, whose process does get the signal.
   const { json } = await cli(['rollback', run.json.id, '--json'], ctrlCDuring('config -z'));
   expect(json.decisions.at(-1)).toMatchObject({ type: 'rolled-back', by: 'Test <test@example.com>' });
 });

@@ -1,5 +1,15 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  renameSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -9,7 +19,15 @@ import { recoverWrites } from '../../../src/workspace/recover.ts';
 import { readOpenJournal } from '../../../src/workspace/write/journal.ts';
 import { undoSteps } from '../../../src/workspace/write/undo.ts';
 import { writeFiles } from '../../fixtures/repository.ts';
-import { accept, agentChange, diskState, numbered, rollBack, workspace } from '../../fixtures/workspace.ts';
+import {
+  accept,
+  agentChange,
+  diskState,
+  numbered,
+  rollBack,
+  workspace,
+  workspaceAt,
+} from '../../fixtures/workspace.ts';
 
 const built = mkdtempSync(join(tmpdir(), 'cs-writer-'));
 const WRITER = join(built, 'writer.cjs');
@@ -19,12 +37,13 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(built, { recursive: true }));
 
-/** A change with every kind of step: a replacement, a deletion, a link, and a folder that goes and one that comes. */
+/** A change with every kind of step: an edit, a rename, a deletion, a link, and a folder that goes and one that comes. */
 async function prepared(files = {}) {
-  const repo = await workspace({ edited: numbered(9), 'old/gone': 'bye', shape: 'file' });
+  const repo = await workspace({ edited: numbered(9), 'old/gone': 'bye', shape: 'file', here: numbered(30) });
   chmodSync(join(repo.root, 'edited'), 0o600);
   const change = await agentChange(repo.ws, (dir) => {
     writeFiles(dir, { edited: numbered(9, { 2: 'two' }), old: null, shape: null, 'shape/inner': 'new', ...files });
+    writeFiles(dir, { here: null, there: numbered(30, { 3: 'three' }) });
     symlinkSync('edited', join(dir, 'link'));
   });
   const ledger = join(repo.folder, 'ledger');
@@ -76,6 +95,46 @@ test.each(['accept', 'rollback'])(
     expect(outcomes.at(-1)).toBe('finished');
   },
 );
+
+const AFTERWARDS = {
+  'git clean': ({ git }) => git('clean', '-fdq'),
+  'git stash': ({ git }) => git('stash', '-uq'),
+  'a switch of branch': ({ git }) => git('checkout', '-qf', 'other'),
+  'a move': async (repo) => {
+    const moved = `${repo.root}-moved`;
+    renameSync(repo.root, moved);
+    await recoverWrites(await workspaceAt(moved, repo.home), async () => false);
+    renameSync(moved, repo.root);
+  },
+};
+
+test.each(Object.keys(AFTERWARDS))('no uncommitted byte is lost to %s after a kill', async (name) => {
+  const repo = await prepared();
+  const { ws, root, change, git, write, inChild, recover, recorded } = repo;
+  git('branch', 'other');
+  const mine = { edited: numbered(9, { 8: 'mine' }), here: numbered(30, { 28: 'mine' }) };
+  const isTidying = ['git clean', 'a move'].includes(name);
+  for (let at = 12; ; at += name === 'git clean' ? 1 : 3) {
+    git('checkout', '-qf', 'main');
+    git('clean', '-fdq');
+    write(mine);
+    const before = diskState(root);
+    if ((await inChild(change, 'kill', at)) || recorded().length > 0) return expect(at).toBeGreaterThan(25);
+    await AFTERWARDS[name](repo);
+    const [{ message = '' } = {}] = await recover();
+    if (isTidying) expect(diskState(root), `step ${at}`).toEqual(before);
+    // Before the first file is touched, git alone has moved the edits.
+    const copies = /is kept in (.*)\.$/.exec(message)?.[1];
+    for (const [path, text] of copies ? Object.entries(mine) : []) {
+      const places = [root, copies].map((folder) => join(folder, path)).filter(existsSync);
+      expect(
+        places.map((file) => readFileSync(file, 'utf8')),
+        `step ${at}`,
+      ).toContain(text);
+    }
+    if (!isTidying && at > 20) expect(copies, `step ${at}`).toContain(ws.folder);
+  }
+});
 
 test('edits made after a kill survive the recovery, and nothing else is written until then', async () => {
   const { ws, root, change, inChild, recover, read, write } = await prepared();
@@ -146,7 +205,7 @@ test('a file that is locked for a moment is waited for, and one that stays locke
   });
   expect(diskState(root)).toEqual(before);
   expect(await inChild(change, 'lock', 5)).toMatchObject({
-    paths: ['edited', 'link', 'old/gone', 'shape', 'shape/inner'],
+    paths: ['edited', 'here', 'link', 'old/gone', 'shape', 'shape/inner', 'there'],
   });
   expect(read('shape/inner')).toBe('new');
 });
@@ -164,5 +223,5 @@ test('two processes that accept at once take turns, and both changes land', asyn
   const outcomes = await Promise.all([inChild(change), inChild(other)]);
   expect(outcomes.flatMap(({ merged }) => merged)).toEqual(['edited']);
   expect(read('edited')).toBe(numbered(9, { 2: 'two', 8: 'eight' }));
-  expect(readdirSync(root).sort()).toEqual(['.git', 'edited', 'link', 'shape']);
+  expect(readdirSync(root).sort()).toEqual(['.git', 'edited', 'link', 'shape', 'there']);
 });

@@ -16,7 +16,12 @@ test('each entry shows the ruling that holds, whichever list or layer names it',
     providers: ['anthropic', 'openai'],
   };
   const user = { commands: { deny: ['git'] }, providers: ['openai'] };
-  const shown = Permissions.parse(permissionsOf(policy(repository, { user, brief: { scope: ['src/a'] } }), SANDBOXED));
+  const shown = Permissions.parse(
+    permissionsOf(policy(repository, { user, brief: { scope: ['src/a'] } }), {
+      sandbox: SANDBOXED,
+      workers: { unpriced: [] },
+    }),
+  );
   const [implementer, reviewer] = shown.roles;
 
   expect(brief(implementer.commands)).toEqual(['allow make', 'deny git push', 'deny git', 'ask anything else']);
@@ -35,7 +40,10 @@ test('each entry shows the ruling that holds, whichever list or layer names it',
 });
 
 test('without a sandbox, commands ask and the network is shown as open', () => {
-  const { files, roles } = permissionsOf(policy(), { sandboxed: false, reason: 'There is none.' });
+  const { files, roles } = permissionsOf(policy(), {
+    sandbox: { sandboxed: false, reason: 'There is none.' },
+    workers: { unpriced: [] },
+  });
   expect([files, brief(roles[0].commands), brief(roles[0].hosts)]).toEqual([
     [],
     ['ask anything else'],

@@ -131,7 +131,8 @@ describe('private keys', () => {
 
 describe('known values', () => {
   test('masks them as they are, escaped, and line by line', async () => {
-    const redactor = createRedactor(['blue "sky"']).with(['first line\nsecond line', 'mysql://u:plainword@h/db']);
+    const redactor = createRedactor(['blue "sky"']);
+    await redactor.add(['first line\nsecond line', 'mysql://u:plainword@h/db']);
     const masked = await redactor.text('blue "sky", blue \\"sky\\", blue%20%22sky%22\nsecond line, plainword');
     expect(masked.replaceAll('[redacted:value]', '§')).toBe('§, §, §\n§, §');
   });
@@ -142,10 +143,13 @@ describe('known values', () => {
     expect(await redact('pw12 failed', ['pw12'])).toBe('[redacted:value] failed');
   });
 
-  test('`with` leaves the first redactor as it was', async () => {
-    const redactor = createRedactor();
-    redactor.with(['some marker']);
-    expect(await redactor.text('some marker')).toBe('some marker');
+  test('a stream that is open masks a value that is added, but for one that is no secret', async () => {
+    const redactor = createRedactor([], async (texts) => texts.filter((text) => text === 'invoices'));
+    let output = '';
+    const stream = redactor.stream(async (text) => void (output += text));
+    void redactor.add(['some marker', 'invoices']);
+    await stream.write('some marker in invoices\n');
+    expect(output).toBe('[redacted:value] in invoices\n');
   });
 });
 

@@ -1,71 +1,60 @@
-import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { compactStore, releaseFromStore } from '../git/retention.ts';
-import { leaseHolder, tryLease } from '../ledger/lease.ts';
-import { sweepLeftovers } from '../ledger/leftovers.ts';
-import { sweepTempFolders } from '../sandbox/temp-folder.ts';
-import { namesIn, statOf, walk } from '../base/files.ts';
-import { forgetWork, rescue, tasksWithWork } from './pool/saved-work.ts';
-import { leaseFileOf, listSlots, readState, tryHold, type Slot } from './pool/slot.ts';
-import { discard, emptyTrash } from './pool/trash.ts';
-import { inTurn, type Workspace } from './workspace.ts';
-import { pruneJournals } from './write/journal.ts';
+import { compactStore, releaseFromStore } from '../../git/retention.ts';
+import { leaseHolder, tryLease } from '../../ledger/lease.ts';
+import { sweepLeftovers } from '../../ledger/leftovers.ts';
+import { sweepTempFolders } from '../../sandbox/temp-folder.ts';
+import { isDiskFull } from '../../record/failure.ts';
+import { TOO_LARGE, whyNotStored } from '../storable.ts';
+import { keepReserve, releaseReserve } from './reserve.ts';
+import { diskUse, limitOf, sizeOf } from './usage.ts';
+import { namesIn, onDisk, statOf, walk } from '../../base/files.ts';
+import { forgetWork, rescue, tasksWithWork } from '../pool/saved-work.ts';
+import { leaseFileOf, listSlots, readState, tryHold, type Slot } from '../pool/slot.ts';
+import { discard, emptyTrash } from '../pool/trash.ts';
+import { inTurn, type Workspace } from '../workspace.ts';
+import { pruneJournals } from '../write/journal.ts';
 
-const DEFAULT_LIMIT_MB = 5000;
 /** Idle scratches and cache entries that `trimDisk` keeps. */
 const KEPT = { agent: 2, check: 3, cache: 8 };
-/** A file that is only there to be deleted. */
-const RESERVE = { name: 'reserve', bytes: 256 * 1024 };
+/** With less free than this, nothing is kept for speed. */
+const LOW_BYTES = 100e6;
 const MEASURE_EVERY_MS = 10 * 60_000;
 const UNUSED_AFTER_MS = 30 * 24 * 3600_000;
 
-const PARTS = {
-  scratches: ['pool', 'trash'],
-  'installs and setup output': ['cache'],
-  snapshots: ['store'],
-  'rollback journals': ['journals'],
-};
-
-function limitOf(): number {
-  const megabytes = Number(process.env.COUNTERSIGN_DISK_LIMIT_MB);
-  return (megabytes > 0 ? megabytes : DEFAULT_LIMIT_MB) * 1e6;
-}
-
-/** What Countersign stores for this checkout. */
-export async function diskUse(
-  ws: Workspace,
-): Promise<{ bytes: number; limit: number; parts: { name: string; bytes: number }[] }> {
-  const rest = namesIn(ws.folder).filter((name) => !Object.values(PARTS).flat().includes(name));
-  const parts = [];
-  for (const [name, folders] of Object.entries({ ...PARTS, 'tasks and evidence': rest })) {
-    let bytes = 0;
-    for (const folder of folders) bytes += await sizeOf(ws.folder, folder);
-    parts.push({ name, bytes });
-  }
-  return { bytes: parts.reduce((sum, part) => sum + part.bytes, 0), limit: limitOf(), parts };
-}
-
-/** A pack that is shared with the user's repository takes no room of its own. */
-async function sizeOf(root: string, folder = ''): Promise<number> {
-  let bytes = 0;
-  for await (const { path, stats } of walk(root, folder)) {
-    if (stats.nlink === 1 || !path.startsWith('store/objects/pack/')) bytes += Math.max(stats.blocks * 512, stats.size);
-  }
-  return bytes;
-}
-
-/** Cleaning up takes locks and leases, and a full disk has no room for one. This frees what needs neither. */
+/** Frees what needs no lock or lease, since a full disk has no room for one. The reserves of other checkouts stay. */
 export async function makeRoom(ws: Workspace): Promise<void> {
-  await rm(join(ws.folder, RESERVE.name), { force: true });
+  await releaseReserve(ws);
+  for (const slot of allSlots(ws)) {
+    if ((await leaseHolder(leaseFileOf(slot))) === undefined) await dropUnstorable(slot);
+  }
   await emptyTrash(ws);
 }
 
-async function keepReserve(ws: Workspace): Promise<void> {
-  if (statOf(ws.folder, RESERVE.name)?.size === RESERVE.bytes) return;
-  // A disk that compresses would give zeros no room.
-  await writeFile(join(ws.folder, RESERVE.name), randomBytes(RESERVE.bytes)).catch(() => undefined);
+/** What a command left in its temporary folder, or in a file that no tree can hold, is nobody's work. */
+async function dropUnstorable(slot: Slot): Promise<void> {
+  for (const folder of ['t', 'layers', 'w']) {
+    for await (const { path, stats } of walk(slot.folder, folder)) {
+      const isLeftOver = folder === 'w' ? whyNotStored(path, stats) === TOO_LARGE : stats.size > 2 ** 20;
+      if (stats.isFile() && isLeftOver) await rm(onDisk(slot.folder, path), { force: true }).catch(() => undefined);
+    }
+  }
+}
+
+/** Does `work` once more if the disk was full, with the room that was kept for that. The work must undo itself when it fails. */
+export async function withRoom<T>(ws: Workspace, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+  }
+  await makeRoom(ws);
+  try {
+    return await work();
+  } finally {
+    await keepReserve(ws).catch(() => undefined);
+  }
 }
 
 /** Removes idle scratches and caches, and the trees and journals of tasks that are not kept. */
@@ -77,7 +66,7 @@ export async function cleanUp(ws: Workspace, options: { keep: (task: string) => 
   for (const name of ['store', '', 'cache', 'pool', 'work']) await sweepLeftovers(join(ws.folder, name));
   if (!existsSync(ws.store.dir)) return { freed: 0 };
   for (const slot of allSlots(ws)) {
-    await evictSlot(ws, slot);
+    await evictSlot(ws, slot, options.keep);
     await emptyTrash(ws);
   }
   const running = await runningTasks(ws);
@@ -92,12 +81,13 @@ export async function cleanUp(ws: Workspace, options: { keep: (task: string) => 
   await releaseFromStore(ws.store, keep);
   await compactIfIdle(ws);
   await emptyTrash(ws);
+  await keepReserve(ws).catch(() => undefined);
   return { freed: Math.max(0, before.bytes - (await diskUse(ws)).bytes) };
 }
 
-/** Keeps pools and caches within their bounds. It removes nothing that a task or a rollback needs. */
-export async function trimDisk(ws: Workspace): Promise<void> {
-  if (!existsSync(ws.store.dir)) return;
+/** Keeps pools and caches within their bounds. It removes nothing that a task or a rollback needs. True if that is not enough. */
+export async function trimDisk(ws: Workspace): Promise<boolean> {
+  if (!existsSync(ws.store.dir)) return false;
   for (const purpose of ['agent', 'check'] as const) {
     for (const slot of listSlots(ws, purpose).slice(KEPT[purpose])) await evictSlot(ws, slot);
   }
@@ -106,13 +96,13 @@ export async function trimDisk(ws: Workspace): Promise<void> {
   for (const name of caches.splice(KEPT.cache)) await evictCache(ws, name);
   await emptyTrash(ws);
   await sweepLeftovers(ws.store.dir);
-  await keepReserve(ws);
+  await keepReserve(ws).catch(() => undefined);
 
   // Measuring reads the size of every file in every scratch.
-  if (Date.now() - (statOf(ws.folder, 'measured')?.mtimeMs ?? 0) < MEASURE_EVERY_MS) return;
+  if (Date.now() - (statOf(ws.folder, 'measured')?.mtimeMs ?? 0) < MEASURE_EVERY_MS && !isDiskLow(ws)) return false;
   await writeFile(join(ws.folder, 'measured'), '');
   await trimUnused(ws);
-  let excess = (await diskUse(ws)).bytes - limitOf();
+  let excess = isDiskLow(ws) ? Infinity : (await diskUse(ws)).bytes - limitOf();
   const evictions = [
     ...caches.reverse().map((name) => ({ folder: join(ws.folder, 'cache', name), evict: () => evictCache(ws, name) })),
     ...allSlots(ws)
@@ -126,7 +116,15 @@ export async function trimDisk(ws: Workspace): Promise<void> {
     if (!existsSync(folder)) excess -= bytes;
   }
   await emptyTrash(ws);
-  if (excess > 0) await compactIfIdle(ws);
+  if (excess <= 0) return false;
+  await compactIfIdle(ws);
+  await keepReserve(ws).catch(() => undefined);
+  return (await diskUse(ws)).bytes > limitOf();
+}
+
+function isDiskLow({ folder }: Workspace): boolean {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize < LOW_BYTES;
 }
 
 /** A checkout that was deleted or is no longer used never trims its own scratches and caches. */
@@ -154,18 +152,19 @@ function allSlots(ws: Workspace): Slot[] {
   return [...listSlots(ws, 'agent'), ...listSlots(ws, 'check')];
 }
 
-async function runningTasks(ws: Workspace): Promise<string[]> {
+export async function runningTasks(ws: Workspace): Promise<string[]> {
   const holders = await Promise.all(allSlots(ws).map((slot) => leaseHolder(leaseFileOf(slot))));
   return holders.filter((holder) => holder !== undefined);
 }
 
-/** Leaves a slot that is in use, and saves a dead agent's work first. */
-async function evictSlot(ws: Workspace, slot: Slot): Promise<void> {
+/** Leaves a slot that is in use, and first saves the work that a dead agent left there for a task that is kept. */
+async function evictSlot(ws: Workspace, slot: Slot, keep: (task: string) => boolean = () => true): Promise<void> {
   const lease = await tryHold(slot, 'clean-up');
   if (!lease) return;
   try {
+    const tenant = (await readState(slot))?.tenancy?.task;
     // Work that cannot be saved now stays where it is, and `salvage` reports the cause.
-    await rescue(ws, slot).then(
+    await (tenant !== undefined && keep(tenant) ? rescue(ws, slot) : Promise.resolve()).then(
       () => discard(ws, slot.folder, ''),
       () => undefined,
     );
