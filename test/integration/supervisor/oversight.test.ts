@@ -1,5 +1,5 @@
 // What a lead reads is what is enforced, and going past it is counted. Models are scripted.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anthropicModel } from '../../../src/models/anthropic.ts';
 import { spentLimit } from '../../../src/task/next-steps.ts';
