@@ -30,7 +30,7 @@ export async function connectionFor(named?: Provider): Promise<{ provider: HttpP
     'usage',
     'no-key',
     `There is no API key. Set ${candidates.map((provider) => SET_UP[provider]).join(', or ')}. ` +
-      'A review, or a run with an outside agent, also works without one: add --no-model.',
+      'Without one, start a review or a run with --no-model, and name an outside agent to implement: --agent or --agent-command.',
   );
 }
 

@@ -40,6 +40,8 @@ export const Observation = z.object({
   faultLine: z.int().optional(),
   /** A digest of all such lines, for a runner that names no tests. */
   faults: z.string().optional(),
+  /** The lines in which such a runner reports a failed test. */
+  failureLines: z.array(z.string()).optional(),
   exitCode: z.int().nullable(),
   timedOut: z.boolean(),
   durationMs: z.number(),

@@ -13,6 +13,7 @@ import { showProblems } from './tasks/problems.ts';
 import { showSidebar } from './tasks/sidebar.ts';
 import { showStatusBar } from './tasks/status-bar.ts';
 import { TaskList } from './tasks/task-list.ts';
+import { watchForStale } from './tasks/stale-watch.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const models = new Models(context.secrets);
@@ -36,8 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showProblems(repositories, tasks),
     provideFrozenFiles(repositories),
     provideQuickFixes(),
-    vscode.workspace.onDidSaveTextDocument(() => tasks.lookForStale()),
-    vscode.window.onDidChangeWindowState(({ focused }) => focused && tasks.lookForStale()),
+    watchForStale(tasks),
     vscode.workspace.onDidChangeWorkspaceFolders(() => repositories.refresh()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => repositories.refresh()),
   );

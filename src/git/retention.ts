@@ -1,4 +1,4 @@
-import { appendFile, readdir, rm, stat } from 'node:fs/promises';
+import { appendFile, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TreeId } from '../record/change.ts';
 import type { Store } from './store.ts';
@@ -43,6 +43,8 @@ export async function keepInPart(
   const input = `${parts.flatMap(({ tree, above }) => [tree, ...above]).join('\n')}\n`;
   const name = (await store.git(['pack-objects', '-q', join(packsOf(store), 'pack')], { input })).toString().trim();
   await appendFile(join(packsOf(store), `pack-${name}.keep`), `${task}\n`);
+  // Pruning spares all that a recent pack leads to.
+  await utimes(join(packsOf(store), `pack-${name}.pack`), 1, 1);
   await updateRefs(
     store,
     parts.flatMap(({ tree, rest }) => [`update ${refsOf(task)}/${rest} ${rest}`, `delete ${refsOf(task)}/${tree}`]),

@@ -14,6 +14,8 @@ export type FileMode = z.infer<typeof FileMode>;
 /** Starts and lengths as in a unified diff, context included. The id derives from the path and the content. */
 export const Hunk = z.object({
   id: z.string(),
+  /** A digest of its added and removed lines alone. */
+  edit: z.string().optional(),
   oldStart: z.int(),
   oldLines: z.int(),
   newStart: z.int(),

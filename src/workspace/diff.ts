@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import { lineHunks, type LineHunk } from '../git/line-diff.ts';
 import { SYMLINK, type Entry, type EntryChange } from '../git/raw-diff.ts';
 import { sizesOf, treeChanges, treePatch } from '../git/tree-objects.ts';
-import { FileMode, type DiffLine, type FileDiff, type TreeId } from '../record/change.ts';
+import { type ChangedFile, FileMode, type DiffLine, type FileDiff, type Hunk, type TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import { pathToBytes } from '../record/path.ts';
 import { editableLine, narrow, rawLines, splitBom, type NarrowText } from './text.ts';
 import type { Workspace } from './workspace.ts';
+import { groupBy } from '../base/group-by.ts';
 
 const LIMITS = { files: 5000, lines: 300_000, megabytes: 200 };
 
@@ -98,12 +99,12 @@ function replacement(texts: [NarrowText, NarrowText]): LineHunk[] {
   return marks ? [{ oldStart: Math.min(oldLines, 1), oldLines, newStart: Math.min(newLines, 1), newLines, marks }] : [];
 }
 
+const digest = (text: string | Uint8Array, more = '') => createHash('sha256').update(text).update(more).digest('hex').slice(0, 8);
+
 function describe(file: Omit<Comparison, 'hunks'>, shapes: LineHunk[], taken: Set<string>): Comparison['hunks'] {
   const idOf = (content: string) => {
-    // Identical hunks in one file are told apart by their order.
-    for (let repeat = 0; ; repeat++) {
-      const hash = createHash('sha256').update(pathToBytes(`${file.path}\0${repeat}\0`));
-      const id = hash.update(content).digest('hex').slice(0, 8);
+    for (let collisions = 0; ; collisions++) {
+      const id = digest(pathToBytes(`${file.path}\0${collisions}\0`), content);
       if (taken.size < taken.add(id).size) return id;
     }
   };
@@ -112,12 +113,14 @@ function describe(file: Omit<Comparison, 'hunks'>, shapes: LineHunk[], taken: Se
     return [{ id, oldStart: 0, oldLines: 0, newStart: 0, newLines: 0, lines: [] }];
   }
   const [before, after] = file.texts.map((text) => rawLines(splitBom(text.bytes)[1]));
+  const isRepeated = repeatsIn(before!);
   return shapes.map(({ marks, ...shape }) => {
     let [oldLine, newLine] = [shape.oldStart, shape.newStart];
-    let content = '';
+    let [content, edit] = ['', ''];
     const lines = marks.split('').map((mark): DiffLine => {
       const raw = (mark === '+' ? after![newLine - 1] : before![oldLine - 1]) ?? '';
       content += mark + raw;
+      if (mark === '+' || mark === '-') edit += mark + raw;
       return {
         kind: mark === '+' ? 'added' : mark === '-' ? 'removed' : 'context',
         text: editableLine(raw.replace(/\r?\n$/, '')),
@@ -125,8 +128,34 @@ function describe(file: Omit<Comparison, 'hunks'>, shapes: LineHunk[], taken: Se
         newLine: mark === '-' ? null : newLine++,
       };
     });
-    return { id: idOf(content), ...shape, lines };
+    // The same edit of the same lines elsewhere in the file is another hunk, in this round and in any later one.
+    const place = isRepeated(shape.oldStart - 1, shape.oldLines) ? `\0${file.before?.oid}\0${shape.oldStart}` : '';
+    return { id: idOf(content + place), edit: digest(edit), ...shape, lines };
   });
+}
+
+/** Tells whether a run of these lines stands in a second place. */
+function repeatsIn(lines: string[]): (start: number, length: number) => boolean {
+  let places: Map<string, number[]> | undefined;
+  return (start, length) => {
+    if (length === 0 || length === lines.length) return false;
+    places ??= groupBy([...lines.keys()], (at) => lines[at]!);
+    const run = lines.slice(start, start + length);
+    const counts = run.map((line) => places!.get(line)!.length);
+    const rarest = counts.indexOf(counts.reduce((a, b) => Math.min(a, b)));
+    const startsAt = (from: number) => from !== start && run.every((line, at) => lines[from + at] === line);
+    return places.get(run[rarest]!)!.some((at) => startsAt(at - rarest));
+  };
+}
+
+/** A ledger's ids hold, though an earlier release gave some hunks others. */
+export function withStoredIds<File extends Pick<FileDiff, 'path' | 'hunks'>>(files: File[], stored: ChangedFile[]): File[] {
+  const keyOf = (path: string, { oldStart, oldLines, newStart, newLines }: Hunk) => [oldStart, oldLines, newStart, newLines, path].join();
+  const ids = new Map(stored.flatMap(({ path, hunks }) => hunks.map((hunk) => [keyOf(path, hunk), hunk.id])));
+  return files.map((file) => ({
+    ...file,
+    hunks: file.hunks.map((hunk) => ({ ...hunk, id: ids.get(keyOf(file.path, hunk)) ?? hunk.id })),
+  }));
 }
 
 function tooLarge(amount: number, unit: keyof typeof LIMITS): Failure {

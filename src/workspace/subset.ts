@@ -1,16 +1,16 @@
 import type { Entry } from '../git/raw-diff.ts';
 import { editTree, treeChanges, type TreeEdits } from '../git/tree-objects.ts';
-import type { TreeId } from '../record/change.ts';
+import type { Change, TreeId } from '../record/change.ts';
 import { Failure } from '../record/failure.ts';
 import { displayPath } from '../record/path.ts';
 import { nameSome } from '../record/text.ts';
-import { compareTrees, type Comparison } from './diff.ts';
+import { compareTrees, type Comparison, withStoredIds } from './diff.ts';
 import { rawLines, widen } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The base with only the chosen hunks changed. Any hunk of a file brings its new name and mode along. */
-export async function subsetTree(ws: Workspace, base: TreeId, result: TreeId, chosen: string[]): Promise<TreeId> {
-  const files = await compareTrees(ws, base, result);
+export async function subsetTree(ws: Workspace, { baseTree: base, resultTree, files: stored }: Omit<Change, 'leftOut'>, chosen: string[]): Promise<TreeId> {
+  const files = withStoredIds(await compareTrees(ws, base, resultTree), stored);
   const edits: TreeEdits = new Map();
   for (const file of files) {
     const hunks = file.hunks.filter(({ id }) => chosen.includes(id));

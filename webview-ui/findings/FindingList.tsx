@@ -119,6 +119,7 @@ function Row({ row, round, selected, stop, onSelect }: RowProps) {
           {dotted(capitalise(row.severity), path && placeText(path, line), row.lenses.join(', '))}
         </span>{' '}
         <span className="row tight">
+          {row.isNew && <Badge>New</Badge>}
           {row.resolved && <Badge tone="good">Resolved</Badge>}
           {row.grade === 'reproduced' && !row.resolved && <Badge tone="bad">Reproduced</Badge>}
           {row.outcome === 'disputed' && <Badge tone="warning">Disputed</Badge>}

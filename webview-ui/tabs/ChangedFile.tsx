@@ -13,7 +13,7 @@ import { FoldButton } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { SEVERITY_ICONS } from '../findings/SeverityMark.tsx';
 import { useQuery } from '../host.ts';
-import { type Choice, useChoice } from '../task/choice.ts';
+import { type Choice, useAbsence, useChoice } from '../task/choice.ts';
 import { useTask } from '../task/shown-task.ts';
 
 interface FileProps {
@@ -28,6 +28,8 @@ export function ChangedFile({ folded, ...props }: FileProps & { folded: boolean 
   const choice = useChoice();
   const [open, setOpen] = useState(!folded && !cleanedUp);
   const name = displayPath(path);
+  const absence = useAbsence();
+  const [mark, ...otherMarks] = new Set(props.since ? [] : hunks.map(absence));
   return (
     <div className="card" role="group" aria-label={name}>
       <div className="card-head">
@@ -43,6 +45,7 @@ export function ChangedFile({ folded, ...props }: FileProps & { folded: boolean 
               Mode {oldMode} → {newMode}
             </Badge>
           )}
+          {mark && otherMarks.length === 0 && <Badge>{mark}</Badge>}
           {worst && (
             <span className="muted">
               <Icon {...SEVERITY_ICONS[worst]} label={`Worst: ${worst}`} /> {count(findings, 'finding')}
@@ -65,6 +68,7 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
   const { round } = useTask();
   const whole = useChoice();
   const choice = since ? undefined : whole;
+  const absence = useAbsence();
   const { value: diff, error } = useQuery({ type: 'diff', path, tree, since });
   if (diff === undefined) return <Pending error={error} />;
   if (diff === null) {
@@ -76,17 +80,17 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
   }
   return diff.hunks.map(({ id, lines }, index) => {
     const label = `Hunk ${index + 1} of ${diff.hunks.length}`;
-    const left = choice?.unchosen.has(id);
+    const mark = since ? undefined : absence(id);
     const line = lines.find(({ kind }) => kind === 'added')?.newLine ?? lines.find(({ newLine }) => newLine)?.newLine;
     return (
-      <div key={id} className={left ? 'unchosen' : undefined}>
+      <div key={id} className={mark ? 'unchosen' : undefined}>
         {diff.hunks.length > 1 && (
           <div className="row hunk-head">
             <label className="row">
               {choice && <Tick choice={choice} hunks={[id]} label={`${label} in ${displayPath(path)}`} />}
               {label}
             </label>
-            {left && <Badge>Left out</Badge>}
+            {mark && <Badge>{mark}</Badge>}
             {line && status !== 'deleted' && (
               <Button look="link" onClick={() => openPlace({ round, path, line })}>
                 line {line}

@@ -1,6 +1,5 @@
 import { useEffect, useState } from 'react';
 import { formatUsd } from '../../src/record/budget.ts';
-import type { RoundOrigin } from '../../src/record/event.ts';
 import type { SummaryItem } from '../../src/task/panel/replies.ts';
 import { dotted } from '../../src/task/views/text.ts';
 import { isRunning } from '../../src/record/task.ts';
@@ -11,19 +10,8 @@ import { Terms, Words } from '../controls/Prose.tsx';
 import { duration, literal } from '../format.ts';
 import { keep } from '../kept.ts';
 import { useTask } from './shown-task.ts';
+import { originText } from '../../src/task/views/task.ts';
 
-const ORIGINS: Record<RoundOrigin, string> = {
-  start: 'the first attempt',
-  redo: "redone on today's tree",
-  resume: 'resumed',
-  'send-back': 'after sending back',
-  'taken-over': 'taken over from a review',
-  recheck: 'checked again',
-  subset: 'chosen hunks only',
-  branch: 'on top of HEAD alone',
-  merged: "merged with today's tree",
-  'test-added': "with the challenger's test",
-};
 
 export function Header() {
   const task = useTask();
@@ -35,7 +23,7 @@ export function Header() {
     paid && (cost.usd === null ? 'Price unknown' : `${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}`),
     !task.bundle && duration(seconds),
     task.sandbox?.sandboxed && (task.bundle ? 'Sandboxed there' : 'Sandboxed'),
-    task.round > 1 && `Round ${task.round}, ${ORIGINS[task.origin]}`,
+    task.round > 1 && `Round ${task.round}, ${originText(task)}`,
     `Task ${task.id}`,
   );
   return (

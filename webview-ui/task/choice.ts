@@ -42,3 +42,10 @@ export function useChoice(): Choice | undefined {
   if (task.totals.hunks < 2 && unchosen.size === 0) return undefined;
   return { unchosen, set: (hunks, chosen) => void record(hunks, chosen) };
 }
+
+/** Why a hunk is not, or will not be, in the checkout. */
+export function useAbsence(): (hunk: string) => 'Rolled back' | 'Left out' | undefined {
+  const { rolledBackHunks, excludedHunks } = useTask();
+  const unchosen = useChoice()?.unchosen ?? new Set(excludedHunks);
+  return (hunk) => (rolledBackHunks.includes(hunk) ? 'Rolled back' : unchosen.has(hunk) ? 'Left out' : undefined);
+}

@@ -5,9 +5,9 @@ import { Failure } from '../../record/failure.ts';
 import { displayPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
-import { rolledBackHunks } from '../../task/decisions.ts';
+import { standingRollbacks } from '../../task/decisions.ts';
 import { hunkChoice, workOf } from '../../task/rounds.ts';
-import { decisionView, outcomeOf } from '../../task/views/task.ts';
+import { absentParts, decisionView, outcomeOf } from '../../task/views/task.ts';
 import { follow, show } from '../follow.ts';
 import { withApi } from '../host.ts';
 import { between, repeatable, type RoundOptions, withRoundOptions } from '../options.ts';
@@ -44,15 +44,16 @@ const UNDO = {
 function report(task: Task): void {
   const last = task.decisions.at(-1)!;
   const { verb, effects } = decisionView(last, task.kind);
-  const [undo, { chosen, excluded }] = [UNDO[last.type], hunkChoice(task)];
+  const undo = UNDO[last.type];
+  const before = { ...task, decisions: task.decisions.slice(0, -1) };
+  const restored = (last.type === 'rollback-undone' && standingRollbacks(before).at(-1)?.hunks) || [];
   const lines = [
     `${verb}: ${task.id}. ${(last.type === 'accepted' ? outcomeOf(task)!.details : effects).join('\n')}`,
-    last.type === 'accepted' &&
-      excluded.length > 0 &&
-      `It is the ${chosen.length} of ${count(chosen.length + excluded.length, 'hunk')} that you chose.`,
-    rolledBackHunks(task).length > 0 && task.state === 'accepted' && 'The rest of the change stays accepted.',
+    ...absentParts(task),
     effectsText(task),
-    undo && task.actions.includes(undo) && `To undo: countersign ${undo} ${task.id}`,
+    undo &&
+      task.actions.includes(undo) &&
+      `To undo: countersign ${undo} ${task.id}${restored.map((id) => ` --hunk ${id}`).join('')}`,
   ];
   answer(task, lines.filter(Boolean).join('\n'));
 }

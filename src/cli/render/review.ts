@@ -4,6 +4,7 @@ import { displayPath } from '../../record/path.ts';
 import type { LensRun, Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import { indent, section, table } from './table.ts';
+import { commentPlace } from '../../task/views/finding.ts';
 
 export function lensesText({ lenses, independence }: Task): string {
   const { oneModel, findings, shared, pairs } = independence;
@@ -72,12 +73,12 @@ export function comparisonText({ id, kind, comparison, parent }: Task): string {
   ]);
 }
 
-export function commentsText({ comments, sentBack, id }: Task): string {
+export function commentsText({ comments, sentBack, id, round }: Task): string {
   const loose = comments.filter(({ finding, sent }) => !finding && !sent);
   const fixes = sentBack.filter(({ task }) => task !== id);
   return section('Comments', [
     ...loose.map(
-      ({ id: name, by, at, text }) => `${name} ${by}${at ? ` on ${displayPath(at.path)}:${at.line}` : ''}: ${text}`,
+      (one) => `${one.id} ${one.by}${one.at ? ` on ${commentPlace(one, { round })}` : ''}: ${one.text}`,
     ),
     ...fixes.map(({ findings, task }) => `${findings.join(', ') || 'Comments'} went to the fix ${task}.`),
   ]);

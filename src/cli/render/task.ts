@@ -8,7 +8,7 @@ import { proofText } from '../../task/views/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { Api } from '../../api/client.ts';
-import { cautionsOf, decisionTexts, labelsOf } from '../../task/views/task.ts';
+import { cautionsOf, decisionTexts, labelsOf, reasonsOf } from '../../task/views/task.ts';
 import { hintsFor } from './advice.ts';
 import { auditText } from './audit.ts';
 import { checksText } from './checks.ts';
@@ -85,7 +85,7 @@ export function effectsText({ effects }: Task): string {
 }
 
 function header(task: Task): string {
-  const { id, brief, verdict, state, round, origin, cost, seconds, sandbox, report, reasons } = task;
+  const { id, brief, verdict, state, round, origin, cost, seconds, sandbox, report } = task;
   const facts = [
     ...(verdict ? [verdict.toUpperCase()] : []),
     state,
@@ -99,7 +99,7 @@ function header(task: Task): string {
     `${id} ${brief.goal}`,
     facts.join(' · '),
     ...(report ? [`Proof: ${proofText(task)}. ${report.summary}${report.partial ? ' (partial)' : ''}`] : []),
-    ...[...cautionsOf(task), ...reasons].map((reason) => `- ${reason}`),
+    ...[...cautionsOf(task), ...reasonsOf(task)].map((reason) => `- ${reason}`),
     ...(sandbox?.reason ? [`No sandbox: ${sandbox.reason}`] : []),
   ].join('\n');
 }

@@ -7,7 +7,7 @@ import { isUnfinished } from '../read/read-output.ts';
 import { type CheckRuns, describeRetest, runsOf } from '../run/check-runs.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../run/run.ts';
 import type { TestComparison } from './compare-tests.ts';
-import { hasNamedTests, isComparedByDiagnostics, wholeBase, type WholeCommand } from './whole-command.ts';
+import { hasNamedTests, isComparedByDiagnostics, printsFailure, wholeBase, type WholeCommand } from './whole-command.ts';
 
 /** Why a check cannot earn a `clear` verdict, or null if it can. A regression is a usable result: it blocks. */
 export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: RepoPath[]): string | null {
@@ -23,6 +23,9 @@ export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: R
   );
   if (warning) return warning;
   if ((named || kind === 'hollow') && !ranTests(result)) return 'It ran no tests.';
+  const printed = printsFailure(runs);
+  if (printed)
+    return `It ends with status 0, but its log says "${printed}". Mend that test, and have the command fail when a test does.`;
   if (hasPassed(result) || command.regressed || command.retest) return null;
   if (!named) {
     if (command.alreadyFailing || isComparedByDiagnostics(runs)) return null;
@@ -70,7 +73,7 @@ export function* notesOn(
   const all = runsOf(runs);
 
   if (folderOf(runs.check) !== '.') yield `It runs in ${displayPath(folderOf(runs.check))}.`;
-  if (!hasNamedTests(runs) && result.exitCode !== null) {
+  if (!hasNamedTests(runs) && result.exitCode !== null && !result.reliabilityWarnings.some(isUnfinished)) {
     yield kind === 'test'
       ? 'No per-test results were found, so only its exit status is used.'
       : 'It runs no tests, so it cannot prove a change.';

@@ -3,7 +3,7 @@ import { oldFailureCounts } from '../../record/known-failures.ts';
 import { count } from '../../record/text.ts';
 import type { TestComparison } from './compare-tests.ts';
 import type { Judgement } from './judge.ts';
-import { couldNotStart, hasNamedTests, isComparedByDiagnostics } from './whole-command.ts';
+import { couldNotStart, hasNamedTests, isComparedByDiagnostics, printsFailure } from './whole-command.ts';
 
 /** `results` holds every check, those that were skipped included. */
 export function reportOn(
@@ -35,7 +35,7 @@ function proofOf(judgements: Judgement[]): Proof {
   if (testing.some(({ proves }) => proves)) return 'proven';
   // An analyzer that fails only on what the base has too says nothing against the change.
   const isSound = ({ result, runs }: Judgement) =>
-    result.status === 'passed' || (!hasNamedTests(runs) && isComparedByDiagnostics(runs));
+    (result.status === 'passed' && !printsFailure(runs)) || (!hasNamedTests(runs) && isComparedByDiagnostics(runs));
   return judgements.every(isSound) ? 'passing' : 'failing';
 }
 
@@ -72,6 +72,7 @@ function aboutCommand({ result, command, tested, runs }: Judgement): string | fa
   if (runs.result.timedOut) return `${id} timed out`;
   if (command.regressed) return `${id} newly fails`;
   if (runs.result.reliabilityWarnings.length > 0) return `${id} gave no reliable result`;
+  if (printsFailure(runs)) return `${id} prints a failure, yet ends with status 0`;
   if (command.originalFails) return `${id} fails in its original form`;
   if (command.failsOtherwise) return `${id} fails outside its tests`;
   if (result.counts || runs.kind === 'hollow') return !tested && `${id} ran no tests`;

@@ -4,6 +4,7 @@ import type { CheckRuns, Retest } from '../run/check-runs.ts';
 import type { Run } from '../run/run.ts';
 import { commandSignature } from '../run/failure-signature.ts';
 import { mayLackNewCode } from './new-code.ts';
+import { printedFailure } from '../read/failure-lines.ts';
 
 /** What a check's exit status shows, where no test's name explains it. */
 export interface WholeCommand {
@@ -41,6 +42,11 @@ export function couldNotStart({ exitCode, timedOut, loadError }: Observation): b
 /** An unknown test runner's `file:line` may be a mere traceback. An analyzer's are results to compare. */
 export function isComparedByDiagnostics({ kind, result: { diagnostics } }: CheckRuns): boolean {
   return diagnostics.length > 0 && (kind === 'static' || diagnostics.every(({ logLine }) => logLine === null));
+}
+
+/** The line in which a test command that ends with status 0 reports a failure. */
+export function printsFailure({ kind, result, base }: CheckRuns): string | undefined {
+  return kind === 'test' && hasPassed(result) ? printedFailure(result, base) : undefined;
 }
 
 export function judgeCommand(runs: CheckRuns): WholeCommand {

@@ -6,6 +6,7 @@ import { FORMATS } from '../../ecosystems/reports/formats.ts';
 import { steadyPart } from '../run/failure-signature.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
 import { LOAD_ERROR } from '../../ecosystems/failures.ts';
+import { failureLines } from './failure-lines.ts';
 
 const LINE_LENGTH = 4000;
 const MOST_SARIF_MB = 32;
@@ -61,6 +62,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
   const own = openStream(paths);
   const streams = new Map([['', own]]);
   const sarif = sarifFinder();
+  const failures = failureLines();
   let [lines, loadError, saysNoTests] = [0, false, false];
   let faultLine: number | undefined;
   const faults = createHash('sha256');
@@ -76,7 +78,10 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
     stream.diagnostics.line(text, lines);
     sarif.line(printed, whole);
     if (FAULT.test(text)) faultLine = lines;
-    if (MAY_BE_FAULT.test(text)) faults.update(steadyPart(paths.strip(text)));
+    if (MAY_BE_FAULT.test(text)) {
+      faults.update(steadyPart(paths.strip(text)));
+      failures.line(paths.strip(text));
+    }
     loadError ||= LOAD_ERROR.test(text);
     saysNoTests ||= NO_TESTS.test(text);
   }
@@ -99,6 +104,7 @@ export async function readLog(log: AsyncIterable<string> | Iterable<string>, pat
     lines,
     faultLine,
     faults: faults.digest('hex').slice(0, 16),
+    failureLines: failures.found,
     loadError,
     saysNoTests,
     reliabilityWarnings,

@@ -9,7 +9,7 @@ import type { Redacted } from '../../record/text.ts';
 import { Observation } from '../observation.ts';
 
 /** Raise it when the same output would now be read differently. */
-const VERSION = 5;
+const VERSION = 6;
 const MOST_BYTES = 200 * 2 ** 20;
 /** The key cannot see an upgrade of a compiler or of a package installed system-wide. */
 const MOST_AGE_MS = 24 * 60 * 60 * 1000;

@@ -3,19 +3,19 @@ import { isPlanQuestion } from '../../record/audit.ts';
 import { type Budget, DEFAULT_BUDGET, UNITS } from '../../record/budget.ts';
 import { Failure } from '../../record/failure.ts';
 import { isRunning, type Task } from '../../record/task.ts';
-import { count, shorten } from '../../record/text.ts';
+import { nameSome, shorten } from '../../record/text.ts';
 import type { ConsentNeeded } from '../../record/consent.ts';
 import type { Started, Api } from '../../api/client.ts';
 import { nextSteps, spentLimit } from '../../task/next-steps.ts';
 import { isDerived, otherResults, workOf } from '../../task/rounds.ts';
 import type { Editor, Subject } from '../editor.ts';
 import { askText, busy, choose, notify, offersAfter, plain, reportingFailures } from '../notify.ts';
-import { statusOf } from '../../task/views/task.ts';
-import { titleOf } from '../../task/views/task.ts';
+import { originText, statusOf, titleOf } from '../../task/views/task.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { effectsText } from './effects.ts';
 import { capitalise } from '../../task/views/text.ts';
 import { askLimit } from '../brief/limits.ts';
+import { displayPath } from '../../record/path.ts';
 
 /** What the person has added, when a round could not start without it. */
 export interface Additions {
@@ -125,9 +125,9 @@ export async function recheck(subject: Subject): Promise<void> {
 export async function chooseRound({ api, task }: Subject): Promise<void> {
   const items = otherResults(task)
     .toReversed()
-    .map(({ round, files, report }) => ({
-      label: `Round ${round}`,
-      description: count(files.length, 'file'),
+    .map(({ round, origin, files, report }) => ({
+      label: round > 1 ? `Round ${round}, ${originText({ origin })}` : 'Round 1',
+      description: plain(nameSome(files.map(({ path, additions, deletions }) => `${displayPath(path)} +${additions} −${deletions}`), 3)),
       detail: report ? plain(report.summary) : undefined,
       round,
     }));

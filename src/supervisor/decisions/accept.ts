@@ -90,13 +90,21 @@ async function wantedBy(
   const chosen = all ? hunks : isChoosing ? hunksIn(work, part) : hunkChoice(task).chosen;
   const { baseTree } = work;
   const resultTree =
-    chosen.length === hunks.length ? work.resultTree : await subsetTree(workspace, baseTree, work.resultTree, chosen);
+    chosen.length === hunks.length ? work.resultTree : await subsetTree(workspace, work, chosen);
   const trees =
     branch === undefined ? { baseTree, resultTree } : await branchTrees(workspace, { baseTree, resultTree }, branch);
-  refuseOtherTree(task, tree, [work.resultTree, resultTree, trees.resultTree]);
+  const isOtherChoice = tree !== undefined && ![work.resultTree, resultTree, trees.resultTree].includes(tree);
   const excluded = hunks.filter((id) => !chosen.includes(id));
   const isNew = excluded.join() !== hunkChoice(task).excluded.join();
-  return { trees, work, choice: isNew ? { excluded, included: chosen } : undefined };
+  return { trees, work, isOtherChoice, choice: isNew ? { excluded, included: chosen } : undefined };
+}
+
+/** As `wantedBy`, but the tree that the person saw must hold the hunks that are chosen now. */
+async function reviewedBy(repo: RepositoryContext, task: Task, target: Omit<AcceptTarget, 'id'>) {
+  const wanted = await wantedBy(repo, task, target);
+  if (!wanted.isOtherChoice) return wanted;
+  const message = `Other hunks of task ${task.id} are chosen than ${target.tree} holds. Review it again.`;
+  throw new Failure('refused', 'other-tree', message);
 }
 
 /** A round, and those that have been current since. */
@@ -109,10 +117,11 @@ function roundsSince(task: Task, round: number): Round[] {
 export async function prepareAccept(
   repo: RepositoryContext,
   { id, budget, override, models, ...target }: AcceptTarget,
+  treesFor = wantedBy,
 ): Promise<Started | null> {
   let wanted: Awaited<ReturnType<typeof wantedBy>> | undefined;
   await decide(repo, id, async ({ task, ledger, by }) => {
-    const { trees, work, choice } = (wanted = await wantedBy(repo, task, target));
+    const { trees, work, choice } = (wanted = await treesFor(repo, task, target));
     if (choice) await ledger.append({ type: 'hunks-chosen', by, ...choice });
     const fits = (round: Round) => areSame(round, trees) && (!isDerived(round) || !round.problem);
     const checked = work ? roundsSince(task, work.round).findLast(fits) : task;
@@ -147,13 +156,13 @@ export async function accept(
   { resolutions, ...target }: AcceptTarget & { resolutions?: Resolution[] },
 ): Promise<Task> {
   const reason = await optionalText(repo.workspace, target.override, 'reason');
-  const started = await prepareAccept(repo, target);
+  const started = await prepareAccept(repo, target, reviewedBy);
   const problem = started && (await endOfRound(repo, started.id)).problem;
   if (problem) throw new Failure(problem.kind, problem.code, `${problem.message} Nothing was accepted.`);
   const { id, tree, branch } = target;
   return decide(repo, id, async (deciding) => {
     const { task, ledger, by } = deciding;
-    const { trees } = await wantedBy(repo, task, target);
+    const { trees } = await reviewedBy(repo, task, target);
     // Another window or terminal may have changed the task, or HEAD, since it was prepared.
     refuseOtherTree(task, areSame(task, trees) ? undefined : (tree ?? trees.resultTree), []);
     const write = writeOf(task, trees);
@@ -199,7 +208,7 @@ export async function previewAccept(
   { id, resolutions, ...target }: Omit<AcceptTarget, 'branch'> & { resolutions?: Resolution[] },
 ) {
   const task = await repo.tasks.get(id);
-  const write = writeOf(task, (await wantedBy(repo, task, target)).trees);
+  const write = writeOf(task, (await reviewedBy(repo, task, target)).trees);
   const movedOn = !('reverse' in write) && (await snapshot(repo.workspace)).tree !== write.baseTree;
   return { ...(await previewWrite(repo.workspace, write, resolutions)), movedOn };
 }

@@ -75,7 +75,7 @@ export function chooseRound(repo: RepositoryContext, id: string, round: number):
       throw new Failure(
         'usage',
         'unknown-round',
-        `Round ${round} of task ${task.id} has no other result. These do: ${rounds.join(', ')}.`,
+        `Task ${task.id} has no other result in a round ${round}. Choose among these rounds: ${rounds.join(', ')}.`,
       );
     return ledger.append({ type: 'round-chosen', by, round });
   });

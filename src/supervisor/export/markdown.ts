@@ -4,9 +4,9 @@ import { displayPath } from '../../record/path.ts';
 import { proofText } from '../../task/views/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome, shorten, splitLines } from '../../record/text.ts';
-import { evidenceLabels, findingView } from '../../task/views/finding.ts';
-import { cautionsOf, decisionTexts } from '../../task/views/task.ts';
-import { capitalise, dotted, placeText } from '../../task/views/text.ts';
+import { commentPlace, evidenceLabels, findingView } from '../../task/views/finding.ts';
+import { cautionsOf, decisionTexts, reasonsOf } from '../../task/views/task.ts';
+import { capitalise, dotted } from '../../task/views/text.ts';
 import { code, codeBlock, prose } from './markdown-text.ts';
 import { attestationsOf, discreetFindings, type Outgoing } from './outgoing.ts';
 
@@ -82,6 +82,15 @@ function foldedText(finding: Finding, task: Task): string {
   );
 }
 
+function resolvedTexts(out: Outgoing): string[] {
+  const { comparison, earlierRounds } = out.task;
+  const resolved = new Set(comparison?.fates.flatMap(({ finding, outcome }) => (outcome === 'resolved' ? finding : [])));
+  const findings = earlierRounds.find(({ round }) => round === comparison?.round)?.findings ?? [];
+  return discreetFindings(out, findings)
+    .filter(({ id }) => resolved.has(id))
+    .map(({ id, severity, title }) => `${id} ${capitalise(severity)}: ${brief(title)}`);
+}
+
 function checkTexts({ report }: Task): string[] {
   return (report?.results ?? []).map(({ command, status, counts, unusable }) => {
     const tally = counts ? ` (${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped)` : '';
@@ -105,8 +114,9 @@ function lensTexts({ task: { lenses }, hides }: Outgoing): string[] {
 function peopleTexts({ task, hides }: Outgoing): string[] {
   const comments = task.comments
     .filter(({ at }) => !at || !hides(at.path))
-    .map(({ by, text, at, finding }) => {
-      const place = at ? code(placeText(at.path, at.line)) : finding;
+    .map((comment) => {
+      const { by, text, at, finding } = comment;
+      const place = at ? code(commentPlace(comment, task)!) : finding;
       return `${brief(by)}${place ? ` on ${place}` : ''}: ${brief(text)}`;
     });
   const decisions = decisionTexts(task).map(brief);
@@ -116,14 +126,14 @@ function peopleTexts({ task, hides }: Outgoing): string[] {
   return [...decisions, ...comments, ...attached];
 }
 
-function factsOf({ id, files, auditReport, sandbox, replay, resultTree, bundle }: Task): string {
+function factsOf({ id, round, files, auditReport, sandbox, replay, resultTree, bundle }: Task): string {
   const facts = [
     auditReport
       ? `${auditReport.covered} of ${count(auditReport.files, 'file')} covered`
       : `${count(files.length, 'file')} changed`,
     sandbox && (sandbox.sandboxed ? 'Sandboxed' : '**Not sandboxed**'),
     replay && '**Replay: the model was scripted**',
-    `task ${code(id)}`,
+    `task ${code(id)}${round > 1 ? `, round ${round}` : ''}`,
     resultTree && `tree ${code((bundle?.resultTree ?? resultTree).slice(0, 12))}`,
   ];
   return facts.filter(Boolean).join(' · ');
@@ -140,12 +150,13 @@ export async function markdownOf(out: Outgoing): Promise<string> {
     `Goal: ${brief(task.brief.goal)}`,
     task.report && `Proof: **${proofText(task)}**. ${brief(task.report.summary)}`,
     factsOf(task),
-    list([...cautionsOf(task), ...task.reasons].map((text) => brief(out.withoutPaths(text)))),
+    list([...cautionsOf(task), ...reasonsOf(task)].map((text) => brief(out.withoutPaths(text)))),
     section('Findings', fitted(standing, ROOM_FOR_FINDINGS).join('\n\n')),
     section(
       'Dismissed or unsupported',
       list(findings.filter((finding) => !isStanding(finding)).map((finding) => foldedText(finding, task))),
     ),
+    section(`Resolved since round ${task.comparison?.round}`, list(resolvedTexts(out))),
     section('Checks', list(checkTexts(task))),
     section('Lenses', list(lensTexts(out))),
     section('Decisions and comments', list(peopleTexts(out))),

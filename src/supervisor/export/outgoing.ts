@@ -66,8 +66,8 @@ export function pathsBehind({ evidenceOf }: Outgoing, finding: Finding): RepoPat
 }
 
 /** For a summary: a finding on a hidden file keeps its place and its weight, and loses all that may quote the file. */
-export function discreetFindings(out: Outgoing): Finding[] {
-  return out.task.findings.map((finding) => {
+export function discreetFindings(out: Outgoing, findings = out.task.findings): Finding[] {
+  return findings.map((finding) => {
     if (!pathsBehind(out, finding).some(out.hides)) return { ...finding, detail: out.withoutPaths(finding.detail) };
     const words = {
       title: `A finding of the ${finding.lens} lens${finding.rule ? ` (${finding.rule})` : ''}`,

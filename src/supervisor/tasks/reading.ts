@@ -4,9 +4,9 @@ import type { FileDiff } from '../../record/change.ts';
 import type { Evidence } from '../../record/evidence.ts';
 import { Failure } from '../../record/failure.ts';
 import { requireTrees } from '../../task/actions.ts';
-import { treesOf, type WhichDiff } from '../../task/rounds.ts';
+import { roundOf, treesOf, type WhichDiff } from '../../task/rounds.ts';
 import { type Activity, activityOf } from '../../task/views/activity.ts';
-import { diffTrees, patchOf } from '../../workspace/diff.ts';
+import { diffTrees, patchOf, withStoredIds } from '../../workspace/diff.ts';
 import type { RepositoryContext } from '../context.ts';
 import { redactorFor } from '../rules/secrets.ts';
 import { maskedFile, maskedPatch } from './masked-diff.ts';
@@ -48,7 +48,9 @@ type Request = WhichDiff & { id: string; masked?: boolean };
 
 export async function diff(repo: RepositoryContext, { id, masked, ...which }: Request): Promise<FileDiff[]> {
   const trees = await treesIn(repo, id, which);
-  const files = trees ? await diffTrees(repo.workspace, ...trees) : [];
+  const task = await (await repo.tasks.find(id)).task();
+  const stored = which.sinceLast ? [] : roundOf(task, which.round ?? task.round).files;
+  const files = trees ? withStoredIds(await diffTrees(repo.workspace, ...trees), stored) : [];
   const redactor = masked && (await redactorOf(repo, id));
   return redactor ? Promise.all(files.map((file) => maskedFile(redactor, file))) : files;
 }

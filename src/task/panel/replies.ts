@@ -88,6 +88,7 @@ export interface TaskSummary
   retriable: string[];
   /** The hunks of this round that the person has left out. */
   excludedHunks: string[];
+  rolledBackHunks: string[];
   /** Where what is shown is not what a decision would be about. */
   cautions: string[];
   facts: SummaryItem[];
@@ -117,6 +118,8 @@ export interface FindingRow extends Pick<
 > {
   outcome: Challenge['outcome'] | null;
   confirmed: boolean;
+  /** The round before did not have it. */
+  isNew: boolean;
   /** A later round resolved it. */
   resolved: boolean;
 }

@@ -19,8 +19,10 @@ function successorsIn(task: TaskRecord, { baseTree }: Change, file: ChangedFile)
   const fresh = file.hunks.filter((hunk) => !old.some(({ id }) => id === hunk.id));
   if (excluded.length > 0 && excluded.length === old.length) return fresh;
   const gone = excluded.filter((hunk) => !file.hunks.some(({ id }) => id === hunk.id));
-  // On another base, line numbers tell nothing.
-  return fresh.filter((hunk) => gone.some((one) => round?.baseTree !== baseTree || overlap(one, hunk)));
+  if (round?.baseTree === baseTree) return fresh.filter((hunk) => gone.some((one) => overlap(one, hunk)));
+  // On another base, line numbers tell nothing. Only the very edit that was chosen is known to be wanted.
+  const makes = (hunks: Hunk[], { edit }: Hunk) => hunks.some((one) => edit !== undefined && one.edit === edit);
+  return fresh.filter((hunk) => gone.length > 0 && (!makes(old, hunk) || makes(excluded, hunk)));
 }
 
 /** Leaves those out of a newly frozen change too, and says so. */

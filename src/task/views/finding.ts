@@ -18,6 +18,19 @@ export interface FindingView {
   comments: Comment[];
 }
 
+/** The round that this one was compared with did not have it. */
+export function isNewFinding({ id, round, fingerprint }: Finding, task: Task): boolean {
+  const { comparison, earlierRounds } = task;
+  if (!comparison || round !== task.round || comparison.fates.some(({ as }) => as === id)) return false;
+  const before = earlierRounds.find((one) => one.round === comparison.round);
+  return before !== undefined && !before.findings.some((one) => one.fingerprint === fingerprint);
+}
+
+/** Where a comment on a line was written. The line may have moved since. */
+export function commentPlace({ at, round }: Comment, task: Pick<Task, 'round'>): string | undefined {
+  return at ? `${placeText(at.path, at.line)}${round === task.round ? '' : ` as of round ${round}`}` : undefined;
+}
+
 export function findingView(finding: Finding, task: Task): FindingView {
   const { id, path, line, lenses, grade, confidence, challenge, decided, round } = finding;
   const from = task.parent && round === 1 ? `task ${task.parent.task}` : `round ${round}`;
@@ -27,6 +40,7 @@ export function findingView(finding: Finding, task: Task): FindingView {
     confidence && `${confidence} confidence`,
     challenge?.outcome === 'disputed' && 'DISPUTED',
     round < task.round && `still open from ${from}`,
+    isNewFinding(finding, task) && 'new',
   ];
   const carried = decided?.carriedFrom && decided.carriedFrom !== task.id ? ` in task ${decided.carriedFrom}` : '';
   const { test, runs = [], holds } = challenge?.reproduction ?? {};

@@ -1,11 +1,12 @@
 /** The facts of a task that every output shows, in the words that they share. */
-import { displayPath } from '../../record/path.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
 import { type Decision, type DecisionEvent, isRunning, type Task, type TaskState } from '../../record/task.ts';
 import { count, nameSome, shorten } from '../../record/text.ts';
 import type { Verdict } from '../../record/verdict.ts';
-import { isDecided, standingDecision } from '../decisions.ts';
+import { isDecided, rolledBackHunks, standingDecision } from '../decisions.ts';
 import { hunkChoice, workOf } from '../rounds.ts';
 import { waivedRules } from '../overrides.ts';
+import type { RoundOrigin } from '../../record/event.ts';
 
 export type Tone = 'good' | 'bad' | 'warning' | 'neutral';
 
@@ -63,6 +64,27 @@ export function labelsOf(task: Task): string[] {
   return Object.entries(labels).flatMap(([label, applies]) => (applies ? label : []));
 }
 
+function hunksText(files: Task['files'], ids: string[]): string {
+  const holding = files.filter(({ hunks }) => hunks.some(({ id }) => ids.includes(id)));
+  return `${count(ids.length, 'hunk')} in ${nameSome(holding.map(({ path }) => displayPath(path)))}`;
+}
+
+/** What of an accepted change is not in the checkout, a sentence each. */
+export function absentParts(task: Task): string[] {
+  if (task.state !== 'accepted') return [];
+  const [{ chosen, excluded }, gone] = [hunkChoice(task), rolledBackHunks(task)];
+  return [
+    excluded.length > 0 &&
+      `It is the ${chosen.length} of ${count(chosen.length + excluded.length, 'hunk')} that you chose, without ${hunksText(workOf(task)!.files, excluded)}.`,
+    gone.length > 0 && `Rolled back by now: ${hunksText(task.files, gone)}. The rest of the change stays accepted.`,
+  ].filter((text) => typeof text === 'string');
+}
+
+/** A decision keeps its verdict, whatever became of the findings since. */
+export function reasonsOf(task: Task): string[] {
+  return isDecided(task) ? task.reasons.map((reason) => `At the decision: ${reason}`) : task.reasons;
+}
+
 /** Where what is shown is not what a decision would be about, a sentence each. */
 export function cautionsOf(task: Task): string[] {
   const { stale, source, state, round } = task;
@@ -82,19 +104,20 @@ export function cautionsOf(task: Task): string[] {
     task.actions.includes('accept') &&
       waived.length > 0 &&
       `Accepting overrides the policy, and is counted: ${nameSome(waived)}.`,
+    ...absentParts(task),
     task.freedFiles.length > 0 &&
       state === 'awaiting-decision' &&
       `Its old version of ${nameSome(task.freedFiles.map(displayPath))} was freed, so further checks run on today's checkout.`,
   ].filter((text) => typeof text === 'string');
 }
 
-function verbOf(decision: Pick<DecisionEvent, 'type'> & { hunks?: string[] }, kind: Task['kind']): string {
+function verbOf(decision: Pick<DecisionEvent, 'type'> & { hunks?: string[]; written?: { paths: RepoPath[] } | null }, kind: Task['kind']): string {
   return {
     accepted: kind === 'fix' ? 'Accepted' : 'Approved',
     rejected: kind === 'fix' ? 'Rejected' : 'Changes requested',
     reopened: 'Reopened',
     'rolled-back': decision.hunks
-      ? `Rolled back ${count(decision.hunks.length, 'hunk')} (${nameSome(decision.hunks, 3)})`
+      ? `Rolled back ${count(decision.hunks.length, 'hunk')} in ${nameSome((decision.written?.paths ?? []).map(displayPath), 3)}`
       : 'Rolled back',
     'rollback-undone': 'Rollback undone',
   }[decision.type];
@@ -157,3 +180,18 @@ export function outcomeOf(task: Task): { decision: Decision; verb: string; detai
       : [standing.reason && `Reason: ${standing.reason}`];
   return { decision, verb, details: [...effects, ...reasons.filter((text): text is string => Boolean(text))] };
 }
+
+const ORIGINS: Record<RoundOrigin, string> = {
+  start: 'the first attempt',
+  redo: "redone on today's tree",
+  resume: 'resumed',
+  'send-back': 'after sending back',
+  'taken-over': 'taken over from a review',
+  recheck: 'checked again',
+  subset: 'chosen hunks only',
+  branch: 'on top of HEAD alone',
+  merged: "merged with today's tree",
+  'test-added': "with the challenger's test",
+};
+
+export const originText = ({ origin }: Pick<Task, 'origin'>) => ORIGINS[origin];

@@ -6,7 +6,7 @@ import { outcomeOf } from '../../../src/task/views/task.ts';
 import { finish } from '../../fixtures/messages-server.ts';
 import { CALCULATOR, FIXED, supervised } from '../../fixtures/project.ts';
 import { listWith, threeHunks } from '../../fixtures/three-hunks.ts';
-import { diskState } from '../../fixtures/workspace.ts';
+import { diskState, numbered } from '../../fixtures/workspace.ts';
 
 test('a hunk that is left out stays out in another window, in the terminal, on a branch and after a recheck', async () => {
   const { api, open, cli, id, hunks, read, git } = await threeHunks();
@@ -176,4 +176,53 @@ test('a rename and a mode are rolled back in parts as they are at once', async (
   await api.accept({ id, override: 'The mode is meant.' });
   for (const hunk of files.flatMap(({ hunks }) => hunks)) await api.rollback({ id, hunks: [hunk.id] });
   expect(diskState(root)).toEqual(before);
+});
+
+test('of identical hunks, the one that was left out stays out when another goes', async () => {
+  const block = (middle) => `1\n2\n3\n4\n${middle}\n1\n2\n3\n4\n`;
+  const { api, fix, read } = await supervised({ 'a.txt': block('x').repeat(3) });
+  const command = 'if grep -q y a.txt; then sed -i 5s/y/x/ a.txt; else sed -i s/x/y/ a.txt; fi';
+  const { id, files } = await fix({ agent: { command } });
+  await api.selectHunks({ id, hunks: [files[0].hunks[1].id], chosen: false });
+  await (await api.sendBack({ id, note: 'Not the first.' })).done;
+  const accepted = await api.accept({ id });
+  expect(read('a.txt')).toBe(block('x') + block('x') + block('y'));
+  expect(accepted.files[0].hunks.map((hunk) => hunk.id)).toEqual([files[0].hunks[2].id]);
+});
+
+test('a redo on other lines keeps the edit that was chosen, and only that', async () => {
+  const { api, fix, read, write } = await supervised({ 'a.txt': numbered(40) });
+  const command = "sed -i -e 's/^line 3$/three/' -e 's/^line 20$/twenty/' a.txt";
+  const { id, files } = await fix({ agent: { command } });
+  await api.selectHunks({ id, hunks: [files[0].hunks[1].id], chosen: false });
+  write({ 'a.txt': `top\n${numbered(40, { 22: 'mine' })}` });
+  await (await api.redo({ id })).done;
+  await api.accept({ id });
+  expect(read('a.txt')).toBe(`top\n${numbered(40, { 3: 'three', 22: 'mine' })}`);
+});
+
+test('a choice that changes after its round was checked is refused as seen, and can be prepared anew', async () => {
+  const { api, id, hunks, read } = await threeHunks();
+  await api.selectHunks({ id, hunks: [hunks[0]], chosen: false });
+  const { resultTree: tree } = await (await api.prepareAccept({ id })).done;
+  await api.selectHunks({ id, hunks: [hunks[1]], chosen: false });
+  await expect(api.accept({ id, tree })).rejects.toThrow('Other hunks');
+  const { resultTree } = await (await api.prepareAccept({ id, tree })).done;
+  await api.accept({ id, tree: resultTree });
+  expect(read('list.txt')).toBe(listWith(2));
+});
+
+test('the terminal and the exports say what of an accepted change is not in the checkout', async () => {
+  const { api, cli, id, hunks } = await threeHunks();
+  await api.selectHunks({ id, hunks: [hunks[0]], chosen: false });
+  await api.accept({ id });
+  await api.rollback({ id, hunks: [hunks[1]] });
+  for (const format of ['markdown', 'sarif']) {
+    const text = (await api.export({ id, format })).replaceAll('\\', '');
+    expect(text).toContain('2 of 3 hunks that you chose, without 1 hunk in list.txt');
+    expect(text).toContain('Rolled back by now: 1 hunk in list.txt');
+  }
+  const { stdout } = await cli(['accept', id]);
+  expect(stdout).toContain(`To undo: countersign rollback ${id} --hunk ${hunks[1]}`);
+  expect(stdout).not.toContain('Rolled back by now');
 });

@@ -18,13 +18,16 @@ async function threeFindings() {
 }
 
 test("a recheck takes today's files, and tells resolved, still open and new findings apart", async () => {
-  const { task, id, write, cli } = await threeFindings();
+  const { api, task, id, write, cli } = await threeFindings();
   write({ 'a.js': 'export const a = 1;\n', 'b.js': null, 'd.js': unsafe('d') });
   const { json } = await cli(['recheck', id, '--json']);
   expect([json.id, json.round, json.stale, pathsOf(json)]).toEqual([id, 2, false, ['c.js', 'd.js']]);
   const resolved = json.comparison.fates.filter(({ outcome }) => outcome === 'resolved').map(({ finding }) => finding);
   expect(resolved.toSorted()).toEqual([idAt(task, 'a.js'), idAt(task, 'b.js')].toSorted());
   expect((await cli(['show', id])).stdout).toMatch(/resolved/i);
+  const markdown = await api.export({ id, format: 'markdown' });
+  expect(markdown.match(/^f\d+ .* · new$/gm)).toEqual([expect.stringContaining('d.js')]);
+  expect(markdown.split('### Resolved since round 1')[1]).toContain(`- ${idAt(task, 'a.js')} High`);
 });
 
 test('a confirmation and a comment stay on a finding that has not changed', async () => {
@@ -54,6 +57,7 @@ test('a comment needs a line that exists, and quotes it once the file has change
   await api.comment({ id, text: 'Why?', at });
   write({ 'a.js': `// Moved down\n${unsafe('a')}` });
   await recheck(id);
+  expect(await api.export({ id, format: 'markdown' })).toContain('a.js:1 as of round 1');
   server.script.implementer = [finish()];
   await (
     await api.sendBack({ id })

@@ -49,7 +49,7 @@ test('every kind of change has a hunk to choose it by, and the patch applies', a
     'renamed to/here 1',
   ]);
   const hunks = diffs.map((file) => file.hunks[0].id);
-  expect(await subsetTree(ws, base, result, hunks)).toBe(result);
+  expect(await subsetTree(ws, { baseTree: base, resultTree: result, files: diffs }, hunks)).toBe(result);
   const wanted = diskState(root);
   git('stash', '-u');
   execFileSync('git', ['apply'], { cwd: root, input: await patchOf(ws, base, result), stdio: 'pipe' });
@@ -63,14 +63,14 @@ test.each([
   const text = (edits) => encode(numbered(40, edits, '\r\n').trimEnd());
   const { ws, base, result, diffs } = await changed({ a: text({}) }, { a: text({ 1: 'x\r\ny', 20: 'é', 40: 'z' }) });
   const [first, , third] = diffs[0].hunks.map((hunk) => hunk.id);
-  const subset = await subsetTree(ws, base, result, [third, first]);
+  const subset = await subsetTree(ws, { baseTree: base, resultTree: result, files: diffs }, [third, first]);
   expect(await frozenTree(ws, subset).read('a')).toEqual(text({ 1: 'x\r\ny', 40: 'z' }));
   expect((await diffTrees(ws, base, subset))[0].hunks.map((hunk) => hunk.id)).toEqual([first, third]);
 });
 
 test('a subset that is unknown, or would drop a file that was not chosen, is refused', async () => {
   const { ws, base, result, diffs } = await changed({ a: 'file' }, { a: null, 'a/b': 'inner' });
-  const choose = async (hunks, files) => subsetTree(ws, base, result, hunksIn({ files: diffs }, { hunks, files }));
+  const choose = async (hunks, files) => subsetTree(ws, { baseTree: base, resultTree: result, files: diffs }, hunksIn({ files: diffs }, { hunks, files }));
   await expect(choose(['nope'], [])).rejects.toMatchObject({ code: 'unknown-hunk' });
   await expect(choose([], ['nope'])).rejects.toMatchObject({ code: 'unknown-file' });
   await expect(choose([], ['a/b'])).rejects.toMatchObject({ code: 'incomplete-subset' });
@@ -108,4 +108,11 @@ test('a huge change and a missing tree are refused by name', async () => {
   const huge = await editTree(ws.store, base, new Map(Array.from({ length: 5001 }, (_, n) => [`f${n}`, entry])));
   await expect(diffTrees(ws, base, huge)).rejects.toMatchObject({ code: 'diff-too-large' });
   await expect(diffTrees(ws, base, 'a'.repeat(40))).rejects.toMatchObject({ code: 'missing-tree' });
+});
+
+test('hunks that a ledger holds under other ids are chosen by those', async () => {
+  const { ws, base, result, diffs } = await changed({ a: numbered(30) }, { a: numbered(30, { 2: 'x', 20: 'y' }) });
+  const files = [{ ...diffs[0], hunks: diffs[0].hunks.map((hunk, at) => ({ ...hunk, id: `old${at}` })) }];
+  const subset = await subsetTree(ws, { baseTree: base, resultTree: result, files }, ['old1']);
+  expect(String(await frozenTree(ws, subset).read('a'))).toBe(numbered(30, { 20: 'y' }));
 });

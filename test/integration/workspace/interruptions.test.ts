@@ -184,6 +184,14 @@ test('a disk that fills at any step leaves the checkout as it was', async () => 
   expect(at).toBeGreaterThan(8);
 });
 
+test('on a full disk that copies on write, an undo that has no room is said, and finished once there is', async () => {
+  const { root, change, inChild, recover } = await prepared();
+  const before = diskState(root);
+  expect(await inChild(change, 'full-copying-disk', 'record')).toMatchObject({ error: 'unfinished-write' });
+  await recover();
+  expect(diskState(root)).toEqual(before);
+});
+
 test('a change that does not fit on a real file system is refused whole', async () => {
   const { root, folder, change, argsFor } = await prepared({ 'z-large': Buffer.alloc(2 ** 21, 'x') });
   execFileSync('cp', ['-a', root, `${folder}/seed`]);

@@ -156,8 +156,9 @@ test('exactly the chosen hunks land, and staged work stays staged', async () => 
   git('add', 'other');
   const index = readFileSync(join(root, '.git/index'));
   const { baseTree, resultTree } = await agentChange(ws, { a: numbered(30, { 2: 'x', 15: 'y', 29: 'z' }) });
-  const [first, , third] = (await diffTrees(ws, baseTree, resultTree))[0].hunks;
-  const subset = await subsetTree(ws, baseTree, resultTree, [first.id, third.id]);
+  const files = await diffTrees(ws, baseTree, resultTree);
+  const [first, , third] = files[0].hunks;
+  const subset = await subsetTree(ws, { baseTree, resultTree, files }, [first.id, third.id]);
   await accept(ws, { baseTree, resultTree: subset });
   expect(read('a')).toBe(numbered(30, { 2: 'x', 29: 'z' }));
   expect(readFileSync(join(root, '.git/index'))).toEqual(index);

@@ -35,6 +35,7 @@ function reporter() {
 
 module.exports = (entry) => {
   runner.claim();
+  runner.restoreArgumentsOnceRead();
   // In parallel, the results of different suites interleave.
   if (runner.hasFlag(/^--parallel/)) return;
   const names = runner.selected && runner.namePattern();

@@ -5,6 +5,7 @@ const runner = require('./runner.hook.cjs');
 
 module.exports = (entry) => {
   runner.claim();
+  runner.restoreArgumentsOnceRead();
   if (runner.hasFlag(/^--(version|help|listTests|showConfig|clearCache|init)$/)) return;
   const isWrapped = entry.includes('/react-scripts/');
   // `--ci` keeps it from writing a snapshot that is missing, and so from passing a test that compares nothing.

@@ -16,6 +16,14 @@ function claim() {
   process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? '').replace(preload, '').trim();
 }
 
+/** For a runner that reads its arguments as it starts, and may then run tests in its own process, which read them too. */
+function restoreArgumentsOnceRead() {
+  const given = [...process.argv];
+  const look = () => (process.mainModule?.loaded ? process.argv.splice(0, Infinity, ...given) : later());
+  const later = () => setTimeout(look, 1).unref();
+  later();
+}
+
 const hasFlag = (pattern) => process.argv.slice(2).some((arg) => pattern.test(arg));
 
 function addFlags(...flags) {
@@ -111,6 +119,7 @@ module.exports = {
   majorVersion,
   namePattern,
   openReport,
+  restoreArgumentsOnceRead,
   selected,
   selectedAmong,
   settings,

@@ -5,6 +5,7 @@ import { pageOf } from '../../../task/panel/pages.ts';
 import type { FindingReply, FindingRow, PanelReplies } from '../../../task/panel/replies.ts';
 import type { Task } from '../../../record/task.ts';
 import { shorten } from '../../../record/text.ts';
+import { isNewFinding } from '../../../task/views/finding.ts';
 
 const MOST_FATES = 200;
 
@@ -33,6 +34,7 @@ export function findingRows(task: Task, group: string, page: number): FindingRow
     ...pick(finding, ['id', 'severity', 'grade', 'title', 'path', 'line', 'lenses', 'queued']),
     outcome: finding.challenge?.outcome ?? null,
     confirmed: finding.decided?.decision === 'confirmed',
+    isNew: isNewFinding(finding, task),
     resolved: fates.get(finding.id)?.outcome === 'resolved',
   }));
 }

@@ -16,6 +16,7 @@ import { gapCount } from './inspection.ts';
 import { cardsOf, headlineFacts } from './facts.ts';
 import { groupsOf } from './findings.ts';
 import { someOf } from './trim.ts';
+import { rolledBackHunks } from '../../../task/decisions.ts';
 
 const LONGEST_TEXT = 10_000;
 const MOST_LANES = 60;
@@ -34,6 +35,7 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     allowed: task.actions,
     retriable: task.actions.includes('comment') ? retriableLenses(task) : [],
     excludedHunks: hunkChoice(task).excluded,
+    rolledBackHunks: task.state === 'accepted' ? rolledBackHunks(task) : [],
     cautions: cautionsOf(task),
     step: shorten(task.step, 300),
     claim: claimOf(task),
