@@ -41,6 +41,9 @@ jobs:
           fetch-depth: 0 # The merge base must be in the clone.
           persist-credentials: false
 
+      - name: Check the sandbox
+        run: countersign doctor
+
       # Replace this with what your checks need. It runs outside the sandbox, so let it run no code of the pull request.
       - name: Install dependencies
         if: hashFiles('package-lock.json') != ''

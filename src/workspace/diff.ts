@@ -99,7 +99,8 @@ function replacement(texts: [NarrowText, NarrowText]): LineHunk[] {
   return marks ? [{ oldStart: Math.min(oldLines, 1), oldLines, newStart: Math.min(newLines, 1), newLines, marks }] : [];
 }
 
-const digest = (text: string | Uint8Array, more = '') => createHash('sha256').update(text).update(more).digest('hex').slice(0, 8);
+const digest = (text: string | Uint8Array, more = '') =>
+  createHash('sha256').update(text).update(more).digest('hex').slice(0, 8);
 
 function describe(file: Omit<Comparison, 'hunks'>, shapes: LineHunk[], taken: Set<string>): Comparison['hunks'] {
   const idOf = (content: string) => {
@@ -149,8 +150,12 @@ function repeatsIn(lines: string[]): (start: number, length: number) => boolean 
 }
 
 /** A ledger's ids hold, though an earlier release gave some hunks others. */
-export function withStoredIds<File extends Pick<FileDiff, 'path' | 'hunks'>>(files: File[], stored: ChangedFile[]): File[] {
-  const keyOf = (path: string, { oldStart, oldLines, newStart, newLines }: Hunk) => [oldStart, oldLines, newStart, newLines, path].join();
+export function withStoredIds<File extends Pick<FileDiff, 'path' | 'hunks'>>(
+  files: File[],
+  stored: ChangedFile[],
+): File[] {
+  const keyOf = (path: string, { oldStart, oldLines, newStart, newLines }: Hunk) =>
+    [oldStart, oldLines, newStart, newLines, path].join();
   const ids = new Map(stored.flatMap(({ path, hunks }) => hunks.map((hunk) => [keyOf(path, hunk), hunk.id])));
   return files.map((file) => ({
     ...file,

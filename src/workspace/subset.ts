@@ -9,7 +9,11 @@ import { rawLines, widen } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The base with only the chosen hunks changed. Any hunk of a file brings its new name and mode along. */
-export async function subsetTree(ws: Workspace, { baseTree: base, resultTree, files: stored }: Omit<Change, 'leftOut'>, chosen: string[]): Promise<TreeId> {
+export async function subsetTree(
+  ws: Workspace,
+  { baseTree: base, resultTree, files: stored }: Omit<Change, 'leftOut'>,
+  chosen: string[],
+): Promise<TreeId> {
   const files = withStoredIds(await compareTrees(ws, base, resultTree), stored);
   const edits: TreeEdits = new Map();
   for (const file of files) {

@@ -15,6 +15,11 @@ export function lead(shop: Shop) {
     await ui.press('Try');
     await ui.seeInPanel('Denied for the implementer');
     await ui.screenshot('permissions');
+    shop.write({ '.countersign/policy.json': '{ "commands": { "deny": ["make release"] } }' });
+    await ui.panel
+      .getByRole('listitem')
+      .filter({ hasText: /Denied.*make release/ })
+      .waitFor();
 
     await ui.panel.getByText('touch test/allowed.js').waitFor();
     await ui.press('Take Back…');
@@ -29,6 +34,17 @@ export function lead(shop: Shop) {
       .getByRole('row', { name: /correctness.*replay/ })
       .first()
       .waitFor();
+  });
+
+  test('an open review goes stale when another program changes its files', async () => {
+    const { ui } = shop;
+    shop.write({ 'notes.txt': 'one\n' });
+    shop.cli('review', '--no-model', '--no-checks', '--goal', 'Take notes');
+    await ui.run('Countersign: Show Task Overview');
+    await ui.panel.getByRole('button', { name: 'Take notes' }).click();
+    await ui.seeInPanel('Approve');
+    shop.write({ 'notes.txt': 'two\n' });
+    await ui.seeInPanel('its evidence is stale');
   });
 
   test('Doctor finds the packaged sandbox in working order', async () => {

@@ -38,6 +38,9 @@ await main(async () => {
     await ui.press('Try');
     await ui.seeInPanel('Denied for the implementer');
     await save('permissions');
+    await ui.run('Countersign: Show Task Overview');
+    await ui.panel.getByRole('table').waitFor();
+    await save('overview');
     await ui.clear();
 
     await ui.run('Countersign: Set API Key');

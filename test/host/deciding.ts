@@ -80,6 +80,25 @@ export const deciding = {
     assert.equal(shop.read('list.txt'), lines({ 2: 'mine' }));
   },
 
+  async 'a saved resolution is kept beside a later edit, and one with a marker left in is none'(shop) {
+    shop.write({ 'list.txt': lines() });
+    const task = await shop.fix(writes(lines({ 2: 'theirs' })));
+    shop.write({ 'list.txt': lines({ 2: 'mine' }) });
+    const resolveAs = async (text) => {
+      shop.person.will([/Nothing was written/, 'Resolve in the Editor']);
+      await shop.act('accept', task);
+      const draft = vscode.window.activeTextEditor;
+      await draft.edit((edit) => edit.replace(new vscode.Range(0, 0, 99, 0), lines({ 2: text })));
+      await draft.document.save();
+    };
+    await resolveAs('mine\n=======\ntheirs');
+    await resolveAs('both');
+    shop.write({ 'list.txt': lines({ 2: 'mine', 25: 'later' }) });
+    shop.person.will([/as you resolved them/, 'Use My Resolution']);
+    await shop.act('accept', task);
+    assert.equal(shop.read('list.txt'), lines({ 2: 'both', 25: 'later' }));
+  },
+
   async "a conflict is redone on today's tree, and accepted to a branch"(shop) {
     shop.commit({ 'list.txt': 'old\n' });
     const task = await shop.fix('echo theirs >> list.txt');

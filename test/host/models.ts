@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { editorModel } from '../../src/extension/models/language-model.ts';
 import { startChatServer } from '../fixtures/chat-server.ts';
 import { proxyTo } from '../fixtures/loopback.ts';
-import { call, report } from '../fixtures/messages-server.ts';
+import { call, report, startMessagesServer } from '../fixtures/messages-server.ts';
 import { ask, HELLO, MODEL_CONTRACT } from '../fixtures/model-contract.ts';
 import { until } from './until.ts';
 
@@ -84,6 +84,22 @@ const CASES = {
       await http.update('proxy', undefined, true);
       proxy.close();
       await server.close();
+    }
+  },
+
+  async 'a key that was entered for a gateway goes to no other server'(shop) {
+    const other = await startMessagesServer();
+    try {
+      shop.person.will([new RegExp(`Your API key for ${new URL(shop.model.url).host}`), shop.model.key]);
+      await run('setApiKey');
+      await configuration().update('baseUrl', other.url, true);
+      shop.write({ 'src/cart.js': `${shop.read('src/cart.js')}void 0;\n` });
+      await run('review');
+      assert.match(shop.person.seen.at(-1), /Nothing was sent: your key was entered for/);
+      assert.deepEqual([other.requests, shop.model.requests], [[], []]);
+    } finally {
+      await configuration().update('baseUrl', shop.model.url, true);
+      await other.close();
     }
   },
 

@@ -267,6 +267,10 @@ export function reviewing({ openTask, openLead }) {
     await ui.page.getByRole('button', { name: 'Three pens' }).click();
     await eventually(() => ui.requests).toEqual([{ type: 'open-task', id: shop.task.id }]);
     await ui.audit('lead-tasks');
+    await ui.page.getByLabel('Person').fill('Nobody');
+    await ui.page.getByRole('button', { name: 'Three pens' }).waitFor({ state: 'detached' });
+    await ui.page.getByLabel('Person').clear();
+    await ui.page.getByRole('button', { name: 'Three pens' }).waitFor();
 
     ui.connection.turnTo({ tab: 'Permissions' });
     const writes = ui.page.getByRole('list', { name: 'Files it may change' });

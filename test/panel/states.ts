@@ -75,6 +75,9 @@ export function states({ openTask, openLead, openContent }) {
     await ui.audit('accepted');
     await ui.keys('Escape');
 
+    await api.rollback({ id, hunks: [(await api.show({ id })).files[0].hunks[0].id] });
+    await ui.page.locator('.hunk-head', { hasText: 'Hunk 1 of 2' }).getByText('Rolled back').waitFor();
+    await ui.audit('part-rolled-back');
     await ui.button('Roll Back').press('Enter');
     await ui.status('Rolled back');
     expect(shop.read('list.txt')).toBe(lines());

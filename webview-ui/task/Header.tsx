@@ -12,7 +12,6 @@ import { keep } from '../kept.ts';
 import { useTask } from './shown-task.ts';
 import { originText } from '../../src/task/views/task.ts';
 
-
 export function Header() {
   const task = useTask();
   const { status, cost, budget } = task;

@@ -77,9 +77,7 @@ export function commentsText({ comments, sentBack, id, round }: Task): string {
   const loose = comments.filter(({ finding, sent }) => !finding && !sent);
   const fixes = sentBack.filter(({ task }) => task !== id);
   return section('Comments', [
-    ...loose.map(
-      (one) => `${one.id} ${one.by}${one.at ? ` on ${commentPlace(one, { round })}` : ''}: ${one.text}`,
-    ),
+    ...loose.map((one) => `${one.id} ${one.by}${one.at ? ` on ${commentPlace(one, { round })}` : ''}: ${one.text}`),
     ...fixes.map(({ findings, task }) => `${findings.join(', ') || 'Comments'} went to the fix ${task}.`),
   ]);
 }

@@ -7,7 +7,13 @@ import { isUnfinished } from '../read/read-output.ts';
 import { type CheckRuns, describeRetest, runsOf } from '../run/check-runs.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../run/run.ts';
 import type { TestComparison } from './compare-tests.ts';
-import { hasNamedTests, isComparedByDiagnostics, printsFailure, wholeBase, type WholeCommand } from './whole-command.ts';
+import {
+  hasNamedTests,
+  isComparedByDiagnostics,
+  printsFailure,
+  wholeBase,
+  type WholeCommand,
+} from './whole-command.ts';
 
 /** Why a check cannot earn a `clear` verdict, or null if it can. A regression is a usable result: it blocks. */
 export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: RepoPath[]): string | null {

@@ -89,7 +89,16 @@ export async function readOutput(
   const tests = runs.length > 0 || log.saysNoTests ? await nameTests(runs.flat(), paths, tree) : null;
   const diagnostics = [...log.diagnostics(runs.length > 0), ...(await redactDiagnostics(sarif.flat(), redactor))];
   const { loadError, lines: logLines, faultLine, faults } = log;
-  return { tests, diagnostics, reliabilityWarnings, loadError, logLines, faultLine, faults, ...(!tests && { failureLines: log.failureLines }) };
+  return {
+    tests,
+    diagnostics,
+    reliabilityWarnings,
+    loadError,
+    logLines,
+    faultLine,
+    faults,
+    ...(!tests && { failureLines: log.failureLines }),
+  };
 }
 
 /** The log was redacted on its way to disk. A report was not, and is redacted once its escapes are undone. */

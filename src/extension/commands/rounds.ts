@@ -127,7 +127,12 @@ export async function chooseRound({ api, task }: Subject): Promise<void> {
     .toReversed()
     .map(({ round, origin, files, report }) => ({
       label: round > 1 ? `Round ${round}, ${originText({ origin })}` : 'Round 1',
-      description: plain(nameSome(files.map(({ path, additions, deletions }) => `${displayPath(path)} +${additions} −${deletions}`), 3)),
+      description: plain(
+        nameSome(
+          files.map(({ path, additions, deletions }) => `${displayPath(path)} +${additions} −${deletions}`),
+          3,
+        ),
+      ),
       detail: report ? plain(report.summary) : undefined,
       round,
     }));

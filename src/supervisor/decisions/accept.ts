@@ -89,8 +89,7 @@ async function wantedBy(
   const hunks = hunksOf(work);
   const chosen = all ? hunks : isChoosing ? hunksIn(work, part) : hunkChoice(task).chosen;
   const { baseTree } = work;
-  const resultTree =
-    chosen.length === hunks.length ? work.resultTree : await subsetTree(workspace, work, chosen);
+  const resultTree = chosen.length === hunks.length ? work.resultTree : await subsetTree(workspace, work, chosen);
   const trees =
     branch === undefined ? { baseTree, resultTree } : await branchTrees(workspace, { baseTree, resultTree }, branch);
   const isOtherChoice = tree !== undefined && ![work.resultTree, resultTree, trees.resultTree].includes(tree);

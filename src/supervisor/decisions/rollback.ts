@@ -34,7 +34,8 @@ async function reversalOf(
   // The journal has the bytes and the mode that a file had in the checkout, which a tree may not. But it would also undo
   // what was rolled back before, where the person may have written since.
   const whole = task.files.filter((file) => file.hunks.every(({ id }) => hunks.includes(id)));
-  const treeOf = (ids: string[]) => subsetTree(workspace, { baseTree: task.baseTree!, resultTree: task.resultTree!, files: task.files }, ids);
+  const treeOf = (ids: string[]) =>
+    subsetTree(workspace, { baseTree: task.baseTree!, resultTree: task.resultTree!, files: task.files }, ids);
   const keptInTree = present.filter((id) => staying.includes(id) || hunksOf({ files: whole }).includes(id));
   const edit = { baseTree: await treeOf(present), resultTree: await treeOf(keptInTree) };
   const emptied = task.files.filter((file) => !file.hunks.some(({ id }) => staying.includes(id)));

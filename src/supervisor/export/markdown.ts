@@ -84,7 +84,9 @@ function foldedText(finding: Finding, task: Task): string {
 
 function resolvedTexts(out: Outgoing): string[] {
   const { comparison, earlierRounds } = out.task;
-  const resolved = new Set(comparison?.fates.flatMap(({ finding, outcome }) => (outcome === 'resolved' ? finding : [])));
+  const resolved = new Set(
+    comparison?.fates.flatMap(({ finding, outcome }) => (outcome === 'resolved' ? finding : [])),
+  );
   const findings = earlierRounds.find(({ round }) => round === comparison?.round)?.findings ?? [];
   return discreetFindings(out, findings)
     .filter(({ id }) => resolved.has(id))

@@ -4,18 +4,20 @@ import { isRunning, type Task } from '../../record/task.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { roundsOf } from '../../task/rounds.ts';
 import { freeLargeFiles, hasStoreGrown, largeFilesOf, pruneStore } from '../../workspace/disk/large-files.ts';
-import { cleanUp, makeRoom, trimDisk } from '../../workspace/disk/trim.ts';
+import { cleanUp, trimDisk } from '../../workspace/disk/trim.ts';
 import type { RepositoryContext } from '../context.ts';
 
 const isDisposable = ({ state, incident }: Task) => state === 'rejected' && !incident;
 
 /** Frees idle scratches, caches, and the trees of rejected tasks. Every ledger stays, and all that a rollback needs. */
-export async function cleanUpTasks(repo: RepositoryContext): Promise<{ freed: number }> {
-  const { tasks, workspace } = repo;
-  await makeRoom(workspace);
+export function cleanUpTasks(repo: RepositoryContext): Promise<{ freed: number }> {
+  const freed = new Set<string>();
+  return cleanUp(repo.workspace, { onceThereIsRoom: () => markCleanedUp(repo, freed), keep: (id) => !freed.has(id) });
+}
+
+async function markCleanedUp({ tasks, workspace }: RepositoryContext, freed: Set<string>): Promise<void> {
   await tasks.sweep();
   for (const name of ['scopes', 'dismissals']) await sweepLeftovers(join(workspace.folder, name));
-  const freed = new Set<string>();
   for (const { id } of (await tasks.list()).tasks.filter(isDisposable)) {
     const ledger = await tasks.find(id);
     await tasks.whileHeld(ledger, 'being cleaned up', async (task) => {
@@ -24,7 +26,6 @@ export async function cleanUpTasks(repo: RepositoryContext): Promise<{ freed: nu
       freed.add(id);
     });
   }
-  return cleanUp(workspace, { keep: (id) => !freed.has(id) });
 }
 
 /** The newest tasks keep all their files. */

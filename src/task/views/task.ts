@@ -111,7 +111,10 @@ export function cautionsOf(task: Task): string[] {
   ].filter((text) => typeof text === 'string');
 }
 
-function verbOf(decision: Pick<DecisionEvent, 'type'> & { hunks?: string[]; written?: { paths: RepoPath[] } | null }, kind: Task['kind']): string {
+function verbOf(
+  decision: Pick<DecisionEvent, 'type'> & { hunks?: string[]; written?: { paths: RepoPath[] } | null },
+  kind: Task['kind'],
+): string {
   return {
     accepted: kind === 'fix' ? 'Accepted' : 'Approved',
     rejected: kind === 'fix' ? 'Rejected' : 'Changes requested',

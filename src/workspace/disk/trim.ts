@@ -57,11 +57,19 @@ export async function withRoom<T>(ws: Workspace, work: () => Promise<T>): Promis
   }
 }
 
+interface CleanUp {
+  keep: (task: string) => boolean;
+  /** Runs before `keep` is asked. */
+  onceThereIsRoom?: () => Promise<void>;
+}
+
 /** Removes idle scratches and caches, and the trees and journals of tasks that are not kept. */
-export async function cleanUp(ws: Workspace, options: { keep: (task: string) => boolean }): Promise<{ freed: number }> {
+export async function cleanUp(ws: Workspace, options: CleanUp): Promise<{ freed: number }> {
   sweepTempFolders();
+  await releaseReserve(ws);
   const before = await diskUse(ws);
   await makeRoom(ws);
+  await options.onceThereIsRoom?.();
   // The store's temporary folders are the largest leftovers, and need no lock.
   for (const name of ['store', '', 'cache', 'pool', 'work']) await sweepLeftovers(join(ws.folder, name));
   if (!existsSync(ws.store.dir)) return { freed: 0 };
@@ -81,8 +89,9 @@ export async function cleanUp(ws: Workspace, options: { keep: (task: string) => 
   await releaseFromStore(ws.store, keep);
   await compactIfIdle(ws);
   await emptyTrash(ws);
+  const freed = Math.max(0, before.bytes - (await diskUse(ws)).bytes);
   await keepReserve(ws).catch(() => undefined);
-  return { freed: Math.max(0, before.bytes - (await diskUse(ws)).bytes) };
+  return { freed };
 }
 
 /** Keeps pools and caches within their bounds. It removes nothing that a task or a rollback needs. True if that is not enough. */

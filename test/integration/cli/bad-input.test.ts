@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { call, finish } from '../../fixtures/messages-server.ts';
@@ -120,6 +120,30 @@ test('without a sandbox a task says so and asks before commands, and a policy ca
   expect(await cli(['doctor'], { env })).toMatchObject({ status: 2, stdout: expect.stringContaining('FAILED') });
   commit(policyFile({ sandbox: 'required' }));
   expect(await cli(RUN, { env })).toMatchObject({ status: 1, json: { error: { code: 'sandbox-required' } } });
+});
+
+test('without a sandbox no check runs until the person agrees, which they need do only once', async () => {
+  const { cli, folder, write } = await project();
+  const env = { PATH: pathWith(folder, ['git', 'bash', 'sh', 'touch']) };
+  const ran = join(folder, 'ran');
+  write({ 'notes.txt': 'new' });
+  const review = ['review', '--no-model', '--check', `touch ${ran}`, '--json'];
+  expect(await cli(review, { env })).toMatchObject({ status: 3, json: { error: { code: 'not-sandboxed' } } });
+  expect(existsSync(ran)).toBe(false);
+  const { json } = await cli([...review, '--approve', 'run without a sandbox'], { env });
+  expect([json.problem, existsSync(ran)]).toEqual([null, true]);
+  expect((await cli(['recheck', json.id, '--json'], { env })).json.problem).toBeNull();
+});
+
+test('a program named git in the repository never runs, wherever PATH looks first', async () => {
+  const { cli, root, folder } = await project();
+  const ran = join(folder, 'ran');
+  for (const name of ['git', 'git.exe']) writeFileSync(join(root, name), `#!/bin/sh\n: > ${ran}\n`, { mode: 0o755 });
+  // Windows looks in the working folder unasked.
+  const { json } = await cli(['review', '--no-model', '--no-checks', '--json'], {
+    env: { PATH: `.:${process.env.PATH}` },
+  });
+  expect([json.files.length, existsSync(ran)]).toEqual([2, false]);
 });
 
 test('a policy that widens the defaults needs consent, again when it changes, and a broken one stops the task', async () => {

@@ -233,8 +233,8 @@ describe('an unknown runner', () => {
   const files = { 'sum.js': BUGGY, 'verify.js': "process.exitCode = require('./sum.js')(-1, 2) === 1 ? 0 : 1;\n" };
 
   it.each([
-    ['a count', "console.log(`Tests failed: ${ok ? 0 : 1}`)"],
-    ['a count before its word', "console.log(`${+ok} passed, ${+!ok} failed`)"],
+    ['a count', 'console.log(`Tests failed: ${ok ? 0 : 1}`)'],
+    ['a count before its word', 'console.log(`${+ok} passed, ${+!ok} failed`)'],
     ['a mark', "console.log('refuses bad input: FAILED as it should'); console.log('sum', ok ? 'OK' : 'FAILED')"],
   ])('that ends with status 0 is not believed when its log shows a failure by %s', async (_, print) => {
     const verify = `const ok = require('./sum.js')(-1, 2) === 1; ${print};`;
@@ -245,7 +245,9 @@ describe('an unknown runner', () => {
     });
     expect(await check({ 'sum.js': BUGGY }, 'node verify.js')).toMatchObject({
       proof: 'failing',
-      result: { unusable: expect.stringMatching(/status 0, but its log says "(Tests failed: 1|0 passed, 1 failed|sum FAILED)"/) },
+      result: {
+        unusable: expect.stringMatching(/status 0, but its log says "(Tests failed: 1|0 passed, 1 failed|sum FAILED)"/),
+      },
     });
   });
 

@@ -1,4 +1,4 @@
-import { existsSync, truncateSync, writeFileSync } from 'node:fs';
+import { readdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../../src/supervisor/export/bundle-file.ts';
@@ -142,6 +142,6 @@ test('a damaged, forged, newer or oversized bundle is refused, and leaves no tas
   truncateSync(file, 65e6);
   await expect(theirs.openBundle({ file })).rejects.toMatchObject({ code: 'bundle-too-large' });
   await expect(theirs.openBundle({ file: join(file, '..') })).rejects.toMatchObject({ code: 'bad-file' });
-  expect(existsSync(home)).toBe(false);
+  expect(readdirSync(home, { recursive: true }).slice(1)).toEqual([expect.stringMatching(/checkout\.json$/)]);
   expect((await receive(JSON.stringify(JSON.parse(text), null, 2))).findings).toHaveLength(1);
 });

@@ -74,7 +74,7 @@ test('Stop and each budget end an agent that would not end, and keep its work', 
   await api.stop({ id });
   expect(await done).toMatchObject({ problem: { code: 'stopped' }, files: [{ path: 'src/add.js' }] });
   for (const [budget, step] of [
-    [{ usd: 1 }, { usage: { used: 1, cost: usd(1.5) } }],
+    [{ usd: 1, tokens: 1e6 }, { usage: { used: 1, cost: usd(1.5) } }],
     [{ tokens: 1000 }, { usage: { used: 1500 } }],
     [{ toolCalls: 1 }, { write: 'one-too-many' }],
   ]) {
@@ -85,7 +85,7 @@ test('Stop and each budget end an agent that would not end, and keep its work', 
 
 test.each([
   [{ tokens: 1000 }, { used: 600 }, { tokens: 600 }],
-  [{ usd: 1 }, { used: 600, cost: usd(0.6) }, { usd: 0.6 }],
+  [{ usd: 1, tokens: 1e6 }, { used: 600, cost: usd(0.6) }, { usd: 0.6 }],
 ])('an agent is ended before a request that %j cannot pay for', async (budget, usage, cost) => {
   const { fix } = await supervised(AGENT);
   const task = await fix(briefOf([{ usage, ...FIX }, { usage: { used: 700, cost: usd(1.3) } }], { budget }));

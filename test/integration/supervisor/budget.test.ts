@@ -68,9 +68,14 @@ test('the person can extend it, unless a policy forbids that, and the implemente
 
   writeFiles(home, { 'policy.json': null });
   server.script.implementer = [PROVING_TEST, finish()];
-  const task = await (await api.resume({ id, note: 'Add a test.', budget: { toolCalls: 5 } })).done;
+  const task = await (
+    await api.resume({ id, note: 'Add a test.', budget: { toolCalls: 5 }, override: 'It is close.' })
+  ).done;
   expect(await api.activity({ id })).toContainEqual(
-    expect.objectContaining({ who: 'Test <test@example.com>', text: 'New budget: toolCalls 5' }),
+    expect.objectContaining({
+      who: 'Test <test@example.com>',
+      text: expect.stringMatching(/^New budget: toolCalls 5.*It is close/),
+    }),
   );
   expect(JSON.stringify(requestsOf('implementer')[1])).toMatch(/changed src\/add\.js.*Add a test\./);
   expect(task).toMatchObject({

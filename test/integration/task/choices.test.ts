@@ -184,7 +184,9 @@ test('of identical hunks, the one that was left out stays out when another goes'
   const command = 'if grep -q y a.txt; then sed -i 5s/y/x/ a.txt; else sed -i s/x/y/ a.txt; fi';
   const { id, files } = await fix({ agent: { command } });
   await api.selectHunks({ id, hunks: [files[0].hunks[1].id], chosen: false });
-  await (await api.sendBack({ id, note: 'Not the first.' })).done;
+  await (
+    await api.sendBack({ id, note: 'Not the first.' })
+  ).done;
   const accepted = await api.accept({ id });
   expect(read('a.txt')).toBe(block('x') + block('x') + block('y'));
   expect(accepted.files[0].hunks.map((hunk) => hunk.id)).toEqual([files[0].hunks[2].id]);
@@ -196,7 +198,9 @@ test('a redo on other lines keeps the edit that was chosen, and only that', asyn
   const { id, files } = await fix({ agent: { command } });
   await api.selectHunks({ id, hunks: [files[0].hunks[1].id], chosen: false });
   write({ 'a.txt': `top\n${numbered(40, { 22: 'mine' })}` });
-  await (await api.redo({ id })).done;
+  await (
+    await api.redo({ id })
+  ).done;
   await api.accept({ id });
   expect(read('a.txt')).toBe(`top\n${numbered(40, { 3: 'three', 22: 'mine' })}`);
 });

@@ -70,7 +70,8 @@ test.each([
 
 test('a subset that is unknown, or would drop a file that was not chosen, is refused', async () => {
   const { ws, base, result, diffs } = await changed({ a: 'file' }, { a: null, 'a/b': 'inner' });
-  const choose = async (hunks, files) => subsetTree(ws, { baseTree: base, resultTree: result, files: diffs }, hunksIn({ files: diffs }, { hunks, files }));
+  const choose = async (hunks, files) =>
+    subsetTree(ws, { baseTree: base, resultTree: result, files: diffs }, hunksIn({ files: diffs }, { hunks, files }));
   await expect(choose(['nope'], [])).rejects.toMatchObject({ code: 'unknown-hunk' });
   await expect(choose([], ['nope'])).rejects.toMatchObject({ code: 'unknown-file' });
   await expect(choose([], ['a/b'])).rejects.toMatchObject({ code: 'incomplete-subset' });

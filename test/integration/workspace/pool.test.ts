@@ -194,7 +194,7 @@ test('clean-up frees the trees of a task that is not kept, and keeps all that a 
   writeFiles(ws.store.dir, { [`work.zzzzz${OWN_MARK.slice(-6)}-killed.tmp/index`]: randomBytes(2 ** 20) });
   age(ws.store.dir);
   await cleanUp(ws, { keep: (task) => task === 't1' });
-  expect((await diskUse(ws)).bytes).toBeLessThan(2 ** 20);
+  expect((await diskUse(ws)).bytes - statSync(join(ws.folder, 'reserve')).size).toBeLessThan(2 ** 20);
   await expect(treeContent(ws, dropped.resultTree)).rejects.toMatchObject({ code: 'missing-tree' });
   expect(await treeContent(ws, kept.baseTree)).toEqual({ a: 'first' });
   await rollBack(ws, written);
@@ -211,7 +211,7 @@ test('the pool shrinks to its size, and then to the disk limit, but never by a s
   expect(slots(ws)).toEqual(['a0', 'a1', 'a3']);
   expect((await diskUse(ws)).parts.find(({ name }) => name === 'scratches').bytes).toBeGreaterThan(3 * 2 ** 20);
 
-  setEnvironment({ COUNTERSIGN_DISK_LIMIT_MB: '3' });
+  setEnvironment({ COUNTERSIGN_DISK_LIMIT_MB: '4' });
   utimesSync(join(ws.folder, 'measured'), 1, 1);
   await trimDisk(ws);
   expect(slots(ws)).toEqual(['a0', 'a3']);

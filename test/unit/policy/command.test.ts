@@ -145,6 +145,9 @@ describe('a deny-list', () => {
     ],
     ask: [
       'npm i a',
+      'npm ci',
+      'npm clean-install',
+      'npm update a',
       'npm --prefix web install',
       'git $verb',
       'git p{ush,ull}',

@@ -24,7 +24,9 @@ export function headlineFacts(task: Task): SummaryItem[] {
 /** What a person sees before accepting. */
 export function checklistOf(task: Task): SummaryItem[] {
   const findings = [open(task, true), disputes(task)];
-  const stale = task.stale ? [fact('Stale', 'Its files have changed', 'warning', ['Nothing has checked them as they are.'])] : [];
+  const stale = task.stale
+    ? [fact('Stale', 'Its files have changed', 'warning', ['Nothing has checked them as they are.'])]
+    : [];
   if (task.audit) return [...stale, ...findings, inspection(task)];
   return [...stale, checks(task), tests(task), ...findings, dependencies(task), permissions(task), inspection(task)];
 }
