@@ -122,17 +122,16 @@ test('without a sandbox a task says so and asks before commands, and a policy ca
   expect(await cli(RUN, { env })).toMatchObject({ status: 1, json: { error: { code: 'sandbox-required' } } });
 });
 
-test('without a sandbox no check runs until the person agrees, which they need do only once', async () => {
+test('without a sandbox no check runs until the person agrees', async () => {
   const { cli, folder, write } = await project();
   const env = { PATH: pathWith(folder, ['git', 'bash', 'sh', 'touch']) };
   const ran = join(folder, 'ran');
   write({ 'notes.txt': 'new' });
   const review = ['review', '--no-model', '--check', `touch ${ran}`, '--json'];
-  expect(await cli(review, { env })).toMatchObject({ status: 3, json: { error: { code: 'not-sandboxed' } } });
+  expect(await cli(review, { env })).toMatchObject({ status: 3, json: { reasons: [expect.stringContaining('approve "run without a sandbox"')] } });
   expect(existsSync(ran)).toBe(false);
   const { json } = await cli([...review, '--approve', 'run without a sandbox'], { env });
   expect([json.problem, existsSync(ran)]).toEqual([null, true]);
-  expect((await cli(['recheck', json.id, '--json'], { env })).json.problem).toBeNull();
 });
 
 test('a program named git in the repository never runs, wherever PATH looks first', async () => {

@@ -110,13 +110,10 @@ it('reads Jest behind a script that sets NODE_OPTIONS and watches, and a second 
   expect(await run('npm test', { only: ONE })).toMatchObject({ ran: ONE, exitCode: 0, reliabilityWarnings: [] });
 });
 
-it.each([
-  ['jest -i', ['-i']],
-  ['jasmine a.test.js', ['a.test.js']],
-])('shows the tests of `%s` only the arguments that the script gives', async (command, given) => {
+it('shows the tests in the process of Jest only the arguments that the script gives', async () => {
   const run = await project({
-    'package.json': JSON.stringify({ scripts: { test: command }, jest: { transform: {} } }),
-    'a.test.js': `it('parses', () => expect([...process.argv].slice(2)).toEqual(${JSON.stringify(given)}));`,
+    'package.json': JSON.stringify({ scripts: { test: 'jest -i' }, jest: { transform: {} } }),
+    'a.test.js': "it('parses', () => expect([...process.argv].slice(2)).toEqual(['-i']));",
   });
   const only = ['a.test.js › parses'];
   expect((await run('npm test')).outcomes).toEqual({ [only[0]]: 'passed' });

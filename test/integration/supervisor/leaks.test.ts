@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { supervised } from '../../fixtures/project.ts';
+import { replaceBubblewrap } from '../../fixtures/ways.ts';
 
 const SECRET = 'plum-orchard-gate';
 const FILES = {
@@ -61,4 +62,14 @@ test.each([
   const { verdict, reasons } = await (await api.review({ brief: { noModel: true, checks: ['true'] } })).done;
   expect(verdict).not.toBe('clear');
   expect(reasons).toContainEqual(expect.stringContaining(`lens could not read ${path}`));
+});
+
+test('with no sandbox the person is asked before the first check, once for the workspace', async () => {
+  replaceBubblewrap('exit 1');
+  const { start, reply, fix } = await supervised({}, {}, { attended: true });
+  const brief = { noChecks: false, checks: ['true'], agent: { command: 'echo a > a.txt' } };
+  const { id, done } = await start(brief);
+  expect(await reply(id, 'always')).toMatchObject({ action: 'run without a sandbox' });
+  for (const task of [await done, await fix(brief)])
+    expect(task).toMatchObject({ sandbox: { sandboxed: false }, report: { results: [{ status: 'passed' }] } });
 });

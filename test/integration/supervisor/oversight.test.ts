@@ -42,7 +42,7 @@ const Policy = fc.record({
   }),
 });
 
-test.each(fc.sample(Policy, { seed: 16, numRuns: 6 }))(
+test.each(await fc.sample(Policy, { seed: 16, numRuns: 6 }))(
   'explain agrees with what the implementer meets: %j',
   async (policy) => {
     const attempts = [
@@ -130,7 +130,7 @@ test('accepting past a protected path is counted, and the overview tells who did
   await api.accept({ id });
   await api.rollback({ id });
   git('config', 'user.name', 'Bo');
-  const other = (await fix()).id;
+  const other = (await fix({ noChecks: false, checks: ['false'] })).id;
   await api.reject({ id: other, reason: 'No test.' });
 
   const { stdout } = await cli(['overview']);

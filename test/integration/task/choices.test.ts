@@ -223,7 +223,7 @@ test('the terminal and the exports say what of an accepted change is not in the 
   await api.rollback({ id, hunks: [hunks[1]] });
   for (const format of ['markdown', 'sarif']) {
     const text = (await api.export({ id, format })).replaceAll('\\', '');
-    expect(text).toContain('2 of 3 hunks that you chose, without 1 hunk in list.txt');
+    expect(text).toContain('3 of 4 hunks that you chose, without 1 hunk in list.txt');
     expect(text).toContain('Rolled back by now: 1 hunk in list.txt');
   }
   const { stdout } = await cli(['accept', id]);

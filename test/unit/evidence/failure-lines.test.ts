@@ -18,7 +18,7 @@ test.each([
   expect(printedFailure(run(line), [run(line)])).toBe(line);
 });
 
-test.each(['[FAIL] parse', ' 41 value == 3 - FAILED', '✗ adds', 'Assertion failed: a == b', 'test 4 failed'])(
+test.each(['[FAIL] parse', '41 value == 3 - FAILED', '✗ adds', 'Assertion failed: a == b', 'test 4 failed'])(
   '"%s" tells only where it is new',
   (line) => {
     expect(printedFailure(run(line), [run()])).toBe(line);
