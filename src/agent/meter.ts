@@ -70,7 +70,7 @@ export class Meter {
         await Promise.race([...this.inFlight].map(({ settled }) => settled));
         continue;
       }
-      if (output < LEAST_OUTPUT_TOKENS) throw this.exhausted(role, byTokens < byDollars ? 'tokens' : 'usd');
+      if (output < LEAST_OUTPUT_TOKENS) throw this.exhausted(role, byDollars < LEAST_OUTPUT_TOKENS ? 'usd' : 'tokens');
       const reply = send(output);
       const hold = {
         usd: worstCost(output),

@@ -104,7 +104,7 @@ export const delegating = {
   },
 
   async 'a spent budget is extended, and the implementer goes on from its work'(shop) {
-    shop.model.script.implementer = [{ ...write('first.txt'), usage: { input_tokens: 990_000 } }];
+    shop.model.script.implementer = [{ ...write('first.txt'), usage: { output_tokens: 160_000 } }];
     shop.person.will(...WITHOUT_CHECKS, [/Delegate a Fix/, 'Spend the budget']);
     await shop.run('delegate');
     const task = await shop.ended();
