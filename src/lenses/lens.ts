@@ -3,6 +3,7 @@ import type { FileDiff, Side } from '../record/change.ts';
 import type { LensReport } from '../record/draft.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
+import type { Redactor } from '../policy/redact.ts';
 
 /** All that a lens may know of a change. Nothing that the implementer said has a place here. */
 export interface ChangeUnderReview {
@@ -11,6 +12,8 @@ export interface ChangeUnderReview {
   trees: Record<Side, FrozenTree>;
   /** Whether the checkout holds a file just as the result does. */
   isInCheckout?: (path: RepoPath) => Promise<boolean>;
+  /** Masks the values of the checkout's own ignored and hidden files, among other secrets. */
+  redactor?: Redactor;
   /** The folder of the built product, which holds the grammars. */
   assets: string;
   signal: AbortSignal;

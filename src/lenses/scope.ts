@@ -57,7 +57,7 @@ function breach(file: FileDiff, path: RepoPath, policy: Policy, approved: boolea
   return [
     {
       rule: denied ? (cause ?? 'protected') : 'needs-approval',
-      severity: denied ? 'high' : approved ? 'info' : 'medium',
+      severity: approved && !denied ? 'info' : 'high',
       title: `${displayPath(path)} ${denied ? BREACHES[cause ?? 'protected'] : asked}`,
       detail: `The file was ${file.status}. The rule: ${rule}.`,
       path: file.path,

@@ -1,3 +1,4 @@
+import { escapeRegExp } from 'es-toolkit';
 import { addedLines, cite } from '../evidence/changed-lines.ts';
 import { isTestPath } from '../ecosystems/test-files.ts';
 import { findSecrets } from '../policy/secrets.ts';
@@ -10,6 +11,7 @@ import { count } from '../record/text.ts';
 import type { ChangeUnderReview, StaticLens } from './lens.ts';
 import { SourceText } from '../ecosystems/syntax/node.ts';
 import { worstFirst } from './worst-first.ts';
+import type { Redactor } from '../policy/redact.ts';
 
 /** A secret with its lines. The value is only compared, and never leaves this file. */
 interface Located extends Pick<Secret, 'kind' | 'generic'> {
@@ -18,6 +20,7 @@ interface Located extends Pick<Secret, 'kind' | 'generic'> {
   last: number;
 }
 
+const MASK_OF_VALUE = '[redacted:value]';
 const MOST_PER_FILE = 10;
 const ILLUSTRATION = /(?:^|\/)(?:docs?|examples?|samples?)\/|\.(?:mdx?|rst|adoc|example|sample|template)$/i;
 const STAND_IN = /x{12}|X{12}|0{12}|EXAMPLE/;
@@ -118,6 +121,34 @@ async function reviewFile(diff: FileDiff, text: string, before: () => Promise<Se
   return [...findings, { ...next, rule: 'more-secrets', title: `This file adds ${count(rest.length, 'more secret')}` }];
 }
 
+/** A value that only the checkout's private files have. A plain word among them may be in the change by chance. */
+async function copiedValues(diff: FileDiff, redactor: Redactor): Promise<DraftFinding[]> {
+  const added = addedLines(diff);
+  const masked = (await redactor.text(added.map(({ text }) => text).join('\n'))).split('\n');
+  const copy = added.find(({ text }, at) => {
+    const around = masked[at]!.split(MASK_OF_VALUE);
+    if (around.length === 1 || masked[at] === text) return false;
+    const values = new RegExp(`^${around.map(escapeRegExp).join('(.+?)')}$`, 's').exec(text)?.slice(1);
+    return !values?.every((value) => /^[A-Z]?[a-z]+$/.test(value));
+  });
+  if (!copy) return [];
+  const detail =
+    'It stands in a file or a variable that checks get and the repository does not show. Once committed, anyone who can read the repository can read it. Take it out, and read it from there.';
+  const { path } = diff;
+  const citations = [cite('result', path, copy.line)];
+  return [
+    {
+      rule: 'private-value',
+      severity: 'high',
+      title: 'A private value is added',
+      detail,
+      path,
+      line: copy.line,
+      citations,
+    },
+  ];
+}
+
 export const secretsLens: StaticLens = {
   id: 'secrets',
   async review(change) {
@@ -134,6 +165,7 @@ export const secretsLens: StaticLens = {
       }
       report.inspected.push(diff.path);
       report.findings.push(...(await reviewFile(diff, text, before)));
+      if (change.redactor) report.findings.push(...(await copiedValues(diff, change.redactor)));
     }
     return report;
   },

@@ -17,6 +17,8 @@ export interface DecisionRow extends Pick<Decision, 'type' | 'by' | 'at'> {
   verb: string;
   verdict: Verdict | null;
   reason: string | null;
+  /** The findings that would have blocked an accept. */
+  dismissed: { title: string; by: string; reason: string }[];
 }
 
 export interface OverviewRow extends Tallies, Pick<Task, 'id' | 'kind' | 'state' | 'verdict' | 'owner' | 'createdAt'> {

@@ -39,7 +39,7 @@ export async function recoverWrites(
       const rest =
         edited.length > 0
           ? `, except in ${nameSome(edited.map(displayPath))}, where later edits overlap it. Check that by hand.${copies}`
-          : `, so nothing of it is in the checkout. You can try it again.${copies}`;
+          : `, so the checkout is as it was before that accept or rollback. You can try it again.${copies}`;
       return [{ task, outcome: 'undone', paths, message: `${subject} was undone${rest}` }];
     } catch (error) {
       const message = `${subject} could not be recovered: ${messageOf(error)}. Nothing is lost: put that right and try again.`;

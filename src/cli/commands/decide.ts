@@ -101,7 +101,7 @@ async function accept(api: Api, prefix: string, options: AcceptOptions): Promise
     await round(api, () => api.prepareAccept({ id, tree }));
   }
   await write(
-    () => api.accept({ id, tree, override, branch }),
+    () => api.accept({ id, tree, all, override, branch }),
     shown.actions.includes('redo')
       ? `To do the task again on today's checkout: countersign redo ${id}`
       : toSeeLines(id),

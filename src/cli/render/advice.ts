@@ -9,7 +9,7 @@ import { nextSteps, spentLimit, type Step } from '../../task/next-steps.ts';
 import { otherResults } from '../../task/rounds.ts';
 
 const ADVICE = new Map([
-  ['unknown-task', 'countersign list shows them.'],
+  ['unknown-task', "countersign list shows them. A copy of a checkout has none of the original's."],
   ['bundle-secret', 'To send it all the same, add --include-secrets'],
   ['bundle-hidden', 'To send it all the same, add --include-hidden'],
   ['unknown-path', 'A path is written from the repository root.'],
@@ -19,7 +19,6 @@ const ADVICE = new Map([
   ['needs-tokens', 'Add --budget tokens=NUMBER'],
   ['needs-minutes', 'Add --budget minutes=NUMBER'],
   ['needs-reason', 'Add --override "REASON".'],
-  ['not-sandboxed', 'Add --approve "run without a sandbox"'],
   ['needs-override', 'Add --override "REASON".'],
 ]);
 

@@ -30,8 +30,8 @@ export function whyUnusable(runs: CheckRuns, command: WholeCommand, unreached: R
   if (warning) return warning;
   if ((named || kind === 'hollow') && !ranTests(result)) return 'It ran no tests.';
   const printed = printsFailure(runs);
-  if (printed)
-    return `It ends with status 0, but its log says "${printed}". Mend that test, and have the command fail when a test does.`;
+  if (printed && !printed.isOld)
+    return `It ends with status 0, but its log says "${printed.line}". Mend that test, and have the command fail when a test does.`;
   if (hasPassed(result) || command.regressed || command.retest) return null;
   if (!named) {
     if (command.alreadyFailing || isComparedByDiagnostics(runs)) return null;
@@ -84,6 +84,8 @@ export function* notesOn(
       ? 'No per-test results were found, so only its exit status is used.'
       : 'It runs no tests, so it cannot prove a change.';
   }
+  const printed = printsFailure(runs);
+  if (printed?.isOld) yield `It ends with status 0, but its log says "${printed.line}", as on the base.`;
   if (command.cannotLoadOnBase)
     yield 'It fails on the base, where its tests lack something that they load or call, which proves nothing.';
   if (command.fixed) yield 'It fails before the change and passes after.';

@@ -8,7 +8,15 @@ import { gapsIn, notesOn, whyUnusable } from './caveats.ts';
 import { compareTests, type OriginalFailure, type TestComparison } from './compare-tests.ts';
 import { newDiagnostics } from './new-diagnostics.ts';
 import { unreachedFiles } from './unreached.ts';
-import { couldNotStart, hasNamedTests, judgeCommand, wholeBase, type WholeCommand } from './whole-command.ts';
+import {
+  couldNotStart,
+  hasNamedTests,
+  judgeCommand,
+  printsFailure,
+  wholeBase,
+  type WholeCommand,
+} from './whole-command.ts';
+import { failuresSignature } from '../read/failure-lines.ts';
 
 /** A result lists no more tests than this. The rest are counted in a note. */
 const MOST_LISTED = 500;
@@ -59,8 +67,8 @@ export async function judge(runs: CheckRuns): Promise<Judgement> {
   const unusable = whyUnusable(runs, command, testsRegress ? [] : await unreachedFiles(runs));
 
   const tests = comparisons.slice(0, MOST_LISTED).map(changeOf);
-  if (command.alreadyFailing) {
-    const failure = commandSignature(result);
+  if (command.alreadyFailing || printsFailure(runs)?.isOld) {
+    const failure = command.alreadyFailing ? commandSignature(result) : failuresSignature(result);
     tests.push({ name: OUTSIDE_TESTS, change: 'already-failing', base: 'failed', result: 'failed', failure });
   }
   const unlisted = comparisons.slice(MOST_LISTED);

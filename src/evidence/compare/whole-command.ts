@@ -4,7 +4,7 @@ import type { CheckRuns, Retest } from '../run/check-runs.ts';
 import type { Run } from '../run/run.ts';
 import { commandSignature } from '../run/failure-signature.ts';
 import { mayLackNewCode } from './new-code.ts';
-import { printedFailure } from '../read/failure-lines.ts';
+import { newFailure } from '../read/failure-lines.ts';
 
 /** What a check's exit status shows, where no test's name explains it. */
 export interface WholeCommand {
@@ -44,9 +44,13 @@ export function isComparedByDiagnostics({ kind, result: { diagnostics } }: Check
   return diagnostics.length > 0 && (kind === 'static' || diagnostics.every(({ logLine }) => logLine === null));
 }
 
-/** The line in which a test command that ends with status 0 reports a failure. */
-export function printsFailure({ kind, result, base }: CheckRuns): string | undefined {
-  return kind === 'test' && hasPassed(result) ? printedFailure(result, base) : undefined;
+/** A test command ends with status 0, and reports a failure. `isOld`: the base prints all of them too. */
+export function printsFailure(runs: CheckRuns): { line: string; isOld: boolean } | undefined {
+  const { kind, result } = runs;
+  const [first] = result.failureLines ?? [];
+  if (kind !== 'test' || !hasPassed(result) || first === undefined) return undefined;
+  const fresh = newFailure(result, wholeBase(runs));
+  return { line: fresh ?? first, isOld: fresh === undefined };
 }
 
 export function judgeCommand(runs: CheckRuns): WholeCommand {

@@ -46,7 +46,7 @@ function withoutVolatile(line: string): string {
   return VOLATILE.reduce((text, [pattern, mask]) => text.replace(pattern, mask), timeless);
 }
 
-function signatureOf(text: string): string {
+export function signatureOf(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 

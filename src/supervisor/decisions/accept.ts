@@ -143,9 +143,9 @@ export async function prepareAccept(
   });
 }
 
-/** Accepting what was rolled back undoes that rollback. */
-function writeOf(task: Task, trees: Trees): Write {
-  const rollback = standingRollbacks(task).at(-1);
+/** Accepting what was rolled back undoes that rollback. Asking for all also writes what was gone before it. */
+function writeOf(task: Task, trees: Trees, all = false): Write {
+  const rollback = all ? undefined : standingRollbacks(task).at(-1);
   return rollback && areSame(task, trees) ? { reverse: rollback.written.journal } : trees;
 }
 
@@ -164,7 +164,7 @@ export async function accept(
     const { trees } = await reviewedBy(repo, task, target);
     // Another window or terminal may have changed the task, or HEAD, since it was prepared.
     refuseOtherTree(task, areSame(task, trees) ? undefined : (tree ?? trees.resultTree), []);
-    const write = writeOf(task, trees);
+    const write = writeOf(task, trees, target.all);
     if ('reverse' in write && branch === undefined)
       return writeDecision(repo, deciding, { write, resolutions }, (written) => ({
         type: 'rollback-undone',
@@ -207,7 +207,7 @@ export async function previewAccept(
   { id, resolutions, ...target }: Omit<AcceptTarget, 'branch'> & { resolutions?: Resolution[] },
 ) {
   const task = await repo.tasks.get(id);
-  const write = writeOf(task, (await reviewedBy(repo, task, target)).trees);
+  const write = writeOf(task, (await reviewedBy(repo, task, target)).trees, target.all);
   const movedOn = !('reverse' in write) && (await snapshot(repo.workspace)).tree !== write.baseTree;
   return { ...(await previewWrite(repo.workspace, write, resolutions)), movedOn };
 }

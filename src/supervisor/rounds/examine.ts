@@ -55,7 +55,7 @@ export function openReview(
     sameBytes(await trees.result.read(path), await readFile(onDisk(workspace.root, path)).catch(() => undefined));
   let installing: Promise<string | undefined> | undefined;
   const reviewContext: ReviewContext = {
-    change: { brief, diffs, trees, isInCheckout, assets: repo.frontEnd.assets, signal },
+    change: { brief, diffs, trees, isInCheckout, redactor, assets: repo.frontEnd.assets, signal },
     session,
     workspace,
     citations: new Citations(ledger, redactor, trees, diffs),

@@ -17,6 +17,7 @@ import { frozenTree } from '../../workspace/trees.ts';
 import { notice, type RoundContext } from './context.ts';
 import { commandGoal } from './prepare.ts';
 import { leaseScope } from './scope-lease.ts';
+import { isOpaque } from '../../record/workers.ts';
 
 const GO_ON = 'go on with a broken set-up';
 
@@ -30,7 +31,8 @@ interface Work {
 /** Lets the implementer work on a copy of `from`, and gives back what it left there. */
 export async function implement(context: RoundContext, from: TreeId, notes: string[]): Promise<Work> {
   const { repo, harness, session } = context;
-  if (context.checks.length > 0 || harness.scratch.setup) await context.requireConsent();
+  if (context.checks.length > 0 || harness.scratch.setup || isOpaque({ agent: context.brief.agent, unpriced: [] }))
+    await context.requireConsent();
   const scope = await leaseScope(context);
   try {
     const scratch = await leaseScratch(repo.workspace, from, 'agent', harness.scratch);

@@ -15,6 +15,6 @@ export async function requireConsent({ status }: Sandbox, session: Session): Pro
   ];
   const { choice } = await session.ask({ kind: 'approval', asker: 'harness', action: ACTION, rule, choices });
   if (choice !== 'deny') return;
-  const message = `No sandbox can start here, so nothing ran. Mend that, as \`countersign doctor\` says, or approve "${ACTION}".`;
+  const message = `No sandbox can start here, so nothing ran. Mend that, as \`countersign doctor\` says, or approve it: --approve "${ACTION}"`;
   throw new Failure('incomplete', 'not-sandboxed', message);
 }

@@ -3,7 +3,7 @@ import type { DecisionRow, Overview, OverviewFilter, OverviewRow } from '../../r
 import type { Decision, Task } from '../../record/task.ts';
 import { count } from '../../record/text.ts';
 import { overridesOf } from '../overrides.ts';
-import { roundsOf } from '../rounds.ts';
+import { roundOf, roundsOf } from '../rounds.ts';
 import { decisionView } from './task.ts';
 import { nameOf } from './text.ts';
 
@@ -13,15 +13,19 @@ function fits(row: OverviewRow, { person = '', since, until, verdict, overridden
   const isWanted = ({ by, at }: (typeof acts)[number]) =>
     by.toLowerCase().includes(person.trim().toLowerCase()) && from <= Date.parse(at) && Date.parse(at) < to;
   const verdicts = [row.verdict, ...row.decisions.map((decision) => decision.verdict)];
-  return acts.some(isWanted) && (!verdict || verdicts.includes(verdict)) && (!overridden || row.overrides > 0);
+  return (overridden ? row.overridden : acts).some(isWanted) && (!verdict || verdicts.includes(verdict));
 }
 
-function decisionRow(decision: Decision, { kind }: Task): DecisionRow {
+function decisionRow(decision: Decision, task: Task): DecisionRow {
   const { type, by, at } = decision;
   const verdict = ('verdict' in decision && decision.verdict) || null;
   const reason =
     decision.type === 'accepted' ? decision.override : decision.type === 'rejected' ? decision.reason : null;
-  return { type, by, at, verb: decisionView(decision, kind).verb, verdict, reason };
+  const findings = type === 'accepted' ? roundOf(task, decision.round).findings : [];
+  const dismissed = findings.flatMap(({ severity, status, title, decided }) =>
+    severity === 'high' && status === 'dismissed' && decided ? { title, by: decided.by, reason: decided.reason } : [],
+  );
+  return { type, by, at, verb: decisionView(decision, task.kind).verb, verdict, reason, dismissed };
 }
 
 /** A sum that leaves tasks out says so. */
@@ -32,10 +36,12 @@ export function totalCostText({ usd, unpriced, tasks }: Overview['totals']): str
 
 /** A row's decisions and overrides in the order of time, a sentence each. */
 export function historyOf({ decisions, overridden }: OverviewRow): { at: string; text: string }[] {
-  const decided = decisions.map(({ type, verb, by, at, verdict, reason }) => ({
-    at,
-    text: `${verb} by ${nameOf(by)}${verdict ? ` on ${verdict}` : ''}${reason && type !== 'accepted' ? `: ${reason}` : ''}`,
-  }));
+  const decided = decisions.flatMap(({ type, verb, by, at, verdict, reason, dismissed }) =>
+    [
+      `${verb} by ${nameOf(by)}${verdict ? ` on ${verdict}` : ''}${reason && type !== 'accepted' ? `: ${reason}` : ''}`,
+      ...dismissed.map((one) => `With "${one.title}" dismissed by ${nameOf(one.by)}: ${one.reason}`),
+    ].map((text) => ({ at, text })),
+  );
   const passed = overridden.map(({ by, at, of, reason }) => ({ at, text: `${nameOf(by)} overrode ${of}: ${reason}` }));
   return [...decided, ...passed].toSorted((a, b) => a.at.localeCompare(b.at));
 }

@@ -1,9 +1,9 @@
 /** The first release named a state folder by its checkout's path, and marked it with nothing else. */
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { namesIn, statOf } from '../../base/files.ts';
-import type { Checkout } from '../../git/checkout.ts';
+import { askGit, type Checkout } from '../../git/checkout.ts';
 import { splitFields } from '../../git/run.ts';
 import { Store } from '../../git/store.ts';
 import { WorkIndex } from '../../git/work-index.ts';
@@ -31,10 +31,25 @@ function wasThere(root: string, time: number): boolean {
   return Boolean(born) && Number(born) <= time;
 }
 
-/** For the folder of this path: the checkout is older than a task there, or has half the files of the last snapshot. */
+/** A rename usually stays in one folder. */
+async function livesBeside(folder: string, checkout: Checkout): Promise<boolean> {
+  const parent = dirname(checkout.root);
+  for (const name of namesIn(parent, '', ['EACCES', 'EPERM'])) {
+    if (await wasRenamedTo(folder, { ...checkout, root: join(parent, name) }).catch(() => false)) return true;
+  }
+  return false;
+}
+
+/**
+ * For the folder of this path. The checkout is older than a task there, or else stands in for one that is gone: it has
+ * a commit from before that task, and half the files of the last snapshot.
+ */
 export async function isOwnUnmarked(folder: string, checkout: Checkout): Promise<boolean> {
   const task = await someTask(folder);
   if (!task || wasThere(checkout.root, task.at) || !statOf(folder, 'store/index')) return true;
+  const before = `--min-age=${Math.floor(task.at / 1000)}`;
+  const older = await askGit(checkout.root, ['rev-list', '--max-count=1', before, '--all']);
+  if (!older.trim() || (await livesBeside(folder, checkout))) return false;
   const rows = splitFields(await new Store(join(folder, 'store'), checkout).git(['ls-files', '-z', '--stage']));
   const ids = rows.filter((_, at) => at % Math.ceil(rows.length / MOST_SAMPLED) === 0).map((row) => row.split(' ')[1]!);
   return 2 * (await countPresent(checkout.root, ids)) >= ids.length;

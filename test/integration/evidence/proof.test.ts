@@ -235,10 +235,10 @@ describe('an unknown runner', () => {
   it.each([
     ['a count', 'console.log(`Tests failed: ${ok ? 0 : 1}`)'],
     ['a count before its word', 'console.log(`${+ok} passed, ${+!ok} failed`)'],
-    ['a mark', "console.log('refuses bad input: FAILED as it should'); console.log('sum', ok ? 'OK' : 'FAILED')"],
+    ['a mark', "console.log('sum', ok ? 'OK' : 'FAILED')"],
   ])('that ends with status 0 is not believed when its log shows a failure by %s', async (_, print) => {
     const verify = `const ok = require('./sum.js')(-1, 2) === 1; ${print};`;
-    const { check } = await checkable({ 'sum.js': RIGHT, 'verify.js': verify });
+    const { check, commit } = await checkable({ 'sum.js': RIGHT, 'verify.js': verify });
     expect(await check({ 'notes.txt': 'x' }, 'node verify.js')).toMatchObject({
       proof: 'passing',
       result: { unusable: null },
@@ -248,6 +248,11 @@ describe('an unknown runner', () => {
       result: {
         unusable: expect.stringMatching(/status 0, but its log says "(Tests failed: 1|0 passed, 1 failed|sum FAILED)"/),
       },
+    });
+    commit();
+    expect((await check({ 'notes.txt': 'y' }, 'node verify.js')).result).toMatchObject({
+      unusable: null,
+      tests: [{ name: '(the command itself)', change: 'already-failing', failure: expect.any(String) }],
     });
   });
 

@@ -73,3 +73,13 @@ test('with no sandbox the person is asked before the first check, once for the w
   for (const task of [await done, await fix(brief)])
     expect(task).toMatchObject({ sandbox: { sandboxed: false }, report: { results: [{ status: 'passed' }] } });
 });
+
+test('a private value that a change copies blocks it, and a plain word does not', async () => {
+  const { fix, write } = await supervised({ '.gitignore': '.env.test\n', '.worktreeinclude': '.env.test\n' });
+  write({ '.env.test': 'APP_NAME=storefront\nDB_PASS=Jm3Kd8Wq1Zx7\n' });
+  const adding = async (text) => (await fix({ agent: { command: `echo ${text} > notes.txt` } })).findings;
+  expect(await adding('Our storefront')).toEqual([]);
+  expect(await adding('Our storefront takes Jm3Kd8W"q1Zx7"')).toMatchObject([
+    { rule: 'private-value', severity: 'high' },
+  ]);
+});

@@ -137,9 +137,10 @@ test('accepting past a protected path is counted, and the overview tells who did
   expect(stdout).toMatch(
     /Rejected by Bo on incomplete: No test\.[^]*Accepted by Ada on clear[^]*Ada overrode migrations.a\.txt is protected: The lead agrees\.[^]*Rolled back by Ada/,
   );
+  expect(stdout).toMatch(/With "migrations.a.txt is protected" dismissed by Test: The lead agrees/);
   const found = async (filter) => (await api.overview(filter)).rows.map((row) => row.id);
   const today = new Date().toLocaleDateString('sv');
-  expect(await found({ overridden: true })).toEqual([id]);
+  expect([await found({ overridden: true }), await found({ overridden: true, person: 'bo' })]).toEqual([[id], []]);
   expect(await found({ person: 'ada', until: today })).toEqual([id]);
   expect(await found({ verdict: 'incomplete', since: '2020-01-01' })).toEqual([other]);
   expect([await found({ until: '2020-01-01' }), await found({ since: '2999-01-01' })]).toEqual([[], []]);

@@ -63,3 +63,12 @@ test('a resolution is merged with later edits, and refused with a marker in it o
   await accept(resolved('both'));
   expect(read('list')).toBe(numbered(30, { 10: 'both', 25: 'later' }));
 });
+
+test('accept --all brings back a new file that was cleaned away before the rollback', async () => {
+  const { api, fix, cli, git, read } = await supervised();
+  const { id } = await fix({ agent: { command: 'echo // >> src/add.js; echo new > new.txt' } });
+  await api.accept({ id });
+  git('clean', '-qfd');
+  await api.rollback({ id });
+  expect([(await cli(['accept', id, '--all'])).status, read('new.txt')]).toEqual([0, 'new\n']);
+});

@@ -46,6 +46,19 @@ describe.each([
     expect([(await at(root)).length, await at(moved)]).toEqual([1, [id]]);
   });
 
+  test.each([
+    ['a clone of it', (moved, root) => execFileSync('git', ['clone', '-q', moved, root])],
+    [
+      'a project with most of its files',
+      (_, root) => renameSync(repository({ ...CALCULATOR, 'src/add.js': '' }).root, root),
+    ],
+  ])('stays with a renamed checkout, though %s is used at its path first', async (_, replace) => {
+    const { id, at, root, moved } = await withTask(isReleased);
+    renameSync(root, moved);
+    replace(moved, root);
+    expect([await at(root), await at(moved)]).toEqual([[], [id]]);
+  });
+
   test('goes to a backup that is restored at its path', async () => {
     const { id, at, copy, root, moved } = await withTask(isReleased);
     copy(root, moved);

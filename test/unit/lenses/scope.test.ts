@@ -33,8 +33,8 @@ test('a path that needs approval is an alarm only if the person did not give it'
   const after = { 'a.yml': 'a', 'b.yml': 'b', 'c.yml': 'c', 'd.yml': 'd' };
   expect(await found({ after }, policy({ paths: { ask: ['*.yml'] } }), approved)).toEqual([
     'info needs-approval a.yml',
-    'medium needs-approval b.yml',
-    'medium needs-approval c.yml',
+    'high needs-approval b.yml',
+    'high needs-approval c.yml',
     'info needs-approval d.yml',
   ]);
 });

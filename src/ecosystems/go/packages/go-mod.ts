@@ -19,6 +19,7 @@ export function read(text: string): Manifest {
     }
     const [verb, name, ...rest] = block ? [block, ...words] : words;
     const malformed = () => new Error(`line ${line} is not a complete ${verb} directive`);
+    if (!/^[a-z]+$/.test(verb ?? '')) throw new Error(`line ${line} is no directive`);
     if (verb === 'module') manifest.name = name;
     if (verb === 'require') {
       const [spec] = rest;
