@@ -128,7 +128,10 @@ test('without a sandbox no check runs until the person agrees', async () => {
   const ran = join(folder, 'ran');
   write({ 'notes.txt': 'new' });
   const review = ['review', '--no-model', '--check', `touch ${ran}`, '--json'];
-  expect(await cli(review, { env })).toMatchObject({ status: 3, json: { reasons: [expect.stringContaining('approve "run without a sandbox"')] } });
+  expect(await cli(review, { env })).toMatchObject({
+    status: 3,
+    json: { reasons: [expect.stringContaining('approve "run without a sandbox"')] },
+  });
   expect(existsSync(ran)).toBe(false);
   const { json } = await cli([...review, '--approve', 'run without a sandbox'], { env });
   expect([json.problem, existsSync(ran)]).toEqual([null, true]);
