@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { ASSETS } from './assets.mjs';
 import { FOR_NODE, bundle, bundleScript } from './bundle.mjs';
 import { bundleExtension } from './extension-bundle.mjs';
+import { CLOUDS, loadLate } from './late-libraries.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 import { unlinkTemporaryClone } from './setup/git-install.mjs';
 import { providePackages } from './setup/packages.mjs';
@@ -28,7 +29,13 @@ function sourceDigest() {
 async function buildCommandLine(withCore) {
   const outfile = join(DIST, 'cli.js');
   const banner = { js: `#!/usr/bin/env node\n${FOR_NODE.banner.js}` };
-  const metafile = await bundle({ ...withCore, entryPoints: ['src/cli/main.ts'], banner, outfile });
+  const metafile = await bundle({
+    ...withCore,
+    entryPoints: ['src/cli/main.ts'],
+    plugins: [loadLate(CLOUDS)],
+    banner,
+    outfile,
+  });
   await chmod(outfile, 0o755);
   return metafile;
 }

@@ -1,14 +1,9 @@
 import { FOR_NODE, bundle } from './bundle.mjs';
+import { LATE, loadLate } from './late-libraries.mjs';
 
-/** Activation parses the whole of extension.js. These are large and needed late, so each gets a file of its own. */
-const LATE = { '@anthropic-ai/sdk': 'anthropic', openai: 'openai', undici: 'undici' };
-
-const lighten = {
-  name: 'lighten',
+const shareVscode = {
+  name: 'share-vscode',
   setup(build) {
-    build.onResolve({ filter: new RegExp(`^(${Object.keys(LATE).join('|')})$`) }, ({ path, kind }) =>
-      kind === 'entry-point' ? undefined : { path: `./${LATE[path]}.js`, external: true },
-    );
     // Each `import * as vscode` would copy the whole API, name by name. This way it is copied once.
     build.onResolve({ filter: /^vscode$/, namespace: 'file' }, ({ path }) => ({ path, namespace: 'shared' }));
     build.onLoad({ filter: /./, namespace: 'shared' }, () => ({ contents: "export * from 'vscode';" }));
@@ -21,7 +16,7 @@ export function bundleExtension(outdir) {
   return bundle({
     ...FOR_NODE,
     entryPoints: { extension: 'src/extension/activate.ts', ...late },
-    plugins: [lighten],
+    plugins: [loadLate(LATE), shareVscode],
     // The extension host logs an error when anything looks at `navigator`, as zod and the SDKs do.
     define: { ...FOR_NODE.define, navigator: 'undefined' },
     // A late file is CommonJS, which the extension host loads by `require` alone.

@@ -10,7 +10,10 @@ import { ModelFailure } from '../models/model.ts';
 /** Requests in flight to one endpoint, from all tasks and processes of this user. */
 const SLOTS = 6;
 const ATTEMPTS = 4;
+/** An overload or a rate limit is waited out for this long, or this many times if the provider names shorter pauses. */
+const PATIENCE = { ms: 120_000, attempts: 10 };
 const FIRST_PAUSE_MS = 500;
+const LONGEST_OWN_PAUSE_MS = 30_000;
 const LONGEST_PAUSE_MS = 60_000;
 
 const Pause = z.object({ until: z.number() });
@@ -19,28 +22,32 @@ interface Admission {
   home: string;
   endpoint: string;
   signal: AbortSignal;
-  onRetry(failure: ModelFailure): Promise<unknown>;
+  /** Tells the person of the pause, and waits for it. */
+  wait(failure: ModelFailure, ms: number): Promise<unknown>;
 }
 
 /** Sends when the endpoint's queue has room, and again after a passing fault. A rate limit pauses the whole queue. */
 export async function admit<T>(admission: Admission, send: () => Promise<T>): Promise<T> {
   const { home, endpoint, signal } = admission;
   const folder = join(home, 'admission', createHash('sha256').update(endpoint).digest('hex').slice(0, 16));
-  for (let attempt = 1; ; attempt++) {
+  for (let [attempt, waited] = [1, 0]; ; attempt++) {
     const slot = await takeSlot(folder, signal);
+    let failure: ModelFailure;
     let pause: number;
     try {
       return await send();
     } catch (error) {
       if (!(error instanceof ModelFailure) || !['rate-limited', 'model-unavailable'].includes(error.code)) throw error;
-      pause = Math.min(error.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** (attempt - 1), LONGEST_PAUSE_MS);
+      failure = error;
+      const own = Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), LONGEST_OWN_PAUSE_MS);
+      pause = Math.min(error.retryAfterMs ?? own, LONGEST_PAUSE_MS);
       if (error.code === 'rate-limited') await pauseQueue(folder, Date.now() + pause);
-      if (attempt === ATTEMPTS) throw error;
-      await admission.onRetry(error);
+      if (error.isBusy ? waited >= PATIENCE.ms || attempt >= PATIENCE.attempts : attempt >= ATTEMPTS) throw error;
     } finally {
       await slot.release();
     }
-    await sleep(pause, undefined, { signal });
+    await admission.wait(failure, pause);
+    waited += pause;
   }
 }
 

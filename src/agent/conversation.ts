@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isLoopback } from '../models/connection.ts';
 import {
   type AssistantMessage,
@@ -130,10 +131,13 @@ export class Conversation {
     const { id: agent, role, signal, session } = this.actor;
     const { ledger, meter, home, redactor } = session;
     const { model, system, tools } = this.prompt;
-    const onRetry = async ({ message }: ModelFailure) =>
-      ledger.append({ type: 'progressed', text: await redactor.text(`${message} Trying again.`) });
-    const reply = await meter.request(role, model.price, this.tokens, (maxOutputTokens) =>
-      admit({ home, endpoint: model.endpoint, signal, onRetry }, () =>
+    const wait = async ({ message }: ModelFailure, ms: number) => {
+      const text = await redactor.text(`${message} Trying again${ms >= 2000 ? ` in ${Math.round(ms / 1000)} s` : ''}.`);
+      await ledger.append({ type: 'progressed', text });
+      await meter.untimed(() => sleep(ms, undefined, { signal }));
+    };
+    const reply = await meter.request(role, model, this.tokens, (maxOutputTokens) =>
+      admit({ home, endpoint: model.endpoint, signal, wait }, () =>
         model.respond({
           agent: agent.split(':')[0]!,
           system,

@@ -53,11 +53,17 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
   let lastTurn = '';
   for (;;) {
     conversation.add(await agent.news?.());
-    const { message, stop } = await conversation.next();
+    const { message, stop, refusal } = await conversation.next();
     const said = message.text.trim();
-    if (said)
-      await ledger.append({ type: 'agent-said', agent: actor.id, text: shorten(await redactor.text(said), 4000) });
-    if (stop === 'refused') return { exit: 'failed', message: 'The model refused to go on.' };
+    // Claude writes what it says between calls as thinking.
+    const shown = said || message.thought?.trim();
+    if (shown)
+      await ledger.append({ type: 'agent-said', agent: actor.id, text: shorten(await redactor.text(shown), 4000) });
+    if (stop === 'refused') {
+      const why = refusal ? ` (${shorten(await redactor.text(refusal), 400)})` : '';
+      const other = agent.model.peer ? `, such as ${agent.model.peer}` : '';
+      return { exit: 'failed', message: `The model refused to go on${why}. Try another model${other}.` };
+    }
     if (stop === 'truncated') {
       note('cut off', 'its reply was cut off');
       conversation.tell('Your last reply was cut off, so none of it ran. Take a smaller step.');

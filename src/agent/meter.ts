@@ -1,11 +1,11 @@
-import { costOf, type ModelReply, type Price } from '../models/model.ts';
+import { costOf, type Model, type ModelReply } from '../models/model.ts';
 import type { Role } from '../record/agent.ts';
 import { type Budget, type Cost, totalTokens, UNITS } from '../record/budget.ts';
 import { AgentEnded } from './agent-end.ts';
 
 /** The share of the budget that the implementer cannot spend when model lenses are to follow. */
 const REVIEW_SHARE = 0.25;
-const MOST_OUTPUT_TOKENS = 16_000;
+const OUTPUT_TOKENS = { usual: 16_000, thinking: 32_000 };
 /** A reply with less room than this would be cut off before it did anything. */
 const LEAST_OUTPUT_TOKENS = 256;
 const CLOCK_TICK_MS = 100;
@@ -54,7 +54,7 @@ export class Meter {
   /** Sends a request only if the budget can pay for it, with its output capped to what is left. */
   async request(
     role: Role,
-    price: Price | null,
+    { price, thinks }: Pick<Model, 'price' | 'thinks'>,
     inputTokens: number,
     send: (maxOutputTokens: number) => Promise<ModelReply>,
   ): Promise<ModelReply> {
@@ -65,8 +65,8 @@ export class Meter {
     for (;;) {
       const byTokens = this.left(role, 'tokens') - inputTokens;
       const byDollars = price?.output ? ((this.left(role, 'usd') - worstCost(0)) * 1e6) / price.output : Infinity;
-      const output = Math.floor(Math.min(MOST_OUTPUT_TOKENS, byTokens, byDollars));
-      if (output < MOST_OUTPUT_TOKENS && this.inFlight.size) {
+      const output = Math.floor(Math.min(OUTPUT_TOKENS[thinks ? 'thinking' : 'usual'], byTokens, byDollars));
+      if (output < OUTPUT_TOKENS.usual && this.inFlight.size) {
         await Promise.race([...this.inFlight].map(({ settled }) => settled));
         continue;
       }

@@ -30,10 +30,10 @@ class ShareMeter extends Meter {
     this.wholeSpent = false;
   }
 
-  override request(...[role, price, inputTokens, send]: Parameters<Meter['request']>): ReturnType<Meter['request']> {
-    return super.request(role, price, inputTokens, (ours) =>
+  override request(...[role, model, inputTokens, send]: Parameters<Meter['request']>): ReturnType<Meter['request']> {
+    return super.request(role, model, inputTokens, (ours) =>
       this.whole
-        .request(role, price, inputTokens, (theirs) => send(Math.min(ours, theirs)))
+        .request(role, model, inputTokens, (theirs) => send(Math.min(ours, theirs)))
         .catch((error: unknown) => {
           this.wholeSpent = error instanceof AgentEnded;
           throw error;

@@ -2,13 +2,14 @@ import { type Command, Option } from 'commander';
 import { Role } from '../record/agent.ts';
 import type { ModelChoices, Provider } from '../record/model-choice.ts';
 import { type RoundOptions, withRoundOptions } from './options.ts';
+import { HTTP_PROVIDERS } from '../models/providers.ts';
 
 export type ModelOptions = { provider?: Provider; modelId?: string; noModel?: boolean } & {
   [Name in `${Role}Provider`]?: Provider;
 } & { [Name in `${Role}Model`]?: string };
 
 export function providerOption(flags: string, description: string): Option {
-  return new Option(flags, description).choices(['anthropic', 'openai']);
+  return new Option(flags, description).choices(Object.keys(HTTP_PROVIDERS));
 }
 
 /** For the commands that start a task. */

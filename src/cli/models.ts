@@ -9,15 +9,36 @@ import type { ModelChoice, Provider } from '../record/model-choice.ts';
 const SET_UP = {
   anthropic: 'ANTHROPIC_API_KEY',
   openai: 'OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key',
+  bedrock: 'AWS_REGION',
+  vertex: 'CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID',
 };
 
+const variable = (name: string) => process.env[name]?.trim() || undefined;
+
 function fromEnvironment(provider: HttpProviderName): Connection | undefined {
-  const prefix = provider.toUpperCase();
-  const [apiKey, baseURL] = ['API_KEY', 'BASE_URL'].map((name) => process.env[`${prefix}_${name}`]?.trim());
-  return apiKey || (provider === 'openai' && baseURL) ? { apiKey, baseURL } : undefined;
+  switch (provider) {
+    case 'anthropic': {
+      // The SDK sends either as a bearer token.
+      const apiKey = variable('ANTHROPIC_API_KEY') ?? variable('ANTHROPIC_AUTH_TOKEN');
+      return apiKey ? { apiKey, baseURL: variable('ANTHROPIC_BASE_URL') } : undefined;
+    }
+    case 'openai': {
+      const [apiKey, baseURL] = [variable('OPENAI_API_KEY'), variable('OPENAI_BASE_URL')];
+      return (apiKey ?? baseURL) ? { apiKey, baseURL } : undefined;
+    }
+    case 'bedrock': {
+      const region = variable('AWS_REGION') ?? variable('AWS_DEFAULT_REGION');
+      const [apiKey, baseURL] = [variable('AWS_BEARER_TOKEN_BEDROCK'), variable('ANTHROPIC_BEDROCK_BASE_URL')];
+      return region ? { region, apiKey, baseURL } : undefined;
+    }
+    case 'vertex': {
+      const [region, project] = [variable('CLOUD_ML_REGION'), variable('ANTHROPIC_VERTEX_PROJECT_ID')];
+      return region && project ? { region, project, baseURL: variable('ANTHROPIC_VERTEX_BASE_URL') } : undefined;
+    }
+  }
 }
 
-/** With no provider named, the first whose variables are set. */
+/** With no provider named, the first whose variables are set. A cloud's are set for much else, so it must be named. */
 export async function connectionFor(named?: Provider): Promise<{ provider: HttpProviderName; connection: Connection }> {
   if (named === 'vscode')
     throw new Failure('usage', 'no-provider', "This task uses the editor's models. Go on with it in the editor.");
@@ -29,7 +50,7 @@ export async function connectionFor(named?: Provider): Promise<{ provider: HttpP
   throw new Failure(
     'usage',
     'no-key',
-    `There is no API key. Set ${candidates.map((provider) => SET_UP[provider]).join(', or ')}. ` +
+    `${named === 'bedrock' || named === 'vertex' ? `The provider ${named} is not set up` : 'There is no API key'}. Set ${candidates.map((provider) => SET_UP[provider]).join(', or ')}. ` +
       'Without one, start a review or a run with --no-model, and name an outside agent to implement: --agent or --agent-command.',
   );
 }

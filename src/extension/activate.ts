@@ -16,7 +16,7 @@ import { TaskList } from './tasks/task-list.ts';
 import { watchForStale } from './tasks/stale-watch.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
-  const models = new Models(context.secrets);
+  const models = new Models(context);
   const repositories = new Repositories(context.asAbsolutePath('dist'), models);
   const tasks = new TaskList(repositories);
   const panels = new ReviewPanels(context.extensionUri, repositories, (address, request) =>

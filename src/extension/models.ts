@@ -1,24 +1,23 @@
 import * as vscode from 'vscode';
 import type { Model } from '../models/model.ts';
-import type { HttpProviderName } from '../models/providers.ts';
 import { Role } from '../record/agent.ts';
 import { choiceFor, type ModelChoice, type ModelChoices } from '../record/model-choice.ts';
 import { Endpoints, PROVIDER_TITLES, serverOf } from './models/endpoints.ts';
 import { pickModel } from './models/picker.ts';
 import { askKey, setUp } from './models/set-up.ts';
-import { modelChoices, saveChoice } from './models/settings.ts';
+import { type KeyedProvider, modelChoices, saveChoice } from './models/settings.ts';
 import { notify, plain } from './notify.ts';
 
 export { agentCommand } from './models/settings.ts';
 
-const KEYED: HttpProviderName[] = ['anthropic', 'openai'];
+const KEYED: KeyedProvider[] = ['anthropic', 'openai'];
 
 /** All that the rest of the extension knows of models. */
 export class Models {
   private readonly endpoints: Endpoints;
 
-  constructor(secrets: vscode.SecretStorage) {
-    this.endpoints = new Endpoints(secrets);
+  constructor(context: vscode.ExtensionContext) {
+    this.endpoints = new Endpoints(context);
   }
 
   /** The user's settings, for whatever a brief leaves open. */

@@ -8,6 +8,10 @@ export interface Connection {
   /** A local server may need none. */
   apiKey?: string;
   baseURL?: string;
+  /** For Bedrock and Vertex. */
+  region?: string;
+  /** For Vertex. */
+  project?: string;
   /** The user's own prices. */
   prices?: Prices;
   /** The editor's, which follows its proxy settings. Without it, the proxy variables are followed. */

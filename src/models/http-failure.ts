@@ -13,14 +13,18 @@ interface ErrorBody {
   message?: unknown;
   code?: unknown;
   type?: unknown;
+  /** OpenRouter passes on here what the model's own provider said. */
+  metadata?: { raw?: unknown };
 }
 
 const TOO_LONG = /too long|context[ _](window|length|limit|size)/i;
 const NO_QUOTA = /insufficient_quota|credit balance/i;
 const NO_MODEL = /model_not_found|not a valid model|\bmodel\b.*\b(retired|decommissioned|been deprecated)/i;
+const BAD_KEY = /API key not valid|pass a valid API key|API_KEY_INVALID/i;
+export const OVERLOADED = /overload|at capacity|high demand|temporarily unavailable/i;
 const NO_TOOLS = /not support tool|support tool use|--jinja|--enable-auto-tool-choice/i;
 
-function deepestCause(error: unknown): unknown {
+export function deepestCause(error: unknown): unknown {
   return error instanceof Error && error.cause ? deepestCause(error.cause) : error;
 }
 
@@ -31,10 +35,14 @@ export function httpFailure(
   model?: string,
 ): ModelFailure {
   const { host } = new URL(baseURL);
-  const { status, headers, error: outer } = (error ?? {}) as HttpError;
+  const { status: sent, headers, error: outer } = (error ?? {}) as HttpError;
   const body = outer?.error ?? outer;
+  // An error in mid-stream has no status of its own, and OpenRouter gives one as its code.
+  const status = sent ?? (typeof body?.code === 'number' ? body.code : undefined);
   const cause = deepestCause(error);
-  const words = typeof body?.message === 'string' ? body.message : messageOf(cause) || (errnoOf(cause) ?? 'no reason');
+  const own = typeof body?.message === 'string' ? body.message : messageOf(cause) || (errnoOf(cause) ?? 'no reason');
+  const raw = body?.metadata?.raw;
+  const words = raw ? `${own}: ${typeof raw === 'string' ? raw : JSON.stringify(raw)}` : own;
   // Some servers repeat the key that they reject.
   const masked = apiKey.length < 8 ? words : words.replaceAll(apiKey, '[key]');
   const said = shorten(masked.replace(/\s+/g, ' ').trim().replace(/\.$/, ''), 400);
@@ -45,7 +53,7 @@ export function httpFailure(
       'quota-exceeded',
       `Your quota at ${host} is used up (${said}). Add credit, or choose another provider.`,
     );
-  if (status === 401 || status === 403) {
+  if (status === 401 || status === 403 || BAD_KEY.test(signs)) {
     const fault = apiKey ? 'rejected the API key' : 'needs an API key';
     return new ModelFailure('key-rejected', `${host} ${fault} (${said}). Set a valid key and try again.`);
   }
@@ -58,7 +66,8 @@ export function httpFailure(
     return new ModelFailure('unknown-model', message);
   }
   const retryAfterMs = pauseOf(headers?.get('retry-after') ?? '');
-  if (status === 429) return new ModelFailure('rate-limited', `${host} is limiting requests (${said}).`, retryAfterMs);
+  if (status === 429 || (status === undefined && /rate_limit|throttl/i.test(signs)))
+    return new ModelFailure('rate-limited', `${host} is limiting requests (${said}).`, { retryAfterMs });
   if (status === 413 || TOO_LONG.test(signs))
     return new ModelFailure('too-long', `The conversation is too long for ${model} (${said}).`);
   if (['ECONNREFUSED', 'ENOTFOUND'].includes(errnoOf(cause) ?? '')) {
@@ -66,8 +75,11 @@ export function httpFailure(
     return new ModelFailure('model-unavailable', `${host} cannot be reached (${said}). ${next}.`);
   }
   // A dropped socket, a stall and an error event in mid-stream all come with no status.
-  if (status === undefined || status === 408 || status >= 500)
-    return new ModelFailure('model-unavailable', `${host} did not complete the request (${said}).`, retryAfterMs);
+  if (status === undefined || status === 408 || status >= 500) {
+    const isOverloaded = status === 503 || status === 529 || OVERLOADED.test(signs);
+    const message = `${host} did not complete the request (${said}).`;
+    return new ModelFailure('model-unavailable', message, { retryAfterMs, isOverloaded });
+  }
   return new ModelFailure('model-error', `${host} refused the request with HTTP ${status} (${said}).`);
 }
 

@@ -24,6 +24,8 @@ export interface AssistantMessage {
   role: 'assistant';
   text: string;
   calls: ToolCall[];
+  /** The provider's summary of its thinking, for the person to read. */
+  thought?: string;
   /** The provider's own blocks, signed thinking included. It gets them back untouched; nobody else looks inside. */
   opaque?: { provider: string; blocks: unknown };
 }
@@ -54,6 +56,8 @@ export interface ModelReply {
   message: AssistantMessage;
   /** Calls are whole only with `tools`: a `truncated` one parses, with fields missing. */
   stop: 'tools' | 'end' | 'truncated' | 'refused' | 'context-full';
+  /** Why it was refused, if the provider says. */
+  refusal?: string;
   usage: Usage;
 }
 
@@ -66,6 +70,8 @@ export interface Model {
   /** Requests to one endpoint share an admission queue. */
   endpoint: string;
   price: Price | null;
+  /** Its thinking counts toward the limit on a reply, so that needs more room. */
+  thinks?: boolean;
   /** Another model of the same provider that is fit to challenge this one's work, if one is known. */
   peer?: string;
   /** Values to keep out of every log, such as its key. */
@@ -93,10 +99,13 @@ export class ModelFailure extends Failure {
   declare readonly code: ModelFailureCode;
   /** How long the provider asks us to wait, if it says. */
   readonly retryAfterMs: number | undefined;
+  /** An overload or a rate limit, which passes if we wait. */
+  readonly isBusy: boolean;
 
-  constructor(code: ModelFailureCode, message: string, retryAfterMs?: number) {
+  constructor(code: ModelFailureCode, message: string, more: { retryAfterMs?: number; isOverloaded?: boolean } = {}) {
     super(SET_UP_FAULTS.some((fault) => fault === code) ? 'usage' : 'incomplete', code, message);
-    this.retryAfterMs = retryAfterMs;
+    this.retryAfterMs = more.retryAfterMs;
+    this.isBusy = code === 'rate-limited' || more.isOverloaded === true;
   }
 }
 

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { mapValues } from 'es-toolkit';
 import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
 import { errnoOf, Failure, messageOf } from '../record/failure.ts';
@@ -62,4 +63,14 @@ export function priceOf(id: string, own: Prices = {}, stated?: Price): Price | n
 
 export function priceText(price: Price | null): string {
   return price ? `$${price.input} in, $${price.output} out per million tokens` : 'price unknown';
+}
+
+/** Bedrock and Vertex charge Anthropic's prices at their global endpoints, and a tenth more at the others. */
+export function cloudPriceOf(id: string, own: Prices | undefined, isGlobal: boolean): Price | null {
+  const listed = priceOf(/claude-[a-z]+(-\d{1,2}\b)+/.exec(id)?.[0] ?? id);
+  return priceOf(
+    id,
+    own,
+    listed ? mapValues(listed, (usd) => Number((usd * (isGlobal ? 1 : 1.1)).toPrecision(6))) : undefined,
+  );
 }

@@ -11,6 +11,8 @@ interface HttpProvider {
 
 const loadAnthropic = lazyImport(() => import('./anthropic.ts'));
 const loadOpenai = lazyImport(() => import('./openai/provider.ts'));
+const loadBedrock = lazyImport(() => import('./claude/bedrock.ts'));
+const loadVertex = lazyImport(() => import('./claude/vertex.ts'));
 
 /** The providers that both front ends have. The editor adds its own models. */
 export const HTTP_PROVIDERS = {
@@ -21,6 +23,14 @@ export const HTTP_PROVIDERS = {
   openai: {
     open: async (connection) => (await loadOpenai()).openaiModel(connection),
     offers: async (connection) => (await loadOpenai()).openaiOffers(connection),
+  },
+  bedrock: {
+    open: async (connection) => (await loadBedrock()).bedrockModel(connection),
+    offers: async (connection) => (await loadBedrock()).bedrockOffers(connection),
+  },
+  vertex: {
+    open: async (connection) => (await loadVertex()).vertexModel(connection),
+    offers: async (connection) => (await loadVertex()).vertexOffers(connection),
   },
 } satisfies Record<string, HttpProvider>;
 export type HttpProviderName = keyof typeof HTTP_PROVIDERS;

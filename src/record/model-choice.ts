@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Role } from './agent.ts';
 
-/** `openai` is any server that speaks Chat Completions. `vscode` is the editor's Language Model API. */
-export const Provider = z.enum(['anthropic', 'openai', 'vscode']);
+/** `openai` is any server that speaks Responses or Chat Completions. `vscode` is the editor's Language Model API. */
+export const Provider = z.enum(['anthropic', 'openai', 'bedrock', 'vertex', 'vscode']);
 export type Provider = z.infer<typeof Provider>;
 
 /** What is left out falls to the front end's default. */

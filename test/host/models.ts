@@ -9,6 +9,7 @@ import { until } from './until.ts';
 
 const MODELS = [{ id: 'other' }, { id: 'gpt-9' }, { id: 'sonnet-9' }, { id: 'sonnet-10', toolCalling: false }];
 const SETTINGS = ['provider', 'model', 'roles', 'openai.baseUrl'];
+const CLOUD_SETTINGS = ['bedrock.region'];
 
 const run = (command) => vscode.commands.executeCommand(`countersign.${command}`);
 const configuration = () => vscode.workspace.getConfiguration('countersign');
@@ -22,7 +23,7 @@ async function offer(models, turns = []) {
     const turn = typeof turns === 'function' ? turns : turns[requests.length - 1];
     return typeof turn === 'function' ? turn(request) : turn;
   });
-  await until(async () => (await vscode.lm.selectChatModels({ vendor: 'scripted' })).length === models.length);
+  await until(async () => (await vscode.lm.selectChatModels()).length === models.length);
   return requests;
 }
 
@@ -30,10 +31,10 @@ async function open(turns, options) {
   return { requests: await offer(MODELS, turns), model: await editorModel({ ...options }) };
 }
 
-async function reviewed(shop) {
+async function reviewed(shop, ...then) {
   const before = (await shop.api.list()).tasks[0]?.id;
   shop.write({ 'src/cart.js': `${shop.read('src/cart.js')}void 0;\n` });
-  shop.person.will([/Review My Changes/, true]);
+  shop.person.will([/Review My Changes/, true], ...then);
   await run('review');
   return shop.newest(({ id, verdict }) => id !== before && verdict);
 }
@@ -62,6 +63,44 @@ const CASES = {
     await offer(MODELS, () => ({ status: 403 }));
     const refused = await reviewed(shop);
     assert.deepEqual([refused.verdict, refused.problem.code], ['incomplete', 'consent-refused']);
+  },
+
+  async "Copilot's silent vendors are not offered, its cuts are no outages, and its counting is told first"(shop) {
+    const copilot = [
+      { id: 'sonnet-10', vendor: 'copilotcli' },
+      { id: 'sonnet-9' },
+      { id: 'sonnet-9', vendor: 'copilot' },
+    ];
+    await offer(
+      copilot,
+      ['Response too long.', 'Response got filtered.'].map((message) => ({ status: 500, message })),
+    );
+    const model = await editorModel({});
+    assert.deepEqual(
+      [model.id, (await ask(model)).stop, (await ask(model)).stop],
+      ['copilot/sonnet-9', 'truncated', 'refused'],
+    );
+
+    const requests = await offer(copilot, ({ messages }) =>
+      messages.length > 2 ? report() : call('read', { path: 'src/cart.js' }),
+    );
+    assert.equal((await reviewed(shop, [/counts every step/])).problem.code, 'consent-refused');
+    assert.equal(requests.length, 0);
+    assert.equal((await reviewed(shop, [/counts every step/, 'Use Copilot'])).problem, null);
+    assert.equal((await reviewed(shop)).problem, null);
+  },
+
+  async 'Set Up a Model keeps a cloud, its region and its model, whose SDK loads in the editor'(shop) {
+    shop.person.will(
+      [/What do you have/, 'Bedrock'],
+      [/The region/, 'eu-west-1'],
+      [/Which model/, 'eu.anthropic.claude-opus'],
+    );
+    await run('setUpModel');
+    assert.deepEqual(
+      ['provider', 'bedrock.region', 'model'].map((name) => configuration().get(name)),
+      ['bedrock', 'eu-west-1', 'eu.anthropic.claude-opus-5-6'],
+    );
   },
 
   async "requests follow the editor's proxy setting, and a workspace cannot name an endpoint"(shop) {
@@ -144,7 +183,8 @@ export const models = Object.fromEntries(
       } finally {
         await offer([]);
         if (configuration().get('provider'))
-          for (const setting of SETTINGS) await configuration().update(setting, undefined, true);
+          for (const setting of [...SETTINGS, ...CLOUD_SETTINGS])
+            await configuration().update(setting, undefined, true);
       }
       shop.person.assertDone();
       await run('clearApiKey');

@@ -51,7 +51,7 @@ function implement(plan: Plan, turn: number) {
   if (fault === 'implementer stalls') return stall(plan);
   if (fault === 'overloaded once' && !served.overload) {
     served.overload = true;
-    return { status: 529 };
+    return { status: 500 };
   }
   served.finish = true;
   return finish('All tests pass.');

@@ -14,11 +14,15 @@ import { priceOf, type Prices } from '../../models/prices.ts';
 import { runawayAfter } from '../../models/runaway.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import { shorten } from '../../record/text.ts';
+import { OVERLOADED } from '../../models/http-failure.ts';
 
 const JUSTIFICATION = 'Countersign uses the model to make the fix that you delegate, and to review changes.';
 
 /** Lines of model that are known to be good with tools, best first. A model of another line comes after them. */
 const LINES = [/sonnet/i, /^gpt-(?!3|.*(mini|nano))/i, /gemini.*pro/i];
+
+/** Copilot lists these for its own agent sessions. They answer no request. */
+const SILENT_VENDORS = ['claude-code', 'copilotcli'];
 
 const idOf = ({ vendor, id }: vscode.LanguageModelChat) => `${vendor}/${id}`;
 const lineOf = ({ family }: vscode.LanguageModelChat) => [...LINES, /^/].findIndex((line) => line.test(family));
@@ -29,8 +33,15 @@ async function chatModels(): Promise<vscode.LanguageModelChat[]> {
     // Some forks of VS Code have no such API.
     (await vscode.lm?.selectChatModels()) ?? [];
   return all
-    .filter(({ capabilities }) => capabilities?.supportsToolCalling !== false)
-    .toSorted((a, b) => lineOf(a) - lineOf(b) || b.family.localeCompare(a.family, 'en', { numeric: true }));
+    .filter(
+      ({ vendor, capabilities }) => !SILENT_VENDORS.includes(vendor) && capabilities?.supportsToolCalling !== false,
+    )
+    .toSorted(
+      (a, b) =>
+        lineOf(a) - lineOf(b) ||
+        b.family.localeCompare(a.family, 'en', { numeric: true }) ||
+        Number(b.vendor === 'copilot') - Number(a.vendor === 'copilot'),
+    );
 }
 
 export async function editorOffers(prices?: Prices): Promise<Offer[]> {
@@ -104,9 +115,9 @@ async function exchange(
     token,
   );
   const message: AssistantMessage = { role: 'assistant', text: '', calls: [] };
-  let truncated = false;
   let kept: number | undefined;
-  for await (const part of stream) {
+  let stop: ModelReply['stop'] | undefined;
+  for await (const part of untilCut(stream, (how) => (stop = how))) {
     if (token.isCancellationRequested) break;
     onPart();
     if (part instanceof vscode.LanguageModelTextPart) message.text += part.value;
@@ -114,14 +125,25 @@ async function exchange(
       message.calls.push({ id: part.callId, name: part.name, input: part.input });
       kept = runawayAfter(message.calls);
     }
-    truncated = estimateTokens(textOf(message)) > maxOutputTokens;
-    if (truncated || kept) break;
+    if (estimateTokens(textOf(message)) > maxOutputTokens) stop = 'truncated';
+    if (stop ?? kept) break;
   }
-  if (!message.text && !message.calls.length) throw new Error('the reply ended early');
+  if (!stop && !message.text && !message.calls.length) throw new Error('the reply ended early');
   const output = Math.min(await count(textOf(message)), maxOutputTokens);
   message.calls = message.calls.slice(0, kept);
-  const stop = truncated ? 'truncated' : message.calls.length ? 'tools' : 'end';
+  stop ??= message.calls.length ? 'tools' : 'end';
   return { message, stop, usage: { input, output, cacheRead: 0, cacheWrite: 0 } };
+}
+
+/** Copilot tells of a reply that was cut or filtered by an error, in these words. */
+async function* untilCut<Part>(stream: AsyncIterable<Part>, onCut: (how: ModelReply['stop']) => void) {
+  try {
+    yield* stream;
+  } catch (error) {
+    if (/Response too long/i.test(messageOf(error))) onCut('truncated');
+    else if (/Response got filtered/i.test(messageOf(error))) onCut('refused');
+    else throw error;
+  }
 }
 
 function textOf(message: Message): string {
@@ -171,5 +193,7 @@ function toFailure(error: unknown, model: string): ModelFailure {
     );
   if (/too long|token limit|context (window|length)/i.test(signs))
     return new ModelFailure('too-long', `The conversation is too long for ${model} (${said}).`);
-  return new ModelFailure('model-unavailable', `${model} did not complete the request (${said}).`);
+  return new ModelFailure('model-unavailable', `${model} did not complete the request (${said}).`, {
+    isOverloaded: OVERLOADED.test(signs),
+  });
 }

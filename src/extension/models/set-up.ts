@@ -3,7 +3,6 @@ import { PRESETS } from '../../api/agents.ts';
 import { requireProgram } from '../../api/agents.ts';
 import { endpointMistake, OPENAI_URL } from '../../models/connection.ts';
 import type { Offer } from '../../models/model.ts';
-import type { HttpProviderName } from '../../models/providers.ts';
 import { AgentPreset } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
@@ -11,12 +10,21 @@ import { count } from '../../record/text.ts';
 import { askText, busy, notify } from '../notify.ts';
 import { type Endpoints, PROVIDER_TITLES, serverOf } from './endpoints.ts';
 import { pickAmong } from './picker.ts';
-import { agentCommand, BASE_URL_SETTING, baseUrlOf, saveChoice, saveSettings } from './settings.ts';
+import {
+  agentCommand,
+  BASE_URL_SETTING,
+  baseUrlOf,
+  cloudOf,
+  type KeyedProvider,
+  saveChoice,
+  saveSettings,
+} from './settings.ts';
 
 const TITLE = 'Set Up a Model';
 
 const SERVERS = [
   { label: 'OpenAI', description: OPENAI_URL },
+  { label: 'Google Gemini', description: 'https://generativelanguage.googleapis.com/v1beta/openai' },
   { label: 'OpenRouter', description: 'https://openrouter.ai/api/v1' },
   { label: 'Ollama', description: 'http://localhost:11434/v1' },
   { label: 'llama.cpp', description: 'http://localhost:8080/v1' },
@@ -45,9 +53,14 @@ export async function setUp(endpoints: Endpoints): Promise<boolean> {
     },
     {
       label: `$(server) ${PROVIDER_TITLES.openai}`,
-      detail: 'OpenAI, OpenRouter, or a local model in Ollama, llama.cpp or vLLM.',
+      detail: 'OpenAI, Azure, Gemini, OpenRouter, or a local model in Ollama, llama.cpp or vLLM.',
       run: () => setUpServer(endpoints),
     },
+    ...(['bedrock', 'vertex'] as const).map((provider) => ({
+      label: `$(cloud) ${PROVIDER_TITLES[provider]}`,
+      detail: `Claude, with the login that ${provider === 'bedrock' ? 'the AWS CLI' : 'gcloud'} has on this machine.`,
+      run: () => setUpCloud(endpoints, provider),
+    })),
     {
       label: '$(terminal) An outside agent',
       detail: 'Claude Code, Codex or Gemini CLI makes the fix, with the login that it has.',
@@ -73,11 +86,29 @@ async function setUpServer(endpoints: Endpoints): Promise<boolean> {
       title: TITLE,
       prompt: "The server's base URL. Your code is sent there.",
       value: baseUrlOf('openai'),
-      placeHolder: 'http://localhost:1234/v1',
+      placeHolder: 'http://localhost:1234/v1, or https://NAME.openai.azure.com/openai/v1',
       required: 'Type a URL, or press Escape.',
       validate: (text) => endpointMistake(text, OPENAI_URL),
     }));
   return baseURL ? setUpEndpoint(endpoints, 'openai', baseURL) : false;
+}
+
+async function setUpCloud(endpoints: Endpoints, provider: 'bedrock' | 'vertex'): Promise<boolean> {
+  const saved = cloudOf(provider);
+  const ask = (prompt: string, value: string | undefined, placeHolder?: string) =>
+    askText({ title: TITLE, prompt, value, placeHolder, required: 'Type it, or press Escape.' });
+  const region = await ask(
+    'The region. Your code is sent there.',
+    saved.region,
+    provider === 'bedrock' ? 'us-east-1' : 'global',
+  );
+  if (!region) return false;
+  const project = provider === 'vertex' ? await ask('The ID of your Google Cloud project.', saved.project) : undefined;
+  if (provider === 'vertex' && !project) return false;
+  const choice = await pickAmong(TITLE, provider, await endpoints.offers(provider, { region, project }));
+  if (!choice) return false;
+  await saveSettings({ [`${provider}.region`]: region, ...(project && { 'vertex.project': project }) });
+  return adopt(choice);
 }
 
 export function askKey(title: string, server: string, problem?: string): Promise<string | undefined> {
@@ -90,7 +121,7 @@ export function askKey(title: string, server: string, problem?: string): Promise
 }
 
 /** Lists the endpoint's models, which costs nothing and tests the key, and asks again while it is rejected. */
-async function setUpEndpoint(endpoints: Endpoints, provider: HttpProviderName, baseURL?: string): Promise<boolean> {
+async function setUpEndpoint(endpoints: Endpoints, provider: KeyedProvider, baseURL?: string): Promise<boolean> {
   const server = baseURL ?? serverOf(provider);
   // OpenRouter lists its models to anyone, so only the first request for a reply can show a wrong key there.
   const needsKey =

@@ -5,6 +5,7 @@ import type { Role } from '../../record/agent.ts';
 import { AgentCommand, AgentPreset } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 import { type ModelChoice, ModelChoices } from '../../record/model-choice.ts';
+import type { Connection } from '../../models/connection.ts';
 
 /** Only the user's own value. The settings are machine-scoped too, so that no repository can choose the endpoint. */
 function setting<Value>(name: string, schema: z.ZodType<Value>): Value | undefined {
@@ -25,8 +26,15 @@ export async function saveSettings(values: Record<string, unknown>): Promise<voi
 
 export const BASE_URL_SETTING = { anthropic: 'baseUrl', openai: 'openai.baseUrl' };
 
-export function baseUrlOf(provider: keyof typeof BASE_URL_SETTING): string | undefined {
+export type KeyedProvider = keyof typeof BASE_URL_SETTING;
+
+export function baseUrlOf(provider: KeyedProvider): string | undefined {
   return setting(BASE_URL_SETTING[provider], z.string().trim());
+}
+
+export function cloudOf(provider: 'bedrock' | 'vertex'): Pick<Connection, 'region' | 'project' | 'baseURL'> {
+  const text = (name: string) => setting(`${provider}.${name}`, z.string().trim());
+  return { region: text('region'), project: text('project'), baseURL: text('baseUrl') };
 }
 
 export function modelChoices(): ModelChoices {

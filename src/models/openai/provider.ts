@@ -2,17 +2,19 @@ import OpenAI from 'openai';
 import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
 import { nameSome } from '../../record/text.ts';
-import { connect, type Connection, LISTING_MS, OPENAI_URL } from '../connection.ts';
+import { connect, type Connection, isLoopback, LISTING_MS, OPENAI_URL } from '../connection.ts';
 import { httpFailure } from '../http-failure.ts';
-import { type Model, ModelFailure, type ModelRequest, type Offer } from '../model.ts';
+import { type Model, ModelFailure, type ModelReply, type ModelRequest, type Offer } from '../model.ts';
 import { priceOf } from '../prices.ts';
-import { asCall, callFormat } from './forced-call.ts';
-import { Ollama } from './ollama.ts';
-import { readReply } from './reply.ts';
-import { type Body, OutputLimit, toBody } from './request.ts';
+import { chatCompletions } from './chat.ts';
+import { readResponse, toResponsesBody } from './responses.ts';
 
 /** OpenAI lists these beside its chat models, with nothing but the name to tell them apart. */
 const NOT_FOR_CHAT = /embed|whisper|\btts\b|dall-e|moderation|transcribe|realtime|gpt-image/;
+
+/** OpenAI and Azure OpenAI, whose current models take tools only through Responses. */
+const HAS_RESPONSES = /(^|\.)api\.openai\.com$|\.(openai|cognitiveservices)\.azure\.(com|us)$/;
+const NAMES_RESPONSES = /\/responses\b|Responses API/;
 
 const perMillion = z.coerce
   .number()
@@ -25,13 +27,20 @@ const Listed = z.object({
   name: z.string().optional().catch(undefined),
   supported_parameters: z.array(z.string()).optional().catch(undefined),
   pricing: z
-    .object({ prompt: perMillion, completion: perMillion, input_cache_read: perMillion.optional() })
-    .transform(({ prompt, completion, input_cache_read: cacheRead = prompt }) => ({
-      input: prompt,
-      output: completion,
-      cacheRead,
-      cacheWrite: prompt,
-    }))
+    .object({
+      prompt: perMillion,
+      completion: perMillion,
+      input_cache_read: perMillion.optional(),
+      input_cache_write: perMillion.optional(),
+    })
+    .transform(
+      ({ prompt, completion, input_cache_read: cacheRead = prompt, input_cache_write: cacheWrite = prompt }) => ({
+        input: prompt,
+        output: completion,
+        cacheRead,
+        cacheWrite: Math.max(prompt, cacheWrite),
+      }),
+    )
     .optional()
     .catch(undefined),
 });
@@ -65,33 +74,32 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
   const { options, client } = open(connection);
   const { hostname } = new URL(options.baseURL);
   const { id, price } = await offerFor(connection, hostname);
-  const limit = new OutputLimit(hostname);
-  const ollama = new Ollama(client, id);
+  const chat = chatCompletions(client, id);
+  let usesResponses = HAS_RESPONSES.test(hostname);
+  let reasons = true;
 
-  async function complete(body: Body, request: ModelRequest) {
-    const { signal, maxOutputTokens } = request;
-    for (;;) {
-      const sent = limit.field(maxOutputTokens);
-      try {
-        return await readReply(await client.chat.completions.create({ ...body, ...sent }, { signal }), request);
-      } catch (error) {
-        signal.throwIfAborted();
-        const refused = error instanceof OpenAI.BadRequestError;
-        if (!refused || !limit.adapt(sent, error.message)) throw httpFailure(error, options, id);
-      }
-    }
-  }
-
-  let canForce = true;
-
-  /** Servers refuse a format in too many ways to tell apart, so after any error they are asked without it. */
-  async function force(body: Body, request: ModelRequest) {
+  /** A refusal costs nothing, so we learn from it what the server and the model take. */
+  async function respond(request: ModelRequest): Promise<ModelReply> {
+    const { signal } = request;
+    const sent = { usesResponses, reasons };
     try {
-      return asCall(await complete({ ...body, ...callFormat(request.tools) }, request));
+      if (!usesResponses) return await chat(request);
+      return await readResponse(
+        await client.responses.create(toResponsesBody(id, request, reasons), { signal }),
+        request,
+      );
     } catch (error) {
-      if (!(error instanceof ModelFailure) || error.code === 'rate-limited' || error.code === 'too-long') throw error;
-      canForce = false;
-      return complete(body, request);
+      signal.throwIfAborted();
+      if (error instanceof ModelFailure) throw error;
+      const refusal =
+        error instanceof OpenAI.APIError && [400, 404].includes(Number(error.status))
+          ? JSON.stringify(error.error)
+          : '';
+      if (!sent.usesResponses && NAMES_RESPONSES.test(refusal)) usesResponses = true;
+      else if (sent.usesResponses && sent.reasons && /encrypted.content is not supported/i.test(refusal))
+        reasons = false;
+      else throw httpFailure(error, options, id);
+      return respond(request);
     }
   }
 
@@ -100,16 +108,10 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
     id,
     endpoint: options.baseURL,
     price,
+    // Most hosted models do. A local one has a small context, and is slow to reach a high limit.
+    thinks: !isLoopback(options.baseURL),
     secrets: options.apiKey ? [options.apiKey] : [],
-    async respond(request) {
-      const { signal } = request;
-      const body = { ...toBody(id, request), ...(await ollama.sampling(signal)) };
-      await ollama.requireFit(body, signal);
-      const { fingerprint, ...reply } = await (request.mustCall && canForce ? force : complete)(body, request);
-      ollama.recognise(fingerprint);
-      await ollama.requireFit(body, signal, reply);
-      return reply;
-    },
+    respond,
   };
 }
 

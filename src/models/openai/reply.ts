@@ -1,16 +1,33 @@
 import { randomBytes } from 'node:crypto';
+import { pickBy } from 'es-toolkit';
 import type OpenAI from 'openai';
 import type { ModelReply, ModelRequest } from '../model.ts';
 import { runawayAfter } from '../runaway.ts';
 import { usageOf } from '../usage.ts';
 
-type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning_content?: string | null };
+/** A piece of OpenRouter's reasoning. Text comes in parts, which share a type and an index. */
+interface Detail {
+  type?: string;
+  index?: number;
+  text?: string;
+  summary?: string;
+}
+
+/** What servers add to a reply and want back with it. Gemini's thought signatures are in `extra_content`. */
+export interface Extras {
+  message: { reasoning_content?: string; reasoning_details?: Detail[]; extra_content?: unknown };
+  /** The `extra_content` of each call, in order. */
+  calls: unknown[];
+}
+
+type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & Extras['message'];
 
 interface PartialCall {
   index: number | undefined;
   id: string;
   name: string;
   input: string;
+  extra?: unknown;
 }
 
 /** Gathers a stream. The SDK's own gatherer throws on what compatible servers leave out, such as a role or an id. */
@@ -20,6 +37,7 @@ export async function readReply(
 ): Promise<ModelReply & { fingerprint?: string }> {
   const calls: PartialCall[] = [];
   let [text, reasoning] = ['', ''];
+  const extras: Extras['message'] = {};
   let finish: string | undefined;
   let fingerprint: string | undefined;
   let refused = false;
@@ -34,6 +52,8 @@ export async function readReply(
     refused ||= Boolean(delta.refusal);
     text += delta.content || delta.refusal || '';
     reasoning += delta.reasoning_content ?? '';
+    if (delta.extra_content) extras.extra_content = delta.extra_content;
+    for (const detail of delta.reasoning_details ?? []) addDetail((extras.reasoning_details ??= []), detail);
     for (const piece of delta.tool_calls ?? []) if (gather(calls, piece)) kept ??= runawayAfter(calls);
     if (kept) break;
   }
@@ -42,12 +62,16 @@ export async function readReply(
   const whole = calls
     .slice(0, kept)
     .map(({ id, name, input }) => ({ id: id || newCallId(), name, input: inputOf(input) }));
+  const blocks: Extras = {
+    message: { ...extras, ...(reasoning && { reasoning_content: reasoning }) },
+    calls: calls.map(({ extra }) => extra),
+  };
   return {
     message: {
       role: 'assistant',
       text,
       calls: whole,
-      ...(reasoning ? { opaque: { provider: 'openai', blocks: reasoning } } : {}),
+      opaque: { provider: 'openai', blocks },
     },
     fingerprint,
     stop: stopOf(refused ? 'content_filter' : finish, whole.length > 0),
@@ -59,8 +83,19 @@ export async function readReply(
   };
 }
 
+/** A signature covers the whole text, so the parts go back as one. */
+function addDetail(details: Detail[], piece: Detail): void {
+  const last = details.at(-1);
+  const field = piece.type === 'reasoning.text' ? 'text' : piece.type === 'reasoning.summary' ? 'summary' : undefined;
+  if (!field || !last || last.type !== piece.type || last.index !== piece.index) details.push({ ...piece });
+  else Object.assign(last, pickBy(piece, Boolean), { [field]: (last[field] ?? '') + (piece[field] ?? '') });
+}
+
 /** Whether the piece starts a call. */
-function gather(calls: PartialCall[], piece: OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall): boolean {
+function gather(
+  calls: PartialCall[],
+  piece: OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall & { extra_content?: unknown },
+): boolean {
   const before = calls.length;
   // Some servers give every call the same index, or none, so a new id also starts a new call.
   let call = calls.findLast(({ index }) => index === piece.index);
@@ -70,6 +105,7 @@ function gather(calls: PartialCall[], piece: OpenAI.ChatCompletionChunk.Choice.D
   }
   call.name ||= textOf(piece.function?.name);
   call.input += textOf(piece.function?.arguments);
+  call.extra ??= piece.extra_content;
   return calls.length > before;
 }
 
@@ -99,9 +135,15 @@ function stopOf(finish: string, hasCalls: boolean): ModelReply['stop'] {
   return hasCalls ? 'tools' : 'end';
 }
 
-/** `prompt_tokens` includes the cached ones. */
+/** Gemini counts its thinking only in the total. */
 function reportedIn(usage: OpenAI.CompletionUsage | undefined) {
-  const input = usage?.prompt_tokens ?? 0;
-  const cacheRead = Math.min(Number(usage?.prompt_tokens_details?.cached_tokens) || 0, input);
-  return { input: input - cacheRead, output: usage?.completion_tokens, cacheRead };
+  const { prompt_tokens: input = 0, completion_tokens: output = 0, total_tokens: total = 0 } = usage ?? {};
+  return { ...splitInput(input, usage?.prompt_tokens_details), output: Math.max(output, total - input) };
+}
+
+/** The count of input tokens includes those that were read from the cache or written to it. */
+export function splitInput(all: number, details?: { cached_tokens?: unknown; cache_write_tokens?: unknown }) {
+  const cacheRead = Math.min(Number(details?.cached_tokens) || 0, all);
+  const cacheWrite = Math.min(Number(details?.cache_write_tokens) || 0, all - cacheRead);
+  return { input: all - cacheRead - cacheWrite, cacheRead, cacheWrite };
 }

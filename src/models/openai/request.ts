@@ -1,5 +1,6 @@
 import type OpenAI from 'openai';
 import type { AssistantMessage, ModelRequest } from '../model.ts';
+import type { Extras } from './reply.ts';
 
 export type Body = OpenAI.ChatCompletionCreateParamsStreaming;
 type Limit = Pick<Body, 'max_tokens' | 'max_completion_tokens'>;
@@ -12,12 +13,8 @@ const TOO_MUCH_OUTPUT = /max_(completion_)?tokens.*(too large|less than|at most)
  * that some others know, and vLLM refuses a limit that does not fit its context. A refusal costs nothing, so we learn.
  */
 export class OutputLimit {
-  private name: keyof Limit;
+  private name: keyof Limit = 'max_tokens';
   private most = Infinity;
-
-  constructor(hostname: string) {
-    this.name = hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens';
-  }
 
   field(wanted: number): Limit {
     return { [this.name]: Math.min(wanted, this.most) };
@@ -59,16 +56,27 @@ export function toBody(model: string, { system, tools, messages }: ModelRequest)
   }));
   return {
     model,
-    messages: params,
+    messages: NEEDS_CACHE_MARK.test(model) ? withCacheMark(params) : params,
     ...(tools.length ? { tools: functions } : {}),
     stream: true,
     stream_options: { include_usage: true },
   };
 }
 
+/** Claude caches only up to a mark. These are its names at OpenRouter and at gateways like it. */
+const NEEDS_CACHE_MARK = /^~?anthropic\//;
+
+function withCacheMark(params: OpenAI.ChatCompletionMessageParam[]): OpenAI.ChatCompletionMessageParam[] {
+  const last = params.at(-1) as OpenAI.ChatCompletionUserMessageParam & { content: string };
+  const part = { type: 'text' as const, text: last.content, cache_control: { type: 'ephemeral' } };
+  return last.content ? params.with(-1, { ...last, content: [part] }) : params;
+}
+
 function toAssistant({ text, calls, opaque }: AssistantMessage): OpenAI.ChatCompletionAssistantMessageParam {
-  const toolCalls = calls.map(({ id, name, input }) => ({
+  const extras = opaque?.provider === 'openai' ? (opaque.blocks as Extras) : undefined;
+  const toolCalls = calls.map(({ id, name, input }, at) => ({
     id,
+    ...(extras?.calls[at] ? { extra_content: extras.calls[at] } : {}),
     type: 'function' as const,
     // Servers parse the arguments of earlier calls, and refuse a history in which some are not an object.
     function: { name, arguments: JSON.stringify(isObject(input) ? input : {}) },
@@ -77,7 +85,7 @@ function toAssistant({ text, calls, opaque }: AssistantMessage): OpenAI.ChatComp
     role: 'assistant',
     content: text,
     ...(calls.length ? { tool_calls: toolCalls } : {}),
-    ...(opaque?.provider === 'openai' ? { reasoning_content: opaque.blocks } : {}),
+    ...extras?.message,
   };
 }
 

@@ -7,7 +7,13 @@ import { ask, MODEL_CONTRACT } from '../../fixtures/model-contract.ts';
 describe.each([
   ['anthropic', (turns) => startMessagesServer({ implementer: turns })],
   ['openai', startChatServer],
-])('%s', (provider, startServer) => {
+  ...['openai', 'gemini', 'openrouter'].map((like) => [
+    `openai, at ${like}`,
+    (turns) => startChatServer(turns, { like }),
+  ]),
+])('%s', (name, startServer) => {
+  const [provider] = name.split(',');
+
   async function open(turns, options) {
     const server = await startServer(turns);
     onTestFinished(() => server.close());
@@ -33,9 +39,12 @@ describe.each([
   test.each([
     [
       { status: 429, headers: { 'retry-after': '7' } },
-      { code: 'rate-limited', retryAfterMs: 7000 },
+      { code: 'rate-limited', retryAfterMs: 7000, isBusy: true },
     ],
-    [{ status: 529 }, { code: 'model-unavailable' }],
+    [{ status: 529 }, { code: 'model-unavailable', isBusy: true }],
+    [{ cut: 'error' }, { code: 'model-unavailable', isBusy: true }],
+    [{ status: 500 }, { code: 'model-unavailable', isBusy: false }],
+    [{ status: 400, message: 'API key not valid. Please pass a valid API key.' }, { code: 'key-rejected' }],
     [{ status: 400 }, { code: 'model-error' }],
     [{ status: 400, message: 'Your credit balance is too low' }, { code: 'quota-exceeded' }],
     [

@@ -152,3 +152,70 @@ test('the stand-in refuses a call that is left unanswered', async () => {
   await expect(ask(model, { messages: [HELLO, message, HELLO] })).rejects.toMatchObject({ code: 'model-error' });
   expect(server.refused.splice(0)).not.toEqual([]);
 });
+
+/** Sends what is meant for a hosted service to the stand-in, so that nothing leaves this machine. */
+async function hostedAt(host, id, turns, like) {
+  const { server, connection } = await serve(turns, { like, models: [{ id }] });
+  const toStandIn = (url, init) => fetch(String(url).replace(/^.*\/v1\b/, server.url), init);
+  return { server, model: await openaiModel({ ...connection, id, baseURL: `https://${host}/v1`, fetch: toStandIn }) };
+}
+
+const READ = { calls: [{ name: 'read', input: {} }] };
+
+test.each(['api.openai.com', 'ours.openai.azure.com/openai'])(
+  '%s is asked through Responses, and gets its reasoning back',
+  async (host) => {
+    const { model, server } = await hostedAt(host, 'gpt', [READ, { text: 'Done.' }], 'openai');
+    await ask(model, { messages: answering((await ask(model)).message), mustCall: true });
+    const { input, tool_choice: choice } = server.requests[1].body;
+    expect([server.redirected, model.thinks, choice]).toEqual([[], true, 'required']);
+    expect(input.map(({ type, role }) => type ?? role)).toEqual([
+      'user',
+      'reasoning',
+      'function_call',
+      'function_call_output',
+    ]);
+  },
+);
+
+test('a gateway that names Responses is asked through it from then on, and reasoning that it withholds is left out', async () => {
+  const { model, server } = await modelOn([{ ...READ, unsealed: true }, { text: 'Done.' }], { like: 'openai' });
+  const { message } = await ask(model);
+  expect((await ask(model, { messages: answering(message) })).message.text).toBe('Done.');
+  expect(server.redirected).toHaveLength(1);
+});
+
+test('a model that does not reason is asked without its reasoning', async () => {
+  const refusal = { status: 400, message: 'Encrypted content is not supported with this model.' };
+  const { model } = await modelOn(({ include }) => (include ? refusal : { text: 'Hi' }), { like: 'openai' });
+  expect((await ask(model)).message.text).toBe('Hi');
+});
+
+test("Claude at OpenRouter gets a cache mark, its writes to the cache are counted, and a provider's error is quoted", async () => {
+  const usage = {
+    prompt_tokens: 100,
+    completion_tokens: 5,
+    prompt_tokens_details: { cached_tokens: 60, cache_write_tokens: 30 },
+  };
+  const failure = { status: 400, message: 'Provider returned error', metadata: { raw: 'tools.0: name is too short' } };
+  const turns = [{ chunks: [chunk({ content: 'Hi' }, 'stop'), { choices: [], usage }] }, failure];
+  const { model, server } = await hostedAt('openrouter.ai/api', 'anthropic/claude', turns, 'openrouter');
+  expect((await ask(model)).usage).toEqual({ input: 10, output: 5, cacheRead: 60, cacheWrite: 30 });
+  expect(server.requests[0].body.messages.at(-1).content).toMatchObject([
+    { text: 'Hello', cache_control: { type: 'ephemeral' } },
+  ]);
+  await expect(ask(model)).rejects.toThrow('name is too short');
+});
+
+test("Gemini's thinking is paid for, though only the total counts it", async () => {
+  const usage = { prompt_tokens: 100, completion_tokens: 5, total_tokens: 405 };
+  const { model } = await modelOn([{ chunks: [chunk({ content: 'Hi' }, 'stop'), { choices: [], usage }] }]);
+  expect((await ask(model)).usage.output).toBe(305);
+});
+
+test.each(['gemini', 'openrouter'])('the stand-in for %s refuses a history without its signatures', async (like) => {
+  const { model, server } = await modelOn([READ], { like });
+  const { message } = await ask(model);
+  await expect(ask(model, { messages: answering({ ...message, opaque: undefined }) })).rejects.toThrow('HTTP 400');
+  expect(server.refused.splice(0)).toHaveLength(1);
+});
