@@ -20,9 +20,10 @@ jobs:
       contents: read
       security-events: write
     steps:
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
+          package-manager-cache: false
 
       # Before the checkout, so that nothing in the pull request decides what is installed.
       - name: Install Countersign and its sandbox
@@ -35,7 +36,7 @@ jobs:
           npm install --prefix "$RUNNER_TEMP/tool" "${PACKAGE:?Set the repository variable COUNTERSIGN_PACKAGE}"
           echo "$RUNNER_TEMP/tool/node_modules/.bin" >> "$GITHUB_PATH"
 
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0 # The merge base must be in the clone.
@@ -77,7 +78,7 @@ jobs:
           # A change that holds a secret or a hidden file gets no bundle.
           countersign export "$id" --format bundle --output "$RUNNER_TEMP/review.countersign" || echo "No bundle."
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() && steps.export.outcome == 'success' }}
         with:
           name: countersign

@@ -1,5 +1,5 @@
 // Checks the imports of src and webview-ui, under the current folder, against .dependency-cruiser.mjs.
-import { globSync } from 'node:fs';
+import { globSync, readFileSync } from 'node:fs';
 import { cruise } from 'dependency-cruiser';
 import config from '../.dependency-cruiser.mjs';
 
@@ -16,6 +16,9 @@ const read = new Set(output.modules.map((module) => module.source));
 const problems = [
   ...(files.length === 0 ? ['No source files here. Run this from the repository root.'] : []),
   ...files.filter((file) => !read.has(file)).map((file) => `not-read: ${file}`),
+  ...files
+    .filter((file) => file !== 'src/base/platform.ts' && /\bprocess\.platform\b/.test(readFileSync(file, 'utf8')))
+    .map((file) => `platform-only-in-base: ${file}`),
   ...output.summary.violations.map(({ rule, from, to, cycle }) => {
     const targets = cycle?.map((step) => step.name) ?? (to === from ? [] : [to]);
     return `${rule.name}: ${[from, ...targets].join(' → ')}`;

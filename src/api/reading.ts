@@ -38,8 +38,10 @@ export const READING = {
   readFile: command('reading', file, ({ workspace }, { tree, path }) => frozenTree(workspace, tree).read(path)),
   readText: command('reading', file, ({ workspace }, { tree, path }) => frozenTree(workspace, tree).readText(path)),
   auditedFiles: command('reading', { id }, (repo, input) => auditedFiles(repo, input.id)),
-  export: command('reading', { id, format: ExportFormat, includeSecrets: flag, includeHidden: flag }, (repo, input) =>
-    exportTask(repo, input.id, input.format, input),
+  export: command(
+    'reading',
+    { id, format: ExportFormat, includeSecrets: flag, includeHidden: flag, includeDismissed: flag },
+    (repo, input) => exportTask(repo, input.id, input.format, input),
   ),
   lensStats: command('reading', {}, lensStats),
   overview: command('reading', OverviewFilter.shape, async ({ tasks }, filter) =>

@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
 import {
   constants,
   copyFileSync,
   mkdirSync,
-  readFileSync,
+  existsSync,
+  realpathSync,
   readlinkSync,
   rmSync,
   statSync,
@@ -11,9 +13,11 @@ import {
   writeFileSync,
   type Stats,
 } from 'node:fs';
+import { promisify } from 'node:util';
 import { dirname, join, resolve } from 'node:path';
 import type { RepoPath } from '../record/path.ts';
-import { childOf, IS_WINDOWS, namesIn, onDisk, parentsOf, pause, statOf, walk } from './files.ts';
+import { childOf, namesIn, onDisk, parentsOf, pause, statOf, walk } from './files.ts';
+import { platform } from './platform.ts';
 
 /** Makes the folders above `path`. A link or a file in their way goes, so nothing is ever written through a link. */
 export function makeParents(root: string, path: RepoPath): void {
@@ -30,7 +34,7 @@ export function putLink(root: string, path: RepoPath, target: string): void {
   rmSync(onDisk(root, path), { recursive: true, force: true });
   // On Windows a junction needs no privilege, and leads only to a folder.
   const leadsTo = resolve(dirname(join(root, path)), target);
-  const toFile = IS_WINDOWS && statSync(leadsTo, { throwIfNoEntry: false })?.isFile();
+  const toFile = platform().hasJunctions && statSync(leadsTo, { throwIfNoEntry: false })?.isFile();
   symlinkSync(target, onDisk(root, path), toFile ? 'file' : 'junction');
 }
 
@@ -75,6 +79,19 @@ export async function mirror(
   for (const name of extra) rmSync(onDisk(to, childOf(folder, name)), { recursive: true, force: true });
 }
 
+/** Makes a first copy by the system's own command, which takes no room. False if it cannot, and then nothing is left. */
+export async function cloneFolder(from: string, to: string, command = platform().cloneCommand): Promise<boolean> {
+  if (!command || existsSync(to)) return false;
+  const [program, ...flags] = command;
+  try {
+    await promisify(execFile)(program, [...flags, realpathSync(from), to], { env: {} });
+    return true;
+  } catch {
+    rmSync(to, { recursive: true, force: true });
+    return false;
+  }
+}
+
 function isCurrent(source: Stats, copy: Stats, trustedBefore: number): boolean {
   const alike = source.mode === copy.mode && source.size === copy.size && Math.abs(source.mtimeMs - copy.mtimeMs) < 1;
   return alike && copy.ctimeMs < trustedBefore && source.ctimeMs < copy.ctimeMs;
@@ -84,29 +101,4 @@ function isCurrent(source: Stats, copy: Stats, trustedBefore: number): boolean {
 export function fileClock(folder: string): number {
   writeFileSync(join(folder, 'clock'), 'now');
   return statSync(join(folder, 'clock')).ctimeMs;
-}
-
-const LARGEST_SCRIPT = 1024 * 1024;
-
-/** The bytes of a small text file with one folder's path put for another's. Undefined if it does not name that folder. */
-export function relocated(root: string, path: RepoPath, from: string, to: string): Buffer | undefined {
-  const stats = statOf(root, path);
-  if (!stats?.isFile() || stats.size > LARGEST_SCRIPT) return undefined;
-  const bytes = readFileSync(onDisk(root, path));
-  if (!bytes.includes(from) || bytes.includes(0)) return undefined;
-  const raw = (text: string) => Buffer.from(text).toString('latin1');
-  const pattern = new RegExp(`${raw(from).replace(/[^\w\x80-\xff]/g, '\\$&')}(?![\\w.-])`, 'g');
-  return Buffer.from(
-    bytes.toString('latin1').replace(pattern, () => raw(to)),
-    'latin1',
-  );
-}
-
-/** Writes a file of `source` into `writable` with one folder's path put for another's, if it names that folder. */
-export function relocateInto(writable: string, source: string, path: RepoPath, from: string, to: string): void {
-  const bytes = relocated(source, path, from, to);
-  if (!bytes) return;
-  makeParents(writable, path);
-  rmSync(onDisk(writable, path), { force: true });
-  writeFileSync(onDisk(writable, path), bytes, { mode: statOf(source, path)!.mode });
 }

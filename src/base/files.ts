@@ -5,8 +5,6 @@ import { setImmediate } from 'node:timers/promises';
 import { errnoOf } from '../record/failure.ts';
 import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
 
-export const IS_WINDOWS = process.platform === 'win32';
-
 /** What `fs` takes for a path under `root`: bytes, where the name is not valid UTF-8. */
 export function onDisk(root: string, path: RepoPath): string | Buffer {
   const whole = join(root, path);

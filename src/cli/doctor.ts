@@ -1,7 +1,6 @@
 import { filesOf } from '../policy/layers.ts';
 import { Failure } from '../record/failure.ts';
-import type { Diagnosis } from '../api/machine.ts';
-import { doctor } from '../api/machine.ts';
+import { type Diagnosis, doctor, forSharing } from '../api/machine.ts';
 import { EXIT } from './exit-status.ts';
 import { ASSETS, withApi } from './host.ts';
 import { connectionFor } from './models.ts';
@@ -48,13 +47,18 @@ async function examineRepository(): Promise<Diagnosis[]> {
 }
 
 export async function examine(): Promise<void> {
-  const checks = [...(await doctor(ASSETS)), await examineModel(), ...(await examineRepository())];
+  const checks = [
+    ...(await doctor(ASSETS)),
+    ...(await forSharing([await examineModel(), ...(await examineRepository())])),
+  ];
   const ok = checks.every((check) => check.ok);
   const rows = checks.map((check) => [
     check.ok ? (check.fix ? 'note' : 'ok') : 'FAILED',
     check.name,
-    `${check.detail} ${check.fix ?? ''}`,
+    `${check.detail} ${check.fix?.split('\n')[0] ?? ''}`,
   ]);
-  answer({ ok, checks }, table(rows));
+  // Commands stand on lines of their own, to be copied.
+  const commands = checks.flatMap(({ fix }) => fix?.split('\n').slice(1) ?? []);
+  answer({ ok, checks }, [table(rows), commands.join('\n')].filter(Boolean).join('\n\n'));
   if (!ok) process.exitCode = EXIT.usage;
 }

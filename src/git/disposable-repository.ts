@@ -5,6 +5,7 @@ import { type ScratchHistory, writeTag } from './scratch-history.ts';
 import { RAW_ATTRIBUTES, type Store } from './store.ts';
 import { treeChanges } from './tree-objects.ts';
 import { copyIndex } from './work-index.ts';
+import { platform } from '../base/platform.ts';
 
 /** Copies the objects of `tree`, and no others, into `objects`. With `since`, only those that it lacks. */
 export async function exportObjects(store: Store, objects: string, tree: TreeId, since?: TreeId): Promise<void> {
@@ -31,7 +32,7 @@ export async function writeDisposableRepository(
   const all = [[branch, commit], ...refs];
   for (const [name, annotation] of tagsOnHead) all.push([name, await writeTag(store, objects, commit, annotation)]);
   const { objectFormat } = store.checkout;
-  const posix = process.platform !== 'win32';
+  const posix = platform().hasModes;
   const files = {
     HEAD: Buffer.from(`ref: ${branch}\n`, 'latin1'),
     'packed-refs': Buffer.from(all.map(([name, id]) => `${id} ${name}\n`).join(''), 'latin1'),

@@ -5,6 +5,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { errnoOf, Failure } from '../record/failure.ts';
 import { pathFromBytes, pathToBytes, type RepoPath } from '../record/path.ts';
 import { shorten } from '../record/text.ts';
+import { platform } from '../base/platform.ts';
 
 export interface GitCall {
   input?: Uint8Array | string;
@@ -21,7 +22,7 @@ export interface GitCall {
 const NO_PROGRAMS = ['-c', `core.hooksPath=${process.execPath}`, '-c', 'core.fsmonitor='];
 
 /** A terminal sends Ctrl-C to its whole process group. Git stays out of that, because stopping needs git to keep the work. */
-export const APART = { detached: process.platform !== 'win32', windowsHide: true };
+export const APART = { detached: platform().hasProcessGroups, windowsHide: true };
 
 function noGit(): Failure {
   return new Failure('usage', 'no-git', 'git was not found on PATH. Install git 2.34 or later, then try again.');
@@ -33,7 +34,7 @@ let found: { PATH: string; program: string } | undefined;
 export function gitProgram(): string {
   const { PATH = '' } = process.env;
   if (found?.PATH === PATH) return found.program;
-  const name = process.platform === 'win32' ? 'git.exe' : 'git';
+  const name = `git${platform().programSuffix}`;
   const candidates = PATH.split(delimiter).flatMap((folder) => (isAbsolute(folder) ? join(folder, name) : []));
   const program = candidates.find((file) => existsSync(file) && statSync(file).isFile());
   if (program === undefined) throw noGit();

@@ -4,13 +4,14 @@
  */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readJsonFile } from '../ledger/json-file.ts';
 import { draftOf } from '../ledger/owner.ts';
 import { checkoutGit } from './checkout.ts';
 import type { Store } from './store.ts';
+import { renameWhenFree } from '../base/locked-files.ts';
 
 const MOST_COMMITS = 10_000;
 
@@ -137,7 +138,9 @@ async function writeHistory(store: Store, folder: string, head: string, tags: Ta
     }
     await writeFile(join(draft, 'about.json'), JSON.stringify(history));
     // Another process may have made it first.
-    await rename(draft, folder).catch((error: unknown) => (existsSync(folder) ? undefined : Promise.reject(error)));
+    await renameWhenFree(draft, folder).catch((error: unknown) =>
+      existsSync(folder) ? undefined : Promise.reject(error),
+    );
   } finally {
     await rm(draft, { recursive: true, force: true });
   }

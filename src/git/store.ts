@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { link, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { link, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { deflate, deflateSync } from 'node:zlib';
@@ -8,13 +8,15 @@ import { draftOf } from '../ledger/owner.ts';
 import type { Checkout } from './checkout.ts';
 import { missingObject, ObjectReader } from './object-reader.ts';
 import { runGit, type GitCall } from './run.ts';
+import { renameWhenFree } from '../base/locked-files.ts';
+import { platform } from '../base/platform.ts';
 
 /** `info/attributes` outranks every `.gitattributes`, so no file is converted on its way in or out. */
 export const RAW_ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !diff\n';
 
 const SETTINGS = {
   'core.ignoreCase': 'false',
-  'core.protectNTFS': String(process.platform === 'win32'),
+  'core.protectNTFS': String(platform().hasWindowsNames),
   'core.longPaths': 'true',
   'core.compression': '1',
   'core.bigFileThreshold': '512m',
@@ -86,7 +88,9 @@ export class Store {
     try {
       if (isSmall) writeFileSync(temporary, packed);
       else await writeFile(temporary, packed);
-      renameSync(temporary, file);
+      // A snapshot writes many small objects, and waiting for each would take most of its time.
+      if (platform().locksOpenFiles) await renameWhenFree(temporary, file);
+      else renameSync(temporary, file);
     } catch (error) {
       await rm(temporary, { force: true });
       throw error;
@@ -147,7 +151,7 @@ async function create(dir: string, checkout: Checkout): Promise<void> {
     await runGit(init, { cwd: draft, env: environment(draft) });
     await writeFile(join(draft, 'info', 'attributes'), RAW_ATTRIBUTES);
     await seed(join(checkout.gitDir, 'objects', 'pack'), join(draft, 'objects', 'pack'));
-    await rename(draft, dir);
+    await renameWhenFree(draft, dir);
   } catch (error) {
     await rm(draft, { recursive: true, force: true });
     // Another process may have made it first.

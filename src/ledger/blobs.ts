@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BlobId } from '../record/evidence.ts';
 import type { Redacted } from '../record/text.ts';
 import { indexLines, type LineIndex } from './line-reader.ts';
 import { draftOf } from './owner.ts';
+import { renameWhenFree } from '../base/locked-files.ts';
 
 /** Takes the next piece of a text. Wait for it before sending more. */
 export type TextSink = (text: Redacted) => Promise<void>;
@@ -35,7 +36,7 @@ export class Blobs {
         return file.appendFile(text);
       }).finally(() => file.close());
       const blob = hash.digest('hex');
-      await rename(temporary, this.pathOf(blob));
+      await renameWhenFree(temporary, this.pathOf(blob));
       return { blob, value };
     } catch (error) {
       await rm(temporary, { force: true });

@@ -1,8 +1,9 @@
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type * as z from 'zod';
 import { errnoOf } from '../record/failure.ts';
 import { draftOf } from './owner.ts';
+import { renameWhenFree } from '../base/locked-files.ts';
 
 /** Undefined when the file is missing or does not fit the schema. For state that can be made again. */
 export async function readJsonFile<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
@@ -20,7 +21,7 @@ export async function writeJsonFile(path: string, value: unknown): Promise<void>
   const temporary = draftOf(path);
   try {
     await writeFile(temporary, JSON.stringify(value), { mode: 0o600 });
-    await rename(temporary, path);
+    await renameWhenFree(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;

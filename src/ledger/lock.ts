@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf, Failure } from '../record/failure.ts';
 import { resolutionOf, markedName } from './owner.ts';
+import { platform } from '../base/platform.ts';
 
 /** Only a holder whose fate is unknown loses the lock by age. */
 const STALE_MS = 30_000;
@@ -50,7 +51,7 @@ function enter(folder: string, own: string): boolean {
     writeFileSync(join(folder, own), '');
   } catch (error) {
     // The last holder has just removed the folder. Windows says EPERM until it is gone.
-    if (errnoOf(error) === 'ENOENT' || (errnoOf(error) === 'EPERM' && process.platform === 'win32')) return false;
+    if (errnoOf(error) === 'ENOENT' || (errnoOf(error) === 'EPERM' && platform().locksOpenFiles)) return false;
     throw error;
   }
   for (const other of readdirSync(folder).filter((name) => name !== own)) {

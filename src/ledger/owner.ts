@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { errnoOf } from '../record/failure.ts';
+import { platform } from '../base/platform.ts';
 
 /** The start time of a live process on Linux, which tells it from a later one with the same id. Null elsewhere. */
 export function birthOf(pid: number): string | null {
@@ -29,9 +30,7 @@ const lastDigits = (value: string | number | null | undefined) =>
   value ? Number(value).toString(36).padStart(3, '0').slice(-3) : UNKNOWN;
 
 /** A container numbers its processes by itself. */
-const SPACE = lastDigits(
-  process.platform === 'linux' ? statSync('/proc/self/ns/pid', { throwIfNoEntry: false })?.ino : null,
-);
+const SPACE = lastDigits(platform().hasProc ? statSync('/proc/self/ns/pid', { throwIfNoEntry: false })?.ino : null);
 
 /** Names this process in a file name: id, space, birth. It is short because a socket's path holds it. */
 export const OWN_MARK = process.pid.toString(36) + SPACE + lastDigits(birthOf(process.pid));

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, realpathSync, rmdirSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
+import { delimiter, dirname, join, relative } from 'node:path';
 import { Failure } from '../record/failure.ts';
 import type { CommandRequest } from './command.ts';
 import type { Confinement } from './confinement.ts';
@@ -99,11 +99,13 @@ const GIT_SETTINGS = '[user]\nname = Countersign\nemail = countersign@localhost\
 
 /** On macOS nothing can be mounted over the home folder, so commands get another, with links to the toolchains. */
 function linkedHome({ homes, readable, caches, links }: UserFiles): string[] {
-  const shown = [...readable, ...caches, ...links.map(({ path }) => path)];
+  const shown = [...readable, ...caches, ...links.map(({ path }) => path)].filter((path) => existsSync(path));
   return shown.flatMap((path) => {
     const home = homes.find((folder) => isWithin(path, folder));
     const link = home && `"$HOME"/${quote(relative(home, path))}`;
-    return link ? `[ -e ${link} ] || { mkdir -p "$(dirname ${link})" && ln -s ${quote(path)} ${link}; }` : [];
+    return link
+      ? `[ -e ${link} ] || { mkdir -p "$(dirname ${link})" && ln -s ${quote(realpathSync.native(path))} ${link}; }`
+      : [];
   });
 }
 
@@ -111,18 +113,39 @@ function linkedHome({ homes, readable, caches, links }: UserFiles): string[] {
 const FORGET_PROXY =
   'unset {HTTP,HTTPS,ALL,FTP,GRPC,RSYNC,NO}_PROXY {http,https,all,ftp,grpc,no}_proxy GIT_SSH_COMMAND GIT_CONFIG_PARAMETERS JAVA_TOOL_OPTIONS';
 
-function scriptOf(request: CommandRequest, cwd: string, confinement: Confinement): string[] {
+/**
+ * On macOS a socket's path has at most 103 bytes, and programs make theirs in TMPDIR. So that is a short link, in the
+ * one folder of the host that commands can read.
+ */
+function shortTemp({ temp }: Place, host: SandboxHost): string {
+  const link = join(host.sockets, 't');
+  rmSync(link, { force: true });
+  symlinkSync(temp, link);
+  return link;
+}
+
+/** Seatbelt lets no link in a closed folder be followed, and version managers put theirs on PATH. */
+const realFolders = (path: string) =>
+  path
+    .split(delimiter)
+    .map((folder) => (existsSync(folder) ? realpathSync.native(folder) : folder))
+    .join(delimiter);
+
+function scriptOf(request: CommandRequest, cwd: string, confinement: Confinement, host: SandboxHost): string[] {
   const { place, hosts = [], askHost } = request;
   const { socat } = confinement.programs;
-  const mounts = process.platform === 'linux';
+  const mounts = confinement.programs.bwrap !== undefined;
   const defaults = {
     ...cacheVariables(place, confinement),
     ...(hosts.length > 0 && { NODE_USE_ENV_PROXY: '1' }),
     ...(opensLoopback(request) && { NO_PROXY: '', no_proxy: '' }),
+    // Claude Code would use /tmp, whatever TMPDIR says.
+    ...(!mounts && { CLAUDE_CODE_TMPDIR: place.temp }),
     HOME: mounts ? (confinement.files.homes[0] ?? '/tmp') : join(place.temp, 'home'),
   };
   const { HOME } = defaults;
-  const env = environmentOf(request, defaults, mounts ? '/tmp' : place.temp);
+  const env = environmentOf(request, defaults, mounts ? '/tmp' : shortTemp(place, host));
+  if (!mounts) env.PATH = realFolders(env.PATH!);
   return [
     `HOME=${quote(HOME)}`,
     ...(mounts ? [] : ['mkdir -p "$HOME"', ...linkedHome(confinement.files)]),
@@ -147,12 +170,13 @@ export async function confine(
   confinement: Confinement,
   host: SandboxHost,
 ): Promise<Launch> {
-  const script = scriptOf(request, cwd, confinement);
+  const script = scriptOf(request, cwd, confinement, host);
   const { place, unixSockets = true } = request;
   const readable = readableFor(place, confinement, host);
   const { bwrap } = confinement.programs;
   const mounts = bwrap ? [bwrap, ...confiningMounts(place, confinement, readable, host.sockets), '--'] : [];
-  const rules = bwrap ? { unixSockets } : { files: fileRules(place, confinement, readable) };
+  const hasNetwork = Boolean(request.hosts?.length);
+  const rules = bwrap ? { unixSockets } : { files: fileRules(place, confinement, readable), hasNetwork };
   const wrapped = await host.wrap(confinement.programs, rules);
   // Without SHLVL, a bash whose stdin is a socket takes itself for a remote login and reads ~/.bashrc.
   const env = { PATH: `/usr/bin:/bin:${dirname(confinement.programs.bash)}`, SHLVL: '1' };

@@ -8,6 +8,7 @@ import { barePlace, type Place } from './place.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
 import { quote } from '../record/text.ts';
 import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
+import { platform } from '../base/platform.ts';
 
 export interface Diagnosis {
   name: string;
@@ -51,7 +52,7 @@ async function examineNetwork(succeeds: Try): Promise<Diagnosis> {
       printf 'CONNECT 127.0.0.1:${port} HTTP/1.1\\r\\nHost: 127.0.0.1:${port}\\r\\nProxy-Authorization: Basic %s\\r\\n\\r\\n' "$login" >&3
       read status <&3 && [[ $status == *' 403 '* ]]`;
     // On macOS a sandbox shares the machine's loopback, and only the proxy stands guard.
-    const isolated = process.platform === 'linux';
+    const isolated = platform().sandbox === 'bubblewrap';
     if (isolated) await succeeds(direct);
     const refused = await succeeds(byProxy);
     const forbidden = connections > 0;
@@ -83,7 +84,7 @@ async function examineGuards(sandbox: Sandbox, folder: string, place: Place): Pr
     {
       name: 'Sandbox',
       ok: true,
-      detail: `Commands run in ${process.platform === 'linux' ? 'bubblewrap' : 'Seatbelt'}.`,
+      detail: `Commands run in ${platform().sandbox}.`,
       fix: null,
     },
     guard('Sandbox writes', 'Commands write only to their scratch.', {
@@ -91,7 +92,7 @@ async function examineGuards(sandbox: Sandbox, folder: string, place: Place): Pr
       forbidden: existsSync(join(folder, 'outside')),
     }),
     guard('Sandbox reads', 'Commands cannot read hidden folders.', {
-      permitted: await succeeds(`read < ${quote(open)}`),
+      permitted: await succeeds(`read < ${quote(open)} && read < inside`),
       forbidden: await succeeds(`read < ${quote(hidden)}`),
     }),
     await examineNetwork(succeeds),
@@ -100,11 +101,8 @@ async function examineGuards(sandbox: Sandbox, folder: string, place: Place): Pr
       ok: true,
       detail: sandbox.canOverlay
         ? 'They are mounted copy-on-write.'
-        : 'They are copied into each scratch, which is slower.',
-      fix:
-        sandbox.canOverlay || process.platform !== 'linux'
-          ? null
-          : 'To mount them instead, install bubblewrap 0.11 or later.',
+        : `They are copied into each scratch, which is slower.${sandbox.canMount ? ' Bubblewrap mounts them from version 0.11 on.' : ''}`,
+      fix: null,
     },
   ];
 }

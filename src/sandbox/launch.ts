@@ -12,6 +12,7 @@ import type { Output } from './output.ts';
 import { endTree } from './process-tree.ts';
 import { systemProgram } from './shell.ts';
 import { quote } from '../record/text.ts';
+import { platform } from '../base/platform.ts';
 
 /** A program that ends up as a bash reading `script` from stdin, inside a sandbox or not. */
 export interface Launch {
@@ -20,6 +21,9 @@ export interface Launch {
   env: Record<string, string>;
   script: string[];
   afterwards?: Ward['afterwards'];
+  gitBash?: Ward['gitBash'];
+  /** `argv` names a file that holds the script. Stdin and stdout are then for talking, and stderr is the output. */
+  isScriptInFile?: boolean;
 }
 
 const STARTED = 'countersign: started';
@@ -32,6 +36,9 @@ export function handOver({ command, talk }: Pick<CommandRequest, 'command' | 'ta
   const streams = talk ? '2>&1 <&3 >&4 3<&- 4>&-' : '</dev/null 2>&1';
   return [`echo '${STARTED}' >&2`, `exec -a bash "$BASH" -c -- ${quote(command)} ${streams}`];
 }
+
+/** For a script in a file. Git Bash inherits no other open files than the usual three from a program like ours. */
+export const handOverStreams = (command: string) => [`exec -a bash "$BASH" -c -- ${quote(command)}`];
 
 /** Node's own pipes are sockets, and on Linux `echo > /dev/stderr` cannot open a socket. */
 async function realPipe(folder: string): Promise<{ reader: Readable; writer: number }> {
@@ -81,29 +88,32 @@ async function copy(reader: Readable, output: Output, exited: Promise<unknown>, 
 
 /** Runs to the end, or until `signal`. Either way its process tree is gone afterwards. */
 export async function launch(
-  { argv: [program, ...args], cwd, env, script, afterwards }: Launch,
+  { argv: [program, ...args], cwd, env, script, afterwards, gitBash, isScriptInFile }: Launch,
   { host, output, signal, talk }: { host: SandboxHost; output: Output } & Pick<CommandRequest, 'signal' | 'talk'>,
 ): Promise<{ exitCode: number | null; interrupted: boolean; startFault: string | undefined }> {
-  const windows = process.platform === 'win32';
-  const pipe = process.platform === 'linux' ? await realPipe(host.folder) : undefined;
+  const { hasProcessGroups, hasProc } = platform();
+  const pipe = hasProc ? await realPipe(host.folder) : undefined;
   let child;
   try {
-    const stdio: StdioOptions = ['pipe', pipe?.writer ?? 'pipe', 'pipe', ...(talk ? (['pipe', 'pipe'] as const) : [])];
-    child = spawn(program, args, { cwd, env, stdio, detached: !windows, windowsHide: true });
+    const out = pipe?.writer ?? 'pipe';
+    const forTalk = talk ? (['pipe', 'pipe'] as const) : [];
+    const stdio: StdioOptions = isScriptInFile ? ['pipe', 'pipe', out] : ['pipe', out, 'pipe', ...forTalk];
+    child = spawn(program, args, { cwd, env, stdio, detached: hasProcessGroups, windowsHide: true });
   } finally {
     if (pipe) closeSync(pipe.writer);
   }
-  const { pid, stdin, stderr } = child;
-  const reader = pipe?.reader ?? child.stdout;
-  if (!stdin || !stderr || !reader) throw new Error(`No pipes could be opened to ${program}.`);
+  const { pid, stdin } = child;
+  const reader = pipe?.reader ?? (isScriptInFile ? child.stderr : child.stdout);
+  const startFaults = isScriptInFile ? undefined : child.stderr;
+  if (!stdin || !reader) throw new Error(`No pipes could be opened to ${program}.`);
 
-  let faults = '';
+  let faults = isScriptInFile && pid !== undefined ? STARTED : '';
   let running = pid !== undefined;
   let interrupted = false;
   const interrupt = () => {
     if (!running || pid === undefined) return;
     interrupted = true;
-    endTree(pid);
+    endTree(pid, gitBash);
   };
   const exited = new Promise<number | null>((resolve) => {
     child.on('error', (error) => {
@@ -113,25 +123,26 @@ export async function launch(
     child.on('exit', (code) => {
       running = false;
       // Windows finds a tree by its root, whose id may already be another process's.
-      if (pid !== undefined && !windows) endTree(pid);
+      if (pid !== undefined && hasProcessGroups) endTree(pid);
       resolve(code);
     });
   });
   const reported = new Promise<void>((resolve) => {
-    stderr.setEncoding('utf8').on('close', resolve);
-    stderr.on('data', (text: string) => {
+    if (!startFaults) return resolve();
+    startFaults.setEncoding('utf8').on('close', resolve);
+    startFaults.on('data', (text: string) => {
       if (!faults.includes(STARTED)) faults = faults.slice(-2000) + text;
       if (faults.includes(STARTED)) resolve();
     });
   });
 
-  if (pid !== undefined) host.send({ type: 'guard', ward: { pid, afterwards } });
-  stdin.on('error', () => undefined).end(`${script.join('\n')}\n`);
+  if (pid !== undefined) host.send({ type: 'guard', ward: { pid, afterwards, gitBash } });
+  if (!isScriptInFile) stdin.on('error', () => undefined).end(`${script.join('\n')}\n`);
   signal.addEventListener('abort', interrupt);
   if (signal.aborted) interrupt();
   try {
     if (talk && running) {
-      const [toCommand, fromCommand] = child.stdio.slice(3) as [Duplex, Duplex];
+      const [toCommand, fromCommand] = child.stdio.slice(isScriptInFile ? 0 : 3) as [Duplex, Duplex];
       // A pipe breaks when the command ends, which its exit status reports.
       for (const stream of [toCommand, fromCommand]) stream.on('error', () => undefined);
       talk({ stdin: toCommand, stdout: fromCommand });
@@ -142,7 +153,7 @@ export async function launch(
     // It still runs only if something above threw.
     interrupt();
     signal.removeEventListener('abort', interrupt);
-    stderr.destroy();
+    startFaults?.destroy();
   }
   const exitCode = await exited;
   const began = interrupted || faults.includes(STARTED);

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, existsSync, statSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { chmodSync, existsSync, realpathSync, statSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Redactor } from '../policy/redact.ts';
@@ -12,6 +12,8 @@ import { barePlace } from './place.ts';
 import { runCommand, SandboxBroken } from './run.ts';
 import { findBash, findProgram } from './shell.ts';
 import type { UserFiles } from './user-files.ts';
+import { bubblewrapFix } from './refusals.ts';
+import { isWindows, platform } from '../base/platform.ts';
 
 /** Why no sandbox can start, and what the person can do about it. */
 export interface Obstacle {
@@ -31,7 +33,7 @@ function restoreExecBit(file: string): void {
 }
 
 /** The programs that this platform's sandbox needs, or what is missing. */
-export function findPrograms(assets: string, platform = process.platform): Programs | Obstacle {
+export function findPrograms(assets: string): Programs | Obstacle {
   if (!existsSync(join(assets, 'sandbox-host.js'))) {
     throw new Failure(
       'usage',
@@ -40,10 +42,13 @@ export function findPrograms(assets: string, platform = process.platform): Progr
     );
   }
   const common = { bash: findBash(), javaAgent: join(assets, 'srt-proxy-agent.jar') };
-  if (platform === 'darwin') return common;
-  if (platform !== 'linux') {
-    const fix = platform === 'win32' ? 'Open the folder in WSL 2 to get one.' : 'Use Linux or macOS to get one.';
-    return { cause: `Countersign has no sandbox on ${platform === 'win32' ? 'Windows' : platform}.`, fix };
+  const { name, sandbox } = platform();
+  if (sandbox === 'Seatbelt') return common;
+  if (!sandbox) {
+    const fix = isWindows()
+      ? 'To get one, run `wsl --install`, keep the repository in WSL, and open it with "WSL: Open Folder in WSL".'
+      : 'Use Linux or macOS to get one.';
+    return { cause: `Countersign has no sandbox on ${name}.`, fix };
   }
   const bwrap = findProgram('bwrap');
   const socat = findProgram('socat');
@@ -67,19 +72,6 @@ async function socatObstacle(socat: string): Promise<Obstacle | undefined> {
   const ran = await promisify(execFile)(socat, ['-V'], { env: {} }).catch((error: unknown) => messageOf(error));
   if (typeof ran !== 'string') return undefined;
   return { cause: `socat does not run: ${ran.trim().split('\n').at(-1)}.`, fix: 'Install socat again.' };
-}
-
-async function fixFor(fault: string): Promise<string> {
-  if (/apply-seccomp: Permission denied/.test(fault)) {
-    return 'Make that file executable, or install Countersign on a file system that allows programs.';
-  }
-  const restricted = await readFile('/proc/sys/kernel/apparmor_restrict_unprivileged_userns', 'utf8').catch(() => '');
-  if (restricted.trim() === '1') {
-    return 'AppArmor restricts user namespaces here. Give bwrap an AppArmor profile with the `userns` permission.';
-  }
-  return process.platform === 'linux'
-    ? 'Allow unprivileged user namespaces (the sysctl user.max_user_namespaces). In a container, allow it to create them.'
-    : 'Start Countersign outside any other sandbox: macOS does not nest them.';
 }
 
 /** Runs a command in the sandbox, with an overlay and failing that without. */
@@ -129,5 +121,8 @@ export async function probe(
   if (fault === undefined) return { canOverlay: false };
   // The proxy did not come up although socat runs, so the machine is only busy: no reason to go without a sandbox.
   if (programs.socat && /bridge/.test(fault)) throw new SandboxBroken(fault, true);
-  return { cause: `The sandbox cannot start: ${fault.replace(/\.$/, '')}.`, fix: await fixFor(fault) };
+  const fix = programs.bwrap
+    ? bubblewrapFix(fault, realpathSync(programs.bwrap))
+    : 'Start Countersign outside any other sandbox: macOS does not nest them.';
+  return { cause: `The sandbox cannot start: ${fault.replace(/\.$/, '')}.`, fix };
 }

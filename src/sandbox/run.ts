@@ -4,14 +4,15 @@ import { Failure, messageOf } from '../record/failure.ts';
 import type { CommandRequest, CommandResult } from './command.ts';
 import { confine, reservePolicyFolder } from './confine.ts';
 import type { Confinement } from './confinement.ts';
-import { environmentOf, proxyVariables } from './environment.ts';
 import type { SandboxHost } from './host/handle.ts';
-import { handOver, launch, type Launch } from './launch.ts';
+import { launch } from './launch.ts';
 import { overlayMounts } from './mounts.ts';
 import { networkGate } from './network.ts';
 import { boundedOutput } from './output.ts';
-import { findBash, isFolder } from './shell.ts';
+import { isFolder } from './shell.ts';
 import { isWithin } from './user-files.ts';
+import { unconfined } from './unconfined.ts';
+import { socketFilterFix } from './refusals.ts';
 
 /** Linux takes at most 128 KiB in one argument. */
 const LONGEST_COMMAND = 120_000;
@@ -23,7 +24,8 @@ export class SandboxBroken extends Failure {
 
   constructor(fault: string, sandboxed: boolean) {
     const what = sandboxed ? 'The sandbox failed' : 'The command could not be run';
-    super('incomplete', 'sandbox-broken', `${what}: ${fault}. Run \`countersign doctor\`, then try again.`);
+    const next = (sandboxed && socketFilterFix(fault)) || 'Run `countersign doctor`, then try again.';
+    super('incomplete', 'sandbox-broken', `${what}: ${fault}. ${next}`);
     this.fault = fault;
   }
 }
@@ -41,14 +43,6 @@ function workingFolder({ place, cwd = '.' }: CommandRequest): string {
   const exists = isFolder(folder) || place.overlays.some(({ target }) => isWithin(folder, target));
   if (exists && isWithin(folder, resolve(place.dir))) return folder;
   throw new Failure('usage', 'bad-cwd', `${cwd} is not a folder of the repository. Name one, relative to its root.`);
-}
-
-/** Overlays are still mounted for a command that runs outside, or it would miss its dependencies. */
-function unconfined(request: CommandRequest, cwd: string, outer: string[]): Launch {
-  const bash = findBash();
-  const env = environmentOf(request, proxyVariables());
-  const afterwards = request.ifAbandoned ? { bash, command: request.ifAbandoned, cwd, env } : undefined;
-  return { argv: [...outer, bash, '--norc', '-s'], cwd, env, script: handOver(request), afterwards };
 }
 
 /** Runs one command with a host that has no other. `confinement` is absent where no sandbox can start. */
@@ -79,7 +73,7 @@ export async function runCommand(
     try {
       plan = sandboxed
         ? await confine(request, cwd, confinement, host)
-        : unconfined(request, cwd, overlayMounts(request.place, confinement));
+        : unconfined(request, cwd, overlayMounts(request.place, confinement), host.folder);
     } catch (error) {
       throw error instanceof Failure ? error : new SandboxBroken(messageOf(error), sandboxed);
     }

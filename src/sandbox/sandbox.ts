@@ -10,6 +10,7 @@ import { keepHost, obtainHost } from './host/spare.ts';
 import { findPrograms, probe, type Obstacle } from './probe.ts';
 import { runCommand } from './run.ts';
 import { userFiles } from './user-files.ts';
+import { platform } from '../base/platform.ts';
 
 export type { CommandRequest, CommandResult };
 
@@ -85,7 +86,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     throw error;
   }
   const [obstacle, confinement] = 'cause' in found ? [found, undefined] : [undefined, found];
-  reusable = !obstacle && process.platform === 'linux';
+  reusable = !obstacle && platform().sandbox === 'bubblewrap';
 
   async function run(request: CommandRequest): Promise<CommandResult> {
     if (closing.signal.aborted) throw new Failure('incomplete', 'sandbox-closed', 'The task has ended.');

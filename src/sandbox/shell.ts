@@ -1,6 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { Failure } from '../record/failure.ts';
+import { isWindows } from '../base/platform.ts';
 
 /** A relative entry of PATH would mean a folder of the scratch, where an agent writes. */
 export function searchPath(): string[] {
@@ -46,8 +47,8 @@ function gitBash(): string | undefined {
 }
 
 export function findBash(): string {
-  const bash = process.platform === 'win32' ? gitBash() : systemProgram('bash');
+  const bash = isWindows() ? gitBash() : systemProgram('bash');
   if (bash && isAbsolute(bash)) return bash;
-  const install = process.platform === 'win32' ? 'Git for Windows, which includes Git Bash' : 'bash';
+  const install = isWindows() ? 'Git for Windows, which includes Git Bash' : 'bash';
   throw new Failure('usage', 'no-shell', `Commands need bash, and none was found. Install ${install}.`);
 }

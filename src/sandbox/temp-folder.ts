@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { resolutionOf, OWN_MARK } from '../ledger/owner.ts';
 import { isFolder } from './shell.ts';
+import { platform } from '../base/platform.ts';
 
 /** A socket's path has at most 103 bytes on macOS, and sandbox-runtime passes it to socat and bash unquoted. */
 function systemTemp(): string {
-  const usable = process.platform === 'win32' || (/^\/[\w./-]{1,34}$/.test(tmpdir()) && isFolder(tmpdir()));
+  const usable = !platform().sandbox || (/^\/[\w./-]{1,34}$/.test(tmpdir()) && isFolder(tmpdir()));
   return usable ? tmpdir() : '/tmp';
 }
 

@@ -15,17 +15,22 @@ export const TOOLCHAINS = names(`
   .rustup .cargo/bin go/bin sdk .sdkman/candidates .jdks .m2/wrapper .gradle/jdks .nuget/packages
   .rbenv .rvm .rubies .gem/ruby .local/share/gem/ruby .asdf .local/share/mise .nix-profile
   .tool-versions .python-version .nvmrc .ruby-version
-  Library/Python Library/Java Library/pnpm Library/Caches/ms-playwright Library/Caches/pypoetry/virtualenvs`);
+  Library/Python Library/Java Library/pnpm Library/Caches/ms-playwright Library/Caches/pypoetry/virtualenvs
+  Library/Caches/Cypress Library/Caches/Yarn Library/Caches/node-gyp`);
 
 /** In the home folder. Tools write to these as they work. */
 export const CACHES = names(`
   .npm/_cacache .npm/_npx .bun/install/cache .cache/pip .cache/uv .cache/go-build go/pkg .cargo/registry .cargo/git
-  .m2/repository .gradle/caches .gradle/wrapper .yarn/berry/cache`);
+  .m2/repository .gradle/caches .gradle/wrapper .yarn/berry/cache
+  Library/Caches/pip Library/Caches/go-build`);
 
 /** In the home folder. They name mirrors and toolchain versions, and each is opened only if it holds no login. */
-export const SETTINGS = names(`
+export const SETTINGS = [
+  ...['go/env', 'pip/pip.conf'].map((name) => `Library/Application Support/${name}`),
+  ...names(`
   .npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .config/go/env
-  .cargo/config.toml .cargo/config .m2/settings.xml .m2/toolchains.xml .bundle/config .config/mise/config.toml`);
+  .cargo/config.toml .cargo/config .m2/settings.xml .m2/toolchains.xml .bundle/config .config/mise/config.toml`),
+];
 
 /** Each names a toolchain's folder or a list of certificates, which must be readable wherever it lies. */
 export const TOOLCHAIN_VARIABLES = names(`

@@ -15,6 +15,7 @@ import {
   TOOLCHAIN_VARIABLES,
   TOOLCHAINS,
 } from './toolchains.ts';
+import { platform } from '../base/platform.ts';
 
 /**
  * What a sandbox shows beside the system. No list could name every credential on a machine, so nothing is shown but
@@ -115,7 +116,7 @@ export function userFiles(unreadable: string[]): UserFiles {
     ...below(homes, CREDENTIALS),
     ...CREDENTIAL_VARIABLES.flatMap(named),
     ...belowNamed(BELOW_VARIABLES.credentials),
-    ...(process.platform === 'darwin' ? PRIVATE_ON_MACOS : PRIVATE_IN_SYSTEM),
+    ...(platform().sandbox === 'Seatbelt' ? PRIVATE_ON_MACOS : PRIVATE_IN_SYSTEM),
   ];
   const programs = unique(searchPath());
   const linked = unique(programs.flatMap((folder) => linkedPrograms(folder, homes)));

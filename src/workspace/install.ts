@@ -1,4 +1,4 @@
-import { mkdir, readFile, rename } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { writeJsonFile } from '../ledger/json-file.ts';
@@ -14,6 +14,7 @@ import { digest } from './digest.ts';
 import { surveyTree } from './pool/survey.ts';
 import { leaseScratch, type ScratchOptions } from './scratch.ts';
 import type { Workspace } from './workspace.ts';
+import { renameWhenFree } from '../base/locked-files.ts';
 
 export interface InstallPlan {
   command: string;
@@ -69,7 +70,7 @@ export async function installDependencies(
     const made = await foldersIn(ws, { ...projectOf(ws, await surveyTree(ws, tree, options)), root: dir }, origin);
     for (const { path, source } of made.filter((folder) => !overlays.some(({ target }) => target === folder.source))) {
       await mkdir(dirname(join(cache, 'files', path)), { recursive: true });
-      await rename(source, join(cache, 'files', path));
+      await renameWhenFree(source, join(cache, 'files', path));
     }
     const about: Installation = { origin, projects: projects.map(({ ecosystem, folder }) => ({ ecosystem, folder })) };
     await writeJsonFile(join(cache, 'about.json'), about);

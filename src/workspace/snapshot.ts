@@ -1,5 +1,4 @@
 import { accessSync, constants, existsSync, type Stats } from 'node:fs';
-import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listFiles, listSubmodules, trackedListing } from '../git/checkout.ts';
 import { unsharedFields } from '../git/run.ts';
@@ -10,6 +9,7 @@ import type { RepoPath } from '../record/path.ts';
 import { childOf, inspector, isWithin, namesIn, onDisk, pathUnder, pause } from '../base/files.ts';
 import { whyNotStored } from './storable.ts';
 import { inTurn, type Workspace } from './workspace.ts';
+import { renameWhenFree } from '../base/locked-files.ts';
 
 export interface Snapshot {
   tree: TreeId;
@@ -43,7 +43,7 @@ function capture(ws: Workspace, reuseIndex: boolean): Promise<Snapshot> {
     await index.forget(found.gone);
     await index.add(found.changed);
     const tree = await index.writeTree();
-    if (existsSync(copy)) await rename(copy, lasting);
+    if (existsSync(copy)) await renameWhenFree(copy, lasting);
     return { tree, leftOut: found.leftOut, nested: found.nested };
   });
 }

@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { reservedFolder } from '../policy/built-in-paths.ts';
 import type { FileMode } from '../record/change.ts';
 import type { RepoPath } from '../record/path.ts';
+import { platform } from '../base/platform.ts';
 
 /** Larger files are in no tree. */
 const SIZE_LIMIT = 50 * 1024 * 1024;
@@ -12,7 +13,7 @@ const NOT_ON_WINDOWS = /[\\:]|[. ](\/|$)|(^|\/)(con|prn|aux|nul|com[1-9]|lpt\d|c
 
 /** True if some file system reads a part of the path as `.git`, or as a way out of its folder. */
 export function isForbidden(path: RepoPath): boolean {
-  if (process.platform === 'win32' && NOT_ON_WINDOWS.test(path)) return true;
+  if (platform().hasWindowsNames && NOT_ON_WINDOWS.test(path)) return true;
   return /(^|\/)\.{0,2}(\/|$)/.test(path) || reservedFolder(path) === '.git';
 }
 

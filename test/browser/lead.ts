@@ -53,4 +53,15 @@ export function lead(shop: Shop) {
     const output = ui.page.locator('.part.panel .view-lines', { hasText: /Sandbox\snetwork/ });
     expect(await output.innerText()).not.toContain('FAILS');
   });
+
+  test("the extension's page is written for its user, and has no dead link or picture", async () => {
+    const { ui } = shop;
+    await ui.run('Extensions: Focus on Installed View');
+    await ui.page.locator('.extension-list-item', { hasText: 'Countersign' }).first().click();
+    await ui.seeInPanel('Open the Command Palette');
+    expect(await ui.panel.locator('img:not([src^="https:"]), a:not([href^="https:"]):not([href^="#"])').count()).toBe(
+      0,
+    );
+    await ui.screenshot('store');
+  });
 }

@@ -15,6 +15,8 @@ export interface Preset {
   home: { variable: string; folder: string; login: string };
   /** Variables that log it in where it has no login file. */
   keys: string[];
+  /** A key is used even where there is a login file. */
+  prefersKey?: boolean;
   /** The variable that sends its requests to a gateway. */
   baseUrl: string;
   howToLogIn: string;
@@ -80,8 +82,10 @@ export const PRESETS: Record<AgentPreset, Preset> = {
     hosts: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com', 'oauth2.googleapis.com'],
     home: { variable: 'GEMINI_CLI_HOME', folder: '', login: '.gemini/oauth_creds.json' },
     keys: ['GEMINI_API_KEY'],
+    // Google has ended personal logins, and their files are still there.
+    prefersKey: true,
     baseUrl: 'GOOGLE_GEMINI_BASE_URL',
-    howToLogIn: 'Log in with `gemini`, or set GEMINI_API_KEY',
+    howToLogIn: 'Set GEMINI_API_KEY, or log in to a Code Assist licence with `gemini`',
     mode: 'default',
     setUp(hasLogin) {
       const auth = { selectedType: hasLogin ? 'oauth-personal' : 'gemini-api-key' };
@@ -93,7 +97,8 @@ export const PRESETS: Record<AgentPreset, Preset> = {
 };
 
 /** The agent's own login on this machine, if it keeps one in a file. */
-export function loginFileOf({ home }: Preset): string | undefined {
+export function loginFileOf({ home, keys, prefersKey }: Preset): string | undefined {
+  if (prefersKey && keys.some((variable) => process.env[variable])) return undefined;
   const file = join(process.env[home.variable] || join(homedir(), home.folder), home.login);
   return existsSync(file) ? file : undefined;
 }

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import type { RepoPath } from '../../record/path.ts';
 import { toolFailure } from '../tool.ts';
+import { platform } from '../../base/platform.ts';
 
 /** A path as a model spells it, made relative to the root. The root itself is the empty string. */
 export function repoPathOf(spelled: string): RepoPath {
-  const slashed = process.platform === 'win32' ? spelled.replaceAll('\\', '/') : spelled;
+  const slashed = platform().hasWindowsNames ? spelled.replaceAll('\\', '/') : spelled;
   const path = posix.normalize(slashed).replace(/\/$/, '');
   if (/^(\/|[a-z]:\/)/i.test(slashed) || path === '..' || path.startsWith('../') || path.includes('\0')) {
     // A small model takes the root for `/`, and needs to be shown the spelling.

@@ -13,6 +13,7 @@ import { answer } from '../terminal.ts';
 interface ExportOptions {
   includeSecrets?: boolean;
   includeHidden?: boolean;
+  includeDismissed?: boolean;
   format: ExportFormat;
   output?: string;
 }
@@ -43,6 +44,10 @@ export function addExportCommands(program: Command): void {
     .option('-o, --output <file>', 'write to this file rather than to stdout')
     .option('--include-secrets', 'bundle the change although a file of it holds a secret')
     .option('--include-hidden', 'bundle the change although the policy hides a file of it')
+    .option(
+      '--include-dismissed',
+      "put dismissed findings among SARIF's results, as suppressed; GitHub would reopen them",
+    )
     .action((id: string, options: ExportOptions) => withApi((api) => exportTask(api, id, options)));
 
   program

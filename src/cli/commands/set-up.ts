@@ -21,7 +21,7 @@ async function disk(api: Api, clean: boolean): Promise<void> {
 export function addSetUpCommands(program: Command): void {
   program
     .command('doctor')
-    .description("try git, the sandbox and this repository's set-up, and say what to mend")
+    .description("try git, the sandbox, a small task and this repository's set-up, and say what to mend")
     .action(examine);
 
   program

@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { IS_WINDOWS, namesIn, pause, statOf } from '../../base/files.ts';
+import { namesIn, pause, statOf } from '../../base/files.ts';
 import { ownCaches } from '../../sandbox/mounts.ts';
 import type { Activation } from '../environment.ts';
+import { platform } from '../../base/platform.ts';
 
 function ownersCache(): string {
-  const { GOCACHE = '', XDG_CACHE_HOME = join(homedir(), '.cache') } = process.env;
+  const { GOCACHE = '' } = process.env;
   if (isAbsolute(GOCACHE)) return GOCACHE;
-  return join(process.platform === 'darwin' ? join(homedir(), 'Library/Caches') : XDG_CACHE_HOME, 'go-build');
+  return join(platform().userCaches(), 'go-build');
 }
 
 /**
@@ -17,7 +17,7 @@ function ownersCache(): string {
  */
 export async function linkBuildCache({ place, canOverlay }: Activation): Promise<void> {
   const source = ownersCache();
-  if (canOverlay || IS_WINDOWS || !existsSync(source)) return;
+  if (canOverlay || !platform().sandbox || !existsSync(source)) return;
   const cache = (place.env.GOCACHE = join(ownCaches(place), 'go-build'));
   place.readable.push(source);
   if (statOf(cache, '')) return;

@@ -8,6 +8,7 @@ import { narrow } from './narrow.ts';
 import { registry } from './packages/index.ts';
 import { go as format } from './report.ts';
 import { tests } from './tests.ts';
+import { savedFlags } from './saved-flags.ts';
 
 export const go: Ecosystem = {
   id: 'go',
@@ -24,7 +25,7 @@ export const go: Ecosystem = {
   detection,
   runners: /\b(go test|gotestsum)\b/,
   // Only `go test` knows these flags, and other go commands pass over them. A count keeps it from its cache of results.
-  hook: ({ current }) => ({ env: { GOFLAGS: `${current.GOFLAGS ?? ''} -test.v=true -count=1`.trim() } }),
+  hook: ({ current }) => ({ env: { GOFLAGS: `${current.GOFLAGS || savedFlags()} -test.v=true -count=1`.trim() } }),
   formats: [format],
   locator,
   narrow,

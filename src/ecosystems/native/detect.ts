@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { namesIn } from '../../base/files.ts';
 import { lineOf, optionsOf, shellWord } from '../commands/steps.ts';
 import type { Detected, Detection, Folder } from '../detection.ts';
+import { isWindows } from '../../base/platform.ts';
 
 const MOST_READ = 50;
 const TEST_OPTION =
@@ -39,7 +40,7 @@ async function detect(folder: Folder): Promise<Detected[]> {
     const run = [
       [`cmake -S . -B ${build}`, ...(built === undefined ? await testOptions(folder) : [])].join(' '),
       `cmake --build ${build} --parallel ${availableParallelism()}`,
-      `ctest --test-dir ${build} --verbose${process.platform === 'win32' ? ' -C Debug' : ''}`,
+      `ctest --test-dir ${build} --verbose${isWindows() ? ' -C Debug' : ''}`,
     ].join(' && ');
     return [
       {

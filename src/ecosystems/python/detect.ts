@@ -4,6 +4,7 @@ import { optionsOf, shared, shellWord, type Step } from '../commands/steps.ts';
 import type { Detected, Detection, Folder } from '../detection.ts';
 import { isEnvironment, outsideEnvironment, packageFolders } from './environment/virtualenv.ts';
 import { toxPrograms, toxRun } from './tox.ts';
+import { isWindows } from '../../base/platform.ts';
 
 const MANIFESTS = [
   'pyproject.toml',
@@ -16,7 +17,7 @@ const MANIFESTS = [
   'requirements-dev.txt',
   'manage.py',
 ];
-const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
+const PYTHON = isWindows() ? 'python' : 'python3';
 const RUNNER_SCRIPT = /^((tests?|scripts)\/)?run_?tests\.py$/;
 /** Options that decide which tests there are. Those for coverage, reports and parallel runs need plugins. */
 const PYTEST_FLAGS = /^--doctest-modules$/;

@@ -3,5 +3,7 @@ export const FILE_MARK = 'Test file: ';
 
 /** A file that reports no tests appears as one test, named by its absolute or relative path. */
 export function namesFile(title: string, file: string | undefined): boolean {
-  return file !== undefined && (file === title || file.endsWith(`/${title}`) || file.endsWith(`\\${title}`));
+  // TAP doubles the backslashes of Windows.
+  const slashed = (path: string) => `/${path}`.replace(/[\\/]+/g, '/');
+  return file !== undefined && slashed(file).endsWith(slashed(title));
 }

@@ -11,6 +11,7 @@ import { ECOSYSTEMS } from '../ecosystems.ts';
 import { type HookSelection, SELECTION_VARIABLE } from '../selection.ts';
 import type { Format } from './format.ts';
 import { FORMATS } from './formats.ts';
+import { isWindows } from '../../base/platform.ts';
 
 interface Reporting {
   place: Place;
@@ -45,7 +46,7 @@ export async function injectReporters(place: Place, checkEnv: Record<string, str
   const shims = [
     ...hooks.flatMap((hook) => Object.entries(hook.shims ?? {})),
     ...(only?.rewrites ?? []).map((rewrite) => [rewrite.program, rewriteInShell(rewrite)] as const),
-  ].filter(([program]) => process.platform !== 'win32' && isOnPath(program, place));
+  ].filter(([program]) => !isWindows() && isOnPath(program, place));
   await Promise.all([
     ...files.map(([file, text]) => writeFile(join(folder, file!), text!)),
     ...shims.map(([program, code]) => writeFile(join(bin, program), shim(bin, program, code), { mode: 0o755 })),

@@ -13,7 +13,7 @@ import type { CheckContext, Run } from '../run/run.ts';
 import { fileCause, hostCause } from './references.ts';
 
 const MISSING_PROGRAM =
-  /: (command )?not found$|is not recognized as an internal|Missing script|No module named pytest$/;
+  /: (command )?not found$|is not recognized as an internal|^Python was not found|Missing script|No module named pytest$/;
 const MISSING_FILE =
   /(?:ENOENT|No such file or directory|Cannot find module)[^'"]*['"]([^'"]+)['"]|open (\S+): no such file|node: (\S+): not found/;
 const MANIFESTS = ECOSYSTEMS.flatMap(

@@ -3,6 +3,9 @@ import type { RepoPath } from '../../record/path.ts';
 import type { Place } from '../../sandbox/place.ts';
 import { groupBy } from '../../base/group-by.ts';
 
+/** The link to its temporary folder that a command gets on macOS. */
+const SHORT_TEMP = /(?:\/private)?\/tmp\/countersign-\w+-\w{6}\/s\/t\b/g;
+
 /** Turns what a tool prints in one scratch folder into what it would print in any. */
 export interface ScratchPaths {
   /** The file of the tree that a tool means, if there is exactly one. */
@@ -21,6 +24,10 @@ export function scratchPaths(
   const root = `${dir.replaceAll('\\', '/')}/`;
   let byName: Map<string, RepoPath[]> | undefined;
 
+  /** A file URL spells a space or an accent in the scratch's path otherwise. */
+  const inUrl = encodeURI(root.slice(0, -1).toWellFormed());
+  const unescaped = (text: string) => text.replaceAll(inUrl, () => root.slice(0, -1));
+
   /** Tools in a monorepo print paths from their own package. */
   function bySuffix(path: string): RepoPath | undefined {
     byName ??= groupBy(files, (file) => posix.basename(file));
@@ -30,13 +37,20 @@ export function scratchPaths(
 
   return {
     resolve(printed) {
-      const path = printed.replaceAll('\\', '/').replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, '');
+      const path = unescaped(printed)
+        .replaceAll('\\', '/')
+        .replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, '');
       if (path.startsWith(root)) return [posix.normalize(path.slice(root.length))].find((file) => known.has(file));
       if (posix.isAbsolute(path)) return undefined;
       const plain = posix.normalize(path);
       return [posix.join(cwd, path), plain].find((file) => known.has(file)) ?? bySuffix(plain);
     },
     strip: (text) =>
-      text.replaceAll(place.temp, '<temp>').replaceAll(root, '').replaceAll(`${dir}\\`, '').replaceAll(dir, '.'),
+      unescaped(text)
+        .replaceAll(place.temp, '<temp>')
+        .replace(SHORT_TEMP, '<temp>')
+        .replaceAll(root, '')
+        .replaceAll(`${dir}\\`, '')
+        .replaceAll(dir, '.'),
   };
 }

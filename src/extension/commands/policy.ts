@@ -14,7 +14,7 @@ export async function createPolicy(api: Api): Promise<void> {
 
 /** The report is in an output channel, where the commands that mend a fault can be copied. */
 export async function runDoctor({ repositories }: Editor, output: vscode.OutputChannel): Promise<void> {
-  const results = await busy('Countersign: testing the sandbox', () => repositories.core().doctor());
+  const results = await busy('Countersign: trying the sandbox and a task', () => repositories.core().doctor());
   await repositories.refresh();
   const lines = results.map(
     ({ name, ok, detail, fix }) => `${ok ? 'OK    ' : 'FAILS '} ${name}: ${detail}${fix ? `\n       ${fix}` : ''}\n`,

@@ -7,6 +7,9 @@ import type { Model } from '../../models/model.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
 import { connectProcess, type EditorFunctions, quietly } from './rpc.ts';
 
+// Electron's `fs` would show a file that ends in .asar as a folder.
+Object.assign(process, { noAsar: true });
+
 const FINISH_LIMIT_MS = 5000;
 
 const connections = new Map<string, Connection>();

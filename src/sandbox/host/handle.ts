@@ -8,6 +8,7 @@ import { endGroup } from '../process-tree.ts';
 import { searchPath } from '../shell.ts';
 import { makeTempFolder, removeTempFolder } from '../temp-folder.ts';
 import type { FromHost, Programs, Rules, ToHost } from './protocol.ts';
+import { platform } from '../../base/platform.ts';
 
 /** The parent's end of one host process. */
 export class SandboxHost {
@@ -25,7 +26,7 @@ export class SandboxHost {
     mkdirSync(this.sockets);
     this.child = spawn(process.execPath, [join(assets, 'sandbox-host.js'), this.folder], {
       // A working folder cannot be removed on Windows, where no sandbox depends on it.
-      cwd: process.platform === 'win32' ? tmpdir() : this.folder,
+      cwd: platform().locksOpenFiles ? tmpdir() : this.folder,
       env: {
         ...proxyVariables(),
         PATH: ['/usr/bin', '/bin', ...searchPath()].join(delimiter),
@@ -81,7 +82,7 @@ export class SandboxHost {
     this.wrapping?.reject(this.gone.reason);
     removeTempFolder(this.folder);
     // Last, and in one step: should this process die before it, the host is still there to clean up after itself.
-    if (process.platform === 'linux' && this.child.pid !== undefined) endGroup(this.child.pid);
+    if (platform().sandbox === 'bubblewrap' && this.child.pid !== undefined) endGroup(this.child.pid);
     else this.child.kill('SIGKILL');
   }
 

@@ -11,6 +11,7 @@ import { endTree } from '../process-tree.ts';
 import { removeTempFolder } from '../temp-folder.ts';
 import type { FromHost, Programs, ToHost, Ward } from './protocol.ts';
 import { finishCommand, startRuntime, wrap } from './runtime.ts';
+import { platform } from '../../base/platform.ts';
 
 const AFTERWARDS_MS = 60_000;
 
@@ -62,10 +63,10 @@ const leave = (): void => {
     const { bash, command, cwd, env } = ward.afterwards;
     spawnSync(bash, ['-c', command], { cwd, env, stdio: 'ignore', timeout: AFTERWARDS_MS, windowsHide: true });
   }
-  if (ward) endTree(ward.pid);
+  if (ward) endTree(ward.pid, ward.gitBash);
   removeTempFolder(folder);
   // The proxy's socat is in this process group.
-  if (process.platform !== 'win32') process.kill(-process.pid, 'SIGKILL');
+  if (platform().hasProcessGroups) process.kill(-process.pid, 'SIGKILL');
   process.exit();
 };
 

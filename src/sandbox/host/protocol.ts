@@ -1,3 +1,5 @@
+import type { GitBash } from '../process-tree.ts';
+
 /** The programs that sandbox-runtime would otherwise look for on PATH. Linux alone needs the last three. */
 export interface Programs {
   bash: string;
@@ -21,11 +23,14 @@ export interface Rules {
   files?: FileRules;
   /** Turns off the filter that refuses every Unix socket. */
   unixSockets?: boolean;
+  /** Some host is opened to it. */
+  hasNetwork?: boolean;
 }
 
 /** What the host ends, and then runs, if its parent dies. */
 export interface Ward {
   pid: number;
+  gitBash?: GitBash;
   afterwards?: { bash: string; command: string; cwd: string; env: Record<string, string> };
 }
 

@@ -11,7 +11,7 @@ const START_ATTEMPTS = 8;
 
 const NO_FILES: FileRules = { hidden: [], readable: [], writable: [], readOnly: [] };
 
-function configOf(programs: Programs, { files, unixSockets }: Rules): SandboxRuntimeConfig {
+function configOf(programs: Programs, { files, unixSockets, hasNetwork }: Rules): SandboxRuntimeConfig {
   const rules = files ?? NO_FILES;
   const literal = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }));
   return {
@@ -24,6 +24,8 @@ function configOf(programs: Programs, { files, unixSockets }: Rules): SandboxRun
       allowLocalBinding: true,
       allowUnixSockets: rules.writable,
     },
+    // On macOS, Go and others ask the system's trust service about certificates, which can itself reach the network.
+    enableWeakerNetworkIsolation: hasNetwork,
     filesystem: {
       disabled: !files,
       denyRead: literal(rules.hidden),

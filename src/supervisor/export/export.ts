@@ -13,7 +13,7 @@ export async function exportTask(
   repo: RepositoryContext,
   id: string,
   format: ExportFormat,
-  options: PackOptions,
+  { includeDismissed, ...options }: PackOptions & { includeDismissed?: boolean },
 ): Promise<string> {
   if (format !== 'bundle' && (options.includeSecrets || options.includeHidden))
     throw new Failure(
@@ -21,7 +21,9 @@ export async function exportTask(
       'unused-input',
       'Only a bundle holds whole files, so only a bundle can include secrets or hidden files.',
     );
+  if (includeDismissed && format !== 'sarif')
+    throw new Failure('usage', 'unused-input', 'Only SARIF leaves dismissed findings out of its results.');
   const out = await outgoing(repo, id);
   if (format === 'bundle') return packBundle(repo.workspace, out, options);
-  return format === 'sarif' ? sarifOf(out) : markdownOf(out);
+  return format === 'sarif' ? sarifOf(out, includeDismissed) : markdownOf(out);
 }

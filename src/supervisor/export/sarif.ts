@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import { version } from '../../../package.json';
 import type { Citation, Finding, Severity } from '../../record/finding.ts';
 import { pathToBytes, type RepoPath } from '../../record/path.ts';
@@ -43,7 +44,10 @@ function resultOf(out: Outgoing, finding: Finding) {
   // Code scanning refuses a result that has no location.
   const path = finding.path ?? out.task.files.find((file) => file.status !== 'deleted')?.path ?? '.';
   const view = findingView(finding, out.task);
-  const steps = view.steps.map((step) => ({ location: citedLocation(out, step) }));
+  // It refuses the whole file for one step of a flow that has none.
+  const steps = view.steps
+    .map((step) => ({ location: citedLocation(out, step) }))
+    .filter(({ location }) => 'physicalLocation' in location);
   const paragraphs = [
     title,
     detail,
@@ -72,9 +76,13 @@ function resultOf(out: Outgoing, finding: Finding) {
 }
 
 /** The current round as a SARIF 2.1.0 log. A review with gaps is an unsuccessful run, never an empty successful one. */
-export function sarifOf(out: Outgoing): string {
+export function sarifOf(out: Outgoing, includeDismissed = false): string {
   const { id, kind, verdict, proof, reasons, baseTree, resultTree, lenses, problem, bundle, replay, stale } = out.task;
-  const findings = discreetFindings(out);
+  // GitHub ignores suppressions, and would open an alert for each.
+  const [dismissed, findings] = partition(
+    discreetFindings(out),
+    ({ status }) => status === 'dismissed' && !includeDismissed,
+  );
   const rules = [...new Set(findings.map(ruleOf))].map((rule) => ({ id: rule, shortDescription: message(rule) }));
   const finished = verdict !== 'incomplete' && !problem && lenses.every(({ status }) => status !== 'incomplete');
   const invocation = {
@@ -99,6 +107,7 @@ export function sarifOf(out: Outgoing): string {
       madeElsewhere: bundle !== null,
       stale,
       decisions: decisionTexts(out.task),
+      dismissed: dismissed.map((finding) => resultOf(out, finding)),
     },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };

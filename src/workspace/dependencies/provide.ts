@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { delimiter, isAbsolute, join, posix } from 'node:path';
-import { copyAll, makeFolder, makeParents, mirror, relocateInto } from '../../base/copy.ts';
+import { cloneFolder, copyAll, makeFolder, makeParents, mirror } from '../../base/copy.ts';
+import { relocateInto } from '../../base/relocate.ts';
 import { isWithin, parentOf, pathUnder, statOf } from '../../base/files.ts';
 import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
 import type { Layer } from '../../ecosystems/environment.ts';
@@ -59,7 +60,8 @@ export async function provide(ws: Workspace, slot: Slot, supplies: Supplies, how
   async function copy(path: RepoPath, source: string, without: RepoPath[] = []): Promise<string> {
     makeParents(slot.dir, path);
     const inside = new Set(without.map((file) => posix.relative(`/${path}`, `/${file}`)));
-    await mirror(source, join(slot.dir, path), how.copiedAt, how.signal, inside);
+    if (inside.size > 0 || !(await cloneFolder(source, join(slot.dir, path))))
+      await mirror(source, join(slot.dir, path), how.copiedAt, how.signal, inside);
     return join(slot.dir, path);
   }
 

@@ -1,5 +1,5 @@
 import { mkdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
-import { rename, utimes } from 'node:fs/promises';
+import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
@@ -19,8 +19,10 @@ import type { Slot } from '../pool/slot.ts';
 import { discard } from '../pool/trash.ts';
 import { fileFinder } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
-import { copyAll, copyEntry, fileClock, makeParents, putLink, relocated } from '../../base/copy.ts';
+import { copyAll, copyEntry, fileClock, makeParents, putLink } from '../../base/copy.ts';
+import { relocated } from '../../base/relocate.ts';
 import type { Provision } from './provision.ts';
+import { renameWhenFree } from '../../base/locked-files.ts';
 
 /** The policy's command that makes what a tree lacks, such as generated code. */
 export interface Setup {
@@ -114,7 +116,7 @@ async function runAndCache(ws: Workspace, run: SetupRun, cache: string): Promise
     }
   }
   await writeJsonFile(join(draft, 'about.json'), outcome);
-  await rename(draft, cache);
+  await renameWhenFree(draft, cache);
   return outcome;
 }
 

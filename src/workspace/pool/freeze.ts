@@ -5,24 +5,14 @@ import { editTree, entryFinder, type TreeEdits } from '../../git/tree-objects.ts
 import type { Omission, TreeId } from '../../record/change.ts';
 import { errnoOf, Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
-import {
-  childOf,
-  contentOf,
-  inspector,
-  IS_WINDOWS,
-  isWithin,
-  namesIn,
-  parentsOf,
-  pause,
-  statOf,
-  walk,
-} from '../../base/files.ts';
+import { childOf, contentOf, inspector, isWithin, namesIn, parentsOf, pause, statOf, walk } from '../../base/files.ts';
 import { modeOf, whyNotStored } from '../storable.ts';
 import { explainSpellings, fold, foldsCase, speller, type Respelling } from '../spelling.ts';
 import { editableText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 import { ignoreRules } from './ignore-rules.ts';
 import type { Slot, Tenancy } from './slot.ts';
+import { platform } from '../../base/platform.ts';
 
 export interface Frozen {
   tree: TreeId;
@@ -68,7 +58,7 @@ export async function freezeSlot(
       leave(path, `cannot be read (${errnoOf(error)})`),
     );
     // Windows has no exec bit, and shows a link as a file.
-    const old = IS_WINDOWS ? await inBase(path) : undefined;
+    const old = platform().hasModes ? undefined : await inBase(path);
     const mode = old && old.mode !== FOLDER ? old.mode : modeOf(stats);
     if (bytes) edits.set(path, { mode, oid: await ws.store.write('blob', bytes) });
   }
@@ -90,7 +80,7 @@ export async function freezeSlot(
     );
     if (displacesHidden || isHidden(path)) return leave(path, 'a hidden path');
     if (!isFolder) return store(path, stats);
-    if ((stats.mode & 0o500) !== 0o500 && !IS_WINDOWS) return leave(path, 'a folder that cannot be read');
+    if ((stats.mode & 0o500) !== 0o500 && platform().hasModes) return leave(path, 'a folder that cannot be read');
     for (const name of namesIn(slot.dir, path)) await discover(childOf(path, name));
   }
 

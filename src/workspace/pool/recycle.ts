@@ -8,27 +8,16 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { allSettled } from '../../record/settled.ts';
 import { shorten } from '../../record/text.ts';
 import { digest } from '../digest.ts';
-import {
-  childOf,
-  inspector,
-  IS_WINDOWS,
-  isWithin,
-  namesIn,
-  onDisk,
-  parentOf,
-  parentsOf,
-  pause,
-  statOf,
-} from '../../base/files.ts';
+import { childOf, inspector, isWithin, namesIn, onDisk, parentOf, parentsOf, pause, statOf } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { writeState, type Slot, type SlotState } from './slot.ts';
 import type { Survey } from './survey.ts';
 import { discard } from './trash.ts';
+import { platform } from '../../base/platform.ts';
 
 /** Each lease of another tree adds a pack. Past this many, one new pack replaces them. */
 const MOST_PACKS = 40;
 const SPARE_BYTES = 5e6;
-const LONGEST_PATH = process.platform === 'win32' ? 259 : process.platform === 'darwin' ? 1023 : 4095;
 
 /** Leaves the slot with exactly the visible files of the tree, and with those of `copies` and `built` that it already has. */
 export async function recycle(
@@ -120,7 +109,7 @@ async function unseenByGit(ws: Workspace, slot: Slot, last: SlotState): Promise<
     if (stats && !stats.isDirectory()) found.push(folder);
     if (!stats?.isDirectory()) continue;
     real.add(folder);
-    if ((stats.mode & 0o700) !== 0o700 && !IS_WINDOWS) throw new Error(`${folder} has been closed`);
+    if ((stats.mode & 0o700) !== 0o700 && platform().hasModes) throw new Error(`${folder} has been closed`);
     if (statOf(slot.dir, childOf(folder, '.git'))) found.push(childOf(folder, '.git'));
     await pause();
   }
@@ -129,7 +118,7 @@ async function unseenByGit(ws: Workspace, slot: Slot, last: SlotState): Promise<
 
 function checkLength(ws: Workspace, slot: Slot, longest: RepoPath): void {
   const { length } = join(slot.dir, longest);
-  if (length <= LONGEST_PATH || slot.dir.length <= ws.root.length) return;
-  const message = `${shorten(displayPath(longest), 80)} would have a path of ${length} characters in the scratch, and the limit is ${LONGEST_PATH}. Set COUNTERSIGN_HOME to a folder with a shorter path.`;
+  if (length <= platform().longestPath || slot.dir.length <= ws.root.length) return;
+  const message = `${shorten(displayPath(longest), 80)} would have a path of ${length} characters in the scratch, and the limit is ${platform().longestPath}. Set COUNTERSIGN_HOME to a folder with a shorter path.`;
   throw new Failure('usage', 'path-too-long', message);
 }

@@ -3,8 +3,9 @@ import { SYMLINK, type Entry } from '../../git/raw-diff.ts';
 import { treeChanges } from '../../git/tree-objects.ts';
 import type { TreeId } from '../../record/change.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { contentOf, IS_WINDOWS, sameBytes } from '../../base/files.ts';
+import { contentOf, sameBytes } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
+import { platform } from '../../base/platform.ts';
 
 /** What is at a path. A link's bytes are its target, and a folder has none. `mode` is the permission bits. */
 export interface Version {
@@ -54,7 +55,7 @@ export function sameContent(one: Version | undefined, other: Version | undefined
 }
 
 export function sameVersion(one: Version | undefined, other: Version | undefined): boolean {
-  return sameContent(one, other) && (IS_WINDOWS || one?.kind !== 'file' || one.mode === other?.mode);
+  return sameContent(one, other) && (!platform().hasModes || one?.kind !== 'file' || one.mode === other?.mode);
 }
 
 export function isExecutable(version: Version): boolean {

@@ -1,26 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { isLock } from '../../base/locked-files.ts';
 import { Conflict } from '../../record/conflict.ts';
 import { errnoOf, Failure, isDiskFull, messageOf } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
-
-/** How long to wait for a virus scanner, an indexer or a build tool to let go of a file. */
-const LOCK_WAIT_MS = 3000;
-
-export async function withRetry<T>(action: () => Promise<T>): Promise<T> {
-  const deadline = Date.now() + LOCK_WAIT_MS;
-  for (;;) {
-    try {
-      return await action();
-    } catch (error) {
-      if (!isLock(error) || Date.now() > deadline) throw error;
-      await sleep(50);
-    }
-  }
-}
-
-function isLock(error: unknown): boolean {
-  return ['EBUSY', 'EPERM', 'EACCES'].includes(errnoOf(error) ?? '');
-}
 
 /** For a write that is undone before anyone hears of it. */
 export function writeFailure(what: string, error: unknown): Failure {

@@ -1,11 +1,12 @@
 /** Writing into a file, as an editor does, keeps its extended attributes, its ACL, its owner and its other links. */
 import { constants, fchmodSync, fstatSync, ftruncateSync, readFileSync, writeSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { IS_WINDOWS, onDisk, sameBytes } from '../../base/files.ts';
+import { onDisk, sameBytes } from '../../base/files.ts';
 import { errnoOf } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { Version } from './edits.ts';
 import { changedJustNow } from './faults.ts';
+import { platform } from '../../base/platform.ts';
 
 /** A read-only file, another user's, or a program that is running. */
 const CLOSED = ['EACCES', 'EPERM', 'ETXTBSY'];
@@ -23,7 +24,7 @@ export async function overwrite(
   try {
     const { fd } = file;
     const { uid } = fstatSync(fd);
-    if (from.mode !== to.mode && !IS_WINDOWS && ![0, uid].includes(process.getuid!())) return false;
+    if (from.mode !== to.mode && platform().hasModes && ![0, uid].includes(process.getuid!())) return false;
     // With no await from here on, another program has the least time to save between the look and the write.
     if (!sameBytes(readFileSync(fd), from.bytes)) throw changedJustNow(path);
     onStart?.();
@@ -32,7 +33,7 @@ export async function overwrite(
       for (let at = 0; at < to.bytes.length;) at += writeSync(fd, to.bytes, at, to.bytes.length - at, at);
       ftruncateSync(fd, to.bytes.length);
     }
-    if (!IS_WINDOWS && (fstatSync(fd).mode & 0o7777) !== to.mode) fchmodSync(fd, to.mode);
+    if (platform().hasModes && (fstatSync(fd).mode & 0o7777) !== to.mode) fchmodSync(fd, to.mode);
     await file.sync();
     return true;
   } finally {

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errnoOf, Failure } from '../../record/failure.ts';
-import { IS_WINDOWS, namesIn } from '../../base/files.ts';
+import { namesIn } from '../../base/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { isFolderStep } from './edits.ts';
 import { decodeJournal, encodeJournal, type Journal } from './journal-format.ts';
 import type { Intent } from './plan.ts';
+import { platform } from '../../base/platform.ts';
 
 /**
  * Writes take turns, so at most one journal is open. Its name is its phase: `staging` while the checkout differs only by
@@ -107,7 +108,7 @@ export async function pruneJournals(ws: Workspace, keep: (task: string) => boole
 
 /** Makes renames in a folder durable, where the system can. */
 export async function syncFolder(folder: string | Buffer): Promise<void> {
-  if (IS_WINDOWS) return;
+  if (platform().locksOpenFiles) return;
   const handle = await open(folder, 'r').catch(() => undefined);
   await handle?.sync().catch(() => undefined);
   await handle?.close();

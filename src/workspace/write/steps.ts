@@ -5,11 +5,12 @@ import { groupBy } from '../../base/group-by.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Workspace } from '../workspace.ts';
 import { freshMode, sameContent, sameVersion, type Step, type Version } from './edits.ts';
-import { changedJustNow, withRetry, writeFailure } from './faults.ts';
+import { changedJustNow, writeFailure } from './faults.ts';
 import { overwrite } from './in-place.ts';
 import { type Journal, movesIn } from './journal-format.ts';
 import { enterPhase } from './journal.ts';
 import { look, stage, syncFolders, tempFileOf } from './temp-files.ts';
+import { withRetry } from '../../base/locked-files.ts';
 
 /** Writes every new file in full before it touches any path, then takes the steps and reads the files back. */
 export async function takeSteps(ws: Workspace, journal: Journal): Promise<void> {

@@ -4,9 +4,9 @@ import type { RepoPath } from '../../record/path.ts';
 import { childOf, inspector, namesIn, onDisk, parentOf, parentsOf, statOf } from '../../base/files.ts';
 import { whyNotStored } from '../storable.ts';
 import { folderVersion, versionOnDisk, type Step, type Version } from './edits.ts';
-import { withRetry } from './faults.ts';
 import type { Journal } from './journal-format.ts';
 import { syncFolder } from './journal.ts';
+import { withRetry } from '../../base/locked-files.ts';
 
 /** For each step, the nearest folder that is there before the write and after it, and so on the same file system. */
 export function tempFoldersFor(root: string, steps: Step[]): RepoPath[] {

@@ -3,12 +3,12 @@ import { inspector, onDisk, parentOf, parentsOf } from '../../base/files.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { Workspace } from '../workspace.ts';
 import { isFolderStep, sameContent, sameVersion, type Step, type Version } from './edits.ts';
-import { withRetry } from './faults.ts';
 import { isBetween, overwrite } from './in-place.ts';
 import { type Journal, movesIn } from './journal-format.ts';
 import { mergeEdits } from './merge.ts';
 import { makeFolder } from './steps.ts';
 import { look, removeFile, stage, syncFolders, tempFileOf } from './temp-files.ts';
+import { withRetry } from '../../base/locked-files.ts';
 
 interface Undoing extends Step {
   fresh: RepoPath;

@@ -23,7 +23,11 @@ test('SARIF is valid, and carries fingerprints, dismissals and unsupported findi
   const secret = task.findings.find(({ lens }) => lens === 'secrets');
   await api.dismiss({ id: task.id, findings: [secret.id], reason: 'Revoked.' });
 
-  const text = await api.export({ id: task.id, format: 'sarif' });
+  const [forGitHub] = JSON.parse(await api.export({ id: task.id, format: 'sarif' })).runs;
+  expect(forGitHub.results.map(({ ruleId }) => ruleId)).not.toContain('secrets/github');
+  expect(forGitHub.properties.dismissed).toMatchObject([{ ruleId: 'secrets/github' }]);
+
+  const text = await api.export({ id: task.id, format: 'sarif', includeDismissed: true });
   const log = JSON.parse(text);
   expect(sarifFaults(log)).toEqual([]);
   expect(sarifFaults({ ...log, runs: [{ ...log.runs[0], results: [{ level: 'high' }] }] })).toHaveLength(2);
@@ -40,6 +44,22 @@ test('SARIF is valid, and carries fingerprints, dismissals and unsupported findi
     suppressions: [{ justification: `${task.owner}: Revoked.` }],
   });
   expect(results.at(-1)).toMatchObject({ kind: 'review', level: 'none' });
+});
+
+test('a step of a flow that is not in the result is left out of SARIF, since GitHub would refuse the file', async () => {
+  const before = {
+    path: 'src/add.js',
+    side: 'base',
+    start: 1,
+    quote: 'export function add',
+    step: 'It was called here',
+  };
+  const citations = [{ ...FAULT, step: 'It goes wrong here' }, before];
+  const { review, api } = await underReview({ correctness: () => report([finding({ citations })]) });
+  const { id, findings } = await review();
+  expect(findings[0].citations.filter(({ step }) => step)).toHaveLength(2);
+  const [{ codeFlows }] = JSON.parse(await api.export({ id, format: 'sarif' })).runs[0].results;
+  expect(codeFlows[0].threadFlows[0].locations).toMatchObject([{ location: { physicalLocation: {} } }]);
 });
 
 test("an audit's flow travels from its source to its sink, in SARIF and in a bundle", async () => {

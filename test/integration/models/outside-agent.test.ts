@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFi
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CALCULATOR, FIXED, policyFile, project, supervised } from '../../fixtures/project.ts';
+import { replaceBubblewrap } from '../../fixtures/ways.ts';
 
 const AGENT_FILE = join(import.meta.dirname, '../../fixtures/acp-agent.mjs');
 const AGENT = { 'agent.mjs': readFileSync(AGENT_FILE, 'utf8') };
@@ -90,6 +91,22 @@ test.each([
   const { fix } = await supervised(AGENT);
   const task = await fix(briefOf([{ usage, ...FIX }, { usage: { used: 700, cost: usd(1.3) } }], { budget }));
   expect(task).toMatchObject({ problem: { code: 'implementer-budget' }, cost });
+});
+
+test('with no sandbox, as on Windows, an agent talks over stdin and stdout, and what it complains of is kept', async () => {
+  replaceBubblewrap('exit 1');
+  const { start, reply } = await supervised(AGENT, {}, { attended: true });
+  async function fix(steps) {
+    const { id, done } = await start(briefOf(steps));
+    await reply(id, 'once');
+    return done;
+  }
+  expect(await fix([FIX])).toMatchObject({
+    problem: null,
+    sandbox: { sandboxed: false },
+    files: [{ path: 'src/add.js' }],
+  });
+  expect((await fix([{ crash: 'out of memory' }])).problem.message).toMatch(/status 7.*out of memory/);
 });
 
 test('a crash, a missing login and a command that is no agent are each named', async () => {

@@ -2,7 +2,6 @@ import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { examineSandbox } from '../../../src/sandbox/doctor.ts';
-import { findPrograms } from '../../../src/sandbox/probe.ts';
 import { ASSETS, temporaryFolder, writeFiles } from '../../fixtures/repository.ts';
 import { removeBubblewrap, sandboxed, setEnvironment } from '../../fixtures/sandbox.ts';
 import { replaceBubblewrap, WITHOUT_OVERLAYS } from '../../fixtures/ways.ts';
@@ -52,7 +51,7 @@ test('where bubblewrap is refused, the status quotes it and commands run without
   const { sandbox, run } = await sandboxed();
   expect(sandbox.status).toEqual({
     sandboxed: false,
-    reason: expect.stringMatching(/No permissions.*user namespaces/),
+    reason: expect.stringMatching(/No permissions.*namespaces/),
   });
   expect(await run('echo ran')).toMatchObject({ output: 'ran\n', sandboxed: false });
 });
@@ -114,8 +113,4 @@ test('a damaged installation is named, and never passes for a sandbox', async ()
 
   writeFiles(assets, { 'sandbox-host.js': null });
   expect(await examineSandbox(assets)).toMatchObject([{ ok: false, detail: expect.stringContaining('is missing') }]);
-});
-
-test('Windows has no sandbox, and is told where to find one', () => {
-  expect(findPrograms(ASSETS, 'win32')).toMatchObject({ fix: expect.stringContaining('WSL 2') });
 });

@@ -1,22 +1,14 @@
 import { readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
-import { makeParents, putLink, relocateInto } from '../../../base/copy.ts';
-import {
-  childOf,
-  IS_WINDOWS,
-  isWithin,
-  linksIn,
-  namesIn,
-  onDisk,
-  parentsOf,
-  pathUnder,
-  statOf,
-} from '../../../base/files.ts';
+import { makeParents, putLink } from '../../../base/copy.ts';
+import { relocateInto } from '../../../base/relocate.ts';
+import { childOf, isWithin, linksIn, namesIn, onDisk, parentsOf, pathUnder, statOf } from '../../../base/files.ts';
 import { displayPath, type RepoPath } from '../../../record/path.ts';
 import { seenPath } from '../../../sandbox/place.ts';
 import type { Activation, Layer } from '../../environment.ts';
 import { ownerOf } from '../../projects.ts';
 import { type PackageJson, packagesOf, requirementsOf } from './packages.ts';
+import { platform } from '../../../base/platform.ts';
 
 export async function activate(scratch: Activation): Promise<void> {
   const { place } = scratch;
@@ -51,7 +43,7 @@ function redirect({ path, source, origin, writable }: Layer, { root, place, neig
 
 /** The links among the packages. On Windows every link is absolute, those in pnpm's store included. */
 function packageLinks(source: string): RepoPath[] {
-  const stores = IS_WINDOWS ? namesIn(source, '.pnpm').map((name) => `.pnpm/${name}/node_modules`) : [];
+  const stores = platform().hasJunctions ? namesIn(source, '.pnpm').map((name) => `.pnpm/${name}/node_modules`) : [];
   return ['', '.bin', '.pnpm/node_modules', ...stores].flatMap((folder) => {
     const scopes = namesIn(source, folder).filter(
       (name) => name.startsWith('@') && statOf(source, childOf(folder, name))?.isDirectory(),

@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, posix } from 'node:path';
-import { makeParents, relocateInto } from '../../../base/copy.ts';
-import { childOf, IS_WINDOWS, namesIn, parentOf, pathUnder, statOf } from '../../../base/files.ts';
+import { makeParents } from '../../../base/copy.ts';
+import { relocateInto } from '../../../base/relocate.ts';
+import { childOf, namesIn, parentOf, pathUnder, statOf } from '../../../base/files.ts';
 import { displayPath, type RepoPath } from '../../../record/path.ts';
 import { nameSome } from '../../../record/text.ts';
 import { seenPath } from '../../../sandbox/place.ts';
@@ -21,6 +22,7 @@ import {
   PROGRAMS,
   textOf,
 } from './virtualenv.ts';
+import { isWindows } from '../../../base/platform.ts';
 
 export const COMPILED = /\.(so|pyd)$/;
 export const COMPILED_SOURCE = /\.(pyx|pxd|pxi|c|cc|cpp|cxx|h|hpp|rs|f90)$/;
@@ -40,7 +42,7 @@ export async function activate(scratch: Activation): Promise<void> {
   if (environment !== undefined) {
     const conda = isConda(first?.source ?? environment);
     place.env[conda ? 'CONDA_PREFIX' : 'VIRTUAL_ENV'] = environment;
-    place.pathPrefix.push(join(environment, PROGRAMS), ...(conda && IS_WINDOWS ? [environment] : []));
+    place.pathPrefix.push(join(environment, PROGRAMS), ...(conda && isWindows() ? [environment] : []));
     if (own.length < 2) place.env.UV_PROJECT_ENVIRONMENT = environment;
   }
   if (environment !== undefined || own.length > 0) place.env.UV_NO_SYNC = '1';

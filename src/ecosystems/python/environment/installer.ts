@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { IS_WINDOWS } from '../../../base/files.ts';
 import { quote } from '../../../record/text.ts';
 import type { Installer } from '../../environment.ts';
 import { PROGRAMS } from './virtualenv.ts';
+import { isWindows } from '../../../base/platform.ts';
 
 export const installer: Installer = {
   declared(path, text) {
@@ -24,7 +24,7 @@ export const installer: Installer = {
     const isPackage = manifests.includes('pyproject.toml') || manifests.includes('setup.py');
     if (lists.length === 0 && !isPackage) return undefined;
     // Test runners are often installed beside a project without being declared in it.
-    const create = `${IS_WINDOWS ? 'python' : 'python3'} -m venv --system-site-packages .venv`;
+    const create = `${isWindows() ? 'python' : 'python3'} -m venv --system-site-packages .venv`;
     return `${create} && .venv/${PROGRAMS}/python -m pip install ${lists.join(' ') || '-e .'}`;
   },
   stores: (temp) => ({ POETRY_CACHE_DIR: join(temp, 'poetry'), POETRY_VIRTUALENVS_IN_PROJECT: 'true' }),

@@ -3,12 +3,13 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { RepoPath } from '../../../record/path.ts';
-import { IS_WINDOWS, namesIn, pathUnder } from '../../../base/files.ts';
+import { namesIn, pathUnder } from '../../../base/files.ts';
+import { isWindows, platform } from '../../../base/platform.ts';
 
 export const MANIFEST =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|(uv|poetry)\.lock|environment\.ya?ml)$/;
 
-export const PROGRAMS = IS_WINDOWS ? 'Scripts' : 'bin';
+export const PROGRAMS = isWindows() ? 'Scripts' : 'bin';
 
 export function isEnvironment(folder: string): boolean {
   return existsSync(join(folder, 'pyvenv.cfg')) || isConda(folder);
@@ -27,7 +28,7 @@ export function isConda(folder: string): boolean {
 
 /** Relative to the environment. */
 export function packageFolders(environment: string): RepoPath[] {
-  if (IS_WINDOWS) return ['Lib/site-packages'];
+  if (isWindows()) return ['Lib/site-packages'];
   const versions = namesIn(environment, 'lib').filter((name) => /^(python|pypy)\d/.test(name));
   return versions.map((name) => `lib/${name}/site-packages`);
 }
@@ -83,18 +84,11 @@ export function outsideEnvironment(root: string, projects: RepoPath[]): string |
 
 /** Poetry names an environment after the project, a hash of its folder, and the Python version. */
 function poetryEnvironment(project: string): string | undefined {
-  const { POETRY_VIRTUALENVS_PATH, POETRY_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const usualCache = IS_WINDOWS
-    ? join(LOCALAPPDATA ?? '', 'pypoetry', 'Cache')
-    : join(
-        process.platform === 'darwin'
-          ? join(homedir(), 'Library', 'Caches')
-          : XDG_CACHE_HOME || join(homedir(), '.cache'),
-        'pypoetry',
-      );
+  const { POETRY_VIRTUALENVS_PATH, POETRY_CACHE_DIR } = process.env;
+  const usualCache = join(platform().userCaches(), 'pypoetry', isWindows() ? 'Cache' : '');
   const all = POETRY_VIRTUALENVS_PATH || join(POETRY_CACHE_DIR || usualCache, 'virtualenvs');
   const hash = createHash('sha256')
-    .update(IS_WINDOWS ? project.toLowerCase() : project)
+    .update(isWindows() ? project.toLowerCase() : project)
     .digest('base64url')
     .slice(0, 8);
   const names = namesIn(all).filter((name) => name.includes(`-${hash}-py`));
