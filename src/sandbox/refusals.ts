@@ -8,7 +8,7 @@ const OUR_PROFILE = '/etc/apparmor.d/countersign-bwrap';
 
 export interface Machine {
   /** The text of a file, trimmed. Undefined if there is none. */
-  read(path: string): string | undefined;
+  read: (path: string) => string | undefined;
 }
 
 const THIS_MACHINE: Machine = {

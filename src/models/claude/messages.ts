@@ -18,7 +18,7 @@ interface Client {
   messages: Pick<Anthropic.Messages, 'stream'>;
 }
 
-type Facts = Pick<Model, 'provider' | 'id' | 'price' | 'secrets'> & { explain(error: unknown): ModelFailure };
+type Facts = Pick<Model, 'provider' | 'id' | 'price' | 'secrets'> & { explain: (error: unknown) => ModelFailure };
 
 export function claudeModel(client: Client, { explain, ...facts }: Facts): Model {
   const { id } = facts;
