@@ -72,5 +72,7 @@ await main(async () => {
   ]);
   const copied = ASSETS.map(([from]) => `node_modules/${from}`);
   await writeFile(join(DIST, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafiles, copied));
-  await Promise.all([writePolicySchema(), copy('media/sample', 'sample')]);
+  // For the walkthrough, which can show what the VSIX holds.
+  const pictures = ['panel.png', 'diff.png'].map((name) => copy(`docs/images/${name}`, `images/${name}`));
+  await Promise.all([writePolicySchema(), copy('media/sample', 'sample'), ...pictures]);
 });
