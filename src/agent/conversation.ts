@@ -132,7 +132,7 @@ export class Conversation {
     const { ledger, meter, home, redactor } = session;
     const { model, system, tools } = this.prompt;
     const wait = async ({ message }: ModelFailure, ms: number) => {
-      const text = await redactor.text(`${message} Trying again${ms >= 2000 ? ` in ${Math.round(ms / 1000)} s` : ''}.`);
+      const text = await redactor.text(`Trying again${ms >= 2000 ? ` in ${Math.round(ms / 1000)} s` : ''}: ${message}`);
       await ledger.append({ type: 'progressed', text });
       await meter.untimed(() => sleep(ms, undefined, { signal }));
     };

@@ -58,6 +58,10 @@ export async function trialTask(assets: string): Promise<Diagnosis> {
     const detail = 'A trial fix, with a scripted model, was made, proven, accepted and rolled back.';
     return { name: 'Task', ok: true, detail, fix: null };
   } catch (error) {
+    if (!home) {
+      const fix = 'Make it writable, or name another folder in COUNTERSIGN_HOME.';
+      return { name: 'State folder', ok: false, detail: `${stateHome()} cannot be written: ${messageOf(error)}.`, fix };
+    }
     const fix = 'Mend any failure above. If there is none, paste this report into a bug.';
     return { name: 'Task', ok: false, detail: `A trial fix did not ${step}: ${messageOf(error)}`, fix };
   } finally {

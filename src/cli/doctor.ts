@@ -1,5 +1,5 @@
 import { filesOf } from '../policy/layers.ts';
-import { Failure } from '../record/failure.ts';
+import { Failure, messageOf } from '../record/failure.ts';
 import { type Diagnosis, doctor, forSharing } from '../api/machine.ts';
 import { EXIT } from './exit-status.ts';
 import { ASSETS, withApi } from './host.ts';
@@ -13,7 +13,11 @@ const fine = (name: string, detail: string, fix: string | null = null): Diagnosi
 /** It only reads the variables: a request could cost money. */
 async function examineModel(): Promise<Diagnosis> {
   try {
-    return fine('Model', `The ${(await connectionFor()).provider} provider is set up. countersign models tries it.`);
+    return fine(
+      'Model',
+      `The variables of the ${(await connectionFor()).provider} provider are set.`,
+      'They were not tried: countersign models does that.',
+    );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     if (error.code === 'no-key') return fine('Model', 'None is set up.', error.message.replace(/^[^.]*\. /, ''));
@@ -24,7 +28,8 @@ async function examineModel(): Promise<Diagnosis> {
 async function examineRepository(): Promise<Diagnosis[]> {
   try {
     const { policy, checks, source, consent } = await withApi((api) => api.rules());
-    const commands = checks.map(({ run }) => run).join('; ');
+    // A command that a person wrote may hold a secret that no pattern knows.
+    const commands = checks.map(({ id, run }) => (source === 'detected' ? run : id)).join('; ');
     return [
       fine('Policy', filesText(filesOf(policy)), consent && 'It needs your consent: see countersign policy check.'),
       commands
@@ -39,10 +44,12 @@ async function examineRepository(): Promise<Diagnosis[]> {
           ),
     ];
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    const code = error instanceof Failure ? error.code : undefined;
     // The machine can be examined from any folder, and a missing git has its own row.
-    if (error.code === 'no-repository' || error.code === 'no-git') return [];
-    return [{ name: 'Repository', ok: false, detail: error.message, fix: null }];
+    if (code === 'no-git') return [];
+    if (code === 'no-repository')
+      return [fine('Repository', 'This folder is in none, so no policy or check was read.')];
+    return [{ name: 'Repository', ok: false, detail: messageOf(error), fix: null }];
   }
 }
 
@@ -58,7 +65,9 @@ export async function examine(): Promise<void> {
     `${check.detail} ${check.fix?.split('\n')[0] ?? ''}`,
   ]);
   // Commands stand on lines of their own, to be copied.
-  const commands = checks.flatMap(({ fix }) => fix?.split('\n').slice(1) ?? []);
-  answer({ ok, checks }, [table(rows), commands.join('\n')].filter(Boolean).join('\n\n'));
+  const commands = checks.flatMap(({ name, fix }) =>
+    fix?.includes('\n') ? fix.replace(/.*/, `For the ${name} row:`) : [],
+  );
+  answer({ ok, checks }, [table(rows), ...commands].join('\n\n'));
   if (!ok) process.exitCode = EXIT.usage;
 }

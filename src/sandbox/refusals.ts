@@ -37,10 +37,13 @@ function containerFix(isPodman: boolean): string {
     ? ['unmask=ALL', 'label=disable']
     : ['seccomp=unconfined', 'apparmor=unconfined', 'systempaths=unconfined'];
   const flags = options.map((option) => `--security-opt=${option}`);
-  return withCommands('This container may not make namespaces. Start it again with these options:', [
-    `${isPodman ? 'podman' : 'docker'} run ${flags.join(' ')} …`,
-    `or in devcontainer.json: "runArgs": ${JSON.stringify(flags)}`,
-  ]);
+  return withCommands(
+    "This container may not make namespaces. These options allow it, and weaken the container's own isolation from its host:",
+    [
+      `${isPodman ? 'podman' : 'docker'} run ${flags.join(' ')} …`,
+      `or in devcontainer.json: "runArgs": ${JSON.stringify(flags)}`,
+    ],
+  );
 }
 
 /** For a command under a policy that refuses Unix sockets. The filter for that needs a namespace within the sandbox's own. */

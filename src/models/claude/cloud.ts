@@ -2,7 +2,7 @@
 import { Failure, messageOf } from '../../record/failure.ts';
 import { shorten } from '../../record/text.ts';
 import { connect, type Connection } from '../connection.ts';
-import { deepestCause, httpFailure } from '../http-failure.ts';
+import { bodyOf, deepestCause, httpFailure } from '../http-failure.ts';
 import { ModelFailure } from '../model.ts';
 
 /** Neither service lists its models through this API. */
@@ -27,11 +27,13 @@ export function cloudFailure(
   id: string,
   howToLogIn: string,
 ) {
-  const { status, error: body } = error as { status?: number; error?: { message?: string } };
+  const { status } = error as { status?: number };
   const lacksLogin =
     status === undefined && NO_CREDENTIALS.test(`${messageOf(error)} ${messageOf(deepestCause(error))}`);
   if (!lacksLogin && status !== 401 && status !== 403) return httpFailure(error, endpoint, id);
-  const words = body?.message ?? messageOf(deepestCause(error));
+  const told = bodyOf(error)?.message;
+  const words = typeof told === 'string' ? told : messageOf(deepestCause(error));
   const said = shorten(endpoint.apiKey ? words.replaceAll(endpoint.apiKey, '[key]') : words, 400);
-  return new ModelFailure('key-rejected', `Your credentials give no access to ${id} (${said}). ${howToLogIn}.`);
+  const fault = lacksLogin ? 'No working credentials were found' : `Your credentials give no access to ${id}`;
+  return new ModelFailure('key-rejected', `${fault} (${said}). ${howToLogIn}.`);
 }

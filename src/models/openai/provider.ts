@@ -118,14 +118,15 @@ export async function openaiModel(connection: Connection & { id?: string }): Pro
 async function offerFor(connection: Connection & { id?: string }, hostname: string): Promise<Offer> {
   const { id, prices } = connection;
   if (id) {
-    const stated =
-      hostname === 'openrouter.ai' ? (await openaiOffers(connection)).find((offer) => offer.id === id) : undefined;
-    return stated ?? { id, price: priceOf(id, prices) };
+    // OpenRouter, also behind a gateway, names models as vendor/model and lists their prices. A gateway may list nothing.
+    const listing = id.includes('/') ? openaiOffers(connection) : Promise.resolve([]);
+    const offers = await (hostname === 'openrouter.ai' ? listing : listing.catch(() => []));
+    return offers.find((offer) => offer.id === id) ?? { id, price: priceOf(id, prices) };
   }
   const [first, ...others] = await openaiOffers(connection);
   if (first && !others.length) return first;
   const message = first
-    ? `No model is chosen, and ${hostname} offers several: ${nameSome([first, ...others].map((offer) => offer.id))}. Choose one.`
+    ? `No model is chosen, and ${hostname} offers several: ${nameSome([first, ...others].map((offer) => offer.id))}. Choose one, with --model on the command line.`
     : `${hostname} offers no chat model. Load one there first.`;
   throw new Failure('usage', 'no-model', message);
 }

@@ -59,6 +59,7 @@ export async function readReply(
   }
   if (kept) [finish, usage] = ['tool_calls', undefined];
   if (!finish || finish === 'error') throw new Error('the reply ended early');
+  if (/MALFORMED_FUNCTION_CALL/i.test(finish) && calls.length === 0) throw new Error(`the reply ended with ${finish}`);
   const whole = calls
     .slice(0, kept)
     .map(({ id, name, input }) => ({ id: id || newCallId(), name, input: inputOf(input) }));
@@ -97,9 +98,13 @@ function gather(
   piece: OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall & { extra_content?: unknown },
 ): boolean {
   const before = calls.length;
-  // Some servers give every call the same index, or none, so a new id also starts a new call.
+  // Some servers give every call the same index, or none, and some no id either.
   let call = calls.findLast(({ index }) => index === piece.index);
-  if (!call || (piece.id && piece.function?.name && textOf(piece.id) !== call.id)) {
+  const isAnother = ({ id, input }: PartialCall) =>
+    piece.id
+      ? textOf(piece.id) !== id
+      : Boolean(piece.function?.arguments && input) && typeof inputOf(input) === 'object';
+  if (!call || (piece.function?.name && isAnother(call))) {
     call = { index: piece.index, id: textOf(piece.id), name: '', input: '' };
     calls.push(call);
   }

@@ -6,8 +6,12 @@ import { findingView } from '../../task/views/finding.ts';
 import { cautionsOf, decisionTexts } from '../../task/views/task.ts';
 import { capitalise } from '../../task/views/text.ts';
 import { discreetFindings, type Outgoing } from './outgoing.ts';
+import { groupBy } from '../../base/group-by.ts';
 
 const LEVELS: Record<Severity, string> = { high: 'error', medium: 'warning', low: 'note', info: 'note' };
+const OF_SECURITY = /^(secrets|trust-boundary|data-flow|auth-crypto)\b|\/(injection|authorization|crypto|exposure)$/;
+/** In the middle of GitHub's bands. */
+const SECURITY_SCORES: Record<Severity, string> = { high: '8.0', medium: '5.5', low: '2.0', info: '1.0' };
 
 /** SARIF reads braces as placeholders and `[text](target)` as a link. */
 function message(text: string) {
@@ -38,6 +42,21 @@ function citedLocation({ evidenceOf, task }: Outgoing, citation: Citation) {
 }
 
 const ruleOf = ({ lens, rule }: Finding) => (rule ? `${lens}/${rule}` : lens);
+
+/** GitHub ranks an alert as one of security only by its rule. The findings come worst first. */
+function descriptorOf(id: string, [worst]: Finding[]) {
+  const { lens, rule, severity } = worst!;
+  const name = capitalise((rule ?? `${lens} finding`).replaceAll('-', ' '));
+  return {
+    id,
+    shortDescription: message(name),
+    fullDescription: message(`${name}, raised by the ${lens} lens of Countersign.`),
+    help: message(
+      'The message says what was found, and the related locations are its evidence. Mend it, or dismiss it in Countersign with a reason.',
+    ),
+    ...(OF_SECURITY.test(id) && { properties: { tags: ['security'], 'security-severity': SECURITY_SCORES[severity] } }),
+  };
+}
 
 function resultOf(out: Outgoing, finding: Finding) {
   const { id, title, detail, severity, grade, lenses, status, challenge, decided, duplicates, unverified } = finding;
@@ -83,7 +102,7 @@ export function sarifOf(out: Outgoing, includeDismissed = false): string {
     discreetFindings(out),
     ({ status }) => status === 'dismissed' && !includeDismissed,
   );
-  const rules = [...new Set(findings.map(ruleOf))].map((rule) => ({ id: rule, shortDescription: message(rule) }));
+  const rules = [...groupBy(findings, ruleOf)].map(([rule, own]) => descriptorOf(rule, own));
   const finished = verdict !== 'incomplete' && !problem && lenses.every(({ status }) => status !== 'incomplete');
   const invocation = {
     executionSuccessful: finished,

@@ -196,10 +196,17 @@ test('log --verify finds an altered event or text, and a damaged task hides no o
 });
 
 test('the doctor names the checks and the missing key, and fails on a broken policy', async () => {
-  const { cli, write } = await project();
+  const { cli, write, root } = await project();
   const options = { env: { ANTHROPIC_API_KEY: '' } };
   const { status, stdout } = await cli(['doctor'], options);
   expect([status, stdout]).toEqual([0, expect.stringMatching(/note +Model.*--no-model[^]*Detected: npm test/)]);
+  write({ '.countersign/policy.json': '{ "checks": [{ "id": "db", "run": "mysql -pVb6Nc3Zr8Ty5" }] }', file: '' });
+  const unusable = await cli(['doctor'], { env: { COUNTERSIGN_HOME: join(root, 'file', 'state') } });
+  expect([unusable.status, unusable.stdout]).toEqual([
+    2,
+    expect.stringMatching(/FAILED +State folder.*COUNTERSIGN_HOME/),
+  ]);
+  expect((await cli(['doctor'])).stdout).toMatch(/From the policy: db *$/m);
   write({ '.countersign/policy.json': '{ "comands": {} }' });
   expect(await cli(['doctor'])).toMatchObject({ status: 2, stdout: expect.stringMatching(/FAILED.*"commands"/) });
 });

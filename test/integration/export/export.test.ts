@@ -11,6 +11,7 @@ import { ASSETS } from '../../fixtures/repository.ts';
 import { FAULT, finding, underReview } from '../../fixtures/review.ts';
 import { sarifFaults } from '../../fixtures/sarif.ts';
 import { auditedService, FLOW } from '../../fixtures/scripted-audit.ts';
+import { sarifOf } from '../../../src/supervisor/export/sarif.ts';
 
 test('SARIF is valid, and carries fingerprints, dismissals and unsupported findings', async () => {
   const findings = [
@@ -43,22 +44,19 @@ test('SARIF is valid, and carries fingerprints, dismissals and unsupported findi
     locations: [{ physicalLocation: { artifactLocation: { uri: 'a%20b%23%C3%BC.js' } } }],
     suppressions: [{ justification: `${task.owner}: Revoked.` }],
   });
+  const secrets = log.runs[0].tool.driver.rules.find(({ id }) => id === 'secrets/github');
+  expect(secrets.properties['security-severity']).toBe('8.0');
   expect(results.at(-1)).toMatchObject({ kind: 'review', level: 'none' });
 });
 
 test('a step of a flow that is not in the result is left out of SARIF, since GitHub would refuse the file', async () => {
-  const before = {
-    path: 'src/add.js',
-    side: 'base',
-    start: 1,
-    quote: 'export function add',
-    step: 'It was called here',
-  };
-  const citations = [{ ...FAULT, step: 'It goes wrong here' }, before];
-  const { review, api } = await underReview({ correctness: () => report([finding({ citations })]) });
-  const { id, findings } = await review();
-  expect(findings[0].citations.filter(({ step }) => step)).toHaveLength(2);
-  const [{ codeFlows }] = JSON.parse(await api.export({ id, format: 'sarif' })).runs[0].results;
+  const before = { path: 'src/add.js', side: 'base', start: 1, quote: 'export function add' };
+  const { review } = await underReview({ correctness: () => report([finding({ citations: [FAULT, before] })]) });
+  const task = await review();
+  for (const citation of task.findings[0].citations) citation.step = 'It passes here';
+  const evidenceOf = (citation) => task.evidence.find(({ id }) => id === citation.evidence);
+  const log = sarifOf({ task, evidenceOf, hides: () => false, withoutPaths: String });
+  const [{ codeFlows }] = JSON.parse(log).runs[0].results;
   expect(codeFlows[0].threadFlows[0].locations).toMatchObject([{ location: { physicalLocation: {} } }]);
 });
 

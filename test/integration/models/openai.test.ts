@@ -50,12 +50,20 @@ test("the list keeps the models that can call tools, at the user's price or else
   ]);
 });
 
-test('calls that share an index and end with "stop" are kept apart, and uncounted tokens are estimated', async () => {
-  const { model } = await modelOn([{ chunks: [calling('a', '{"n":1}'), calling('b', '{"n":2}'), chunk({}, 'stop')] }]);
-  const { stop, message, usage } = await ask(model);
-  expect([stop, ...message.calls.map(({ input }) => input)]).toEqual(['tools', { n: 1 }, { n: 2 }]);
-  expect(Math.min(usage.input, usage.output)).toBeGreaterThan(0);
-});
+test.each([
+  ['a', 'b'],
+  ['', ''],
+])(
+  'calls "%s" and "%s" that share an index and end with "stop" are kept apart, and uncounted tokens are estimated',
+  async (one, two) => {
+    const { model } = await modelOn([
+      { chunks: [calling(one, '{"n":1}'), calling(two, '{"n":2}'), chunk({}, 'stop')] },
+    ]);
+    const { stop, message, usage } = await ask(model);
+    expect([stop, ...message.calls.map(({ input }) => input)]).toEqual(['tools', { n: 1 }, { n: 2 }]);
+    expect(Math.min(usage.input, usage.output)).toBeGreaterThan(0);
+  },
+);
 
 test('a call with no id and broken JSON keeps its text, and the conversation goes on with its reasoning', async () => {
   const chunks = [chunk({ reasoning_content: 'Hm.' }), calling(undefined, '{"path": "a'), chunk({}, 'tool_calls')];
@@ -218,4 +226,11 @@ test.each(['gemini', 'openrouter'])('the stand-in for %s refuses a history witho
   const { message } = await ask(model);
   await expect(ask(model, { messages: answering({ ...message, opaque: undefined }) })).rejects.toThrow('HTTP 400');
   expect(server.refused.splice(0)).toHaveLength(1);
+});
+
+test('a model of OpenRouter has its listed price behind a gateway too', async () => {
+  const { connection } = await serve([], {
+    models: [{ id: 'maker/large', pricing: { prompt: '0.000003', completion: '0.000015' } }],
+  });
+  expect((await openaiModel({ ...connection, id: 'maker/large' })).price).toMatchObject({ input: 3, output: 15 });
 });

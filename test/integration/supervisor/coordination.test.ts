@@ -155,7 +155,7 @@ test('requests share one queue: few at once, and a rate limit pauses them all', 
     home: temporaryFolder(),
     endpoint: 'one',
     signal: stop.signal,
-    onRetry: async () => limited.resolve(),
+    wait: async () => limited.resolve(),
   };
   let active = 0;
   let most = 0;
@@ -169,7 +169,9 @@ test('requests share one queue: few at once, and a rate limit pauses them all', 
   await Promise.all(Array.from({ length: 12 }, () => admit(queue, send)));
   expect(most).toBe(6);
 
-  const first = admit(queue, () => Promise.reject(new ModelFailure('rate-limited', 'Slow down.', 60_000)));
+  const first = admit(queue, () =>
+    Promise.reject(new ModelFailure('rate-limited', 'Slow down.', { retryAfterMs: 60_000 })),
+  );
   await limited.promise;
   const sent = [];
   const second = admit(queue, async () => sent.push('same endpoint'));
