@@ -1,10 +1,7 @@
-import { execFile } from 'node:child_process';
 import {
   constants,
   copyFileSync,
   mkdirSync,
-  existsSync,
-  realpathSync,
   readlinkSync,
   rmSync,
   statSync,
@@ -13,7 +10,6 @@ import {
   writeFileSync,
   type Stats,
 } from 'node:fs';
-import { promisify } from 'node:util';
 import { dirname, join, resolve } from 'node:path';
 import type { RepoPath } from '../record/path.ts';
 import { childOf, namesIn, onDisk, parentsOf, pause, statOf, walk } from './files.ts';
@@ -77,19 +73,6 @@ export async function mirror(
     else if (source && !(copy && isCurrent(source, copy, trustedBefore))) copyEntry(from, to, path, source);
   }
   for (const name of extra) rmSync(onDisk(to, childOf(folder, name)), { recursive: true, force: true });
-}
-
-/** Makes a first copy by the system's own command, which takes no room. False if it cannot, and then nothing is left. */
-export async function cloneFolder(from: string, to: string, command = platform().cloneCommand): Promise<boolean> {
-  if (!command || existsSync(to)) return false;
-  const [program, ...flags] = command;
-  try {
-    await promisify(execFile)(program, [...flags, realpathSync(from), to], { env: {} });
-    return true;
-  } catch {
-    rmSync(to, { recursive: true, force: true });
-    return false;
-  }
 }
 
 function isCurrent(source: Stats, copy: Stats, trustedBefore: number): boolean {

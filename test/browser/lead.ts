@@ -56,7 +56,7 @@ export function lead(shop: Shop) {
 
   test("the extension's page is written for its user, and has no dead link or picture", async () => {
     const { ui } = shop;
-    await ui.run('Extensions: Focus on Installed View');
+    await ui.run('View: Show Extensions');
     await ui.page.locator('.extension-list-item', { hasText: 'Countersign' }).first().click();
     await ui.seeInPanel('Open the Command Palette');
     expect(await ui.panel.locator('img:not([src^="https:"]), a:not([href^="https:"]):not([href^="#"])').count()).toBe(

@@ -19,11 +19,12 @@ async function agrees(state: vscode.Memento): Promise<boolean> {
 /** Sends nothing to Copilot until the person has heard, once, how its requests are counted. */
 export function withCopilotNotice(model: Model, state: vscode.Memento): Model {
   if (!model.id.startsWith('copilot/')) return model;
+  let answer: Promise<boolean> | undefined;
   return {
     ...model,
     async respond(request) {
-      // Lenses start side by side, and share one question.
-      if (state.get(AGREED) || (await (asking ??= agrees(state).finally(() => (asking = undefined)))))
+      // The lenses of a round share one question, and so do tasks that start side by side.
+      if (state.get(AGREED) || (await (answer ??= asking ??= agrees(state).finally(() => (asking = undefined)))))
         return model.respond(request);
       throw new ModelFailure(
         'consent-refused',

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { delimiter, isAbsolute, join, posix } from 'node:path';
-import { cloneFolder, copyAll, makeFolder, makeParents, mirror } from '../../base/copy.ts';
+import { copyAll, makeFolder, makeParents, mirror } from '../../base/copy.ts';
 import { relocateInto } from '../../base/relocate.ts';
 import { isWithin, parentOf, pathUnder, statOf } from '../../base/files.ts';
 import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
@@ -15,6 +15,7 @@ import type { Supplies } from '../supplies.ts';
 import type { Workspace } from '../workspace.ts';
 import { findNeighbours, openNeighbours } from './neighbours.ts';
 import type { Provision } from './provision.ts';
+import { cloneFolder } from '../../sandbox/clone-folder.ts';
 
 /** Lists of folders in the owner's shell, which may name folders of the checkout. */
 const PATH_LISTS = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'RUBYLIB', 'LD_LIBRARY_PATH', 'GEM_PATH'];

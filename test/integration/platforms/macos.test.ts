@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cloneFolder } from '../../../src/base/copy.ts';
+import { cloneFolder } from '../../../src/sandbox/clone-folder.ts';
 import { stateHome } from '../../../src/base/state-home.ts';
 import { onMacOS } from '../../fixtures/macos.ts';
 import { actAs } from '../../fixtures/platform.ts';
