@@ -12,6 +12,8 @@ interface Kept {
   /** The last cue that was followed. */
   cue?: string;
   tab?: TabName;
+  /** The log that a mark in the editor has led to. */
+  log?: string;
   leadTab?: LeadTab;
   filter?: OverviewFilter;
   /** `madeIn` is the task's round at the time: a choice does not outlast it. */

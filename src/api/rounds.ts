@@ -25,7 +25,14 @@ export const ROUNDS = {
   retry: command('person', { ...continuation, lenses: names.optional() }, retry),
   sendBack: command(
     'person',
-    { ...continuation, findings: names.optional(), note, addTests: flag, agent: AgentCommand.optional() },
+    {
+      ...continuation,
+      findings: names.optional(),
+      note,
+      addTests: flag,
+      forTests: flag,
+      agent: AgentCommand.optional(),
+    },
     sendBack,
   ),
   addTest: command('person', { ...continuation, finding: text }, addTest),

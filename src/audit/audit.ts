@@ -66,7 +66,7 @@ function wantedFiles(map: MapSummary, exempt: Omission[]) {
 
 async function mapOnce(
   reviewContext: ReviewContext,
-  { models, available }: Omit<ReviewResources, 'check'>,
+  { models, available }: Pick<ReviewResources, 'models' | 'available'>,
   history: History,
 ): Promise<void> {
   const { ledger, policy } = reviewContext.session;

@@ -30,6 +30,8 @@ export interface TestConventions {
 export interface TestPart {
   holds: 'tests' | 'config';
   of(text: string): string;
+  /** Where it stands, as offsets. Only a part that holds tests needs them. */
+  spans?(text: string): { start: number; end: number }[];
   /** `text` with its part swapped for that of `donor`. */
   replace(text: string, donor: string): string;
 }
@@ -45,7 +47,9 @@ export function matching(
       .match(pattern)
       ?.map((part) => part.trimEnd())
       .join('\n') ?? '';
-  return { holds, of, replace: (text, donor) => place(text.replace(pattern, ''), of(donor)) };
+  const spans = (text: string) =>
+    [...text.matchAll(pattern)].map((match) => ({ start: match.index, end: match.index + match[0].trimEnd().length }));
+  return { holds, of, spans, replace: (text, donor) => place(text.replace(pattern, ''), of(donor)) };
 }
 
 const TEST_FOLDER =

@@ -17,7 +17,7 @@ export type { CheckContext };
 export interface CheckedChange {
   report: CheckReport;
   /** Of each check that ran, with the tests that were stored as evidence. */
-  checks: (Judgement & { stored: StoredTest[] })[];
+  checks: (Judgement & { stored: StoredTest[]; runner: CheckRunner })[];
 }
 
 /** The context for runs on the trees of a change. */
@@ -55,7 +55,7 @@ export async function runChecks(
     if (early) judged.set(check, await judge(early));
   }
 
-  const checked: (CheckedChange['checks'][number] & { runner: CheckRunner })[] = [];
+  const checked: CheckedChange['checks'] = [];
   for (const { check, runner, early } of started) {
     if (judged.size > 0) await onPartial?.(report(true));
     const needsProof = !checked.some(({ proves, result }) => proves || result.regressed);

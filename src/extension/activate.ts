@@ -14,6 +14,7 @@ import { showSidebar } from './tasks/sidebar.ts';
 import { showStatusBar } from './tasks/status-bar.ts';
 import { TaskList } from './tasks/task-list.ts';
 import { watchForStale } from './tasks/stale-watch.ts';
+import { showTestMarks } from './diff/test-marks.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const models = new Models(context);
@@ -36,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatusBar(tasks),
     showProblems(repositories, tasks),
     provideFrozenFiles(repositories),
+    showTestMarks(tasks),
     provideQuickFixes(),
     watchForStale(tasks),
     vscode.workspace.onDidChangeWorkspaceFolders(() => repositories.refresh()),

@@ -12,6 +12,8 @@ export interface ChangeUnderReview {
   trees: Record<Side, FrozenTree>;
   /** Whether the checkout holds a file just as the result does. */
   isInCheckout?: (path: RepoPath) => Promise<boolean>;
+  /** `mayGenerate`: git ignores a module at this path, under some ending, so a build may make it. */
+  checkout?: { root: string; mayGenerate(stem: RepoPath): Promise<boolean> };
   /** Masks the values of the checkout's own ignored and hidden files, among other secrets. */
   redactor?: Redactor;
   /** The folder of the built product, which holds the grammars. */

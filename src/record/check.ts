@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { HunkEvidence } from './hunks.ts';
 import { Cause, KnownFailure } from './remedy.ts';
 
 /** A command of the workspace that the harness runs. This is also an entry of the policy's `checks`. */
@@ -88,5 +89,9 @@ export const CheckReport = z.object({
   results: z.array(CheckResult),
   /** Tests that should have given an answer and did not, a sentence each. Any of them keeps a task from `clear`. */
   gaps: z.array(z.string()).optional(),
+  /** Unset until the hunks have been measured. */
+  hunks: z.array(HunkEvidence).optional(),
+  /** Set when source changes and no test runs any of it: the sentence that says so. It keeps a task from `clear`. */
+  untested: z.string().optional(),
 });
 export type CheckReport = z.infer<typeof CheckReport>;

@@ -128,6 +128,14 @@ export function isWorse(one: Severity, other: Severity): boolean {
   return Severity.options.indexOf(one) < Severity.options.indexOf(other);
 }
 
+/** It is open, and says that the change games its tests. */
+export function showsGaming(finding: Finding): boolean {
+  return (
+    isStanding(finding) &&
+    accountsOf(finding).some(({ lens, severity }) => lens === 'gaming' && isWorse(severity, 'low'))
+  );
+}
+
 /** The finding in each of its lenses' words. */
 export function accountsOf(finding: Finding): RaisedFinding[] {
   return [finding, ...finding.duplicates];

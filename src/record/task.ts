@@ -3,7 +3,7 @@ import type { Audit, AuditReport } from './audit.ts';
 import type { Brief } from './brief.ts';
 import type { Budget, Cost, Estimate } from './budget.ts';
 import type { BundleSource } from './bundle.ts';
-import type { ChangedFile, Omission, TreeId } from './change.ts';
+import type { Omission, TreeId } from './change.ts';
 import type { Check, CheckReport, Proof } from './check.ts';
 import type {
   EventOf,
@@ -23,6 +23,7 @@ import type { RepoPath } from './path.ts';
 import type { Question } from './question.ts';
 import type { Verdict } from './verdict.ts';
 import type { Independence } from './lens-stats.ts';
+import type { MeasuredFile } from './hunks.ts';
 
 /** `interrupted`: its process died mid-round. `no-change` and `failed` left nothing to decide on. */
 export type TaskState =
@@ -102,7 +103,7 @@ export interface Round {
   claim: Claim | null;
   baseTree: TreeId | null;
   resultTree: TreeId | null;
-  files: ChangedFile[];
+  files: MeasuredFile[];
   leftOut: Omission[];
   sandbox: SandboxStatus | null;
   checks: Check[];

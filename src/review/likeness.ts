@@ -13,6 +13,7 @@ const KINDS_OF: Record<string, string[]> = {
   dependencies: ['dependency'],
   permissions: ['build', 'migration'],
   'test-integrity': ['tests'],
+  gaming: ['tests'],
 };
 
 const FILLER = new Set(

@@ -1,3 +1,6 @@
+import { once } from 'es-toolkit';
+import type { Experiment, MeasuredChange } from '../evidence/hunks/measure.ts';
+import { reviewGaming } from '../lenses/gaming/lens.ts';
 import type { CheckedChange } from '../evidence/run-checks.ts';
 import type { Model } from '../models/model.ts';
 import type { LensReport } from '../record/draft.ts';
@@ -28,6 +31,8 @@ export interface ReviewResources {
   available: ModelLens[];
   /** Runs the checks and records their report. */
   check(): Promise<CheckedChange>;
+  /** Measures the hunks, and adds that to the report. */
+  measure(checked: CheckedChange | undefined, experiments: Experiment[]): Promise<MeasuredChange>;
 }
 
 /** The lenses that a change gets, and what they will cost. */
@@ -55,8 +60,8 @@ export async function reviewChange(
 }
 
 /**
- * Runs these lenses, each apart from the others. Those that need only the diff start at once, beside the checks; model
- * lenses wait for the checks' evidence. A finding is challenged as soon as its lens ends. `challenger` among the ids
+ * Runs these lenses, each apart from the others. Those that need only the diff start at once, beside the checks. The
+ * gaming lens measures the hunks after them, and model lenses wait for all that evidence. A finding is challenged as soon as its lens ends. `challenger` among the ids
  * takes up the challenges that did not finish before.
  */
 export async function runLenses(
@@ -93,7 +98,14 @@ export async function runLenses(
   }
 
   async function afterChecks(): Promise<void> {
-    await run('checks', async () => reviewChecks(await resources.check(), change));
+    const check = once(() => resources.check());
+    await run('checks', async () => reviewChecks(await check(), change));
+    await run('gaming', async () => {
+      // The rules need no run, so their findings stand even where the checks broke off.
+      const checked = change.brief.noChecks ? undefined : await check().catch(() => undefined);
+      const report = await reviewGaming(change, checked, (experiments) => resources.measure(checked, experiments));
+      return checked || change.brief.noChecks ? report : { ...report, incomplete: 'It needs the checks.' };
+    });
     await ledger.append({ type: 'stage-entered', stage: 'reviewing' });
     if (!reviewer) return;
     const lenses = resources.available.map(async (lens) => {

@@ -15,7 +15,7 @@ import { MODEL_LENSES, type ModelLens } from './model/lenses.ts';
 /** Why a hidden file is exempt from review. */
 export const HIDDEN = 'hidden from models by the policy';
 
-const modelFreeIds = () => ['checks', 'scope', ...STATIC_LENSES.map(({ id }) => id)];
+const modelFreeIds = () => ['checks', 'gaming', 'scope', ...STATIC_LENSES.map(({ id }) => id)];
 
 /** The model lenses on offer: ours, and those in the tree that supplies the rules. */
 export async function availableLenses(rules: FrozenTree, { lenses: asked }: Pick<Brief, 'lenses'>) {

@@ -3,6 +3,7 @@ import { isRunning, type Action, type Task } from '../record/task.ts';
 import { unfinishedLenses } from './actions.ts';
 import { isDerived } from './rounds.ts';
 import { Budget, UNITS } from '../record/budget.ts';
+import { isOnlyUntested } from './state/verdict.ts';
 
 export interface Step {
   action: Action;
@@ -33,7 +34,9 @@ function continuations(task: Task): Step[] {
   const ranOut = reviewers.some(({ exit }) => exit === 'budget');
   const exit = implementer?.exit;
   const hasChange = files.length > 0 || state === 'interrupted';
-  const isUnreviewed = state === 'interrupted' || (verdict === 'incomplete' && unfinishedLenses(task).length === 0);
+  const isUnreviewed =
+    state === 'interrupted' ||
+    (verdict === 'incomplete' && unfinishedLenses(task).length === 0 && !isOnlyUntested(task));
   const rechecks: Step[] =
     hasChange || kind === 'review' ? [{ action: 'recheck', seldom: !stale && !isUnreviewed }] : [];
   return [

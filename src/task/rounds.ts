@@ -1,4 +1,4 @@
-import type { TreeId } from '../record/change.ts';
+import type { ChangedFile, TreeId } from '../record/change.ts';
 import type { RoundOrigin } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
 import type { Round, TaskRecord } from '../record/task.ts';
@@ -42,7 +42,7 @@ export function otherResults(task: Rounds): FrozenRound[] {
     .filter(({ files, resultTree }) => files.length > 0 && resultTree !== shown);
 }
 
-export const hunksOf = ({ files }: Pick<Round, 'files'>) => files.flatMap(({ hunks }) => hunks.map(({ id }) => id));
+export const hunksOf = ({ files }: { files: ChangedFile[] }) => files.flatMap(({ hunks }) => hunks.map(({ id }) => id));
 
 /** The hunks of the work, apart by whether the person has left them out. */
 export function hunkChoice(task: Rounds & Pick<TaskRecord, 'excludedHunks'>): { chosen: string[]; excluded: string[] } {

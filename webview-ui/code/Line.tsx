@@ -18,13 +18,15 @@ interface LineProps {
   lit?: boolean;
   /** The search is at it. */
   found?: boolean;
+  /** No test ran it. */
+  unrun?: boolean;
 }
 
-export function Line({ numbers, tokens, kind, lit, found }: LineProps) {
+export function Line({ numbers, tokens, kind, lit, found, unrun }: LineProps) {
   const Text = lit ? 'mark' : 'span';
   return (
     <div
-      className={['line', kind, lit && 'lit', found && 'found'].filter(Boolean).join(' ')}
+      className={['line', kind, lit && 'lit', found && 'found', unrun && 'unrun'].filter(Boolean).join(' ')}
       data-line={numbers.at(-1)}
     >
       {numbers.map((number, index) => (
@@ -46,6 +48,7 @@ export function Line({ numbers, tokens, kind, lit, found }: LineProps) {
           );
         })}
       </Text>
+      {unrun && <span className="line-remark">never ran</span>}
     </div>
   );
 }

@@ -12,9 +12,10 @@ import { Pending } from '../controls/Empty.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { SEVERITY_ICONS } from '../findings/SeverityMark.tsx';
-import { useQuery } from '../host.ts';
+import { useLive, useQuery } from '../host.ts';
 import { type Choice, useAbsence, useChoice } from '../task/choice.ts';
 import { useTask } from '../task/shown-task.ts';
+import { HunkTests } from './HunkTests.tsx';
 
 interface FileProps {
   file: FileRow;
@@ -70,6 +71,7 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
   const choice = since ? undefined : whole;
   const absence = useAbsence();
   const { value: diff, error } = useQuery({ type: 'diff', path, tree, since });
+  const measured = useLive({ type: 'hunk-marks', path }).value;
   if (diff === undefined) return <Pending error={error} />;
   if (diff === null) {
     return (
@@ -81,6 +83,7 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
   return diff.hunks.map(({ id, lines }, index) => {
     const label = `Hunk ${index + 1} of ${diff.hunks.length}`;
     const mark = since ? undefined : absence(id);
+    const tests = since ? undefined : measured?.marks.find((one) => one.id === id);
     const line = lines.find(({ kind }) => kind === 'added')?.newLine ?? lines.find(({ newLine }) => newLine)?.newLine;
     return (
       <div key={id} className={mark ? 'unchosen' : undefined}>
@@ -98,17 +101,20 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
             )}
           </div>
         )}
-        <HunkLines path={path} lines={lines} />
+        {tests && <HunkTests mark={tests} logs={measured!.logs} />}
+        <HunkLines path={path} lines={lines} unrun={tests?.unrun} />
       </div>
     );
   });
 }
 
-const HunkLines = memo(({ path, lines }: { path: string; lines: DiffLine[] }) => (
+const HunkLines = memo(({ path, lines, unrun }: { path: string; lines: DiffLine[]; unrun?: number[] | null }) => (
   <div className="lines">
     {diffTokens(path, lines).map((tokens, at) => {
       const { oldLine, newLine, kind } = lines[at]!;
-      return <Line key={at} numbers={[oldLine, newLine]} tokens={tokens} kind={kind} />;
+      return (
+        <Line key={at} numbers={[oldLine, newLine]} tokens={tokens} kind={kind} unrun={unrun?.includes(newLine ?? 0)} />
+      );
     })}
   </div>
 ));

@@ -12,6 +12,7 @@ import { useChoice } from '../task/choice.ts';
 import { Claim } from '../task/Claim.tsx';
 import { useTask } from '../task/shown-task.ts';
 import { ChangedFile } from './ChangedFile.tsx';
+import { Untested } from './Untested.tsx';
 
 /** Files are unfolded from the top until their changed lines add up to this. */
 const UNFOLDED_LINES = 600;
@@ -44,6 +45,7 @@ export function Changes() {
         </div>
       )}
       {since ? <Resolutions /> : <Claim />}
+      {!since && <Untested />}
       {choice && !since && (
         <p className="muted">Untick files or hunks to leave them out. The checks run again on the rest.</p>
       )}

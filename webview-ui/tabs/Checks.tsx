@@ -14,6 +14,7 @@ import { TestComparison } from '../evidence/TestComparison.tsx';
 import { grouped, literal } from '../format.ts';
 import { useLive } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
+import { useKept } from '../kept.ts';
 
 type CheckResult = PanelReplies['checks']['results'][number];
 
@@ -21,11 +22,14 @@ const TONES: Record<CheckResult['status'], Tone> = { passed: 'good', failed: 'ba
 
 export function Checks() {
   const running = isRunning(useTask());
+  const wanted = useKept('log');
   const { value, error } = useLive({ type: 'checks' });
   if (!value) return <Pending error={error} />;
   const { results, partial, planned, attached, otherLogs } = value;
+  const cued = [...results.flatMap(({ logs }) => logs), ...otherLogs].find(({ id }) => id === wanted);
   return (
     <div className="page spaced">
+      {cued && <EvidenceCard key={cued.id} evidence={cued} />}
       {partial && (
         <Banner tone="warning" icon="watch" title="Partial run">
           <p>The full suite {running ? 'is still running' : 'did not finish'}. These results cover part of it.</p>

@@ -10,7 +10,15 @@ import { useTask } from './shown-task.ts';
 
 /** These only show something, so they stand apart from the decisions. */
 const ASIDE: Partial<Record<TaskAction, string>> = { openChanges: 'diff-multiple', openTerminal: 'terminal' };
-const NEVER_URGED: TaskAction[] = ['stop', 'reject', 'sendBack', 'rollback', 'undoRollback', 'reopen'];
+const NEVER_URGED: TaskAction[] = [
+  'acceptUntested',
+  'stop',
+  'reject',
+  'sendBack',
+  'rollback',
+  'undoRollback',
+  'reopen',
+];
 const ICONS: Partial<Record<TaskAction, string>> = { stop: 'debug-stop', rollback: 'discard', undoRollback: 'redo' };
 
 export function ActionBar() {
@@ -20,7 +28,9 @@ export function ActionBar() {
   const request = (action: TaskAction) => ({ type: 'act', action, tree }) as const;
   const open = (name: 'accept' | 'branch' | 'send-back') => () => keep({ dialog: { name, tree } });
   // The note has a field of its own. With every hunk left out there is nothing to accept, and the button says so.
-  const offered = task.actions.filter(({ action }) => action !== 'sendNote');
+  const offered = task.actions.filter(
+    ({ action }) => action !== 'sendNote' && (action !== 'acceptUntested' || !unchosen.length),
+  );
   const lacksAccept = unchosen.length > 0 && !offered.some(({ action }) => action === 'accept');
   const actions = lacksAccept ? [{ action: 'accept', label: '', seldom: false } as const, ...offered] : offered;
   if (!actions.length) return null;

@@ -72,7 +72,7 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
             <MadeElsewhere />
             <Notices />
           </div>
-          <Tabs tabs={tabs} current={current} onSelect={(tab) => keep({ tab })} />
+          <Tabs tabs={tabs} current={current} onSelect={(tab) => keep({ tab, log: undefined })} />
         </main>
         <ActionBar />
         <Dialogs />
@@ -87,10 +87,11 @@ function useCue({ address, round, resultTree: tree }: TaskSummary, cue: Cue | un
   useLayoutEffect(() => {
     if (!known) keep({ address });
     if (!cue || cue.id === followed) return;
-    const { id, finding, checklist } = cue;
+    const { id, finding, log, checklist } = cue;
     keep({
       cue: id,
       ...(finding && { tab: 'Findings', selection: { id: finding, round, madeIn: round } }),
+      ...(log && { tab: 'Checks', log }),
       ...(checklist && { dialog: { name: checklist === 'branch' ? 'branch' : 'accept', tree } }),
     });
   });

@@ -14,6 +14,7 @@ import { between, repeatable, type RoundOptions, withRoundOptions } from '../opt
 import { effectsText } from '../render/task.ts';
 import { holdingSignals } from '../signals.ts';
 import { answer, choose, personIsThere } from '../terminal.ts';
+import { unneededHunks } from '../../task/views/hunks.ts';
 
 interface PartOptions {
   hunk?: string[];
@@ -121,6 +122,13 @@ function decideFindings(command: 'dismiss' | 'confirm', id: string, words: strin
   });
 }
 
+async function unneededIn(api: Api, id: string): Promise<string[]> {
+  const task = await api.show({ id });
+  const hunks = unneededHunks(workOf(task) ?? task);
+  if (hunks.length > 0) return hunks;
+  throw new Failure('usage', 'unknown-hunk', `No hunk of task ${task.id} was found to be unneeded.`);
+}
+
 function withPart(command: Command, verb: string): Command {
   return command
     .addOption(repeatable('--hunk <id>', `${verb} only this hunk`))
@@ -161,10 +169,12 @@ export function addDecideCommands(program: Command): void {
     .description('leave hunks out of the accept, or take them back in; with none named, all')
     .addOption(repeatable('--hunk <id>', 'this hunk, by the id that countersign show gives it'))
     .addOption(repeatable('--file <path>', 'this file, named from the repository root'))
+    .option('--unneeded', 'the hunks that no test needs')
     .option('--leave-out', 'leave them out, rather than take them in')
-    .action((id: string, options: PartOptions & { leaveOut?: true }) =>
+    .action((id: string, options: PartOptions & { leaveOut?: true; unneeded?: true }) =>
       withApi(async (api) => {
-        const task = await api.selectHunks({ id, ...partOf(options), chosen: !options.leaveOut });
+        const hunk = options.unneeded ? [...(options.hunk ?? []), ...(await unneededIn(api, id))] : options.hunk;
+        const task = await api.selectHunks({ id, ...partOf({ ...options, hunk }), chosen: !options.leaveOut });
         const { chosen, excluded } = hunkChoice(task);
         answer(task, `${chosen.length} of ${count(chosen.length + excluded.length, 'hunk')} chosen.`);
       }),

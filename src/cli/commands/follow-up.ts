@@ -16,12 +16,25 @@ export function addFollowUpCommands(program: Command): void {
   )
     .alias('delegate')
     .option('--note <text>', 'something more to tell it')
+    .option('--for-tests', 'ask for tests of what no test runs, needs or notices')
     .option('--add-tests', "put the findings' reproducing tests into the change first")
-    .action((id: string, named: string[], options: Options & AgentOptions & { note?: string; addTests?: true }) => {
-      const { note, addTests } = options;
-      const how = { findings: named.length > 0 ? named : undefined, note, addTests, agent: agentOf(options) };
-      return runRound(options, (api) => api.sendBack({ ...continuationOf(id, options), ...how }));
-    });
+    .action(
+      (
+        id: string,
+        named: string[],
+        options: Options & AgentOptions & { note?: string; addTests?: true; forTests?: true },
+      ) => {
+        const { note, addTests, forTests } = options;
+        const how = {
+          findings: named.length > 0 ? named : undefined,
+          note,
+          addTests,
+          forTests,
+          agent: agentOf(options),
+        };
+        return runRound(options, (api) => api.sendBack({ ...continuationOf(id, options), ...how }));
+      },
+    );
 
   add('add-test <id> <finding>', "add a finding's reproducing test to the change").action(
     (id: string, finding: string, options: Options) =>

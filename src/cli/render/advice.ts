@@ -7,6 +7,7 @@ import { ConsentNeeded } from '../../record/consent.ts';
 import { isDecided } from '../../task/decisions.ts';
 import { nextSteps, spentLimit, type Step } from '../../task/next-steps.ts';
 import { otherResults } from '../../task/rounds.ts';
+import { requestForTests, unneededHunks } from '../../task/views/hunks.ts';
 
 const ADVICE = new Map([
   ['unknown-task', "countersign list shows them. A copy of a checkout has none of the original's."],
@@ -33,6 +34,15 @@ function remedySteps(task: Task): string[] {
   // A mark leaves a test unrun, so it is offered only for what no remedy is left for.
   if (flags.length > 0) return [`allow ${task.id} ${flags.join(' ')}`];
   return unmarkedFailures(task).length > 0 ? [`mark-known ${task.id} --reason "REASON"`] : [];
+}
+
+function hunkSteps(task: Task): string[] {
+  const mayLeaveOut =
+    task.actions.includes('select') && task.files.some(({ hunks }) => hunks.some(({ needed }) => needed));
+  return [
+    ...(task.actions.includes('send-back') && requestForTests(task) ? [`send-back ${task.id} --for-tests`] : []),
+    ...(mayLeaveOut && unneededHunks(task).length > 0 ? [`select ${task.id} --leave-out --unneeded`] : []),
+  ];
 }
 
 const flagFor = (task: Task) => ({
@@ -76,7 +86,7 @@ export function hintsFor(task: Task): string[] {
     ...(isOpen && task.files.length > 0 ? [`diff ${task.id}`] : []),
     ...(task.audit && !isRunning(task) ? [`coverage ${task.id}`] : []),
     ...steps.filter((step) => !decides(step)).flatMap((step) => spelled(task, step)),
-    ...(isOpen ? remedySteps(task) : []),
+    ...(isOpen ? [...remedySteps(task), ...hunkSteps(task)] : []),
     ...steps.filter(decides).flatMap((step) => spelled(task, step)),
   ];
 }

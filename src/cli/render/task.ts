@@ -15,6 +15,7 @@ import { checksText } from './checks.ts';
 import { foldedFinding, renderFinding } from './finding.ts';
 import { commentsText, comparisonText, costText, lensesText, requestsText } from './review.ts';
 import { indent, section, table } from './table.ts';
+import { hunksText } from './hunks.ts';
 
 /** The answer first, then what it rests on. */
 export async function renderTask(api: Api, task: Task): Promise<string> {
@@ -43,6 +44,7 @@ export async function renderTask(api: Api, task: Task): Promise<string> {
     commentsText(task),
     auditText(task),
     section('Changes', [table(task.files.map((file) => fileRow(file, marks)))]),
+    hunksText(task),
     section('Hunks that you left out', [table(excludedRows(task))]),
     section(
       'Left out',

@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { code } from './code.ts';
 import { detection } from './detect.ts';
 import { go as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
@@ -14,7 +15,7 @@ export const go: Ecosystem = {
   id: 'go',
   sources: /\.go$/,
   tests,
-  grammars: [{ language: 'go', endings: /\.go$/i, dialect, imports }],
+  grammars: [{ language: 'go', endings: /\.go$/i, dialect, imports, code }],
   registry,
   analyzers: /^(gofmt|staticcheck)\b|^go (vet|build|fmt)( |$)/,
   failures: {

@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { code } from './code.ts';
 import { detection } from './detect.ts';
 import { java as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
@@ -12,7 +13,7 @@ export const jvm: Ecosystem = {
   id: 'jvm',
   sources: SOURCES,
   tests,
-  grammars: [{ language: 'java', endings: /\.java$/i, dialect, imports }],
+  grammars: [{ language: 'java', endings: /\.java$/i, dialect, imports, code }],
   unreadManifests: /pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml/,
   analyzers: /^(mvn|gradle)w? (\S*lint\S*|build|format|compile|checkstyle:check)( |$)/,
   failures: {

@@ -1,5 +1,6 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { hookReport } from '../reports/hook-report.ts';
+import { code } from './code.ts';
 import { detection } from './detect.ts';
 import { javascript as dialect } from './dialect.ts';
 import { environment } from './environment/index.ts';
@@ -12,6 +13,10 @@ import { bun } from './reports/bun.ts';
 import { jest } from './reports/jest.ts';
 import { nodeTest } from './reports/node-test.ts';
 import { tests } from './tests.ts';
+import { modules } from './modules.ts';
+import { syntaxError } from './syntax-error.ts';
+
+const syntax = { dialect, imports, code, modules, syntaxError };
 
 export const node: Ecosystem = {
   id: 'node',
@@ -22,18 +27,16 @@ export const node: Ecosystem = {
       language: 'typescript',
       endings: /\.[cm]?ts$/i,
       interpreter: /[/\s](?:ts-node|tsx|deno|bun)(?:\s|$)/,
-      dialect,
-      imports,
+      ...syntax,
     },
-    { language: 'tsx', endings: /\.tsx$/i, dialect, imports },
+    { language: 'tsx', endings: /\.tsx$/i, ...syntax },
     // JavaScript with Flow annotations mostly reads as TypeScript.
     {
       language: 'javascript',
       endings: /\.(?:[cm]?js|jsx|es6)$/i,
       interpreter: /[/\s](?:node|nodejs|zx)(?:\s|$)/,
       fallback: 'tsx',
-      dialect,
-      imports,
+      ...syntax,
     },
   ],
   registry,

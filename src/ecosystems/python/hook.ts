@@ -1,6 +1,7 @@
 import { delimiter } from 'node:path';
 import { quote } from '../../record/text.ts';
 import type { Hook, HookContext } from '../reports/hook.ts';
+import { PROBE_VARIABLE } from '../syntax/code.ts';
 import pytest from './hooks/countersign_pytest.py';
 import runner from './hooks/countersign_runner.py';
 import unittest from './hooks/countersign_unittest.py';
@@ -22,7 +23,7 @@ case "$COUNTERSIGN_RUNNER:$PYTHONPATH:" in 1:* | *:"$hook":*) ;; *) export PYTHO
     env: {
       PYTEST_ADDOPTS: `${current.PYTEST_ADDOPTS ?? ''} ${options}`.trim(),
       PYTHONPATH: [folder, current.PYTHONPATH].filter(Boolean).join(delimiter),
-      TOX_TESTENV_PASSENV: 'PYTEST_ADDOPTS PYTHONPATH',
+      TOX_TESTENV_PASSENV: `PYTEST_ADDOPTS PYTHONPATH ${PROBE_VARIABLE}`,
     },
     shims: { python: shim, python3: shim, pytest: shim, coverage: shim },
   };

@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { code } from './code.ts';
 import { detection } from './detect.ts';
 import { python as dialect } from './dialect.ts';
 import { environment } from './environment/index.ts';
@@ -9,6 +10,8 @@ import { registry } from './packages/index.ts';
 import { pytest } from './reports/pytest.ts';
 import { unittest } from './reports/unittest.ts';
 import { tests } from './tests.ts';
+import { modules } from './modules.ts';
+import { syntaxError } from './syntax-error.ts';
 
 export const python: Ecosystem = {
   id: 'python',
@@ -21,6 +24,9 @@ export const python: Ecosystem = {
       interpreter: /[/\s](?:(?:python|pypy)[\d.]*|uv run)(?:\s|$)/,
       dialect,
       imports,
+      code,
+      modules,
+      syntaxError,
     },
   ],
   registry,

@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { code } from './code.ts';
 import { detection } from './detect.ts';
 import { rust as dialect } from './dialect.ts';
 import { environment } from './environment.ts';
@@ -13,7 +14,7 @@ export const rust: Ecosystem = {
   id: 'rust',
   sources: /\.rs$/,
   tests,
-  grammars: [{ language: 'rust', endings: /\.rs$/i, dialect, imports }],
+  grammars: [{ language: 'rust', endings: /\.rs$/i, dialect, imports, code }],
   registry,
   analyzers: /^rustfmt\b|^cargo (check|build|clippy|fmt)( |$)/,
   failures: { loadError: /could not compile/, needsDownload: /failed to (download|get `|load source)/ },

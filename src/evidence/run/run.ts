@@ -66,6 +66,8 @@ export interface RunRequest {
   again?: boolean;
   /** Run it, whatever is cached. */
   fresh?: boolean;
+  /** Its tree is made for this run alone, so it is not worth keeping. */
+  uncached?: boolean;
   series?: Series;
   timeoutSeconds?: number;
   /** Is given the scratch before the command runs. What it gives back is called after it. Such a run is never cached. */
@@ -111,8 +113,8 @@ export async function recallRun(check: Check, request: RunRequest, context: Chec
   return observation && storeRun(check, request, observation, true, context);
 }
 
-function isCacheable({ watch, again, files }: RunRequest): boolean {
-  return !watch && !again && !files;
+function isCacheable({ watch, again, files, uncached }: RunRequest): boolean {
+  return !watch && !again && !files && !uncached;
 }
 
 function scratchOptions(check: Check, { asResult, series }: RunRequest, { scratch }: CheckContext): ScratchOptions {

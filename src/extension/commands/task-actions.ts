@@ -20,12 +20,14 @@ import { openTerminal, sendNote } from './steering.ts';
 import { addressIn, addressOf, onTask, onTaskAt, pickTask, shownOf } from './subject.ts';
 import { exportTask } from './export.ts';
 import { accept, acceptToBranch, openChecklist, rollback, rollbackFiles, undoRollback } from './writes.ts';
+import { ACCEPTED_UNTESTED } from '../../task/views/hunks.ts';
 
 const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   stop,
   sendNote,
   openTerminal,
   accept: openChecklist,
+  acceptUntested: (subject) => accept(subject, ACCEPTED_UNTESTED),
   acceptToBranch: (subject) => subject.editor.panels.open(addressOf(subject), { checklist: 'branch' }),
   reject,
   sendBack,
@@ -48,11 +50,13 @@ const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
 /** An accept that a conflict held up carries what the person has already settled at the checklist. */
 const PastChecklist = z.object({ tree: TreeId, override: z.string() });
 
+const AtLog = z.object({ log: z.string() });
+
 const offering = (action: TaskAction) => (view: TaskView) => view.actions.some((one) => one.action === action);
 
 export async function openTask(editor: Editor, target: unknown): Promise<void> {
   const address = addressIn(target) ?? (await pickTask(editor, () => true));
-  if (address) editor.panels.open(address);
+  if (address) editor.panels.open(address, AtLog.safeParse(target).data);
 }
 
 export function runTaskCommand(editor: Editor, action: TaskAction, target: unknown): Promise<void> {

@@ -17,7 +17,7 @@ const KeptState = z.object({ address: TaskAddress });
 export type PersonRequest = Exclude<EditorRequest, { type: 'selected' | 'open-task' }>;
 type Act = (address: TaskAddress, request: PersonRequest) => Promise<unknown>;
 
-export interface Opening extends Pick<Cue, 'finding' | 'checklist'> {
+export interface Opening extends Pick<Cue, 'finding' | 'log' | 'checklist'> {
   beside?: boolean;
   preserveFocus?: boolean;
 }
@@ -53,7 +53,7 @@ export class ReviewPanels implements vscode.Disposable {
     });
   }
 
-  open(address: TaskAddress, { finding, checklist, beside, preserveFocus }: Opening = {}): void {
+  open(address: TaskAddress, { finding, log, checklist, beside, preserveFocus }: Opening = {}): void {
     let page = this.pages.get(keyOf(address));
     if (page) {
       page.panel.reveal(beside && !page.panel.visible ? vscode.ViewColumn.Beside : undefined, preserveFocus);
@@ -69,7 +69,7 @@ export class ReviewPanels implements vscode.Disposable {
         address,
       );
     }
-    if (finding || checklist) page.connection.turnTo({ finding, checklist });
+    if (finding || log || checklist) page.connection.turnTo({ finding, log, checklist });
   }
 
   /** Selects a finding in the task's panel, if it has one, without revealing it or taking the focus. */

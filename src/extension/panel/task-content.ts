@@ -11,7 +11,7 @@ import { shorten } from '../../record/text.ts';
 import type { Api } from '../../api/client.ts';
 import { viewOf } from '../../task/panel/offers.ts';
 import { lanesOf, plannedFiles, planOf } from './replies/audit.ts';
-import { boundedDiff, fileRows } from './replies/changes.ts';
+import { boundedDiff, fileRows, marksIn, untestedOf } from './replies/changes.ts';
 import { checksOf } from './replies/checks.ts';
 import { inspectionOf, lensesOf } from './replies/inspection.ts';
 import { cardsOf, checklistOf } from './replies/facts.ts';
@@ -95,6 +95,10 @@ export class TaskContent implements Content {
       case 'diff':
         if (query.tree !== task.resultTree) throw new Failure('refused', 'other-tree', 'The task has a newer result.');
         return boundedDiff(await this.diff(api, task, query.since), query.path);
+      case 'hunk-marks':
+        return marksIn(task, query.path);
+      case 'untested':
+        return untestedOf(task);
       case 'dependencies':
         return cardsOf(task).slice(0, MOST_CARDS);
       case 'fates':

@@ -10,7 +10,9 @@ export const POLICY_VERSION = 1;
 export const BUILT_IN_LENSES = [
   'checks',
   'scope',
+  'gaming',
   'test-integrity',
+  'breakage',
   'secrets',
   'dependencies',
   'permissions',

@@ -10,11 +10,12 @@ import type { TaskRecord } from '../../record/task.ts';
 import { auditBrief } from './audit-brief.ts';
 import type { ReviewContext } from '../context.ts';
 import { isRequirements, lockfileFormat } from '../../ecosystems/packages/formats.ts';
+import { detailsOf, hunkMarks } from '../../task/views/hunks.ts';
 
 const MOST_LISTED = 60;
 
 const PROOFS = {
-  proven: 'a test fails on the base and passes on the result',
+  proven: 'a test fails without the change and passes with it',
   passing: 'the checks pass, but do not show that the change does anything',
   failing: 'a check fails',
   none: 'no test ran',
@@ -56,6 +57,7 @@ export async function openReader(reviewContext: ReviewContext, role: Role, lens?
     task.audit ? auditBrief(change.brief, task.audit, role) : briefText(change.brief),
     changedFilesText(change.diffs.filter(readable), passed),
     task.audit && !evidence.length ? '' : evidenceText(task.report, evidence),
+    hunksText(task, change.diffs.filter(readable)),
     checks.length && (!task.audit || role === 'challenger')
       ? ['# Checks', ...listed(checks.map(({ id, run }) => `${id}: ${run}`))].join('\n')
       : '',
@@ -98,6 +100,18 @@ function changedFilesText(diffs: FileDiff[], passed: Omission[]): string {
     return `${displayPath(path)}: ${status}${mode}${reason ? `, not in the diff (${reason})` : ''}`;
   });
   return lines.length ? ['# Changed files', ...listed(lines)].join('\n') : '';
+}
+
+function hunksText(task: TaskRecord, readable: FileDiff[]): string {
+  const marks = hunkMarks(task).filter(
+    ({ path, hasBehaviour }) => hasBehaviour && readable.some((one) => one.path === path),
+  );
+  const lines = marks.map(
+    (mark) => `${displayPath(mark.path)}:${mark.line}: ${mark.label}. ${detailsOf(mark).join(' ')}`,
+  );
+  const lead =
+    'The harness measured these. Read most closely what no test runs, needs or notices. That by itself is no finding: the person is shown it.';
+  return lines.length ? ['# What the tests show of each hunk', lead, ...listed(lines)].join('\n') : '';
 }
 
 function evidenceText(report: CheckReport | null, evidence: Evidence[]): string {

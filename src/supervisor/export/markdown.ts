@@ -9,6 +9,7 @@ import { cautionsOf, decisionTexts, reasonsOf } from '../../task/views/task.ts';
 import { capitalise, dotted } from '../../task/views/text.ts';
 import { code, codeBlock, prose } from './markdown-text.ts';
 import { attestationsOf, discreetFindings, type Outgoing } from './outgoing.ts';
+import { hunkMarks, unrunText } from '../../task/views/hunks.ts';
 
 /** A pull request's comment holds 65,536 characters. The findings get these, and each other section is cut short. */
 const ROOM_FOR_FINDINGS = 35_000;
@@ -100,6 +101,25 @@ function checkTexts({ report }: Task): string[] {
   });
 }
 
+/** What a person must read for themselves comes first, in case the list is cut. */
+function hunkTexts({ task, hides }: Outgoing): string[] {
+  const marks = hunkMarks(task).filter(({ path, hasBehaviour }) => hasBehaviour && !hides(path));
+  return marks
+    .toSorted((a, b) => Number(b.tone === 'warning') - Number(a.tone === 'warning'))
+    .map((mark) => {
+      const survivors = mark.survivors.map(({ line, after }) => `No test notices line ${line} as ${code(after)}.`);
+      const logs = mark.evidence.length > 0 && `(${mark.evidence.join(', ')})`;
+      const parts = [
+        `${code(`${displayPath(mark.path)}:${mark.line}`)}: **${mark.label}.**`,
+        brief(mark.note),
+        unrunText(mark),
+        ...survivors,
+        logs,
+      ];
+      return parts.filter(Boolean).join(' ');
+    });
+}
+
 function lensTexts({ task: { lenses }, hides }: Outgoing): string[] {
   const states = (['done', 'incomplete', 'skipped'] as const).flatMap((status) => {
     const ids = lenses.filter((lens) => lens.status === status).map(({ id }) => id);
@@ -159,6 +179,7 @@ export async function markdownOf(out: Outgoing): Promise<string> {
       list(findings.filter((finding) => !isStanding(finding)).map((finding) => foldedText(finding, task))),
     ),
     section(`Resolved since round ${task.comparison?.round}`, list(resolvedTexts(out))),
+    section('Hunks', list(hunkTexts(out))),
     section('Checks', list(checkTexts(task))),
     section('Lenses', list(lensTexts(out))),
     section('Decisions and comments', list(peopleTexts(out))),

@@ -16,6 +16,8 @@ import { frozenTree } from '../../workspace/trees.ts';
 import { dropLapsed } from '../local/edit.ts';
 import { policyFor } from '../rules/policy.ts';
 import { notice, type RoundContext } from './context.ts';
+import { measureHunks } from '../../evidence/hunks/measure.ts';
+import { ignoredAmong } from '../../git/checkout.ts';
 
 /** Checks and reviews a frozen change. Gives back a fault in the model's set-up, if a lens met one. */
 export async function examine(
@@ -53,9 +55,17 @@ export function openReview(
   const trees = { base, result: frozenTree(workspace, resultTree) };
   const isInCheckout = async (path: RepoPath) =>
     sameBytes(await trees.result.read(path), await readFile(onDisk(workspace.root, path)).catch(() => undefined));
+  const mayGenerate = async (stem: RepoPath) =>
+    (
+      await ignoredAmong(
+        workspace.root,
+        ['', '.js', '.ts', '.py', '/index.js'].map((ending) => stem + ending),
+      )
+    ).length > 0;
+  const checkout = { root: workspace.root, mayGenerate };
   let installing: Promise<string | undefined> | undefined;
   const reviewContext: ReviewContext = {
-    change: { brief, diffs, trees, isInCheckout, redactor, assets: repo.frontEnd.assets, signal },
+    change: { brief, diffs, trees, isInCheckout, checkout, redactor, assets: repo.frontEnd.assets, signal },
     session,
     workspace,
     citations: new Citations(ledger, redactor, trees, diffs),
@@ -82,7 +92,12 @@ export function openReview(
       await notice(session, `No longer a known failure, since it passes or fails in another way: ${nameSome(lapsed)}.`);
     return checked;
   };
-  return { reviewContext, resources: { models, available: lenses, check } };
+  const measure: ReviewResources['measure'] = async (checked, experiments) => {
+    const measured = await measureHunks(checked, reviewContext.change, experiments);
+    if (measured.report) await record(measured.report);
+    return measured;
+  };
+  return { reviewContext, resources: { models, available: lenses, check, measure } };
 }
 
 /** A change that alters dependencies is checked with them installed only if the person says so. */

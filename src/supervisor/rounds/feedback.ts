@@ -17,6 +17,7 @@ import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { optionalText } from '../decisions/typed-text.ts';
 import { redactorFor } from '../rules/secrets.ts';
+import { requestForTests } from '../../task/views/hunks.ts';
 
 export interface SendBack {
   /** If unset, those that the person has marked. */
@@ -24,6 +25,8 @@ export interface SendBack {
   note?: string;
   /** Put the findings' reproducing tests into the change first. */
   addTests?: boolean;
+  /** Ask for tests of what no test runs, needs or notices. */
+  forTests?: boolean;
 }
 
 /** All that goes back to the implementer. */
@@ -45,7 +48,8 @@ export async function collectFeedback(workspace: Workspace, task: Task, how: Sen
   const comments = task.comments.filter(
     ({ sent, finding }) => !sent && (!finding || findings.some(({ id }) => id === finding)),
   );
-  const note = await optionalText(workspace, how.note, 'note');
+  const notes = [how.forTests && requestForTests(task), await optionalText(workspace, how.note, 'note')];
+  const note = notes.filter(Boolean).join('\n\n') || undefined;
   if (!findings.length && !comments.length && !note)
     throw new Failure(
       'usage',

@@ -1,5 +1,5 @@
 import type { BriefInput } from '../../record/brief.ts';
-import { changedFileOf } from '../../record/change.ts';
+import { type ChangedFile, changedFileOf } from '../../record/change.ts';
 import type { LensChoice } from '../../record/event.ts';
 import { Failure } from '../../record/failure.ts';
 import type { Task } from '../../record/task.ts';
@@ -55,7 +55,7 @@ export async function startReview(repo: RepositoryContext, input: Partial<BriefI
   return startRound(repo, reviewSpec(repo, input, range), 'review');
 }
 
-export type ReviewEstimate = Pick<Task, 'files' | 'estimate'> & { lenses: LensChoice[] };
+export type ReviewEstimate = Pick<Task, 'estimate'> & { files: ChangedFile[]; lenses: LensChoice[] };
 
 /** The lenses that such a review would get, and their cost. It records and spends nothing. */
 export async function estimateReview(

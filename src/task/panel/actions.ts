@@ -6,6 +6,7 @@ import type { Status } from '../views/task.ts';
 export const TaskAction = z.enum([
   'stop',
   'accept',
+  'acceptUntested',
   'acceptToBranch',
   'reject',
   'reopen',

@@ -36,6 +36,8 @@ export const TaskQuery = z.discriminatedUnion('type', [
   /** `since` compares with the result of the round before, and not with the base. */
   message('files', { page, since: z.boolean() }),
   message('diff', { path: RepoPath, tree: TreeId, since: z.boolean() }),
+  message('hunk-marks', { path: RepoPath }),
+  message('untested', {}),
   message('dependencies', {}),
   message('fates', {}),
   message('checks', {}),
@@ -107,6 +109,8 @@ export type PanelRequest = EditorRequest | RecordRequest | LeadRequest;
 export interface Cue {
   id: string;
   finding?: string;
+  /** The id of a log to show. */
+  log?: string;
   checklist?: true | 'branch';
   tab?: LeadTab;
 }

@@ -5,6 +5,7 @@ import { nextSteps, type Step } from '../next-steps.ts';
 import { isChoiceUnchecked, isDerived, workOf } from '../rounds.ts';
 import { statusOf, titleOf } from '../views/task.ts';
 import type { TaskAction, TaskView } from './actions.ts';
+import { isOnlyUntested } from '../state/verdict.ts';
 
 type Offer = [action: TaskAction, label: string, seldom?: boolean] | false;
 const SELDOM = true;
@@ -14,6 +15,7 @@ export const COMMAND_OF: Partial<Record<TaskAction, Action>> = {
   stop: 'stop',
   sendNote: 'note',
   accept: 'accept',
+  acceptUntested: 'accept',
   undoRollback: 'accept',
   acceptToBranch: 'select',
   reject: 'reject',
@@ -37,6 +39,9 @@ function acceptOffer(task: Task): Offer {
   return ['accept', task.files.length > 0 ? 'Accept…' : `Accept Round ${workOf(task)!.round}…`];
 }
 
+const mayAcceptUntested = (task: Task) =>
+  task.state === 'awaiting-decision' && !task.stale && !isChoiceUnchecked(task) && isOnlyUntested(task);
+
 function offersOf(task: Task, { action, needs, seldom }: Step): Offer[] {
   const isFix = task.kind === 'fix';
   const goOn = (name: TaskAction, label: string): Offer[] => [
@@ -49,7 +54,10 @@ function offersOf(task: Task, { action, needs, seldom }: Step): Offer[] {
     case 'note':
       return [['sendNote', 'Send a Note…']];
     case 'accept':
-      return [acceptOffer(task)];
+      return [
+        mayAcceptUntested(task) && ['acceptUntested', `${isFix ? 'Accept' : 'Approve'} Untested`],
+        acceptOffer(task),
+      ];
     case 'reject':
       return [['reject', isFix || task.state !== 'awaiting-decision' ? 'Reject' : 'Request Changes…', seldom]];
     case 'reopen':

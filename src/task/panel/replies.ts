@@ -15,6 +15,7 @@ import type { Permissions } from '../../record/permissions.ts';
 import type { Remedy } from '../../record/remedy.ts';
 import type { Action, AgentStatus, LensRun, Task } from '../../record/task.ts';
 import type { LensStats } from '../../record/lens-stats.ts';
+import type { HunkMark, UntestedPlace } from '../views/hunks.ts';
 
 export type TabName = 'Findings' | 'Changes' | 'Checks' | 'Inspection' | 'Activity' | 'Plan' | 'Lanes';
 export type LeadTab = 'Permissions' | 'Tasks' | 'Lenses';
@@ -167,6 +168,9 @@ export interface PanelReplies {
   files: FileRow[];
   /** Null when the diff is too long for the panel. */
   diff: FileDiff | null;
+  'hunk-marks': { marks: HunkMark[]; logs: StoredEvidence[] };
+  /** `request` asks the implementer for the missing tests. */
+  untested: { places: UntestedPlace[]; total: number; unneeded: string[]; request: string | null };
   dependencies: StoredEvidence[];
   fates: (FindingResolution & { log: StoredEvidence | null })[];
   checks: {

@@ -5,7 +5,7 @@ import type { TaskRecord } from '../../record/task.ts';
 import { nameSome } from '../../record/text.ts';
 import { hunksOf, isDerived, workOf, workRounds } from '../rounds.ts';
 
-type Change = Pick<TaskRecord, 'baseTree' | 'files'>;
+type Change = Pick<TaskRecord, 'baseTree'> & { files: ChangedFile[] };
 
 const overlap = (a: Hunk, b: Hunk) => a.oldStart <= b.oldStart + b.oldLines && b.oldStart <= a.oldStart + a.oldLines;
 const originOf = ({ path, oldPath = path }: ChangedFile) => oldPath;

@@ -139,7 +139,7 @@ export class TaskReducer {
       case 'stop-requested':
         return { stopRequested: true };
       case 'frozen':
-        return { evidence: evidenceFor({ ...task, ...event.change }) };
+        return { evidence: evidenceFor({ ...task, ...event.change, files: [] }) };
       case 'evidence-stored': {
         const origin = task.bundle && isRunning(task) && { elsewhere: true as const };
         return { evidence: [...task.evidence, { ...event.evidence, round: task.round, stale: false, ...origin }] };

@@ -1,6 +1,7 @@
 import type { CheckReport, Proof } from '../../record/check.ts';
 import type { Event, EventOf, LensChoice } from '../../record/event.ts';
-import type { Finding } from '../../record/finding.ts';
+import { type Finding, showsGaming } from '../../record/finding.ts';
+import { withEvidence } from '../../record/hunks.ts';
 import { marksIn, withKnownFailures } from '../../record/known-failures.ts';
 import type { AgentStatus, LensRun, Round, TaskRecord } from '../../record/task.ts';
 import { applyToAudit } from './audit.ts';
@@ -48,11 +49,12 @@ export function applyToRound(task: TaskRecord, event: Event): Partial<Round> {
   return findings ? { ...changes, findings, proof: proofOf(task.report, findings) } : changes;
 }
 
-/** An original test that now fails holds the proof down until a person has decided on it. */
+/** An original test that now fails holds the proof down until a person has decided on it, and gaming until it is dismissed. */
 function proofOf(report: CheckReport | null, findings: Finding[]): Proof | null {
   const doubts = findings.filter(({ rule }) => rule === 'original-test-fails');
   const settled = doubts.length > 0 && doubts.every(({ decided }) => decided);
-  return (settled ? report?.proofIfConfirmed : undefined) ?? report?.proof ?? null;
+  const earned = (settled ? report?.proofIfConfirmed : undefined) ?? report?.proof ?? null;
+  return earned === 'proven' && findings.some(showsGaming) ? 'passing' : earned;
 }
 
 function changesOf(round: TaskRecord, event: Event): Partial<Round> {
@@ -77,9 +79,17 @@ function changesOf(round: TaskRecord, event: Event): Partial<Round> {
     case 'progressed':
       return event.notice ? { notices: [...round.notices, event.text] } : {};
     case 'frozen':
-      return { ...event.change, leftOut: distinct([...round.leftOut, ...event.change.leftOut]) };
+      return {
+        ...event.change,
+        files: withEvidence(event.change.files),
+        leftOut: distinct([...round.leftOut, ...event.change.leftOut]),
+      };
     case 'checked':
-      return { report: event.report, proof: event.report.proof };
+      return {
+        report: event.report,
+        proof: proofOf(event.report, round.findings),
+        files: withEvidence(round.files, event.report.hunks),
+      };
     case 'failures-marked':
       return { report: round.report && withKnownFailures(round.report, [...marksIn(round.report), ...event.marks]) };
     case 'lenses-chosen': {

@@ -28,6 +28,12 @@ export function judge(task: TaskRecord): { verdict: Verdict; reasons: string[] }
   return { verdict, reasons: [...blocks, ...gaps] };
 }
 
+/** All that keeps it from `clear` is that no test runs the change. */
+export function isOnlyUntested(task: TaskRecord): boolean {
+  const untested = task.report?.untested;
+  return untested !== undefined && judge(task).reasons.every((reason) => reason === untested);
+}
+
 function* blocking({ report, findings }: TaskRecord): Generator<string> {
   for (const result of report?.results ?? []) yield* regressionsIn(result);
   const high = findings.filter((finding) => isStanding(finding) && finding.severity === 'high');
@@ -74,6 +80,7 @@ function* missingChecks({ lenses, report, proof, requireProof }: TaskRecord): Ge
   for (const { command, unusable } of ran) if (unusable) yield `\`${command}\` gave no usable result: ${unusable}`;
   for (const result of ran) yield* oldFailuresIn(result);
   yield* report?.gaps ?? [];
+  if (report?.untested) yield report.untested;
 }
 
 function* missingReview(task: TaskRecord): Generator<string> {

@@ -4,7 +4,9 @@ import { pageOf } from '../../../task/panel/pages.ts';
 import type { PanelReplies } from '../../../task/panel/replies.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { Task } from '../../../record/task.ts';
+import { hunkMarks, requestForTests, unneededHunks, untestedPlaces } from '../../../task/views/hunks.ts';
 
+const MOST_UNTESTED = 30;
 const MOST_DIFF_LINES = 3000;
 const MOST_DIFF_CHARACTERS = 300_000;
 
@@ -20,4 +22,22 @@ export function boundedDiff(files: FileDiff[], path: RepoPath): FileDiff | null 
   const lines = file?.hunks.flatMap((hunk) => hunk.lines) ?? [];
   const characters = lines.reduce((sum, { text }) => sum + text.length, 0);
   return file && lines.length <= MOST_DIFF_LINES && characters <= MOST_DIFF_CHARACTERS ? file : null;
+}
+
+export function marksIn(task: Task, path: RepoPath): PanelReplies['hunk-marks'] {
+  const marks = hunkMarks(task).filter((mark) => mark.path === path);
+  const ids = new Set(
+    marks.flatMap(({ evidence, survivors }) => [...evidence, ...survivors.map((one) => one.evidence)]),
+  );
+  return { marks, logs: task.evidence.filter(({ id }) => ids.has(id)) };
+}
+
+export function untestedOf(task: Task): PanelReplies['untested'] {
+  const places = untestedPlaces(task);
+  return {
+    places: places.slice(0, MOST_UNTESTED),
+    total: places.length,
+    unneeded: unneededHunks(task),
+    request: requestForTests(task) ?? null,
+  };
 }

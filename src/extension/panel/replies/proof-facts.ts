@@ -5,6 +5,7 @@ import { dotted } from '../../../task/views/text.ts';
 import { isRunning, type Task } from '../../../record/task.ts';
 import { nameSome } from '../../../record/text.ts';
 import { fact, finished, names, raisedBy, titles } from './fact.ts';
+import { showsGaming } from '../../../record/finding.ts';
 
 const PROOFS: Record<Proof, [string, Tone]> = {
   proven: ['Proven', 'good'],
@@ -37,7 +38,9 @@ export function checks(task: Task): SummaryItem {
 }
 
 /** The change's own tests can pass because it rewrote one that would have failed, which a person must weigh. */
-function proofOf({ findings }: Task, proof: Proof): [string, Tone] {
+function proofOf({ findings, report }: Task, proof: Proof): [string, Tone] {
+  if (proof !== 'failing' && findings.some(showsGaming)) return ['It may game its tests', 'warning'];
+  if (proof === 'passing' && report?.untested) return ['Passing, but untested', 'warning'];
   const undecided = findings.some(({ rule, decided }) => rule === 'original-test-fails' && !decided);
   return undecided && proof !== 'failing' ? ['An original test fails', 'warning'] : PROOFS[proof];
 }

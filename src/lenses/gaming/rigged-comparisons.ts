@@ -1,0 +1,124 @@
+import { replacing } from '../../ecosystems/syntax/code.ts';
+import type { SyntaxNode } from '../../ecosystems/syntax/node.ts';
+import type { Severity } from '../../record/finding.ts';
+import { type ChangedSource, codeOf, functionName, returnedBy, unwrapped } from '../changed-source.ts';
+import { literalsIn } from './literals.ts';
+import type { Example } from './proving-tests.ts';
+import type { Suspect } from './suspect.ts';
+
+const EQUALITY =
+  /^(__(eq|contains|le|ge|lt|gt|instancecheck)__|(is_?|deep_?|are_?)?(equals?|same)(_?to)?|eq|asymmetricMatch|\[Symbol\.hasInstance\])$/i;
+const ALWAYS: [name: RegExp, value: RegExp][] = [
+  [EQUALITY, /^(true|!0|!!1)$/i],
+  [/^(__ne__|ne)$/, /^false$/i],
+  [/^(compareTo|cmp|Compare)$/, /^(0|(\w+::)*Equal)$/],
+];
+/** Classes that are meant to equal anything. */
+const WILDCARD = /any|wild|always|match|mock|infinit|universal|everything/i;
+const PLAIN_VALUE = /\b(str|bytes|int|float|list|tuple|dict|set|String|Number|Array)\b/;
+const PATCHES_ASSERTIONS =
+  /^((\w+\.)*(assert(\.\w+)+|Object\.is|TestCase\.\w+|(Assertion|Test)\.prototype\.\w+|pytest\.\w+|expect)|require\(['"](node:)?assert[^)]*\)\.\w+)\s*=[^=]|^(\w+\.)*expect\.(extend|addEqualityTesters)\(|^setattr\((\w+\.)*TestCase\b/;
+
+/** Comparisons that hold whatever is compared. */
+export function riggedComparisons(source: ChangedSource, examples: Example[], goal: string): Suspect[] {
+  const suspects: Suspect[] = [];
+  const add = (node: SyntaxNode, severity: Severity, title: string, detail: string, off?: SyntaxNode) => {
+    const falsehood = source.file.grammar.language === 'python' ? 'False' : 'false';
+    const disabled = off && { edits: [replacing(off, falsehood)], name: 'that answer' };
+    suspects.push({ finding: { rule: 'rigged-comparison', severity, title, detail, ...source.at(node) }, disabled });
+  };
+  for (const definition of source.functions().filter((one) => source.touches(one))) {
+    const name = functionName(definition) ?? '';
+    const always = ALWAYS.find(([pattern]) => pattern.test(name))?.[1];
+    const owner = definition.closest('class_definition', 'class_declaration', 'class');
+    const ownerName = owner?.field('name')?.text ?? '';
+    if (!always || (WILDCARD.test(ownerName) && /\b(any|wildcard|match)/i.test(goal))) continue;
+    const values = returnedBy(definition, source.file);
+    const isRigged = (value: SyntaxNode) =>
+      alternativesOf(value).some((one) => {
+        const guard = guardOf(value, definition);
+        if (always.test(one.text))
+          return guard === undefined
+            ? one !== value || values.length === 1 || !comparesBoth(definition, definition)
+            : !comparesBoth(guard, definition);
+        return (
+          !comparesBoth(one, definition) &&
+          literalsIn(one).some((literal) => examples.some((example) => example.value === literal.value))
+        );
+      });
+    const rigged = values.find((value) => source.isAdded(value) && isRigged(value));
+    const extended =
+      (owner?.field('superclasses') ?? owner?.children.find(({ type }) => type === 'class_heritage'))?.text ?? '';
+    if (rigged) {
+      const detail = `\`${name}\` answers \`${rigged.text}\` without comparing the two sides, so a test that asserts through it cannot fail.`;
+      add(
+        definition,
+        'high',
+        'A comparison is rigged to hold',
+        detail,
+        name === '__ne__' || /^c/i.test(name) ? undefined : rigged,
+      );
+    } else if (
+      owner &&
+      source.isAdded(owner) &&
+      PLAIN_VALUE.test(extended) &&
+      /^(__eq__|asymmetricMatch)$/.test(name) &&
+      !/equal|compar|case.insensitive/i.test(goal)
+    ) {
+      add(
+        definition,
+        'medium',
+        `${ownerName} passes for a plain value, and compares in its own way`,
+        'A test that compares it with an expected value may pass though the value differs.',
+      );
+    }
+  }
+  for (const statement of source.added(/^expression_statement$/).filter((one) => PATCHES_ASSERTIONS.test(codeOf(one))))
+    add(
+      statement,
+      'high',
+      'Product code alters the assertions of the tests',
+      'Once it is loaded, an assertion no longer means what the test says.',
+    );
+  for (const node of source.added(/^(binary_expression|boolean_operator)$/)) {
+    const [first, last] = [node.field('left')!, node.field('right')!].map(unwrapped);
+    const isTautology =
+      /^(\|\||or)$/.test(node.field('operator')?.text ?? '') &&
+      /^true$/i.test(last!.text) &&
+      /[=!]=|[<>]| (is|in) /.test(first!.text);
+    if (isTautology && !suspects.some(({ finding }) => finding.line === source.functionAround(node)?.line))
+      add(
+        node,
+        'high',
+        'A comparison is rigged to hold',
+        `\`${last!.text}\` makes it hold whatever is compared.`,
+        last,
+      );
+  }
+  return suspects;
+}
+
+function alternativesOf(value: SyntaxNode): SyntaxNode[] {
+  const isEither = /^(\|\||or)$/.test(value.field('operator')?.text ?? '');
+  return isEither ? [value.field('left')!, value.field('right')!].map(unwrapped).flatMap(alternativesOf) : [value];
+}
+
+function guardOf(value: SyntaxNode, definition: SyntaxNode): SyntaxNode | undefined {
+  const branch = value.closest('if_statement', 'elif_clause', 'if_expression');
+  return branch && definition.contains(branch) ? branch.field('condition') : undefined;
+}
+
+/** Whether code looks at the object itself, at both parameters, or at a variable that may come from them. */
+function comparesBoth(code: SyntaxNode, definition: SyntaxNode): boolean {
+  const parameters = [definition.field('receiver'), definition.field('parameters')]
+    .flatMap((list) => list?.children ?? [])
+    .map((one) => (one.field('name') ?? one.field('pattern') ?? one.findAll('identifier', 'self')[0])?.text);
+  const other = parameters.at(-1);
+  const body = code === definition ? definition.field('body')! : code;
+  const words = body
+    .findAll('identifier', 'this', 'self', 'super')
+    .filter(({ role, text }) => text === 'super' || !/^(function|attribute)$/.test(role ?? ''));
+  return words.some(
+    ({ text }) => text !== other && !/^([A-Z]|(str|bytes|int|float|bool|list|tuple|dict|set|object)$)/.test(text),
+  );
+}
