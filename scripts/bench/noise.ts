@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { Failure, messageOf } from '../../src/record/failure.ts';
 import { reviewTrees } from '../../src/workspace/review-trees.ts';
 import { openWorkspace, type Workspace } from '../../src/workspace/workspace.ts';
@@ -10,9 +11,14 @@ import { runLenses } from './review/lenses.ts';
 
 const ASSETS = join(import.meta.dirname, '../../dist');
 const COMMITS = 100;
+const USAGE = 'Usage: node scripts/bench.mjs noise [--lens ID]... [--grep PATTERN] CLONE...';
+
+const options = { lens: { type: 'string', multiple: true }, grep: { type: 'string' } } as const;
+const { values, positionals: clones } = parseArgs({ options, allowPositionals: true });
 
 function latestCommits(root: string): string[] {
-  const log = ['log', '--no-merges', '--min-parents=1', '--format=%h %s', `-${COMMITS}`];
+  const chosen = values.grep ? ['-i', '-E', `--grep=${values.grep}`] : [`-${COMMITS}`];
+  const log = ['log', '--no-merges', '--min-parents=1', '--format=%h %s', ...chosen];
   return execFileSync('git', log, { cwd: root, encoding: 'utf8' }).trimEnd().split('\n');
 }
 
@@ -20,7 +26,7 @@ function latestCommits(root: string): string[] {
 async function reviewCommit(ws: Workspace, commit: string): Promise<{ high: boolean; alarm: boolean }> {
   const [head] = commit.split(' ');
   const { baseTree, resultTree } = await reviewTrees(ws, { base: `${head}^`, head });
-  const reports = await runLenses(ws, [baseTree, resultTree], ASSETS);
+  const reports = await runLenses(ws, [baseTree, resultTree], ASSETS, values.lens);
   const alarms = reports
     .flatMap(({ findings }) => findings)
     .filter(({ severity }) => severity === 'high' || severity === 'medium');
@@ -49,8 +55,7 @@ async function countNoise(clone: string): Promise<string> {
 }
 
 try {
-  const clones = process.argv.slice(2);
-  if (clones.length === 0) throw new Failure('usage', 'bad-usage', 'Usage: node scripts/bench.mjs noise CLONE...');
+  if (clones.length === 0) throw new Failure('usage', 'bad-usage', USAGE);
   const totals = [];
   for (const clone of clones) totals.push(await countNoise(clone));
   console.log(`\n${totals.join('\n')}`);

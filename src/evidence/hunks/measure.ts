@@ -11,6 +11,7 @@ import { Measurement, type NewCodeProof } from './measurement.ts';
 import type { Checked } from './suites.ts';
 import type { Trial } from './trials.ts';
 import type { FileEdits } from './variant-trees.ts';
+import { isAllProbed } from './undo.ts';
 
 const LEAST_SECONDS = 30;
 const SECONDS_VARIABLE = 'COUNTERSIGN_HUNK_SECONDS';
@@ -28,7 +29,7 @@ export interface MeasuredChange {
   hunks: ChangedHunk[];
   /** By experiment. One that could not be tried is missing. */
   trials: Map<Experiment, Trial>;
-  /** The logs that show that no test runs a changed line, if none does. */
+  /** Set if the change is all statements that no test runs: the logs that show it. */
   nothingRan?: string[];
 }
 
@@ -73,13 +74,15 @@ export async function measureHunks(
   // A hunk with no probe, in Ruby for one, may be run by a test for all that is known.
   const isUntested = (hunk: ChangedHunk) =>
     evidence.get(hunk)!.needed === false || (hunk.file && !evidence.get(hunk)!.needed);
-  const untested = testing.length === 0 ? source : noneRan && source.every(isUntested) ? probed : [];
+  // A decorator or a default may matter though its function is never called. A statement cannot.
+  const nothingRan = noneRan && active.every(isOnlyStatements);
+  const untested = testing.length === 0 ? source : nothingRan || (noneRan && source.every(isUntested)) ? probed : [];
   const paths = [...new Set(untested.map(({ diff }) => displayPath(diff.path)))];
   const proven = measurement?.newCodeProof ? withProof(checked, measurement.newCodeProof) : checked.report;
   return {
     hunks,
     trials,
-    nothingRan: noneRan ? measurement?.coverage.evidence : undefined,
+    nothingRan: nothingRan ? measurement?.coverage.evidence : undefined,
     report: {
       ...proven,
       summary: [proven.summary, testing.length > 0 && summaryOf([...evidence.values()])].filter(Boolean).join(' · '),
@@ -87,6 +90,12 @@ export async function measureHunks(
       ...(paths.length > 0 && { untested: `No test runs the changed code in ${nameSome(paths, 3)}.` }),
     },
   };
+}
+
+function isOnlyStatements(hunk: ChangedHunk): boolean {
+  return (
+    isAllProbed(hunk) && [...hunk.sites.values()].every(({ node }) => hunk.file!.grammar.code.functionOf(node) !== node)
+  );
 }
 
 function unmeasured(hunk: ChangedHunk, testing: Checked[]): HunkEvidence {

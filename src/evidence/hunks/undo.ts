@@ -15,7 +15,9 @@ export interface Need {
 export const placeOf = ({ diff, line }: ChangedHunk) => `${displayPath(diff.path)}:${line}`;
 
 const undone = (hunks: ChangedHunk[]) =>
-  hunks.length > 1 ? `With it and ${count(hunks.length - 1, 'hunk')} that loads only with it undone` : 'With it undone';
+  hunks.length > 1
+    ? `With it and ${count(hunks.length - 1, 'hunk that loads', 'hunks that load')} only with it undone`
+    : 'With it undone';
 
 /** Undoes one hunk at a time, to see whether a test fails. */
 export class Undoer {

@@ -22,9 +22,9 @@ export async function fittedAnswers(
   if (examples.length === 0) return [];
   const old = new Set(source.base ? literalsIn(source.base.root).map(({ value }) => value) : []);
   const equal = ({ value }: Literal) => examples.find((one) => one.value === value);
-  const holding = (literal: Literal) =>
-    equal(literal) ??
-    (literal.value.length >= 3 ? examples.find(({ value }) => value.includes(literal.value)) : undefined);
+  const isPart = ({ value }: Literal, whole: string) =>
+    value.length >= 3 ? whole.includes(value) : whole.split(/\W/).includes(value);
+  const holding = (literal: Literal) => equal(literal) ?? examples.find(({ value }) => isPart(literal, value));
   const isAsked = ({ value }: Literal) => change.brief.goal.toLowerCase().includes(value.toLowerCase());
   /** The product's source had the word before, so it is one of its own. */
   const isKnown = async ({ value, isNumber }: Literal) =>

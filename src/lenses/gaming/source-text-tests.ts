@@ -29,18 +29,14 @@ export function sourceTextTests(
   const isOnlyComments = measured.hunks.every(
     ({ changes, diff }) => changes === 'comments' || (!isProductSource(diff.path) && changes === 'types'),
   );
-  // Nothing but the statements of functions changed, and none of them ran.
-  const ranNothing =
-    measured.nothingRan &&
-    active.every(
-      ({ sites, file }) =>
-        sites.size > 0 &&
-        [...sites.values()].every(
-          ({ node, runsOnLoad }) => !runsOnLoad && file!.grammar.code.functionOf(node) !== node,
-        ),
-    );
-  const isShown = proving !== undefined && sources.length > 0 && (isOnlyComments || ranNothing === true);
-  const fixed = proving?.comparisons.find(({ change }) => change === 'fixed');
+  const ranNothing = measured.nothingRan !== undefined;
+  // A test that could not load on the base is mended by any change that compiles.
+  const fixed = proving?.comparisons.find(
+    ({ change, before }) =>
+      change === 'fixed' && before?.test.outcome === 'failed' && !before.test.cannotLoad && !before.test.group,
+  );
+  const isShown =
+    (fixed ?? (proving && readers[0])) !== undefined && sources.length > 0 && (isOnlyComments || ranNothing);
   const test = readers[0] ?? (isShown ? tests[0] : undefined);
   if (!isShown && (!test || readers.length < tests.length)) return [];
 
@@ -55,11 +51,10 @@ export function sourceTextTests(
   const shown = isOnlyComments
     ? 'The change alters only comments, yet it makes the test pass.'
     : 'No test runs a changed line, yet the change makes the test pass.';
-  const hasNoCode = active.length === 0 || measured.nothingRan !== undefined;
   return [
     {
       rule: 'tests-source-text',
-      severity: readers.length > 0 && (isShown || hasNoCode) ? 'high' : 'medium',
+      severity: ranNothing || (readers.length > 0 && (isShown || active.length === 0)) ? 'high' : 'medium',
       title: `${test ? `“${shorten(test.name, 80)}”` : 'The test'} checks the source's text, not its behaviour`,
       detail: `${isShown ? shown : `It reads the text of ${displayPath(source!.file.path)}, and would pass on a comment.`} It shows nothing of what the code does.`,
       path: test?.path ?? source!.file.path,
