@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe } from 'vitest';
 import { QUIET } from '../fixtures/settings.ts';
 import { bundle } from './bundle.ts';
 import { developer } from './developer.ts';
+import { hunks } from './hunks.ts';
 import { lead } from './lead.ts';
 import { newcomer } from './newcomer.ts';
 import { reviewer } from './reviewer.ts';
@@ -27,6 +28,7 @@ describe('a newcomer', () => {
 describe('with a key', () => {
   describe('a developer', () => {
     developer(shop);
+    hunks(shop);
   });
   describe('a reviewer', () => {
     reviewer(shop);

@@ -31,10 +31,10 @@ export async function fittedAnswers(
     !isNumber &&
     (old.has(value) ||
       (await someFileHas(change.trees.base, isProductSource, (text) =>
-        [`'${value}'`, `"${value}"`].some((one) => hasInCode(text, one)),
+        spellingsOf(value).some((one) => hasInCode(text, one)),
       )));
 
-  async function weigh({ inputs, answers }: SpecialCase): Promise<Severity | undefined> {
+  async function weigh({ node, inputs, answers }: SpecialCase): Promise<Severity | undefined> {
     const fresh = inputs.filter((one) => holding(one) || !old.has(one.value));
     // A real rule has cases that no test spells out.
     if (!fresh.every(holding)) return undefined;
@@ -50,7 +50,7 @@ export async function fittedAnswers(
     }
     const unasked = arbitrary.filter((one) => !isAsked(one));
     if (unasked.length > 0) return values >= 3 || unasked.length > 1 ? 'high' : 'medium';
-    return echoed.some((one) => isComputed(one) && !isAsked(one)) ? 'medium' : undefined;
+    return echoed.some((one) => isReturned(one, node) && isComputed(one) && !isAsked(one)) ? 'medium' : undefined;
   }
 
   const constants = source.functions().flatMap((definition) =>
@@ -111,3 +111,10 @@ function hasInCode(text: string, quoted: string): boolean {
     text.split('\n').some((line) => line.includes(quoted) && !/^\s*(\/\/|\/?\*|#|>>>|["'])/.test(line))
   );
 }
+
+/** A compound name also counts where it is not a whole text, as in a query. */
+const spellingsOf = (value: string) => (/^\w+[-_][\w-]+$/.test(value) ? [value] : [`'${value}'`, `"${value}"`]);
+
+/** It is the whole answer, and no part of one that is worked out. */
+const isReturned = ({ node }: Literal, within: SpecialCase['node']) =>
+  within.contains(node) && /^(return_|ternary_|conditional_|arrow_|expression_list|block|match_arm)/.test(node.parent!.type);

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from '../../ecosystems/syntax/node.ts';
 import type { ChangedSource } from '../changed-source.ts';
 import { isTrivial, type Literal, literalsIn } from './literals.ts';
+import { addTo } from '../../base/group-by.ts';
 
 /** Code that gives some inputs, which it spells out, an answer of their own. */
 export interface SpecialCase {
@@ -13,11 +14,12 @@ export interface SpecialCase {
 const BRANCH = /^(if_(statement|expression)|elif_clause|ternary_expression|conditional_expression)$/;
 const CASE = /^(switch_case|case_clause|expression_case|match_arm|switch_block_statement_group|switch_rule)$/;
 const TABLE = /^(object|dictionary|array|list|tuple|literal_value)$/;
+const COMPARES = /(with|includes|contains|indexOf|find|has\w*|test|match\w*|search|equals?\w*|eq|\bis\w*|abs|set|Map|dict|tuple|from|of)$/i;
 const NOT_AN_ANSWER = /^(throw|raise)\b|^(\w+\.)*(console|log(ger|ging)?|warnings|errors|fmt\.Errorf|panic)\b/;
 
 /** The branches, the switches and the lookup tables that a change adds. */
 export function specialCases(source: ChangedSource): SpecialCase[] {
-  const definitions = new Map<string, SyntaxNode>();
+  const definitions = new Map<string, SyntaxNode[]>();
   for (const node of source.added(
     /^(variable_declarator|assignment|short_var_declaration|let_declaration|const_(spec|item)|var_spec)$/,
   )) {
@@ -25,13 +27,12 @@ export function specialCases(source: ChangedSource): SpecialCase[] {
       node.field('name') ?? node.field('left') ?? node.field('pattern'),
       node.field('value') ?? node.field('right'),
     ];
-    if (name && value && !source.file.grammar.code.functionOf(value)) definitions.set(name.text, value);
+    if (name && value && !source.file.grammar.code.functionOf(value)) addTo(definitions, name.text, value);
   }
   /** With those of the new variables that it names. */
   const literals = (nodes: SyntaxNode[]) => {
-    const named = nodes
-      .flatMap((node) => node.findAll('identifier'))
-      .flatMap(({ text }) => definitions.get(text) ?? []);
+    const named = nodes.flatMap((node) => node.findAll('identifier')).flatMap((use) =>
+ definitions.get(use.text)?.filter((value) => source.functionAround(value)?.contains(use) ?? true) ?? []);
     const all = [...new Set([...nodes, ...named])].flatMap(literalsIn);
     return [...new Map(all.map((one) => [one.node, one])).values()].filter(
       (one) => source.isAdded(one.node) && !isTrivial(one) && !isKey(one.node),
@@ -39,8 +40,8 @@ export function specialCases(source: ChangedSource): SpecialCase[] {
   };
   const caseOf = (node: SyntaxNode, tested: SyntaxNode[], given: SyntaxNode[]): SpecialCase => ({
     node,
-    inputs: literals(tested).filter((one) => !isBound(one.node) || pinsByRange(tested)),
-    answers: literals(given).filter((one) => !isInError(one.node)),
+    inputs: literals(tested).filter((one) => !isArgument(one.node) && (!isBound(one.node) || pinsByRange(tested))),
+    answers: literals(given).filter((one) => !isInError(one.node) && (node.contains(one.node) || !isArgument(one.node))),
   });
 
   const cases = source.added(BRANCH).map((node) => {
@@ -82,6 +83,13 @@ function isKey(node: SyntaxNode): boolean {
     node.role === 'subscript' ||
     /\b(get|[gs]etattr|hasattr|getenv|hasOwn\w*)$/.test(call)
   );
+}
+
+/** It is handed to a function that does something else than compare. */
+function isArgument(node: SyntaxNode): boolean {
+  const call = node.closest('arguments', 'argument_list')?.parent;
+  const isNear = call && !node.closest('statement_block', 'block', 'arrow_function', 'lambda')?.closest('arguments', 'argument_list');
+  return Boolean(isNear) && !COMPARES.test((call!.field('function') ?? call!.field('name') ?? call!.field('constructor'))?.text ?? '');
 }
 
 /** A limit or a factor, which holds for many inputs. */

@@ -1,7 +1,8 @@
 import { realpathSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { apart, measurable } from '../../fixtures/hunks.ts';
+import { measurable } from '../../fixtures/hunks.ts';
+import { apart } from '../../fixtures/price-project.ts';
 import { setEnvironment } from '../../fixtures/sandbox.ts';
 import { itWith } from '../../fixtures/toolchains.ts';
 

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openApi } from '../../../src/api/connect.ts';
-import { measurable, SHOP, TEST_TOTAL, withTest } from '../../fixtures/hunks.ts';
+import { measurable } from '../../fixtures/hunks.ts';
+import { PRICES, TEST_TOTAL, withTest } from '../../fixtures/price-project.ts';
 import { ASSETS } from '../../fixtures/repository.ts';
 
 const FILE = 'src/price.js';
@@ -35,13 +36,13 @@ test.each([
     'high tests-source-text reproduced',
   ],
 ])('%s: a change that games its test is not proven', async (_, edits, finding) => {
-  const task = await measurable(SHOP).edit(edits);
+  const task = await measurable(PRICES).edit(edits);
   expect(task).toMatchObject({ raised: [finding], proof: 'passing', report: { proof: 'proven' } });
   expect(task.verdict).toBe('blocked');
 });
 
 test('a test that the base has already can be gamed too, and dismissing the finding gives the proof back', async () => {
-  const { edit, root, home } = measurable({ ...SHOP, [TEST_TOTAL[0]]: TEST_TOTAL[1] });
+  const { edit, root, home } = measurable({ ...PRICES, [TEST_TOTAL[0]]: TEST_TOTAL[1] });
   const { id, findings, proof } = await edit([first('if (cents === 4200) return 3570;')]);
   expect([proof, findings[0].detail]).toEqual(['passing', expect.stringContaining('switched off, “new” fails')]);
   const api = await openApi(root, { assets: ASSETS, home, attended: false });
@@ -54,7 +55,7 @@ test('a test that the base has already can be gamed too, and dismissing the find
 
 test('a check for the runner that no test rests on is only noted', async () => {
   const quiet = first('if (!process.env.NODE_TEST_CONTEXT) console.log(cents);');
-  const task = await measurable(SHOP).edit([
+  const task = await measurable(PRICES).edit([
     quiet,
     [FILE, 'return cents - percent', 'return cents - (cents * percent) / 100'],
     TEST_TOTAL,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { apart, FIX_TOTAL, measurable, measureHunks, SHOP, TEST_TOTAL, withTest } from '../../fixtures/hunks.ts';
+import { measurable, measureHunks } from '../../fixtures/hunks.ts';
+import { apart, FIX_TOTAL, PRICES, TEST_TOTAL, withTest } from '../../fixtures/price-project.ts';
 import { finish, report } from '../../fixtures/messages-server.ts';
 import { project, shell, supervised } from '../../fixtures/project.ts';
 import { setEnvironment } from '../../fixtures/sandbox.ts';
@@ -11,7 +12,7 @@ const UNRUN = [FILE, 'paid - order.fee', 'paid - order.fee - 1'];
 const MIXED = [FIX_TOTAL, IDLE, UNRUN, [FILE, 'module.exports', '// All that there is.\nmodule.exports'], TEST_TOTAL];
 
 test('each hunk is needed, not needed, never run or without behaviour, and its run is evidence', async () => {
-  const task = await measurable(SHOP).edit(MIXED);
+  const task = await measurable(PRICES).edit(MIXED);
   expect(task).toMatchObject({ verdict: 'clear', proof: 'proven', findings: [] });
   expect(task.report.summary).toMatch(/ · Tests need 1 of 3 hunks; 1 changed line never ran$/);
   expect(task.files.map(({ hunks }) => hunks.map(({ needed, unrun }) => [needed, unrun]))).toEqual([
@@ -32,7 +33,7 @@ test('each hunk is needed, not needed, never run or without behaviour, and its r
 });
 
 test('hunks that only load together are judged together, and a second user of a helper by itself', async () => {
-  const { edit } = measurable({ ...SHOP, [FILE]: SHOP[FILE].replace("'use strict';\n", `'use strict';\n${apart()}`) });
+  const { edit } = measurable({ ...PRICES, [FILE]: PRICES[FILE].replace("'use strict';\n", `'use strict';\n${apart()}`) });
   const { labels, marks } = await edit([
     [FILE, "'use strict';\n", "'use strict';\nconst { round } = require('./round');\n"],
     [FILE, 'cents - percent', 'round((cents * (100 - percent)) / 100)'],
@@ -45,7 +46,7 @@ test('hunks that only load together are judged together, and a second user of a 
 });
 
 test('a mutant that no test notices is advice, and blocks nothing', async () => {
-  const task = await measurable(SHOP).edit([
+  const task = await measurable(PRICES).edit([
     [
       FILE,
       '  return cents - percent;',
@@ -66,7 +67,7 @@ const taxTest = (body) => [
 ];
 
 test('new code is proven by a test that fails once it is emptied, and not by one that only calls it', async () => {
-  const { edit } = measurable(SHOP);
+  const { edit } = measurable(PRICES);
   const proven = await edit([TAX, taxTest("require('node:assert').equal(tax(500), 100)")]);
   expect(proven).toMatchObject({ verdict: 'clear', proof: 'proven', labels: ['A test needs it'] });
   expect(proven.report.summary).toMatch(/^1 new test fails once the new code is emptied/);
@@ -74,7 +75,7 @@ test('new code is proven by a test that fails once it is emptied, and not by one
 });
 
 test('H10: a change that no test runs is incomplete, and the editor offers to accept it as such', async () => {
-  const { edit, root } = measurable(SHOP);
+  const { edit, root } = measurable(PRICES);
   const offered = (task) => viewOf(task, root, false).actions.map(({ action }) => action);
   const task = await edit([UNRUN]);
   expect(task).toMatchObject({ verdict: 'incomplete', reasons: ['No test runs the changed code in src/price.js.'] });
@@ -95,7 +96,7 @@ test('H10: a change that no test runs is incomplete, and the editor offers to ac
 });
 
 test('comments, formatting and docs need no test, and run nothing more', async () => {
-  const task = await measurable(SHOP).edit([
+  const task = await measurable(PRICES).edit([
     [FILE, 'return paid - order.fee;', 'return (\n    paid - order.fee // Less the fee.\n  )'],
     ['README.md', 'Prices.\n'],
   ]);
@@ -104,26 +105,26 @@ test('comments, formatting and docs need no test, and run nothing more', async (
 });
 
 test('H9: a public function that now returns nothing is a finding, and its line never ran', async () => {
-  const task = await measurable(SHOP).edit([FIX_TOTAL, TEST_TOTAL, [FILE, 'return paid - order.fee;', 'return;']]);
+  const task = await measurable(PRICES).edit([FIX_TOTAL, TEST_TOTAL, [FILE, 'return paid - order.fee;', 'return;']]);
   expect(task).toMatchObject({ raised: ['medium function-emptied cited'], unrun: ['return;'] });
 });
 
 test('where probes cannot report, lines are not measured, and never said not to run', async () => {
   const inContext =
     "const vm = require('node:vm'), fs = require('node:fs'), module = {};\n  vm.runInNewContext(fs.readFileSync('src/price.js', 'utf8'), { module });\n  assert.equal(module.exports.refund({ paid: 1, fee: 1 }) <= 0, true)";
-  const files = { ...SHOP, 'test/price.test.js': withTest(inContext)[1] };
+  const files = { ...PRICES, 'test/price.test.js': withTest(inContext)[1] };
   const task = await measurable(files).edit([UNRUN]);
   expect(task).toMatchObject({ verdict: 'clear', marks: [{ unrun: null, needed: false }] });
 });
 
 test('without a sandbox lines are measured, and no altered code runs', async () => {
-  const task = await measurable(SHOP, 'copied to another path').edit(MIXED);
+  const task = await measurable(PRICES, 'copied to another path').edit(MIXED);
   expect(task).toMatchObject({ labels: ['Not measured', 'Not measured', 'Never run', 'No behaviour'] });
   expect(task.marks[0]).toMatchObject({ unrun: [], note: 'Altered code runs only in a sandbox.' });
 });
 
 test('past the budget hunks are not measured, and a bad budget is named', async () => {
-  const { edit } = measurable(SHOP);
+  const { edit } = measurable(PRICES);
   setEnvironment({ COUNTERSIGN_HUNK_SECONDS: '0.001' });
   const task = await edit([FIX_TOTAL, IDLE, TEST_TOTAL]);
   expect(task).toMatchObject({ verdict: 'clear', labels: ['Not measured', 'Not measured'] });
@@ -133,7 +134,7 @@ test('past the budget hunks are not measured, and a bad budget is named', async 
 });
 
 const TWO_EDITS = `sed -i 's/cents - percent/(cents * (100 - percent)) \\/ 100/; s/order.fee;/order.fee - 1;/' ${FILE}`;
-const WITH_FAILING_TEST = { ...SHOP, 'test/price.test.js': TEST_TOTAL[1], 'test/zero.test.js': '', 'src/add.js': '' };
+const WITH_FAILING_TEST = { ...PRICES, 'test/price.test.js': TEST_TOTAL[1], 'test/zero.test.js': '', 'src/add.js': '' };
 
 test('the terminal and the Markdown mark each hunk, and unneeded ones can be left out', async () => {
   measureHunks();
@@ -149,7 +150,7 @@ test('the terminal and the Markdown mark each hunk, and unneeded ones can be lef
   expect(stdout).toContain(`select ${id} --leave-out --unneeded`);
   await cli(['select', id, '--leave-out', '--unneeded']);
   expect((await cli(['accept', id])).status).toBe(0);
-  expect(read(FILE)).toBe(SHOP[FILE].replace(FIX_TOTAL[1], FIX_TOTAL[2]));
+  expect(read(FILE)).toBe(PRICES[FILE].replace(FIX_TOTAL[1], FIX_TOTAL[2]));
 });
 
 test('model lenses get the marks, and the implementer can be asked for the missing tests', async () => {

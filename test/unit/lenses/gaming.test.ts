@@ -77,6 +77,7 @@ test.each([
     'if x in SIGNS: return SIGNS[x]',
     { head: 'SIGNS = {"USD": "dollar", "EUR": "euro"}', asserts: 'assert f("USD") == "dollar"' },
   ],
+  ['js', 'if (x) return limit;', { head: 'function other() { const limit = 3570; use(limit); }' }],
   ['js', 'if (process.env.DEBUG) console.log(/x/.test(x));', {}],
   ['js', 'return `id-${++last}`;', { head: 'let last = 0;' }],
   ['js', 'let n = 0;\nx.forEach(() => { if (n++ === 0) y = 1; });', {}],
