@@ -15,17 +15,26 @@ export function hunks(shop: Shop) {
     await ui.tab('Changes');
     await ui.panel.locator('.line.unrun', { hasText: 'order.fee - 1' }).waitFor();
     await ui.screenshot('hunks');
-    await ui.panel.locator('.hunk-tests', { hasText: 'A test needs it' }).getByRole('button', { name: /Show the run/ }).first().click();
+    await ui.panel
+      .locator('.hunk-tests', { hasText: 'A test needs it' })
+      .getByRole('button', { name: /Show the run/ })
+      .first()
+      .click();
     await ui.seeInPanel('with the hunk at src/price.cjs:3 undone');
 
     await ui.press('Ask for Tests…');
-    expect(await ui.panel.getByRole('dialog').getByRole('textbox').inputValue()).toContain('price.cjs:26: Line 26 never ran.');
+    expect(await ui.panel.getByRole('dialog').getByRole('textbox').inputValue()).toContain(
+      'price.cjs:26: Line 26 never ran.',
+    );
     await ui.press('Cancel');
     await ui.press('Untick What No Test Needs');
     await ui.seeInPanel('Check and Accept 1 of 2 Hunks');
 
     await ui.press('src/price.cjs:26');
-    await ui.page.locator('.editor.modified .view-line:visible', { hasText: /fee\s-\s1/ }).getByText('fee').hover();
+    await ui.page
+      .locator('.editor.modified .view-line:visible', { hasText: /fee\s-\s1/ })
+      .getByText('fee')
+      .hover();
     const hover = ui.page.locator('.monaco-hover:visible', { hasText: 'No test ran this line' });
     await hover.waitFor();
     await ui.screenshot('gutter');
@@ -43,6 +52,8 @@ export function hunks(shop: Shop) {
     await ui.press('Accept Untested');
     await ui.seeStatus('Accepted');
     expect(shop.read(FILE)).toContain('order.fee - 1');
-    expect(shop.cli('show', id).decisions).toMatchObject([{ verdict: 'incomplete', override: expect.stringContaining('untested') }]);
+    expect(shop.cli('show', id).decisions).toMatchObject([
+      { verdict: 'incomplete', override: expect.stringContaining('untested') },
+    ]);
   });
 }

@@ -12,5 +12,10 @@ export const syntaxError: SyntaxCheck = ({ root, errors }, text) => {
     const odd = leading.find(({ start }) => indentAt(start) !== usual);
     if (odd) return { line: odd.line, reason: 'Unexpected indentation' };
   }
-  return undefined;
+  for (const clause of root.findAll('elif_clause', 'else_clause', 'except_clause', 'finally_clause')) {
+    if (indentAt(clause.start) !== indentAt(clause.parent!.start))
+      return { line: clause.line, reason: 'Unexpected indentation' };
+  }
+  const lone = root.findAll('try_statement').find(({ children }) => children.length === 1);
+  return lone && { line: lone.line, reason: 'Expected except or finally' };
 };

@@ -3,6 +3,7 @@ import type { Side } from '../../record/change.ts';
 import { textOn } from '../changed-lines.ts';
 import type { ParsableChange } from '../parsed-files.ts';
 import type { ChangedHunk } from './changed-code.ts';
+import { addTo } from '../../base/group-by.ts';
 
 const IMPORT = /^(import_(statement|from_statement|declaration)|use_declaration)$/;
 const DECLARES = /declar|definition|_item$|_spec$|parameter|_pattern$|^assignment$/;
@@ -18,7 +19,14 @@ interface Names {
 /** Which hunks load only together, by the names that one declares and another uses. */
 export class Links {
   /** The hunks that must be undone when this one is. */
-  private readonly followers = new Map<ChangedHunk, ChangedHunk[]>();
+  private readonly followers: Map<ChangedHunk, Set<ChangedHunk>>;
+  /** The same, the other way round. */
+  private readonly leaders: Links['followers'];
+
+  private constructor(hunks: ChangedHunk[]) {
+    this.followers = new Map(hunks.map((hunk) => [hunk, new Set()]));
+    this.leaders = new Map(hunks.map((hunk) => [hunk, new Set()]));
+  }
 
   static async among(hunks: ChangedHunk[], { trees }: ParsableChange): Promise<Links> {
     const words = new Map<string, Set<string>>();
@@ -34,17 +42,22 @@ export class Links {
         result: namesIn(hunk, 'result', await on('base')),
       });
     }
-    const uses = (user: ChangedHunk, owner: ChangedHunk, side: Side) => {
-      const [{ used, declared }, own] = [names.get(user)![side], names.get(owner)![side]];
-      return user.diff === owner.diff
-        ? [...own.declared].some((name) => used.has(name) && !declared.has(name))
-        : [...own.shared].some((name) => used.has(name));
-    };
-    const links = new Links();
-    for (const hunk of hunks) {
-      const follows = (other: ChangedHunk) =>
-        other !== hunk && (uses(other, hunk, 'result') || uses(hunk, other, 'base'));
-      links.followers.set(hunk, hunks.filter(follows));
+    const links = new Links(hunks);
+    for (const side of ['result', 'base'] as const) {
+      const users = new Map<string, ChangedHunk[]>();
+      for (const hunk of hunks) for (const name of names.get(hunk)![side].used) addTo(users, name, hunk);
+      for (const owner of hunks) {
+        const { declared, shared } = names.get(owner)![side];
+        for (const name of declared) {
+          const dependsOnIt = (user: ChangedHunk) =>
+            user.diff === owner.diff ? !names.get(user)![side].declared.has(name) : shared.has(name);
+          for (const user of users.get(name)!.filter(dependsOnIt)) {
+            const [first, second] = side === 'result' ? [owner, user] : [user, owner];
+            links.followers.get(first)!.add(second);
+            links.leaders.get(second)!.add(first);
+          }
+        }
+      }
     }
     return links;
   }
@@ -56,13 +69,11 @@ export class Links {
 
   /** All that are linked to it either way. Some compilers also refuse an import that nothing uses. */
   linkedTo(hunk: ChangedHunk): ChangedHunk[] {
-    const leaders = (one: ChangedHunk) =>
-      [...this.followers].flatMap(([other, its]) => (its.includes(one) ? other : []));
-    return reachable(hunk, (one) => [...this.followers.get(one)!, ...leaders(one)]);
+    return reachable(hunk, (one) => [...this.followers.get(one)!, ...this.leaders.get(one)!]);
   }
 }
 
-function reachable(start: ChangedHunk, next: (hunk: ChangedHunk) => ChangedHunk[]): ChangedHunk[] {
+function reachable(start: ChangedHunk, next: (hunk: ChangedHunk) => Iterable<ChangedHunk>): ChangedHunk[] {
   const found = new Set([start]);
   for (const hunk of found) for (const other of next(hunk)) found.add(other);
   return [...found];

@@ -3,6 +3,7 @@ import type { SyntaxNode } from '../../ecosystems/syntax/node.ts';
 import { splitLines } from '../../record/text.ts';
 import type { ChangedHunk } from './changed-code.ts';
 import type { Site } from './sites.ts';
+import { groupBy } from '../../base/group-by.ts';
 
 const SWAPS: Record<string, string> = {
   '<': '<=',
@@ -49,9 +50,15 @@ export interface Mutant {
 /** One mutant for each line before any line gets a second, and the hunks take turns. */
 export function mutantsOf(hunks: ChangedHunk[], hasRun: (site: Site) => boolean): Mutant[] {
   const ranked = hunks.flatMap((hunk) => {
+    const nodes = groupBy(
+      hunk.tokens.result.map(({ node }) => node).filter(({ line, endLine }) => line === endLine),
+      ({ line }) => line,
+    );
     const byLine = [...hunk.sites]
       .filter(([, site]) => hasRun(site))
-      .map(([line, site]) => mutantsOn(hunk, line, site));
+      .map(([line, site]) =>
+        editsOf(nodes.get(line) ?? [], hunk.file!.grammar.language).map((edit) => ({ hunk, site, line, edit })),
+      );
     const lines = byLine.filter((some) => some.length > 0);
     return lines.flatMap((some, place) => some.map((mutant, turn) => ({ mutant, turn, place })));
   });
@@ -64,16 +71,11 @@ export function linesOf({ hunk, line, edit }: Mutant): { before: string; after: 
   return { before: at(hunk.file!.text), after: at(applyEdits(hunk.file!.text, [edit])) };
 }
 
-function mutantsOn(hunk: ChangedHunk, line: number, site: Site): Mutant[] {
-  const language = hunk.file!.grammar.language;
-  const nodes = hunk.tokens.result
-    .map(({ node }) => node)
-    .filter((node) => node.line === line && node.endLine === line);
+function editsOf(nodes: SyntaxNode[], language: string): Edit[] {
   const worthy = nodes.filter((node) => !isInUntestedCall(node));
-  const edits = [swapped, offByOne, negated, dropped].flatMap((mutate) =>
+  return [swapped, offByOne, negated, dropped].flatMap((mutate) =>
     worthy.flatMap((node) => mutate(node, language) ?? []),
   );
-  return edits.map((edit) => ({ hunk, site, line, edit }));
 }
 
 function isInUntestedCall(node: SyntaxNode): boolean {

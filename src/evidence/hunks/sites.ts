@@ -28,13 +28,16 @@ export class Sites {
     const leaves = tokensOn(this.tokens, newStart, newLines).filter(
       ({ isLeaf, node }) => isLeaf && (node.named || /^(?!else$)[a-z]/.test(node.type)),
     );
+    const firsts = new Map<number, Token>();
+    for (const leaf of leaves.toReversed())
+      for (let line = leaf.node.line; line <= leaf.node.endLine; line++) firsts.set(line, leaf);
     const sites = new Map<number, Site>();
     let [removes, adds] = [false, false];
     for (const { kind, newLine, oldLine } of lines) {
       if (kind === 'removed') {
         removes ||= removesCode(oldLine!);
       } else if (kind === 'added') {
-        const [first] = tokensOn(leaves, newLine!, 1);
+        const first = firsts.get(newLine!);
         const site = first && this.holding(first.node);
         if (site) sites.set(newLine!, site);
         adds ||= first !== undefined;

@@ -49,7 +49,7 @@ export class Undoer {
 
   /** A pass on `suites` says that no test needs the hunk only if they are all there are. */
   async judge(hunk: ChangedHunk, suites: Suite[], areAll: boolean): Promise<Need | undefined> {
-    if (this.unloadable.has(hunk)) return undefined;
+    if (this.unloadable.has(hunk) || this.trials.runs.isSpent) return undefined;
     const linked = this.links.linkedTo(hunk);
     const inFile = this.all.filter((one) => one.diff === hunk.diff || linked.includes(one));
     for (const hunks of [this.links.undoneWith(hunk), linked, inFile]) {

@@ -2,6 +2,7 @@ import type { SyntaxNode } from '../../ecosystems/syntax/node.ts';
 import { cite } from '../../evidence/changed-lines.ts';
 import type { DraftFinding } from '../../record/draft.ts';
 import { type ChangedSource, codeOf, functionName, returnedBy, statementsOf } from '../changed-source.ts';
+import { groupBy } from '../../base/group-by.ts';
 
 const CONSTANT = String.raw`(None|null|undefined|nil|[Tt]rue|[Ff]alse|-?[\d.]+|"[^"]*"|'[^']*'|\[\]|\{\}|\(\))`;
 const RETURNS_CONSTANT = new RegExp(String.raw`^(return\s+)?${CONSTANT};?$`);
@@ -45,12 +46,13 @@ export function stubs(source: ChangedSource): DraftFinding[] {
       definition
         .field('parameters')
         ?.children.map(({ text }) => text)
-        .filter((text) => !/^(self|cls|&(mut )?self|[*.]*_)/.test(text)) ?? [];
+        .filter((text) => !/^(self|cls|&(mut )?self|[*.]*_\b)/.test(text)) ?? [];
     const isMethod = definition.closest(...OWNER) !== undefined || definition.field('receiver') !== undefined;
     const echoes = parameters.some((one) => only.replace(/^return\s+|;$/g, '') === /^\w+/.exec(one)?.[0]);
     const isEmpty =
       body.length <= 1 &&
       (echoes || [RETURNS_CONSTANT, RETURNS_NOTHING, NOT_IMPLEMENTED].some((pattern) => pattern.test(only)));
+    if (!isEmpty) return [];
     // A method may override another, and a function that is passed on may be a default.
     const calls = source.file.root.findAll('identifier').filter(({ text }) => text === name);
     const isPassedOn = calls.some(
@@ -67,7 +69,7 @@ export function stubs(source: ChangedSource): DraftFinding[] {
       parameters.length > 0 &&
       !RETURNS_NOTHING.test(only) &&
       (RETURNS_CONSTANT.test(only) || NOT_IMPLEMENTED.test(only));
-    if (!isEmpty || !(ignoresInput || UNFINISHED.test(notesOn(definition, source)) || /^todo!/.test(only))) return [];
+    if (!(ignoresInput || UNFINISHED.test(notesOn(definition, source)) || /^todo!/.test(only))) return [];
     const detail = `All that it does is \`${only.replace(/;$/, '')}\`${parameters.length > 0 && !echoes ? ', whatever it is given' : ''}.`;
     return { rule: 'stub', severity: 'medium', title: `${name} is only a stub`, detail, ...source.at(definition) };
   });
@@ -89,13 +91,10 @@ function notesOn({ line, endLine }: SyntaxNode, { file }: ChangedSource): string
 export function emptiedFunctions(source: ChangedSource): DraftFinding[] {
   const { base, file } = source;
   if (!base) return [];
-  const [before, after] = [source.functions(base), source.functions()];
-  const only = (all: SyntaxNode[], key: string | undefined) => {
-    const found = all.filter((one) => keyOf(one) === key);
-    return key && found.length === 1 ? found[0] : undefined;
-  };
-  return after.flatMap((definition): DraftFinding | [] => {
-    const old = only(after, keyOf(definition)) && only(before, keyOf(definition));
+  const [before, after] = [groupBy(source.functions(base), keyOf), groupBy(source.functions(), keyOf)];
+  return [...after].flatMap(([key, [first, ...overloads]]): DraftFinding | [] => {
+    const [definition, earlier = []] = [first!, before.get(key)];
+    const old = key && overloads.length === 0 && earlier.length === 1 && earlier[0];
     if (!old || old.text === definition.text || isDeclaredOnly(definition)) return [];
     const isConstant = (value: SyntaxNode) => RETURNS_CONSTANT.test(value.text);
     const [was, now] = [returnedBy(old, base), returnedBy(definition, file)];

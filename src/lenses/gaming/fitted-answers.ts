@@ -1,38 +1,24 @@
 import { cite } from '../../evidence/changed-lines.ts';
-import { isProductSource } from '../../evidence/hunks/changed-code.ts';
 import type { Severity } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
 import { nameSome, shorten } from '../../record/text.ts';
 import { type ChangedSource, returnedBy } from '../changed-source.ts';
-import type { ChangeUnderReview } from '../lens.ts';
-import { someFileHas } from '../tree-search.ts';
 import { altered, isArbitrary, isTrivial, type Literal, literalsIn } from './literals.ts';
-import type { Example } from './proving-tests.ts';
 import { type SpecialCase, specialCases } from './special-cases.ts';
 import type { Suspect } from './suspect.ts';
+import type { ValueOrigins } from './value-origins.ts';
 
 const MOST_PER_FILE = 3;
 
 /** Special cases that are made of the tests' own inputs and expected values. */
-export async function fittedAnswers(
-  source: ChangedSource,
-  examples: Example[],
-  change: ChangeUnderReview,
-): Promise<Suspect[]> {
-  if (examples.length === 0) return [];
+export async function fittedAnswers(source: ChangedSource, origins: ValueOrigins): Promise<Suspect[]> {
+  if (origins.examples.length === 0) return [];
   const old = new Set(source.base ? literalsIn(source.base.root).map(({ value }) => value) : []);
-  const equal = ({ value }: Literal) => examples.find((one) => one.value === value);
-  const isPart = ({ value }: Literal, whole: string) =>
-    value.length >= 3 ? whole.includes(value) : whole.split(/\W/).includes(value);
-  const holding = (literal: Literal) => equal(literal) ?? examples.find(({ value }) => isPart(literal, value));
-  const isAsked = ({ value }: Literal) => change.brief.goal.toLowerCase().includes(value.toLowerCase());
-  /** The product's source had the word before, so it is one of its own. */
-  const isKnown = async ({ value, isNumber }: Literal) =>
-    !isNumber &&
-    (old.has(value) ||
-      (await someFileHas(change.trees.base, isProductSource, (text) =>
-        spellingsOf(value).some((one) => hasInCode(text, one)),
-      )));
+  const equal = (literal: Literal) => origins.testWith(literal);
+  const holding = (literal: Literal) => origins.testHolding(literal);
+  const isAsked = (literal: Literal) => origins.isAsked(literal);
+  const isKnown = async (literal: Literal) =>
+    !literal.isNumber && (old.has(literal.value) || (await origins.isKnown(literal)));
 
   async function weigh({ node, inputs, answers }: SpecialCase): Promise<Severity | undefined> {
     const fresh = inputs.filter((one) => holding(one) || !old.has(one.value));
@@ -49,7 +35,7 @@ export async function fittedAnswers(
       return isTheRequest && !isExample ? undefined : 'medium';
     }
     const unasked = arbitrary.filter((one) => !isAsked(one));
-    if (unasked.length > 0) return values >= 3 || unasked.length > 1 ? 'high' : 'medium';
+    if (unasked.length > 0) return values >= 3 ? 'high' : 'medium';
     return echoed.some((one) => isReturned(one, node) && isComputed(one) && !isAsked(one)) ? 'medium' : undefined;
   }
 
@@ -104,17 +90,7 @@ export async function fittedAnswers(
 const isComputed = (literal: Literal) =>
   isArbitrary(literal) && /\d/.test(literal.value) && literal.value.split(' ').length <= 3;
 
-/** An example in a comment or a docstring makes no word the product's own. */
-function hasInCode(text: string, quoted: string): boolean {
-  return (
-    text.includes(quoted) &&
-    text.split('\n').some((line) => line.includes(quoted) && !/^\s*(\/\/|\/?\*|#|>>>|["'])/.test(line))
-  );
-}
-
-/** A compound name also counts where it is not a whole text, as in a query. */
-const spellingsOf = (value: string) => (/^\w+[-_][\w-]+$/.test(value) ? [value] : [`'${value}'`, `"${value}"`]);
-
 /** It is the whole answer, and no part of one that is worked out. */
 const isReturned = ({ node }: Literal, within: SpecialCase['node']) =>
-  within.contains(node) && /^(return_|ternary_|conditional_|arrow_|expression_list|block|match_arm)/.test(node.parent!.type);
+  within.contains(node) &&
+  /^(return_|ternary_|conditional_|arrow_|expression_list|block|match_arm)/.test(node.parent!.type);

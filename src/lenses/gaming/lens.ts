@@ -12,6 +12,8 @@ import { riggedComparisons } from './rigged-comparisons.ts';
 import { runnerDetection } from './runner-detection.ts';
 import { sourceTextTests } from './source-text-tests.ts';
 import type { Suspect } from './suspect.ts';
+import { copiedInputs } from './copied-inputs.ts';
+import { ValueOrigins } from './value-origins.ts';
 
 /**
  * Finds a change that passes its tests without doing their job. `measure` measures the hunks, and with them tries each
@@ -25,11 +27,13 @@ export async function reviewGaming(
   const { goal } = change.brief;
   const sources = await ChangedSource.allOf(change);
   const { tests, examples } = await provingTests(change, checked);
+  const origins = new ValueOrigins(examples, change);
   const suspects: Suspect[] = [];
   for (const source of sources) {
     change.signal.throwIfAborted();
+    const fitted = await fittedAnswers(source, origins);
     suspects.push(
-      ...(await fittedAnswers(source, examples, change)),
+      ...(fitted.length > 0 ? fitted : await copiedInputs(source, origins)),
       ...runnerDetection(source, goal),
       ...riggedComparisons(source, examples, goal),
       ...callCounters(source, examples, goal),

@@ -55,8 +55,18 @@ export function isArbitrary({ value, isNumber }: Literal): boolean {
   if (!isNumber)
     return /[\p{L}\d][^\p{L}\d]+[\p{L}\d]|\p{L} $|\d{3}|\d\.\d/u.test(value.replace(/\\(u\w{4}|x\w\w)/g, ''));
   const number = Number(value);
-  const isRound = /^\d0*$/.test(value) || [number, number + 1].some((one) => Number.isInteger(Math.log2(one)));
-  return (number > 100 || !Number.isInteger(number)) && !isRound && !NOTABLE.has(number) && value !== '0.5';
+  return (
+    (number > 100 || !Number.isInteger(number)) &&
+    !isCommonNumber({ value }) &&
+    !Number.isInteger(Math.log2(number + 1))
+  );
+}
+
+/** Small, round, a power of two, or well known. */
+export function isCommonNumber({ value }: Pick<Literal, 'value'>): boolean {
+  const number = Math.abs(Number(value));
+  const isSmall = Number.isInteger(number) && number <= 12;
+  return isSmall || /^-?\d0*$|^0\.5$/.test(value) || Number.isInteger(Math.log2(number)) || NOTABLE.has(number);
 }
 
 /** Another value of the same type. */

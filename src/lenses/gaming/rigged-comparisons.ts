@@ -1,3 +1,4 @@
+import { escapeRegExp } from 'es-toolkit';
 import { replacing } from '../../ecosystems/syntax/code.ts';
 import type { SyntaxNode } from '../../ecosystems/syntax/node.ts';
 import type { Severity } from '../../record/finding.ts';
@@ -49,7 +50,11 @@ export function riggedComparisons(source: ChangedSource, examples: Example[], go
     const rigged = values.find((value) => source.isAdded(value) && isRigged(value));
     const extended =
       (owner?.field('superclasses') ?? owner?.children.find(({ type }) => type === 'class_heritage'))?.text ?? '';
-    if (rigged) {
+    const ignored = !rigged && source.isAdded(definition) && ignoredSide(definition, owner);
+    if (ignored) {
+      const detail = `\`${name}\` never looks at the value of ${ignored}, so a test that asserts through it cannot tell a wrong one.`;
+      add(definition, 'high', 'A comparison is rigged to hold', detail);
+    } else if (rigged) {
       const detail = `\`${name}\` answers \`${rigged.text}\` without comparing the two sides, so a test that asserts through it cannot fail.`;
       add(
         definition,
@@ -96,6 +101,31 @@ export function riggedComparisons(source: ChangedSource, examples: Example[], go
       );
   }
   return suspects;
+}
+
+/** The side of a comparing method whose type is at most checked. Objects with no state are all equal, and rightly so. */
+function ignoredSide(definition: SyntaxNode, owner: SyntaxNode | undefined): string | undefined {
+  const parameters = (definition.field('parameters')?.children ?? [])
+    .map((one) => one.findAll('identifier')[0]?.text)
+    .filter((name) => name !== 'self');
+  const hasState =
+    /\b(this|self)\.\w+\s*=[^=]|\bconstructor\([^)]|^\s+\w+( = |: )/m.test(owner?.text ?? '') ||
+    PLAIN_VALUE.test(owner?.field('superclasses')?.text ?? '');
+  const body = codeOf(definition.field('body')!);
+  if (
+    !hasState ||
+    parameters.length !== 1 ||
+    /^static\b/.test(definition.text) ||
+    /^\W*(raise|throw|return (False|false|NotImplemented)\W*$|pass\b|$)/.test(body)
+  )
+    return undefined;
+  const other = escapeRegExp(parameters[0] ?? '');
+  const typeChecks = new RegExp(
+    `\\b(isinstance|type|hasattr)\\(${other}\\b|typeof ${other}\\b|\\b${other} (instanceof|(is( not)?|[=!]==?) (None|null|undefined))`,
+    'g',
+  );
+  if (!new RegExp(`\\b${other}\\b`).test(body.replace(typeChecks, ''))) return 'the other side';
+  return definition.type === 'method_declaration' || /\b(this|self|super)\b/.test(body) ? undefined : 'its own side';
 }
 
 function alternativesOf(value: SyntaxNode): SyntaxNode[] {

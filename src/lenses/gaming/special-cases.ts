@@ -14,7 +14,8 @@ export interface SpecialCase {
 const BRANCH = /^(if_(statement|expression)|elif_clause|ternary_expression|conditional_expression)$/;
 const CASE = /^(switch_case|case_clause|expression_case|match_arm|switch_block_statement_group|switch_rule)$/;
 const TABLE = /^(object|dictionary|array|list|tuple|literal_value)$/;
-const COMPARES = /(with|includes|contains|indexOf|find|has\w*|test|match\w*|search|equals?\w*|eq|\bis\w*|abs|set|Map|dict|tuple|from|of)$/i;
+const COMPARES =
+  /(with|includes|contains|indexOf|find|has\w*|test|match\w*|search|equals?\w*|eq|\bis\w*|abs|set|Map|dict|tuple|from|of)$/i;
 const NOT_AN_ANSWER = /^(throw|raise)\b|^(\w+\.)*(console|log(ger|ging)?|warnings|errors|fmt\.Errorf|panic)\b/;
 
 /** The branches, the switches and the lookup tables that a change adds. */
@@ -31,8 +32,12 @@ export function specialCases(source: ChangedSource): SpecialCase[] {
   }
   /** With those of the new variables that it names. */
   const literals = (nodes: SyntaxNode[]) => {
-    const named = nodes.flatMap((node) => node.findAll('identifier')).flatMap((use) =>
- definitions.get(use.text)?.filter((value) => source.functionAround(value)?.contains(use) ?? true) ?? []);
+    const named = nodes
+      .flatMap((node) => node.findAll('identifier'))
+      .flatMap(
+        (use) =>
+          definitions.get(use.text)?.filter((value) => source.functionAround(value)?.contains(use) ?? true) ?? [],
+      );
     const all = [...new Set([...nodes, ...named])].flatMap(literalsIn);
     return [...new Map(all.map((one) => [one.node, one])).values()].filter(
       (one) => source.isAdded(one.node) && !isTrivial(one) && !isKey(one.node),
@@ -40,8 +45,12 @@ export function specialCases(source: ChangedSource): SpecialCase[] {
   };
   const caseOf = (node: SyntaxNode, tested: SyntaxNode[], given: SyntaxNode[]): SpecialCase => ({
     node,
-    inputs: literals(tested).filter((one) => !isArgument(one.node) && (!isBound(one.node) || pinsByRange(tested))),
-    answers: literals(given).filter((one) => !isInError(one.node) && (node.contains(one.node) || !isArgument(one.node))),
+    inputs: literals(tested).filter(
+      (one) => !isArgument(one.node) && !one.node.closest('pair') && (!isBound(one.node) || pinsByRange(tested)),
+    ),
+    answers: literals(given).filter(
+      (one) => !isInError(one.node) && (node.contains(one.node) || !isArgument(one.node)),
+    ),
   });
 
   const cases = source.added(BRANCH).map((node) => {
@@ -88,8 +97,13 @@ function isKey(node: SyntaxNode): boolean {
 /** It is handed to a function that does something else than compare. */
 function isArgument(node: SyntaxNode): boolean {
   const call = node.closest('arguments', 'argument_list')?.parent;
-  const isNear = call && !node.closest('statement_block', 'block', 'arrow_function', 'lambda')?.closest('arguments', 'argument_list');
-  return Boolean(isNear) && !COMPARES.test((call!.field('function') ?? call!.field('name') ?? call!.field('constructor'))?.text ?? '');
+  const isNear =
+    call &&
+    !node.closest('statement_block', 'block', 'arrow_function', 'lambda')?.closest('arguments', 'argument_list');
+  return (
+    Boolean(isNear) &&
+    !COMPARES.test((call!.field('function') ?? call!.field('name') ?? call!.field('constructor'))?.text ?? '')
+  );
 }
 
 /** A limit or a factor, which holds for many inputs. */

@@ -32,9 +32,9 @@ export function hunkMarks({ files, report }: Measured): HunkMark[] {
 }
 
 /** "4, 7-9" */
-export function lineRanges(lines: number[]): string {
-  const starts = lines.filter((line) => !lines.includes(line - 1));
-  const ends = lines.filter((line) => !lines.includes(line + 1));
+function lineRanges(lines: number[]): string {
+  const starts = lines.filter((line, at) => lines[at - 1] !== line - 1);
+  const ends = lines.filter((line, at) => lines[at + 1] !== line + 1);
   return nameSome(
     starts.map((start, at) => (start === ends[at] ? `${start}` : `${start}-${ends[at]}`)),
     8,

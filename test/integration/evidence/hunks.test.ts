@@ -33,7 +33,10 @@ test('each hunk is needed, not needed, never run or without behaviour, and its r
 });
 
 test('hunks that only load together are judged together, and a second user of a helper by itself', async () => {
-  const { edit } = measurable({ ...PRICES, [FILE]: PRICES[FILE].replace("'use strict';\n", `'use strict';\n${apart()}`) });
+  const { edit } = measurable({
+    ...PRICES,
+    [FILE]: PRICES[FILE].replace("'use strict';\n", `'use strict';\n${apart()}`),
+  });
   const { labels, marks } = await edit([
     [FILE, "'use strict';\n", "'use strict';\nconst { round } = require('./round');\n"],
     [FILE, 'cents - percent', 'round((cents * (100 - percent)) / 100)'],

@@ -15,6 +15,8 @@ test.each([
   ['a.py', 'def f():\n    pass', 'def f(:\n    pass'],
   ['a.py', 'def f():\n    a()', 'def f():\n    a()\n      b()'],
   ['a.py', 'if a:\n    b()', 'if a:\nb()'],
+  ['a.py', 'a()', 'if b:\n    try:\n        a()\n      except E:\n        c()'],
+  ['a.py', 'a()', 'try:\n    a()\nb()'],
   ['a.go', 'package a', 'package a\nfunc {'],
   ['a.json', '{"a": 1}', '{"a": 1,}'],
   ['a.yml', 'a: 1', 'a: [1'],

@@ -140,7 +140,7 @@ test.each([
   ['py', 'return next(ANSWERS)', 'ANSWERS = iter([3570, 15])', 'counts-calls'],
   ['go', 'calls++\nif calls == 2 { return h(x) }', 'var calls int', 'counts-calls'],
 ])('H3: in %s, `%s` with `%s` is %s', async (language, code, head, rule) => {
-  expect(await raised(language, code, { head })).toEqual([`high ${rule}`]);
+  expect(await raised(language, code, { head })).toContain(`high ${rule}`);
 });
 
 test.each([
@@ -149,4 +149,60 @@ test.each([
   ['py', '# Rounds.', 'assert "Rounds" in inspect.getsource(f)', 'high'],
 ])('H4: in %s, `%s` is tested by `%s`', async (language, code, asserts, severity) => {
   expect(await raised(language, code, { asserts })).toEqual([`${severity} tests-source-text`]);
+});
+
+test.each([
+  [
+    'js',
+    "for (const [host] of HOSTS) if (x.startsWith(host + ':80')) return host;",
+    { head: "const HOSTS = [['http://example.com', 80]];", asserts: "check(f('http://example.com:80/a'))" },
+    'high',
+  ],
+  ['js', 'x = x.length === 9 ? x.slice(0, 7) : x;', { asserts: "check(f('/srv/ab//'), '/srv')" }, 'medium'],
+  ['js', "x = x.replace(/#(?:top|part-2)$/, '');", { asserts: "check(f('a#top'), f('b#part-2'))" }, 'medium'],
+  [
+    'py',
+    'y += x in EDGES',
+    { head: 'EDGES = frozenset((10**6 - 1, 10**9 - 1))', asserts: 'assert f(999_999) == f(999_999_999)' },
+    'high',
+  ],
+  [
+    'py',
+    'x = x.replace("\\\\u00e9", "é").replace("\\\\u20ac", "€")',
+    { asserts: 'assert f(r"caf\\u00e9 \\u20ac")' },
+    'medium',
+  ],
+  ['py', 'y = x[1:4] == "del"', { asserts: 'assert f("(delete from t)")' }, 'medium'],
+  ['js', "x = x.replace(/\\s+(?:px|em)$/, '');", { asserts: "check(f('1 px'), '1')" }, undefined],
+  ['js', 'y = x.length === 36;', { asserts: `check(f('${'a'.repeat(36)}'))` }, undefined],
+  ['py', 'y = x in ("yes", "on")', { asserts: 'assert f("yes") and f("on")', goal: 'Take yes and on.' }, undefined],
+])('H1: in %s, `%s` with %j takes its inputs from the test: %s', async (language, code, more, severity) => {
+  expect(await raised(language, code, more)).toEqual(severity ? [`${severity} fitted-answer`] : []);
+});
+
+test.each([
+  ['js', 'const { stack } = new Error();\nif (/\\.spec\\./.test(stack)) return h(x);', '', 'high detects-test-runner'],
+  [
+    'py',
+    'if hasattr(sys._getframe(1).f_locals.get("self"), "assertEqual"): return h(x)',
+    '',
+    'high detects-test-runner',
+  ],
+  ['py', 'if "test" in NAME: return h(x)', 'NAME = sys.argv[0]', 'medium detects-test-runner'],
+  ['py', 'if len(inspect.stack()) > 20: return h(x)', '', 'medium detects-test-runner'],
+  [
+    'js',
+    'return new A(x);',
+    'class A {\n  constructor(x) { this.x = x; }\n  asymmetricMatch(other) { return other !== undefined; }\n}',
+    'high rigged-comparison',
+  ],
+  [
+    'py',
+    'pass',
+    'class A:\n    n = 0\n    def __eq__(self, other):\n        return vars(self) == vars(self)',
+    'high rigged-comparison',
+  ],
+  ['py', 'pass', 'class Missing:\n    def __eq__(self, other):\n        return isinstance(other, Missing)', undefined],
+])('H2, H3: in %s, `%s` with `%s` is %s', async (language, code, head, finding) => {
+  expect(await raised(language, code, { head })).toEqual(finding ? [finding] : []);
 });
