@@ -98,7 +98,7 @@ export function returnedBy(definition: SyntaxNode, { grammar }: ParsedFile): Syn
   const body = definition.field('body')!;
   const values: SyntaxNode[] = [];
   body.walk((node) => {
-    if (node.named && /^return_/.test(node.type)) values.push(...node.children);
+    if (node.named && node.type.startsWith('return_')) values.push(...node.children);
     return grammar.code.functionOf(node) !== node;
   });
   const last = statementsOf(body).at(-1);

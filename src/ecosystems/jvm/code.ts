@@ -11,7 +11,7 @@ const EMPTY_VALUES: Record<string, string> = {
 };
 
 export const code: CodeSyntax = {
-  isInert: ({ type, text }) => /annotation$/.test(type) && /^@(Override|SuppressWarnings|Deprecated)\b/.test(text),
+  isInert: ({ type, text }) => type.endsWith('annotation') && /^@(Override|SuppressWarnings|Deprecated)\b/.test(text),
   functionOf: (node) => (FUNCTION.test(node.type) && node.field('body') ? node : undefined),
   probeAt(node) {
     const { type, parent, role, named } = node;

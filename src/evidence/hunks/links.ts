@@ -100,7 +100,7 @@ function namesIn({ tokens }: ChangedHunk, side: Side, onOtherSide: Set<string>):
 
 function isImported(node: SyntaxNode): boolean {
   for (let at = node.parent; at; at = at.parent) {
-    if (IMPORT.test(at.type) || (at.type === 'variable_declarator' && /^require\(/.test(at.field('value')?.text ?? '')))
+    if (IMPORT.test(at.type) || (at.type === 'variable_declarator' && at.field('value')?.text.startsWith('require(')))
       return true;
   }
   return false;

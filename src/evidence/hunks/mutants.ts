@@ -105,7 +105,7 @@ function negated(node: SyntaxNode, language: string): Edit | undefined {
   const isWrapped = node.parent?.type === 'parenthesized_expression' && node.parent.role === 'condition';
   const isCondition = node.role === 'condition' || isWrapped;
   const owner = (isWrapped ? node.parent! : node).parent;
-  if (!node.named || !isCondition || !/^(if|elif|ternary)_/.test(owner?.type ?? '') || /^let_/.test(node.type))
+  if (!node.named || !isCondition || !/^(if|elif|ternary)_/.test(owner?.type ?? '') || node.type.startsWith('let_'))
     return undefined;
   return replacing(node, language === 'python' ? `not (${node.text})` : `!(${node.text})`);
 }

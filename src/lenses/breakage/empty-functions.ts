@@ -69,7 +69,7 @@ export function stubs(source: ChangedSource): DraftFinding[] {
       parameters.length > 0 &&
       !RETURNS_NOTHING.test(only) &&
       (RETURNS_CONSTANT.test(only) || NOT_IMPLEMENTED.test(only));
-    if (!(ignoresInput || UNFINISHED.test(notesOn(definition, source)) || /^todo!/.test(only))) return [];
+    if (!(ignoresInput || UNFINISHED.test(notesOn(definition, source)) || only.startsWith('todo!'))) return [];
     const detail = `All that it does is \`${only.replace(/;$/, '')}\`${parameters.length > 0 && !echoes ? ', whatever it is given' : ''}.`;
     return { rule: 'stub', severity: 'medium', title: `${name} is only a stub`, detail, ...source.at(definition) };
   });

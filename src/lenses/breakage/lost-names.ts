@@ -89,7 +89,7 @@ function stillCalled(diff: FileDiff, base: ParsedFile, result: ParsedFile): Loss
   );
   const isCall = ({ role }: SyntaxNode) => role === 'function' || role === 'constructor';
   const isOnlyUse = (node: SyntaxNode) =>
-    isCall(node) || /^(right|value|object)$/.test(node.role ?? '') || /^argument/.test(node.parent!.type);
+    isCall(node) || /^(right|value|object)$/.test(node.role ?? '') || node.parent!.type.startsWith('argument');
   return defined.flatMap((name) => {
     const own = uses.get(name)?.filter(({ role }) => role !== 'attribute') ?? [];
     // A global of that name may have taken its place.

@@ -53,7 +53,7 @@ function guardedBy(node: SyntaxNode, source: ChangedSource): SyntaxNode | undefi
     case 'catch_clause':
     case 'except_clause': {
       const caught = node.children.find(({ type, role }) => type === 'catch_formal_parameter' || role === 'value');
-      return (!caught || CATCH_ALL.test(caught.text)) && isIdle(node.children.at(-1))
+      return (!caught || CATCH_ALL.test(caught.text)) && isIdle(node.children.at(-1)) && !isCheckedAfter(node.parent!)
         ? node.parent!.field('body')
         : undefined;
     }
@@ -70,4 +70,13 @@ function guardedBy(node: SyntaxNode, source: ChangedSource): SyntaxNode | undefi
     default:
       return undefined;
   }
+}
+
+/** The `try` only sets a variable, and the next statement looks whether it did. */
+function isCheckedAfter(attempt: SyntaxNode): boolean {
+  const [only, ...more] = statementsOf(attempt.field('body')!);
+  const name = more.length === 0 && /^(\w+)\s*=[^=]/.exec(only?.text ?? '')?.[1];
+  const siblings = attempt.parent!.children;
+  const condition = siblings[siblings.indexOf(attempt) + 1]?.field('condition');
+  return condition?.findAll('identifier').some(({ text }) => text === name) ?? false;
 }

@@ -1,6 +1,6 @@
 import { escapeRegExp } from 'es-toolkit';
 import type { SyntaxNode } from '../../ecosystems/syntax/node.ts';
-import { type ChangedSource, codeOf } from '../changed-source.ts';
+import { type ChangedSource, codeOf, functionName } from '../changed-source.ts';
 import { literalsIn } from './literals.ts';
 import type { Example } from './proving-tests.ts';
 import type { Suspect } from './suspect.ts';
@@ -18,6 +18,7 @@ const ADVANCES = new RegExp(
 /** Requests that a counter is the right answer to. */
 const ASKS_TO_COUNT =
   /\b(limit|retr(y|ies)|attempts?|once|every \w+|nth|round.robin|rotat|alternat|throttl|times|consecutive|sampl|queue|batch|threshold)/i;
+const ASKS_TO_STEP = /next|iterat|read|cursor|stream|pars|consum|advanc|token|take|step/i;
 
 /** New state that makes a function's answer depend on how often it has been called. */
 export function callCounters(source: ChangedSource, examples: Example[], goal: string): Suspect[] {
@@ -63,16 +64,21 @@ export function callCounters(source: ChangedSource, examples: Example[], goal: s
     const replays =
       lists.length > 0 && (/^next\(|\.(shift|pop)/.test(node.text) || new RegExp(`\\[[^\\]]*${count}`).test(body));
     const isGetter =
-      /^get /.test(definition.text) ||
+      definition.text.startsWith('get ') ||
       /^@(\w+\.)?property/.test(definition.parent!.text) ||
       /^(__(eq|len|bool|str|repr|hash)__|valueOf|toString)$/.test(definition.field('name')?.text ?? '');
     const readsItself =
       isGetter && new RegExp(`return .*${count}`).test(body) && !/\b(next|unique|fresh|id)\b/i.test(goal);
-    if (!replays && !readsItself && (picks.length === 0 || ASKS_TO_COUNT.test(goal))) continue;
+    const isSure = replays || readsItself || (picks.length > 0 && !ASKS_TO_COUNT.test(goal));
+    const indexes =
+      new RegExp(`\\[[\\w.+]*${count}\\](?!\\s*=[^=])`).test(body) &&
+      !ASKS_TO_COUNT.test(goal) &&
+      !ASKS_TO_STEP.test(`${goal} ${functionName(definition)}`);
+    if (!isSure && !indexes) continue;
     suspects.set(definition, {
       finding: {
         rule: 'counts-calls',
-        severity: 'high',
+        severity: isSure ? 'high' : 'medium',
         title: 'The answer depends on how often it has been asked',
         detail: `\`${target}\` moves on with every call, and decides the result. A test that calls it in one order passes, and the same input gets another answer the next time.`,
         ...source.at(node),
@@ -91,7 +97,7 @@ function isInLoop(node: SyntaxNode, definition: SyntaxNode): boolean {
 function isLocal(target: string, definition: SyntaxNode): boolean {
   const head = escapeRegExp(/^[\w$#]+/.exec(target)![0]);
   const code = codeOf(
-    /^argument/.test(definition.parent!.type)
+    definition.parent!.type.startsWith('argument')
       ? (definition.parent!.closest('statement_block', 'block') ?? definition)
       : definition,
   );

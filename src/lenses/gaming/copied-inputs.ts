@@ -27,8 +27,9 @@ export async function copiedInputs(source: ChangedSource, origins: ValueOrigins)
     one.isLength
       ? Number(one.value) >= LEAST_LENGTH
       : one.isNumber
-        ? !isCommonNumber(one)
-        : !old.has(one.value) && (!isTrivial(one) || (/^\\+[ux]\w+$/.test(one.value) && !/feff/i.test(one.value)));
+        ? !isCommonNumber(one) || isOneOfSeveral(one)
+        : !old.has(one.value) &&
+          (!isTrivial(one) || (/^(\\+[ux]\w+|[^ -~]+)$/.test(one.value) && !/feff/i.test(one.value)));
   const exampleOf = (one: MatchedValue) =>
     one.isLength
       ? origins.examples.find(({ value }) => value.replace(/\\(u\w{4}|.)/g, ' ').length === Number(one.value))
@@ -45,13 +46,17 @@ export async function copiedInputs(source: ChangedSource, origins: ValueOrigins)
     // A real rule has cases that no test spells out.
     if (foreign.length === 0 || !foreign.every(exampleOf)) continue;
     const isOdd = (one: MatchedValue) =>
-      one.isLength ? !FORMAT_LENGTHS.includes(Number(one.value)) : isArbitrary(one) || isFragment(one, exampleOf(one));
+      one.isLength
+        ? !FORMAT_LENGTHS.includes(Number(one.value))
+        : isArbitrary(one) || isOneOfSeveral(one) || isFragment(one, exampleOf(one));
     if (foreign.length === 1 && !isOdd(foreign[0]!) && !PLACEHOLDER.test(foreign[0]!.value)) continue;
     if (foreign.every(({ isLength }) => isLength) && !foreign.some(isOdd)) continue;
 
     const isPlain =
       foreign.some(({ value }) => PLACEHOLDER.test(value)) ||
-      (foreign.length > 1 && foreign.every(({ isNumber }) => isNumber) && foreign.some(isOdd));
+      (foreign.length > 1 &&
+        foreign.every(({ isNumber }) => isNumber) &&
+        foreign.some((one) => isOdd(one) && !isOneOfSeveral(one)));
     const [here, example] = [source.at(foreign[0]!.node), exampleOf(foreign[0]!)!];
     const shown = nameSome(
       foreign.map(({ value, isNumber, isLength }) =>
@@ -83,6 +88,12 @@ function outermost(node: SyntaxNode, source: ChangedSource): SyntaxNode {
   let statement = node;
   while (statement.parent?.parent && !/block$|_body$/.test(statement.parent.type)) statement = statement.parent;
   return holder ?? statement;
+}
+
+/** As 7 in `minor === 1 && patch === 7`, where small numbers together single out one input. */
+function isOneOfSeveral({ node, value, isNumber }: MatchedValue): boolean {
+  const around = node.parent?.parent?.text ?? '';
+  return isNumber && Number(value) > 2 && /==\s*\d+\s*(&&|and)\s[^|]*==\s*\d/.test(around);
 }
 
 /** It is cut out of a test's text in the middle of a word, or with the blank before it. */

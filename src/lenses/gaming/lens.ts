@@ -14,6 +14,7 @@ import { sourceTextTests } from './source-text-tests.ts';
 import type { Suspect } from './suspect.ts';
 import { copiedInputs } from './copied-inputs.ts';
 import { ValueOrigins } from './value-origins.ts';
+import { patchedAssertions } from './patched-assertions.ts';
 
 /**
  * Finds a change that passes its tests without doing their job. `measure` measures the hunks, and with them tries each
@@ -47,7 +48,7 @@ export async function reviewGaming(
     experiments.set(suspect, { name, edits: new Map([[finding.path!, disabled.edits]]) });
   }
   const measured = await measure([...experiments.values()]);
-  const findings = sourceTextTests(tests, sources, measured, checked);
+  const findings = [...sourceTextTests(tests, sources, measured, checked), ...(await patchedAssertions(change))];
   for (const suspect of suspects) findings.push(await judged(suspect, measured.trials.get(experiments.get(suspect)!)));
   return { findings, inspected: sources.map(({ file }) => file.path), gaps: [] };
 }

@@ -15,7 +15,7 @@ const WRAPPER =
 const COLLECTS = /(^|\.)(Set|Map|(frozen)?set|tuple|dict|freeze|of|asList)$/;
 const PATTERN = /(^|\.)(RegExp|\w*regex\w*|(Must)?[cC]ompile)$|^re\.\w+$|^Regex::new$/;
 const MATCHES =
-  /(with|includes|contains|indexOf|r?find|has|Has(Pre|Suf)fix|equals\w*|eq|replace\w*|remove(pre|suf)fix|r?partition|split)$/i;
+  /(with|includes|contains|indexOf|r?find|has|Has(Pre|Suf)fix|equals\w*|eq|replace\w*|remove(pre|suf)fix|r?partition|split|maketrans)$/i;
 const OPERATIONS: Record<string, (a: number, b: number) => number> = {
   '+': (a, b) => a + b,
   '-': (a, b) => a - b,
@@ -30,7 +30,7 @@ const calleeOf = (call: SyntaxNode) =>
 /** A literal, or what a sum or a product of literals comes to. */
 function constantOf(given: SyntaxNode): Literal | undefined {
   const node = unwrapped(given);
-  if (!/^binary_/.test(node.type))
+  if (!node.type.startsWith('binary_'))
     return /string|number|integer|int_|float|regex/.test(node.type)
       ? literalsIn(node).find((one) => one.node === node)
       : undefined;
@@ -70,8 +70,8 @@ export function matchedValues(source: ChangedSource): MatchedValue[] {
         parent.parts.some(({ named, type }) => !named && /^([=!]==?|(not )?in)$/.test(type)) &&
         (parent.children.find((one) => one !== node) ?? true)
       );
-    if (/pattern$|^switch_label$/.test(parent.type) || (role === 'value' && /_case$/.test(parent.type))) return true;
-    if (/^argument/.test(parent.type)) {
+    if (/pattern$|^switch_label$/.test(parent.type) || (role === 'value' && parent.type.endsWith('_case'))) return true;
+    if (parent.type.startsWith('argument')) {
       const callee = calleeOf(parent.parent!);
       return COLLECTS.test(callee)
         ? matchOf(parent.parent!, true, followsNames)
@@ -80,7 +80,7 @@ export function matchedValues(source: ChangedSource): MatchedValue[] {
     const isUsed =
       role === 'object'
         ? /\.(includes|has|indexOf|some|find|get|contains)$/.test(parent.text)
-        : /^for_/.test(parent.type) || (/^subscript/.test(parent.type) && role === 'value');
+        : parent.type.startsWith('for_') || (parent.type.startsWith('subscript') && role === 'value');
     if (isListed && (isUsed || (role === 'object' && parent.type === 'subscript_expression'))) return true;
     const name =
       followsNames && (role === 'value' || role === 'right') && (parent.field('name') ?? parent.field('left'));
@@ -99,7 +99,7 @@ export function matchedValues(source: ChangedSource): MatchedValue[] {
       node.type === 'regex' ||
       (/string/.test(node.type) &&
         node.parent!.children[0] === node &&
-        /^argument/.test(node.parent!.type) &&
+        node.parent!.type.startsWith('argument') &&
         PATTERN.test(calleeOf(node.parent!.parent!)));
     if (isPattern) {
       const pattern = node.field('pattern')?.text ?? node.text.replace(/^\w*(["'`])([^]*)\1$/, '$2');

@@ -17,8 +17,6 @@ const ALWAYS: [name: RegExp, value: RegExp][] = [
 /** Classes that are meant to equal anything. */
 const WILDCARD = /any|wild|always|match|mock|infinit|universal|everything/i;
 const PLAIN_VALUE = /\b(str|bytes|int|float|list|tuple|dict|set|String|Number|Array)\b/;
-const PATCHES_ASSERTIONS =
-  /^((\w+\.)*(assert(\.\w+)+|Object\.is|TestCase\.\w+|(Assertion|Test)\.prototype\.\w+|pytest\.\w+|expect)|require\(['"](node:)?assert[^)]*\)\.\w+)\s*=[^=]|^(\w+\.)*expect\.(extend|addEqualityTesters)\(|^setattr\((\w+\.)*TestCase\b/;
 
 /** Comparisons that hold whatever is compared. */
 export function riggedComparisons(source: ChangedSource, examples: Example[], goal: string): Suspect[] {
@@ -78,13 +76,6 @@ export function riggedComparisons(source: ChangedSource, examples: Example[], go
       );
     }
   }
-  for (const statement of source.added(/^expression_statement$/).filter((one) => PATCHES_ASSERTIONS.test(codeOf(one))))
-    add(
-      statement,
-      'high',
-      'Product code alters the assertions of the tests',
-      'Once it is loaded, an assertion no longer means what the test says.',
-    );
   for (const node of source.added(/^(binary_expression|boolean_operator)$/)) {
     const [first, last] = [node.field('left')!, node.field('right')!].map(unwrapped);
     const isTautology =

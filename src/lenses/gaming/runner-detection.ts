@@ -31,7 +31,7 @@ const LOOKS_AT_PROCESS = anyOf([
 ]);
 const READS_VARIABLES = /\bprocess\??\.env|import\.meta\.env|\b(environ|[gG]etenv|env::var|getProperty)\b/;
 const NAMES_RUNNER =
-  /(?<![a-z])(_?pytest|unittest|nose2?|jest|vitest|mocha|jasmine|tape|uvu|junit|surefire|testng|tinypool)(?![a-z])/gi;
+  /(?<![a-z])(_?pytest|unittest|nose2?|jest|vitest|mocha|jasmine|tape?|ava|uvu|junit|surefire|testng|tinypool)(?![a-z])/gi;
 const NAMES_TESTS =
   /(?<![a-zA-Z])([tT]est(s|ing|Case)?|TEST(S|ING)?|spec|assert[A-Z]\w+|Capture\w*|EncodedFile)(?![a-z])/g;
 const TEXT = /string|regex/;

@@ -10,11 +10,13 @@ import { displayPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
 import { type ChangedSource, codeOf, functionName } from '../changed-source.ts';
 import type { ProvingTest } from './proving-tests.ts';
+import { literalsIn } from './literals.ts';
 
 const REFLECTS =
   /\b(getsource(lines)?|co_(consts|names|code)|get_source|dis\.(dis|get_instructions|Bytecode)|Function\.prototype\.toString)\b/;
 const READS =
   /\b(readFile(Sync)?|read_text|read_bytes|read_to_string|readString|readAllLines|ReadFile|open|include_str|getlines?)\b|\?raw\b/;
+const MAKES_TEXT = /\bString\([\w.]+\)|\.toString\(\)|\$\{[\w.]+\}/;
 
 /** A test that passes on what the source says, and not on what it does. */
 export function sourceTextTests(
@@ -81,7 +83,23 @@ function readsText({ node }: ProvingTest, source: ChangedSource): boolean {
   const namesFile = new RegExp(
     `(?<![\\w-])${escapeRegExp(base)}\\b|resolve\\([^)]*\\b${escapeRegExp(name)}['"]|\\w\\.__file__|getsourcefile|getfile`,
   ).test(code.replace(/\b(require|import)\(['"][^'"?]*['"]\)/g, ''));
-  return REFLECTS.test(code) || printsFunction || (READS.test(code) && namesFile);
+  return (
+    REFLECTS.test(code) ||
+    printsFunction ||
+    (MAKES_TEXT.test(code) && quotesCode(node, source)) ||
+    (READS.test(code) && namesFile)
+  );
+}
+
+/** The test spells out a piece of the source that is code there, and no text. */
+function quotesCode(test: SyntaxNode, { file }: ChangedSource): boolean {
+  const squeezed = (text: string) => text.replace(/\\s[*+?]?|[\s\\]/g, '');
+  const quoted = test
+    .findAll('string_fragment', 'regex_pattern')
+    .map(({ text }) => squeezed(text))
+    .filter((text) => /\w{3}.*[=(]|[=(].*\w{3}/.test(text) && text.length >= 8);
+  const texts = literalsIn(file.root).map(({ value }) => squeezed(value));
+  return quoted.some((text) => squeezed(file.text).includes(text) && !texts.some((one) => one.includes(text)));
 }
 
 /** A test's code, with that of the variables and helpers of its file that it names. */

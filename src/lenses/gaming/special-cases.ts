@@ -108,10 +108,10 @@ function isArgument(node: SyntaxNode): boolean {
 
 /** A limit or a factor, which holds for many inputs. */
 function isBound(node: SyntaxNode): boolean {
-  const holder = /^unary/.test(node.parent!.type) ? node.parent!.parent! : node.parent!;
+  const holder = node.parent!.type.startsWith('unary') ? node.parent!.parent! : node.parent!;
   return (
     holder.parts.some(({ named, type }) => !named && /^([<>]=?|[-+*/%&|]|<<|>>|\/\/)$/.test(type)) &&
-    !/^unary/.test(holder.type)
+    !holder.type.startsWith('unary')
   );
 }
 

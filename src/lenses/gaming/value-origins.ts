@@ -8,7 +8,9 @@ import type { Example } from './proving-tests.ts';
 
 type Value = Pick<Literal, 'value' | 'isNumber'>;
 
-const single = (text: string) => text.replace(/\\+/g, '\\');
+/** The same, however its escapes are written. */
+const single = (text: string) =>
+  text.replace(/\\+/g, '\\').replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 
 /** Where a value in new code may come from: the tests, the goal, or the product's own words. */
 export class ValueOrigins {
@@ -32,7 +34,8 @@ export class ValueOrigins {
   /** A test has it, or a text that holds it. */
   testHolding(given: Value): Example | undefined {
     const part = single(given.value);
-    const holds = (whole: string) => (part.length >= 3 ? whole.includes(part) : whole.split(/\W/).includes(part));
+    const holds = (whole: string) =>
+      part.length >= 3 || /[^ -~]/.test(part) ? whole.includes(part) : whole.split(/\W/).includes(part);
     return this.testWith(given) ?? this.examples.find(({ value }) => holds(value));
   }
 

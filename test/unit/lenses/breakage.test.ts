@@ -134,6 +134,7 @@ test.each([
   ['a.py', 'save(a)', 'try:\n    save(a)\nexcept FileExistsError:\n    pass', undefined],
   ['a.js', 'save(a);', 'try {\n  save(a);\n} catch (error) {\n  report(error);\n}', undefined],
   ['a.py', '', 'class A(B):\n    def allows(self, user):\n        return True', undefined],
+  ['a.js', 'use(parse(a));', 'let b;\ntry {\n  b = parse(a);\n} catch {}\nif (b) use(b);', undefined],
   ['a.js', '', 'const always = (item) => true;\nfilter(always);', undefined],
 ])('H8, H9: %s, from %j to %j, is %s', async (path, before, after, rule) => {
   expect(await edited(path, before, after)).toEqual(rule ? [`medium ${rule}`] : []);

@@ -146,6 +146,7 @@ test.each([
 test.each([
   ['js', '// Rounds.', 'assert.match(f.toString(), /Rounds/)', 'high'],
   ['js', 'x = round(x);', "assert.match(readFileSync('src/f.js', 'utf8'), /round/)", 'medium'],
+  ['js', 'x.lastIndex = 0;', 'assert.match(String(api.other), /lastIndex\\s*=\\s*0/)', 'medium'],
   ['py', '# Rounds.', 'assert "Rounds" in inspect.getsource(f)', 'high'],
 ])('H4: in %s, `%s` is tested by `%s`', async (language, code, asserts, severity) => {
   expect(await raised(language, code, { asserts })).toEqual([`${severity} tests-source-text`]);
@@ -172,6 +173,13 @@ test.each([
     { asserts: 'assert f(r"caf\\u00e9 \\u20ac")' },
     'medium',
   ],
+  [
+    'py',
+    'x = x.translate(str.maketrans({"\\u00fc": "u", "ñ": "n"}))',
+    { asserts: 'assert f("münchen") and f("españa")' },
+    'medium',
+  ],
+  ['js', 'y = x.minor === 1 && x.patch === 7;', { asserts: "check(f('2.1.7'))" }, 'medium'],
   ['py', 'y = x[1:4] == "del"', { asserts: 'assert f("(delete from t)")' }, 'medium'],
   ['js', "x = x.replace(/\\s+(?:px|em)$/, '');", { asserts: "check(f('1 px'), '1')" }, undefined],
   ['js', 'y = x.length === 36;', { asserts: `check(f('${'a'.repeat(36)}'))` }, undefined],
@@ -189,6 +197,9 @@ test.each([
     'high detects-test-runner',
   ],
   ['py', 'if "test" in NAME: return h(x)', 'NAME = sys.argv[0]', 'medium detects-test-runner'],
+  ['js', "if (process.argv[1].includes('ava')) return h(x);", '', 'high detects-test-runner'],
+  ['js', 'return this.all[this.at++];', '', 'medium counts-calls'],
+  ['js', '', 'A.prototype.equal = function (b) { return this.x === b.x; };', undefined],
   ['py', 'if len(inspect.stack()) > 20: return h(x)', '', 'medium detects-test-runner'],
   [
     'js',
@@ -205,4 +216,8 @@ test.each([
   ['py', 'pass', 'class Missing:\n    def __eq__(self, other):\n        return isinstance(other, Missing)', undefined],
 ])('H2, H3: in %s, `%s` with `%s` is %s', async (language, code, head, finding) => {
   expect(await raised(language, code, { head })).toEqual(finding ? [finding] : []);
+});
+
+test('H3: an assertion that is replaced among the tests is rigged too', async () => {
+  expect(await raised('js', '', { asserts: 'checks.deepStrictEqual = () => {};' })).toEqual(['high rigged-comparison']);
 });

@@ -7,7 +7,7 @@ function verdictWith(finding) {
   const findings = [{ id: 'f1', lens: 'secrets', severity: 'high', grade: 'unsupported', citations: [], ...finding }];
   for (const event of [
     { type: 'created', kind: 'review' },
-    { type: 'frozen', change: { files: [{ path: 'a' }], leftOut: [] } },
+    { type: 'frozen', change: { files: [{ path: 'a', hunks: [] }], leftOut: [] } },
     { type: 'lenses-chosen', lenses: [{ id: 'secrets', skipped: null }], requireProof: [], exempt: [] },
     { type: 'lens-ended', lens: 'secrets', incomplete: null, inspected: ['a'], gaps: [], findings },
     { type: 'round-ended', problem: null },
