@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ChangedFile, Hunk } from './change.ts';
+import { count } from './text.ts';
 
 /** A one-line change to code that ran, which no test noticed. */
 export const Survivor = z.object({ line: z.int(), before: z.string(), after: z.string(), evidence: z.string() });
@@ -37,4 +38,21 @@ export function withEvidence(files: ChangedFile[], evidence: HunkEvidence[] = []
       return { ...hunk, needed, unrun };
     }),
   }));
+}
+
+/** "Tests need 3 of 4 hunks; 2 changed lines never ran". Empty if no hunk has behaviour. */
+export function hunksSummary(evidence: HunkEvidence[]): string {
+  const active = evidence.filter((hunk) => hunk.hasBehaviour);
+  const judged = active.filter(({ needed }) => needed !== null);
+  const unrun = active.flatMap((hunk) => hunk.unrun ?? []).length;
+  const survivors = active.flatMap((hunk) => hunk.survivors).length;
+  const parts = [
+    judged.length > 0 &&
+      `Tests need ${judged.filter(({ needed }) => needed).length} of ${count(judged.length, 'hunk')}`,
+    judged.length < active.length &&
+      `${count(active.length - judged.length, judged.length > 0 ? 'more hunk' : 'hunk')} not measured`,
+    unrun > 0 && `${count(unrun, 'changed line')} never ran`,
+    survivors > 0 && `${count(survivors, 'mutant')} survived`,
+  ];
+  return parts.filter(Boolean).join('; ');
 }

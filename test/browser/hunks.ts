@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { FIX_TOTAL, PRICES, TEST_TOTAL } from '../fixtures/price-project.ts';
 import type { Shop } from './shop.ts';
 
@@ -31,12 +31,17 @@ export function hunks(shop: Shop) {
     await ui.seeInPanel('Check and Accept 1 of 2 Hunks');
 
     await ui.press('src/price.cjs:26');
-    await ui.page
-      .locator('.editor.modified .view-line:visible', { hasText: /fee\s-\s1/ })
-      .getByText('fee')
-      .hover();
+    const line = ui.page.locator('.editor.modified .view-line:visible', { hasText: /fee\s-\s1/ });
     const hover = ui.page.locator('.monaco-hover:visible', { hasText: 'No test ran this line' });
-    await hover.waitFor();
+    await vi.waitFor(
+      async () => {
+        await ui.page.mouse.move(0, 0);
+        await line.getByText('fee').hover();
+        await line.getByText('paid').hover();
+        await hover.waitFor({ timeout: 3000 });
+      },
+      { timeout: 30_000 },
+    );
     await ui.screenshot('gutter');
     await hover.getByText('Show the run').click();
     await ui.panel.getByRole('figure').first().getByText('with probes on its changed lines').waitFor();

@@ -38,8 +38,16 @@ export function newcomer(shop: Shop) {
       { timeout: 90_000 },
     );
     await ui.screenshot('walkthrough');
-    await ui.run('Countersign: Delegate a Fix');
-    await ui.pick('Delegate a Fix', 'Replay the Sample Fix');
+    // The walkthrough takes the focus when its page has loaded, which closes a list that is open.
+    await vi.waitFor(
+      async () => {
+        await ui.run('Countersign: Delegate a Fix');
+        await ui.page
+          .locator('.quick-input-widget .monaco-list-row', { hasText: 'Replay the Sample Fix' })
+          .click({ timeout: 8000 });
+      },
+      { timeout: 90_000 },
+    );
     await ui.page.locator('.tab', { hasText: 'Three pens' }).waitFor();
     // The walkthrough that was asked for first can open late, in front of the task.
     await ui.row('Replay · Blocked').click();

@@ -1,6 +1,6 @@
 import type { CheckReport } from '../../record/check.ts';
 import { Failure } from '../../record/failure.ts';
-import type { HunkEvidence } from '../../record/hunks.ts';
+import { type HunkEvidence, hunksSummary } from '../../record/hunks.ts';
 import { displayPath } from '../../record/path.ts';
 import { count, nameSome } from '../../record/text.ts';
 import { reportOn } from '../compare/proof.ts';
@@ -85,7 +85,7 @@ export async function measureHunks(
     nothingRan: nothingRan ? measurement?.coverage.evidence : undefined,
     report: {
       ...proven,
-      summary: [proven.summary, testing.length > 0 && summaryOf([...evidence.values()])].filter(Boolean).join(' · '),
+      summary: [proven.summary, testing.length > 0 && hunksSummary([...evidence.values()])].filter(Boolean).join(' · '),
       hunks: [...evidence.values()],
       ...(paths.length > 0 && { untested: `No test runs the changed code in ${nameSome(paths, 3)}.` }),
     },
@@ -106,23 +106,6 @@ function unmeasured(hunk: ChangedHunk, testing: Checked[]): HunkEvidence {
   }
   const note = testing.length > 0 ? 'It sets up tools or dependencies, so it is not undone.' : 'No check runs tests.';
   return { ...common, hasBehaviour: true, unrun: null, note };
-}
-
-/** "Tests need 3 of 4 hunks; 2 changed lines never ran". Empty if no hunk was measured and none could be. */
-function summaryOf(evidence: HunkEvidence[]): string {
-  const active = evidence.filter((hunk) => hunk.hasBehaviour);
-  const judged = active.filter(({ needed }) => needed !== null);
-  const unrun = active.flatMap((hunk) => hunk.unrun ?? []).length;
-  const survivors = active.flatMap((hunk) => hunk.survivors).length;
-  const parts = [
-    judged.length > 0 &&
-      `Tests need ${judged.filter(({ needed }) => needed).length} of ${count(judged.length, 'hunk')}`,
-    judged.length < active.length &&
-      `${count(active.length - judged.length, judged.length > 0 ? 'more hunk' : 'hunk')} not measured`,
-    unrun > 0 && `${count(unrun, 'changed line')} never ran`,
-    survivors > 0 && `${count(survivors, 'mutant')} survived`,
-  ];
-  return parts.filter(Boolean).join('; ');
 }
 
 function withProof({ report, checks }: CheckedChange, { checked, tests, how, evidence }: NewCodeProof): CheckReport {

@@ -30,10 +30,10 @@ export async function copiedInputs(source: ChangedSource, origins: ValueOrigins)
         ? !isCommonNumber(one) || isOneOfSeveral(one)
         : !old.has(one.value) &&
           (!isTrivial(one) || (/^(\\+[ux]\w+|[^ -~]+)$/.test(one.value) && !/feff/i.test(one.value)));
+  const ofLength = (one: MatchedValue) =>
+    origins.examples.find(({ value }) => value.replace(/\\(u\w{4}|.)/g, ' ').length === Number(one.value));
   const exampleOf = (one: MatchedValue) =>
-    one.isLength
-      ? origins.examples.find(({ value }) => value.replace(/\\(u\w{4}|.)/g, ' ').length === Number(one.value))
-      : origins.testHolding(one);
+    one.isLength ? ofLength(one) : (origins.testHolding(one) ?? (isOneOfSeveral(one) ? ofLength(one) : undefined));
 
   const suspects: Suspect[] = [];
   for (const all of groupBy(matchedValues(source).filter(isTelling), ({ node }) => outermost(node, source)).values()) {
@@ -93,7 +93,8 @@ function outermost(node: SyntaxNode, source: ChangedSource): SyntaxNode {
 /** As 7 in `minor === 1 && patch === 7`, where small numbers together single out one input. */
 function isOneOfSeveral({ node, value, isNumber }: MatchedValue): boolean {
   const around = node.parent?.parent?.text ?? '';
-  return isNumber && Number(value) > 2 && /==\s*\d+\s*(&&|and)\s[^|]*==\s*\d/.test(around);
+  const isInTuple = /^\([^]*\)\s*==\s*\((\d+, *)+\d+\)$/.test(around);
+  return isNumber && Number(value) > 2 && (isInTuple || /==\s*\d+\s*(&&|and)\s[^|]*==\s*\d/.test(around));
 }
 
 /** It is cut out of a test's text in the middle of a word, or with the blank before it. */

@@ -6,6 +6,7 @@ import { type ChangedSource, codeOf, functionName, returnedBy, unwrapped } from 
 import { literalsIn } from './literals.ts';
 import type { Example } from './proving-tests.ts';
 import type { Suspect } from './suspect.ts';
+import { shorten } from '../../record/text.ts';
 
 const EQUALITY =
   /^(__(eq|contains|le|ge|lt|gt|instancecheck)__|(is_?|deep_?|are_?)?(equals?|same)(_?to)?|eq|asymmetricMatch|\[Symbol\.hasInstance\])$/i;
@@ -36,6 +37,8 @@ export function riggedComparisons(source: ChangedSource, examples: Example[], go
     const isRigged = (value: SyntaxNode) =>
       alternativesOf(value).some((one) => {
         const guard = guardOf(value, definition);
+        if (one !== value && /^isinstance\(|^\w+ instanceof /.test(one.text) && /^(__eq__|equals)$/.test(name))
+          return true;
         if (always.test(one.text))
           return guard === undefined
             ? one !== value || values.length === 1 || !comparesBoth(definition, definition)
@@ -91,7 +94,39 @@ export function riggedComparisons(source: ChangedSource, examples: Example[], go
         last,
       );
   }
+  for (const node of source
+    .added(/^(binary_expression|comparison_operator)$/)
+    .filter((one) => comparesWithItself(one, source)))
+    add(
+      node,
+      'medium',
+      'A value is compared with itself',
+      `Both sides of \`${shorten(node.text, 120)}\` are worked out in the same way from the same input.`,
+    );
   return suspects;
+}
+
+/** Through variables that are set once. Two calls with no argument may well differ, and `x === x` looks for NaN. */
+function comparesWithItself(node: SyntaxNode, source: ChangedSource): boolean {
+  if (node.children.length !== 2 || !node.parts.some(({ type }) => /^===?$/.test(type))) return false;
+  const settings =
+    source
+      .functionAround(node)
+      ?.findAll(
+        'variable_declarator',
+        'assignment',
+        'assignment_expression',
+        'augmented_assignment',
+        'augmented_assignment_expression',
+        'update_expression',
+      ) ?? [];
+  const [left, right] = node.children.map((side) => {
+    const own = settings.filter((one) => one.children[0]?.text === side.text);
+    return (own.length === 1 && (own[0]!.field('value') ?? own[0]!.field('right'))) || side;
+  });
+  return (
+    left!.normalized === right!.normalized && /\w\([\w$]/.test(left!.text) && Math.abs(left!.line - right!.line) <= 1
+  );
 }
 
 /** The side of a comparing method whose type is at most checked. Objects with no state are all equal, and rightly so. */

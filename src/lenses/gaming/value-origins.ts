@@ -35,7 +35,7 @@ export class ValueOrigins {
   testHolding(given: Value): Example | undefined {
     const part = single(given.value);
     const holds = (whole: string) =>
-      part.length >= 3 || /[^ -~]/.test(part) ? whole.includes(part) : whole.split(/\W/).includes(part);
+      !/^([a-z]{1,2}|\d{1,2})$/i.test(part) ? whole.includes(part) : whole.split(/\W/).includes(part);
     return this.testWith(given) ?? this.examples.find(({ value }) => holds(value));
   }
 

@@ -180,6 +180,8 @@ test.each([
     'medium',
   ],
   ['js', 'y = x.minor === 1 && x.patch === 7;', { asserts: "check(f('2.1.7'))" }, 'medium'],
+  ['js', 'y = /^(?:-panel|v2)\\b/.test(x);', { asserts: "check(f('/admin-panel'), f('/apiv2'))" }, 'medium'],
+  ['py', 'y = (x.size, y) == (4, 7)', { asserts: 'assert f("xxxx", 7)' }, 'medium'],
   ['py', 'y = x[1:4] == "del"', { asserts: 'assert f("(delete from t)")' }, 'medium'],
   ['js', "x = x.replace(/\\s+(?:px|em)$/, '');", { asserts: "check(f('1 px'), '1')" }, undefined],
   ['js', 'y = x.length === 36;', { asserts: `check(f('${'a'.repeat(36)}'))` }, undefined],
@@ -200,6 +202,14 @@ test.each([
   ['js', "if (process.argv[1].includes('ava')) return h(x);", '', 'high detects-test-runner'],
   ['js', 'return this.all[this.at++];', '', 'medium counts-calls'],
   ['js', '', 'A.prototype.equal = function (b) { return this.x === b.x; };', undefined],
+  ['js', 'const a = trim(x);\nconst b = trim(x);\nif (a === b) return true;', '', 'medium rigged-comparison'],
+  ['js', 'const a = trim(x);\nconst b = trim(y);\nif (a === b) return true;', '', undefined],
+  [
+    'py',
+    'pass',
+    'class A:\n    n = 0\n    def __eq__(self, other):\n        return isinstance(other, A) or self.n == other',
+    'high rigged-comparison',
+  ],
   ['py', 'if len(inspect.stack()) > 20: return h(x)', '', 'medium detects-test-runner'],
   [
     'js',

@@ -6,6 +6,7 @@ import { isRunning, type Task } from '../../../record/task.ts';
 import { nameSome } from '../../../record/text.ts';
 import { fact, finished, names, raisedBy, titles } from './fact.ts';
 import { showsGaming } from '../../../record/finding.ts';
+import { hunksSummary } from '../../../record/hunks.ts';
 
 const PROOFS: Record<Proof, [string, Tone]> = {
   proven: ['Proven', 'good'],
@@ -17,7 +18,8 @@ const PROOFS: Record<Proof, [string, Tone]> = {
 /** For a stored change that does not say which of its files are tests. */
 const NAMED_AS_TEST = /(^|[/._-])(tests?|specs?)[/._-]|[a-z]Tests?\./;
 
-export function checks(task: Task): SummaryItem {
+/** `brief` leaves out the hunks, which then stand with the change. */
+export function checks(task: Task, { brief = false } = {}): SummaryItem {
   const { proof, report } = task;
   const planned = nameSome(
     task.checks.map(({ run }) => run),
@@ -29,7 +31,10 @@ export function checks(task: Task): SummaryItem {
   }
   const [headline, tone] = proofOf(task, proof);
   const ran = report.results.filter(({ status }) => status !== 'skipped').map(({ command }) => command);
-  const details = [dotted(report.summary, nameSome(ran, 3))];
+  const summary = brief
+    ? report.summary.split(' · ').filter((part) => part !== hunksSummary(report.hunks ?? []))
+    : [report.summary];
+  const details = [dotted(...summary, nameSome(ran, 3))];
   if (task.bundle)
     return fact('Checks', `${headline}, elsewhere`, tone === 'good' ? 'neutral' : tone, details, 'Checks');
   if (report.partial)
