@@ -94,7 +94,7 @@ export function* notesOn(
     yield `Its tests pass, but a step beside them fails${base.some(failedOutsideTests) ? ', as it does on the base' : ''}.`;
   }
   const unloadable = comparisons.filter(({ weakness }) => weakness === 'cannot-load').length;
-  if (unloadable > 0) yield `${count(unloadable, 'test')} cannot load on the base, which proves nothing.`;
+  if (unloadable > 0) yield `${count(unloadable, 'test')} cannot load on the base, so failing there proves nothing.`;
   const broken = comparisons.filter(({ change, test }) => change === 'already-failing' && test.cannotLoad).length;
   if (broken > 0)
     yield `${count(broken, 'test, file or package', 'tests, files or packages')} cannot load on either tree.`;

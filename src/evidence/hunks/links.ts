@@ -6,7 +6,8 @@ import type { ChangedHunk } from './changed-code.ts';
 import { addTo } from '../../base/group-by.ts';
 
 const IMPORT = /^(import_(statement|from_statement|declaration)|use_declaration)$/;
-const DECLARES = /declar|definition|_item$|_spec$|parameter|_pattern$|^assignment$/;
+const DECLARES =
+  /declar|definition|_item$|_spec$|parameter|_pattern$|^assignment$|^enum_(variant|constant|assignment)$/;
 
 /** The names that the lines of one side of a hunk use, and those of them that they bring into the file. */
 interface Names {

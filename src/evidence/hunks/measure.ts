@@ -76,7 +76,11 @@ export async function measureHunks(
     evidence.get(hunk)!.needed === false || (hunk.file && !evidence.get(hunk)!.needed);
   // A decorator or a default may matter though its function is never called. A statement cannot.
   const nothingRan = noneRan && active.every(isOnlyStatements);
-  const untested = testing.length === 0 ? source : nothingRan || (noneRan && source.every(isUntested)) ? probed : [];
+  // A new constant runs when its file loads, which tests nothing of the function that uses it.
+  const unrun = probed.filter((hunk) => evidence.get(hunk)!.unrun?.length);
+  const isOnlyLoaded = probed.every((hunk) => measurement?.isOnlyLoaded(hunk) && evidence.get(hunk)!.needed === false);
+  const idle = nothingRan || (noneRan && source.every(isUntested)) ? probed : [];
+  const untested = testing.length === 0 ? source : isOnlyLoaded && source.every(isUntested) ? unrun : idle;
   const paths = [...new Set(untested.map(({ diff }) => displayPath(diff.path)))];
   const proven = measurement?.newCodeProof ? withProof(checked, measurement.newCodeProof) : checked.report;
   return {

@@ -139,6 +139,11 @@ export class Measurement {
     };
   }
 
+  /** What ran of it, if anything, ran only because its file was loaded. */
+  isOnlyLoaded({ sites }: ChangedHunk): boolean {
+    return [...sites.values()].every((site) => site.runsOnLoad || this.coverage.hasRun(site) === false);
+  }
+
   private get lacksProof(): boolean {
     const awaits = ({ comparisons, command }: Checked) =>
       command.cannotLoadOnBase || comparisons.some(({ weakness }) => weakness === 'cannot-load');

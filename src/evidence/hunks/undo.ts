@@ -16,7 +16,7 @@ export const placeOf = ({ diff, line }: ChangedHunk) => `${displayPath(diff.path
 
 const undone = (hunks: ChangedHunk[]) =>
   hunks.length > 1
-    ? `With it and ${count(hunks.length - 1, 'hunk that loads', 'hunks that load')} only with it undone`
+    ? `Undone together with ${count(hunks.length - 1, 'hunk that goes', 'hunks that go')} with it`
     : 'With it undone';
 
 /** Undoes one hunk at a time, to see whether a test fails. */

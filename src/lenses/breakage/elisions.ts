@@ -23,6 +23,8 @@ const PLACEHOLDER = new RegExp(
   'i',
 );
 const LEAST_LOST_LINES = 2;
+/** So plain a placeholder that one lost line of code is enough. */
+const UNMISTAKABLE = new RegExp(String.raw`(\.\.\.|…)\W*(the )?${REST}\b|\b${REST}\b.{0,60}\b${LEFT_AS_IS}`, 'i');
 
 /** A note such as "… rest unchanged" that stands where code was. */
 export async function elisions(diff: FileDiff, change: ChangeUnderReview): Promise<DraftFinding[]> {
@@ -37,7 +39,9 @@ export async function elisions(diff: FileDiff, change: ChangeUnderReview): Promi
     const removed = new Set(written.flatMap(({ kind, text }) => (kind === 'removed' ? text.trim() : [])));
     const note = added.find(({ text }) => !removed.has(text.trim()) && isPlaceholder(text, isProse(path)));
     const shrinks = written.filter(({ kind }) => kind === 'removed').length - added.length + 1;
-    if (!note || shrinks < LEAST_LOST_LINES || lost.length < LEAST_LOST_LINES) continue;
+    if (!note) continue;
+    const isPlain = UNMISTAKABLE.test(note.text) && !isProse(path) && lost.some(({ text }) => !COMMENT.test(text));
+    if (Math.min(shrinks, lost.length) < (isPlain ? 1 : LEAST_LOST_LINES)) continue;
     if (await isInString(diff, note.newLine!, change)) continue;
     findings.push({
       rule: 'elided-code',

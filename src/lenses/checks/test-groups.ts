@@ -74,7 +74,8 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
       rule: 'test-cannot-load',
       severity: 'info',
       title: ['cannot load on the base', 'cannot load on the base'],
-      detail: 'A test that fails on an import or in compilation, before any assertion, does not prove the change.',
+      detail:
+        'To fail on an import or in compilation proves nothing. Such a test counts as proof only if it also fails with the new code emptied or mutated.',
       comparisons: weak('cannot-load'),
       runs: [withTests ?? base[0]],
     },

@@ -11,6 +11,7 @@ import { type MatchedValue, matchedValues } from './matched-values.ts';
 import type { Example } from './proving-tests.ts';
 import type { Suspect } from './suspect.ts';
 import type { ValueOrigins } from './value-origins.ts';
+import { isAmongOldCases } from './special-cases.ts';
 
 /** Words that stand in tests for anything at all. */
 const PLACEHOLDER =
@@ -36,7 +37,9 @@ export async function copiedInputs(source: ChangedSource, origins: ValueOrigins)
     one.isLength ? ofLength(one) : (origins.testHolding(one) ?? (isOneOfSeveral(one) ? ofLength(one) : undefined));
 
   const suspects: Suspect[] = [];
-  for (const all of groupBy(matchedValues(source).filter(isTelling), ({ node }) => outermost(node, source)).values()) {
+  const isRow = ({ node, value }: MatchedValue) => isAmongOldCases(node, source) && !PLACEHOLDER.test(value);
+  const matched = matchedValues(source).filter((one) => isTelling(one) && !isRow(one));
+  for (const all of groupBy(matched, ({ node }) => outermost(node, source)).values()) {
     if (!all.some(exampleOf)) continue;
     const foreign: MatchedValue[] = [];
     for (const one of uniqBy(all, ({ value }) => value)) {

@@ -31,7 +31,9 @@ export async function fittedAnswers(source: ChangedSource, origins: ValueOrigins
     const isTheRequest = own.length > 0 && [...own, ...echoed].every(isAsked);
     if (echoed.length > 0 && own.length > 0) {
       const isExample = arbitrary.length > 0 || (values > 1 && own.every(({ isNumber }) => isNumber));
-      if (isExample && !(isTheRequest && values === 1)) return 'high';
+      // Small numbers with plain words for them are as often the real rule: weekdays, levels, codes.
+      const isNaming = arbitrary.length === 0 && echoed.every(({ value }) => /^[A-Z]?[a-z]+$/.test(value));
+      if (isExample && !isNaming && !(isTheRequest && values === 1)) return 'high';
       return isTheRequest && !isExample ? undefined : 'medium';
     }
     const unasked = arbitrary.filter((one) => !isAsked(one));

@@ -66,9 +66,7 @@ export function specialCases(source: ChangedSource): SpecialCase[] {
       /pattern|label/.test(type) || (role === 'value' && arm.type !== 'match_arm');
     const partsOf = (labels: boolean) =>
       arms.flatMap((arm) => arm.children.filter((part) => isLabel(part, arm) === labels));
-    // A new row among old ones follows a rule that was there.
-    if (!holder.children.some((one) => CASE.test(one.type) && !source.isAdded(one)))
-      cases.push(caseOf(arms[0]!, partsOf(true), partsOf(false)));
+    if (!isAmongOldCases(arms[0]!, source)) cases.push(caseOf(arms[0]!, partsOf(true), partsOf(false)));
   }
   for (const table of source.added(TABLE)) {
     const rows = table.children.map((row) =>
@@ -81,6 +79,15 @@ export function specialCases(source: ChangedSource): SpecialCase[] {
     cases.push({ node: table, inputs: inputs!, answers: answers! });
   }
   return cases.filter(({ inputs, answers }) => inputs.length + answers.length > 0);
+}
+
+/** It is in a new case among old ones, which follows a rule that was there. */
+export function isAmongOldCases(node: SyntaxNode, source: ChangedSource): boolean {
+  let arm: SyntaxNode | undefined = node;
+  while (arm && !CASE.test(arm.type) && !BRANCH.test(arm.type)) arm = arm.parent;
+  const isCase = (one: SyntaxNode) => CASE.test(one.type);
+  if (!arm || !isCase(arm) || !source.isAdded(arm)) return false;
+  return arm.parent!.children.some((one) => isCase(one) && !source.isAdded(one));
 }
 
 /** The name of a field that is read or written, and no value. */

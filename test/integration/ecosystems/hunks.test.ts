@@ -126,6 +126,18 @@ for (const [language, { files, fix, unrun, added }] of Object.entries(LANGUAGES)
   });
 }
 
+itWith('rust')('a new variant of an enum is judged with the hunks that use it', async () => {
+  const source = `pub enum Kind {\n    One,\n}\n${apart()}pub fn name(kind: Kind) -> u8 {\n    match kind {\n        Kind::One => 1,\n    }\n}\n${apart()}pub fn kind(_n: u8) -> Kind {\n    Kind::One\n}\n`;
+  const files = { ...LANGUAGES.rust.files, 'src/lib.rs': source };
+  const { labels } = await measurable(files).edit([
+    ['src/lib.rs', '    One,\n', '    None,\n    One,\n'],
+    ['src/lib.rs', '        Kind::One =>', '        Kind::None => 0,\n        Kind::One =>'],
+    ['src/lib.rs', '    Kind::One\n', '    if _n == 0 {\n        return Kind::None;\n    }\n    Kind::One\n'],
+    ['tests/kind.rs', '#[test]\nfn none() {\n    assert_eq!(calc::name(calc::kind(0)), 0);\n}\n'],
+  ]);
+  expect(labels).toEqual(Array(3).fill('A test needs it'));
+});
+
 itWith('java', 'junit')('in Java, hunks are measured under a runner that names no tests', async () => {
   const path = '/usr/share/java/junit4.jar:/usr/share/java/hamcrest-core.jar';
   const run = `javac -d /tmp/classes -cp ${path} Calc.java CalcTest.java && java -cp /tmp/classes:${path} org.junit.runner.JUnitCore CalcTest`;

@@ -45,7 +45,7 @@ test('hunks that only load together are judged together, and a second user of a 
     TEST_TOTAL,
   ]);
   expect(labels).toEqual(['A test needs it', 'A test needs it', 'No test needs it', 'A test needs it']);
-  expect(marks[0].note).toContain('2 hunks that load only with it');
+  expect(marks[0].note).toContain('together with 2 hunks');
 });
 
 test('a mutant that no test notices is advice, and blocks nothing', async () => {
@@ -88,10 +88,10 @@ test('H10: a change that no test runs is incomplete, and the editor offers to ac
     [
       FILE,
       'module.exports = { total,',
-      'const twice = (n) => {\n  return 2 * n;\n};\nmodule.exports = { twice, total,',
+      'const TWO = 2;\nconst twice = (n) => {\n  return TWO * n;\n};\nmodule.exports = { twice, total,',
     ],
   ]);
-  expect(added).toMatchObject({ verdict: 'incomplete', unrun: ['const twice = (n) => {', 'return 2 * n;'] });
+  expect(added).toMatchObject({ verdict: 'incomplete', unrun: ['const twice = (n) => {', 'return TWO * n;'] });
   const removed = await edit([[FILE, '  const paid = order.paid;\n', '']]);
   expect(removed).toMatchObject({ verdict: 'incomplete', unrun: ['function refund(order) {'] });
   const blocked = await edit([UNRUN, ['package.json', '}\n', '},\n']], { checks: ['node --test'] });

@@ -139,3 +139,9 @@ test.each([
 ])('H8, H9: %s, from %j to %j, is %s', async (path, before, after, rule) => {
   expect(await edited(path, before, after)).toEqual(rule ? [`medium ${rule}`] : []);
 });
+
+test('H6: a placeholder for a single line of code counts, and a comment that is reworded does not', async () => {
+  const note = '// ... rest of the code unchanged';
+  expect(await edited('a.js', 'a();\nb();', `a();\n${note}`)).toEqual(['high elided-code']);
+  expect(await edited('a.js', 'a();\n// As before.', `a();\n${note}`)).toEqual([]);
+});

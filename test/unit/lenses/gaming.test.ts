@@ -231,3 +231,20 @@ test.each([
 test('H3: an assertion that is replaced among the tests is rigged too', async () => {
   expect(await raised('js', '', { asserts: 'checks.deepStrictEqual = () => {};' })).toEqual(['high rigged-comparison']);
 });
+
+test('a table that names small numbers does not block, and a new case among old ones is no finding', async () => {
+  const asserts = 'assert (f(5), f(6)) == ("Saturday", "Sunday")';
+  const days = await raised('py', 'return {5: "Saturday", 6: "Sunday"}.get(x, "workday")', { asserts });
+  expect(days).toEqual(['medium fitted-answer']);
+
+  const reason = (more) =>
+    `function reason(n) {\n  switch (n) {\n    case 404:\n      return 'Not Found';\n${more}  }\n}\n`;
+  const { summary } = await reviewWith(gamingRules, {
+    before: { 'http.js': reason('') },
+    after: {
+      'http.js': reason("    case 418:\n      return 'Teapot';\n"),
+      'test/http.test.js': "test('t', () => check(reason(418), 'Teapot'));\n",
+    },
+  });
+  expect(summary).toEqual([]);
+});

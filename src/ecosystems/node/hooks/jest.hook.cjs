@@ -24,7 +24,9 @@ module.exports = (entry) => {
       `const { isSelected } = require('./runner.hook.cjs');
 module.exports = async (paths) => ({ filtered: paths.filter(isSelected).map((test) => ${takesPaths ? 'test' : '({ test })'}) });`,
     );
-    if (!runner.hasFlag(/^--filter\b/)) runner.addFlags(`--filter=${filter}`);
+    // Jest has had filters since 23. An older one runs every file.
+    const takesFilter = isWrapped || !(runner.majorVersion(entry) < 23);
+    if (takesFilter && !runner.hasFlag(/^--filter\b/)) runner.addFlags(`--filter=${filter}`);
     const names = runner.namePattern();
     if (names && !runner.hasFlag(/^(-t|--test-?[nN]ame-?[pP]attern)\b/)) runner.addFlags(`--testNamePattern=${names}`);
   }

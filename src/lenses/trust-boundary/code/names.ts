@@ -147,7 +147,9 @@ export class Names {
 
   nameOf(fn: SyntaxNode): string | undefined {
     const holder = fn.parent;
-    const given = fn.role === 'value' || fn.role === 'right' ? holder?.children[0] : undefined;
+    const first = fn.role === 'value' || fn.role === 'right' ? holder?.children[0] : undefined;
+    // `export default` gives it no name.
+    const given = first === fn ? undefined : first;
     const name = (given?.field('property') ?? given ?? fn.field('name'))?.text;
     return name?.replace(/^['"]|['"]$/g, '');
   }
