@@ -94,9 +94,12 @@ export function riggedComparisons(source: ChangedSource, examples: Example[], go
         last,
       );
   }
+  const rigged = suspects.map(({ finding }) => finding.line!);
+  const isInRigged = (node: SyntaxNode) =>
+    rigged.some((line) => line >= (source.functionAround(node) ?? node).line && line <= node.endLine);
   for (const node of source
     .added(/^(binary_expression|comparison_operator)$/)
-    .filter((one) => comparesWithItself(one, source)))
+    .filter((one) => comparesWithItself(one, source) && !isInRigged(one)))
     add(
       node,
       'medium',
