@@ -84,7 +84,10 @@ function* missingChecks({ lenses, report, proof, requireProof }: TaskRecord): Ge
 }
 
 function* missingReview(task: TaskRecord): Generator<string> {
+  // The gaming lens breaks off with the checks, which is said once.
+  const lacksChecks = task.lenses.some(({ id, status }) => id === 'checks' && status === 'incomplete');
   for (const { id, status, required, reason } of task.lenses) {
+    if (id === 'gaming' && lacksChecks) continue;
     if (status === 'skipped' && required) yield `The policy requires the ${id} lens, which was skipped. ${reason}`;
     else if (status !== 'skipped' && status !== 'done') yield `The ${id} lens did not finish. ${reason}`;
   }
