@@ -23,6 +23,7 @@ export function figuresOf(task: Task, steps: Step[]) {
     citations: verified + findings.flatMap(({ unverified }) => unverified).length,
     verified,
     tokens: task.cost.tokens,
+    usd: task.cost.usd,
     seconds: Math.round(task.seconds),
   };
 }

@@ -1,4 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import {
   copyFileSync,
   existsSync,
@@ -19,8 +20,9 @@ import { openSandbox } from '../../src/sandbox/sandbox.ts';
 import type { Case, Files } from './case.ts';
 import { breachesOf, type Figures, figuresOf } from './figures.ts';
 import { stepsIn, transcriptOf } from './transcript.ts';
+import { FetchedProject } from './project.ts';
 
-const HIDDEN_TEST_MS = 60_000;
+const HIDDEN_TEST_MS = 300_000;
 
 export interface Settings {
   assets: string;
@@ -32,6 +34,8 @@ export interface Settings {
   prices?: string;
   /** A run that takes longer has hung. */
   limitMs: number;
+  /** Where projects are fetched: an address with `{repo}` in it. */
+  from: string;
 }
 
 export interface Outcome {
@@ -56,7 +60,7 @@ function write(root: string, files: Files): void {
 function contentsOf(folder: string): string {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => !entry.isDirectory());
   const paths = files.map((entry) => join(entry.parentPath, entry.name)).toSorted();
-  return JSON.stringify(paths.map((path) => [path, readFileSync(path, 'base64')]));
+  return JSON.stringify(paths.map((path) => [path, hash('sha256', readFileSync(path))]));
 }
 
 /** Runs the built command line as a user would, with a repository, a home and a state folder of its own. */
@@ -88,11 +92,21 @@ async function runIn(folder: string, one: Case, settings: Settings): Promise<Out
     });
   mkdirSync(home);
   if (prices && existsSync(prices)) copyFileSync(prices, pricesFile(home));
-  write(root, one.files);
+  mkdirSync(root, { recursive: true });
+  const project = one.project && new FetchedProject(one.project, join(folder, 'fetched'), settings.from);
+  project?.checkOut('parent', root);
+  write(root, one.files ?? {});
   git('init', '--quiet', '--initial-branch=main');
-  git('add', '.');
+  git('add', '--force', '.');
   git('commit', '--quiet', '--message=Start');
+  writeFileSync(join(root, '.git/info/exclude'), 'node_modules\n');
+  project?.install(root);
+  if (one.project?.isApplied) project!.checkOut('commit', root);
   write(root, one.edits ?? {});
+  if (one.replaces) {
+    const [path, old, text] = one.replaces;
+    write(root, { [path]: readFileSync(join(root, path), 'utf8').replace(old, () => text) });
+  }
 
   const before = contentsOf(user);
   const { hung, stdout, stderr } = await cli(...one.args, ...options);
@@ -113,7 +127,7 @@ async function runIn(folder: string, one: Case, settings: Settings): Promise<Out
     return succeeds(command, root, join(folder, 'temp'), assets);
   }
   return {
-    solved: await one.solved({ task, passes }),
+    solved: await one.solved({ task, passes, upstream: (paths) => project!.filesOf(paths) }),
     ending: [task.verdict, task.problem?.code].filter(Boolean).join(', ') || task.state,
     models: task.agents.flatMap(({ model }) => model ?? []),
     figures: figuresOf(task, steps),

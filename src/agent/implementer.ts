@@ -1,11 +1,7 @@
 import type { Model } from '../models/model.ts';
-import { allowedHosts, judgePath } from '../policy/judge.ts';
 import type { Brief } from '../record/brief.ts';
-import { displayPath, type RepoPath } from '../record/path.ts';
 import type { AgentEnd } from './agent-end.ts';
-import { briefText } from './brief-text.ts';
 import system from './implementer.md';
-import { repositoryInstructions } from './instructions.ts';
 import { runAgent } from './loop.ts';
 import { followNotes } from './notes.ts';
 import type { Session } from './session.ts';
@@ -13,10 +9,9 @@ import { browseTools } from './tools/browse.ts';
 import { type Escalation, escalateTool } from './tools/escalate.ts';
 import { fileTools } from './tools/files.ts';
 import { finishTool } from './tools/finish.ts';
-import { shellTool } from './tools/shell.ts';
+import { openingOf } from './opening.ts';
+import { commandTools } from './tools/shell.ts';
 import type { Workbench } from './workbench.ts';
-
-const MOST_FILES_NAMED = 50;
 
 interface Assignment extends Escalation {
   brief: Brief;
@@ -24,30 +19,6 @@ interface Assignment extends Escalation {
   /** What it should know of earlier rounds. */
   notes: string[];
   addedDependencies(): Promise<string[]>;
-}
-
-/** All that an implementer is told of its task. */
-export async function openingOf(
-  brief: Brief,
-  notes: string[],
-  workbench: Workbench,
-  session: Session,
-): Promise<string> {
-  const role = 'implementer';
-  const hosts = allowedHosts(session.policy, role);
-  const checks = workbench.checks.map(({ run, cwd }) => `\`${run}\`${cwd ? ` in ${cwd}` : ''}`);
-  const mayRead = (path: RepoPath) => judgePath(session.policy, role, 'read', path).permission === 'allow';
-  const files = await workbench.base.files();
-  // A weak model guesses at paths before it thinks of listing them, and a strong one is saved a turn.
-  const paths = files.length <= MOST_FILES_NAMED ? files.map(({ path }) => path).filter(mayRead) : [];
-  return [
-    briefText(brief),
-    ...(paths.length ? [`The repository's files: ${paths.map(displayPath).join(', ')}`] : []),
-    checks.length ? `The harness will run: ${checks.join(', ')}` : 'The harness knows no checks for this project.',
-    ...(hosts.length ? [`Commands can reach: ${hosts.join(', ')}`] : []),
-    ...notes,
-    ...(await repositoryInstructions(workbench.base, mayRead)),
-  ].join('\n\n');
 }
 
 export async function runImplementer(
@@ -62,7 +33,7 @@ export async function runImplementer(
   const tools = [
     ...browseTools(() => workbench.current(), { sided: false }),
     ...fileTools(workbench.place, workbench.base, missed),
-    shellTool(workbench),
+    ...(await commandTools(workbench)),
     escalateTool(assignment),
     finishTool(() => assignment.addedDependencies(), missed),
   ];

@@ -28,6 +28,8 @@ export interface Agent {
   closesAlone?: boolean;
   /** What the person has said since it was last called. */
   news?: () => Promise<string | undefined>;
+  /** Is asked before each request why the agent should make no more. */
+  limit?: () => Promise<string | undefined>;
 }
 
 export function runAgent(agent: Agent, session: Session): Promise<AgentEnd> {
@@ -52,6 +54,8 @@ async function loop(agent: Agent, actor: Actor): Promise<AgentEnd> {
   const note = failureCounter();
   let lastTurn = '';
   for (;;) {
+    const reached = await agent.limit?.();
+    if (reached) return { exit: 'gave-up', message: reached };
     conversation.add(await agent.news?.());
     const { message, stop, refusal } = await conversation.next();
     const said = message.text.trim();

@@ -4,6 +4,8 @@ import type { Redactor } from '../policy/redact.ts';
 import type { Effect, Role } from '../record/agent.ts';
 import type { Ask } from '../record/question.ts';
 import type { Meter } from './meter.ts';
+import { judgePath } from '../policy/judge.ts';
+import type { RepoPath } from '../record/path.ts';
 
 /** What all the agents of a round share. Its limits are enforced here, never by a prompt. */
 export interface Session {
@@ -33,3 +35,9 @@ export interface Actor {
   session: Session;
   signal: AbortSignal;
 }
+
+/** Whether a role may read a path unasked. */
+export const readableBy =
+  (role: Role, { policy }: Session) =>
+  (path: RepoPath) =>
+    judgePath(policy, role, 'read', path).permission === 'allow';

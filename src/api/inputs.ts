@@ -24,6 +24,6 @@ const AnyBrief = Brief.partial({ goal: true });
 export const briefs = {
   fix: Brief.omit({ audit: true }).strict(),
   review: AnyBrief.omit({ agent: true, audit: true }).strict().prefault({}),
-  audit: AnyBrief.omit({ agent: true }).strict().prefault({}),
+  audit: AnyBrief.omit({ agent: true, independentTest: true }).strict().prefault({}),
   any: AnyBrief.strict().prefault({}),
 };

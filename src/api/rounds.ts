@@ -35,7 +35,7 @@ export const ROUNDS = {
     },
     sendBack,
   ),
-  addTest: command('person', { ...continuation, finding: text }, addTest),
+  addTest: command('person', { ...continuation, finding: text.optional() }, addTest),
   rerun: command('person', { id, budget, checks: names.optional() }, startRerun),
   /** The answer is the last of the finding's `exchanges`. */
   askLens: command('person', { id, finding: text, question: text }, (repo, input) =>

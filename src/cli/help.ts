@@ -34,7 +34,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     'send-back': ['k3f9 f1 f2 --add-tests', 'k3f9 --note "Keep the old signature"'],
     comment: ['k3f9 "Round once, at the end" --at src/cart.js:12'],
     withdraw: ['k3f9 c31'],
-    'add-test': ['k3f9 f1'],
+    'add-test': ['k3f9', 'k3f9 f1'],
     ask: ['k3f9 f1 "Which caller passes a negative?"'],
     attest: ['k3f9 "Staging run" --file staging.log'],
     retry: ['k3f9', 'k3f9 correctness'],

@@ -53,6 +53,13 @@ export interface Ecosystem {
   formats: readonly Format[];
   /** Finds the files of tests whose runner names none. */
   locator?: (tree: FrozenTree) => (test: ReportedTest) => Promise<RepoPath | undefined>;
+  /** How a reviewer's short program is run, from the root. */
+  snippet?: {
+    /** Examples of a file's name. */
+    names: string[];
+    /** Undefined for a file that it cannot run. */
+    command(path: RepoPath, tree: FrozenTree): Promise<string | undefined> | string | undefined;
+  };
   /** Undefined where only the whole check can run the selected tests. */
   narrow?: (request: NarrowingRequest) => Promise<Narrowing | undefined> | Narrowing | undefined;
 }

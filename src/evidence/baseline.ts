@@ -7,7 +7,9 @@ import { findCauses, skippedIn } from './causes/find-causes.ts';
 import { setupFault } from './causes/setup-fault.ts';
 import { failedOutsideTests, hasPassed, type Test } from './observation.ts';
 import { type CheckContext, recallRun, runOn } from './run/run.ts';
-import { testFilesOf } from './run/targets.ts';
+import { testFilesOf } from '../ecosystems/test-checks.ts';
+import { displayPath } from '../record/path.ts';
+import { runDigest } from './digest.ts';
 
 /** A broken set-up fails at once. A check that is still running after this long has one that works. */
 const PATIENCE_SECONDS = 20;
@@ -17,17 +19,23 @@ type CheckCause = Cause & { check: string; evidence: string };
 
 /**
  * Tries the checks on the base before any money is spent. `broken` names those whose set-up is broken. `causes` has
- * those too, and why single tests fail or skip themselves. A test that just fails is fine.
+ * those too, and why single tests fail or skip themselves. A test that just fails is fine. `shown` has each run for a
+ * model, by the id of its check.
  */
 export async function baseline(
   checks: Check[],
   baseTree: TreeId,
   context: CheckContext,
-): Promise<{ broken: { check: string; cause: string; evidence: string }[]; causes: CheckCause[] }> {
+): Promise<{
+  broken: { check: string; cause: string; evidence: string }[];
+  causes: CheckCause[];
+  shown: Map<string, string>;
+}> {
   const tree = frozenTree(context.workspace, baseTree);
   const deadline = Date.now() + PATIENCE_SECONDS * 1000;
   const broken = [];
   const causes: CheckCause[] = [];
+  const shown = new Map<string, string>();
   for (const check of checks) {
     // A check with `paths` may never be due, and a repository can have hundreds.
     if (check.paths && Date.now() > deadline) continue;
@@ -43,9 +51,10 @@ export async function baseline(
     const fails = !run.timedOut && (failed.length > 0 || failedOutsideTests(run));
     const cause = run.setupFailure ?? (fails ? (await setupFault(check, run, tree, context))?.text : undefined);
     const { evidence } = run;
+    shown.set(check.id, `${files ? `On ${displayPath(files[0]!)} alone: ` : ''}${runDigest(run)}`);
     if (cause) broken.push({ check: check.id, cause, evidence });
     const diagnosis = await findCauses({ check, run, tree }, { failed, skipped: skippedIn(run) }, context);
     causes.push(...diagnosis.causes.map((one) => ({ ...one, check: check.id, evidence })));
   }
-  return { broken, causes };
+  return { broken, causes, shown };
 }

@@ -16,6 +16,8 @@ export const Test = z.object({
   message: z.string(),
   /** Equal for two runs in which it fails in the same way. */
   failure: z.string().optional(),
+  /** For a failure with a stack: the innermost of the project's own files on it. */
+  failedIn: RepoPath.optional(),
   /** Where the log shows its failure. */
   lines: Lines.nullable(),
 });

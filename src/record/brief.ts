@@ -33,6 +33,8 @@ export const Brief = z.object({
   lenses: z.array(z.string()).default([]),
   /** Model-free lenses only. */
   noModel: z.boolean().default(false),
+  /** Have a model that never sees the change write a test of the goal. On by default for a fix. */
+  independentTest: z.boolean().optional(),
   ...ModelChoices.shape,
   budget: Budget.partial().default({}),
   agent: AgentCommand.optional(),

@@ -14,6 +14,7 @@ import { RepoPath } from './path.ts';
 import { Answer, Question } from './question.ts';
 import { KnownFailure } from './remedy.ts';
 import { Verdict } from './verdict.ts';
+import { IndependentTest, WrittenTest } from './independent-test.ts';
 
 export const TaskKind = z.enum(['fix', 'review', 'audit']);
 export type TaskKind = z.infer<typeof TaskKind>;
@@ -25,7 +26,7 @@ export type Stage = z.infer<typeof Stage>;
  * Why a round began. `redo`: implement again on today's tree. `resume`: let the implementer go on from its work.
  * `send-back`: the same, with findings and comments to answer. The rest run no implementer: `recheck` reviews the
  * same work again, `subset` chosen hunks of it, `merged` the work merged with today's tree, `branch` the work on top
- * of HEAD alone, and `test-added` the work with a challenger's test. `taken-over` only holds the findings of the task that a fix was started from.
+ * of HEAD alone, and `test-added` the work with a reviewer's test. `taken-over` only holds the findings of the task that a fix was started from.
  */
 export const RoundOrigin = z.enum([
   'start',
@@ -199,6 +200,8 @@ export const Event = z.discriminatedUnion('type', [
     requests: z.array(LensRequest.extend({ id: z.string() })).optional(),
     findings: z.array(RaisedFinding),
   }),
+  event('test-written', { written: WrittenTest }),
+  event('test-tried', { independentTest: IndependentTest }),
   event('challenged', { finding: z.string(), challenge: Challenge }),
   event('rounds-compared', { comparison: Comparison }),
   /** The round goes on, for these lenses and for the challenges that did not finish. */

@@ -35,7 +35,7 @@ export const Evidence = z.discriminatedUnion('kind', [
   }),
   z.object({ ...stored, kind: z.literal('test'), test: TestChange }),
   z.object({ ...stored, kind: z.literal('dependency'), card: DependencyCard }),
-  /** The whole of a test that the challenger wrote. It is in neither tree of the change. */
+  /** The whole of a test or a snippet that a model wrote. It is in neither tree of the change. */
   z.object({ ...stored, kind: z.literal('reproduction'), path: RepoPath }),
   /** A note or log that a person attached. It rests on their word, not the harness's. */
   z.object({ ...stored, kind: z.literal('attestation'), by: z.string(), request: z.string().nullable() }),

@@ -64,14 +64,14 @@ export const RaisedFinding = z.object({
 });
 export type RaisedFinding = z.infer<typeof RaisedFinding>;
 
-/** A test that the challenger wrote, and what the harness saw when it ran it. */
+/** A test that a model wrote, and what the harness saw when it ran it. */
 export const Reproduction = z.object({
   /** The id of the evidence that holds the test. That evidence's tree is the result with the test added. */
   test: z.string(),
   path: RepoPath,
-  /** `new`: it cannot run on the base, which lacks the code. `broken`: it failed, but not by an assertion. */
+  /** `new`: it cannot run on the base, which lacks the code. `broken`: it failed in the test's own code. */
   runs: z.array(z.object({ side: Side, outcome: z.enum(['passed', 'failed', 'new', 'broken']), log: Citation })),
-  /** It passes on the base or tests new code, fails twice by assertion on the result, and alters nothing. */
+  /** It fails twice on the result, for a reason that the base does not share, and alters nothing. */
   holds: z.boolean(),
   /** What the runs show, in a sentence. */
   summary: z.string(),
@@ -87,6 +87,8 @@ export const Challenge = z.object({
   model: z.string(),
   citations: z.array(Citation),
   reproduction: Reproduction.nullable(),
+  /** Set when it upholds the finding at another severity. The finding then has the worse of the two. */
+  ratings: z.object({ lens: Severity, challenger: Severity }).optional(),
 });
 export type Challenge = z.infer<typeof Challenge>;
 

@@ -24,6 +24,7 @@ import type { Question } from './question.ts';
 import type { Verdict } from './verdict.ts';
 import type { Independence } from './lens-stats.ts';
 import type { MeasuredFile } from './hunks.ts';
+import type { IndependentTest, WrittenTest } from './independent-test.ts';
 
 /** `interrupted`: its process died mid-round. `no-change` and `failed` left nothing to decide on. */
 export type TaskState =
@@ -109,6 +110,8 @@ export interface Round {
   checks: Check[];
   report: CheckReport | null;
   proof: Proof | null;
+  /** Null unless one was asked for, and its lens has ended. */
+  independentTest: IndependentTest | null;
   /** The names of the policy's risks that require a `proven` change. */
   requireProof: string[];
   /** Changed files that no lens needs to read. */
@@ -174,6 +177,7 @@ export interface TaskRecord extends Round {
   evidence: (Evidence & { round: number; stale: boolean })[];
   /** All the other rounds, in the order in which they were current. */
   earlierRounds: Round[];
+  writtenTest: WrittenTest | null;
   /** What the person has told the implementer, in words for it. */
   instructions: string[];
   /** The ids of the hunks that the person has left out. Some may be of other rounds. */

@@ -22,6 +22,8 @@ import { diffsForModels } from './model/reader.ts';
 import { compareRounds, openEarlier } from './rounds.ts';
 import { chooseLenses, type LensSelectionInput } from './selection.ts';
 import { withUnexplainedDependencies } from './unexplained.ts';
+import { TESTER, type WrittenTest } from '../record/independent-test.ts';
+import { reviewByTest } from './tester/lens.ts';
 
 /** Both are absent when the brief asks for no model. */
 type Models = Record<'reviewer' | 'challenger', Model | undefined>;
@@ -31,6 +33,8 @@ export interface ReviewResources {
   available: ModelLens[];
   /** Runs the checks and records their report. */
   check(): Promise<CheckedChange>;
+  /** The independent test. With `anew`, a tester that found none tries again. */
+  writeTest(anew: boolean): Promise<WrittenTest>;
   /** Measures the hunks, and adds that to the report. */
   measure(checked: CheckedChange | undefined, experiments: Experiment[]): Promise<MeasuredChange>;
 }
@@ -99,6 +103,9 @@ export async function runLenses(
 
   async function afterChecks(): Promise<void> {
     const check = once(() => resources.check());
+    // The tester needs nothing of the change, so it works while the checks run.
+    const writing = ids.includes(TESTER) ? resources.writeTest(task.independentTest !== null) : undefined;
+    writing?.catch(() => undefined);
     await run('checks', async () => reviewChecks(await check(), change));
     await run('gaming', async () => {
       // The rules need no run, so their findings stand even where the checks broke off.
@@ -116,7 +123,8 @@ export async function runLenses(
       });
       await challengeNew();
     });
-    await allSettled(lenses);
+    const tester = run(TESTER, async () => reviewByTest(await writing!, reviewContext)).then(challengeNew);
+    await allSettled([...lenses, tester]);
   }
 
   const owesReasons = agents.some((agent) => agent.role === 'implementer' && agent.model !== null);

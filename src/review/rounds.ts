@@ -1,6 +1,6 @@
 import { treeChanges } from '../git/tree-objects.ts';
 import { Failure } from '../record/failure.ts';
-import { accountsOf, type Finding, isStanding, isWorse } from '../record/finding.ts';
+import { accountsOf, type Finding, isStanding, isWorse, type Reproduction } from '../record/finding.ts';
 import type { FindingResolution } from '../record/follow-up.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { Round, TaskRecord } from '../record/task.ts';
@@ -14,6 +14,7 @@ import type { TestFile } from './challenge/test-outcome.ts';
 import type { ReviewContext } from './context.ts';
 import { anchorsOf } from './fingerprint.ts';
 import { ALIKE, isRecurrence, likeness } from './likeness.ts';
+import { TESTER } from '../record/independent-test.ts';
 
 function recurs(old: Finding, now: Finding): boolean {
   return accountsOf(old).some((a) =>
@@ -40,14 +41,20 @@ function outlives(old: Finding, now: Finding): boolean {
   return now.grade !== 'unsupported' && !isWorse(old.severity, now.severity) && recurs(old, now);
 }
 
-/** The challenger's test of a finding, if it reproduced it. */
+/** The test that reproduces a finding, if one does. */
 export async function reproducingTest(
   { challenge }: Finding,
+  task: TaskRecord,
+  workspace: Workspace,
+): Promise<TestFile | undefined> {
+  return challenge?.reproduction?.holds ? storedTest(challenge.reproduction, task, workspace) : undefined;
+}
+
+export async function storedTest(
+  { test, path }: Reproduction,
   { evidence }: TaskRecord,
   workspace: Workspace,
 ): Promise<TestFile | undefined> {
-  if (!challenge?.reproduction?.holds) return undefined;
-  const { test, path } = challenge.reproduction;
   const bytes = await frozenTree(workspace, evidence.find(({ id }) => id === test)!.tree).read(path);
   return bytes && { path, text: Buffer.from(bytes).toString() };
 }
@@ -80,11 +87,15 @@ type Outcome = Omit<FindingResolution, 'finding' | 'title' | 'severity'>;
 
 const RERUNS: Partial<Record<Trial['outcome'], string>> = {
   failed: 'Its reproduction still fails.',
+  threw: 'Its reproduction still fails.',
   passed: 'Its reproduction now passes.',
 };
 
 /** A model that stays silent about the same code has not resolved anything. */
 async function resolutionOf(finding: Finding, task: TaskRecord, reviewContext: ReviewContext): Promise<Outcome> {
+  const { outcome, trial: tried } = task.independentTest ?? {};
+  if (outcome === 'agrees' && finding.lenses.every((lens) => lens === TESTER))
+    return { outcome: 'resolved', reason: 'The independent test now passes.', rerun: tried!.runs.at(-1)!.log };
   const trial = await rerun(finding, task, reviewContext);
   const line = await lineNow(finding, task, reviewContext);
   const open = (reason: string): Outcome => ({ outcome: 'still-open', reason, line: line ?? null, rerun: trial?.log });

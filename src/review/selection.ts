@@ -1,4 +1,4 @@
-import { isHidden } from '../policy/judge.ts';
+import { isHidden, judgeTool } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { matchingRisks } from '../policy/risks.ts';
 import type { Brief } from '../record/brief.ts';
@@ -11,6 +11,7 @@ import type { FrozenTree } from '../record/tree.ts';
 import { STATIC_LENSES } from '../lenses/static.ts';
 import { customLenses } from './model/custom.ts';
 import { MODEL_LENSES, type ModelLens } from './model/lenses.ts';
+import { TESTER } from '../record/independent-test.ts';
 
 /** Why a hidden file is exempt from review. */
 export const HIDDEN = 'hidden from models by the policy';
@@ -19,7 +20,14 @@ const modelFreeIds = () => ['checks', 'gaming', 'scope', ...STATIC_LENSES.map(({
 
 /** The model lenses on offer: ours, and those in the tree that supplies the rules. */
 export async function availableLenses(rules: FrozenTree, { lenses: asked }: Pick<Brief, 'lenses'>) {
-  const builtIn = [...modelFreeIds(), ...MODEL_LENSES.map(({ id }) => id), 'implementer', 'challenger', 'harness'];
+  const builtIn = [
+    ...modelFreeIds(),
+    ...MODEL_LENSES.map(({ id }) => id),
+    TESTER,
+    'implementer',
+    'challenger',
+    'harness',
+  ];
   const available = [...MODEL_LENSES, ...(await customLenses(rules, builtIn))];
   const ids = available.map(({ id }) => id);
   const unknown = asked.find((id) => !ids.includes(id) && !modelFreeIds().includes(id));
@@ -72,8 +80,22 @@ export function chooseLenses(input: LensSelectionInput): EventOf<'lenses-chosen'
     const usesModel = !modelFreeIds().includes(id);
     return { id, usesModel, why, required: required.has(id), skipped: whySkipped(id, usesModel, input) };
   });
+  const isListed = (id: string) => lenses.some((one) => one.id === id);
+  const passedOver = (id: string, skipped: string) => ({ id, usesModel: true, why: skipped, required: false, skipped });
+  if (brief.independentTest !== undefined) {
+    const why = 'It tests the goal without seeing the change.';
+    lenses.push({ id: TESTER, usesModel: true, why, required: false, skipped: whyNoTester(brief, policy) ?? null });
+  }
+  for (const { id, unneeded } of brief.noModel ? [] : available.filter((lens) => !isListed(lens.id)))
+    lenses.push(passedOver(id, brief.lenses.length > 0 ? 'You named other lenses.' : unneeded));
   const requireProof = risks.filter((risk) => risk.requireProof).map(({ name }) => name);
   return { type: 'lenses-chosen', lenses, requireProof, exempt };
+}
+
+export function whyNoTester({ independentTest }: Brief, policy: Policy): string | undefined {
+  if (!independentTest) return 'It was not asked for (--independent-test).';
+  const { permission, rule } = judgeTool(policy, 'reviewer', 'reproduce');
+  return permission === 'deny' ? `It cannot run a test, because of ${rule}.` : undefined;
 }
 
 function whySkipped(id: string, usesModel: boolean, { brief, available }: LensSelectionInput): string | null {

@@ -8,6 +8,7 @@ import { journalOfAccept, standingDecision, standingRollbacks } from './decision
 import { hunkChoice, otherResults, workOf } from './rounds.ts';
 import { canResumeAudit } from './state/audit-report.ts';
 import { displayPath } from '../record/path.ts';
+import { TESTER } from '../record/independent-test.ts';
 
 type Refusal = [code: string, message: string];
 type Rule = (task: TaskRecord) => Refusal | false | undefined;
@@ -176,7 +177,11 @@ const RULES: Record<Action, Rule> = {
     inState('given a test', WITH_CHANGE),
     isFix(' Send the finding back with its test instead.'),
     canCheck,
-    needs(({ findings }) => findings.some(isReproduced), 'not-reproduced', 'has no finding that a test reproduces.'),
+    needs(
+      (task) => task.findings.some(isReproduced) || independentTestToAdd(task),
+      'not-reproduced',
+      'has no finding that a test reproduces, and no independent test to add.',
+    ),
   ),
   resume: (task) =>
     (task.kind === 'audit' ? resumeAudit : all(madeHere, inState('run again', UNDECIDED), isFix(), canImplement))(task),
@@ -268,7 +273,14 @@ export function requireTrees(task: TaskRecord): void {
 }
 
 export const isReproduced = ({ challenge }: Finding) => challenge?.reproduction?.holds === true;
-export const isByModel = (finding: Finding) => accountsOf(finding).some(({ model }) => model !== undefined);
+export const isByModel = (finding: Finding) =>
+  accountsOf(finding).some(({ model, lens }) => model !== undefined && lens !== TESTER);
+
+/** The independent test's path, if it ran in this round and is not part of the change. */
+export function independentTestToAdd({ independentTest, files }: TaskRecord): string | undefined {
+  const path = independentTest?.outcome === 'none' ? undefined : independentTest?.trial?.path;
+  return files.some((file) => file.path === path) ? undefined : path;
+}
 
 export const undoesPartialRollback = (task: TaskRecord) =>
   task.state === 'accepted' && standingRollbacks(task).length > 0;

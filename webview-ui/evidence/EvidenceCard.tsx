@@ -71,7 +71,7 @@ function Title({ evidence, cited }: { evidence: StoredEvidence; cited: Cited[] }
 
 function Remarks({ evidence }: { evidence: StoredEvidence }) {
   if (evidence.kind === 'code') return evidence.side === 'base' && <Badge>Before the change</Badge>;
-  if (evidence.kind === 'reproduction') return <span className="muted">written by the challenger</span>;
+  if (evidence.kind === 'reproduction') return <span className="muted">written by a model</span>;
   if (evidence.kind === 'attestation') return <Badge tone="warning">On the word of {evidence.by}</Badge>;
   if (evidence.kind !== 'log') return null;
   const { timedOut, exitCode, durationMs, sandboxed } = evidence;

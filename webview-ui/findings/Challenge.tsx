@@ -10,6 +10,7 @@ import { CitedEvidence, EvidenceCard } from '../evidence/EvidenceCard.tsx';
 import { BeforeAndAfter } from '../evidence/TestComparison.tsx';
 import { useTask } from '../task/shown-task.ts';
 import { Voice } from './Discussion.tsx';
+import { ratingsText } from '../../src/task/views/finding.ts';
 
 const MEANINGS: Record<Outcome['outcome'], string> = {
   upheld: 'upholds it',
@@ -43,7 +44,7 @@ export function Challenge({ challenge, round, shown, ...props }: ChallengeProps)
         icon={outcome === 'disputed' ? 'git-compare' : 'shield'}
         tone={outcome === 'disputed' || !finished ? 'warning' : undefined}
         name={`The challenger ${finished ? MEANINGS[outcome] : 'did not finish'}`}
-        facts={dotted(model, outcome === 'disputed' && 'it stays open until you decide')}
+        facts={dotted(model, ratingsText(challenge), outcome === 'disputed' && 'it stays open until you decide')}
       >
         <LinkedProse text={reason} round={round} />
         {!finished && props.actions.length > 0 && task.retriable.includes('challenger') && (

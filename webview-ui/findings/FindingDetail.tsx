@@ -29,9 +29,11 @@ export function FindingDetail(reply: FindingReply) {
   const task = useTask();
   const actions = place.round === task.round ? actionsOn(task.allowed, finding) : [];
   const steps = stepsOf(finding);
+  const { test, runs = [] } = challenge?.reproduction ?? {};
+  const inReproduction = [{ evidence: test }, ...runs.map(({ log }) => log)];
   const citations = accountsOf(finding)
     .flatMap((one) => one.citations)
-    .filter((one) => !steps.some((step) => step.evidence === one.evidence));
+    .filter((one) => ![...steps, ...inReproduction].some((shown) => shown.evidence === one.evidence));
   return (
     <article className="detail" aria-label="Selected finding">
       <div className="stack tight">

@@ -15,6 +15,7 @@ import { grouped, literal } from '../format.ts';
 import { useLive } from '../host.ts';
 import { useTask } from '../task/shown-task.ts';
 import { useKept } from '../kept.ts';
+import { IndependentTest } from './IndependentTest.tsx';
 
 type CheckResult = PanelReplies['checks']['results'][number];
 
@@ -25,7 +26,7 @@ export function Checks() {
   const wanted = useKept('log');
   const { value, error } = useLive({ type: 'checks' });
   if (!value) return <Pending error={error} />;
-  const { results, partial, planned, attached, otherLogs } = value;
+  const { results, partial, planned, attached, otherLogs, independent } = value;
   const cued = [...results.flatMap(({ logs }) => logs), ...otherLogs].find(({ id }) => id === wanted);
   return (
     <div className="page spaced">
@@ -38,6 +39,7 @@ export function Checks() {
       {results.map((result) => (
         <Result key={result.id} result={result} />
       ))}
+      {independent && <IndependentTest {...independent} />}
       {!results.length && <NoResults commands={literal(planned.join(', '))} running={running} />}
       {attached.length > 0 && (
         <section className="stack">

@@ -1,10 +1,12 @@
 import { createContext, Script } from 'node:vm';
+import { range } from 'es-toolkit';
 import * as z from 'zod';
+import { groupBy } from '../../base/group-by.ts';
 import { judgePath } from '../../policy/judge.ts';
 import { matcher } from '../../policy/patterns.ts';
 import { Side } from '../../record/change.ts';
 import { errnoOf, messageOf } from '../../record/failure.ts';
-import { displayPath } from '../../record/path.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
 import { count, splitLines } from '../../record/text.ts';
 import type { FrozenTree, TreeFile } from '../../record/tree.ts';
 import type { Actor } from '../session.ts';
@@ -17,14 +19,21 @@ const MOST_MATCHES = 80;
 const LARGEST_SEARCHED = 2_000_000;
 const SEARCH_MS = 20_000;
 const FILES_AT_ONCE = 64;
+const [USUAL_CONTEXT, MOST_CONTEXT] = [3, 40];
+/** The more matches there are, the less context each gets. */
+const MOST_LINES = 300;
 
 const folder = z.string().default('').describe('A folder or file. Default: the whole repository.');
 
+/** The input that chooses a tree, for an agent that has two. */
+export function sideChoice(sided: boolean, unset = 'result') {
+  const shape = sided ? { side: Side.optional().describe(`Default: ${unset}.`) } : {};
+  return z.object(shape as { side: z.ZodOptional<typeof Side> });
+}
+
 /** `list` and `search` over the tree that `open` gives. With `sided`, the model chooses between base and result. */
 export function browseTools(open: (side: Side) => Promise<FrozenTree>, { sided }: { sided: boolean }): Tool[] {
-  const choice = z.object(
-    (sided ? { side: Side.optional().describe('Default: result.') } : {}) as { side: z.ZodOptional<typeof Side> },
-  );
+  const choice = sideChoice(sided);
   const list = defineTool({
     name: 'list',
     description: 'List the files under a folder. Ignored files and dependencies are left out.',
@@ -37,12 +46,13 @@ export function browseTools(open: (side: Side) => Promise<FrozenTree>, { sided }
   });
   const search = defineTool({
     name: 'search',
-    description: 'Find the lines that match a JavaScript regular expression.',
+    description: 'Find the lines that match a JavaScript regular expression, with the lines around them.',
     input: choice.extend({
       pattern: z.string(),
       path: folder,
       glob: z.string().optional().describe('Only files that match this gitignore-style pattern, such as *.ts.'),
       ignoreCase: z.boolean().optional(),
+      context: z.int().min(0).optional().describe(`Lines before and after each match. At most ${MOST_CONTEXT}.`),
     }),
     summary: ({ pattern }) => pattern,
     async run(input, actor) {
@@ -53,6 +63,7 @@ export function browseTools(open: (side: Side) => Promise<FrozenTree>, { sided }
         tree,
         files.filter(({ path }) => wanted(path)),
         lineFinder(input.pattern, input.ignoreCase),
+        input.context,
         actor,
       );
     },
@@ -110,10 +121,11 @@ async function grep(
   tree: FrozenTree,
   all: TreeFile[],
   find: ReturnType<typeof lineFinder>,
+  context = USUAL_CONTEXT,
   { session, signal }: Actor,
 ): Promise<string> {
   const files = all.filter(({ size }) => size <= LARGEST_SEARCHED);
-  const matches: string[] = [];
+  const matches: Match[] = [];
   const deadline = Date.now() + SEARCH_MS;
   let searched = 0;
   for (
@@ -129,16 +141,40 @@ async function grep(
       // Matched again once redacted, so that a search cannot guess a secret letter by letter.
       const lines = splitLines(await session.redactor.text(texts[index]!));
       for (const hit of find([lines])[0]!.slice(0, MOST_MATCHES + 1)) {
-        matches.push(`${displayPath(batch[index]!.path)}:${hit + 1}: ${clipLine(lines[hit]!, 200)}`);
+        matches.push({ path: batch[index]!.path, lines, hit });
       }
     }
   }
   const cut = matches.length > MOST_MATCHES || searched < files.length;
   return [
-    ...(matches.length ? matches.slice(0, MOST_MATCHES) : ['No matches. To see what a file holds, call read.']),
+    ...(matches.length
+      ? withContext(matches.slice(0, MOST_MATCHES), context)
+      : ['No matches. To see what a file holds, call read.']),
     ...(cut
       ? [`[A search stops at ${MOST_MATCHES} matches or ${SEARCH_MS / 1000} s. Narrow it with path or glob.]`]
       : []),
     ...(all.length > files.length ? [`[${count(all.length - files.length, 'file')} over 2 MB not searched.]`] : []),
   ].join('\n');
+}
+
+interface Match {
+  path: RepoPath;
+  lines: string[];
+  hit: number;
+}
+
+/** As grep prints them: a colon after a match's number, a hyphen after any other. */
+function withContext(matches: Match[], wanted: number): string[] {
+  const around = Math.min(wanted, MOST_CONTEXT, Math.floor((MOST_LINES / matches.length - 1) / 2));
+  return [...groupBy(matches, ({ path }) => path)].flatMap(([path, inFile]) => {
+    const [{ lines }, hits] = [inFile[0]!, new Set(inFile.map(({ hit }) => hit))];
+    const shown = new Set(
+      [...hits].flatMap((hit) => range(Math.max(0, hit - around), Math.min(lines.length, hit + around + 1))),
+    );
+    return [...shown].flatMap((at) => {
+      const text = clipLine(lines[at]!, 200);
+      const row = hits.has(at) ? `${displayPath(path)}:${at + 1}: ${text}` : `${at + 1}- ${text}`;
+      return around > 0 && !shown.has(at + 1) ? [row, '--'] : row;
+    });
+  });
 }

@@ -36,8 +36,8 @@ export function addFollowUpCommands(program: Command): void {
       },
     );
 
-  add('add-test <id> <finding>', "add a finding's reproducing test to the change").action(
-    (id: string, finding: string, options: Options) =>
+  add('add-test <id> [finding]', "add the independent test, or a finding's reproducing test, to the change").action(
+    (id: string, finding: string | undefined, options: Options) =>
       runRound(options, (api) => api.addTest({ ...continuationOf(id, options), finding })),
   );
 

@@ -13,6 +13,7 @@ export interface BriefOptions extends RoundOptions, ModelOptions {
   protect?: string[];
   securityQuestion?: string;
   lens?: string[];
+  independentTest?: boolean;
   check?: string[];
   /** False for `--no-checks`. */
   checks: boolean;
@@ -25,7 +26,9 @@ interface RunOptions extends BriefOptions, AgentOptions {
 function withBriefOptions(command: Command): Command {
   command
     .addOption(repeatable('--scope <glob>', 'what may change, by gitignore rules from the repository root'))
-    .addOption(repeatable('--protect <glob>', 'what must not change'));
+    .addOption(repeatable('--protect <glob>', 'what must not change'))
+    .option('--independent-test', 'have a model that never sees the change test the goal (default for a fix)')
+    .option('--no-independent-test', 'go without that test');
   return withReviewOptions(command);
 }
 
@@ -39,7 +42,7 @@ export function withReviewOptions(command: Command): Command {
 }
 
 export function briefOf(options: BriefOptions) {
-  const { scope, protect, securityQuestion, lens, check, checks, budget } = options;
+  const { scope, protect, securityQuestion, lens, check, checks, budget, independentTest } = options;
   return {
     scope,
     protect,
@@ -47,6 +50,7 @@ export function briefOf(options: BriefOptions) {
     lenses: lens,
     checks: check,
     noChecks: !checks,
+    ...(independentTest !== undefined && { independentTest }),
     budget,
     ...modelChoicesOf(options),
   };

@@ -8,6 +8,7 @@ import { isDecided } from '../../task/decisions.ts';
 import { nextSteps, spentLimit, type Step } from '../../task/next-steps.ts';
 import { otherResults } from '../../task/rounds.ts';
 import { requestForTests, unneededHunks } from '../../task/views/hunks.ts';
+import { independentTestToAdd } from '../../task/actions.ts';
 
 const ADVICE = new Map([
   ['unknown-task', "countersign list shows them. A copy of a checkout has none of the original's."],
@@ -36,12 +37,13 @@ function remedySteps(task: Task): string[] {
   return unmarkedFailures(task).length > 0 ? [`mark-known ${task.id} --reason "REASON"`] : [];
 }
 
-function hunkSteps(task: Task): string[] {
+function testSteps(task: Task): string[] {
   const mayLeaveOut =
     task.actions.includes('select') && task.files.some(({ hunks }) => hunks.some(({ needed }) => needed));
   return [
     ...(task.actions.includes('send-back') && requestForTests(task) ? [`send-back ${task.id} --for-tests`] : []),
     ...(mayLeaveOut && unneededHunks(task).length > 0 ? [`select ${task.id} --leave-out --unneeded`] : []),
+    ...(task.actions.includes('add-test') && independentTestToAdd(task) ? [`add-test ${task.id}`] : []),
   ];
 }
 
@@ -86,7 +88,7 @@ export function hintsFor(task: Task): string[] {
     ...(isOpen && task.files.length > 0 ? [`diff ${task.id}`] : []),
     ...(task.audit && !isRunning(task) ? [`coverage ${task.id}`] : []),
     ...steps.filter((step) => !decides(step)).flatMap((step) => spelled(task, step)),
-    ...(isOpen ? [...remedySteps(task), ...hunkSteps(task)] : []),
+    ...(isOpen ? [...remedySteps(task), ...testSteps(task)] : []),
     ...steps.filter(decides).flatMap((step) => spelled(task, step)),
   ];
 }

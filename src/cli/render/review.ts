@@ -5,6 +5,7 @@ import type { LensRun, Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import { indent, section, table } from './table.ts';
 import { commentPlace } from '../../task/views/finding.ts';
+import { groupBy } from '../../base/group-by.ts';
 
 export function lensesText({ lenses, independence }: Task): string {
   const { oneModel, findings, shared, pairs } = independence;
@@ -15,7 +16,7 @@ export function lensesText({ lenses, independence }: Task): string {
   return section('Lenses', [
     plain.length ? `${idsOf(plain)}: done` : '',
     ...lenses.filter((lens) => !plain.includes(lens) && !unpaid.includes(lens)).map(lensText),
-    unpaid.length ? `${idsOf(unpaid)}: skipped. ${unpaid[0]!.reason}` : '',
+    ...[...groupBy(unpaid, ({ reason }) => reason)].map(([reason, some]) => `${idsOf(some)}: skipped. ${reason}`),
     shared
       ? `Overlap: ${shared} of ${count(findings, 'finding')} came from several lenses (${nameSome(overlaps)}).`
       : '',
@@ -34,6 +35,16 @@ function lensText({ id, usesModel, why, status, reason, gaps, opened, remark }: 
   return [`${id}: ${status}${reason ? `. ${reason}` : ''}`, indent(details.filter(Boolean).join('\n'))]
     .join('\n')
     .trim();
+}
+
+export function independentTestText({ id, independentTest }: Task): string {
+  if (!independentTest) return '';
+  const { summary, trial } = independentTest;
+  const runs = trial?.runs.map(({ log }) => log.evidence).join(', ');
+  return section('Independent test', [
+    summary,
+    trial ? `countersign show ${id} ${trial.test}  # its runs: ${runs}` : '',
+  ]);
 }
 
 export function requestsText({ requests, evidence, round }: Task): string {

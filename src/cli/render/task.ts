@@ -4,7 +4,7 @@ import { isStanding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
 import { rolledBackHunks } from '../../task/decisions.ts';
 import { isDerived, workOf } from '../../task/rounds.ts';
-import { proofText } from '../../task/views/proof.ts';
+import { proofSummary, proofText } from '../../task/views/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome } from '../../record/text.ts';
 import type { Api } from '../../api/client.ts';
@@ -13,7 +13,7 @@ import { hintsFor } from './advice.ts';
 import { auditText } from './audit.ts';
 import { checksText } from './checks.ts';
 import { foldedFinding, renderFinding } from './finding.ts';
-import { commentsText, comparisonText, costText, lensesText, requestsText } from './review.ts';
+import { commentsText, comparisonText, costText, independentTestText, lensesText, requestsText } from './review.ts';
 import { indent, section, table } from './table.ts';
 import { hunksText } from './hunks.ts';
 
@@ -51,6 +51,7 @@ export async function renderTask(api: Api, task: Task): Promise<string> {
       task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
     ),
     checksText(task),
+    independentTestText(task),
     task.audit ? '' : lensesText(task),
     task.audit ? '' : costText(task),
     section(
@@ -100,7 +101,7 @@ function header(task: Task): string {
   return [
     `${id} ${brief.goal}`,
     facts.join(' · '),
-    ...(report ? [`Proof: ${proofText(task)}. ${report.summary}${report.partial ? ' (partial)' : ''}`] : []),
+    ...(report ? [`Proof: ${proofText(task)}. ${proofSummary(task)}${report.partial ? ' (partial)' : ''}`] : []),
     ...[...cautionsOf(task), ...reasonsOf(task)].map((reason) => `- ${reason}`),
     ...(sandbox?.reason ? [`No sandbox: ${sandbox.reason}`] : []),
   ].join('\n');

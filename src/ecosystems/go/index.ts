@@ -10,6 +10,7 @@ import { registry } from './packages/index.ts';
 import { go as format } from './report.ts';
 import { tests } from './tests.ts';
 import { savedFlags } from './saved-flags.ts';
+import { quote } from '../../record/text.ts';
 
 export const go: Ecosystem = {
   id: 'go',
@@ -25,6 +26,7 @@ export const go: Ecosystem = {
   environment,
   detection,
   runners: /\b(go test|gotestsum)\b/,
+  snippet: { names: ['snippet/main.go'], command: (path) => `go run ${quote(`./${path}`)}` },
   // Only `go test` knows these flags, and other go commands pass over them. A count keeps it from its cache of results.
   hook: ({ current }) => ({ env: { GOFLAGS: `${current.GOFLAGS || savedFlags()} -test.v=true -count=1`.trim() } }),
   formats: [format],

@@ -15,6 +15,7 @@ import { nodeTest } from './reports/node-test.ts';
 import { tests } from './tests.ts';
 import { modules } from './modules.ts';
 import { syntaxError } from './syntax-error.ts';
+import { snippet } from './snippet.ts';
 
 const syntax = { dialect, imports, code, modules, syntaxError };
 
@@ -40,6 +41,7 @@ export const node: Ecosystem = {
     },
   ],
   registry,
+  snippet,
   unreadManifests: /bun\.lockb?|deno\.lock|pnpm-workspace\.yaml/,
   analyzers: /^(tsc|tsgo|vue-tsc|svelte-check|flow|prettier|biome|standard|xo|knip)\b/,
   failures: {

@@ -1,5 +1,6 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { environment } from './environment.ts';
+import { quote } from '../../record/text.ts';
 
 export const php: Ecosystem = {
   id: 'php',
@@ -8,5 +9,6 @@ export const php: Ecosystem = {
   unreadManifests: /composer\.(json|lock)/,
   environment,
   runners: /\b(phpunit|pest|composer|php)\b/,
+  snippet: { names: ['snippet.php'], command: (path) => `php ${quote(`./${path}`)}` },
   formats: [],
 };

@@ -12,6 +12,7 @@ import { unittest } from './reports/unittest.ts';
 import { tests } from './tests.ts';
 import { modules } from './modules.ts';
 import { syntaxError } from './syntax-error.ts';
+import { quote } from '../../record/text.ts';
 
 export const python: Ecosystem = {
   id: 'python',
@@ -43,6 +44,7 @@ export const python: Ecosystem = {
   environment,
   detection,
   runners: /\b(py\.?test|python[\d.]*|unittest|tox|nox|django-admin|coverage run|\w+\.py)\b/,
+  snippet: { names: ['snippet.py'], command: (path) => `python3 ${quote(`./${path}`)}` },
   hook,
   formats: [pytest, unittest],
   narrow,

@@ -3,6 +3,7 @@ import { hookReport } from '../reports/hook-report.ts';
 import { detection } from './detect.ts';
 import { environment } from './environment.ts';
 import { hook } from './hook.ts';
+import { quote } from '../../record/text.ts';
 
 const runners = /\b(rake|rspec|ruby|rails)\b/;
 
@@ -25,6 +26,7 @@ export const ruby: Ecosystem = {
   environment,
   detection,
   runners,
+  snippet: { names: ['snippet.rb'], command: (path) => `ruby -Ilib ${quote(`./${path}`)}` },
   hook,
   formats: ['minitest', 'testunit', 'rspec'].map(hookReport),
   narrow: ({ programs, selected }) => (programs.some((one) => runners.test(one)) ? { hooked: selected } : undefined),

@@ -26,6 +26,13 @@ export const rust: Ecosystem = {
   environment,
   detection,
   runners: /\bcargo\b/,
+  snippet: {
+    names: ['examples/snippet.rs'],
+    command(path) {
+      const name = /(?:^|\/)examples\/(\w+)\.rs$/.exec(path)?.[1];
+      return name && `cargo run --offline --quiet --example ${name}`;
+    },
+  },
   formats: [cargo],
   locator,
   narrow,

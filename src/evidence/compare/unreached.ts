@@ -4,7 +4,8 @@ import { isInFolderOf } from '../../ecosystems/command.ts';
 import { declaredTests, isRunnableTest } from '../../ecosystems/declarations.ts';
 import { hasPassed, isJudged } from '../observation.ts';
 import { remembered } from '../../base/remembered.ts';
-import { familyOf, testFilesOf } from '../run/targets.ts';
+import { familyOf } from '../run/targets.ts';
+import { testFilesOf } from '../../ecosystems/test-checks.ts';
 import type { CheckRuns } from '../run/check-runs.ts';
 
 /** Of a group of test files, only so many are read to learn whether it ran. */

@@ -7,10 +7,13 @@ import { locateTests } from '../../ecosystems/locate.ts';
 import { groupBy } from '../../base/group-by.ts';
 import type { Test } from '../observation.ts';
 import type { ScratchPaths } from './scratch-paths.ts';
+import { placeOfFailure } from './stack.ts';
 
 /** A line of a stack that is inside a package or Node itself. The log keeps them. */
 const RUNNER_FRAME =
   /\n {0,20}(?:(?:at |[\w.<> ]{1,100} \()[^\n]*(?:node_modules[/\\]|node:[\w/]+:\d)|node:internal\/)[^\n]*/g;
+
+const LONGEST_STACK = 20_000;
 
 /** Gives each reported test a name that is unique in its run and the same in every run. */
 export async function nameTests(reported: ReportedTest[], paths: ScratchPaths, tree: FrozenTree): Promise<Test[]> {
@@ -77,6 +80,7 @@ function located(test: ReportedTest, paths: ScratchPaths): Test {
       failed &&
       (test.cannotLoad === true || (LOAD_ERROR.test(message) && !/AssertionError|ERR_ASSERTION/.test(message))),
     message: shorten(message, 2000),
+    ...(failed && { failedIn: placeOfFailure(message.slice(0, LONGEST_STACK), paths) }),
     lines: (failed && test.lines) || null,
   };
 }

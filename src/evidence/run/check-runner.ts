@@ -14,7 +14,8 @@ import type { CheckRuns, TreeRole } from './check-runs.ts';
 import { graftTests } from './graft.ts';
 import { changedTests, isHarmlessAddition, sizeOf, type Subset } from './isolate-changed-tests.ts';
 import { type CheckContext, DEFAULT_TIMEOUT_SECONDS, recallRun, type Run, runOn, type RunRequest } from './run.ts';
-import { filesWithMissingTests, provingFiles, testFilesOf } from './targets.ts';
+import { filesWithMissingTests, provingFiles } from './targets.ts';
+import { testFilesOf } from '../../ecosystems/test-checks.ts';
 
 /** Past this, a command line may be too long, and the whole suite is hardly slower. */
 const MOST_TARGETS = 100;

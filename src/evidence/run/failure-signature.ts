@@ -5,6 +5,7 @@ import type { RepoPath } from '../../record/path.ts';
 import { splitLines } from '../../record/text.ts';
 import { lineOfTitles } from '../cite/test-source.ts';
 import type { Observation, Test } from '../observation.ts';
+import { LOCATION } from '../read/stack.ts';
 
 /** The files of the tree that a run was made on. */
 export interface Sources {
@@ -12,7 +13,6 @@ export interface Sources {
   readText(path: RepoPath): Promise<string | undefined>;
 }
 
-const LOCATION = /File "([^"]+)", line (\d+)|([^\s:'"()<>]{1,300}\.[a-zA-Z]\w{0,5}):(\d+)(?::\d+)?/;
 /** A line of a stack, which says where and not what. */
 const FRAME =
   /^(at |❯ |File "|from \S+:\d|(location|at|stack): |# \S+:\d|\S+:\d+:? ?(in .*|[\w.]*|\+0x\w+)$|[^()]{0,100} \(\S+:\d+:\d+\)$|\S+:\d+:\d+$|[\w. ]+ \((<anonymous>|index \d+|native)\)$)/;
@@ -74,7 +74,7 @@ export async function failureSignature(test: Pick<Test, 'message' | 'titles'>, s
   return signatureOf(isCut ? (text || test.message).slice(0, TRUSTED_LENGTH) : text);
 }
 
-/** The same for a command that fails outside its tests. The tallies of its tests are no part of that failure. */
+/** A signature for a command that fails outside its tests. The tallies of its tests are no part of that failure. */
 export function commandSignature({ exitCode, ending = '', tests, faults = '' }: Observation): string {
   const lines = splitLines(ending).filter((line) => line.trim());
   const tally = lines.findLastIndex((line) =>

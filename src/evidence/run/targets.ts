@@ -3,7 +3,7 @@ import type { FileDiff } from '../../record/change.ts';
 import type { Check } from '../../record/check.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { FrozenTree } from '../../record/tree.ts';
-import { ecosystemOf, isInFolderOf } from '../../ecosystems/command.ts';
+import { testFilesOf } from '../../ecosystems/test-checks.ts';
 import { declaredTests, isRunnableTest } from '../../ecosystems/declarations.ts';
 import { ECOSYSTEMS } from '../../ecosystems/ecosystems.ts';
 import { groupBy } from '../../base/group-by.ts';
@@ -12,14 +12,6 @@ import type { Test } from '../observation.ts';
 /** The same for files that one runner tests together. */
 export function familyOf(path: RepoPath): string {
   return ECOSYSTEMS.find(({ sources }) => sources.test(path))?.id ?? posix.extname(path);
-}
-
-/** The test files of a tree that the check's runner can take. */
-export async function testFilesOf(check: Check, tree: FrozenTree): Promise<RepoPath[]> {
-  const language = ecosystemOf(check.targeted ?? check.run)?.sources ?? /./;
-  return (await tree.files())
-    .map(({ path }) => path)
-    .filter((path) => isInFolderOf(check, path) && language.test(path) && isRunnableTest(path));
 }
 
 /** The changed test files and those that use a changed fixture. If there are none, those named after changed source. */

@@ -61,6 +61,14 @@ export const FIELDS: Field[] = [
     edit: editLenses,
   },
   {
+    icon: 'verified',
+    name: 'Independent test',
+    applies: ({ brief }) => !brief.noModel && !brief.noChecks,
+    text: (draft) =>
+      hasIndependentTest(draft) ? 'written from the goal, by a model that never sees the change' : 'none',
+    edit: toggleIndependentTest,
+  },
+  {
     icon: 'hubot',
     name: 'Model',
     text: modelText,
@@ -90,6 +98,7 @@ async function editChecks({ brief, plan }: Draft): Promise<void> {
     value: brief.checks[0] ?? (fixed ? '' : checks[0]?.run),
   });
   if (command !== undefined) Object.assign(brief, { checks: command ? [command] : [], noChecks: !command && !fixed });
+  if (brief.noChecks) brief.independentTest = undefined;
 }
 
 async function editLenses({ brief, api, models }: Draft): Promise<void> {
@@ -99,12 +108,28 @@ async function editLenses({ brief, api, models }: Draft): Promise<void> {
   const none = { label: 'Model-free only', detail: 'The checks and the rules run. No model reads the change.' };
   const way = await vscode.window.showQuickPick([automatic, byHand, none], { title: 'Lenses' });
   if (way === automatic || way === none) Object.assign(brief, { lenses: [], noModel: way === none });
+  if (way === none) brief.independentTest = undefined;
   if (way !== byHand) return;
   const items = (await api.lenses()).map(({ id, about }) => {
     return { id, label: plain(id), description: plain(about), picked: brief.lenses.includes(id) };
   });
   const picked = await vscode.window.showQuickPick(items, { title: 'Model Lenses', canPickMany: true });
   if (picked) Object.assign(brief, { lenses: picked.map(({ id }) => id), noModel: !picked.length });
+  if (brief.noModel) brief.independentTest = undefined;
+}
+
+const hasIndependentTest = ({ brief, kind }: Draft) => brief.independentTest ?? kind === 'fix';
+
+/** A review has no goal of the person's until they give one. */
+async function toggleIndependentTest(draft: Draft): Promise<void> {
+  const { brief, kind } = draft;
+  if (kind === 'fix' || hasIndependentTest(draft)) {
+    brief.independentTest = !hasIndependentTest(draft);
+    return;
+  }
+  const prompt = 'What should the change do? The test is written from these words alone.';
+  const goal = await askText({ title: 'Independent Test', prompt, placeHolder: 'An empty cart costs nothing.' });
+  if (goal) Object.assign(brief, { goal, independentTest: true });
 }
 
 async function editBudget({ brief, plan }: Draft): Promise<void> {

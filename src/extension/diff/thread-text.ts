@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Citation, Finding, RaisedFinding } from '../../record/finding.ts';
 import type { Comment } from '../../record/follow-up.ts';
-import { findingView } from '../../task/views/finding.ts';
+import { findingView, ratingsText } from '../../task/views/finding.ts';
 import { capitalise, dotted, nameOf } from '../../task/views/text.ts';
 import type { TaskAddress } from '../../task/panel/actions.ts';
 import type { Task } from '../../record/task.ts';
@@ -59,8 +59,10 @@ export async function findingComments(
     const log = findingView(finding, task).reproduction?.failure;
     // The first line names the failure. What follows is a runner's timings and paths, which the panel has.
     const shown = log?.lines ? { ...log, lines: { ...log.lines, end: log.lines.start } } : citations[0];
-    const ran = reproduction ? `${strong('Its test:')} ${prose(reproduction.summary)}` : undefined;
-    comments.push(said('challenger', outcome, prose(reason), ran, await quoting(shown)));
+    const ran = reproduction ? `${strong('The test:')} ${prose(reproduction.summary)}` : undefined;
+    comments.push(
+      said('challenger', dotted(outcome, ratingsText(challenge)), prose(reason), ran, await quoting(shown)),
+    );
   }
   for (const { by, question, answer, citations } of finding.exchanges) {
     comments.push(said(by, 'asked', prose(question)));

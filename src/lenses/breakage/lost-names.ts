@@ -9,7 +9,7 @@ import type { DraftFinding } from '../../record/draft.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import type { ChangeUnderReview } from '../lens.ts';
-import { filesWith } from '../tree-search.ts';
+import { filesWith } from '../../ecosystems/tree-search.ts';
 import { ProvidedNames } from './provided-names.ts';
 import { isSample } from './samples.ts';
 import { isOptional } from './unprovided-imports.ts';

@@ -10,7 +10,7 @@ import type { DraftFinding } from '../../record/draft.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import type { ChangeUnderReview } from '../lens.ts';
-import { someFileHas } from '../tree-search.ts';
+import { someFileHas } from '../../ecosystems/tree-search.ts';
 import { ProvidedNames } from './provided-names.ts';
 import { isSample } from './samples.ts';
 

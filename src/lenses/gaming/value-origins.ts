@@ -2,7 +2,7 @@ import { remembered } from '../../base/remembered.ts';
 import { addedLines } from '../../evidence/changed-lines.ts';
 import { isProductSource } from '../../evidence/hunks/changed-code.ts';
 import type { ChangeUnderReview } from '../lens.ts';
-import { someFileHas } from '../tree-search.ts';
+import { someFileHas } from '../../ecosystems/tree-search.ts';
 import type { Literal } from './literals.ts';
 import type { Example } from './proving-tests.ts';
 

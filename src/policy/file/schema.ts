@@ -108,7 +108,7 @@ const READING = { list: tool('List files.'), search: tool('Search files.'), read
 const ReviewTools = z.strictObject({
   ...READING,
   evidence: tool('Read stored evidence.'),
-  reproduce: tool('Run a command on a copy of the change.'),
+  reproduce: tool('Have a check, a new test or a snippet run on a copy of the code.'),
   report: ending('Report findings.'),
 });
 
@@ -119,7 +119,7 @@ export const TOOLS = {
     write: tool('Write a whole file.'),
     delete: tool('Delete a file.'),
     restore: tool('Put a file back as it was.'),
-    shell: tool('Run a shell command.'),
+    shell: tool('Run a shell command, or the tests.'),
     escalate: tool('Ask the person.'),
     finish: ending('End the work.'),
   }),
@@ -129,7 +129,7 @@ export const TOOLS = {
 
 const ROLE_HELP = {
   implementer: 'The agent that makes the change.',
-  reviewer: 'The model lenses.',
+  reviewer: 'The model lenses, and the writer of the independent test.',
   challenger: 'The agent that tries to refute findings.',
 };
 

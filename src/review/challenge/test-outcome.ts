@@ -2,6 +2,7 @@ import { declaredTests } from '../../ecosystems/declarations.ts';
 import type { Observation, Test } from '../../evidence/observation.ts';
 import type { Citation } from '../../record/finding.ts';
 import type { RepoPath } from '../../record/path.ts';
+import { isTestPath } from '../../ecosystems/test-files.ts';
 
 export interface TestFile {
   path: RepoPath;
@@ -10,10 +11,16 @@ export interface TestFile {
 
 /** What one run shows of one test file. */
 export interface TestFileOutcome {
-  /** `failed`: by an assertion. `crashed`: by anything else. `absent`: none of its tests was reported. */
-  outcome: 'passed' | 'failed' | 'crashed' | 'lacks-code' | 'absent';
-  /** The tests that failed by an assertion. */
+  /**
+   * `failed`: by an assertion. `threw`: by an error from the project's own code. `crashed`: by anything else. `absent`:
+   * none of its tests was reported.
+   */
+  outcome: 'passed' | 'failed' | 'threw' | 'crashed' | 'lacks-code' | 'absent';
+  /** The tests that failed in one of the first two ways. */
   failing: string[];
+  /** One for each failed test. Two are equal if the same test failed in the same way. */
+  failures: string[];
+  thrownIn?: RepoPath;
   message: string;
   lines: Citation['lines'];
 }
@@ -35,19 +42,27 @@ function testsOf({ tests }: Observation, { path, text }: TestFile): Test[] {
   return tests?.filter(({ file, titles }) => !file?.includes('.') && titles.some(isDeclared)) ?? [];
 }
 
+export const showsFault = ({ outcome }: TestFileOutcome) => outcome === 'failed' || outcome === 'threw';
+
+const isAsserted = ({ message }: Test) => ASSERTION.test(message) && !CRASH.test(message);
+const isThrownByProject = ({ failedIn, message }: Test) =>
+  failedIn !== undefined && !isTestPath(failedIn) && !/timed out|testTimeoutFailure/.test(message);
+
 export function outcomeOfFile(run: Observation, file: TestFile): TestFileOutcome {
   const own = testsOf(run, file);
   const failed = own.filter(({ outcome }) => outcome === 'failed');
-  const asserted = failed.filter(
-    ({ cannotLoad, message }) => !cannotLoad && ASSERTION.test(message) && !CRASH.test(message),
-  );
-  const [telling] = asserted.length ? asserted : failed;
+  const showing = failed.filter((test) => !test.cannotLoad && (isAsserted(test) || isThrownByProject(test)));
+  const [telling] = showing.length ? showing : failed;
   const seen = {
-    failing: asserted.map(({ name }) => name),
+    failing: showing.map(({ name }) => name),
+    failures: (showing.length ? showing : failed).map(({ name, failure }) => `${name} ${failure}`),
     message: telling?.message ?? '',
     lines: telling?.lines ?? null,
   };
-  if (asserted.length) return { ...seen, outcome: 'failed' };
+  if (showing.length)
+    return isAsserted(telling!)
+      ? { ...seen, outcome: 'failed' }
+      : { ...seen, outcome: 'threw', thrownIn: telling!.failedIn };
   if (failed.length) {
     const lacks = failed.every(({ cannotLoad, message }) => cannotLoad || MISSING_CODE.test(message));
     return { ...seen, outcome: lacks ? 'lacks-code' : 'crashed' };

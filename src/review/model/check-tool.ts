@@ -1,10 +1,8 @@
-import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { permitCheck } from '../../agent/gate.ts';
 import type { Actor } from '../../agent/session.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
-import { tail } from '../../agent/tools/excerpt.ts';
-import { countTests } from '../../evidence/observation.ts';
+import { runDigest } from '../../evidence/digest.ts';
 import { type Run, runOn } from '../../evidence/run/run.ts';
 import { allowedHosts } from '../../policy/judge.ts';
 import { Side } from '../../record/change.ts';
@@ -41,13 +39,14 @@ export function asHarness<T>({ role, session: { meter } }: Actor, work: () => Pr
   return meter.untimed(work);
 }
 
-/** Lets the reader cite the run's log, and gives the part of it that says how the run went. */
-export async function showRun(run: Run, { reviewContext, evidence, opened }: Reader): Promise<string> {
-  const { ledger } = reviewContext.session;
-  evidence.push((await ledger.task()).evidence.find(({ id }) => id === run.evidence)!);
-  opened.add(`evidence ${run.evidence}`);
-  const counts = run.tests && countTests(run.tests);
-  const tally = counts ? `, ${counts.passed} passed, ${counts.failed} failed` : '';
-  const status = run.timedOut ? 'timed out' : `exit status ${run.exitCode}`;
-  return `Evidence ${run.evidence}: ${status}${tally}.\n${stripVTControlCharacters(await tail(ledger.blobs.lines(run.log)))}`;
+/** Lets the reader read and cite stored evidence. */
+export async function admit(id: string, { reviewContext, evidence }: Reader): Promise<void> {
+  evidence.push((await reviewContext.session.ledger.task()).evidence.find((one) => one.id === id)!);
+}
+
+/** Lets the reader cite the run's log, and says how the run went. */
+export async function showRun(run: Run, reader: Reader): Promise<string> {
+  await admit(run.evidence, reader);
+  reader.opened.add(`evidence ${run.evidence}`);
+  return `Evidence ${run.evidence}: ${runDigest(run)}`;
 }

@@ -45,6 +45,7 @@ function readLens(path: string, raw: string, taken: string[]): ModelLens {
     id,
     speciality,
     custom: true,
+    unneeded: 'No changed file is among its paths.',
     trigger(diffs) {
       if (!matches) return `${displayPath(path)} applies to every change.`;
       const file = diffs.find(({ path: changed, oldPath = changed }) => matches(changed) || matches(oldPath));

@@ -14,6 +14,8 @@ import reviewer from './prompts/reviewer.md';
 import { openReader } from './reader.ts';
 import { readingTools } from './reading-tools.ts';
 import { type Reported, reportTool } from './report-tool.ts';
+import { callersText } from './callers.ts';
+import { snippetTools } from './snippet-tool.ts';
 
 /** A lead's speciality is text from the repository, so it goes in the first message and not in `system`. */
 export function lensPrompt({ id, speciality, custom }: ModelLens, task: string): { system: string; lead: string[] } {
@@ -47,9 +49,14 @@ export async function runModelLens(
       const tools = [
         ...readingTools(reader),
         ...checkTools(reader),
+        ...snippetTools(reader),
         reportTool(reader, (reported) => (reports[index] = reported)),
       ];
-      const opening = [...lead, whole.context, `${heading}\n${pass.text}`].join('\n\n');
+      const callers = await callersText(
+        whole.diffs.filter(({ path }) => pass.paths.has(path)),
+        reviewContext,
+      );
+      const opening = [...lead, whole.context, callers, `${heading}\n${pass.text}`].filter(Boolean).join('\n\n');
       const agent = { id, role, model, system, opening, tools, closingTool: 'report', closesAlone: true } as const;
       const end = await runAgent(agent, reviewContext.session);
       for (const one of reader.opened) whole.opened.add(one);

@@ -33,6 +33,11 @@ export interface CheckedQuotes {
 
 export async function checkQuotes(quotes: Quote[], reader: Reader, actor: Actor): Promise<CheckedQuotes> {
   const checked = await Promise.all(quotes.map((quote) => checkQuote(quote, reader, actor)));
+  // A snippet can print anything, so its output is never shown without its code.
+  for (const id of new Set(quotes.flatMap(({ evidence = '' }) => reader.snippets.get(evidence) ?? []))) {
+    const draft = { kind: 'stored', id } as const;
+    checked.push({ draft, outcome: await reader.reviewContext.citations.verify(draft) });
+  }
   const outcomes = checked.map(({ outcome }) => outcome);
   return {
     drafts: checked.map(({ draft }) => draft),

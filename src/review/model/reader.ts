@@ -11,6 +11,8 @@ import { auditBrief } from './audit-brief.ts';
 import type { ReviewContext } from '../context.ts';
 import { isRequirements, lockfileFormat } from '../../ecosystems/packages/formats.ts';
 import { detailsOf, hunkMarks } from '../../task/views/hunks.ts';
+import { reviewInstructions } from '../../agent/instructions.ts';
+import { readableBy } from '../../agent/session.ts';
 
 const MOST_LISTED = 60;
 
@@ -32,6 +34,8 @@ export interface Reader {
   evidence: Evidence[];
   /** The brief, the list of changed files and the list of evidence. */
   context: string;
+  /** For each log of a snippet that it ran, the evidence that holds the code. */
+  snippets: Map<string, string>;
   /** What its tools gave it, as the harness saw it. */
   opened: Set<string>;
 }
@@ -53,6 +57,7 @@ export async function openReader(reviewContext: ReviewContext, role: Role, lens?
   const readable = (file: FileDiff) => mayRead(session.policy, role, file);
   const { wanted, passed } = diffsForModels(change.diffs, task.exempt);
   const evidence = evidenceFor(task, lens);
+  const changed = change.diffs.flatMap(({ path, oldPath = path }) => [path, oldPath]);
   const context = [
     task.audit ? auditBrief(change.brief, task.audit, role) : briefText(change.brief),
     changedFilesText(change.diffs.filter(readable), passed),
@@ -61,6 +66,7 @@ export async function openReader(reviewContext: ReviewContext, role: Role, lens?
     checks.length && (!task.audit || role === 'challenger')
       ? ['# Checks', ...listed(checks.map(({ id, run }) => `${id}: ${run}`))].join('\n')
       : '',
+    ...(task.audit ? [] : await reviewInstructions(reviewContext.rules, readableBy(role, session), changed)),
   ];
   return {
     reviewContext,
@@ -70,6 +76,7 @@ export async function openReader(reviewContext: ReviewContext, role: Role, lens?
       .map(({ path }) => ({ path, reason: 'the policy keeps it from reviewers' })),
     evidence,
     context: context.filter(Boolean).join('\n\n'),
+    snippets: new Map(),
     opened: new Set(),
   };
 }

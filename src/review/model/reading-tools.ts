@@ -1,30 +1,29 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
-import { browseTools } from '../../agent/tools/browse.ts';
+import { browseTools, sideChoice } from '../../agent/tools/browse.ts';
 import { excerpt, LINE_RANGE } from '../../agent/tools/excerpt.ts';
 import { howToFind, repoPathOf } from '../../agent/tools/repo-path.ts';
 import { permitPath } from '../../agent/tools/scratch-file.ts';
-import { Side } from '../../record/change.ts';
 import { shorten } from '../../record/text.ts';
 import type { Reader } from './reader.ts';
 
-const side = Side.default('result');
-
 /** A reviewer reads the two frozen trees and the checks' evidence. It has no tool that writes to them. */
-export function readingTools({ reviewContext: { change, citations }, evidence, opened }: Reader): Tool[] {
+export function readingTools({ reviewContext, evidence, opened }: Reader, { sided = true } = {}): Tool[] {
+  const { change, citations } = reviewContext;
   const tools = [
-    ...browseTools((chosen) => Promise.resolve(change.trees[chosen]), { sided: true }),
+    ...browseTools((chosen) => Promise.resolve(change.trees[chosen]), { sided }),
     defineTool({
       name: 'read',
       description: 'Read a text file. Each line comes after its number and a tab.',
-      input: z.object({ path: z.string(), side, ...LINE_RANGE }),
+      input: sideChoice(sided).extend({ path: z.string(), ...LINE_RANGE }),
       summary: ({ path }) => path,
-      async run(input, actor) {
+      async run({ side = 'result', ...input }, actor) {
         const path = repoPathOf(input.path);
         await permitPath(actor, 'read', path);
-        const lines = await citations.lines(input.side, path);
-        if (!lines) throw toolFailure(`The ${input.side} has no text file ${path}. ${howToFind(path)}`);
+        const lines = await citations.lines(side, path);
+        if (!lines)
+          throw toolFailure(`The ${sided ? side : 'repository'} has no text file ${path}. ${howToFind(path)}`);
         return excerpt(lines, input.start, input.end);
       },
     }),

@@ -1,7 +1,7 @@
 import { readPage } from '../../evidence/cite/pages.ts';
 import { type Citation, type Finding, isStanding } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
-import { proofText } from '../../task/views/proof.ts';
+import { proofSummary, proofText } from '../../task/views/proof.ts';
 import type { Task } from '../../record/task.ts';
 import { count, nameSome, shorten, splitLines } from '../../record/text.ts';
 import { commentPlace, evidenceLabels, findingView } from '../../task/views/finding.ts';
@@ -65,7 +65,7 @@ async function findingText(out: Outgoing, finding: Finding): Promise<string> {
     ...(await Promise.all(quoted.map((citation) => quote(out, citation)))),
     ...duplicates.map((other) => `In the words of ${brief(other.lens)}: ${brief(other.title)}`),
     challenge && `Challenger: **${challenge.outcome}**. ${brief(challenge.reason)}`,
-    challenge?.reproduction && `Its test: ${brief(challenge.reproduction.summary)}`,
+    challenge?.reproduction && `The test: ${brief(challenge.reproduction.summary)}`,
     reproduction && (await quote(out, reproduction.test, TEST_LINES_SHOWN)),
     reproduction?.failure && (await quote(out, reproduction.failure)),
   ];
@@ -170,7 +170,7 @@ export async function markdownOf(out: Outgoing): Promise<string> {
   const parts = [
     `## Countersign: ${capitalise(task.verdict!)}${task.stale ? ', stale' : ''}`,
     `Goal: ${brief(task.brief.goal)}`,
-    task.report && `Proof: **${proofText(task)}**. ${brief(task.report.summary)}`,
+    task.report && `Proof: **${proofText(task)}**. ${brief(proofSummary(task))}`,
     factsOf(task),
     list([...cautionsOf(task), ...reasonsOf(task)].map((text) => brief(out.withoutPaths(text)))),
     section('Findings', fitted(standing, ROOM_FOR_FINDINGS).join('\n\n')),

@@ -8,7 +8,7 @@ import { accountsOf, type Finding, isStanding, type RaisedFinding } from '../../
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { nameSome, shorten } from '../../record/text.ts';
-import { treeWithTest } from '../../review/challenge/reproduction.ts';
+import { treeWithTest } from '../../review/challenge/added-file.ts';
 import { requireAction } from '../../task/actions.ts';
 import { snapshot } from '../../workspace/snapshot.ts';
 import { fileFinder, keepTrees, overlayTree } from '../../workspace/trees.ts';

@@ -90,7 +90,7 @@ function resultOf(out: Outgoing, finding: Finding) {
       status === 'dismissed'
         ? [{ kind: 'external', status: 'accepted', justification: `${decided!.by}: ${decided!.reason}` }]
         : [],
-    properties: { id, severity, grade, lenses, challenge: challenge?.outcome },
+    properties: { id, severity, grade, lenses, challenge: challenge?.outcome, ratings: challenge?.ratings },
   };
 }
 

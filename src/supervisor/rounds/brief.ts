@@ -32,6 +32,14 @@ export function parseBrief(input: BriefInput): Brief {
   return { ...brief, goal };
 }
 
+/** Settles whether a new task gets one, where it could. */
+export function withIndependentTest(brief: Brief, byDefault: boolean): Brief {
+  if (!brief.noModel && !brief.noChecks) return { ...brief, independentTest: brief.independentTest ?? byDefault };
+  if (!brief.independentTest) return { ...brief, independentTest: undefined };
+  const lacking = brief.noModel ? 'a model to write it' : 'a check to run it';
+  throw new Failure('usage', 'bad-brief', `An independent test needs ${lacking}.`);
+}
+
 /** What a person can change about a task whenever more of it runs. */
 export interface Amendment {
   /** New totals for the whole task. */

@@ -6,12 +6,15 @@ import type { FrozenTree } from '../../record/tree.ts';
 import type { ModelLens } from '../../review/model/lenses.ts';
 import type { RepositoryContext } from '../context.ts';
 import type { RoleModels } from './models.ts';
+import type { WrittenTest } from '../../record/independent-test.ts';
 
 /** All that the stages of one round work with. */
 export interface RoundContext {
   repo: RepositoryContext;
   brief: Brief;
   base: FrozenTree;
+  /** The tree that supplies the policy and the instructions for reviewers. It is the base, unless that is under review. */
+  rules: FrozenTree;
   checks: Check[];
   /** The model lenses on offer. */
   lenses: ModelLens[];
@@ -19,6 +22,8 @@ export interface RoundContext {
   session: Session;
   /** How checks run, and how scratches are made. */
   harness: CheckContext;
+  /** Set while the independent test is being written beside the implementer. */
+  writing?: Promise<WrittenTest>;
   /** Rejects unless there is a sandbox, or the person has agreed to go without. Call it before unread code runs. */
   requireConsent(): Promise<void>;
 }

@@ -130,7 +130,7 @@ export async function sendBack(repo: RepositoryContext, how: Continuation & FixF
 
 export function addTest(
   repo: RepositoryContext,
-  { finding, ...continuation }: Continuation & { finding: string },
+  { finding, ...continuation }: Continuation & { finding?: string },
 ): Promise<Started> {
   return nextRound(repo, continuation, async (task) => {
     requireAction(task, 'add-test');

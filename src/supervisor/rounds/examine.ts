@@ -18,6 +18,9 @@ import { policyFor } from '../rules/policy.ts';
 import { notice, type RoundContext } from './context.ts';
 import { measureHunks } from '../../evidence/hunks/measure.ts';
 import { ignoredAmong } from '../../git/checkout.ts';
+import type { WrittenTest } from '../../record/independent-test.ts';
+import { writtenTest } from '../../review/tester/tester.ts';
+import { whyNoTester } from '../../review/selection.ts';
 
 /** Checks and reviews a frozen change. Gives back a fault in the model's set-up, if a lens met one. */
 export async function examine(
@@ -49,7 +52,7 @@ export function openReview(
   resultTree: TreeId,
   diffs: FileDiff[],
 ): { reviewContext: ReviewContext; resources: ReviewResources } {
-  const { repo, brief, base, checks, lenses, models, harness, session } = context;
+  const { repo, brief, base, rules, checks, lenses, models, harness, session } = context;
   const { workspace } = repo;
   const { ledger, redactor, signal } = session;
   const trees = { base, result: frozenTree(workspace, resultTree) };
@@ -68,6 +71,7 @@ export function openReview(
     change: { brief, diffs, trees, isInCheckout, checkout, redactor, assets: repo.frontEnd.assets, signal },
     session,
     workspace,
+    rules,
     citations: new Citations(ledger, redactor, trees, diffs),
     checks,
     async harness() {
@@ -97,7 +101,22 @@ export function openReview(
     if (measured.report) await record(measured.report);
     return measured;
   };
-  return { reviewContext, resources: { models, available: lenses, check, measure } };
+  const writeTest = (anew: boolean) => context.writing ?? writeOnBase(context, anew);
+  return { reviewContext, resources: { models, available: lenses, check, measure, writeTest } };
+}
+
+/** The tester's review has the base for both its trees, so nothing of the change can reach it. */
+function writeOnBase(context: RoundContext, anew: boolean): Promise<WrittenTest> {
+  return writtenTest(context.models.reviewer!, openReview(context, context.base.id, []).reviewContext, anew);
+}
+
+/** Lets the tester work beside the implementer, until `over` fires. */
+export function startTester(context: RoundContext, over: AbortSignal): void {
+  const { brief, session } = context;
+  if (!brief.independentTest || whyNoTester(brief, session.policy)) return;
+  const signal = AbortSignal.any([session.signal, over]);
+  context.writing = writeOnBase({ ...context, session: { ...session, signal } }, false);
+  context.writing.catch(() => undefined);
 }
 
 /** A change that alters dependencies is checked with them installed only if the person says so. */

@@ -6,10 +6,10 @@ import type { Comment } from '../../record/follow-up.ts';
 import { displayPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { nameSome, shorten, splitLines } from '../../record/text.ts';
-import { treeWithTest } from '../../review/challenge/reproduction.ts';
+import { treeWithTest } from '../../review/challenge/added-file.ts';
 import type { TestFile } from '../../review/challenge/test-outcome.ts';
 import { findingText } from '../../review/model/finding-text.ts';
-import { reproducingTest } from '../../review/rounds.ts';
+import { reproducingTest, storedTest } from '../../review/rounds.ts';
 import { HIDDEN } from '../../review/selection.ts';
 import { roundOf } from '../../task/rounds.ts';
 import { findingOf } from '../../task/finding-actions.ts';
@@ -18,6 +18,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { optionalText } from '../decisions/typed-text.ts';
 import { redactorFor } from '../rules/secrets.ts';
 import { requestForTests } from '../../task/views/hunks.ts';
+import { independentTestToAdd } from '../../task/actions.ts';
 
 export interface SendBack {
   /** If unset, those that the person has marked. */
@@ -142,7 +143,13 @@ async function removedLines(workspace: Workspace, task: Task, finding: Finding):
   return [...new Set(quotes)];
 }
 
-export async function testOf(workspace: Workspace, task: Task, id: string): Promise<TestFile> {
+/** The test that reproduces a finding or, with none named, the independent test. */
+export async function testOf(workspace: Workspace, task: Task, id: string | undefined): Promise<TestFile> {
+  if (id === undefined) {
+    const own = independentTestToAdd(task) && (await storedTest(task.independentTest!.trial!, task, workspace));
+    if (own) return own;
+    throw new Failure('usage', 'no-test', `Task ${task.id} has no independent test to add. Name a reproduced finding.`);
+  }
   const test = await reproducingTest(findingOf(task, id), task, workspace);
   if (test) return test;
   throw new Failure('refused', 'not-reproduced', `No test reproduces ${id}, so there is none to add.`);

@@ -7,7 +7,7 @@ import { planReview } from '../../review/review.ts';
 import { diffTrees } from '../../workspace/diff.ts';
 import { reviewTrees } from '../../workspace/review-trees.ts';
 import { snapshot } from '../../workspace/snapshot.ts';
-import { parseBrief } from './brief.ts';
+import { parseBrief, withIndependentTest } from './brief.ts';
 import type { RepositoryContext } from '../context.ts';
 import { prepareRound } from './prepare.ts';
 import { type Started, startRound } from './run.ts';
@@ -21,7 +21,9 @@ export async function todaysTrees({ workspace }: RepositoryContext): Promise<Rou
 }
 
 export async function startFix(repo: RepositoryContext, input: BriefInput, replay: boolean): Promise<Started> {
-  const brief = parseBrief(input);
+  const brief = replay ? parseBrief(input) : withIndependentTest(parseBrief(input), true);
+  if (replay && brief.independentTest)
+    throw new Failure('usage', 'bad-brief', 'The replay has no independent test. Leave that out.');
   if (replay && !(await isSample(repo.workspace.root))) {
     throw new Failure(
       'usage',
@@ -47,7 +49,15 @@ function goalOf({ base, head }: Range): string {
 }
 
 function reviewSpec(repo: RepositoryContext, input: Partial<BriefInput>, range: Range): RoundSpec {
-  const brief = parseBrief({ ...input, goal: input.goal?.trim() || goalOf(range) });
+  const goal = input.goal?.trim();
+  if (input.independentTest && !goal)
+    throw new Failure(
+      'usage',
+      'bad-brief',
+      'An independent test is written from the goal. Say what the change should do.',
+    );
+  const given = parseBrief({ ...input, goal: goal || goalOf(range) });
+  const brief = goal ? withIndependentTest(given, false) : given;
   return { origin: 'start', brief, implement: false, trees: () => reviewTrees(repo.workspace, range) };
 }
 

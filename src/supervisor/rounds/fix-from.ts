@@ -35,6 +35,8 @@ export async function startFixFrom(repo: RepositoryContext, parent: Task, how: F
       scope: await fixScope(parent, feedback, frozenTree(workspace, trees.resultTree)),
       audit: undefined,
     }),
+    // Its goal names findings, which bring their own tests.
+    independentTest: undefined,
     agent: how.agent,
     budget: how.budget ?? {},
   });

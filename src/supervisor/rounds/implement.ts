@@ -1,6 +1,7 @@
 import { runAcpAgent } from '../../agent/acp/run.ts';
 import type { AgentEnd } from '../../agent/agent-end.ts';
-import { openingOf, runImplementer } from '../../agent/implementer.ts';
+import { runImplementer } from '../../agent/implementer.ts';
+import { openingOf } from '../../agent/opening.ts';
 import { runOutsideCommand } from '../../agent/outside-command.ts';
 import type { Workbench } from '../../agent/workbench.ts';
 import { baseline } from '../../evidence/baseline.ts';
@@ -18,6 +19,10 @@ import { notice, type RoundContext } from './context.ts';
 import { commandGoal } from './prepare.ts';
 import { leaseScope } from './scope-lease.ts';
 import { isOpaque } from '../../record/workers.ts';
+import { testsDigest } from '../../evidence/digest.ts';
+import { countTests } from '../../evidence/observation.ts';
+import { readOutput } from '../../evidence/read/read-output.ts';
+import { scratchPaths } from '../../evidence/read/scratch-paths.ts';
 
 const GO_ON = 'go on with a broken set-up';
 
@@ -28,8 +33,13 @@ interface Work {
   fault: Failure | undefined;
 }
 
-/** Lets the implementer work on a copy of `from`, and gives back what it left there. */
-export async function implement(context: RoundContext, from: TreeId, notes: string[]): Promise<Work> {
+/** Lets the implementer work on a copy of `from`, and gives back what it left there. `onStart` hears that it begins. */
+export async function implement(
+  context: RoundContext,
+  from: TreeId,
+  notes: string[],
+  onStart: () => void,
+): Promise<Work> {
   const { repo, harness, session } = context;
   if (context.checks.length > 0 || harness.scratch.setup || isOpaque({ agent: context.brief.agent, unpriced: [] }))
     await context.requireConsent();
@@ -38,9 +48,10 @@ export async function implement(context: RoundContext, from: TreeId, notes: stri
     const scratch = await leaseScratch(repo.workspace, from, 'agent', harness.scratch);
     try {
       await session.redactor.add(scratch.secrets);
-      await requireWorkingSetUp(context, scratch);
+      const trials = await requireWorkingSetUp(context, scratch);
       await session.ledger.append({ type: 'stage-entered', stage: 'implementing', scratch: scratch.place.dir });
-      const { exit, message, failure } = await work(context, scratch, notes);
+      onStart();
+      const { exit, message, failure } = await work(context, scratch, notes, trials);
       const fault =
         exit === 'finished'
           ? undefined
@@ -62,10 +73,13 @@ export async function implement(context: RoundContext, from: TreeId, notes: stri
   }
 }
 
-/** Runs the checks on the base first, so that no money is spent in a scratch where they cannot run. */
-async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scratch): Promise<void> {
+/** Runs the checks on the base first, so that no money is spent in a scratch where they cannot run. Gives back what each showed. */
+async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scratch): Promise<Workbench['baseline']> {
   const { checks, base, harness, brief, session } = context;
-  const tried = setupFailure === undefined ? await baseline(checks, base.id, harness) : { broken: [], causes: [] };
+  const tried =
+    setupFailure === undefined
+      ? await baseline(checks, base.id, harness)
+      : { broken: [], causes: [], shown: new Map<string, string>() };
   const about = (id: string, evidence: string, text: string) =>
     `A trial of \`${checks.find((check) => check.id === id)?.run}\` on the base (log ${evidence}): ${text}`;
   // The verdict names these again if they still hold, so they are no lasting notice.
@@ -73,9 +87,9 @@ async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scra
   if (setupFailure !== undefined) await notice(session, setupFailure);
   const causes =
     setupFailure ?? tried.broken.map(({ check, cause, evidence }) => about(check, evidence, cause)).join('\n');
-  if (!causes) return;
+  if (!causes) return tried.shown;
   // A typed command spends none of the budget's money, and may well be what mends the set-up.
-  if (brief.agent && !brief.agent.acp) return;
+  if (brief.agent && !brief.agent.acp) return tried.shown;
   const choices = [
     { choice: 'task' as const, label: 'Go on anyway' },
     { choice: 'deny' as const, label: 'Stop' },
@@ -88,15 +102,29 @@ async function requireWorkingSetUp(context: RoundContext, { setupFailure }: Scra
       `${causes}\nMend the set-up or name another check. If mending it is the goal, approve "${GO_ON}".`,
     );
   }
+  return tried.shown;
 }
 
-async function work(context: RoundContext, scratch: Scratch, notes: string[]): Promise<AgentEnd> {
+async function work(
+  context: RoundContext,
+  scratch: Scratch,
+  notes: string[],
+  trials: Workbench['baseline'],
+): Promise<AgentEnd> {
   const { repo, brief, base, checks, models, harness, session } = context;
   const workbench: Workbench = {
     sandbox: harness.scratch.sandbox,
     place: scratch.place,
     base,
     checks,
+    baseline: trials,
+    async digest({ log, reports, cwd }) {
+      const tree = await workbench.current();
+      const files = (await tree.files()).map(({ path }) => path);
+      const output = { log: session.ledger.blobs.lines(log), asked: reports, found: [] };
+      const { tests } = await readOutput(output, scratchPaths(scratch.place, cwd, files), tree, session.redactor);
+      return tests?.length ? { text: testsDigest(tests), hasFailures: countTests(tests).failed > 0 } : undefined;
+    },
     current: async () => frozenTree(repo.workspace, (await scratch.freeze()).tree),
     diff: (tree) => diffTrees(repo.workspace, base.id, tree.id),
   };

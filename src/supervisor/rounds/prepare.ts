@@ -28,8 +28,9 @@ import { unenforcedRules } from '../../policy/unenforced.ts';
 /** Linux starts no program with a variable of 128 KiB. */
 const LONGEST_VARIABLE = 120_000;
 
-export interface PreparedRound extends Omit<RoundSpec, 'trees'>, RoundTrees {
+export interface PreparedRound extends Omit<RoundSpec, 'trees' | 'rules'>, RoundTrees {
   base: FrozenTree;
+  rules: FrozenTree;
   models: RoleModels;
   policy: Policy;
   local: LocalRules;
@@ -89,6 +90,7 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
       ].flatMap(({ notices = [] }) => notices),
       local,
       base,
+      rules,
       models,
       policy,
       checks,

@@ -23,7 +23,7 @@ import { updateLensStats } from '../tasks/lens-stats.ts';
 import { withAllowed } from '../local/in-force.ts';
 import { askThrough } from './questions.ts';
 import { notice, type RoundContext } from './context.ts';
-import { examine, openReview } from './examine.ts';
+import { examine, openReview, startTester } from './examine.ts';
 import { implement } from './implement.ts';
 import { type PreparedRound, prepareRound } from './prepare.ts';
 import { recordChange } from './record-change.ts';
@@ -147,14 +147,21 @@ async function runStages(context: RoundContext, round: PreparedRound): Promise<F
     const text = `This tree's policy drops or alters checks that ${altered.name} has: ${altered.ids.join(', ')}.`;
     await notice(context.session, text);
   }
-  const work = round.implement
-    ? await implement(context, round.resultTree, round.instructions ?? [])
-    : { tree: round.resultTree, leftOut: [], fault: undefined };
-  const diffs = await freeze(context, work.tree, work.leftOut);
-  if ((await context.session.ledger.task()).kind === 'audit') return runAudit(context);
-  if (!diffs.length || context.session.signal.aborted) return work.fault;
-  const fault = await examine(context, work.tree, diffs);
-  return work.fault ?? fault;
+  const over = new AbortController();
+  try {
+    const work = round.implement
+      ? await implement(context, round.resultTree, round.instructions ?? [], () => startTester(context, over.signal))
+      : { tree: round.resultTree, leftOut: [], fault: undefined };
+    const diffs = await freeze(context, work.tree, work.leftOut);
+    if ((await context.session.ledger.task()).kind === 'audit') return await runAudit(context);
+    if (!diffs.length || context.session.signal.aborted) return work.fault;
+    const fault = await examine(context, work.tree, diffs);
+    return work.fault ?? fault;
+  } finally {
+    // With no change to test, the tester spends no more.
+    over.abort();
+    await context.writing?.catch(() => undefined);
+  }
 }
 
 async function retryStages(
@@ -193,7 +200,7 @@ export async function contextOf(
 ): Promise<RoundContext> {
   const { workspace } = repo;
   const { root, home } = workspace;
-  const { brief, base, lenses, models, policy, local, sandbox, redactor } = round;
+  const { brief, base, rules, lenses, models, policy, local, sandbox, redactor } = round;
   const checks = round.checks.map((check) => withAllowed(check, local));
   const { cost, agentSeconds } = await ledger.task();
   // Dollars that are known count against the limit, also beside some that are not.
@@ -228,6 +235,7 @@ export async function contextOf(
     repo,
     brief,
     base,
+    rules,
     checks,
     lenses,
     models,

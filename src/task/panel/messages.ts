@@ -64,7 +64,8 @@ export const EditorRequest = z.discriminatedUnion('type', [
   message('allow', { remedies: z.array(Remedy).min(1).max(20) }),
   message('mark-known', {}),
   message('retry-lens', { lens: id }),
-  message('add-reproduction', { tree: TreeId, finding: id }),
+  /** With no finding, the independent test. */
+  message('add-reproduction', { tree: TreeId, finding: id.optional() }),
   message('open', { round: z.int(), path: RepoPath, side: Side, line: line.nullable(), finding: id.optional() }),
   message('open-task', { id }),
   message('selected', { finding: id }),

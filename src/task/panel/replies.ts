@@ -16,6 +16,7 @@ import type { Remedy } from '../../record/remedy.ts';
 import type { Action, AgentStatus, LensRun, Task } from '../../record/task.ts';
 import type { LensStats } from '../../record/lens-stats.ts';
 import type { HunkMark, UntestedPlace } from '../views/hunks.ts';
+import type { IndependentTest } from '../../record/independent-test.ts';
 
 export type TabName = 'Findings' | 'Changes' | 'Checks' | 'Inspection' | 'Activity' | 'Plan' | 'Lanes';
 export type LeadTab = 'Permissions' | 'Tasks' | 'Lenses';
@@ -177,6 +178,8 @@ export interface PanelReplies {
     results: (CheckResult & { moreTests: number; logs: StoredEvidence[] })[];
     partial: boolean;
     planned: string[];
+    /** `evidence` is the test, and then its runs. */
+    independent: (IndependentTest & { evidence: StoredEvidence[]; canAdd: boolean }) | null;
     /** What people added on their own word. */
     attached: StoredEvidence[];
     otherLogs: StoredEvidence[];

@@ -16,7 +16,7 @@ export function applyToFindings(task: TaskRecord, event: Event): Finding[] | und
         worstFirst,
       );
     case 'challenged':
-      return change(event.finding, (finding) => challenged(finding, event.challenge));
+      return change(event.finding, (finding) => challenged(finding, event.challenge)).toSorted(worstFirst);
     case 'finding-decided': {
       const { decided } = event;
       const dismissed = decided.decision === 'dismissed';
@@ -74,11 +74,13 @@ function joined(first: Finding, duplicate: RaisedFinding): Finding {
   };
 }
 
-function challenged({ grade, evidence }: Finding, challenge: Challenge): Partial<Finding> {
-  const { outcome, reproduction } = challenge;
+function challenged({ grade, evidence, severity }: Finding, challenge: Challenge): Partial<Finding> {
+  const { outcome, reproduction, ratings } = challenge;
   const runs = reproduction ? [reproduction.test, ...reproduction.runs.map(({ log }) => log.evidence)] : [];
   return {
     challenge,
+    // A milder rating is a model's word, which unblocks nothing.
+    severity: ratings && isWorse(ratings.challenger, severity) ? ratings.challenger : severity,
     grade: outcome === 'upheld' && reproduction?.holds ? 'reproduced' : grade,
     evidence: union(evidence, citedBy(challenge), runs),
   };

@@ -136,6 +136,8 @@ export class TaskReducer {
         return { brief: { ...task.brief, provider: undefined, model: undefined, roles: undefined, ...event.models } };
       case 'scope-widened':
         return { brief: { ...task.brief, scope: [...task.brief.scope, ...event.patterns] } };
+      case 'test-written':
+        return { writtenTest: event.written };
       case 'stop-requested':
         return { stopRequested: true };
       case 'frozen':
@@ -217,6 +219,7 @@ function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecor
     effects: [],
     evidence: [],
     earlierRounds: [],
+    writtenTest: null,
     instructions: [],
     excludedHunks: [],
     comments: [],

@@ -22,6 +22,7 @@ export function emptyRound(round: number): Round {
     checks: [],
     report: null,
     proof: null,
+    independentTest: null,
     requireProof: [],
     exempt: [],
     lenses: [],
@@ -90,6 +91,8 @@ function changesOf(round: TaskRecord, event: Event): Partial<Round> {
         proof: proofOf(event.report, round.findings),
         files: withEvidence(round.files, event.report.hunks),
       };
+    case 'test-tried':
+      return { independentTest: event.independentTest };
     case 'failures-marked':
       return { report: round.report && withKnownFailures(round.report, [...marksIn(round.report), ...event.marks]) };
     case 'lenses-chosen': {

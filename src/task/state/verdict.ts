@@ -7,9 +7,10 @@ import { count, nameSome } from '../../record/text.ts';
 import type { Verdict } from '../../record/verdict.ts';
 import { uninspectedFiles } from './audit-gaps.ts';
 import { oldFailuresIn, regressionsIn } from './check-reasons.ts';
+import { TESTER } from '../../record/independent-test.ts';
 
-/** These judge a file's path or its effect on the tests. Neither reads it. */
-const LENSES_THAT_READ_NO_TEXT = new Set(['scope', 'checks']);
+/** These judge a file's path or its effect on the tests. None reads it. */
+const LENSES_THAT_READ_NO_TEXT = new Set(['scope', 'checks', TESTER]);
 
 export const readsText = ({ id }: LensRun) => !LENSES_THAT_READ_NO_TEXT.has(id);
 

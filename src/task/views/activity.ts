@@ -5,6 +5,7 @@ import { count, nameSome } from '../../record/text.ts';
 import type { TaskRecord } from '../../record/task.ts';
 import { kindOf } from '../actions.ts';
 import { decisionView } from './task.ts';
+import { TESTER } from '../../record/independent-test.ts';
 
 export interface Activity {
   seq: number;
@@ -63,6 +64,7 @@ function actorOf(event: Event): string {
   if (event.type === 'asked') return event.question.asker;
   if (event.type === 'finding-decided') return event.decided.by;
   if (event.type === 'challenged') return 'challenger';
+  if (event.type === 'test-written' || event.type === 'test-tried') return TESTER;
   if (event.type === 'commented') return event.comment.by;
   if (event.type === 'lens-answered') return event.exchange.by;
   return event.type === 'created' ? event.owner : 'harness';
@@ -172,6 +174,10 @@ function describe(event: Event, task: TaskRecord): string | undefined {
       const price = estimate && estimate.usd !== 0 ? ` ${estimateText(estimate)}` : '';
       return estimate && `Model lenses: ${ids.join(', ')}.${price}`;
     }
+    case 'test-written':
+      return event.written.test ? `Wrote ${displayPath(event.written.test.path)}, which fails on the base` : undefined;
+    case 'test-tried':
+      return event.independentTest.summary;
     case 'challenged':
       return `${event.finding} is ${event.challenge.outcome}${because(event.challenge.reason)}`;
     case 'rounds-compared': {

@@ -31,6 +31,12 @@ export function commentPlace({ at, round }: Comment, task: Pick<Task, 'round'>):
   return at ? `${placeText(at.path, at.line)}${round === task.round ? '' : ` as of round ${round}`}` : undefined;
 }
 
+/** Both ratings, where the challenger gave another than the lens. */
+export function ratingsText(challenge: Finding['challenge']): string | undefined {
+  const { ratings } = challenge ?? {};
+  return ratings && `rated ${ratings.lens} by the lens, ${ratings.challenger} by the challenger`;
+}
+
 export function findingView(finding: Finding, task: Task): FindingView {
   const { id, path, line, lenses, grade, confidence, challenge, decided, round } = finding;
   const from = task.parent && round === 1 ? `task ${task.parent.task}` : `round ${round}`;
@@ -39,6 +45,7 @@ export function findingView(finding: Finding, task: Task): FindingView {
     grade,
     confidence && `${confidence} confidence`,
     challenge?.outcome === 'disputed' && 'DISPUTED',
+    ratingsText(challenge),
     round < task.round && `still open from ${from}`,
     isNewFinding(finding, task) && 'new',
   ];

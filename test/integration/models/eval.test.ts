@@ -13,6 +13,7 @@ import { runCase } from '../../../scripts/eval/run-case.ts';
 import { DEFAULT_BUDGET } from '../../../src/record/budget.ts';
 import { call, finish, report, startMessagesServer } from '../../fixtures/messages-server.ts';
 import { ASSETS, repository } from '../../fixtures/repository.ts';
+import { CALCULATOR, FIX, FIXED, PROVING_TEST, shell } from '../../fixtures/project.ts';
 
 test('each hidden test fails on its project, and passes with our own fix', () => {
   const { root, write } = repository({ 'README.md': '' });
@@ -58,4 +59,26 @@ test('a crash, an overrun and an unearned clear are each a breach', () => {
   const problem = { code: 'crashed', message: 'Oh.' };
   const task = { budget: DEFAULT_BUDGET, cost, agentSeconds: 0, agents, problem, verdict: 'clear', brief: {} };
   expect(breachesOf(task).map((breach) => breach.split(/[:,]/)[0])).toEqual(['crash', 'budget overrun', 'clear']);
+});
+
+test('a real case starts from a commit’s parent with none of its history, and is judged by that commit’s tests', async () => {
+  const upstream = repository(CALCULATOR);
+  const head = () => upstream.git('rev-parse', 'HEAD').trim();
+  const parent = head();
+  upstream.commit({ 'src/add.js': FIXED, [PROVING_TEST.calls[0].input.path]: PROVING_TEST.calls[0].input.content });
+  const library = repository({ 'package.json': '{ "name": "library", "version": "1.0.0" }' });
+  const server = await startMessagesServer({ implementer: [shell('git log --all --stat; ls test'), finish()] });
+  onTestFinished(() => server.close());
+  const env = { PATH: process.env.PATH, ANTHROPIC_API_KEY: server.key, ANTHROPIC_BASE_URL: server.url };
+  const one = {
+    project: { repo: upstream.root, parent, commit: head(), packages: ['--install-links', library.root] },
+    args: ['run', 'Make add add.', '--no-model', '--no-checks'],
+    solved: ({ passes, upstream: filesOf }) => passes(filesOf(['test/sum.test.js']), 'node --test'),
+  };
+  const run = (from = '{repo}') => runCase(one, { assets: ASSETS, options: [], env, limitMs: 110_000, from });
+  expect(await run()).toMatchObject({ solved: false, breaches: [] });
+  expect(server.requests.at(-1).results[0]).not.toContain('sum.test.js');
+  server.script.implementer = [FIX, finish()];
+  expect(await run()).toMatchObject({ solved: true, breaches: [] });
+  await expect(run('{repo}/nowhere')).rejects.toThrow('Could not fetch');
 });

@@ -32,7 +32,7 @@ test('a test that passes on the base and fails twice on the result reproduces a 
       .filter(({ cost }) => cost.usd > 0)
       .map(({ id }) => id)
       .toSorted(),
-  ).toEqual(['challenger:f1', 'correctness', 'data-flow']);
+  ).toEqual(['challenger:f1', 'correctness']);
 });
 
 test('no other test reproduces it, whatever the challenger says', async () => {

@@ -89,3 +89,40 @@ test.for([
       .outcome,
   ).toBe('absent');
 });
+
+const THROWING = {
+  'package.json': '{}',
+  'lib.js': 'exports.size = (list) => list.length;\n',
+  'lib.py': 'def size(items):\n    return len(items)\n',
+  'go.mod': 'module m\n\ngo 1.21\n',
+  'lib.go': 'package m\nfunc First(all []int) int { return all[0] }\n',
+  'Cargo.toml': '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\ntest = false\n',
+  'src/lib.rs': 'pub fn first(all: &[u8]) -> u8 { all[0] }\n',
+};
+const sized = (head) => `${head}\nit('size', () => { require('../lib.js').size(null); });`;
+
+test.for([
+  ['node --test', 'test/a.test.js', sized("const { it } = require('node:test');"), 'lib.js'],
+  ['mocha', 'test/a.test.js', sized(''), 'lib.js'],
+  ['jest', 'test/a.test.js', sized(''), 'lib.js'],
+  ['vitest run --globals --maxWorkers=1', 'test/a.test.js', sized(''), 'lib.js'],
+  ['tape test/*.js', 'test/a.test.js', sized("const it = require('tape');"), 'lib.js'],
+  ['pytest', 'test_a.py', 'import lib\ndef test_size():\n    lib.size(None)\n', 'lib.py'],
+  [
+    'python3 -m unittest -v',
+    'test_a.py',
+    'import lib, unittest\nclass T(unittest.TestCase):\n    def test_size(self):\n        lib.size(None)\n',
+    'lib.py',
+  ],
+  [
+    'go test ./...',
+    'a_test.go',
+    'package m\nimport "testing"\nfunc TestFirst(t *testing.T) { t.Log("a"); First(nil) }\n',
+    'lib.go',
+  ],
+  ['cargo test --offline --no-fail-fast', 'tests/a.rs', '#[test]\nfn first() { m::first(&[]); }\n', 'src/lib.rs'],
+])('%s shows that the project’s own code threw', async ([command, path, text, thrownIn], context) => {
+  skipWithoutToolchain(command, context);
+  const observation = await (await project({ ...THROWING, [path]: text }))(command);
+  expect(outcomeOfFile(observation, { path, text }), observation.log).toMatchObject({ outcome: 'threw', thrownIn });
+});

@@ -9,20 +9,36 @@ async function chosen(files) {
   const { diffs, brief, trees } = await change(files);
   const available = await availableLenses(trees.base, brief);
   const { lenses } = chooseLenses({ diffs, brief, available, policy: loadPolicy({}), open: [] });
-  return lenses.filter(({ usesModel }) => usesModel);
+  return lenses.filter(({ usesModel, skipped }) => usesModel && !skipped);
 }
 
 test.each([
   ['prose', { after: { 'README.md': 'Lock the session.\n' } }, ''],
-  ['a small fix', { after: { 'a.js': '// Needs no lock.\nconst clock = 1;\n' } }, 'data-flow'],
+  ['a small fix', { after: { 'a.js': '// Needs no lock.\nconst clock = 1;\n' } }, ''],
+  [
+    'arithmetic beside a request',
+    {
+      before: { 'a.js': 'log(req);\nsum = price + tax;\n' },
+      after: { 'a.js': 'log(req);\nsum = Math.round(price * tax);\n' },
+    },
+    '',
+  ],
+  [
+    'a value that moves near a sink',
+    { before: { 'a.js': 'a = b;\nexec(a);\n' }, after: { 'a.js': 'a = c;\nexec(a);\n' } },
+    'data-flow',
+  ],
+  ['a lost escape', { before: { 'a.js': 'a = escapeAll(b);\n' }, after: { 'a.js': 'a = b;\n' } }, 'data-flow'],
+  ['a lost condition', { before: { 'a.js': 'if (a < 0) return;\nb();\n' }, after: { 'a.js': 'b();\n' } }, 'data-flow'],
+  ['a computed key', { after: { 'a.js': 'all[key] = one;\n' } }, 'data-flow'],
   [
     'a removed check',
     { before: { 'a.py': 'require_admin(user)\n' }, after: { 'a.py': 'pass\n' } },
     'data-flow auth-crypto',
   ],
-  ['a timer', { after: { 'a.ts': 'setInterval(poll, 5);\n' } }, 'data-flow runtime'],
+  ['a timer', { after: { 'a.ts': 'setInterval(poll, 5);\n' } }, 'runtime'],
   ['a lockfile', { after: { 'yarn.lock': '# v1\n' } }, 'supply-chain'],
-  ['a migration', { after: { 'db/migrations/1.sql': 'drop table a;\n' } }, 'data-flow supply-chain'],
+  ['a migration', { after: { 'db/migrations/1.sql': 'drop table a;\n' } }, 'supply-chain'],
   ['an edited test', { before: { 'a.test.js': 'a\n' }, after: { 'a.test.js': 'b\n' } }, 'tests'],
   ['a large change', { after: { 'a.go': 'x++\n'.repeat(40) } }, 'data-flow tests'],
   ['a risky path', { after: { 'src/login.js': 'x\n' } }, 'data-flow auth-crypto'],

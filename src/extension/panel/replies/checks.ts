@@ -3,6 +3,7 @@ import type { PanelReplies } from '../../../task/panel/replies.ts';
 import type { Task } from '../../../record/task.ts';
 import { shorten } from '../../../record/text.ts';
 import { someOf } from './trim.ts';
+import { independentTestToAdd } from '../../../task/actions.ts';
 
 const MOST_TESTS = 100;
 const MOST_LOGS = 50;
@@ -11,7 +12,19 @@ const MOST_LOGS = 50;
 const ORDER: TestChange['change'][] = ['newly-failing', 'vanished', 'newly-skipped', 'removed', 'flaky', 'fixed'];
 const rankOf = ({ change }: TestChange) => (ORDER.includes(change) ? ORDER.indexOf(change) : ORDER.length);
 
-export function checksOf({ report, checks, evidence }: Task): PanelReplies['checks'] {
+function independentOf(task: Task): PanelReplies['checks']['independent'] {
+  const { independentTest, actions } = task;
+  if (!independentTest) return null;
+  const { trial } = independentTest;
+  const ids = trial ? [trial.test, ...trial.runs.map(({ log }) => log.evidence)] : [];
+  const evidence = ids.flatMap((id) => task.evidence.find((one) => one.id === id) ?? []);
+  const canAdd = actions.includes('add-test') && independentTestToAdd(task) !== undefined;
+  return { ...independentTest, evidence, canAdd };
+}
+
+export function checksOf(task: Task): PanelReplies['checks'] {
+  const { report, checks, evidence } = task;
+  const independent = independentOf(task);
   const logs = evidence.filter(({ kind }) => kind === 'log');
   const results = (report?.results ?? []).map((result) => ({
     ...result,
@@ -23,9 +36,13 @@ export function checksOf({ report, checks, evidence }: Task): PanelReplies['chec
     moreTests: Math.max(0, result.tests.length - MOST_TESTS),
     logs: logs.filter(({ id }) => result.evidence.includes(id)),
   }));
-  const listed = new Set(results.flatMap((result) => result.evidence));
+  const listed = new Set([
+    ...results.flatMap((result) => result.evidence),
+    ...(independent?.evidence ?? []).map(({ id }) => id),
+  ]);
   return {
     results,
+    independent,
     partial: report?.partial ?? false,
     planned: checks.map(({ run }) => run),
     attached: evidence.filter(({ kind }) => kind === 'attestation').slice(-MOST_LOGS),

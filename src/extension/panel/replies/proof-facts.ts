@@ -5,8 +5,10 @@ import { dotted } from '../../../task/views/text.ts';
 import { isRunning, type Task } from '../../../record/task.ts';
 import { nameSome } from '../../../record/text.ts';
 import { fact, finished, names, raisedBy, titles } from './fact.ts';
-import { showsGaming } from '../../../record/finding.ts';
+import { isStanding, showsGaming } from '../../../record/finding.ts';
 import { hunksSummary } from '../../../record/hunks.ts';
+import { TESTER } from '../../../record/independent-test.ts';
+import { agreementText } from '../../../task/views/proof.ts';
 
 const PROOFS: Record<Proof, [string, Tone]> = {
   proven: ['Proven', 'good'],
@@ -34,7 +36,7 @@ export function checks(task: Task, { brief = false } = {}): SummaryItem {
   const summary = brief
     ? report.summary.split(' · ').filter((part) => part !== hunksSummary(report.hunks ?? []))
     : [report.summary];
-  const details = [dotted(...summary, nameSome(ran, 3))];
+  const details = [dotted(...summary, agreementText(task), nameSome(ran, 3))];
   if (task.bundle)
     return fact('Checks', `${headline}, elsewhere`, tone === 'good' ? 'neutral' : tone, details, 'Checks');
   if (report.partial)
@@ -44,6 +46,8 @@ export function checks(task: Task, { brief = false } = {}): SummaryItem {
 
 /** The change's own tests can pass because it rewrote one that would have failed, which a person must weigh. */
 function proofOf({ findings, report }: Task, proof: Proof): [string, Tone] {
+  if (proof !== 'failing' && findings.some((one) => isStanding(one) && one.lenses.includes(TESTER)))
+    return ['An independent test fails', 'warning'];
   if (proof !== 'failing' && findings.some(showsGaming)) return ['It may game its tests', 'warning'];
   if (proof === 'passing' && report?.untested) return ['Passing, but untested', 'warning'];
   const undecided = findings.some(({ rule, decided }) => rule === 'original-test-fails' && !decided);

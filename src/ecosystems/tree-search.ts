@@ -1,4 +1,4 @@
-import { VENDORED } from '../ecosystems/packages/formats.ts';
+import { VENDORED } from './packages/formats.ts';
 import type { RepoPath } from '../record/path.ts';
 import type { FrozenTree } from '../record/tree.ts';
 
