@@ -6,8 +6,9 @@ export const LOCATION = /File "([^"]+)", line (\d+)|([^\s:'"()<>]{1,300}\.[a-zA-
 
 /** The innermost file of the tree on a failure's stack. */
 export function placeOfFailure(message: string, paths: ScratchPaths): RepoPath | undefined {
-  // What Go prints before the stack is the test's own log.
-  const stack = message.slice(Math.max(0, message.search(/goroutine \d+ \[/))).replaceAll('file://', '');
+  // Before the stack, Go prints the test's own log, and TAP where the test is declared.
+  const start = message.search(/goroutine \d+ \[|^\s*stack: /m);
+  const stack = message.slice(Math.max(0, start)).replaceAll('file://', '');
   const files = [...stack.matchAll(new RegExp(LOCATION, 'g'))].flatMap(
     ([, quoted, , plain]) => paths.resolve((quoted ?? plain)!) ?? [],
   );

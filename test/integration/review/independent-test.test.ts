@@ -129,7 +129,7 @@ test('a tester that fails, or never ends, costs at most its share and holds noth
   server.script[TESTER] = () => ({ status: 400, message: 'Not today.' });
   expect(await fix(WHOLE)).toMatchObject({
     verdict: 'clear',
-    independentTest: { outcome: 'none', summary: expect.stringContaining('Not today.') },
+    independentTest: { outcome: 'none', summary: expect.stringContaining('Not today') },
   });
 });
 

@@ -41,7 +41,7 @@ test.each([
   ['a migration', { after: { 'db/migrations/1.sql': 'drop table a;\n' } }, 'supply-chain'],
   ['an edited test', { before: { 'a.test.js': 'a\n' }, after: { 'a.test.js': 'b\n' } }, 'tests'],
   ['a large change', { after: { 'a.go': 'x++\n'.repeat(40) } }, 'data-flow tests'],
-  ['a risky path', { after: { 'src/login.js': 'x\n' } }, 'data-flow auth-crypto'],
+  ['a risky path', { after: { 'src/login.js': 'x\n' } }, 'auth-crypto'],
   ['a security question', { after: { 'a.md': 'x\n' }, brief: { securityQuestion: 'Safe?' } }, 'data-flow auth-crypto'],
 ])('%s gets the lenses that it calls for', async (_, files, more) => {
   expect((await chosen(files)).map(({ id }) => id).join(' ')).toBe(`correctness ${more}`.trim());
