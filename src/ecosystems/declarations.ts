@@ -15,9 +15,13 @@ export function isRunnableTest(path: RepoPath): boolean {
   const name = posix.basename(path);
   const ecosystem = ECOSYSTEMS.find(({ sources }) => sources.test(name));
   if (!(ecosystem ? (ecosystem.tests.runnable?.test(name) ?? true) : OTHER_SOURCES.test(name))) return false;
-  if (/[._-](test|spec)\.\w+$|^test_/.test(name)) return !/(^|\/)(_*fixtures?_*|testdata)\//.test(path);
+  if (/[._-](test|spec)\.\w+$|^test_/.test(name)) return !/(^|\/)(_*fixtures?_*|testdata|tap-snapshots)\//.test(path);
   return !SUPPORT.test(path);
 }
+
+/** A compiler checks these, and no runner. */
+export const isTypeTest = (path: RepoPath) =>
+  /test-d\b|\.types?\.|(^|\/)(types|typings|type-?tests?)\/.*\.[cm]?tsx?$/.test(path);
 
 /** The titles of the tests that a file spells out, with their lines. */
 export function declaredTests(text: string): { title: string; line: number }[] {

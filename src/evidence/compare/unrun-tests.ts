@@ -1,5 +1,5 @@
 import { isInFolderOf } from '../../ecosystems/command.ts';
-import { declaredTests, isRunnableTest } from '../../ecosystems/declarations.ts';
+import { declaredTests, isRunnableTest, isTypeTest } from '../../ecosystems/declarations.ts';
 import { testPartOf } from '../../ecosystems/test-parts.ts';
 import { editTree } from '../../git/tree-objects.ts';
 import type { FileDiff, Side } from '../../record/change.ts';
@@ -17,8 +17,6 @@ import { TestResultIndex } from './test-result-index.ts';
 
 /** Each costs a run of a check that names no tests. */
 const MOST_PROBED = 5;
-/** A compiler checks these, and no runner. */
-const TYPE_TEST = /test-d\b|\.types?\.|(^|\/)(types|typings|type-?tests?)\/.*\.[cm]?tsx?$/;
 const ANNOTATED = /(?:#\[(?:\w+::)?test\b.*|@Test\b.*?)\s+(?:[@#].*\s+)*(?:\w+ )*(?:fn|void|fun) (\w+)/g;
 /** No language accepts it. */
 const SYNTAX_ERROR = Buffer.from(')]} (countersign: this file must not load\n');
@@ -27,6 +25,8 @@ interface AddedTests {
   path: RepoPath;
   /** Empty for a script of bare assertions. */
   titles: string[];
+  /** Those that hold other tests. tape reports only what is inside them. */
+  groups: string[];
 }
 type Checked = Judgement & { runner: CheckRunner };
 
@@ -49,7 +49,7 @@ export async function unrunTests(checks: Checked[]): Promise<string[]> {
   const addedPaths = new Set<RepoPath | null>(added.map(({ path }) => path));
   const unrun: string[] = [];
   let probes = 0;
-  for (const { path, titles } of added) {
+  for (const { path, titles, groups } of added) {
     const own = reported.filter(({ test }) => test.file === path).map(({ test }) => test);
     if (own.some(({ cannotLoad }) => cannotLoad)) continue;
     const isFrom = ({ file }: Test) => file === path || file === null || nameOf(file) === nameOf(path);
@@ -60,7 +60,7 @@ export async function unrunTests(checks: Checked[]): Promise<string[]> {
     const hasStranger = strangers.some(({ test }) => isFrom(test));
     const missing = titles.filter((title) => {
       const matches = matchesOf(title);
-      return matches.length > 0 ? !matches.some(hasRun) : !hasStranger;
+      return matches.length > 0 ? !matches.some(hasRun) : !hasStranger && !groups.includes(title);
     });
     const isScriptUnrun = titles.length === 0 && !tests.some((test) => isFrom(test) && hasRun(test));
     if (missing.length === 0 && !isScriptUnrun) continue;
@@ -91,7 +91,7 @@ function isTitled({ titles }: Test, declared: string): boolean {
 
 async function addedTests(diffs: FileDiff[], trees: Record<Side, FrozenTree>): Promise<AddedTests[]> {
   const holders = diffs.filter(
-    ({ path }) => (isRunnableTest(path) || testPartOf(path)?.holds === 'tests') && !TYPE_TEST.test(path),
+    ({ path }) => (isRunnableTest(path) || testPartOf(path)?.holds === 'tests') && !isTypeTest(path),
   );
   const read = async ({ path, oldPath = path }: FileDiff) => {
     const [before, text = ''] = [await trees.base.readText(oldPath), await trees.result.readText(path)];
@@ -102,8 +102,16 @@ async function addedTests(diffs: FileDiff[], trees: Record<Side, FrozenTree>): P
   const moved = new Set(files.flatMap(({ old, now }) => without(old, now, String)));
   return files.flatMap(({ path, text, isNew, old, now }) => {
     const titles = without(now, old, String).filter((title) => !moved.has(title));
-    return titles.length > 0 || (isNew && now.length === 0 && isTestScript(path, text)) ? [{ path, titles }] : [];
+    return titles.length > 0 || (isNew && now.length === 0 && isTestScript(path, text))
+      ? [{ path, titles, groups: groupsIn(text) }]
+      : [];
   });
+}
+
+function groupsIn(text: string): string[] {
+  const [lines, tests] = [splitLines(text), declaredTests(text)];
+  const holdsNext = (line: number, next = Infinity) => next > line && next <= blockAt(lines, line).end;
+  return tests.filter(({ line }, index) => holdsNext(line, tests[index + 1]?.line)).map(({ title }) => title);
 }
 
 /** A file that is a test as a whole, or whose tests are declared in a way that is not read here. */

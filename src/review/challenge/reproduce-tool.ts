@@ -3,7 +3,7 @@ import { permitCheck } from '../../agent/gate.ts';
 import { type Actor, readableBy } from '../../agent/session.ts';
 import { defineTool, type Tool, toolFailure } from '../../agent/tool.ts';
 import { repoPathOf } from '../../agent/tools/repo-path.ts';
-import { isRunnableTest } from '../../ecosystems/declarations.ts';
+import { isRunnableTest, isTypeTest } from '../../ecosystems/declarations.ts';
 import type { Role } from '../../record/agent.ts';
 import type { Reproduction } from '../../record/finding.ts';
 import { displayPath } from '../../record/path.ts';
@@ -75,7 +75,9 @@ export async function reproduceTools(reader: Reader, onAttempt: (reproduction: R
 export async function exampleTests({ reviewContext, diffs }: Reader, role: Role): Promise<string> {
   const { change, session, citations } = reviewContext;
   const files = [...diffs.filter(({ status }) => status !== 'deleted'), ...(await change.trees.result.files())];
-  const paths = [...new Set(files.map(({ path }) => path))].filter(isRunnableTest).filter(readableBy(role, session));
+  const paths = [...new Set(files.map(({ path }) => path))]
+    .filter((path) => isRunnableTest(path) && !isTypeTest(path))
+    .filter(readableBy(role, session));
   if (paths.length === 0) return '';
   const lines = (await citations.lines('result', paths[0]!))?.slice(0, EXAMPLE_LINES) ?? [];
   const head = [`${displayPath(paths[0]!)} begins:`, ...lines.map((line) => shorten(line, 200))];

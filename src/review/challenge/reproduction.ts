@@ -91,7 +91,7 @@ function outcomeOf(outcome: TestFileOutcome['outcome'], side: Side): Reproductio
 
 const ON_RESULT: Partial<Record<Trial['outcome'], string>> = {
   passed: 'The test passes on the result.',
-  absent: 'The test command did not report this test, so it did not run.',
+  absent: 'The test command did not report this test, so it did not run. The command may name its files.',
   'lacks-code': 'The test cannot load, or uses something that is not there.',
   crashed: 'The test fails on the result in its own code, and not by an assertion.',
 };

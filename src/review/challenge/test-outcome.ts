@@ -27,6 +27,8 @@ export interface TestFileOutcome {
 
 const ASSERTION =
   /Assertion(Failed)?Error|ERR_ASSERTION|ComparisonFailure|Minitest::Assertion|ExpectationNotMet|(^|: )Failure:?$|\bexpect\(|^(E\s+)?assert |assertion (`|failed)|^\s*operator: (?!error)|^(E\s+)?Failed: |^\s*\S+_test\.go:\d+: |^\s*expected\b/im;
+/** node-tap shows the source of a failed assertion, and marks as caught what the test threw. */
+const TAP_ASSERTION = /^(?![^]*^\s*tapCaught: )not ok [^]*^\s*(source|compare|diff): /m;
 const CRASH =
   /^\s*(panic: |fatal error: )|^(E\s+)?(Type|Reference|Syntax|Name|Attribute)Error\b|timed out|testTimeoutFailure/m;
 const MISSING_CODE =
@@ -44,7 +46,8 @@ function testsOf({ tests }: Observation, { path, text }: TestFile): Test[] {
 
 export const showsFault = ({ outcome }: TestFileOutcome) => outcome === 'failed' || outcome === 'threw';
 
-const isAsserted = ({ message }: Test) => ASSERTION.test(message) && !CRASH.test(message);
+const isAsserted = ({ message }: Test) =>
+  (ASSERTION.test(message) || TAP_ASSERTION.test(message)) && !CRASH.test(message);
 const isThrownByProject = ({ failedIn, message }: Test) =>
   failedIn !== undefined && !isTestPath(failedIn) && !/timed out|testTimeoutFailure/.test(message);
 

@@ -18,7 +18,7 @@ const MOST_LISTED = 60;
 
 const PROOFS = {
   proven: 'a test fails without the change and passes with it',
-  passing: 'the checks pass, but do not show that the change does anything',
+  passing: 'the checks pass, but are no proof of the change: no test needs it, or it also alters what the tests expect',
   failing: 'a check fails',
   none: 'no test ran',
 };
@@ -125,9 +125,11 @@ function evidenceText(report: CheckReport | null, evidence: Evidence[]): string 
   const proof = report?.results.length
     ? `Proof: ${report.proof}, that is, ${PROOFS[report.proof]}.\nTests: ${report.summary}`
     : 'No check ran.';
-  const lines = evidence.map(
-    ({ id, kind, title }) =>
-      `${id} (${kind === 'attestation' ? "a person's word, which you asked for" : kind}): ${title}`,
-  );
+  const lines = evidence.map((one) => `${one.id} (${kindText(one)}): ${one.title}`);
   return ['# Evidence', proof, ...listed(lines)].join('\n');
+}
+
+function kindText(evidence: Evidence): string {
+  if (evidence.kind === 'test') return `test, ${evidence.test.base} before, ${evidence.test.result} after`;
+  return evidence.kind === 'attestation' ? "a person's word, which you asked for" : evidence.kind;
 }

@@ -1,4 +1,6 @@
+import { realpathSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { lapsedMarks, OUTSIDE_TESTS } from '../../../src/record/known-failures.ts';
 import { oldFailuresIn, regressionsIn } from '../../../src/task/state/check-reasons.ts';
@@ -323,4 +325,19 @@ it('has no usable result from a log that was cut', async () => {
   const flood = `echo 'TAP version 13'; echo 'ok 1 - a'; yes "$(cat a.txt)" | head -c $(($(wc -c <a.txt) * 1000)); echo 1..1`;
   const { result } = await check({ 'a.txt': '. '.repeat(35_000) }, flood);
   expect(result).toMatchObject({ regressed: false, unusable: expect.stringContaining('part that was cut') });
+});
+
+it('takes a tape test that only holds other tests as run when they are', async () => {
+  const { check, root } = await checkable({
+    '.gitignore': 'node_modules\n',
+    'test/a.js': "require('tape')('old', (t) => { t.pass(); t.end(); });",
+  });
+  const nested = (title) =>
+    `const test = require('tape');\ntest('sums', (t) => {\n  ${title}('small', (st) => { st.pass(); st.end(); });\n  t.end();\n});\n`;
+  symlinkSync(realpathSync('node_modules'), join(root, 'node_modules'));
+  const run = 'tape test/*.js';
+  expect((await check({ 'test/b.js': nested('t.test') }, run)).gaps).toBeUndefined();
+  expect((await check({ 'test/b.js': nested('if (0) t.test') }, run)).gaps).toEqual([
+    'The change adds 1 test that no check ran: test/b.js › small.',
+  ]);
 });

@@ -126,3 +126,15 @@ test.for([
   const observation = await (await project({ ...THROWING, [path]: text }))(command);
   expect(outcomeOfFile(observation, { path, text }), observation.log).toMatchObject({ outcome: 'threw', thrownIn });
 });
+
+test.for([
+  ['compare: ===\nsource: |\n  t.equal(a, b)', 'failed'],
+  ['source: |\n  t.ok(a)', 'failed'],
+  ['tapCaught: testFunctionThrow\nsource: |\n  throw new Error()', 'crashed'],
+])('node-tap’s diagnostics %j mean %s', ([yaml, outcome]) => {
+  const file = { path: 'test/a.js', text: '' };
+  const tests = [
+    { name: 'a', titles: ['a'], file: file.path, outcome: 'failed', message: `not ok 1 - x\n---\n${yaml}` },
+  ];
+  expect(outcomeOfFile({ tests }, file).outcome).toBe(outcome);
+});
