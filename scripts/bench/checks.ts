@@ -9,7 +9,7 @@ const [command, source] = process.argv.slice(2);
 if (!source) throw new Error('Usage: npm run bench -- checks "TEST COMMAND" CHANGED_SOURCE_FILE');
 
 const home = mkdtempSync(join(tmpdir(), 'countersign-bench-'));
-const env = { ...process.env, COUNTERSIGN_HOME: home };
+const env = { ...process.env, COUNTERSIGN_HOME: home, COUNTERSIGN_HUNK_SECONDS: '0' };
 
 /** A sandbox's processes are not waited for by ours, so CPU time is the whole machine's. It needs an idle Linux machine. */
 function busySeconds(): number {

@@ -94,7 +94,9 @@ async function cacheUse() {
     'data-flow': [...reads(2), report()],
     challenger: challengerTurns,
   };
-  const { requests } = await served(script, {}, (api) => api.run({ brief: { goal: 'Make the last step add 20.' } }));
+  const { requests } = await served(script, {}, (api) =>
+    api.run({ brief: { goal: 'Make the last step add 20.', lenses: ['correctness', 'data-flow'] } }),
+  );
   console.log(`Input that repeats a cached prefix, whole task: ${repeatedShare(requests)}. Target: 85%`);
   console.log(`  the implementer alone: ${repeatedShare(requests.filter(({ agent }) => agent === 'implementer'))}`);
 }

@@ -51,7 +51,8 @@ export async function baseline(
     const fails = !run.timedOut && (failed.length > 0 || failedOutsideTests(run));
     const cause = run.setupFailure ?? (fails ? (await setupFault(check, run, tree, context))?.text : undefined);
     const { evidence } = run;
-    shown.set(check.id, `${files ? `On ${displayPath(files[0]!)} alone: ` : ''}${runDigest(run)}`);
+    const cut = run.timedOut ? ' That is no fault: this trial gets only a few seconds.' : '';
+    shown.set(check.id, `${files ? `On ${displayPath(files[0]!)} alone: ` : ''}${runDigest(run)}${cut}`);
     if (cause) broken.push({ check: check.id, cause, evidence });
     const diagnosis = await findCauses({ check, run, tree }, { failed, skipped: skippedIn(run) }, context);
     causes.push(...diagnosis.causes.map((one) => ({ ...one, check: check.id, evidence })));

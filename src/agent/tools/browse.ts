@@ -173,7 +173,8 @@ function withContext(matches: Match[], wanted: number): string[] {
     );
     return [...shown].flatMap((at) => {
       const text = clipLine(lines[at]!, 200);
-      const row = hits.has(at) ? `${displayPath(path)}:${at + 1}: ${text}` : `${at + 1}- ${text}`;
+      const mark = hits.has(at) ? ':' : '-';
+      const row = `${displayPath(path)}${mark}${at + 1}${mark} ${text}`;
       return around > 0 && !shown.has(at + 1) ? [row, '--'] : row;
     });
   });

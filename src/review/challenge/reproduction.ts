@@ -47,7 +47,7 @@ export async function tryTest(
   const narrowed = await narrow(check, tree, { files: [test.path] });
   const form = { side, role, again, narrowed, files: narrowed && [test.path] };
   const { run, altered } = await runWithFile(test, check, form, reviewContext);
-  const seen = outcomeOfFile(run, test);
+  const seen = outcomeOfFile(run, test, { isAlone: narrowed !== undefined });
   return { ...seen, side, run, altered, log: { evidence: run.evidence, lines: seen.lines } };
 }
 
@@ -91,7 +91,7 @@ function outcomeOf(outcome: TestFileOutcome['outcome'], side: Side): Reproductio
 
 const ON_RESULT: Partial<Record<Trial['outcome'], string>> = {
   passed: 'The test passes on the result.',
-  absent: 'The test command did not report this test, so it did not run. The command may name its files.',
+  absent: 'The test command did not report this test, so it did not run. It may run only the files that it names.',
   'lacks-code': 'The test cannot load, or uses something that is not there.',
   crashed: 'The test fails on the result in its own code, and not by an assertion.',
 };

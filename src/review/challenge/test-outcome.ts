@@ -34,12 +34,13 @@ const CRASH =
 const MISSING_CODE =
   /is not a (function|constructor)|is not defined|has no attribute|unexpected keyword argument|undefined: |cannot find (symbol|function|value)/;
 
-/** Runners that name no files are matched by the names that the file declares. */
-function testsOf({ tests }: Observation, { path, text }: TestFile): Test[] {
+/** Runners that name no files are matched by the names that the file declares, or else by having run no other file. */
+function testsOf({ tests }: Observation, { path, text }: TestFile, isAlone: boolean): Test[] {
   const functions = [...text.matchAll(/(?:#\[(?:\w+::)?test\]|@Test)\s+(?:\w+\s+)*?(?:fn|void)\s+(\w+)/g)];
   const declared = new Set([...declaredTests(text).map(({ title }) => title), ...functions.map((match) => match[1])]);
   const inFile = tests?.filter(({ file }) => file === path) ?? [];
   if (inFile.length) return inFile;
+  if (isAlone && /\.[cm]?[jt]s$/.test(path) && tests?.every(({ file }) => file === null)) return tests;
   const isDeclared = (title: string) => declared.has(title) || declared.has(title.replace(/^.*::|\(\)$/g, ''));
   return tests?.filter(({ file, titles }) => !file?.includes('.') && titles.some(isDeclared)) ?? [];
 }
@@ -51,8 +52,8 @@ const isAsserted = ({ message }: Test) =>
 const isThrownByProject = ({ failedIn, message }: Test) =>
   failedIn !== undefined && !isTestPath(failedIn) && !/timed out|testTimeoutFailure/.test(message);
 
-export function outcomeOfFile(run: Observation, file: TestFile): TestFileOutcome {
-  const own = testsOf(run, file);
+export function outcomeOfFile(run: Observation, file: TestFile, { isAlone = false } = {}): TestFileOutcome {
+  const own = testsOf(run, file, isAlone);
   const failed = own.filter(({ outcome }) => outcome === 'failed');
   const showing = failed.filter((test) => !test.cannotLoad && (isAsserted(test) || isThrownByProject(test)));
   const [telling] = showing.length ? showing : failed;

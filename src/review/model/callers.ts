@@ -15,6 +15,7 @@ import type { ReviewContext } from '../context.ts';
 const MOST_NAMES = 20;
 const USES_PER_NAME = 8;
 const MOST_FILES = 300;
+const BUILT = /(^|\/)(dist|build|vendor|benchmarks?)\/|\.min\./;
 
 /** What other code calls the changed functions of one file. A constructor goes by its class. */
 async function changedNames(diff: FileDiff, { change }: ReviewContext): Promise<string[]> {
@@ -36,7 +37,7 @@ async function changedNames(diff: FileDiff, { change }: ReviewContext): Promise<
         : own === 'exports'
           ? posix.parse(diff.path).name
           : own;
-      if (name && /^[\w$-]{2,}$/.test(name)) names.push(name);
+      if (name && /^(?!index$|main$)[\w$-]{2,}$/.test(name)) names.push(name);
       return true;
     });
   }
@@ -54,7 +55,11 @@ export async function callersText(diffs: FileDiff[], reviewContext: ReviewContex
   const mayRead = readableBy('reviewer', session);
   const paths: RepoPath[] = [];
   const holdsAny = (text: string) => names.some((name) => text.includes(name));
-  for await (const path of filesWith(change.trees.result, (one) => isSource(one) && mayRead(one), holdsAny))
+  for await (const path of filesWith(
+    change.trees.result,
+    (one) => isSource(one) && !BUILT.test(one) && mayRead(one),
+    holdsAny,
+  ))
     if (paths.push(path) === MOST_FILES) break;
   paths.sort((a, b) => Number(isTestPath(a)) - Number(isTestPath(b)));
 
@@ -67,6 +72,8 @@ export async function callersText(diffs: FileDiff[], reviewContext: ReviewContex
         if (word.test(line) && !/^\s*(\/\/|#|\/?\*)/.test(line))
           uses.push(`${displayPath(path)}:${at + 1}: ${shorten(line.trim(), 160)}`);
     }
+    const isCall = (use: string) => use.includes(`${name}(`);
+    uses.sort((a, b) => Number(isCall(b)) - Number(isCall(a)));
     const more = uses.length > USES_PER_NAME ? [`${uses.length - USES_PER_NAME} more`] : [];
     parts.push(`## ${name}`, ...uses.slice(0, USES_PER_NAME), ...more, ...(uses.length > 0 ? [] : ['Nowhere.']));
   }

@@ -89,10 +89,7 @@ test('review needs no key, and its accept only records a decision', async () => 
   const before = diskState(root);
   const { status, json } = await cli(['review', '--no-model', '--json'], { env });
   expect([status, json.kind, json.verdict, json.proof, json.files.length]).toEqual([0, 'review', 'clear', 'proven', 2]);
-  expect(json.lenses.filter((lens) => lens.status === 'skipped').map(({ id }) => id)).toEqual([
-    'correctness',
-    'data-flow',
-  ]);
+  expect(json.lenses.filter((lens) => lens.status === 'skipped').map(({ id }) => id)).toEqual(['correctness']);
   expect([(await cli(['accept', json.id])).status, (await cli(['rollback', json.id])).status]).toEqual([0, 1]);
   expect([diskState(root), server.requests]).toEqual([before, []]);
 

@@ -67,7 +67,7 @@ test("a rerun takes over a model's finding, runs its reproduction here, and lets
   const sent = await review({ noChecks: false });
   await api.attest({ id: sent.id, text: 'Seen on staging too.' });
   expect(await api.export({ id: sent.id, format: 'markdown' })).toMatch(
-    /Its test:[^]*import assert[^]*own word: Seen on staging/,
+    /The test:[^]*import assert[^]*own word: Seen on staging/,
   );
   const there = await receiver({ 'src/add.js': FIXED });
   const opened = await there.receive(await api.export({ id: sent.id, format: 'bundle' }));

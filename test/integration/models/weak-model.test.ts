@@ -42,7 +42,7 @@ test("a small repository's files are named at the start, but for hidden ones", a
   const { fix, requestsOf } = await supervised(files, { implementer: [finish()] });
   await fix();
   const opening = lastWords(requestsOf('implementer')[0]);
-  expect(opening).toContain('src/add.js');
+  expect(opening).toContain('src/: add.js');
   expect(opening).not.toContain('private.txt');
 });
 

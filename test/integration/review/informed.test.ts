@@ -42,7 +42,7 @@ test('the implementer starts with a bounded map and the baseline, and gets test 
   const [byShell, found, , one, all] = resultsOf();
   expect(byShell).toMatch(/^21 passed, 1 failed\.\nFAILED .*adds two[^]*-1 == 3/);
   expect(byShell).not.toContain('case 7');
-  expect(found).toMatch(/^1- export function add\(a, b\) \{\nsrc\/add\.js:2: {3}return a - b;\n3- \}/);
+  expect(found).toMatch(/^src\/add\.js-1- export function .*\nsrc\/add\.js:2: {3}return a - b;\nsrc\/add\.js-3- \}/);
   expect([one, all]).toEqual([
     expect.stringContaining('\n1 passed, 0 failed.'),
     expect.stringContaining('\n22 passed, 0 failed.'),

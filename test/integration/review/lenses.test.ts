@@ -5,6 +5,7 @@ import { policyFile } from '../../fixtures/project.ts';
 import { FAULT, FAULTY, finding, underReview } from '../../fixtures/review.ts';
 
 const lensOf = (task, id) => task.lenses.find((lens) => lens.id === id);
+const TWO_LENSES = { lenses: ['correctness', 'data-flow'] };
 const REWORDED = finding({ severity: 'medium', title: 'Negative numbers lose their sign', effect: 'A wrong sum.' });
 
 test('two lenses that find one fault are grouped with both their words, and a different fault is not', async () => {
@@ -12,7 +13,7 @@ test('two lenses that find one fault are grouped with both their words, and a di
   const { review, requestsOf, api } = await underReview({
     'data-flow': [report([{ ...REWORDED, kind: 'injection', trigger: 'Input from a form.' }, other])],
   });
-  const task = await review();
+  const task = await review(TWO_LENSES);
   const [group, alone] = task.findings;
   expect(task.findings).toHaveLength(2);
   expect([group.severity, group.lenses.toSorted(), alone.lenses]).toEqual([
@@ -77,14 +78,14 @@ test('agreement without evidence, and a lens that reads nothing, leave the verdi
   const look = call('read', { path: 'src/add.js' });
   const guesses = [look, invented, invented];
   const { review, server, api, resultsOf } = await underReview({ correctness: guesses, 'data-flow': guesses });
-  const agreed = await review();
+  const agreed = await review(TWO_LENSES);
   expect(agreed).toMatchObject({ verdict: 'incomplete', reasons: [expect.stringContaining('no evidence')] });
   expect((await api.dismiss({ id: agreed.id, findings: ['f1'], reason: 'No eval.' })).verdict).toBe('clear');
 
   const stamp = { ...report(), looksFirst: false };
   const unseen = { calls: [...look.calls, ...stamp.calls] };
   Object.assign(server.script, { correctness: [stamp, stamp], 'data-flow': [unseen, stamp] });
-  const blind = await review();
+  const blind = await review(TWO_LENSES);
   expect(blind.reasons).toEqual([expect.stringMatching(/correctness .* without reading anything/)]);
   expect(resultsOf('data-flow').at(-1)).toContain('call report alone');
   expect(lensOf(blind, 'data-flow')).toMatchObject({ status: 'done', opened: ['read src/add.js'] });
@@ -103,10 +104,10 @@ test('a lens can have a check run, and ask for more, and reads only the answer t
       report([], { requests, notInspected: ['The callers in other repositories.'] }),
     ],
   });
-  const task = await review({ noChecks: false });
+  const task = await review({ ...TWO_LENSES, noChecks: false });
   expect(resultsOf('correctness')).toEqual([
     expect.stringContaining('no such check'),
-    expect.stringMatching(/^Evidence e\d+: exit status 0, 1 passed/),
+    expect.stringMatching(/^Evidence e\d+: Exit status 0\. 1 passed/),
   ]);
   expect(task.requests).toMatchObject([{ id: 'r1', lens: 'correctness', text: 'A load test.', attestations: [] }]);
   expect(lensOf(task, 'correctness').remark).toBe('The callers in other repositories.');
@@ -140,10 +141,9 @@ test("a lead's lens comes from the base, runs for its paths, and can be required
   };
   const { review, write, requestsOf, api, server } = await underReview({ correctness: [report()] }, files);
   const outlook = await api.estimateReview({ brief: {} });
-  expect(outlook.lenses.filter(({ usesModel }) => usesModel).map(({ id }) => id)).toEqual([
+  expect(outlook.lenses.filter(({ usesModel, skipped }) => usesModel && !skipped).map(({ id }) => id)).toEqual([
     'money',
     'correctness',
-    'data-flow',
   ]);
   expect(outlook.estimate.usd).toBeGreaterThan(0);
   expect([server.requests, (await api.list()).tasks]).toEqual([[], []]);

@@ -3,6 +3,7 @@ import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { FIX, policyFile, PROVING_TEST, shell, supervised } from '../../fixtures/project.ts';
 
 const WITH_MODEL = { noModel: false };
+const TWO_LENSES = { ...WITH_MODEL, lenses: ['correctness', 'data-flow'] };
 const finding = (title, ...citations) => ({
   severity: 'high',
   title,
@@ -30,7 +31,7 @@ test('nothing that the implementer says, and no other lens, reaches a reviewer',
       'data-flow': [{ calls: [...ids, { name: 'search', input: { pattern: '.' } }] }, report()],
     },
   );
-  const task = await fix({ ...WITH_MODEL, noChecks: false });
+  const task = await fix({ ...TWO_LENSES, noChecks: false, independentTest: false });
 
   expect(task.claim.summary).toBe(marker);
   expect(JSON.stringify(requestsOf('implementer'))).toContain(marker);
@@ -48,6 +49,7 @@ test('nothing that the implementer says, and no other lens, reaches a reviewer',
     'read',
     'evidence',
     'check',
+    'snippet',
     'report',
   ]);
 });
@@ -57,7 +59,7 @@ test('model lenses run at the same time', async () => {
   let waiting = 0;
   const meet = () => (++waiting === 2 && both.resolve(), both.promise.then(() => report()));
   const { fix } = await supervised({}, { correctness: meet, 'data-flow': meet });
-  expect((await fix(WITH_MODEL)).verdict).toBe('clear');
+  expect((await fix(TWO_LENSES)).verdict).toBe('clear');
 });
 
 test('a citation with no file, needless evidence or diff marks holds if its quote fits exactly one place', async () => {
@@ -109,7 +111,7 @@ test.each([
   ['refuses', [{ stop: 'refusal' }]],
   ['reports in the wrong shape', () => call('report', { ok: true })],
 ])('a lens that %s leaves the verdict incomplete', async (_, turns) => {
-  const task = await (await supervised({}, { correctness: turns })).fix(WITH_MODEL);
+  const task = await (await supervised({}, { correctness: turns })).fix(TWO_LENSES);
   expect(task.verdict).toBe('incomplete');
   expect(task.lenses.find(({ id }) => id === 'correctness')).toMatchObject({
     status: 'incomplete',

@@ -138,3 +138,17 @@ test.for([
   ];
   expect(outcomeOfFile({ tests }, file).outcome).toBe(outcome);
 });
+
+test('tape tests with computed titles belong to the one file that was run', async () => {
+  const file = {
+    path: 'test/a.js',
+    text: "for (const n of [1, 2]) require('tape')(`is ${n}`, (t) => { t.equal(n, 1); t.end(); });",
+  };
+  const run = await project({
+    'package.json': '{}',
+    [file.path]: file.text,
+    'test/b.js': "throw new Error('It ran.');",
+  });
+  const observation = await run('tape test/*.js', { only: { files: [file.path] } });
+  expect(outcomeOfFile(observation, file, { isAlone: true })).toMatchObject({ outcome: 'failed', failing: ['is 2'] });
+});

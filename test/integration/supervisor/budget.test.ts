@@ -37,7 +37,7 @@ test.each([
 test('a share is kept for the review, and the lenses spend from the same budget', async () => {
   const task = await (
     await supervised({}, { implementer: reading })
-  ).fix({ noModel: false, budget: { toolCalls: 16 } });
+  ).fix({ noModel: false, lenses: ['correctness', 'data-flow'], budget: { toolCalls: 16 } });
   expect(task.agents.map(({ exit, cost }) => [exit, cost.toolCalls])).toEqual([
     ['budget', 12],
     ['finished', 2],

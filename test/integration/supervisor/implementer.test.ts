@@ -11,7 +11,7 @@ const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
 test('its tools work on a scratch that holds uncommitted work and dependencies, and the checkout stays as it is', async () => {
   const implementer = [
     call('list'),
-    call('search', { pattern: 'draft|a - b', glob: '*.js' }),
+    call('search', { pattern: 'draft|a - b', glob: '*.js', context: 0 }),
     call('read', { path: 'node_modules/dep/index.js' }),
     FIX,
     call('write', { path: 'lib/new.js', content: 'new\n' }),
