@@ -41,11 +41,13 @@ export function useKept<Key extends keyof Kept>(key: Key): Kept[Key] {
   return useSyncExternalStore(watch, () => kept[key]);
 }
 
+export const draftOf = (name: string) => kept.drafts?.[name] ?? '';
+
+export function keepDraft(name: string, text: string): void {
+  const { [name]: _, ...others } = kept.drafts ?? {};
+  keep({ drafts: text ? { ...others, [name]: text } : others });
+}
+
 export function useDraft(name: string): [string, (text: string) => void] {
-  const text = useSyncExternalStore(watch, () => kept.drafts?.[name] ?? '');
-  const set = (next: string) => {
-    const { [name]: _, ...others } = kept.drafts ?? {};
-    keep({ drafts: next ? { ...others, [name]: next } : others });
-  };
-  return [text, set];
+  return [useSyncExternalStore(watch, () => draftOf(name)), (text) => keepDraft(name, text)];
 }

@@ -20,7 +20,7 @@ const sourceOf = (file: number) =>
     (_, index) => `export function f${file}_${index}(a) {\n  return a + ${index};\n}\n`,
   );
 
-/** A task that gives every stage much to do: 9,000 lines in 20 files, a 10 MB test log and a finding in each file. */
+/** A task that gives every stage much to do: a live diff that grows to 200 files, a 10 MB test log and 20 findings. */
 function heavyTask() {
   const files = Array.from({ length: FILES }, (_, file) => ({
     path: `src/m${file}.js`,
@@ -37,6 +37,7 @@ function heavyTask() {
   return {
     implementer: [
       ...files.map((file) => call('write', file)),
+      call('shell', { command: 'for n in $(seq 179); do seq 40 > "src/list$n.txt"; sleep 0.05; done' }),
       call('write', { path: 'test/noisy.test.js', content: noisy }),
       call('shell', { command: 'npm test' }),
       finish(),

@@ -12,6 +12,8 @@ import { previewRollback, rollback } from '../supervisor/decisions/rollback.ts';
 import { markKnown } from '../supervisor/local/edit.ts';
 import { command } from './command.ts';
 import { continuation, flag, id, names, part, resolutions, text } from './inputs.ts';
+import { RepoPath } from '../record/path.ts';
+import { reportToAudit } from '../supervisor/audit/mended.ts';
 
 const target = { ...continuation, ...part, all: flag, tree: text.optional(), branch: text.optional() };
 const findings = { id, findings: names.min(1), reason: text.optional() };
@@ -19,14 +21,19 @@ const findings = { id, findings: names.min(1), reason: text.optional() };
 export const DECISIONS = {
   /** For a front end that shows progress: starts the round that `accept` would otherwise run first, if it needs one. */
   prepareAccept: command('person', target, prepareAccept),
-  accept: command('person', { ...target, resolutions }, accept),
+  accept: command('person', { ...target, resolutions }, async (repo, input) =>
+    reportToAudit(repo, await accept(repo, input)),
+  ),
   previewAccept: command('anyone', { id, ...part, all: flag, tree: target.tree, resolutions }, previewAccept),
-  rollback: command('person', { id, ...part, resolutions }, rollback),
+  rollback: command('person', { id, ...part, resolutions }, async (repo, input) =>
+    reportToAudit(repo, await rollback(repo, input)),
+  ),
   previewRollback: command('anyone', { id, ...part, resolutions }, previewRollback),
   reject: command('person', { id, reason: text.optional() }, (repo, input) => reject(repo, input.id, input.reason)),
   reopen: command('person', { id }, (repo, input) => reopen(repo, input.id)),
   chooseRound: command('person', { id, round: z.int() }, (repo, input) => chooseRound(repo, input.id, input.round)),
   selectHunks: command('person', { id, ...part, chosen: z.boolean() }, remarks.selectHunks),
+  markViewed: command('person', { id, files: z.array(RepoPath), viewed: z.boolean() }, remarks.markViewed),
   dismiss: command('person', findings, (repo, input) => remarks.decideFindings(repo, 'dismissed', input)),
   confirm: command('person', findings, (repo, input) => remarks.decideFindings(repo, 'confirmed', input)),
   /** Marks a finding to go with the next send-back, or takes the mark off. */

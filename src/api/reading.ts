@@ -2,13 +2,21 @@
 import * as z from 'zod';
 import { readPage, searchText } from '../evidence/cite/pages.ts';
 import { ExportFormat } from '../record/bundle.ts';
-import { TreeId } from '../record/change.ts';
+import { changedFileOf, TreeId } from '../record/change.ts';
 import { RepoPath } from '../record/path.ts';
 import { auditedFiles } from '../supervisor/audit/plan.ts';
 import { exportTask } from '../supervisor/export/export.ts';
 import { auditLines, idsOf, verifyLedgers } from '../supervisor/tasks/audit-log.ts';
 import { lensStats } from '../supervisor/tasks/lens-stats.ts';
-import { activity, diff, patch, storedEvidence } from '../supervisor/tasks/reading.ts';
+import {
+  activity,
+  conversation,
+  diff,
+  findFiles,
+  liveDiff,
+  patch,
+  storedEvidence,
+} from '../supervisor/tasks/reading.ts';
 import { overviewOf } from '../task/views/overview.ts';
 import { frozenTree } from '../workspace/trees.ts';
 import { command } from './command.ts';
@@ -33,6 +41,12 @@ export const READING = {
   searchEvidence: command('reading', { id, evidence: text, text }, async (repo, input) =>
     searchText(...(await storedEvidence(repo, input.id, input.evidence)), input.text),
   ),
+  conversation: command('reading', { id }, (repo, input) => conversation(repo, input.id)),
+  liveFiles: command('reading', { id }, async (repo, input) => (await liveDiff(repo, input.id)).map(changedFileOf)),
+  liveFile: command('reading', { id, path: RepoPath }, async (repo, input) =>
+    (await liveDiff(repo, input.id)).filter(({ path }) => path === input.path),
+  ),
+  findFiles: command('reading', { id, text }, (repo, input) => findFiles(repo, input.id, input.text)),
   diff: command('reading', whichDiff, diff),
   patch: command('reading', whichDiff, patch),
   readFile: command('reading', file, ({ workspace }, { tree, path }) => frozenTree(workspace, tree).read(path)),

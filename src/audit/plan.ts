@@ -46,11 +46,11 @@ export function withEstimate(draft: Draft, { map, budget, prices: { reviewer, ch
 
 const badEdit = (message: string) => new Failure('usage', 'bad-plan-edit', message);
 
-/** The plan after a person's edit. What the policy requires stays. */
-export function edited(plan: AuditPlan, input: PlanEdit): Draft {
+/** The plan after a person's edit. What the policy requires stays. `first` is the plan before any edit. */
+export function edited(plan: AuditPlan, input: PlanEdit, first: AuditPlan): Draft {
   const parsed = PlanEdit.safeParse(input);
   if (!parsed.success) throw badEdit(`The edit is not valid.\n${z.prettifyError(parsed.error)}`);
-  const { add, remove, drop, skip, explorers = plan.explorers } = parsed.data;
+  const { add, remove, drop, skip, restore, explorers = plan.explorers } = parsed.data;
   const proposals = structuredClone(plan.proposals);
   const all = [...plan.files, ...plan.skipped].toSorted();
   const skipped = new Set(plan.skipped);
@@ -79,6 +79,14 @@ export function edited(plan: AuditPlan, input: PlanEdit): Draft {
   for (const gone of skip.map(matching)) {
     for (const proposal of proposals) takeOut(proposal, gone);
     for (const path of gone) skipped.add(path);
+  }
+  for (const path of restore.flatMap((pattern) => [...matching(pattern)]).filter((one) => skipped.delete(one))) {
+    for (const { lens, reads } of proposals) {
+      const was = first.proposals.find((one) => one.lens === lens)?.reads.find(({ paths }) => paths.includes(path));
+      const group = was && reads.find(({ why }) => why === was.why);
+      if (group) group.paths = [...group.paths, path].toSorted();
+      else if (was) reads.push({ ...was, paths: [path] });
+    }
   }
   for (const { lens, pattern } of add) {
     const { reads } = proposalOf(lens);

@@ -15,6 +15,13 @@ import { showStatusBar } from './tasks/status-bar.ts';
 import { TaskList } from './tasks/task-list.ts';
 import { watchForStale } from './tasks/stale-watch.ts';
 import { showTestMarks } from './diff/test-marks.ts';
+import { leadIntoSample } from './commands/walkthrough.ts';
+import { providePartButtons } from './diff/part-buttons.ts';
+import { Drafts } from './drafts.ts';
+import { reportingFailures } from './notify.ts';
+import { FileTree } from './review/file-tree.ts';
+import { Position } from './review/position.ts';
+import { setContexts } from './tasks/contexts.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const models = new Models(context);
@@ -24,15 +31,22 @@ export function activate(context: vscode.ExtensionContext): void {
     runRequest(editor, address, request),
   );
   const threads = new Threads(repositories, tasks);
-  const navigator = new FindingNavigator(panels, threads, tasks);
-  const editor: Editor = { context, models, repositories, tasks, panels, threads, navigator };
+  const position = new Position(panels);
+  const navigator = new FindingNavigator(panels, threads, tasks, position);
+  const files = new FileTree(repositories, tasks, position);
+  const drafts = new Drafts(context.workspaceState);
+  const editor: Editor = { context, models, repositories, tasks, panels, threads, navigator, position, files, drafts };
   context.subscriptions.push(
     repositories,
     tasks,
     panels,
     threads,
     navigator,
+    position,
+    files,
     registerCommands(editor),
+    setContexts(editor),
+    providePartButtons(tasks),
     showSidebar(repositories, tasks),
     showStatusBar(tasks),
     showProblems(repositories, tasks),
@@ -44,4 +58,5 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(() => repositories.refresh()),
   );
   void repositories.refresh();
+  void reportingFailures(() => leadIntoSample(editor));
 }

@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import type { Model } from '../models/model.ts';
 import { Role } from '../record/agent.ts';
 import { choiceFor, type ModelChoice, type ModelChoices } from '../record/model-choice.ts';
-import { Endpoints, PROVIDER_TITLES, serverOf } from './models/endpoints.ts';
+import { Endpoints, PROVIDER_TITLES } from './models/endpoints.ts';
 import { pickModel } from './models/picker.ts';
-import { askKey, setUp } from './models/set-up.ts';
+import { replaceKey, setUp } from './models/set-up.ts';
 import { type KeyedProvider, modelChoices, saveChoice } from './models/settings.ts';
 import { notify, plain } from './notify.ts';
 
@@ -83,10 +83,7 @@ export class Models {
     const row =
       rows.length > 1 ? await vscode.window.showQuickPick(rows, { title, placeHolder: 'Whose key?' }) : rows[0];
     if (rows.length && !row) return false;
-    const provider = row?.name ?? 'anthropic';
-    const key = await askKey(title, serverOf(provider));
-    if (key) await this.endpoints.saveKey(provider, key);
-    return Boolean(key);
+    return replaceKey(this.endpoints, row?.name ?? 'anthropic', title);
   }
 
   async clearKey(): Promise<void> {

@@ -8,6 +8,8 @@ export interface Offer {
   args?: unknown[];
 }
 
+const FLASH_MS = 6000;
+
 const SET_KEY: Offer = { title: 'Set API Key', command: 'countersign.setApiKey' };
 const SET_UP: Offer = { title: 'Set Up a Model', command: 'countersign.setUpModel' };
 const CHOOSE: Offer = { title: 'Choose Model', command: 'countersign.chooseModel' };
@@ -52,6 +54,11 @@ export function notify(level: 'info' | 'warning' | 'error', message: string, ...
     .then((offer) => offer && vscode.commands.executeCommand(offer.command, ...(offer.args ?? [])));
 }
 
+/** A word on where a key has led. */
+export function flash(text: string): void {
+  vscode.window.setStatusBarMessage(plain(text), FLASH_MS);
+}
+
 export function offersAfter(code: string): Offer[] {
   return NEXT_STEPS[code] ?? [];
 }
@@ -72,7 +79,7 @@ export async function choose<Title extends string>(message: string, detail: stri
   return vscode.window.showWarningMessage(message, { modal: true, detail }, ...titles);
 }
 
-interface TextPrompt {
+export interface TextPrompt {
   title: string;
   prompt: string;
   value?: string;
@@ -81,16 +88,20 @@ interface TextPrompt {
   /** What to say while the box is blank. Without it, blank is a valid answer. */
   required?: string;
   validate?: (text: string) => string | undefined;
+  onType?: (text: string) => void;
 }
 
 /** Trimmed, or undefined if the person cancels. */
-export async function askText({ title, prompt, required, validate, ...rest }: TextPrompt) {
+export async function askText({ title, prompt, required, validate, onType, ...rest }: TextPrompt) {
   const text = await vscode.window.showInputBox({
     ...rest,
     title: plain(title),
     prompt: plain(prompt),
     ignoreFocusOut: true,
-    validateInput: (value) => (value.trim() ? validate?.(value.trim()) : required),
+    validateInput(value) {
+      onType?.(value);
+      return value.trim() ? validate?.(value.trim()) : required;
+    },
   });
   return text?.trim();
 }

@@ -5,6 +5,8 @@ export function keyOf({ root, id }: TaskAddress): string {
   return `${root}/${id}`;
 }
 
-export function needsPerson({ state }: Task): boolean {
+/** A task that failed waits to be run again or rejected, unless the person stopped it. */
+export function needsPerson({ state, stopRequested }: Task): boolean {
+  if (state === 'failed') return !stopRequested;
   return ['waiting', 'interrupted', 'awaiting-decision'].includes(state);
 }

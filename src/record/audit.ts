@@ -99,6 +99,8 @@ export const PlanEdit = z.object({
   drop: z.array(z.string()).default([]),
   /** Files that nobody is to read. */
   skip: z.array(z.string()).default([]),
+  /** Skipped files that go back to the specialists who proposed them. */
+  restore: z.array(z.string()).default([]),
   explorers: Explorers.optional(),
 });
 export type PlanEdit = z.input<typeof PlanEdit>;

@@ -91,6 +91,9 @@ export const ReviewSource = z.object({
 });
 export type ReviewSource = z.infer<typeof ReviewSource>;
 
+export const ViewedFile = z.object({ path: RepoPath, hunks: z.string() });
+export type ViewedFile = z.infer<typeof ViewedFile>;
+
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
 }
@@ -164,7 +167,13 @@ export const Event = z.discriminatedUnion('type', [
   /** For the implementer, now and in every later round. */
   event('noted', { by, text: z.string() }),
   event('stop-requested', { by }),
+  /** The implementer's files as they are while it works. Nothing has checked them. */
+  event('work-seen', { tree: TreeId }),
   event('frozen', { change: Change }),
+  /** `hunks` are the ids of a file's hunks, so that the tick lapses when it changes. */
+  event('files-viewed', { by, viewed: z.boolean(), files: z.array(ViewedFile) }),
+  /** Those findings of an audit that an accepted fix has resolved. It replaces what that fix said before. */
+  event('findings-mended', { task: z.string(), findings: z.array(z.string()) }),
   event('evidence-stored', { evidence: Evidence }),
   event('checked', { report: CheckReport }),
   event('lenses-chosen', {

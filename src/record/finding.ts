@@ -105,7 +105,9 @@ export type Exchange = z.infer<typeof Exchange>;
 
 /** One fault, in the words of the first lens that raised it, and at the worst severity that any gave it. */
 export interface Finding extends RaisedFinding {
-  status: 'open' | 'dismissed';
+  status: 'open' | 'dismissed' | 'mended';
+  /** In an audit: the accepted fix that resolved it. */
+  mendedBy?: string;
   decided: FindingDecision | null;
   /** Every lens that raised it. */
   lenses: string[];

@@ -15,6 +15,7 @@ import type {
   SandboxStatus,
   Stage,
   TaskKind,
+  ViewedFile,
 } from './event.ts';
 import type { Evidence } from './evidence.ts';
 import type { Finding } from './finding.ts';
@@ -165,6 +166,8 @@ export interface TaskRecord extends Round {
   step: string;
   /** The folder that the implementer works in, while it does. */
   scratch: string | null;
+  /** Its files as they were last seen, until they are frozen. */
+  liveTree: TreeId | null;
   stopRequested: boolean;
   budget: Budget;
   cost: Cost;
@@ -182,6 +185,8 @@ export interface TaskRecord extends Round {
   instructions: string[];
   /** The ids of the hunks that the person has left out. Some may be of other rounds. */
   excludedHunks: string[];
+  /** The versions of files that the person has ticked as viewed. */
+  viewed: ViewedFile[];
   comments: Comment[];
   decisions: Decision[];
   /** Its trees are gone, so its change can no longer be shown or accepted. */

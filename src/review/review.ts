@@ -24,6 +24,13 @@ import { chooseLenses, type LensSelectionInput } from './selection.ts';
 import { withUnexplainedDependencies } from './unexplained.ts';
 import { TESTER, type WrittenTest } from '../record/independent-test.ts';
 import { reviewByTest } from './tester/lens.ts';
+import { estimateText } from '../record/budget.ts';
+import { displayPath } from '../record/path.ts';
+import { nameSome } from '../record/text.ts';
+import { isDerived } from '../task/rounds.ts';
+import { alreadyRead } from './already-read.ts';
+
+const REVIEW_AGAIN = 'pay a model to review the chosen hunks';
 
 /** Both are absent when the brief asks for no model. */
 type Models = Record<'reviewer' | 'challenger', Model | undefined>;
@@ -31,6 +38,8 @@ type Models = Record<'reviewer' | 'challenger', Model | undefined>;
 export interface ReviewResources {
   models: Models;
   available: ModelLens[];
+  /** Someone is there to answer a question. */
+  attended: boolean;
   /** Runs the checks and records their report. */
   check(): Promise<CheckedChange>;
   /** The independent test. With `anew`, a tester that found none tries again. */
@@ -49,6 +58,41 @@ export function planReview(input: LensSelectionInput, { reviewer, challenger }: 
     : chosen;
 }
 
+/** The plan for hunks that models have read before. A person who is there says whether any is paid again. */
+async function askToPay(
+  plan: EventOf<'lenses-chosen'>,
+  reviewContext: ReviewContext,
+  { models, attended }: ReviewResources,
+) {
+  const read = await alreadyRead(reviewContext);
+  const { wanted } = diffsForModels(reviewContext.change.diffs, plan.exempt);
+  const dueOf = (id: string) => wanted.filter(({ path }) => !read.get(id)?.has(path));
+  const paid = plan.lenses.filter(
+    ({ id, usesModel, skipped }) => usesModel && !skipped && id !== TESTER && dueOf(id).length > 0,
+  );
+  const due = [...new Set(paid.flatMap(({ id }) => dueOf(id)))];
+  if (due.length === 0) return { ...plan, estimate: undefined };
+  const estimate = estimateCost(due, paid.length, models.reviewer!, models.challenger!);
+  if (!attended) return { ...plan, estimate };
+  const { choice } = await reviewContext.session.ask({
+    kind: 'approval',
+    asker: 'harness',
+    action: REVIEW_AGAIN,
+    rule: `What you left out could bear on ${nameSome(due.map(({ path }) => displayPath(path)))}. ${estimateText(estimate)} The checks run again in any case.`,
+    choices: [
+      { choice: 'once', label: 'Review Again' },
+      { choice: 'deny', label: 'Checks Only' },
+    ],
+  });
+  if (choice !== 'deny') return { ...plan, estimate };
+  const skipped = 'It read the whole change, and you chose not to have it read these hunks by themselves.';
+  return {
+    ...plan,
+    estimate: undefined,
+    lenses: plan.lenses.map((lens) => (paid.includes(lens) ? { ...lens, skipped } : lens)),
+  };
+}
+
 /** Chooses the lenses and runs them. Gives back a fault in the models' set-up, if an agent met one. */
 export async function reviewChange(
   reviewContext: ReviewContext,
@@ -56,9 +100,9 @@ export async function reviewChange(
 ): Promise<Failure | undefined> {
   const { ledger, policy } = reviewContext.session;
   const open = openEarlier(await ledger.task());
-  const { lenses } = await ledger.append(
-    planReview({ ...reviewContext.change, policy, ...resources, open }, resources.models),
-  );
+  const plan = planReview({ ...reviewContext.change, policy, ...resources, open }, resources.models);
+  const isAgain = isDerived(await ledger.task());
+  const { lenses } = await ledger.append(isAgain ? await askToPay(plan, reviewContext, resources) : plan);
   const chosen = lenses.filter(({ skipped }) => skipped === null).map(({ id }) => id);
   return runLenses(chosen, reviewContext, resources);
 }

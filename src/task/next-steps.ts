@@ -66,7 +66,7 @@ function candidates(task: Task): Step[] {
     case 'awaiting-decision':
       return [...plain('accept', 'reject', 'send-back'), ...continuations(task)];
     default:
-      return [...continuations(task), { action: 'accept' }, { action: 'reject', seldom: task.state !== 'interrupted' }];
+      return [...continuations(task), { action: 'accept' }, { action: 'reject', seldom: task.state === 'no-change' }];
   }
 }
 

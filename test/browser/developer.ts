@@ -1,10 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, finish, report } from '../fixtures/messages-server.ts';
-import { CART, FIX, FIXED_CART, HOSTILE, type Shop } from './shop.ts';
-
-/** Thirty numbered lines, some of them replaced. */
-const lines = (replaced = {}) =>
-  Array.from({ length: 30 }, (_, index) => `${replaced[index + 1] ?? `line ${index + 1}`}\n`).join('');
+import { CART, FIX, FIXED_CART, HOSTILE, lines, type Shop } from './shop.ts';
 
 /** Delegating, steering and deciding, with a scripted model behind the real SDK. */
 export function developer(shop: Shop) {

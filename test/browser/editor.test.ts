@@ -7,6 +7,8 @@ import { lead } from './lead.ts';
 import { newcomer } from './newcomer.ts';
 import { reviewer } from './reviewer.ts';
 import { sampleShop } from './shop.ts';
+import { conversation } from './conversation.ts';
+import { longReview } from './long-review.ts';
 
 // A window takes long to start, so all journeys share one, in this order: it begins untrusted and without a key.
 const shop = sampleShop();
@@ -29,10 +31,12 @@ describe('with a key', () => {
   describe('a developer', () => {
     developer(shop);
     hunks(shop);
+    conversation(shop);
   });
   describe('a reviewer', () => {
     reviewer(shop);
     bundle(shop);
+    longReview(shop);
   });
   describe('a lead', () => {
     lead(shop);

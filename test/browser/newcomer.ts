@@ -1,11 +1,12 @@
 import { expect, test, vi } from 'vitest';
-import type { Shop } from './shop.ts';
+import { FIXED_CART, type Shop } from './shop.ts';
 
 /** What a new user meets: a folder that is not trusted yet, and no key. */
 export function newcomer(shop: Shop) {
   test('in Restricted Mode nothing runs, and an earlier task can be read', async () => {
     const { ui } = shop;
     await ui.page.getByText('Nothing runs in Restricted Mode').waitFor();
+    expect(await ui.palette()).toBeLessThanOrEqual(15);
     await shop.openFix('An earlier task', 'echo earlier > earlier.txt', '--no-checks');
     await ui.seeInPanel('Restricted Mode');
     await ui.panel.locator('.line.added', { hasText: 'earlier' }).waitFor();
@@ -29,14 +30,9 @@ export function newcomer(shop: Shop) {
 
   test('the walkthrough opens, and the sample offers a labelled replay, whose finding is reproduced and mended', async () => {
     const { ui } = shop;
-    // On a slow machine VS Code can take longer to read the walkthrough than the command waits.
-    await vi.waitFor(
-      async () => {
-        await ui.run('Countersign: Get Started');
-        await ui.page.locator('.getting-started-step', { hasText: 'Watch a task' }).waitFor({ timeout: 8000 });
-      },
-      { timeout: 90_000 },
-    );
+    await ui.run('Countersign: Get Started');
+    const step = (title) => ui.page.locator('.getting-started-step', { hasText: title });
+    await step('Watch a task').waitFor();
     await ui.screenshot('walkthrough');
     // The walkthrough takes the focus when its page has loaded, which closes a list that is open.
     await vi.waitFor(
@@ -48,17 +44,15 @@ export function newcomer(shop: Shop) {
       },
       { timeout: 90_000 },
     );
-    await ui.page.locator('.tab', { hasText: 'Three pens' }).waitFor();
-    // The walkthrough that was asked for first can open late, in front of the task.
-    await ui.row('Replay · Blocked').click();
     await ui.seeStatus('Blocked');
     await ui.panel.locator('header').getByText('Replay').first().waitFor();
     await ui.panel.getByRole('article').getByText('Reproduced').first().waitFor();
+    await ui.seeInPanel('Step 2 of 4');
     await ui.screenshot('replay');
 
     await ui.press('Open in Diff');
     await ui.thread('refund').getByRole('button', { name: 'Add the Reproducing Test' }).click();
-    await ui.seeInPanel("Round 2, with the challenger's test");
+    await ui.seeInPanel('Round 2, with a test added');
     await ui.seeStatus('Blocked');
     expect(shop.newest()).toMatchObject({ proof: 'failing', files: [{}, {}, { path: 'test/quantity.test.js' }] });
 
@@ -72,6 +66,20 @@ export function newcomer(shop: Shop) {
     await ui.seeStatus('Rejected');
     expect(shop.git('status', '--porcelain')).toBe('');
     expect(shop.model.requests).toEqual([]);
+    await ui.run('Countersign: Get Started');
+    await step('Accept, or roll back').locator('.complete').waitFor();
+  });
+
+  test('one click gives a first result with no key, of the last commit if nothing has changed since', async () => {
+    const { ui } = shop;
+    shop.commit({ 'src/cart.js': FIXED_CART });
+    await ui.run('Countersign: Get Started');
+    const step = ui.page.locator('.getting-started-step', { hasText: 'Review a change' });
+    await step.click();
+    await step.getByRole('button', { name: 'Review My Changes' }).click();
+    await ui.row(/The last commit.*Clear/).waitFor();
+    expect(shop.newest().files.map(({ path }) => path)).toEqual(['src/cart.js']);
+    shop.closeTasks();
   });
 
   test('Set Up a Model asks again for a key that is rejected, and keeps the one that works', async () => {

@@ -1,7 +1,7 @@
 // Writes docs/images from the packaged extension, on the sample and its replay. `npm run screenshots` calls it.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { sampleShop } from './shop.ts';
+import { FIX, sampleShop } from './shop.ts';
 import { ROOT } from '../../scripts/setup/paths.mjs';
 import { main } from '../../scripts/setup/run.mjs';
 
@@ -50,6 +50,19 @@ await main(async () => {
     await page.getByRole('button', { name: 'Edit the Whole Brief' }).click();
     await ui.seePrompt('The implementer');
     await save('brief', page.locator('.quick-input-widget'));
+    await ui.clear();
+
+    shop.closeTasks();
+    shop.write({ '.countersign/policy.json': null });
+    shop.model.script.implementer = [...FIX, { cut: 'hang' }];
+    await ui.run('View: Toggle Primary Side Bar Visibility');
+    await shop.delegate('Three pens cost $3.3000000000000003. Make totals exact.');
+    await ui.panel.locator('.line.added', { hasText: 'three pens' }).waitFor();
+    await ui.panel.locator('#message').fill('Round each price, not the total.');
+    await ui.panel.locator('#message').press('Enter');
+    await ui.panel.getByRole('list', { name: 'Conversation' }).getByText('Round each price').waitFor();
+    await save('live');
+    shop.closeTasks();
   } finally {
     await shop.close();
   }

@@ -29,6 +29,10 @@ test('three pens', () => assert.equal(cartTotal([{ price: 1.1, quantity: 3 }]), 
 /** Markup and a command link, which must stay text wherever they are shown. */
 export const HOSTILE = '<img src="x"> ![i](http://127.0.0.1:9/i.png) [run](command:workbench.action.newWindow) $(bug)';
 
+/** Thirty numbered lines, some of them replaced. */
+export const lines = (replaced = {}) =>
+  Array.from({ length: 30 }, (_, index) => `${replaced[index + 1] ?? `line ${index + 1}`}\n`).join('');
+
 export type Shop = ReturnType<typeof sampleShop>;
 
 /** The sample shop in one window with the packaged extension, and a scripted model on loopback. */

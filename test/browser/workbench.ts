@@ -15,6 +15,16 @@ export function workbench({ page, faults, command, screenshot }) {
     faults,
     run: command,
     screenshot,
+    /** How many of our commands the palette lists now. */
+    async palette() {
+      await page.keyboard.press('F1');
+      await input.locator('input').fill('>Countersign: ');
+      const rows = input.locator('.monaco-list-row');
+      await see(rows, 'Delegate a Fix');
+      const total = Number(await rows.first().getAttribute('aria-setsize'));
+      await page.keyboard.press('Escape');
+      return total;
+    },
     async openFile(name: string) {
       await command('Go to File...');
       await input.locator('input').fill(name);

@@ -62,31 +62,38 @@ export const deciding = {
     assert.equal(shop.read('list.txt'), lines({ 2: 'theirs', 20: 'mine' }));
   },
 
-  async 'a conflict writes nothing until it is resolved in a draft, and rolls back to the own edit'(shop) {
+  async 'a conflict writes nothing until its merge is finished, and rolls back to the own edit'(shop) {
     shop.write({ 'list.txt': lines() });
-    const task = await shop.fix(writes(lines({ 2: 'theirs' })));
+    const task = await shop.fix(writes(lines({ 2: 'theirs', 20: 'more' })));
     shop.write({ 'list.txt': lines({ 2: 'mine' }) });
     shop.person.will([/Nothing was written.*list\.txt/s, 'Resolve in the Editor']);
     await shop.act('accept', task);
-    const draft = vscode.window.activeTextEditor;
-    assert.match(draft.document.getText(), /^<{7}.*mine.*theirs.*^>{7}/ms);
-    await draft.edit((edit) => edit.replace(new vscode.Range(0, 0, 99, 0), lines({ 2: 'both' })));
+    // The merge editor starts from the base's line, with no marker. Saved so, it is no resolution.
+    const draft = await until(() =>
+      vscode.workspace.textDocuments.find((one) => one.getText() === lines({ 20: 'more' })),
+    );
+    await draft.save();
+    shop.person.will([/Nothing was written/, 'Resolve in the Editor']);
+    await shop.act('accept', task);
     assert.equal(shop.read('list.txt'), lines({ 2: 'mine' }));
 
-    shop.person.will([/as you resolved them/, 'Use My Resolution']);
-    await shop.act('accept', task);
-    assert.equal(shop.read('list.txt'), lines({ 2: 'both' }));
+    await vscode.commands.executeCommand('merge.acceptAllInput1');
+    await shop.run('finishMerge', draft.uri);
+    assert.equal(shop.read('list.txt'), lines({ 2: 'theirs', 20: 'more' }));
     await shop.act('rollback', task);
     assert.equal(shop.read('list.txt'), lines({ 2: 'mine' }));
   },
 
-  async 'a saved resolution is kept beside a later edit, and one with a marker left in is none'(shop) {
+  async 'with no merge editor, a saved resolution is kept beside a later edit, and one with a marker left in is none'(
+    shop,
+  ) {
     shop.write({ 'list.txt': lines() });
     const task = await shop.fix(writes(lines({ 2: 'theirs' })));
     shop.write({ 'list.txt': lines({ 2: 'mine' }) });
     const resolveAs = async (text) => {
       shop.person.will([/Nothing was written/, 'Resolve in the Editor']);
-      await shop.act('accept', task);
+      const missing = () => Promise.reject(new Error('command not found'));
+      await shop.replacing('_open.mergeEditor', missing, () => shop.act('accept', task));
       const draft = vscode.window.activeTextEditor;
       await draft.edit((edit) => edit.replace(new vscode.Range(0, 0, 99, 0), lines({ 2: text })));
       await draft.document.save();

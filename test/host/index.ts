@@ -7,6 +7,7 @@ import { manifest } from './manifest.ts';
 import { models } from './models.ts';
 import { reviewing } from './reviewing.ts';
 import { Shop } from './shop.ts';
+import { typing } from './typing.ts';
 
 // The second folder stays in the window, so its case comes last.
 const CASES = {
@@ -15,6 +16,7 @@ const CASES = {
   ...reviewing,
   ...followingUp,
   ...deciding,
+  ...typing,
   ...leading,
   ...models,
   ...folders,

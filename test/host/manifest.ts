@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { until } from './until.ts';
+import { keysOn } from '../../src/task/panel/keys.ts';
 
 export const manifest = {
   async 'every command that the manifest names exists'({ extension }) {
@@ -30,8 +31,18 @@ export const manifest = {
     const bindings = [...text.matchAll(/"key": "([^"]+)",\s+"command": "([^"]+)"/g)];
     for (const { key, command } of extension.packageJSON.contributes.keybindings) {
       assert.deepEqual(
-        bindings.filter(([, one]) => one.split(' ')[0] === key).map(([, , name]) => name),
-        [command],
+        new Set(bindings.filter(([, one]) => one.split(' ')[0] === key).map(([, , name]) => name)),
+        new Set([command]),
+      );
+    }
+  },
+
+  'the panel lists the keys that are bound'({ extension }) {
+    const bound = extension.packageJSON.contributes.keybindings.filter(({ args }) => !args);
+    for (const isMac of [false, true]) {
+      assert.deepEqual(
+        bound.map(({ command, key, mac = key }) => [command, isMac ? mac : key]),
+        keysOn(isMac).map(({ command, key }) => [`countersign.${command}`, key]),
       );
     }
   },

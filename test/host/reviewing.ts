@@ -88,6 +88,34 @@ export const reviewing = {
     await until(() => problemsIn(uri) + problemsIn(shop.uri('b.txt')) === '');
   },
 
+  async 'an own change has its findings in Problems, and one command brings its stale review up to date'(shop) {
+    const run = (name) =>
+      `const { exec } = require('node:child_process');\nexports.${name} = (req) => exec('ls ' + req.query.dir);\n`;
+    shop.write({ 'src/one.js': run('one'), 'src/two.js': run('two') });
+    const { id } = await (await shop.api.review({ brief: { noModel: true, noChecks: true } })).done;
+    const [one, two] = [shop.uri('src/one.js'), shop.uri('src/two.js')];
+    await until(() => problemsIn(one).startsWith('2: ') && problemsIn(two).startsWith('2: '));
+
+    const editor = await vscode.window.showTextDocument(one);
+    await editor.edit((edit) => edit.replace(new vscode.Range(0, 0, 2, 0), 'exports.one = 1;\n'));
+    await editor.document.save();
+    assert.equal((await shop.newest(({ stale }) => stale)).round, 1);
+    await shop.run('updateReview');
+    await until(() => shop.person.seen.some((text) => /1 resolved, 1 still open, 0 new/.test(text)));
+    assert.equal(vscode.window.activeTextEditor, editor);
+    await until(() => problemsIn(one) === '' && problemsIn(two).startsWith('2: '));
+    await shop.api.reject({ id });
+    await until(() => problemsIn(two) === '');
+  },
+
+  async 'Review Branch does not offer the local twin of the trunk'(shop) {
+    shop.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
+    shop.git('update-ref', 'refs/remotes/origin/topic', 'HEAD');
+    shop.person.will([/^(?![^]*\) (origin\/)?main )[^]*origin\/topic/]);
+    await shop.run('reviewBranch');
+    for (const name of ['main', 'topic']) shop.git('update-ref', '-d', `refs/remotes/origin/${name}`);
+  },
+
   async 'a comment is written from the keyboard, on the line of the cursor'(shop) {
     const task = await shop.fix(writes('one\ntwo\n', 'commented.txt'));
     await shop.act('openChanges', task);
@@ -102,9 +130,10 @@ export const reviewing = {
   async "a folder's audit waits for its plan to be seen, and can be taken up after a refusal"(shop) {
     const plan = () => call('report', { reads: [{ paths: ['src'], why: 'All of it.' }] });
     for (const { id } of await shop.api.lenses()) shop.model.script[id] = plan;
+    shop.person.will([/Audit\nAudit src\nReads src · .* · Up to \$2\.00/, 'Look at refunds']);
     await shop.run('auditFolder', shop.uri('src'));
     const task = await shop.newest(({ questions }) => questions.length);
-    assert.deepEqual([task.kind, task.brief.scope], ['audit', ['/src']]);
+    assert.deepEqual([task.kind, task.brief.goal, task.brief.scope], ['audit', 'Look at refunds', ['/src']]);
     assert.equal((await shop.act('answer', task)).state, 'waiting');
     await shop.api.answer({ id: task.id, question: task.questions[0].id, choice: 'deny', text: '' });
     await shop.ended();

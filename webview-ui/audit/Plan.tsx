@@ -108,7 +108,10 @@ export function Plan() {
         <section className="stack tight" tabIndex={-1}>
           <h2>Skipped, and so not covered</h2>
           {plan.skipped.total > 0 && (
-            <Files group={plan.skipped} way={offer({ verb: 'Put back', icon: 'discard', edit: add(first) })} />
+            <Files
+              group={plan.skipped}
+              way={offer({ verb: 'Put back', icon: 'discard', edit: (pattern) => ({ restore: [pattern] }) })}
+            />
           )}
           {editable && (
             <Composer

@@ -8,7 +8,7 @@ import { Icon, ToneIcon } from '../controls/Icon.tsx';
 import { Sentences, Words } from '../controls/Prose.tsx';
 import { send, useLive, useQuery } from '../host.ts';
 import { useDraft } from '../kept.ts';
-import { Verdict } from '../task/Outcome.tsx';
+import { Reasons } from '../task/Outcome.tsx';
 import { useTask } from '../task/shown-task.ts';
 
 /** The checklist. It takes a reason whenever the verdict is not clear. */
@@ -18,7 +18,7 @@ export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBran
   const [missed, setMissed] = useState(false);
   const field = useRef<HTMLTextAreaElement>(null);
   const checklist = useLive({ type: 'checklist' });
-  const verb = kind === 'fix' ? 'Accept' : 'Approve';
+  const verb = { fix: 'Accept', review: 'Approve', audit: 'Close' }[kind];
   const clear = verdict === 'clear';
   const lacking = !clear && !reason.trim();
   const confirm = () => {
@@ -58,7 +58,7 @@ export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBran
         </Button>
       }
     >
-      <Verdict unfolded />
+      <Reasons />
       <Sentences items={cautions} />
       {checklist.value ? (
         <ul className="checklist" aria-label="Checklist">

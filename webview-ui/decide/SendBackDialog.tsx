@@ -17,14 +17,14 @@ interface Ticks {
   choose: (ids: string[]) => void;
 }
 
-/** It starts from the findings that are marked to be sent back. */
+/** It starts from the findings that are marked to be sent back, or else from those that block. */
 export function SendBackDialog({ tree, onClose }: { tree: string; onClose: () => void }) {
   const { kind, groups } = useTask();
   const [note, setNote] = useDraft(`send-back ${tree}`);
   const outbox = useLive({ type: 'outbox' });
   const [ticked, choose] = useState<string[]>();
   const { busy, error, run } = useRequest();
-  const chosen = ticked ?? outbox.value?.queued ?? [];
+  const chosen = ticked ?? outbox.value?.suggested ?? [];
   const comments = (outbox.value?.comments ?? []).filter(({ finding }) => !finding || chosen.includes(finding));
   const open = groups.find(({ name }) => name === 'open')?.total ?? 0;
   const empty = !chosen.length && !comments.length && !note.trim();
@@ -34,7 +34,7 @@ export function SendBackDialog({ tree, onClose }: { tree: string; onClose: () =>
   };
   return (
     <Dialog
-      title="Send back to the implementer"
+      title={kind === 'audit' ? 'Delegate a fix' : 'Send back to the implementer'}
       onClose={onClose}
       field={
         <div className="stack tight">
@@ -47,7 +47,7 @@ export function SendBackDialog({ tree, onClose }: { tree: string; onClose: () =>
       }
       confirm={
         <Button look="primary" busy={busy} disabled={empty} onClick={confirm}>
-          Send Back
+          {kind === 'audit' ? 'Delegate' : 'Send Back'}
         </Button>
       }
     >

@@ -115,9 +115,7 @@ function Row({ row, round, selected, stop, onSelect }: RowProps) {
         <span className="finding-title">
           <Words text={row.title} />
         </span>{' '}
-        <span className="finding-facts">
-          {dotted(capitalise(row.severity), path && placeText(path, line), row.lenses.join(', '))}
-        </span>{' '}
+        <span className="finding-facts">{dotted(capitalise(row.severity), path && placeText(path, line))}</span>{' '}
         <span className="row tight">
           {row.isNew && <Badge>New</Badge>}
           {row.resolved && <Badge tone="good">Resolved</Badge>}

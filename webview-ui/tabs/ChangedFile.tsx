@@ -1,21 +1,20 @@
-import { memo, useState } from 'react';
-import type { DiffLine } from '../../src/record/change.ts';
+import { useState } from 'react';
 import type { FileRow } from '../../src/task/panel/replies.ts';
 import { capitalise } from '../../src/task/views/text.ts';
 import { displayPath } from '../../src/record/path.ts';
 import { count } from '../../src/record/text.ts';
-import { diffTokens } from '../code/diff-tokens.ts';
-import { Line } from '../code/Line.tsx';
+import { HunkLines } from '../code/HunkLines.tsx';
 import { Badge } from '../controls/Badge.tsx';
-import { Button, Location, openPlace } from '../controls/Button.tsx';
+import { Button, Location, openPlace, RequestButton } from '../controls/Button.tsx';
 import { Pending } from '../controls/Empty.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
 import { SEVERITY_ICONS } from '../findings/SeverityMark.tsx';
-import { useLive, useQuery } from '../host.ts';
+import { send, useLive, useQuery } from '../host.ts';
 import { type Choice, useAbsence, useChoice } from '../task/choice.ts';
 import { useTask } from '../task/shown-task.ts';
 import { HunkTests } from './HunkTests.tsx';
+import { isDerived } from '../../src/task/rounds.ts';
 
 interface FileProps {
   file: FileRow;
@@ -25,9 +24,9 @@ interface FileProps {
 
 export function ChangedFile({ folded, ...props }: FileProps & { folded: boolean }) {
   const { path, oldPath, oldMode, newMode, status, binary, additions, deletions, hunks, worst, findings } = props.file;
-  const { round, cleanedUp } = useTask();
+  const { round, cleanedUp, allowed } = useTask();
   const choice = useChoice();
-  const [open, setOpen] = useState(!folded && !cleanedUp);
+  const [open, setOpen] = useState(!folded && !cleanedUp && !props.file.viewed);
   const name = displayPath(path);
   const absence = useAbsence();
   const [mark, ...otherMarks] = new Set(props.since ? [] : hunks.map(absence));
@@ -53,6 +52,8 @@ export function ChangedFile({ folded, ...props }: FileProps & { folded: boolean 
             </span>
           )}
           <span className="muted trailing">{binary ? 'binary' : `+${additions} −${deletions}`}</span>
+          {!props.since && <Take hunks={hunks} name={name} />}
+          {!props.since && allowed.includes('comment') && <Viewed path={path} viewed={props.file.viewed} />}
         </div>
       </div>
       {open &&
@@ -99,6 +100,11 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
                 line {line}
               </Button>
             )}
+            {!since && (
+              <span className="trailing">
+                <Take hunks={[id]} name={`hunk ${index + 1} of ${displayPath(path)}`} />
+              </span>
+            )}
           </div>
         )}
         {tests && <HunkTests mark={tests} logs={measured!.logs} />}
@@ -108,16 +114,33 @@ function Hunks({ file: { path, status }, tree, since }: FileProps) {
   });
 }
 
-const HunkLines = memo(({ path, lines, unrun }: { path: string; lines: DiffLine[]; unrun?: number[] | null }) => (
-  <div className="lines">
-    {diffTokens(path, lines).map((tokens, at) => {
-      const { oldLine, newLine, kind } = lines[at]!;
-      return (
-        <Line key={at} numbers={[oldLine, newLine]} tokens={tokens} kind={kind} unrun={unrun?.includes(newLine ?? 0)} />
-      );
-    })}
-  </div>
-));
+/** One click accepts these hunks and no other, or rolls them back. */
+function Take({ hunks, name }: { hunks: string[]; name: string }) {
+  const task = useTask();
+  const { resultTree: tree, allowed, totals, rolledBackHunks } = task;
+  const way = allowed.includes('rollback') ? 'rollback' : allowed.includes('select') && !isDerived(task) && 'accept';
+  if (!way || hunks.length === totals.hunks || hunks.every((id) => rolledBackHunks.includes(id))) return null;
+  const label = way === 'accept' ? 'Accept only' : 'Roll back';
+  return (
+    <RequestButton look="link" aria-label={`${label} ${name}`} request={{ type: 'take', way, hunks, tree: tree! }}>
+      {label} this
+    </RequestButton>
+  );
+}
+
+function Viewed({ path, viewed }: { path: string; viewed: boolean }) {
+  return (
+    <Button
+      look="icon"
+      icon={viewed ? 'pass-filled' : 'circle-large'}
+      aria-pressed={viewed}
+      aria-label={`Viewed: ${displayPath(path)}`}
+      onClick={() => send({ type: 'mark-viewed', path, viewed: !viewed })}
+    >
+      Viewed
+    </Button>
+  );
+}
 
 function Tick({ choice, hunks, label }: { choice: Choice; hunks: string[]; label: string }) {
   const chosen = hunks.filter((id) => !choice.unchosen.has(id)).length;

@@ -1,5 +1,4 @@
 import { useState } from 'react';
-import type { FileRow } from '../../src/task/panel/replies.ts';
 import { isRunning } from '../../src/record/task.ts';
 import { Button } from '../controls/Button.tsx';
 import { Empty, Pending } from '../controls/Empty.tsx';
@@ -13,10 +12,8 @@ import { Claim } from '../task/Claim.tsx';
 import { useTask } from '../task/shown-task.ts';
 import { ChangedFile } from './ChangedFile.tsx';
 import { Untested } from './Untested.tsx';
-
-/** Files are unfolded from the top until their changed lines add up to this. */
-const UNFOLDED_LINES = 600;
-const UNFOLDED_FILES = 12;
+import { firstToRead } from '../code/unfolded.ts';
+import { LiveChanges } from '../conversation/LiveChanges.tsx';
 
 export function Changes() {
   const task = useTask();
@@ -25,10 +22,16 @@ export function Changes() {
   const since = sinceChosen && comparedWith !== null;
   const choice = useChoice();
   const cards = useLive({ type: 'dependencies' }).value ?? [];
+  if (!tree && task.liveTree && isRunning(task))
+    return (
+      <div className="page">
+        <LiveChanges />
+      </div>
+    );
   if (!tree || !task.totals.files) {
     return (
       <Empty icon="diff" title={isRunning(task) ? 'No change yet' : 'No change'}>
-        {isRunning(task) && 'It shows here once the work is frozen.'}
+        {isRunning(task) && 'It shows here as it is made.'}
       </Empty>
     );
   }
@@ -44,7 +47,7 @@ export function Changes() {
           </Button>
         </div>
       )}
-      {since ? <Resolutions /> : <Claim />}
+      {since ? <Resolutions /> : <Claim claim={task.claim} />}
       {!since && <Untested />}
       {choice && !since && (
         <p className="muted">Untick files or hunks to leave them out. The checks run again on the rest.</p>
@@ -69,11 +72,4 @@ function Page({ page, tree, since }: { page: number; tree: string; since: boolea
   return files.map((file) => (
     <ChangedFile key={file.path} {...{ file, tree, since }} folded={!unfolded.includes(file)} />
   ));
-}
-
-function firstToRead(files: FileRow[]): FileRow[] {
-  let room = UNFOLDED_LINES;
-  const fits = ({ additions, deletions }: FileRow) =>
-    additions + deletions <= room && (room -= additions + deletions) >= 0;
-  return files.filter(fits).slice(0, UNFOLDED_FILES);
 }

@@ -27,7 +27,7 @@ export function ActionBar() {
   const unchosen = [...(useChoice()?.unchosen ?? [])];
   const request = (action: TaskAction) => ({ type: 'act', action, tree }) as const;
   const open = (name: 'accept' | 'branch' | 'send-back') => () => keep({ dialog: { name, tree } });
-  // The note has a field of its own. With every hunk left out there is nothing to accept, and the button says so.
+  // A note goes in the box above. With every hunk left out there is nothing to accept, and the button says so.
   const offered = task.actions.filter(
     ({ action }) => action !== 'sendNote' && (action !== 'acceptUntested' || !unchosen.length),
   );
@@ -56,7 +56,11 @@ export function ActionBar() {
     // The checklist is of the round in view, which may have no change.
     if ((action === 'accept' && (totals.files > 0 || task.kind !== 'fix')) || action === 'sendBack') {
       const words =
-        action === 'accept' ? label.replace(/…?$/, '…') : totals.toSend ? `Send ${totals.toSend} Back…` : 'Send Back…';
+        action === 'accept'
+          ? label.replace(/…?$/, '…')
+          : totals.toSend && !task.audit
+            ? `Send ${totals.toSend} Back…`
+            : label;
       return (
         <Button
           key={action}
@@ -82,7 +86,7 @@ export function ActionBar() {
   }
 
   return (
-    <footer aria-label="Decision" tabIndex={-1}>
+    <div className="action-bar">
       <div className="row">
         {needsKey && (
           <RequestButton look="primary" request={{ type: 'set-key' }}>
@@ -102,7 +106,7 @@ export function ActionBar() {
         )}
         {menu.length > 0 && <Menu label="More Actions" items={menu} />}
       </div>
-    </footer>
+    </div>
   );
 }
 

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
+import type { Claim as Said } from '../../src/record/agent.ts';
 import { Icon } from '../controls/Icon.tsx';
 import { Prose, Sentences } from '../controls/Prose.tsx';
-import { useTask } from './shown-task.ts';
 
-export function Claim() {
-  const { claim } = useTask();
+export function Claim({ claim }: { claim: Said | null }) {
   if (!claim) return null;
   return (
     <Claimed>

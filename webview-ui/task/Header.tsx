@@ -11,19 +11,21 @@ import { duration, literal } from '../format.ts';
 import { keep } from '../kept.ts';
 import { useTask } from './shown-task.ts';
 import { originText } from '../../src/task/views/task.ts';
+import { keysOn } from '../../src/task/panel/keys.ts';
+
+const KEYS = keysOn(navigator.userAgent.includes('Macintosh'));
 
 export function Header() {
   const task = useTask();
-  const { status, cost, budget } = task;
-  const [briefOpen, setBriefOpen] = useState(false);
+  const { status, cost, budget, totals } = task;
+  const [unfolded, unfold] = useState<'Details' | 'Keys'>();
   const paid = !task.replay && task.lanes.some(({ model }) => model !== null);
   const seconds = useSeconds();
   const facts = dotted(
     paid && (cost.usd === null ? 'Price unknown' : `${formatUsd(cost.usd)} of ${formatUsd(budget.usd)}`),
     !task.bundle && duration(seconds),
-    task.sandbox?.sandboxed && (task.bundle ? 'Sandboxed there' : 'Sandboxed'),
     task.round > 1 && `Round ${task.round}, ${originText(task)}`,
-    `Task ${task.id}`,
+    !task.audit && totals.files > 1 && !isRunning(task) && `${totals.viewed} of ${totals.files} files viewed`,
   );
   return (
     <header>
@@ -46,19 +48,35 @@ export function Header() {
         {task.sandbox?.sandboxed === false && <Badge tone="warning">Not sandboxed</Badge>}
         {task.incident && <Badge tone="bad">Incident</Badge>}
         <span className="muted">{facts}</span>
-        <FoldButton open={briefOpen} onToggle={() => setBriefOpen(!briefOpen)}>
-          Brief
-        </FoldButton>
+        {(['Details', 'Keys'] as const).map((name) => (
+          <FoldButton key={name} open={unfolded === name} onToggle={() => unfold(unfolded === name ? undefined : name)}>
+            {name}
+          </FoldButton>
+        ))}
       </div>
-      {briefOpen && <Terms items={task.brief} />}
-      {task.facts.length > 0 && (
+      {unfolded === 'Details' && <Details />}
+      {unfolded === 'Keys' && <Terms items={KEYS.map(({ text, does }) => ({ label: text, text: does }))} />}
+    </header>
+  );
+}
+
+function Details() {
+  const { brief, facts, sandbox, bundle, oneModel, replay } = useTask();
+  const more = [
+    sandbox?.sandboxed && { label: 'Commands', text: bundle ? 'Sandboxed there' : 'Sandboxed' },
+    oneModel && !replay && { label: 'Models', text: `Every agent used ${oneModel}, so their mistakes may be alike.` },
+  ];
+  return (
+    <>
+      {facts.length > 0 && (
         <div className="answer">
-          {task.facts.map((fact) => (
+          {facts.map((fact) => (
             <Tile key={fact.label} fact={fact} />
           ))}
         </div>
       )}
-    </header>
+      <Terms items={[...brief, ...more.flatMap((term) => term || [])]} />
+    </>
   );
 }
 

@@ -11,6 +11,11 @@ export function Notices() {
   const task = useTask();
   return (
     <>
+      {task.guide && (
+        <Remark icon="mortar-board">
+          <p>{task.guide}</p>
+        </Remark>
+      )}
       {task.readOnly && (
         <Banner tone="neutral" icon="workspace-untrusted" title="Restricted Mode">
           <p>You can read this task. Trust the folder to run or decide anything.</p>
@@ -57,12 +62,6 @@ export function Notices() {
           </p>
         </Remark>
       ))}
-      {task.modelFree && task.facts.length > 0 && (
-        <Remark>This {task.audit ? 'audit' : 'review'} is model-free: no model read the code.</Remark>
-      )}
-      {task.oneModel && !task.replay && (
-        <Remark>Every agent used {task.oneModel}, so their mistakes may be alike.</Remark>
-      )}
       {task.cleanedUp && (
         <Remark icon="trash">Clean-up has freed this change. Its findings and evidence are kept.</Remark>
       )}

@@ -1,11 +1,11 @@
 import { useState } from 'react';
 import { Banner } from '../controls/Banner.tsx';
 import { FoldButton } from '../controls/Fold.tsx';
-import { Prose, Sentences, Words } from '../controls/Prose.tsx';
+import { Prose, Sentences } from '../controls/Prose.tsx';
 import { moment } from '../format.ts';
-import { Claim } from './Claim.tsx';
 import { Remedies } from './Remedies.tsx';
 import { useTask } from './shown-task.ts';
+import { count } from '../../src/record/text.ts';
 
 const DECIDED_ICONS: Record<string, string> = { accepted: 'check', rejected: 'close', 'rolled-back': 'discard' };
 
@@ -46,31 +46,46 @@ export function Outcome() {
     );
   }
   if (task.bundle) return null;
-  return state === 'no-change' ? <NoChange /> : <Verdict />;
+  return state === 'no-change' ? <NoChange /> : <Answer />;
 }
 
-/** Why the verdict is not clear, if it is not. Many reasons run together until unfolded, to leave room for evidence. */
-export function Verdict({ unfolded = false }: { unfolded?: boolean }) {
-  const { verdict, reasons } = useTask();
-  const [open, setOpen] = useState(unfolded && reasons.length > 1);
-  if (!reasons.length) return null;
-  const blocked = verdict === 'blocked';
-  const title = (
-    <span className="verdict">
-      <span className={reasons.length > 1 ? 'clamped' : undefined}>
-        Why it is {verdict}: <span className="plain">{!open && <Words text={reasons.join(' ')} />}</span>
-      </span>
-      {reasons.length > 1 && (
-        <FoldButton open={open} onToggle={() => setOpen(!open)}>
-          {reasons.length} reasons
-        </FoldButton>
-      )}
-    </span>
-  );
+const LOOKS = { clear: 'pass', blocked: 'circle-slash', incomplete: 'warning' };
+const REASONS_SHOWN = 3;
+
+/** Can I take it, why not, and what next. */
+function Answer() {
+  const { answer, verdict, status, stale, reasons, facts } = useTask();
+  const [open, setOpen] = useState(false);
+  if (!answer) return null;
+  const proof = facts.find(({ label }) => label === 'Checks');
+  const more = reasons.length - REASONS_SHOWN;
   return (
-    <Banner tone={blocked ? 'bad' : 'warning'} icon={blocked ? 'circle-slash' : 'warning'} title={title}>
-      {open && <Sentences items={reasons} />}
-      {!unfolded && <Remedies />}
+    <section className="verdict" aria-label="Verdict">
+      <Banner tone={stale ? 'warning' : status.tone} icon={stale ? 'history' : LOOKS[verdict!]} title={answer.headline}>
+        <Sentences items={open ? reasons : reasons.slice(0, REASONS_SHOWN)} />
+        {more > 0 && (
+          <FoldButton open={open} onToggle={() => setOpen(!open)}>
+            {count(more, 'more reason')}
+          </FoldButton>
+        )}
+        <Prose text={answer.progress ?? ''} />
+        {proof && <Prose text={`${proof.headline}. ${proof.details.join(' ')}`} muted />}
+        <p>
+          <strong>Next:</strong> {answer.next}
+        </p>
+        <Remedies />
+      </Banner>
+    </section>
+  );
+}
+
+/** Why the verdict is not clear, if it is not. */
+export function Reasons() {
+  const { verdict, reasons, status } = useTask();
+  if (!reasons.length) return null;
+  return (
+    <Banner tone={status.tone} icon={LOOKS[verdict!]} title={`Why it is ${verdict}`}>
+      <Sentences items={reasons} />
     </Banner>
   );
 }
@@ -84,12 +99,9 @@ function NoChange() {
     );
   }
   return (
-    <>
-      <Banner tone="neutral" icon="info" title="The agent changed nothing.">
-        <p>Activity shows what it tried. Try again, or delegate a fix with a more specific goal.</p>
-      </Banner>
-      <Claim />
-    </>
+    <Banner tone="neutral" icon="info" title="The agent changed nothing.">
+      <p>Activity shows what it tried. Tell it more below, or try again.</p>
+    </Banner>
   );
 }
 

@@ -1,10 +1,11 @@
 import { estimateText } from '../../src/record/budget.ts';
 import type { TaskSummary } from '../../src/task/panel/replies.ts';
-import { Composer } from '../controls/Composer.tsx';
+import { capitalise } from '../../src/task/views/text.ts';
+import { Fold } from '../controls/Fold.tsx';
 import { Icon } from '../controls/Icon.tsx';
-import { Prose } from '../controls/Prose.tsx';
+import { literal } from '../format.ts';
 import { BudgetMeters, Lanes } from './Lanes.tsx';
-import { offers, useTask } from './shown-task.ts';
+import { useTask } from './shown-task.ts';
 
 const STAGES = { preparing: 'Snapshot', implementing: 'Implement', checking: 'Check', reviewing: 'Review' };
 const AUDIT_STAGES = { map: 'Map', plan: 'Plan', read: 'Read', challenge: 'Challenge' };
@@ -22,6 +23,8 @@ export function Progress() {
   const at = stages.findIndex(([stage]) => stage === (audit && state !== 'waiting' ? audit.stage : state));
   const working = task.lanes.filter(({ exit }) => exit === null);
   if (at < 0 && !working.length) return null;
+  const lead = working.find(({ role }) => role === 'implementer') ?? working.at(-1);
+  const doing = lead ? `${capitalise(lead.id)}: ${lead.step}` : task.step || 'Working';
   return (
     <section className="progress" aria-label="Progress">
       {at >= 0 && (
@@ -39,18 +42,17 @@ export function Progress() {
           ))}
         </ol>
       )}
-      <Prose text={task.step} muted />
-      {task.state === 'reviewing' && task.estimate && !task.replay && (
-        <p className="muted">{estimateText(task.estimate)}</p>
-      )}
-      <Lanes lanes={working} />
-      <BudgetMeters />
-      {offers(task, 'sendNote') && task.state !== 'waiting' && (
-        <Composer
-          draft="note"
-          label="Note to the implementer"
-          ways={[{ label: 'Send Note', request: (text) => ({ type: 'note', text }) }]}
-        />
+      <p className="clipped" title={literal(doing)}>
+        {literal(doing)}
+      </p>
+      {task.lanes.length > 0 && (
+        <Fold title="Agents and budget">
+          {task.state === 'reviewing' && task.estimate && !task.replay && (
+            <p className="muted">{estimateText(task.estimate)}</p>
+          )}
+          <Lanes lanes={working} />
+          <BudgetMeters />
+        </Fold>
       )}
     </section>
   );

@@ -21,6 +21,8 @@ import { MadeElsewhere, Outcome } from './Outcome.tsx';
 import { Progress } from './Progress.tsx';
 import { QuestionCard } from './QuestionCard.tsx';
 import { ShownTask } from './shown-task.ts';
+import { Conversation } from '../conversation/Conversation.tsx';
+import { addToMessage, MessageBox } from '../conversation/MessageBox.tsx';
 
 export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
   useCue(task, cue);
@@ -33,6 +35,7 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
   const { totals, audit } = task;
   const open = task.groups.find(({ name }) => name === 'open')?.total ?? 0;
   const all: (Tab<TabName> | false | null)[] = [
+    !audit && { name: 'Conversation', body: <Conversation /> },
     audit?.plan ? { name: 'Plan', body: <Plan /> } : null,
     { name: 'Findings', count: open, body: <Findings /> },
     !audit && { name: 'Changes', count: totals.files, body: <Changes /> },
@@ -54,8 +57,10 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
   const wanted = [
     useKept('tab'),
     audit?.plan?.open && 'Plan',
+    isRunning(task) && task.kind === 'fix' && 'Conversation',
     open > 0 && 'Findings',
     totals.files > 0 && (audit ? 'Inspection' : 'Changes'),
+    'Conversation',
   ];
   const current = wanted.flatMap((name) => tabs.filter((tab) => tab.name === name))[0]?.name ?? 'Activity';
   return (
@@ -74,7 +79,10 @@ export function Review({ task, cue }: { task: TaskSummary; cue?: Cue }) {
           </div>
           <Tabs tabs={tabs} current={current} onSelect={(tab) => keep({ tab, log: undefined })} />
         </main>
-        <ActionBar />
+        <footer aria-label="Decision" tabIndex={-1}>
+          <MessageBox />
+          <ActionBar />
+        </footer>
         <Dialogs />
       </Revision>
     </ShownTask>
@@ -87,7 +95,8 @@ function useCue({ address, round, resultTree: tree }: TaskSummary, cue: Cue | un
   useLayoutEffect(() => {
     if (!known) keep({ address });
     if (!cue || cue.id === followed) return;
-    const { id, finding, log, checklist } = cue;
+    const { id, finding, log, checklist, mention } = cue;
+    if (mention) addToMessage(mention);
     keep({
       cue: id,
       ...(finding && { tab: 'Findings', selection: { id: finding, round, madeIn: round } }),

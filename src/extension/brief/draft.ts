@@ -6,6 +6,7 @@ import type { Api, ResultOf } from '../../api/client.ts';
 import type { Models } from '../models.ts';
 import type { Role } from '../../record/agent.ts';
 import { keptLimits, ruleCaveat, type Workers } from '../../record/workers.ts';
+import type { Drafts } from '../drafts.ts';
 
 /** Where tests usually are. A scope that is filled in for the person has them too, because a fix is proven by a test. */
 export const TEST_PATTERNS = [
@@ -23,12 +24,13 @@ export const TEST_PATTERNS = [
 export interface Draft {
   /** The title of its prompts. */
   title: string;
-  kind: 'fix' | 'review';
+  kind: 'fix' | 'review' | 'audit';
   brief: Brief;
   /** For the review of a branch. */
   range?: { base: string; head: string };
   api: Api;
   models: Models;
+  drafts: Drafts;
   /** The checks and the rules, which are found while the person types. */
   plan: Promise<ResultOf<'rules'>>;
 }
@@ -64,7 +66,7 @@ export async function budgetText(draft: Draft): Promise<string> {
 
 export async function modelText({ brief, kind, models }: Draft): Promise<string> {
   const model = (await models.ready()) ? await models.describe(brief) : undefined;
-  if (kind === 'review') return model && !brief.noModel ? model : 'no model';
+  if (kind !== 'fix') return model && !brief.noModel ? model : 'no model';
   const implementer = brief.agent?.preset ?? brief.agent?.command ?? model ?? 'no model';
   return brief.noModel ? `${implementer}, with a model-free review` : implementer;
 }
@@ -83,12 +85,14 @@ export async function summaryOf(draft: Draft): Promise<string> {
   const plan = await draft.plan;
   const facts = [
     range && `Against ${range.base}`,
-    `Checks: ${checksText(brief, plan)}`,
+    kind === 'audit' ? `Reads ${scopeText(brief)}` : `Checks: ${checksText(brief, plan)}`,
     kind === 'fix' && `May change ${scopeText(brief)}`,
     await modelText(draft),
-    !(brief.noModel && kind === 'review') && `Up to ${await budgetText(draft)}`,
+    !(brief.noModel && kind !== 'fix') && `Up to ${await budgetText(draft)}`,
     plan.sandbox.sandboxed ? 'Sandboxed' : 'Not sandboxed',
   ];
+  if (kind === 'audit')
+    return `${dotted(...facts)}.${brief.noModel ? '' : ' You see the plan before the reading is paid for.'}`;
   const end = kind === 'review' ? await reviewEstimateText(draft) : ` ${ruleCaveat(await workersOf(draft)) ?? ''}`;
   return `${dotted(...facts)}.${end}`.trimEnd();
 }

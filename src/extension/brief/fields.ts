@@ -31,11 +31,13 @@ export const FIELDS: Field[] = [
     icon: 'target',
     name: 'Scope',
     text: ({ brief }) => scopeText(brief),
-    edit: ({ brief }) => editPatterns(brief, 'scope', 'Scope', 'What may change'),
+    edit: ({ brief, kind }) =>
+      editPatterns(brief, 'scope', 'Scope', kind === 'audit' ? 'What is read' : 'What may change'),
   },
   {
     icon: 'lock',
     name: 'Must not touch',
+    applies: ({ kind }) => kind !== 'audit',
     text: ({ brief }) => brief.protect.join(', ') || 'only what the policy protects',
     edit: ({ brief }) => editPatterns(brief, 'protect', 'Must Not Touch', 'What must stay as it is'),
   },
@@ -63,7 +65,7 @@ export const FIELDS: Field[] = [
   {
     icon: 'verified',
     name: 'Independent test',
-    applies: ({ brief }) => !brief.noModel && !brief.noChecks,
+    applies: ({ brief, kind }) => !brief.noModel && !brief.noChecks && kind !== 'audit',
     text: (draft) =>
       hasIndependentTest(draft) ? 'written from the goal, by a model that never sees the change' : 'none',
     edit: toggleIndependentTest,

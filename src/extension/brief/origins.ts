@@ -26,7 +26,7 @@ export function explorerOrigin(clicked: unknown, selected: unknown): Origin | un
   return uris.length ? { uris } : undefined;
 }
 
-function linesOf({ start, end }: vscode.Range): string {
+export function linesOf({ start, end }: vscode.Range): string {
   const last = end.character === 0 && end.line > start.line ? end.line : end.line + 1;
   return last > start.line + 1 ? `${start.line + 1}-${last}` : `${last}`;
 }

@@ -10,6 +10,7 @@ import { isUnresolved } from '../../record/conflict.ts';
 import { displayPath } from '../../record/path.ts';
 import { save } from '../unsaved.ts';
 import type { Subject } from '../editor.ts';
+import { type AfterMerge, isMerging, openMerge, sidesFolder, writeSides } from './merge-editor.ts';
 
 export type Preview = ResultOf<'previewAccept'>;
 export type Conflicted = Preview['conflicts'][number];
@@ -43,7 +44,7 @@ export class ConflictDraft {
 
   async isResolved(): Promise<boolean> {
     const resolution = await this.resolution();
-    if (!resolution) return false;
+    if (!resolution || isMerging(this.file)) return false;
     const textOf = (bytes?: Uint8Array) => (bytes ? decode(bytes) : '');
     const { base, incoming } = this.conflict;
     const sides = { base: textOf(base), current: textOf(resolution.current), incoming: textOf(incoming) };
@@ -51,15 +52,23 @@ export class ConflictDraft {
   }
 
   /** Where the file was edited again in the resolved lines, the resolution becomes one side of a new conflict. */
-  async write({ marked, current }: Conflicted): Promise<void> {
+  async write(conflict: Conflicted): Promise<void> {
+    const { marked, current } = conflict;
     await mkdir(dirname(this.file), { recursive: true, mode: 0o700 });
     await writeFile(this.file, marked!);
     await writeFile(this.seenFile, current!);
+    await writeSides(this.file, conflict);
   }
 
-  async open(): Promise<void> {
-    if (!(await this.resolution())) await this.write(this.conflict);
+  /** False if it opens as text with conflict markers, for want of a merge editor. */
+  async open(after: AfterMerge): Promise<boolean> {
+    const begun = await this.resolution();
+    if (!begun) await this.write(this.conflict);
+    else if (!existsSync(sidesFolder(this.file)))
+      await writeSides(this.file, { ...this.conflict, current: begun.current });
+    if (await openMerge(this.file, after)) return true;
     await vscode.window.showTextDocument(vscode.Uri.file(this.file), { preview: false });
+    return false;
   }
 
   async discard(): Promise<void> {
@@ -68,6 +77,7 @@ export class ConflictDraft {
     await vscode.window.tabGroups.close(
       tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri),
     );
-    for (const path of [dirname(this.file), this.seenFile]) await rm(path, { recursive: true, force: true });
+    for (const path of [dirname(this.file), this.seenFile, sidesFolder(this.file)])
+      await rm(path, { recursive: true, force: true });
   }
 }

@@ -6,10 +6,11 @@ import { placeText } from '../../task/views/text.ts';
 import { TaskAddress } from '../../task/panel/actions.ts';
 import { frozenFileAt } from '../diff/frozen-files.ts';
 import type { Editor, Subject } from '../editor.ts';
-import { askText, busy } from '../notify.ts';
+import { busy } from '../notify.ts';
 import { goOn } from './rounds.ts';
 import { sendBack } from './send-back.ts';
 import { addressIn, addressOf, onTask, onTaskAt, shownOf } from './subject.ts';
+import { nameSome } from '../../record/text.ts';
 
 /** `text` is what the person had typed in the thread's reply box. */
 type OnFinding = (subject: Subject, finding: string, text: string) => unknown;
@@ -20,33 +21,37 @@ const isReply = (target: unknown): target is vscode.CommentReply => target insta
 const isThread = (target: unknown): target is vscode.CommentThread => target instanceof Object && 'comments' in target;
 const titleOf = ({ task }: Subject, id: string) => task.findings.find((finding) => finding.id === id)?.title ?? '';
 
-/** Without `typed` words, it asks for them. */
-export async function decideFinding(subject: Subject, id: string, decision: FindingDecision['decision'], typed = '') {
+/** One reason serves all the findings. Without `typed` words, it asks for them. */
+export function decideFindings(
+  subject: Subject,
+  findings: string[],
+  decision: FindingDecision['decision'],
+  typed = '',
+) {
+  const { editor, api, task } = subject;
   const dismissing = decision === 'dismissed';
-  const reason =
-    typed ||
-    (await askText({
-      title: dismissing ? 'Dismiss Finding' : 'Confirm Finding',
-      prompt: titleOf(subject, id),
-      placeHolder: dismissing ? 'Why it is not a problem' : 'A note, if you have one',
-      required: dismissing ? 'Give a reason. It goes in the record.' : undefined,
-    }));
-  if (reason !== undefined)
-    await subject.api[dismissing ? 'dismiss' : 'confirm']({ id: subject.task.id, findings: [id], reason });
+  const prompt = {
+    title: `${dismissing ? 'Dismiss' : 'Confirm'} ${findings.length > 1 ? `${findings.length} Findings` : 'Finding'}`,
+    prompt: nameSome(
+      findings.map((id) => titleOf(subject, id)),
+      3,
+    ),
+    placeHolder: dismissing ? 'Why it is not a problem' : 'A note, if you have one',
+    required: dismissing ? 'Give a reason. It goes in the record.' : undefined,
+  };
+  const decide = (reason: string) => api[dismissing ? 'dismiss' : 'confirm']({ id: task.id, findings, reason });
+  return editor.drafts.ask(`${task.id} ${decision} ${findings.join()}`, prompt, decide, typed);
 }
 
-const askLens: OnFinding = async (subject, id, typed) => {
-  const prompt = { title: 'Ask the Lens', prompt: titleOf(subject, id), required: 'Write a question.' };
-  const question = typed || (await askText(prompt));
-  if (question)
-    await busy('Countersign: asking the lens', () =>
-      subject.api.askLens({ id: subject.task.id, finding: id, question }),
-    );
+const askLens: OnFinding = (subject, finding, typed) => {
+  const { editor, api, task } = subject;
+  const prompt = { title: 'Ask the Lens', prompt: titleOf(subject, finding), required: 'Write a question.' };
+  const ask = (question: string) =>
+    busy('Countersign: asking the lens', () => api.askLens({ id: task.id, finding, question }));
+  return editor.drafts.ask(`${task.id} ask ${finding}`, prompt, ask, typed);
 };
 
 const ON_FINDING: Record<string, OnFinding> = {
-  confirmFinding: (subject, id, text) => decideFinding(subject, id, 'confirmed', text),
-  dismissFinding: (subject, id, text) => decideFinding(subject, id, 'dismissed', text),
   markFinding: ({ api, task }, id) => api.queueFinding({ id: task.id, finding: id, queued: true }),
   unmarkFinding: ({ api, task }, id) => api.queueFinding({ id: task.id, finding: id, queued: false }),
   async sendFindingBack(subject, finding, text) {
@@ -91,13 +96,13 @@ async function commentOnLine(editor: Editor): Promise<void> {
   await onTaskAt(editor, file.address, async ({ api, task }) => {
     if (file.round !== task.round)
       throw new Failure('refused', 'other-tree', 'This diff is of an earlier round. Open the changes again.');
-    const title = `Comment on ${placeText(at.path, at.line)}`;
-    const text = await askText({
-      title,
+    const place = placeText(at.path, at.line);
+    const prompt = {
+      title: `Comment on ${place}`,
       prompt: 'It goes in the record, and with the next send-back.',
       required: 'Write a comment.',
-    });
-    if (text) await api.comment({ id: task.id, text, at });
+    };
+    await editor.drafts.ask(`${task.id} comment ${place}`, prompt, (text) => api.comment({ id: task.id, text, at }));
   });
 }
 
@@ -106,9 +111,11 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
   const step = (direction: 1 | -1) => (target: unknown) =>
     onTask(
       editor,
-      addressIn(target) ?? editor.navigator.activeTask(),
+      addressIn(target) ??
+        editor.navigator.activeTask() ??
+        (target === 'selected' ? editor.position.address : undefined),
       ({ task }) => task.findings.some(isStanding) && !task.cleanedUp,
-      (subject) => editor.navigator.step(shownOf(subject), direction),
+      (subject) => editor.navigator.step(shownOf(subject), direction, editor.files.filterOf(addressOf(subject))),
     );
   const onFinding = (act: OnFinding) => (target: unknown) => {
     const { address, finding } = findingIn(editor, target);
@@ -117,7 +124,15 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
       return act(subject, finding, isReply(target) ? target.text.trim() : '');
     });
   };
+  const deciding = (decision: FindingDecision['decision']) => (target: unknown) => {
+    const several = editor.files.selectedWith(target);
+    return several
+      ? onTaskAt(editor, several.address, (subject) => decideFindings(subject, several.findings, decision))
+      : onFinding((subject, id, text) => decideFindings(subject, [id], decision, text))(target);
+  };
   return {
+    confirmFinding: deciding('confirmed'),
+    dismissFinding: deciding('dismissed'),
     ...Object.fromEntries(Object.entries(ON_FINDING).map(([name, act]) => [name, onFinding(act)])),
     nextFinding: step(1),
     previousFinding: step(-1),

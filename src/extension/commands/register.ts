@@ -1,23 +1,27 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Failure } from '../../record/failure.ts';
-import { TaskAction } from '../../task/panel/actions.ts';
+import { TaskAction, TaskAddress } from '../../task/panel/actions.ts';
 import type { Api } from '../../api/client.ts';
 import { explorerOrigin, type Origin, selectionOrigin } from '../brief/origins.ts';
 import type { Editor } from '../editor.ts';
 import { editPrices } from '../models/picker.ts';
-import { notify, reportingFailures } from '../notify.ts';
+import { reportingFailures } from '../notify.ts';
 import { LeadPanels } from '../panel/lead-panels.ts';
 import { findingCommands } from './findings.ts';
 import { editLocalSetup } from './local-setup.ts';
 import { createPolicy, runDoctor } from './policy.ts';
 import { cleanUp, exportAuditLog } from './records.ts';
-import { audit, delegate, openSample, replay, reviewBranch, reviewChanges } from './start.ts';
+import { audit, delegate, replay, reviewAtOnce, reviewBranch, reviewChanges } from './start.ts';
 import { answer } from './steering.ts';
 import { onTask } from './subject.ts';
-import { openTask, runTaskCommand } from './task-actions.ts';
+import { openTask, runRequest, runTaskCommand, updateReview } from './task-actions.ts';
 import { openBundle } from './export.ts';
-import { openWalkthrough } from './walkthrough.ts';
+import { openSample, openWalkthrough } from './walkthrough.ts';
+import type { PersonRequest } from '../panel/review-panels.ts';
+import { fileCommands } from './files.ts';
+import { finishMerge } from './merge-editor.ts';
+import { mention } from './say.ts';
 
 type Command = (...args: unknown[]) => unknown;
 
@@ -41,6 +45,12 @@ export function registerCommands(editor: Editor): vscode.Disposable {
   const permissions = trusted(inRepository(({ root }) => lead.open(root, 'Permissions')));
   const commands: Record<string, Command> = {
     ...findingCommands(editor),
+    ...fileCommands(editor),
+    takePart: (address, request) => runRequest(editor, TaskAddress.parse(address), request as PersonRequest),
+    finishMerge,
+    mention: () => mention(editor),
+    updateReview: trusted(() => updateReview(editor)),
+    reviewAtOnce: trusted(inRepository((api) => reviewAtOnce(editor, api))),
     delegate: trusted(() => delegate(editor)),
     delegateSelection: trusted(() => delegate(editor, selectionOrigin())),
     delegateFiles: trusted((clicked, selected) => delegate(editor, explorerOrigin(clicked, selected))),
@@ -73,7 +83,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     setUpModel: () => editor.models.setUp(),
     chooseModel: () => editor.models.choose(),
     editPrices,
-    setApiKey: async () => (await editor.models.askForKey()) && notify('info', 'The API key is saved.'),
+    setApiKey: () => editor.models.askForKey(),
     clearApiKey: () => editor.models.clearKey(),
   };
   for (const action of TaskAction.options) commands[action] = (target) => runTaskCommand(editor, action, target);

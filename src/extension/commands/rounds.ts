@@ -16,6 +16,7 @@ import { effectsText } from './effects.ts';
 import { capitalise } from '../../task/views/text.ts';
 import { askLimit } from '../brief/limits.ts';
 import { displayPath } from '../../record/path.ts';
+import { progressOf } from '../../task/views/answer.ts';
 
 /** What the person has added, when a round could not start without it. */
 export interface Additions {
@@ -54,21 +55,26 @@ export async function startRound(
   editor: Editor,
   api: Api,
   start: (additions: Additions) => Promise<Started | null>,
-  additions: Additions = {},
+  { additions = {}, show = true }: { additions?: Additions; show?: boolean } = {},
 ): Promise<Started | null | undefined> {
   let started: Started | null;
   try {
     started = await busy('Countersign: taking a snapshot', () => start(additions));
   } catch (error) {
     const more = await askFor(api, error, additions);
-    return more && startRound(editor, api, start, more);
+    return more && startRound(editor, api, start, { additions: more, show });
   }
   if (!started) return null;
   const address = { root: api.root, id: started.id };
-  editor.panels.open(address);
+  if (show) editor.panels.open(address);
   editor.repositories.touch(address);
   void reportingFailures(() => follow(editor, api, started));
   return started;
+}
+
+/** For a round that carries typed words: whoever holds them keeps them if it does not start. */
+export function requireStarted(started: Started | null | undefined): void {
+  if (started === undefined) throw new Failure('refused', 'cancelled', 'Nothing was sent.');
 }
 
 /** Calls the person when the round needs them or has ended, unless they are looking at it. */
@@ -96,7 +102,7 @@ async function follow({ panels, repositories }: Editor, api: Api, { id, done }: 
   const { problem, state } = task;
   const outcome = state === 'no-change' ? 'changed nothing' : `awaits your decision: ${statusOf(task).label}`;
   if (problem) notify('error', `${name(task)}: ${problem.message}`, show, ...offersAfter(problem.code));
-  else notify('info', `${name(task)} ${outcome}.`, show);
+  else notify('info', `${name(task)} ${outcome}. ${progressOf(task) ?? ''}`.trimEnd(), show);
 }
 
 function ignoreCoreEnd(error: unknown): undefined {
@@ -116,10 +122,10 @@ export async function redo(subject: Subject): Promise<void> {
 }
 
 /** A review takes today's files, so those are saved first. */
-export async function recheck(subject: Subject): Promise<void> {
-  const { api, task } = subject;
+export async function recheck({ editor, api, task }: Subject, { show = true } = {}): Promise<void> {
   const readsCheckout = task.source !== null && task.source.head === undefined;
-  if (!readsCheckout || (await offerSaveBeforeStart(api.root))) await goOn(subject, api.recheck);
+  if (readsCheckout && !(await offerSaveBeforeStart(api.root))) return;
+  await startRound(editor, api, (additions) => api.recheck({ id: task.id, ...additions }), { show });
 }
 
 export async function chooseRound({ api, task }: Subject): Promise<void> {

@@ -5,26 +5,29 @@ import { displayPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import type { Started, Api } from '../../api/client.ts';
 import type { Draft } from '../brief/draft.ts';
-import { completeBrief } from '../brief/goal-prompt.ts';
+import { startFromPrompt } from '../brief/goal-prompt.ts';
 import { type Origin, prefill } from '../brief/origins.ts';
 import { pathIn } from '../checkout-paths.ts';
 import type { Editor } from '../editor.ts';
 import { agentCommand } from '../models.ts';
-import { askText, busy, reportingFailures } from '../notify.ts';
+import { askText, reportingFailures } from '../notify.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { pickBranch } from './branches.ts';
 import { type Additions, startRound } from './rounds.ts';
+import { openSample } from './walkthrough.ts';
 
-/** For each repository, a brief that was written for a fix that then did not start. It is offered again. */
-const unused = new WeakMap<Api, Brief>();
+const LAST_COMMIT = { base: 'HEAD~1', head: 'HEAD' };
 
-const withAdditions = (brief: Brief, { budget }: Additions) => ({ ...brief, budget: { ...brief.budget, ...budget } });
+export const withAdditions = (brief: Brief, { budget }: Additions) => ({
+  ...brief,
+  budget: { ...brief.budget, ...budget },
+});
 
-function draftOf({ models }: Editor, api: Api, rest: Pick<Draft, 'title' | 'kind' | 'brief' | 'range'>) {
+function draftOf({ models, drafts }: Editor, api: Api, rest: Pick<Draft, 'title' | 'kind' | 'brief' | 'range'>) {
   const plan = api.rules();
   // A failure is reported where the plan is awaited.
   plan.catch(() => undefined);
-  return { ...rest, api, models, plan };
+  return { ...rest, api, models, drafts, plan };
 }
 
 export async function delegate(editor: Editor, origin?: Origin): Promise<void> {
@@ -36,12 +39,11 @@ export async function delegate(editor: Editor, origin?: Origin): Promise<void> {
   if (!agent && !(await models.ready()) && !(await offerWaysWithoutModel(editor, api, sample !== undefined))) return;
   if (!(await offerSaveBeforeStart(api.root))) return;
   const filled = origin && prefill(api.root, origin);
-  const written = filled ?? unused.get(api) ?? sample ?? { goal: '' };
+  const written = filled ?? sample ?? { goal: '' };
   const brief = Brief.parse({ ...written, agent: agentCommand(), noModel: !(await models.ready()) });
   const draft = draftOf(editor, api, { title: 'Delegate a Fix', kind: 'fix', brief });
-  if (!(await completeBrief(draft, filled?.opening))) return;
-  unused.set(api, brief);
-  if (await startRound(editor, api, (more) => api.run({ brief: withAdditions(brief, more) }))) unused.delete(api);
+  const start = () => startRound(editor, api, (more) => api.run({ brief: withAdditions(brief, more) }));
+  await startFromPrompt(draft, start, filled?.opening);
 }
 
 /** True if the person has set up a model, so that delegating can go on. */
@@ -77,16 +79,34 @@ export async function reviewChanges(editor: Editor, api: Api): Promise<void> {
   if (await offerSaveBeforeStart(api.root)) await review(editor, api, 'Review My Changes', '');
 }
 
+/** A first result by one click, where that costs nothing. With nothing changed, it is about the last commit. */
+export async function reviewAtOnce(editor: Editor, api: Api): Promise<void> {
+  if (!(await offerSaveBeforeStart(api.root))) return;
+  const hasFiles = (range?: Draft['range']) =>
+    api.estimateReview({ brief: { noModel: true }, ...range }).then(
+      ({ files }) => files.length > 0,
+      () => false,
+    );
+  const range = !(await hasFiles()) && (await hasFiles(LAST_COMMIT)) ? LAST_COMMIT : undefined;
+  const [title, goal] = range ? ['Review the Last Commit', 'The last commit'] : ['Review My Changes', ''];
+  if (await editor.models.ready()) return review(editor, api, title, goal, range);
+  await startReview(editor, api, Brief.parse({ goal, noModel: true }), range);
+}
+
 export async function reviewBranch(editor: Editor, api: Api): Promise<void> {
   const branches = await api.branches();
   if (branches.length < 2) {
     throw new Failure('usage', 'no-branch', 'This repository has no second branch to compare. Fetch one first.');
   }
-  const others = branches.filter(({ trunk }) => !trunk);
+  const trunk = branches.find((one) => one.trunk);
+  // A local `main` is seldom what is reviewed against `origin/main`.
+  const isTrunk = ({ name }: { name: string }) => name === trunk?.name || `origin/${name}` === trunk?.name;
+  const topics = branches.filter((one) => !isTrunk(one));
+  const others = topics.length > 0 ? topics : branches.filter((one) => one !== trunk);
   const head = await pickBranch(others, 'Review Branch', 'Nothing is checked out. Fetch first to see the newest.');
   if (!head) return;
   const rest = branches.filter((branch) => branch !== head);
-  const base = rest.find(({ trunk }) => trunk) ?? (await pickBranch(rest, 'Review Against'));
+  const base = trunk ?? (await pickBranch(rest, 'Review Against'));
   if (!base) return;
   const range = { base: base.name, head: head.name };
   await review(editor, api, `Review ${head.name}`, `${head.name}: ${head.subject}`, range);
@@ -94,9 +114,14 @@ export async function reviewBranch(editor: Editor, api: Api): Promise<void> {
 
 async function review(editor: Editor, api: Api, title: string, goal: string, range?: Draft['range']) {
   const brief = Brief.parse({ goal, noModel: !(await editor.models.ready()) });
-  if (!(await completeBrief(draftOf(editor, api, { title, kind: 'review', brief, range })))) return;
+  const draft = draftOf(editor, api, { title, kind: 'review', brief, range });
+  await startFromPrompt(draft, () => startReview(editor, api, brief, range));
+}
+
+async function startReview(editor: Editor, api: Api, brief: Brief, range: Draft['range']) {
   const started = await startRound(editor, api, (more) => api.review({ brief: withAdditions(brief, more), ...range }));
   if (started) void reportingFailures(() => showDiffAfterwards(editor, api, started));
+  return started;
 }
 
 /** A reviewer who has waited at the panel goes on to the diff, at its first finding. Anyone else is left alone. */
@@ -113,22 +138,19 @@ export async function audit(editor: Editor, origin?: Origin): Promise<void> {
   const paths = origin?.uris.flatMap((uri) => pathIn(api.root, uri) ?? []) ?? (await askFolder());
   if (!paths || !(await offerSaveBeforeStart(api.root))) return;
   const whole = paths.includes('');
-  const brief = {
+  const brief = Brief.parse({
     goal: `Audit ${whole ? 'the whole repository' : nameSome(paths.map(displayPath))}`,
     scope: whole ? [] : paths.map(literalScope),
     noModel: !(await editor.models.ready()),
-  };
-  await startRound(editor, api, ({ budget }) => api.audit({ brief: { ...brief, budget } }));
+  });
+  const draft = draftOf(editor, api, { title: 'Audit', kind: 'audit', brief });
+  await startFromPrompt(draft, () =>
+    startRound(editor, api, (more) => api.audit({ brief: withAdditions(brief, more) })),
+  );
 }
 
 async function askFolder(): Promise<string[] | undefined> {
   const prompt = "From the repository's root. Leave it empty for the whole repository.";
   const folder = await askText({ title: 'Audit Folder', prompt, placeHolder: 'src/auth' });
   return folder === undefined ? undefined : [folder.replaceAll('\\', '/').replace(/^\.?(\/+|$)|\/+$/g, '')];
-}
-
-export async function openSample({ repositories }: Editor): Promise<void> {
-  const root = await busy('Countersign: creating the sample', () => repositories.core().createSample());
-  const forceNewWindow = Boolean(vscode.workspace.workspaceFolders?.length);
-  await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(root), { forceNewWindow });
 }

@@ -3,7 +3,7 @@ import { isPlanQuestion } from '../../record/audit.ts';
 import type { Question } from '../../record/question.ts';
 import { isRunning } from '../../record/task.ts';
 import type { Subject } from '../editor.ts';
-import { askText, choose, notify } from '../notify.ts';
+import { choose, notify } from '../notify.ts';
 import { addressOf } from './subject.ts';
 
 /** An approval must show its exact action. What a dialog would cut off, or draw in disguise, is left to the panel. */
@@ -32,17 +32,18 @@ export async function answer(subject: Subject, id?: string): Promise<void> {
   if (!choice) return;
   const read = asker !== 'harness' && (kind === 'escalation' || choice === 'deny');
   const title = kind === 'escalation' ? 'Reply' : 'Reason for Denying';
-  const words = read ? await askText({ title, prompt: `The ${asker} reads this. It is optional.` }) : '';
-  if (words !== undefined) await api.answer({ id: task.id, question: question.id, choice, text: words });
+  const give = (words: string) => api.answer({ id: task.id, question: question.id, choice, text: words });
+  const prompt = { title, prompt: `The ${asker} reads this. It is optional.` };
+  await (read ? editor.drafts.ask(`${task.id} answer ${question.id}`, prompt, give) : give(''));
 }
 
-export async function sendNote({ api, task }: Subject): Promise<void> {
-  const text = await askText({
+export function sendNote({ editor, api, task }: Subject): Promise<void> {
+  const prompt = {
     title: 'Send a Note',
     prompt: 'The implementer reads it before its next step.',
     required: 'Write a note, or press Escape.',
-  });
-  if (text) await api.note({ id: task.id, text });
+  };
+  return editor.drafts.ask(`${task.id} note`, prompt, (text) => api.note({ id: task.id, text }));
 }
 
 /** Scratches are pooled, so the terminal closes when the implementer ends and the folder goes to another task. */

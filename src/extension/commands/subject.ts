@@ -24,6 +24,7 @@ export function shownOf(subject: Subject): Shown {
 
 /** Asks which of the tasks that fit, among those of all repositories. */
 export async function pickTask({ tasks, repositories }: Editor, fits: (view: TaskView) => boolean) {
+  await tasks.ready;
   const several = (await repositories.all()).length > 1;
   const items = tasks.views.filter(fits).map(({ title, status, address }) => ({
     label: `$(${status.icon}) ${plain(title)}`,
@@ -46,6 +47,7 @@ export async function onTask(
   fits: (view: TaskView) => boolean,
   act: (subject: Subject) => unknown,
 ): Promise<void> {
+  await editor.tasks.ready;
   const address = addressIn(target) ?? taskInView(editor, fits) ?? (await pickTask(editor, fits));
   if (address) await onTaskAt(editor, address, act);
 }

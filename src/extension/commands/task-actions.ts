@@ -6,12 +6,12 @@ import type { Task } from '../../record/task.ts';
 import { refusalOf } from '../../task/actions.ts';
 import type { TaskAction, TaskAddress, TaskView } from '../../task/panel/actions.ts';
 import type { Editor, Subject } from '../editor.ts';
-import { askText, notify } from '../notify.ts';
+import { notify } from '../notify.ts';
 import type { PersonRequest } from '../panel/review-panels.ts';
-import { roundOf } from '../../task/rounds.ts';
+import { roundOf, workOf } from '../../task/rounds.ts';
 import { statusOf } from '../../task/views/task.ts';
 import { COMMAND_OF, viewOf } from '../../task/panel/offers.ts';
-import { decideFinding } from './findings.ts';
+import { decideFindings } from './findings.ts';
 import { attachLog, markIncident } from './records.ts';
 import { allowAndRecheck, markKnown } from './local-setup.ts';
 import { chooseRound, extendBudget, goOn, recheck, redo, stop } from './rounds.ts';
@@ -21,6 +21,9 @@ import { addressIn, addressOf, onTask, onTaskAt, pickTask, shownOf } from './sub
 import { exportTask } from './export.ts';
 import { accept, acceptToBranch, openChecklist, rollback, rollbackFiles, undoRollback } from './writes.ts';
 import { ACCEPTED_UNTESTED } from '../../task/views/hunks.ts';
+import { RepoPath } from '../../record/path.ts';
+import { takePart } from './parts.ts';
+import { say } from './say.ts';
 
 const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   stop,
@@ -39,7 +42,7 @@ const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   resume: (subject) => goOn(subject, subject.api.resume),
   extendBudget,
   retryLenses: (subject) => goOn(subject, subject.api.retry),
-  recheck,
+  recheck: (subject) => recheck(subject),
   redo,
   markIncident,
   exportTask,
@@ -49,6 +52,12 @@ const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
 
 /** An accept that a conflict held up carries what the person has already settled at the checklist. */
 const PastChecklist = z.object({ tree: TreeId, override: z.string() });
+
+const AfterMerge = z.object({
+  hasMerged: z.boolean().optional(),
+  files: z.array(RepoPath).optional(),
+  hunks: z.array(z.string()).optional(),
+});
 
 const AtLog = z.object({ log: z.string() });
 
@@ -64,7 +73,12 @@ export function runTaskCommand(editor: Editor, action: TaskAction, target: unkno
   const request: PersonRequest = checked
     ? { type: 'accept', ...checked, toBranch: action === 'acceptToBranch' }
     : { type: 'act', action, tree: null };
-  return onTask(editor, target, offering(action), (subject) => perform(subject, request));
+  const { hasMerged, ...part } = AfterMerge.safeParse(target).data ?? {};
+  return onTask(editor, target, offering(action), (subject) => {
+    if (action !== 'rollback') return perform({ ...subject, hasMerged }, request);
+    requireOffered(subject, action, null);
+    return rollback({ ...subject, hasMerged }, part);
+  });
 }
 
 export function runRequest(editor: Editor, address: TaskAddress, request: PersonRequest): Promise<void> {
@@ -86,9 +100,15 @@ function whyNot(task: Task, action: TaskAction): Failure {
 /** The panel or the row may be a moment behind the ledger, and a decision must be about what the person saw. */
 function requireOffered({ task, api }: Subject, action: TaskAction, seen: string | null): void {
   if (!offering(action)(viewOf(task, api.root, !vscode.workspace.isTrusted))) throw whyNot(task, action);
-  if (action !== 'stop' && seen !== null && seen !== task.resultTree) {
-    throw new Failure('refused', 'other-tree', `Task ${task.id} has a newer result than you saw. Look at it again.`);
-  }
+  if (action !== 'stop' && seen !== null && seen !== task.resultTree) throw newerResult(task);
+}
+
+const newerResult = ({ id }: Task) =>
+  new Failure('refused', 'other-tree', `Task ${id} has a newer result than you saw. Look at it again.`);
+
+/** The diff of the whole work still serves while a choice of its hunks is the current round. */
+function requireSeen(task: Task, seen: string): void {
+  if (seen !== task.resultTree && seen !== workOf(task)?.resultTree) throw newerResult(task);
 }
 
 async function perform(subject: Subject, request: PersonRequest): Promise<unknown> {
@@ -98,13 +118,18 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
       requireOffered(subject, request.action, request.tree);
       return ACTIONS[request.action](subject);
     case 'decide-finding':
-      return decideFinding(subject, request.finding, request.decision);
+      return decideFindings(subject, [request.finding], request.decision);
     case 'accept':
       requireOffered(subject, request.toBranch ? 'acceptToBranch' : 'accept', request.tree);
       return (request.toBranch ? acceptToBranch : accept)(subject, request.override);
     case 'send-back':
       requireOffered(subject, 'sendBack', request.tree);
       return sendChosen(subject, request.findings, request.note);
+    case 'say':
+      return say(subject, request.way, request.text);
+    case 'take':
+      requireSeen(task, request.tree);
+      return takePart(subject, request.way, request.hunks);
     case 'attach-log':
       requireOffered(subject, 'attachLog', null);
       return attachLog(subject, request.request);
@@ -124,15 +149,29 @@ async function perform(subject: Subject, request: PersonRequest): Promise<unknow
         request.finding,
       );
     case 'set-key':
-      if (await editor.models.askForKey()) notify('info', 'The key is saved. The task can now be run again.');
-      return undefined;
+      return editor.models.askForKey();
   }
 }
 
 /** Rejecting a fix asks nothing, because it can be reopened. */
-async function reject({ api, task }: Subject): Promise<void> {
-  const asks = task.kind !== 'fix' && task.state === 'awaiting-decision';
-  const prompt = 'What should change? This is optional, and goes in the record.';
-  const reason = asks ? await askText({ title: 'Request Changes', prompt }) : '';
-  if (reason !== undefined) await api.reject({ id: task.id, reason });
+function reject({ editor, api, task }: Subject): Promise<unknown> {
+  const take = (reason: string) => api.reject({ id: task.id, reason });
+  if (task.kind === 'fix' || task.state !== 'awaiting-decision') return take('');
+  const prompt = { title: 'Request Changes', prompt: 'What should change? This is optional, and goes in the record.' };
+  return editor.drafts.ask(`${task.id} reject`, prompt, take);
+}
+
+/** The person stays in their file, and hears the result. */
+export async function updateReview(editor: Editor): Promise<void> {
+  await editor.tasks.ready;
+  const isOpen = ({ task }: TaskView) => task.source !== null && task.state === 'awaiting-decision';
+  const open = editor.tasks.views.filter(isOpen);
+  const isLast = ({ address }: TaskView) => address.id === editor.position.address?.id;
+  const view =
+    open.find((one) => one.task.stale && isLast(one)) ??
+    open.find(({ task }) => task.stale) ??
+    open.find(isLast) ??
+    open[0];
+  if (!view) return notify('info', 'No review is open. Run Review My Changes to start one.');
+  await onTaskAt(editor, view.address, (subject) => recheck(subject, { show: false }));
 }

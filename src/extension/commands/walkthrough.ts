@@ -1,19 +1,37 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Editor } from '../editor.ts';
+import { busy } from '../notify.ts';
 
-const MOST_TRIES = 5;
-const SETTLE_MS = 1500;
+const WAIT_LIMIT_MS = 15_000;
+const OPENED_SAMPLE = 'openedSample';
 
-/** VS Code reads extensions' walkthroughs only once one is asked for, and shows its own until it has. */
+/**
+ * VS Code reads extensions' walkthroughs only once one is asked for, and shows its own until it has. Until then it also
+ * refuses to untick a step, so a hidden one tells when ours is there.
+ */
 export async function openWalkthrough({ context }: Editor): Promise<void> {
-  for (let tries = 1; ; tries++) {
-    await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-    await sleep(SETTLE_MS);
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    // Only a walkthrough that VS Code chose in place of ours puts its name on the tab, as in "Walkthrough: Setup".
-    const another = tab && !tab.input && /: (?!Countersign)/.test(tab.label);
-    if (!another || tries === MOST_TRIES) return;
-    await vscode.window.tabGroups.close(tab);
-  }
+  const id = `${context.extension.id}#start`;
+  const isKnown = () =>
+    vscode.commands.executeCommand('welcome.markStepIncomplete', `${id}#registered`).then(
+      () => true,
+      () => false,
+    );
+  for (const end = Date.now() + WAIT_LIMIT_MS; Date.now() < end && !(await isKnown());) await sleep(100);
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
+}
+
+export async function openSample({ context, repositories }: Editor): Promise<void> {
+  const root = await busy('Countersign: creating the sample', () => repositories.core().createSample());
+  await context.globalState.update(OPENED_SAMPLE, true);
+  const forceNewWindow = Boolean(vscode.workspace.workspaceFolders?.length);
+  await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(root), { forceNewWindow });
+}
+
+/** The window that the sample has just opened in shows the view that has its first step. */
+export async function leadIntoSample({ context, repositories }: Editor): Promise<void> {
+  const [first] = await repositories.all();
+  if (!first || !context.globalState.get(OPENED_SAMPLE) || !(await repositories.core().sampleBrief(first.root))) return;
+  await vscode.commands.executeCommand('countersign.tasks.focus');
+  if (vscode.workspace.isTrusted) await context.globalState.update(OPENED_SAMPLE, undefined);
 }

@@ -3,13 +3,12 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { nameSome } from '../../record/text.ts';
 import { rolledBackHunks } from '../../task/decisions.ts';
-import { TaskAction } from '../../task/panel/actions.ts';
 import type { Subject } from '../editor.ts';
-import { askText, busy, choose, notify, plain } from '../notify.ts';
+import { busy, choose, notify, plain } from '../notify.ts';
 import { decisionView, titleOf } from '../../task/views/task.ts';
 import { saveBeforeWrite } from '../unsaved.ts';
 import type { Resolution } from './conflict-drafts.ts';
-import { type Compare, discardDrafts, settleConflicts } from './conflicts.ts';
+import { type Compare, discardDrafts, type PendingWrite, settleConflicts } from './conflicts.ts';
 import { effectsText } from './effects.ts';
 import { goOn } from './rounds.ts';
 import { addressOf } from './subject.ts';
@@ -79,17 +78,23 @@ export async function openChecklist(subject: Subject): Promise<void> {
 }
 
 export async function acceptToBranch(subject: Subject, override: string): Promise<void> {
-  const { editor, api, task, tree } = subject;
+  const { editor, api, task } = subject;
   const words = titleOf(task)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [task.id];
-  const branch = await askText({
+  const taken = new Set((await api.branches()).flatMap(({ name, remote }) => (remote ? [] : name)));
+  const prompt = {
     title: 'Accept to a New Branch',
     prompt: 'The change becomes a commit on this branch. Your working tree stays as it is.',
     value: `countersign/${words.slice(0, 5).join('-')}`,
     required: 'Name the branch.',
-  });
-  if (!branch) return;
+    validate: (name: string) => (taken.has(name) ? `There is a branch ${plain(name)} already.` : undefined),
+  };
+  await editor.drafts.ask(`${task.id} branch`, prompt, (branch) => commitTo(branch, subject, override));
+}
+
+async function commitTo(branch: string, subject: Subject, override: string): Promise<void> {
+  const { editor, api, task, tree } = subject;
   // The commit lacks uncommitted work and hunks that are left out, so it may be a tree that no check has seen.
   const started = await goOn(subject, (input) => api.prepareAccept({ ...input, tree, branch }));
   const checked = await started?.done;
@@ -99,17 +104,11 @@ export async function acceptToBranch(subject: Subject, override: string): Promis
   notify('info', `Committed to the new branch ${branch}. Your working tree is untouched. ${effectsText(task)}`);
 }
 
-export function rollback(subject: Subject, files?: RepoPath[]): Promise<void> {
-  const {
-    api,
-    task: { id },
-  } = subject;
-  const write = (resolutions: Resolution[]) => api.rollback({ id, files, resolutions });
-  return reverse(
-    subject,
-    files ? 'rollbackFiles' : 'rollback',
-    (resolutions) => api.previewRollback({ id, files, resolutions }),
-    write,
+export function rollback(subject: Subject, part: { files?: RepoPath[]; hunks?: string[] } = {}): Promise<void> {
+  const { api, task } = subject;
+  const compare: Compare = (resolutions) => api.previewRollback({ id: task.id, ...part, resolutions });
+  return reverse(subject, { action: 'rollback', compare, settled: part }, (resolutions) =>
+    api.rollback({ id: task.id, ...part, resolutions }),
   );
 }
 
@@ -124,34 +123,24 @@ export async function rollbackFiles(subject: Subject): Promise<void> {
     canPickMany: true,
   } as const;
   const chosen = await vscode.window.showQuickPick(items, options);
-  if (chosen?.length)
-    await rollback(
-      subject,
-      chosen.map(({ path }) => path),
-    );
+  if (chosen?.length) await rollback(subject, { files: chosen.map(({ path }) => path) });
 }
 
 export function undoRollback(subject: Subject): Promise<void> {
-  const {
-    api,
-    task: { id },
-  } = subject;
-  return reverse(
-    subject,
-    'undoRollback',
-    (resolutions) => api.previewAccept({ id, resolutions }),
-    (resolutions) => api.accept({ id, resolutions }),
+  const { api, task } = subject;
+  const compare: Compare = (resolutions) => api.previewAccept({ id: task.id, resolutions });
+  return reverse(subject, { action: 'undoRollback', compare }, (resolutions) =>
+    api.accept({ id: task.id, resolutions }),
   );
 }
 
 async function reverse(
   subject: Subject,
-  action: TaskAction,
-  compare: Compare,
+  pending: PendingWrite,
   write: (resolutions: Resolution[]) => Promise<Task>,
 ): Promise<void> {
-  const conflicts = (await previewSaved(subject, compare))?.conflicts;
-  const resolutions = conflicts?.length ? await settleConflicts(subject, conflicts, { action, compare }) : [];
+  const conflicts = (await previewSaved(subject, pending.compare))?.conflicts;
+  const resolutions = conflicts?.length ? await settleConflicts(subject, conflicts, pending) : [];
   if (!conflicts || !resolutions) return;
   reportWrite(subject, await write(resolutions));
   await discardDrafts(subject, conflicts);

@@ -12,7 +12,7 @@ const GROW_MS = 300;
 const MOST_SCROLLS = 3;
 
 export function tabTitle({ task, round }: Shown): string {
-  return shorten(titleOf(task), 24) + (task.round > 1 ? `, round ${round.round}` : '');
+  return `${shorten(titleOf(task), 24)} · ${task.id}${task.round > 1 ? `, round ${round.round}` : ''}`;
 }
 
 /** The API has no type for the tab of a multi-file diff, so it is known by its label. */

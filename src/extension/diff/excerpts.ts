@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Evidence } from '../../record/evidence.ts';
-import type { Citation, Finding } from '../../record/finding.ts';
+import { type Citation, type Finding, stepsOf } from '../../record/finding.ts';
 import { placeText } from '../../task/views/text.ts';
 import type { Task } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
@@ -9,15 +9,19 @@ import type { Api } from '../../api/client.ts';
 import { fenced, literal } from './markdown.ts';
 
 const MOST_LINES = 5;
+const MOST_STEPS = 3;
 const LONGEST_LINE = 160;
 
-/** The thread stands on the finding's own line, so evidence from elsewhere tells the reader more. */
-export function mostTelling(task: Task, { citations, path, line }: Finding): Citation | undefined {
+/** The thread stands on the finding's own line, so evidence from elsewhere tells the reader more. A flow shows its steps. */
+export function mostTelling(task: Task, finding: Finding): Citation[] {
+  const { citations, path, line } = finding;
+  const steps = stepsOf(finding);
+  if (steps.length > 0) return [steps[0]!, ...steps.slice(1).slice(1 - MOST_STEPS)];
   const isOwnLine = ({ evidence, lines }: Citation) => {
     const stored = task.evidence.find(({ id }) => id === evidence);
     return stored?.kind === 'code' && stored.side === 'result' && stored.path === path && lines?.start === line;
   };
-  return citations.find((one) => !isOwnLine(one)) ?? citations[0];
+  return [...citations.filter((one) => !isOwnLine(one)), ...citations].slice(0, 1);
 }
 
 /** The first cited lines as they are stored, in Markdown. */

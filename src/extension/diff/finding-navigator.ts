@@ -3,16 +3,17 @@ import { type Finding, isStanding } from '../../record/finding.ts';
 import type { TaskAddress } from '../../task/panel/actions.ts';
 import type { Round } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
-import { plain, reportingFailures } from '../notify.ts';
+import { flash, reportingFailures } from '../notify.ts';
 import type { ReviewPanels } from '../panel/review-panels.ts';
 import { keyOf } from '../task-view.ts';
 import type { TaskList } from '../tasks/task-list.ts';
-import { openAllFiles } from './all-files.ts';
+import { isAllFiles, openAllFiles } from './all-files.ts';
 import { frozenFileAt, type Place, placeOf, type Shown, uriIn } from './frozen-files.ts';
 import { diffColumn, openAmongAll, openOneFile, openPlace } from './open.ts';
 import type { Threads } from './threads.ts';
+import { type FindingFilter, passes } from '../../task/views/files.ts';
+import type { Position } from '../review/position.ts';
 
-const MESSAGE_MS = 6000;
 const GROUPS = ['First', 'Second', 'Third', 'Fourth', 'Fifth', 'Sixth', 'Seventh', 'Eighth'];
 
 /** Down the diff, file by file. Findings in other files, then those with no file, come last. */
@@ -30,11 +31,13 @@ export class FindingNavigator implements vscode.Disposable {
   private readonly panels: ReviewPanels;
   private readonly threads: Threads;
   private readonly tasks: TaskList;
+  private readonly position: Position;
   private readonly listeners: vscode.Disposable;
   private lastInDiff: TaskAddress | undefined;
   private moving = Promise.resolve();
 
-  constructor(panels: ReviewPanels, threads: Threads, tasks: TaskList) {
+  constructor(panels: ReviewPanels, threads: Threads, tasks: TaskList, position: Position) {
+    this.position = position;
     this.panels = panels;
     this.threads = threads;
     this.tasks = tasks;
@@ -71,10 +74,19 @@ export class FindingNavigator implements vscode.Disposable {
   /** Opens the diff at a place, and leaves the task's panel in view. */
   async open(shown: Shown, place: Place, finding?: string): Promise<void> {
     if (finding && shown.round === shown.task) this.select(shown, finding);
+    this.position.moveTo(shown.address, place.path);
     await this.move(async () => {
       await this.focusDiffGroup(shown);
       await openPlace(shown, place);
     });
+  }
+
+  /** As `open`, but a file has a tab of its own unless the person is among all the files. */
+  async openFile(shown: Shown, place: Place, { preserveFocus = false } = {}): Promise<void> {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    if (!preserveFocus && tab && isAllFiles(shown, tab)) return this.open(shown, place);
+    this.position.moveTo(shown.address, place.path);
+    await this.move(() => openOneFile(shown, place, { viewColumn: this.columnFor(shown), preserveFocus }));
   }
 
   /** Opens all the changes, at the finding `from`, or else at the first. */
@@ -82,6 +94,7 @@ export class FindingNavigator implements vscode.Disposable {
     const placed = inReadingOrder(shown.round).filter((one) => isStanding(one) && one.path !== null);
     const finding = placed.find(({ id }) => id === from) ?? placed[0];
     if (finding) this.select(shown, finding.id);
+    else this.position.moveTo(shown.address, shown.round.files[0]?.path);
     await this.move(async () => {
       await this.focusDiffGroup(shown);
       await openAllFiles(shown);
@@ -94,18 +107,19 @@ export class FindingNavigator implements vscode.Disposable {
     return this.begin(shown, this.findingIn(shown.address));
   }
 
-  /** To the next or the previous open finding, round and round. */
-  async step(shown: Shown, direction: 1 | -1): Promise<void> {
+  /** To the next or the previous finding that the filter lets through, round and round. */
+  async step(shown: Shown, direction: 1 | -1, filter: FindingFilter): Promise<void> {
+    const isWanted = (one: Finding) => passes(one, filter);
     const { address, round } = shown;
     const all = inReadingOrder(round);
-    const open = all.filter(isStanding);
+    const open = all.filter(isWanted);
     const ahead = direction === 1 ? all : all.toReversed();
     const from = ahead.findIndex(({ id }) => id === this.findingIn(address)) + 1;
-    const finding = [...ahead.slice(from), ...ahead].find(isStanding);
+    const finding = [...ahead.slice(from), ...ahead].find(isWanted);
     const text = finding
       ? `Finding ${open.indexOf(finding) + 1} of ${open.length}: ${shorten(finding.title, 60)}`
       : 'No finding is open.';
-    vscode.window.setStatusBarMessage(plain(text), MESSAGE_MS);
+    flash(text);
     if (!finding) return;
     const place = placeOf(round, finding);
     this.select(shown, finding.id);
@@ -129,6 +143,7 @@ export class FindingNavigator implements vscode.Disposable {
   private reach(shown: Shown, finding: string): void {
     this.current.set(keyOf(shown.address), { round: shown.round.round, finding });
     this.threads.expand(shown, finding);
+    this.position.moveTo(shown.address, shown.round.findings.find(({ id }) => id === finding)?.path ?? undefined);
   }
 
   /** As in the panel, a choice does not outlast its round. */
@@ -137,14 +152,18 @@ export class FindingNavigator implements vscode.Disposable {
     return at && at.round >= (this.tasks.at(address)?.task.round ?? 0) ? at.finding : undefined;
   }
 
-  /** The multi-file diff opens in the active group: the one that has the diff, or else any but the panel's. */
-  private async focusDiffGroup(shown: Shown): Promise<void> {
+  /** The group that has the diff, or else any but the panel's. */
+  private columnFor(shown: Shown): number {
     const { viewColumn: active } = vscode.window.tabGroups.activeTabGroup;
     const panel = this.panels.active();
     const besidePanel =
       panel && keyOf(panel) === keyOf(shown.address) ? (active === vscode.ViewColumn.One ? 2 : 1) : active;
-    const column: number = diffColumn(shown) ?? besidePanel;
-    const name = GROUPS[column - 1];
+    return diffColumn(shown) ?? besidePanel;
+  }
+
+  /** The multi-file diff opens in the active group. */
+  private async focusDiffGroup(shown: Shown): Promise<void> {
+    const name = GROUPS[this.columnFor(shown) - 1];
     // Even if it seems active: what the extension host knows of that lags behind a click in the panel.
     if (name) await vscode.commands.executeCommand(`workbench.action.focus${name}EditorGroup`);
   }

@@ -6,11 +6,19 @@ import { keyOf } from '../task-view.ts';
 import { isAllFiles, scrollAllFiles, tabTitle } from './all-files.ts';
 import { frozenFileAt, type Place, rangeOf, type Shown, sidesOf, uriIn } from './frozen-files.ts';
 
-function isOneFile({ address }: Shown, { input }: vscode.Tab): boolean {
+function fileIn({ address }: Shown, { input }: vscode.Tab) {
   const uri =
     input instanceof vscode.TabInputTextDiff ? input.modified : input instanceof vscode.TabInputText && input.uri;
   const file = uri && frozenFileAt(uri);
-  return Boolean(file && keyOf(file.address) === keyOf(address));
+  return file && keyOf(file.address) === keyOf(address) ? file : undefined;
+}
+
+const isOneFile = (shown: Shown, tab: vscode.Tab) => fileIn(shown, tab) !== undefined;
+
+/** VS Code keeps a document open for minutes after its tab has closed. */
+export function hasTab(shown: Shown): boolean {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.some((tab) => isAllFiles(shown, tab) || fileIn(shown, tab)?.round === shown.round.round);
 }
 
 /** Where a diff or a file of the task is in view. The active group comes first. */

@@ -50,8 +50,9 @@ export async function findingComments(
     said(lens, model ?? 'rule', strong(title), prose(detail), evidence);
   const { challenge, decided } = finding;
   const unsupported = finding.grade === 'unsupported' ? '*Nothing that it cites could be verified.*' : undefined;
+  const quotes = await Promise.all(unsupported ? [] : mostTelling(task, finding).map(quoting));
   const comments = [
-    raised(finding, unsupported ?? (await quoting(mostTelling(task, finding)))),
+    raised(finding, unsupported ?? quotes.filter(Boolean).join('\n\n')),
     ...finding.duplicates.map((duplicate) => raised(duplicate)),
   ];
   if (challenge) {

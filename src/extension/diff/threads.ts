@@ -14,6 +14,9 @@ import { excerptOf } from './excerpts.ts';
 import { frozenFileAt, type Place, placeOf, rangeOf, SCHEME, type Shown, uriIn } from './frozen-files.ts';
 import { literal } from './markdown.ts';
 import { findingComments, findingLabel, ownComment } from './thread-text.ts';
+import { placeText } from '../../task/views/text.ts';
+import { tabTitle } from './all-files.ts';
+import { hasTab } from './open.ts';
 
 const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 const { Resolved, Unresolved } = vscode.CommentThreadState;
@@ -33,7 +36,7 @@ interface Wanted {
 
 const threadKey = ({ address, round }: Shown, name: string) => `${keyOf(address)}/${round.round}/${name}`;
 
-/** Findings and the person's comments as threads, for each round that has a file open. They only mirror the ledger. */
+/** Findings and the person's comments as threads, for each round that has a tab open. They only mirror the ledger. */
 export class Threads implements vscode.Disposable {
   private readonly controller = vscode.comments.createCommentController('countersign', 'Countersign');
   private readonly drawn = new Map<string, { thread: vscode.CommentThread; topic: Topic; signature: string }>();
@@ -41,6 +44,8 @@ export class Threads implements vscode.Disposable {
   private readonly tasks: TaskList;
   private readonly listeners: vscode.Disposable;
   private commentable = '';
+  /** The thread that the reviewer went to. */
+  private reached: { key: string; uri: string } | undefined;
 
   constructor(repositories: Repositories, tasks: TaskList) {
     this.repositories = repositories;
@@ -54,7 +59,7 @@ export class Threads implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       tasks.onDidChange(redraw),
       vscode.workspace.onDidOpenTextDocument(onDocument),
-      vscode.workspace.onDidCloseTextDocument(onDocument),
+      vscode.window.tabGroups.onDidChangeTabs(redraw),
     );
   }
 
@@ -66,9 +71,19 @@ export class Threads implements vscode.Disposable {
     return { address: file.address, at: { path: file.path, side: file.side, line: (thread.range?.end.line ?? 0) + 1 } };
   }
 
-  expand(shown: Shown, finding: string): void {
-    const thread = this.drawn.get(threadKey(shown, finding))?.thread;
-    if (thread) thread.collapsibleState = Expanded;
+  /** The file's other findings fold, so that the buttons on the screen are this one's. */
+  expand(shown: Shown, id: string): void {
+    const finding = shown.round.findings.find((one) => one.id === id);
+    const place = finding && placeOf(shown.round, finding);
+    this.reached = place && { key: threadKey(shown, id), uri: uriIn(shown.address, shown.round, place).toString() };
+    for (const [key, { thread, topic }] of this.drawn) {
+      if (key === this.reached?.key) thread.collapsibleState = Expanded;
+      else if (this.givesWay(key, thread, topic)) thread.collapsibleState = Collapsed;
+    }
+  }
+
+  private givesWay(key: string, { uri }: vscode.CommentThread, { finding }: Topic): boolean {
+    return finding !== undefined && this.reached?.uri === uri.toString() && this.reached.key !== key;
   }
 
   dispose(): void {
@@ -88,12 +103,13 @@ export class Threads implements vscode.Disposable {
       const shown = this.shownAt(uri);
       if (shown) rounds.set(threadKey(shown, ''), shown);
     }
+    for (const [key, shown] of rounds) if (!hasTab(shown)) rounds.delete(key);
     this.offerComments([...rounds].flatMap(([key, shown]) => (takesReplies(shown) ? [key] : [])).join());
     const stale = new Set(this.drawn.keys());
     for (const shown of rounds.values()) {
       for (const wanted of [...this.findingThreads(shown), ...lineThreads(shown)]) {
         stale.delete(wanted.key);
-        await this.drawOne(shown, wanted);
+        await this.drawOne(shown, wanted, rounds.size > 1 ? tabTitle(shown) : undefined);
       }
     }
     for (const key of stale) {
@@ -114,18 +130,22 @@ export class Threads implements vscode.Disposable {
     };
   }
 
-  private async drawOne({ address, round }: Shown, wanted: Wanted): Promise<void> {
+  /** The Comments view shows a thread by its first author, so `owner` tells those of several tasks apart. */
+  private async drawOne({ address, round }: Shown, wanted: Wanted, owner: string | undefined): Promise<void> {
     const { key, topic, place, facts, look } = wanted;
-    const signature = JSON.stringify([facts, look]);
+    const signature = JSON.stringify([facts, look, owner]);
     const before = this.drawn.get(key);
     if (before?.signature === signature) return;
     const comments = await wanted.comments();
+    const [first] = comments;
+    if (first && owner) first.author = { name: `${first.author.name}, in ${owner}` };
     const thread =
       before?.thread ?? this.controller.createCommentThread(uriIn(address, round, place), rangeOf(place), comments);
     const { open, ...rest } = look;
     const state = open ? Unresolved : Resolved;
     // A thread that the person has folded stays so, until it is settled or opened again.
-    if (!before || thread.state !== state) thread.collapsibleState = open ? Expanded : Collapsed;
+    if (!before || thread.state !== state)
+      thread.collapsibleState = open && !this.givesWay(key, thread, topic) ? Expanded : Collapsed;
     Object.assign(thread, { ...rest, state, comments });
     this.drawn.set(key, { thread, topic, signature });
   }
@@ -176,7 +196,12 @@ function lineThreads(shown: Shown): Wanted[] {
       topic: { address, at },
       place: at,
       facts: comments,
-      look: { label: 'Comment', contextValue: '', canReply: takesReplies(shown), open: true },
+      look: {
+        label: `Comment on ${placeText(at.path, at.line)}`,
+        contextValue: '',
+        canReply: takesReplies(shown),
+        open: true,
+      },
       comments: async () => comments.map((comment) => ownComment(address, comment)),
     };
   });

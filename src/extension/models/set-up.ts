@@ -4,7 +4,7 @@ import { requireProgram } from '../../api/agents.ts';
 import { endpointMistake, OPENAI_URL } from '../../models/connection.ts';
 import type { Offer } from '../../models/model.ts';
 import { AgentPreset } from '../../record/brief.ts';
-import { Failure } from '../../record/failure.ts';
+import { Failure, messageOf } from '../../record/failure.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
 import { count } from '../../record/text.ts';
 import { askText, busy, notify } from '../notify.ts';
@@ -111,7 +111,7 @@ async function setUpCloud(endpoints: Endpoints, provider: 'bedrock' | 'vertex'):
   return adopt(choice);
 }
 
-export function askKey(title: string, server: string, problem?: string): Promise<string | undefined> {
+function askKey(title: string, server: string, problem?: string): Promise<string | undefined> {
   return askText({
     title,
     prompt: `${problem ? `${problem} ` : ''}Your API key for ${URL.canParse(server) ? new URL(server).host : server}. It goes only there, is kept in VS Code's secret storage, and no agent or check sees it.`,
@@ -143,6 +143,27 @@ async function setUpEndpoint(endpoints: Endpoints, provider: KeyedProvider, base
     return adopt(choice);
   }
   return false;
+}
+
+/** Asks until the server takes the key. One that cannot be tried just now is saved, and that is said. */
+export async function replaceKey(endpoints: Endpoints, provider: KeyedProvider, title: string): Promise<boolean> {
+  const server = serverOf(provider);
+  for (let problem: string | undefined; ;) {
+    const apiKey = await askKey(title, server, problem);
+    if (!apiKey) return false;
+    const trial = { apiKey, baseURL: baseUrlOf(provider) };
+    const outcome = await busy('Countersign: trying the key', () =>
+      offersOrRejection(endpoints, provider, trial),
+    ).catch(messageOf);
+    if (outcome instanceof Failure) {
+      problem = outcome.message;
+      continue;
+    }
+    await endpoints.saveKey(provider, apiKey);
+    if (typeof outcome === 'string') notify('warning', `The API key is saved, but could not be tried. ${outcome}`);
+    else notify('info', `The API key is saved${outcome.length > 0 ? ', and the server took it' : ''}.`);
+    return true;
+  }
 }
 
 async function offersOrRejection(

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { LeadRequest } from '../../task/panel/messages.ts';
@@ -7,7 +7,7 @@ import type { Api } from '../../api/client.ts';
 import { createPolicy } from '../commands/policy.ts';
 import { exportAuditLog } from '../commands/records.ts';
 import type { Editor } from '../editor.ts';
-import { choose, reportingFailures } from '../notify.ts';
+import { choose, plain, reportingFailures } from '../notify.ts';
 import { leadContent } from './lead-content.ts';
 import { openPage } from './page.ts';
 import type { PageConnection } from './page-connection.ts';
@@ -49,6 +49,7 @@ export class LeadPanels implements vscode.Disposable {
   private attach(panel: vscode.WebviewPanel, root: string) {
     const { context, repositories } = this.editor;
     this.pages.get(root)?.panel.dispose();
+    panel.title = plain(`Oversight: ${basename(root)}`);
     const content = leadContent({
       api: () => repositories.at(root),
       agent: agentCommand,

@@ -17,7 +17,7 @@ const KeptState = z.object({ address: TaskAddress });
 export type PersonRequest = Exclude<EditorRequest, { type: 'selected' | 'open-task' }>;
 type Act = (address: TaskAddress, request: PersonRequest) => Promise<unknown>;
 
-export interface Opening extends Pick<Cue, 'finding' | 'log' | 'checklist'> {
+export interface Opening extends Pick<Cue, 'finding' | 'log' | 'checklist' | 'mention'> {
   beside?: boolean;
   preserveFocus?: boolean;
 }
@@ -34,6 +34,9 @@ export class ReviewPanels implements vscode.Disposable {
   private readonly selections = new vscode.EventEmitter<{ address: TaskAddress; finding: string }>();
   /** Fires when the person picks a finding in a panel, and not for `select`. */
   readonly onDidSelect = this.selections.event;
+  private readonly activations = new vscode.EventEmitter<TaskAddress>();
+  /** Fires when a task's panel comes to the front. */
+  readonly onDidActivate = this.activations.event;
   private readonly pages = new Map<string, Page>();
   private readonly serializer: vscode.Disposable;
   private readonly extension: vscode.Uri;
@@ -53,7 +56,7 @@ export class ReviewPanels implements vscode.Disposable {
     });
   }
 
-  open(address: TaskAddress, { finding, log, checklist, beside, preserveFocus }: Opening = {}): void {
+  open(address: TaskAddress, { beside, preserveFocus, ...cue }: Opening = {}): void {
     let page = this.pages.get(keyOf(address));
     if (page) {
       page.panel.reveal(beside && !page.panel.visible ? vscode.ViewColumn.Beside : undefined, preserveFocus);
@@ -69,7 +72,7 @@ export class ReviewPanels implements vscode.Disposable {
         address,
       );
     }
-    if (finding || log || checklist) page.connection.turnTo({ finding, log, checklist });
+    if (Object.values(cue).some(Boolean)) page.connection.turnTo(cue);
   }
 
   /** Selects a finding in the task's panel, if it has one, without revealing it or taking the focus. */
@@ -93,6 +96,7 @@ export class ReviewPanels implements vscode.Disposable {
   dispose(): void {
     this.serializer.dispose();
     this.selections.dispose();
+    this.activations.dispose();
   }
 
   private attach(panel: vscode.WebviewPanel, address: TaskAddress) {
@@ -113,14 +117,16 @@ export class ReviewPanels implements vscode.Disposable {
     panel.onDidDispose(() => this.pages.delete(key));
     const page = { panel, connection, content, address };
     this.pages.set(key, page);
+    panel.onDidChangeViewState(() => panel.active && this.activations.fire(address));
+    this.activations.fire(address);
     return page;
   }
 
   private async perform(address: TaskAddress, request: EditorRequest): Promise<unknown> {
     if (request.type === 'selected') return this.selections.fire({ address, finding: request.finding });
     if (request.type === 'open-task') return this.open({ root: address.root, id: request.id });
-    // The dialog stays open with the person's choice, and shows why.
-    if (request.type === 'send-back') return this.act(address, request);
+    // What the person typed stays, beside the reason why it was not taken.
+    if (request.type === 'send-back' || request.type === 'say') return this.act(address, request);
     return reportingFailures(() => this.act(address, request));
   }
 }

@@ -11,7 +11,7 @@ import { shorten } from '../../record/text.ts';
 import type { Api } from '../../api/client.ts';
 import { viewOf } from '../../task/panel/offers.ts';
 import { lanesOf, plannedFiles, planOf } from './replies/audit.ts';
-import { boundedDiff, fileRows, marksIn, untestedOf } from './replies/changes.ts';
+import { boundedDiff, fileRows, liveRows, marksIn, untestedOf } from './replies/changes.ts';
 import { checksOf } from './replies/checks.ts';
 import { inspectionOf, lensesOf } from './replies/inspection.ts';
 import { cardsOf, checklistOf } from './replies/facts.ts';
@@ -20,6 +20,7 @@ import { placesOf } from './replies/places.ts';
 import { readinessOf } from './replies/readiness.ts';
 import { summaryOf } from './replies/summary.ts';
 import { type Content, isOneOf, validated } from './page-connection.ts';
+import { lastMessages } from './replies/conversation.ts';
 
 const LONGEST_LINE = 2000;
 const MOST_CARDS = 50;
@@ -68,6 +69,10 @@ export class TaskContent implements Content {
     // A tick must be in the record before the next one, and before the decision that follows it.
     const recorded = this.recording.then(() => (isOneOf(RecordRequest, body) ? record(api, task.id, body) : undefined));
     if (body.type === 'select-hunks') this.recording = recorded.catch(() => undefined);
+    if (body.type === 'say' && (await sayForTheRecord(api, task, body))) {
+      this.ports.changed();
+      return undefined;
+    }
     const grown = await recorded.finally(() => isOneOf(RecordRequest, body) && this.ports.changed());
     if (isOneOf(EditorRequest, body)) await this.ports.act(body);
     return grown?.events;
@@ -99,6 +104,14 @@ export class TaskContent implements Content {
         return marksIn(task, query.path);
       case 'untested':
         return untestedOf(task);
+      case 'conversation':
+        return lastMessages(await api.conversation({ id: task.id }));
+      case 'live-files':
+        return liveRows(await api.liveFiles({ id: task.id }), query.page);
+      case 'live-diff':
+        return boundedDiff(await api.liveFile({ id: task.id, path: query.path }), query.path);
+      case 'mentions':
+        return api.findFiles({ id: task.id, text: query.text });
       case 'dependencies':
         return cardsOf(task).slice(0, MOST_CARDS);
       case 'fates':
@@ -146,14 +159,22 @@ async function textOf(api: Api, task: Task, { id, firstLine, count }: TaskQuery 
   return { ...page, lines: page.lines.map((line) => shorten(isCode ? line : withColoursOnly(line), LONGEST_LINE)) };
 }
 
+/** False for words that start a round, which the editor does. */
+async function sayForTheRecord(api: Api, { id, questions }: Task, { way, text }: EditorRequest & { type: 'say' }) {
+  if (way === 'reply') await api.answer({ id, question: questions[0]?.id, choice: 'once', text });
+  else if (way === 'note' || way === 'comment') await api[way]({ id, text });
+  else return false;
+  return true;
+}
+
 function record(api: Api, id: string, request: z.output<typeof RecordRequest>): Promise<Task> {
   switch (request.type) {
     case 'answer':
       return api.answer({ id, question: request.question, ...request.answer });
     case 'select-hunks':
       return api.selectHunks({ id, hunks: request.hunks, chosen: request.chosen });
-    case 'note':
-      return api.note({ id, text: request.text });
+    case 'mark-viewed':
+      return api.markViewed({ id, files: [request.path], viewed: request.viewed });
     case 'queue-finding':
       return api.queueFinding({ id, finding: request.finding, queued: request.queued });
     case 'comment':

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { uniqBy } from 'es-toolkit';
 import * as vscode from 'vscode';
 import type { TreeId } from '../../record/change.ts';
 import { type Finding, isStanding, type Severity } from '../../record/finding.ts';
@@ -18,7 +19,7 @@ const LEVELS: Record<Severity, vscode.DiagnosticSeverity> = {
   info: Information,
 };
 
-/** A finding that was accepted while open, with the text of its line. */
+/** An open finding on code that is in the checkout, with the text of its line. */
 interface LeftOpen {
   address: TaskAddress;
   finding: Finding;
@@ -29,7 +30,14 @@ interface LeftOpen {
   before: string | undefined;
 }
 
-/** Shows in Problems what was still open when a change was accepted, for as long as its line is in the checkout. */
+/** Accepted changes, and in each repository the newest review of the person's own files, while it is undecided. */
+function inCheckout(views: TaskView[]): TaskView[] {
+  const own = views.filter(({ task }) => task.source !== null && task.source.head === undefined);
+  const mending = uniqBy(own, ({ address }) => address.root).filter(({ task }) => task.state === 'awaiting-decision');
+  return [...mending, ...views.filter(({ task }) => task.state === 'accepted')].filter(({ task }) => !task.cleanedUp);
+}
+
+/** Shows open findings in Problems, each for as long as its line is in the checkout. */
 export function showProblems(repositories: Repositories, tasks: TaskList): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('countersign');
   let listed = '';
@@ -52,11 +60,11 @@ export function showProblems(repositories: Repositories, tasks: TaskList): vscod
   });
 
   const gather = coalesce(async () => {
-    const accepted = tasks.views.filter(({ task }) => task.state === 'accepted' && !task.cleanedUp);
-    const signature = accepted.map(({ address, task }) => `${keyOf(address)}:${task.events}`).join();
+    const views = inCheckout(tasks.views);
+    const signature = views.map(({ address, task }) => `${keyOf(address)}:${task.events}`).join();
     if (signature === listed) return;
     listed = signature;
-    leftOpen = (await Promise.all(accepted.map((view) => leftOpenIn(repositories, view)))).flat();
+    leftOpen = (await Promise.all(views.map((view) => leftOpenIn(repositories, view)))).flat();
     place();
   });
 

@@ -23,9 +23,9 @@ export function branch(row: Row, children: Row[]): Row {
   return Object.assign(row, { children, collapsibleState: children.length ? Expanded : None });
 }
 
-const oneLine = (text: string) => shorten(text.replace(/\s+/g, ' '), 200);
+export const oneLine = (text: string) => shorten(text.replace(/\s+/g, ' '), 200);
 
-function icon(name: string, tone: Tone = 'neutral'): vscode.ThemeIcon {
+export function icon(name: string, tone: Tone = 'neutral'): vscode.ThemeIcon {
   const colour = COLOURS[tone];
   return new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
 }
@@ -41,11 +41,11 @@ export function spending(task: Task): string {
 
 export function taskRow({ task, address, title, status, actions }: TaskView, nameRepository: boolean): Row {
   const facts = dotted(
+    nameRepository && basename(address.root),
     ...labelsOf(task),
     status.label,
     spending(task),
     task.brief.noModel && 'Model-free',
-    nameRepository && basename(address.root),
   );
   const command = { title: 'Open', command: 'countersign.openTask', arguments: [address] };
   const row: Row = {

@@ -8,8 +8,16 @@ import type { TaskList } from './task-list.ts';
 export function showStatusBar(tasks: TaskList): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('countersign.tasks', vscode.StatusBarAlignment.Left);
   item.name = 'Countersign Tasks';
+  const update = vscode.window.createStatusBarItem('countersign.stale', vscode.StatusBarAlignment.Left);
+  Object.assign(update, {
+    name: 'Countersign Stale Review',
+    text: '$(history) Review is stale',
+    tooltip: 'Click to see what is resolved and what is new, or press Alt+U (Control+Option+U on a Mac).',
+    command: 'countersign.updateReview',
+  });
   function refresh() {
     const live = tasks.views.filter(({ task }) => isRunning(task) || needsPerson(task));
+    update[live.some(({ task }) => task.stale && task.state === 'awaiting-decision') ? 'show' : 'hide']();
     const [first] = live;
     if (!first) return item.hide();
     const waiting = live.filter(({ task }) => needsPerson(task)).length;
@@ -32,5 +40,5 @@ export function showStatusBar(tasks: TaskList): vscode.Disposable {
         : 'countersign.tasks.focus';
     item.show();
   }
-  return vscode.Disposable.from(item, tasks.onDidChange(refresh));
+  return vscode.Disposable.from(item, update, tasks.onDidChange(refresh));
 }

@@ -16,6 +16,8 @@ export interface Unreadable {
 export class TaskList implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
+  /** Settles once the tasks have been read for the first time. */
+  readonly ready = new Promise<void>((resolve) => this.onDidChange(() => resolve()));
   private readonly known = new Map<string, TaskView>();
   private readonly damaged = new Map<string, Unreadable>();
   private readonly repositories: Repositories;

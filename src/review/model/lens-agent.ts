@@ -16,6 +16,7 @@ import { readingTools } from './reading-tools.ts';
 import { type Reported, reportTool } from './report-tool.ts';
 import { callersText } from './callers.ts';
 import { snippetTools } from './snippet-tool.ts';
+import { alreadyRead } from '../already-read.ts';
 
 /** A lead's speciality is text from the repository, so it goes in the first message and not in `system`. */
 export function lensPrompt({ id, speciality, custom }: ModelLens, task: string): { system: string; lead: string[] } {
@@ -35,7 +36,9 @@ export async function runModelLens(
   const { id } = lens;
   const role = 'reviewer';
   const whole = await openReader(reviewContext, role, id);
-  const { passes, gaps } = await splitDiff(whole.diffs, reviewContext.citations);
+  const read = (await alreadyRead(reviewContext)).get(id);
+  const due = whole.diffs.filter(({ path }) => !read?.has(path));
+  const { passes, gaps } = await splitDiff(due, reviewContext.citations);
   gaps.push(...whole.withheld);
 
   const { system, lead } = lensPrompt(lens, reviewer);

@@ -35,7 +35,7 @@ export async function editPlan(repo: RepositoryContext, id: string, edit: PlanEd
     const { prices } = planned;
     return {
       type: 'planned',
-      plan: withEstimate(edited(plan, edit), { map, budget: task.budget, prices }),
+      plan: withEstimate(edited(plan, edit, planned.plan), { map, budget: task.budget, prices }),
       prices,
       by,
     };

@@ -6,7 +6,7 @@ import type { Event } from '../../record/event.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import type { FindingDecision } from '../../record/finding.ts';
 import type { CommentPlace } from '../../record/follow-up.ts';
-import { displayPath } from '../../record/path.ts';
+import { displayPath, type RepoPath } from '../../record/path.ts';
 import type { Answer } from '../../record/question.ts';
 import type { Task, TaskRecord } from '../../record/task.ts';
 import { shorten } from '../../record/text.ts';
@@ -21,6 +21,7 @@ import { updateLensStats } from '../tasks/lens-stats.ts';
 import { answerQuestion } from '../rounds/questions.ts';
 import { hunksIn, namesPart, type Part } from './hunks.ts';
 import { optionalText, reasonFor, requiredText } from './typed-text.ts';
+import { versionOf } from '../../task/views/files.ts';
 
 type Line = NonNullable<CommentPlace['at']>;
 
@@ -77,6 +78,21 @@ export function selectHunks(
     const work = workOf(task)!;
     const hunks = namesPart(part) ? hunksIn(work, part) : hunksOf(work);
     return { type: 'hunks-chosen', by, excluded: chosen ? [] : hunks, included: chosen ? hunks : [] };
+  });
+}
+
+export function markViewed(
+  repo: RepositoryContext,
+  { id, files: paths, viewed }: { id: string; files: RepoPath[]; viewed: boolean },
+): Promise<Task> {
+  return append(repo, id, (task, by) => {
+    hunksIn(task, { files: paths });
+    return {
+      type: 'files-viewed',
+      by,
+      viewed,
+      files: task.files.filter(({ path }) => paths.includes(path)).map(versionOf),
+    };
   });
 }
 

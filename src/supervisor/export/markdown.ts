@@ -75,7 +75,11 @@ async function findingText(out: Outgoing, finding: Finding): Promise<string> {
 function foldedText(finding: Finding, task: Task): string {
   const { id, severity, title, status } = finding;
   const { place, decision } = findingView(finding, task);
-  const why = status === 'dismissed' ? [decision] : ['unsupported', decision];
+  const why = {
+    dismissed: [decision],
+    mended: [`mended by task ${finding.mendedBy}`],
+    open: ['unsupported', decision],
+  }[status];
   return dotted(
     `${id} ${capitalise(severity)}: ${brief(title)}`,
     place && code(place),

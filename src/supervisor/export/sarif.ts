@@ -99,7 +99,7 @@ export function sarifOf(out: Outgoing, includeDismissed = false): string {
   const { id, kind, verdict, proof, reasons, baseTree, resultTree, lenses, problem, bundle, replay, stale } = out.task;
   // GitHub ignores suppressions, and would open an alert for each.
   const [dismissed, findings] = partition(
-    discreetFindings(out),
+    discreetFindings(out).filter(({ status }) => status !== 'mended'),
     ({ status }) => status === 'dismissed' && !includeDismissed,
   );
   const rules = [...groupBy(findings, ruleOf)].map(([rule, own]) => descriptorOf(rule, own));

@@ -102,7 +102,10 @@ export function openReview(
     return measured;
   };
   const writeTest = (anew: boolean) => context.writing ?? writeOnBase(context, anew);
-  return { reviewContext, resources: { models, available: lenses, check, measure, writeTest } };
+  return {
+    reviewContext,
+    resources: { models, available: lenses, attended: repo.frontEnd.attended, check, measure, writeTest },
+  };
 }
 
 /** The tester's review has the base for both its trees, so nothing of the change can reach it. */

@@ -34,6 +34,9 @@ export async function startFixFrom(repo: RepositoryContext, parent: Task, how: F
     ...(audited && {
       scope: await fixScope(parent, feedback, frozenTree(workspace, trees.resultTree)),
       audit: undefined,
+      // How the code was audited says nothing of how its fix should be reviewed. An outside agent may be all there is.
+      lenses: [],
+      noModel: parent.brief.noModel && how.agent !== undefined,
     }),
     // Its goal names findings, which bring their own tests.
     independentTest: undefined,

@@ -23,6 +23,7 @@ import { testsDigest } from '../../evidence/digest.ts';
 import { countTests } from '../../evidence/observation.ts';
 import { readOutput } from '../../evidence/read/read-output.ts';
 import { scratchPaths } from '../../evidence/read/scratch-paths.ts';
+import { showingWork } from './show-work.ts';
 
 const GO_ON = 'go on with a broken set-up';
 
@@ -51,7 +52,12 @@ export async function implement(
       const trials = await requireWorkingSetUp(context, scratch);
       await session.ledger.append({ type: 'stage-entered', stage: 'implementing', scratch: scratch.place.dir });
       onStart();
-      const { exit, message, failure } = await work(context, scratch, notes, trials);
+      const { exit, message, failure } = await showingWork(
+        session.ledger,
+        context.base.id,
+        async () => (await scratch.freeze()).tree,
+        () => work(context, scratch, notes, trials),
+      );
       const fault =
         exit === 'finished'
           ? undefined

@@ -1,4 +1,6 @@
 /** What a task's ledger and trees hold beside the task itself. */
+import { posix } from 'node:path';
+import { sortBy } from 'es-toolkit';
 import type { Blobs } from '../../ledger/blobs.ts';
 import type { FileDiff } from '../../record/change.ts';
 import type { Evidence } from '../../record/evidence.ts';
@@ -10,6 +12,9 @@ import { diffTrees, patchOf, withStoredIds } from '../../workspace/diff.ts';
 import type { RepositoryContext } from '../context.ts';
 import { redactorFor } from '../rules/secrets.ts';
 import { maskedFile, maskedPatch } from './masked-diff.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { conversationOf, type Message } from '../../task/views/conversation.ts';
+import { frozenTree } from '../../workspace/trees.ts';
 
 export async function storedEvidence(
   { tasks }: RepositoryContext,
@@ -63,4 +68,47 @@ export async function patch(repo: RepositoryContext, { id, masked, ...which }: R
 
 async function redactorOf({ tasks, workspace }: RepositoryContext, id: string) {
   return redactorFor(workspace, { base: (await (await tasks.find(id)).task()).baseTree });
+}
+
+export async function conversation({ tasks }: RepositoryContext, id: string): Promise<Message[]> {
+  const ledger = await tasks.find(id);
+  return conversationOf(await ledger.entries(), await tasks.read(ledger));
+}
+
+/** A page asks file by file, and a diff is computed for the whole change. */
+const lastLive = new WeakMap<RepositoryContext, { key: string; files: Promise<FileDiff[]> }>();
+
+/** What a working implementer has changed so far. */
+export async function liveDiff(repo: RepositoryContext, id: string): Promise<FileDiff[]> {
+  const { baseTree, liveTree } = await (await repo.tasks.find(id)).task();
+  if (!baseTree || !liveTree) return [];
+  const key = `${baseTree} ${liveTree}`;
+  if (lastLive.get(repo)?.key !== key)
+    lastLive.set(repo, { key, files: diffTrees(repo.workspace, baseTree, liveTree) });
+  return lastLive.get(repo)!.files;
+}
+
+const MOST_FOUND = 8;
+
+/** The files of a task's newest tree whose path has this text, those with it in their name first. */
+export async function findFiles(
+  { tasks, workspace }: RepositoryContext,
+  id: string,
+  text: string,
+): Promise<RepoPath[]> {
+  const task = await (await tasks.find(id)).task();
+  const tree = task.cleanedUp ? null : (task.resultTree ?? task.liveTree ?? task.baseTree);
+  const wanted = text.toLowerCase();
+  const paths = (tree ? await frozenTree(workspace, tree).files() : []).map(({ path }) => path);
+  const changed = new Set(task.files.map(({ path }) => path));
+  return sortBy(
+    paths.filter((path) => path.toLowerCase().includes(wanted)).map((path) => ({ path })),
+    [
+      ({ path }) => !posix.basename(path).toLowerCase().startsWith(wanted),
+      ({ path }) => !changed.has(path),
+      ({ path }) => path.length,
+    ],
+  )
+    .slice(0, MOST_FOUND)
+    .map(({ path }) => path);
 }

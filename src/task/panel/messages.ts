@@ -11,6 +11,8 @@ import { RepoPath } from '../../record/path.ts';
 import { Answer } from '../../record/question.ts';
 import { Remedy } from '../../record/remedy.ts';
 import { OverviewFilter } from '../../record/overview.ts';
+import { WayToSay } from './ways-to-say.ts';
+import { PART_WAYS } from './part-offers.ts';
 
 const id = z.string().max(200);
 const page = z.int().min(0);
@@ -38,6 +40,11 @@ export const TaskQuery = z.discriminatedUnion('type', [
   message('diff', { path: RepoPath, tree: TreeId, since: z.boolean() }),
   message('hunk-marks', { path: RepoPath }),
   message('untested', {}),
+  message('conversation', {}),
+  message('live-files', { page }),
+  message('live-diff', { path: RepoPath }),
+  /** Files to mention, by part of their path. */
+  message('mentions', { text: z.string().max(400) }),
   message('dependencies', {}),
   message('fates', {}),
   message('checks', {}),
@@ -60,6 +67,9 @@ export const EditorRequest = z.discriminatedUnion('type', [
   message('accept', { tree: TreeId, override: typed, toBranch: z.boolean() }),
   message('decide-finding', { finding: id, decision: FindingDecision.shape.decision }),
   message('send-back', { tree: TreeId, findings: z.array(id), note: typed }),
+  message('say', { way: WayToSay, text: typed, tree: TreeId.nullable() }),
+  /** One click on a hunk or a file. */
+  message('take', { way: z.enum(PART_WAYS), hunks: z.array(id).min(1), tree: TreeId }),
   message('attach-log', { request: id }),
   message('allow', { remedies: z.array(Remedy).min(1).max(20) }),
   message('mark-known', {}),
@@ -76,7 +86,7 @@ export type EditorRequest = z.infer<typeof EditorRequest>;
 /** What only adds to the task's record. A refusal shows beside what the person typed, which is kept. */
 export const RecordRequest = z.discriminatedUnion('type', [
   message('answer', { question: id, answer: Answer }),
-  message('note', { text: typed }),
+  message('mark-viewed', { path: RepoPath, viewed: z.boolean() }),
   message('select-hunks', { hunks: z.array(id).min(1), chosen: z.boolean() }),
   message('queue-finding', { finding: id, queued: z.boolean() }),
   message('comment', { place: CommentPlace, text: typed }),
@@ -113,6 +123,8 @@ export interface Cue {
   /** The id of a log to show. */
   log?: string;
   checklist?: true | 'branch';
+  /** Words to add to the task's box. */
+  mention?: string;
   tab?: LeadTab;
 }
 

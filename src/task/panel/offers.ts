@@ -35,7 +35,7 @@ export const COMMAND_OF: Partial<Record<TaskAction, Action>> = {
 
 function acceptOffer(task: Task): Offer {
   if (standingRollbacks(task).length > 0 && !isChoiceUnchecked(task)) return ['undoRollback', 'Undo Rollback'];
-  if (task.kind !== 'fix') return ['accept', 'Approve…'];
+  if (task.kind !== 'fix') return ['accept', task.kind === 'audit' ? 'Close the Audit…' : 'Approve…'];
   return ['accept', task.files.length > 0 ? 'Accept…' : `Accept Round ${workOf(task)!.round}…`];
 }
 
@@ -59,13 +59,14 @@ function offersOf(task: Task, { action, needs, seldom }: Step): Offer[] {
         acceptOffer(task),
       ];
     case 'reject':
+      if (task.kind === 'audit' && task.state === 'awaiting-decision') return [];
       return [['reject', isFix || task.state !== 'awaiting-decision' ? 'Reject' : 'Request Changes…', seldom]];
     case 'reopen':
       return [['reopen', 'Reopen']];
     case 'rollback':
       return [['rollback', 'Roll Back'], task.files.length > 1 && ['rollbackFiles', 'Roll Back Some Files…', SELDOM]];
     case 'send-back':
-      return [['sendBack', 'Send Back…', seldom]];
+      return [['sendBack', task.kind === 'audit' ? 'Delegate a Fix…' : 'Send Back…', seldom]];
     case 'resume':
       return goOn('resume', isFix ? 'Resume' : 'Resume Audit');
     case 'retry':

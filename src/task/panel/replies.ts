@@ -17,8 +17,11 @@ import type { Action, AgentStatus, LensRun, Task } from '../../record/task.ts';
 import type { LensStats } from '../../record/lens-stats.ts';
 import type { HunkMark, UntestedPlace } from '../views/hunks.ts';
 import type { IndependentTest } from '../../record/independent-test.ts';
+import type { Answer } from '../views/answer.ts';
+import type { Message } from '../views/conversation.ts';
+import type { Saying } from './ways-to-say.ts';
 
-export type TabName = 'Findings' | 'Changes' | 'Checks' | 'Inspection' | 'Activity' | 'Plan' | 'Lanes';
+export type TabName = 'Conversation' | 'Findings' | 'Changes' | 'Checks' | 'Inspection' | 'Activity' | 'Plan' | 'Lanes';
 export type LeadTab = 'Permissions' | 'Tasks' | 'Lenses';
 
 /** One thing that a person wants to know before deciding. Its words carry the meaning, and its tone only adds to them. */
@@ -78,7 +81,15 @@ export interface TaskSummary
     Omit<TaskView, 'task'>,
     Pick<Task, 'id' | 'kind' | 'state' | 'round' | 'origin' | 'baseTree' | 'resultTree' | 'verdict' | 'sandbox'>,
     Pick<Task, 'replay' | 'parent' | 'seconds' | 'updatedAt' | 'events' | 'step' | 'stopRequested' | 'budget'>,
-    Pick<Task, 'cost' | 'estimate' | 'claim' | 'questions' | 'cleanedUp' | 'incident' | 'problem' | 'stale'> {
+    Pick<
+      Task,
+      'cost' | 'estimate' | 'claim' | 'questions' | 'cleanedUp' | 'incident' | 'problem' | 'stale' | 'liveTree'
+    > {
+  answer: Answer | null;
+  /** What to try next, in the sample. */
+  guide: string | null;
+  /** Null where nothing can be said. */
+  saying: Saying | null;
   /** Null unless the task is an audit. */
   audit: AuditSummary | null;
   /** Set when the task was opened from a bundle. `reasons` are those of the verdict there. */
@@ -109,7 +120,7 @@ export interface TaskSummary
   /** The round that this one is compared with. */
   comparedWith: number | null;
   totals: Record<
-    'files' | 'filesSince' | 'hunks' | 'lenses' | 'lensesDone' | 'failedChecks' | 'gaps' | 'toSend',
+    'files' | 'filesSince' | 'hunks' | 'lenses' | 'lensesDone' | 'failedChecks' | 'gaps' | 'toSend' | 'viewed',
     number
   >;
 }
@@ -138,7 +149,12 @@ export interface FindingReply {
   resolution: FindingResolution | null;
 }
 
-export type FileRow = Omit<ChangedFile, 'hunks'> & { hunks: string[]; worst: Severity | null; findings: number };
+export type FileRow = Omit<ChangedFile, 'hunks'> & {
+  hunks: string[];
+  worst: Severity | null;
+  findings: number;
+  viewed: boolean;
+};
 
 export interface InspectionRow {
   path: RepoPath;
@@ -172,6 +188,17 @@ export interface PanelReplies {
   'hunk-marks': { marks: HunkMark[]; logs: StoredEvidence[] };
   /** `request` asks the implementer for the missing tests. */
   untested: { places: UntestedPlace[]; total: number; unneeded: string[]; request: string | null };
+  /** The newest messages, and how many come before them. */
+  conversation: { messages: Message[]; earlier: number };
+  /** `version` changes when the file does. */
+  'live-files': {
+    files: (Omit<ChangedFile, 'hunks'> & { version: string })[];
+    total: number;
+    additions: number;
+    deletions: number;
+  };
+  'live-diff': FileDiff | null;
+  mentions: RepoPath[];
   dependencies: StoredEvidence[];
   fates: (FindingResolution & { log: StoredEvidence | null })[];
   checks: {
@@ -199,7 +226,8 @@ export interface PanelReplies {
   checklist: SummaryItem[];
   /** Whether the change can be written and rolled back, which takes a look at the checkout. */
   readiness: SummaryItem;
-  outbox: { comments: Comment[]; queued: string[] };
+  /** `suggested` are the findings that a send-back starts with. */
+  outbox: { comments: Comment[]; queued: string[]; suggested: string[] };
   overview: Overview;
   permissions: Permissions;
   ruling: { permission: Permission; rule: string; parts: { text: string; permission: Permission; rule: string }[] };

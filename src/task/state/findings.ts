@@ -26,6 +26,13 @@ export function applyToFindings(task: TaskRecord, event: Event): Finding[] | und
         queued: queued && !dismissed,
       }));
     }
+    case 'findings-mended':
+      return findings.map((one): Finding => {
+        if (event.findings.includes(one.id) && one.status === 'open')
+          return { ...one, status: 'mended', mendedBy: event.task };
+        const isBack = one.status === 'mended' && one.mendedBy === event.task && !event.findings.includes(one.id);
+        return isBack ? { ...one, status: 'open', mendedBy: undefined } : one;
+      });
     case 'finding-queued':
       return change(event.finding, () => ({ queued: event.queued }));
     case 'sent-back':

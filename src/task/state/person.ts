@@ -32,6 +32,10 @@ export function applyToPerson(task: TaskRecord, event: Event): Partial<TaskRecor
       const kept = task.excludedHunks.filter((id) => !event.included.includes(id));
       return { excludedHunks: [...new Set([...kept, ...event.excluded])] };
     }
+    case 'files-viewed': {
+      const paths = new Set(event.files.map(({ path }) => path));
+      return { viewed: [...task.viewed.filter(({ path }) => !paths.has(path)), ...(event.viewed ? event.files : [])] };
+    }
     case 'frozen':
       return carryExclusions(task, event.change);
     default:

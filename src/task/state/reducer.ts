@@ -53,6 +53,7 @@ export class TaskReducer {
           state: 'preparing',
           step: '',
           scratch: null,
+          liveTree: null,
           // A round on new trees has all its files.
           freedFiles: [],
           budget: event.budget,
@@ -141,7 +142,9 @@ export class TaskReducer {
       case 'stop-requested':
         return { stopRequested: true };
       case 'frozen':
-        return { evidence: evidenceFor({ ...task, ...event.change, files: [] }) };
+        return { liveTree: null, evidence: evidenceFor({ ...task, ...event.change, files: [] }) };
+      case 'work-seen':
+        return { liveTree: event.tree };
       case 'evidence-stored': {
         const origin = task.bundle && isRunning(task) && { elsewhere: true as const };
         return { evidence: [...task.evidence, { ...event.evidence, round: task.round, stale: false, ...origin }] };
@@ -210,6 +213,7 @@ function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecor
     events: 0,
     step: '',
     scratch: null,
+    liveTree: null,
     stopRequested: false,
     budget: DEFAULT_BUDGET,
     cost: NO_COST,
@@ -222,6 +226,7 @@ function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecor
     writtenTest: null,
     instructions: [],
     excludedHunks: [],
+    viewed: [],
     comments: [],
     decisions: [],
     cleanedUp: false,

@@ -51,6 +51,7 @@ function isMinor(event: Event): boolean {
   return (
     event.type === 'model-used' ||
     event.type === 'hunks-chosen' ||
+    event.type === 'files-viewed' ||
     (event.type === 'tool-called' && event.tool === 'report')
   );
 }
@@ -152,6 +153,12 @@ function describe(event: Event, task: TaskRecord): string | undefined {
     }
     case 'round-chosen':
       return `Went back to the result of round ${event.round}`;
+    case 'work-seen':
+      return undefined;
+    case 'findings-mended':
+      return `Task ${event.task} now mends ${count(event.findings.length, 'finding')}.`;
+    case 'files-viewed':
+      return `Marked ${count(event.files.length, 'file')} as ${event.viewed ? '' : 'not '}viewed.`;
     case 'hunks-chosen':
       return event.excluded.length > 0
         ? `Left out ${nameSome(event.excluded)}`

@@ -48,6 +48,7 @@ export function findingView(finding: Finding, task: Task): FindingView {
     ratingsText(challenge),
     round < task.round && `still open from ${from}`,
     isNewFinding(finding, task) && 'new',
+    finding.status === 'mended' && `mended by task ${finding.mendedBy}`,
   ];
   const carried = decided?.carriedFrom && decided.carriedFrom !== task.id ? ` in task ${decided.carriedFrom}` : '';
   const { test, runs = [], holds } = challenge?.reproduction ?? {};

@@ -32,7 +32,7 @@ const STATES: Record<Exclude<TaskState, 'awaiting-decision'>, Status> = {
   'rolled-back': { label: 'Rolled back', icon: 'discard', tone: 'neutral' },
 };
 
-const VERDICTS: Record<Verdict, Status> = {
+export const VERDICTS: Record<Verdict, Status> = {
   clear: { label: 'Clear', icon: 'pass', tone: 'good' },
   blocked: { label: 'Blocked', icon: 'circle-slash', tone: 'bad' },
   incomplete: { label: 'Incomplete', icon: 'warning', tone: 'warning' },
@@ -116,7 +116,7 @@ function verbOf(
   kind: Task['kind'],
 ): string {
   return {
-    accepted: kind === 'fix' ? 'Accepted' : 'Approved',
+    accepted: { fix: 'Accepted', review: 'Approved', audit: 'Closed' }[kind],
     rejected: kind === 'fix' ? 'Rejected' : 'Changes requested',
     reopened: 'Reopened',
     'rolled-back': decision.hunks
@@ -194,7 +194,7 @@ const ORIGINS: Record<RoundOrigin, string> = {
   subset: 'chosen hunks only',
   branch: 'on top of HEAD alone',
   merged: "merged with today's tree",
-  'test-added': "with the challenger's test",
+  'test-added': 'with a test added',
 };
 
 export const originText = ({ origin }: Pick<Task, 'origin'>) => ORIGINS[origin];

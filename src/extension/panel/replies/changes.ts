@@ -1,3 +1,4 @@
+import { omit, sumBy } from 'es-toolkit';
 import type { ChangedFile, FileDiff } from '../../../record/change.ts';
 import { isStanding } from '../../../record/finding.ts';
 import { pageOf } from '../../../task/panel/pages.ts';
@@ -5,15 +6,32 @@ import type { PanelReplies } from '../../../task/panel/replies.ts';
 import type { RepoPath } from '../../../record/path.ts';
 import type { Task } from '../../../record/task.ts';
 import { hunkMarks, requestForTests, unneededHunks, untestedPlaces } from '../../../task/views/hunks.ts';
+import { versionOf, viewedPaths } from '../../../task/views/files.ts';
 
 const MOST_UNTESTED = 30;
 const MOST_DIFF_LINES = 3000;
 const MOST_DIFF_CHARACTERS = 300_000;
 
-export function fileRows({ findings }: Task, files: ChangedFile[], page: number): PanelReplies['files'] {
+export function liveRows(files: ChangedFile[], page: number): PanelReplies['live-files'] {
+  return {
+    files: pageOf(files, page).map((file) => ({ ...omit(file, ['hunks']), version: versionOf(file).hunks })),
+    total: files.length,
+    additions: sumBy(files, ({ additions }) => additions),
+    deletions: sumBy(files, ({ deletions }) => deletions),
+  };
+}
+
+export function fileRows(task: Task, files: ChangedFile[], page: number): PanelReplies['files'] {
+  const [{ findings }, viewed] = [task, viewedPaths(task)];
   return pageOf(files, page).map(({ hunks, ...file }) => {
     const own = findings.filter((finding) => isStanding(finding) && finding.path === file.path);
-    return { ...file, hunks: hunks.map(({ id }) => id), worst: own[0]?.severity ?? null, findings: own.length };
+    return {
+      ...file,
+      hunks: hunks.map(({ id }) => id),
+      worst: own[0]?.severity ?? null,
+      findings: own.length,
+      viewed: viewed.has(file.path),
+    };
   });
 }
 

@@ -14,6 +14,7 @@ export function groupsOf({ round, findings, earlierRounds }: Task) {
   const groups: { name: string; round: number; findings: Finding[] }[] = [
     { name: 'open', round, findings: findings.filter(isStanding) },
     { name: 'dismissed', round, findings: findings.filter(({ status }) => status === 'dismissed') },
+    { name: 'mended', round, findings: findings.filter(({ status }) => status === 'mended') },
     { name: 'unsupported', round, findings: findings.filter((one) => one.status === 'open' && !isStanding(one)) },
     ...earlierRounds
       .toReversed()
@@ -80,8 +81,12 @@ export function outboxOf({ comments, findings }: Task): PanelReplies['outbox'] {
   const unsent = comments.filter(({ sent }) => !sent);
   const isMarked = (one: Finding) =>
     one.queued || (isStanding(one) && unsent.some(({ finding }) => finding === one.id));
+  const idsOf = (some: Finding[]) => some.map(({ id }) => id);
+  const [marked, open] = [findings.filter(isMarked), findings.filter(isStanding)];
+  const blocking = open.filter(({ severity }) => severity === 'high');
   return {
     comments: unsent.map((one) => ({ ...one, text: shorten(one.text, 2000) })),
-    queued: findings.filter(isMarked).map(({ id }) => id),
+    queued: idsOf(marked),
+    suggested: idsOf(marked.length > 0 ? marked : blocking.length > 0 || open.length > 1 ? blocking : open),
   };
 }

@@ -17,6 +17,9 @@ import { cardsOf, headlineFacts } from './facts.ts';
 import { groupsOf } from './findings.ts';
 import { someOf } from './trim.ts';
 import { rolledBackHunks } from '../../../task/decisions.ts';
+import { sayingOf } from '../../../task/panel/ways-to-say.ts';
+import { answerOf, guideOf, whyNot } from '../../../task/views/answer.ts';
+import { viewedPaths } from '../../../task/views/files.ts';
 
 const LONGEST_TEXT = 10_000;
 const MOST_LANES = 60;
@@ -31,7 +34,10 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     ...view,
     ...pick(task, ['id', 'kind', 'state', 'round', 'origin', 'baseTree', 'resultTree', 'verdict', 'sandbox']),
     ...pick(task, ['replay', 'parent', 'seconds', 'updatedAt', 'events', 'stopRequested']),
-    ...pick(task, ['budget', 'cost', 'estimate', 'cleanedUp', 'incident', 'problem', 'stale']),
+    ...pick(task, ['budget', 'cost', 'estimate', 'cleanedUp', 'incident', 'problem', 'stale', 'liveTree']),
+    answer: answerOf(task),
+    guide: guideOf(task),
+    saying: sayingOf(task),
     allowed: task.actions,
     retriable: task.actions.includes('comment') ? retriableLenses(task) : [],
     excludedHunks: hunkChoice(task).excluded,
@@ -50,7 +56,7 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     brief: briefOf(task),
     modelFree: task.brief.noModel,
     facts: task.files.length || task.audit ? headlineFacts(task) : [],
-    reasons: someOf(task.reasons),
+    reasons: someOf(whyNot(task)),
     notices: someOf(task.notices),
     effects: someOf(task.effects.map((effect) => `${effect.kind}: ${effect.detail}`)),
     leftOut: someOf(task.leftOut.map(({ path, reason }) => `${displayPath(path)}: ${reason}`)),
@@ -73,6 +79,7 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
       lensesDone: lenses.filter(({ status }) => status === 'done').length,
       failedChecks: task.report?.results.filter(({ status, unusable }) => status === 'failed' || unusable).length ?? 0,
       gaps: gapCount(task),
+      viewed: viewedPaths(task).size,
       toSend: task.findings.filter(({ queued }) => queued).length + task.comments.filter(({ sent }) => !sent).length,
     },
   };
@@ -105,7 +112,7 @@ function claimOf(task: Task): Task['claim'] {
   );
 }
 
-function briefOf({ kind, brief, owner }: Task): TaskSummary['brief'] {
+function briefOf({ id, kind, brief, owner }: Task): TaskSummary['brief'] {
   const rows: [string, string | undefined][] = [
     ['Goal', brief.goal],
     [kind === 'audit' ? 'Scope' : 'May touch', brief.scope.join(', ')],
@@ -114,6 +121,7 @@ function briefOf({ kind, brief, owner }: Task): TaskSummary['brief'] {
     ['Checks', brief.noChecks ? 'Skipped' : brief.checks.join('\n')],
     ['Outside agent', brief.agent?.command],
     ['Owner', owner],
+    ['Task', id],
   ];
   return rows.flatMap(([label, text]) => (text ? [{ label, text: shorten(text, LONGEST_TEXT) }] : []));
 }

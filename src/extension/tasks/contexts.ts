@@ -1,0 +1,54 @@
+/** The context keys by which the palette, the keys and the walkthrough know what can be done now. */
+import * as vscode from 'vscode';
+import { isStanding } from '../../record/finding.ts';
+import type { TaskView } from '../../task/panel/actions.ts';
+import { coalesce } from '../coalesce.ts';
+import type { Editor } from '../editor.ts';
+import { needsPerson } from '../task-view.ts';
+
+/** All that the task in view offers, and the usual steps of the others. */
+function offered(views: TaskView[], current: TaskView | undefined): string {
+  const names = views.flatMap((view) => {
+    const { task, actions } = view;
+    const isLive = view === current || needsPerson(task);
+    return [
+      ...actions.filter(({ seldom }) => view === current || !seldom).map(({ action }) => action),
+      task.questions.length > 0 && 'answer',
+      task.source !== null && task.state === 'awaiting-decision' && !view.readOnly && 'updateReview',
+      isLive && !task.cleanedUp && task.findings.some(isStanding) && 'findings',
+      view === current && !task.cleanedUp && task.files.length > 0 && 'files',
+    ];
+  });
+  return [...new Set(names)].flatMap((name) => (name ? `<${name}>` : [])).join('');
+}
+
+export function setContexts({ context, tasks, position, models }: Editor): vscode.Disposable {
+  const known = new Map<string, unknown>();
+  async function set(values: Record<string, unknown>): Promise<void> {
+    for (const [name, value] of Object.entries(values)) {
+      if (known.get(name) === value) continue;
+      known.set(name, value);
+      await vscode.commands.executeCommand('setContext', `countersign.${name}`, value);
+    }
+  }
+  const fromTasks = coalesce(() => {
+    const { views } = tasks;
+    const some = (holds: (task: TaskView['task']) => unknown) => views.some(({ task }) => holds(task));
+    return set({
+      offers: offered(views, position.address && tasks.at(position.address)),
+      hasTasks: views.length > 0,
+      hasFix: some(({ kind, replay }) => kind === 'fix' && !replay),
+      hasReview: some(({ kind }) => kind === 'review'),
+      hasDecided: some(({ decisions }) => decisions.length),
+    });
+  });
+  const fromModels = coalesce(async () => set({ hasModel: await models.ready() }));
+  void tasks.ready.then(fromModels);
+  return vscode.Disposable.from(
+    tasks.onDidChange(fromTasks),
+    position.onDidChange(fromTasks),
+    context.secrets.onDidChange(fromModels),
+    vscode.lm.onDidChangeChatModels(fromModels),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('countersign') && fromModels()),
+  );
+}
