@@ -1,6 +1,7 @@
 /** The folders of src, from the top row down. A folder imports only from rows below its own. */
 const ROWS = [
   ['extension', 'cli'],
+  ['connect'],
   ['api'],
   ['supervisor'],
   ['audit'],
@@ -54,13 +55,18 @@ const rules = [
   },
   {
     name: 'front-ends-call-only-the-api',
-    from: { path: inside(['extension', 'cli']) },
+    from: { path: inside(['extension', 'cli', 'connect']) },
     to: { path: inside(CORE) },
   },
   {
     name: 'the-core-stays-out-of-the-extension-host',
     from: { path: inside(['extension']), pathNot: '^src/extension/core/main[.]ts$' },
     to: { path: inside(['api']), pathNot: '^src/api/(client|agents)[.]ts$', dependencyTypesNot: ['type-only'] },
+  },
+  {
+    name: 'only-the-tools-of-connect-enter-the-extension-host',
+    from: { path: inside(['extension']), pathNot: '^src/extension/core/main[.]ts$' },
+    to: { path: inside(['connect']), pathNot: '^src/connect/tools[.]ts$', dependencyTypesNot: ['type-only'] },
   },
   { name: 'task-is-pure', from: { path: inside(['task']) }, to: { dependencyTypes: ['core'] } },
   {

@@ -8,7 +8,7 @@ import { NODE, providePrograms } from './setup/programs.mjs';
 import { Problem, main, run } from './setup/run.mjs';
 
 /** With no name, these run. The others need data or a repository from outside. */
-const SELF_CONTAINED = ['workspace', 'disk', 'listing', 'model-review', 'panel', 'editor'];
+const SELF_CONTAINED = ['workspace', 'disk', 'listing', 'turns', 'model-review', 'panel', 'editor'];
 
 await main(async () => {
   const [named, ...args] = process.argv.slice(2);

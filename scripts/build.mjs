@@ -1,7 +1,7 @@
 // Writes dist/. It runs on Node 20, straight after a clone.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { chmod, cp, rm, writeFile } from 'node:fs/promises';
+import { cp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ASSETS } from './assets.mjs';
@@ -26,18 +26,26 @@ function sourceDigest() {
   return hash.digest('hex');
 }
 
+/** A hook runs at every prompt, so it has a small bundle of its own, which loads the large one only for a change. */
+const COMMAND_LINE = `#!/usr/bin/env node
+'use strict';
+const words = process.argv.slice(2);
+if (words[0] === 'hook' && !words.some((word) => /^(-h|--help)$/.test(word))) require('./hook.js');
+else require('./commands.js').main();
+`;
+
 async function buildCommandLine(withCore) {
-  const outfile = join(DIST, 'cli.js');
-  const banner = { js: `#!/usr/bin/env node\n${FOR_NODE.banner.js}` };
-  const metafile = await bundle({
-    ...withCore,
-    entryPoints: ['src/cli/main.ts'],
-    plugins: [loadLate(CLOUDS)],
-    banner,
-    outfile,
-  });
-  await chmod(outfile, 0o755);
-  return metafile;
+  await writeFile(join(DIST, 'cli.js'), COMMAND_LINE, { mode: 0o755 });
+  const common = { ...withCore, outdir: DIST };
+  return Promise.all([
+    bundle({ ...common, entryPoints: { commands: 'src/cli/main.ts' }, plugins: [loadLate(CLOUDS)] }),
+    bundle({
+      ...common,
+      entryPoints: { hook: 'src/connect/hook/main.ts' },
+      plugins: [loadLate({ './finish.ts': 'commands' })],
+      supported: { 'dynamic-import': false },
+    }),
+  ]);
 }
 
 async function writePolicySchema() {
@@ -71,7 +79,7 @@ await main(async () => {
     }),
   ]);
   const copied = ASSETS.map(([from]) => `node_modules/${from}`);
-  await writeFile(join(DIST, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafiles, copied));
+  await writeFile(join(DIST, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafiles.flat(), copied));
   // For the walkthrough, which can show what the VSIX holds.
   const pictures = ['panel.png', 'diff.png'].map((name) => copy(`docs/images/${name}`, `images/${name}`));
   await Promise.all([writePolicySchema(), copy('media/sample', 'sample'), ...pictures]);

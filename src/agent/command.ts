@@ -5,6 +5,7 @@ import type { CommandRequest, CommandResult } from '../sandbox/sandbox.ts';
 import { deny, refusalOf } from './gate.ts';
 import { type Actor, noteEffect } from './session.ts';
 import type { Workbench } from './workbench.ts';
+import { IN_SCRATCH } from '../record/turn.ts';
 
 type Request = Omit<CommandRequest, 'place' | 'signal' | 'onOutput' | 'askHost' | 'onHost'>;
 
@@ -39,7 +40,9 @@ export async function runCommand(
   }
 
   const { blob: log, value: result } = await ledger.blobs
-    .capture((onOutput) => sandbox.run({ ...request, place, signal, askHost, onHost, onOutput }))
+    .capture((onOutput) =>
+      sandbox.run({ ...request, env: { ...request.env, [IN_SCRATCH]: '1' }, place, signal, askHost, onHost, onOutput }),
+    )
     .finally(() => {
       ended.abort();
       return Promise.allSettled(answers.values());

@@ -9,7 +9,13 @@ import { endOfRound } from '../supervisor/rounds/run.ts';
 import { command } from './command.ts';
 import { briefs, budget, continuation, flag, id, names, text } from './inputs.ts';
 
-const review = { brief: briefs.review, base: text.optional(), head: text.optional() };
+const review = {
+  brief: briefs.review,
+  base: text.optional(),
+  head: text.optional(),
+  turn: id.optional(),
+  conversation: id.optional(),
+};
 const note = text.optional();
 
 export const ROUNDS = {

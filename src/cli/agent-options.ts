@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { presetAgent } from '../api/agents.ts';
-import { type AgentCommand, AgentPreset } from '../record/brief.ts';
+import { AgentPreset } from '../record/agent.ts';
+import { type AgentCommand } from '../record/brief.ts';
 import { Failure } from '../record/failure.ts';
 import { repeatable } from './options.ts';
 

@@ -7,6 +7,7 @@ import { connectionFor } from './models.ts';
 import { filesText } from './render/permissions.ts';
 import { table } from './render/table.ts';
 import { answer } from './terminal.ts';
+import { examineHooks } from '../connect/install/report.ts';
 
 const fine = (name: string, detail: string, fix: string | null = null): Diagnosis => ({ name, ok: true, detail, fix });
 
@@ -27,7 +28,9 @@ async function examineModel(): Promise<Diagnosis> {
 
 async function examineRepository(): Promise<Diagnosis[]> {
   try {
-    const { policy, checks, source, consent } = await withApi((api) => api.rules());
+    const [{ policy, checks, source, consent }, hooks] = await withApi((api) =>
+      Promise.all([api.rules(), examineHooks(api)]),
+    );
     // A command that a person wrote may hold a secret that no pattern knows.
     const commands = checks.map(({ id, run }) => (source === 'detected' ? run : id)).join('; ');
     return [
@@ -42,6 +45,7 @@ async function examineRepository(): Promise<Diagnosis[]> {
             'None is detected, so no verdict can be clear.',
             'Add --check "COMMAND", or put one in the policy.',
           ),
+      ...hooks,
     ];
   } catch (error) {
     const code = error instanceof Failure ? error.code : undefined;

@@ -8,7 +8,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
       '"Totals are off by a cent" --scope "src/**" --scope "test/**"',
       '"Rename lineTotal" --agent-command "sed -i s/lineTotal/costOf/g src/*.js test/*.js" --no-model',
     ],
-    review: ['--no-model', '--base main --head feature --check "npm test"'],
+    review: ['--no-model', '--base main --head feature --check "npm test"', '--turn k3f9 --reviewer-agent claude'],
     audit: ['--scope "src/api/**"', '--no-model'],
   },
   'Read:': {
@@ -50,6 +50,12 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     plan: ['k3f9', 'k3f9 --skip "vendor/**"'],
     stop: ['k3f9'],
   },
+  'Your own agent:': {
+    connect: ['claude', 'codex --dry-run', 'claude --remove'],
+    'end-turn': [''],
+    hook: ['stop --host claude'],
+    mcp: [''],
+  },
   'Share:': {
     export: ['k3f9 --format markdown', 'k3f9 --format bundle --output review.countersign'],
     open: ['review.countersign'],
@@ -67,7 +73,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
 };
 
 /** All that the help shows, unless it is asked for more. */
-const DAILY = ['run', 'review', 'list', 'show', 'diff', 'accept', 'send-back', 'reject', 'rollback'];
+const DAILY = ['run', 'review', 'connect', 'list', 'show', 'diff', 'accept', 'send-back', 'reject', 'rollback'];
 
 const EPILOGUE = `
 Examples:

@@ -18,6 +18,10 @@ import { EXIT } from './exit-status.ts';
 import { arrangeHelp } from './help.ts';
 import { adviceFor } from './render/advice.ts';
 import { answer, tell, wantsJson } from './terminal.ts';
+import { addConnectCommands } from './commands/connect.ts';
+
+// A hook's bundle takes the core from this one.
+export { finishHook } from '../connect/hook/finish.ts';
 
 function program(): Command {
   const root = new Command('countersign')
@@ -40,6 +44,7 @@ function program(): Command {
     addLocalCommands,
     addPolicyCommands,
     addModelCommands,
+    addConnectCommands,
     addSetUpCommands,
   ])
     add(root);
@@ -47,7 +52,7 @@ function program(): Command {
   return root;
 }
 
-const countersign = program();
+let countersign: Command | undefined;
 
 function failureOf(error: unknown): Failure {
   if (!(error instanceof CommanderError)) return asFailure(error, 'Countersign');
@@ -56,7 +61,7 @@ function failureOf(error: unknown): Failure {
       ? 'no command was given'
       : error.message.replace(/^error: |\.$/g, '').replace('\n', ' ');
   const named = process.argv.slice(2).find((word) => !word.startsWith('-'));
-  const known = countersign.commands.some((command) => command.name() === named);
+  const known = countersign?.commands.some((command) => command.name() === named);
   return new Failure('usage', 'bad-usage', `Bad usage: ${cause}. See countersign ${known ? `${named} ` : ''}--help.`);
 }
 
@@ -71,10 +76,12 @@ function fail(error: unknown): void {
   process.exitCode = EXIT[kind as Failure['kind']];
 }
 
-// `countersign log | head` closes the pipe early, which is no fault.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-process.on('uncaughtException', (error) => {
-  fail(error);
-  process.exit();
-});
-countersign.parseAsync().catch(fail);
+export function main(): void {
+  // `countersign log | head` closes the pipe early, which is no fault.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  process.on('uncaughtException', (error) => {
+    fail(error);
+    process.exit();
+  });
+  (countersign = program()).parseAsync().catch(fail);
+}

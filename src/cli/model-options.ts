@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { Role } from '../record/agent.ts';
+import { AgentPreset, Role } from '../record/agent.ts';
 import type { ModelChoices, Provider } from '../record/model-choice.ts';
 import { type RoundOptions, withRoundOptions } from './options.ts';
 import { HTTP_PROVIDERS } from '../models/providers.ts';
 
-export type ModelOptions = { provider?: Provider; modelId?: string; noModel?: boolean } & {
+export type ModelOptions = { provider?: Provider; modelId?: string; noModel?: boolean; reviewerAgent?: AgentPreset } & {
   [Name in `${Role}Provider`]?: Provider;
 } & { [Name in `${Role}Model`]?: string };
 
@@ -21,7 +21,13 @@ export function withModelOptions(command: Command): Command {
 function withModelChoices(command: Command): Command {
   command
     .addOption(providerOption('--provider <name>', "every role's provider (default: the one whose variables are set)"))
-    .option('--model <id>', "every role's model");
+    .option('--model <id>', "every role's model")
+    .addOption(
+      new Option(
+        '--reviewer-agent <name>',
+        'an outside agent plays the lenses and the challenger, with its own login',
+      ).choices(AgentPreset.options),
+    );
   for (const role of Role.options) {
     command
       .addOption(providerOption(`--${role}-provider <name>`, `the ${role}'s provider`))
@@ -38,7 +44,13 @@ export function modelChoicesOf(options: ModelOptions): ModelChoices & { noModel?
     const choice = { provider: options[`${role}Provider`], model: options[`${role}Model`] };
     if (choice.provider !== undefined || choice.model !== undefined) roles[role] = choice;
   }
-  return { provider: options.provider, model: options.modelId, noModel: options.noModel, roles };
+  return {
+    provider: options.provider,
+    model: options.modelId,
+    noModel: options.noModel,
+    roles,
+    reviewerAgent: options.reviewerAgent,
+  };
 }
 
 export type ContinuationOptions = RoundOptions & ModelOptions & { override?: string };
@@ -48,12 +60,12 @@ export const withContinuationOptions = (command: Command) =>
   withModelChoices(withRoundOptions(command)).option('--override <reason>', "why the budget may be above the policy's");
 
 export function continuationOf(id: string, options: ContinuationOptions) {
-  const { provider, model, roles = {} } = modelChoicesOf(options);
-  const namesOne = provider !== undefined || model !== undefined || Object.keys(roles).length > 0;
+  const { provider, model, roles = {}, reviewerAgent } = modelChoicesOf(options);
+  const namesOne = (provider ?? model ?? reviewerAgent) !== undefined || Object.keys(roles).length > 0;
   return {
     id,
     budget: options.budget,
     override: options.override,
-    models: namesOne ? { provider, model, roles } : undefined,
+    models: namesOne ? { provider, model, roles, reviewerAgent } : undefined,
   };
 }

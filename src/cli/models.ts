@@ -52,7 +52,7 @@ export async function connectionFor(named?: Provider): Promise<{ provider: HttpP
     'no-key',
     `${named === 'bedrock' || named === 'vertex' ? `The provider ${named} is not set up` : 'There is no API key'}. Set ${candidates.map((provider) => SET_UP[provider]).join(', or ')}. ` +
       (named ? '' : 'For Claude in a cloud, add --provider bedrock or vertex. ') +
-      'Without one, start a review or a run with --no-model, and name an outside agent to implement: --agent or --agent-command.',
+      'Without one, start a review or a run with --no-model or --reviewer-agent, and name an outside agent to implement: --agent or --agent-command.',
   );
 }
 

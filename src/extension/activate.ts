@@ -22,6 +22,7 @@ import { reportingFailures } from './notify.ts';
 import { FileTree } from './review/file-tree.ts';
 import { Position } from './review/position.ts';
 import { setContexts } from './tasks/contexts.ts';
+import { provideAgentTools } from './agent-tools.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const models = new Models(context);
@@ -53,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
     provideFrozenFiles(repositories),
     showTestMarks(tasks),
     provideQuickFixes(),
+    provideAgentTools(repositories),
     watchForStale(tasks),
     vscode.workspace.onDidChangeWorkspaceFolders(() => repositories.refresh()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => repositories.refresh()),

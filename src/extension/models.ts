@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import type { Model } from '../models/model.ts';
 import { Role } from '../record/agent.ts';
-import { choiceFor, type ModelChoice, type ModelChoices } from '../record/model-choice.ts';
+import { choiceFor, type ModelChoice, type ModelChoices, reviewerAgentOf } from '../record/model-choice.ts';
 import { Endpoints, PROVIDER_TITLES } from './models/endpoints.ts';
 import { pickModel } from './models/picker.ts';
 import { replaceKey, setUp } from './models/set-up.ts';
 import { type KeyedProvider, modelChoices, saveChoice } from './models/settings.ts';
 import { notify, plain } from './notify.ts';
+import { PRESETS } from '../api/agents.ts';
+import type { Brief } from '../record/brief.ts';
 
 export { agentCommand } from './models/settings.ts';
 
@@ -28,6 +30,17 @@ export class Models {
   /** Whether there is a key, a server or an editor model to work with. */
   async ready(): Promise<boolean> {
     return (await this.endpoints.defaultProvider()) !== undefined;
+  }
+
+  /** An outside agent can review with no model set up. */
+  async canReview(): Promise<boolean> {
+    return modelChoices().reviewerAgent !== undefined || this.ready();
+  }
+
+  /** The name of the outside agent that would review under this brief, if one would. */
+  reviewerAgent(brief: Brief): string | undefined {
+    const name = reviewerAgentOf(brief, modelChoices());
+    return name && PRESETS[name].title;
   }
 
   open(choice: ModelChoice): Promise<Model> {
@@ -53,7 +66,7 @@ export class Models {
   /** A model for one task. It changes no setting. */
   async pick(): Promise<ModelChoice | undefined> {
     if (await this.ready()) return pickModel('Model for This Task', this.endpoints);
-    return (await this.setUp()) ? choiceFor('implementer', modelChoices()) : undefined;
+    return (await this.setUp()) && (await this.ready()) ? choiceFor('implementer', modelChoices()) : undefined;
   }
 
   /** Sets the model of all roles, or of one. False if the person cancels. */

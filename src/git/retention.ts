@@ -79,3 +79,12 @@ export async function compactStore(store: Store): Promise<void> {
   await store.git(['repack', '-a', '-d', '-q', '-n', '--no-write-bitmap-index']);
   await store.git(['prune', `--expire=${GRACE_SECONDS}.seconds.ago`]);
 }
+
+/** Keeps these trees under a name that is no task's, in place of those that it had. */
+export function keepUnder(store: Store, name: string, trees: TreeId[], before: number): Promise<void> {
+  const slots = Array.from({ length: Math.max(trees.length, before) }, (_, at) => `${refsOf(name)}/${at}`);
+  return updateRefs(
+    store,
+    slots.map((ref, at) => (trees[at] ? `update ${ref} ${trees[at]}` : `delete ${ref}`)),
+  );
+}

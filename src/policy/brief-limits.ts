@@ -32,7 +32,7 @@ function agentHostRuling(layer: Layer, host: string): Ruling | undefined {
   return { permission: 'deny', rule: `outsideAgents.hosts in ${layer.name}, ${only(hosts)}` };
 }
 
-function checkAgent(layer: Layer, agent: AgentCommand): void {
+export function checkAgent(layer: Layer, agent: AgentCommand): void {
   const { allow, env } = layer.file.outsideAgents ?? {};
   const unlisted = partsOf(agent.command).find((part) =>
     part.kind === 'run'

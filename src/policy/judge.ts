@@ -149,8 +149,8 @@ export function allowedHosts(policy: Rules, role: Role): string[] {
 
 export function judgeProvider(policy: Rules, provider: string): Ruling {
   const layer = policy.layers.find(({ file }) => file.providers?.every((allowed) => allowed !== provider));
-  // A replay sends nothing anywhere.
-  if (!layer || provider === 'replay') return UNRESTRICTED;
+  // A replay sends nothing anywhere, and `outsideAgents` rules on an agent.
+  if (!layer || provider === 'replay' || provider === 'agent') return UNRESTRICTED;
   const allowed = layer.file.providers!.join(', ');
   return {
     permission: 'deny',

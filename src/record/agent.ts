@@ -45,3 +45,7 @@ export function reasonFor(claim: Claim | null, dependency: string): string | und
   const given = claim?.dependencies.find(({ name }) => name.toLowerCase() === dependency.toLowerCase());
   return given?.reason.trim() || undefined;
 }
+
+/** The outside agents that are known by name. */
+export const AgentPreset = z.enum(['claude', 'codex', 'gemini']);
+export type AgentPreset = z.infer<typeof AgentPreset>;

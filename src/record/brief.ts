@@ -2,9 +2,7 @@ import * as z from 'zod';
 import { AuditOptions } from './audit.ts';
 import { Budget } from './budget.ts';
 import { ModelChoices } from './model-choice.ts';
-
-export const AgentPreset = z.enum(['claude', 'codex', 'gemini']);
-export type AgentPreset = z.infer<typeof AgentPreset>;
+import { AgentPreset } from './agent.ts';
 
 /** A shell command that works as the implementer. `env` and `hosts` are opened to its process tree alone. */
 export const AgentCommand = z.object({

@@ -85,3 +85,6 @@ export function pathOnSide(file: ChangedFile, side: Side): RepoPath | undefined 
   if (side === 'result') return file.status === 'deleted' ? undefined : file.path;
   return file.status === 'added' ? undefined : (file.oldPath ?? file.path);
 }
+
+/** Why a hidden file is exempt from review. */
+export const HIDDEN = 'hidden from models by the policy';

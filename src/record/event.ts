@@ -15,8 +15,9 @@ import { Answer, Question } from './question.ts';
 import { KnownFailure } from './remedy.ts';
 import { Verdict } from './verdict.ts';
 import { IndependentTest, WrittenTest } from './independent-test.ts';
+import { Turn } from './turn.ts';
 
-export const TaskKind = z.enum(['fix', 'review', 'audit']);
+export const TaskKind = z.enum(['fix', 'review', 'audit', 'turn']);
 export type TaskKind = z.infer<typeof TaskKind>;
 
 export const Stage = z.enum(['preparing', 'implementing', 'checking', 'reviewing']);
@@ -118,6 +119,7 @@ export const Event = z.discriminatedUnion('type', [
     parent: Parent.optional(),
     /** It was opened from a bundle, and has one round that did not run here. */
     bundle: BundleSource.optional(),
+    turn: Turn.optional(),
   }),
   event('round-started', {
     origin: RoundOrigin,
@@ -125,7 +127,8 @@ export const Event = z.discriminatedUnion('type', [
     leftOut: z.array(Omission),
     checks: z.array(Check),
     budget: Budget,
-    sandbox: SandboxStatus,
+    /** Unset in a round that only records a change, and runs nothing. */
+    sandbox: SandboxStatus.optional(),
     /** The rules in force, as the policy states them. */
     policy: z.object({ hash: z.string(), rules: z.unknown() }),
     source: ReviewSource.optional(),
@@ -231,6 +234,8 @@ export const Event = z.discriminatedUnion('type', [
     text: z.string().optional(),
     task: z.string(),
   }),
+  /** The stop hook gave this text to the agent, whose turn then went on. */
+  event('turn-returned', { tree: TreeId, text: z.string() }),
   event('accepted', {
     by,
     tree: TreeId,

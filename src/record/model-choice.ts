@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Role } from './agent.ts';
+import { AgentPreset, Role } from './agent.ts';
 
 /** `openai` is any server that speaks Responses or Chat Completions. `vscode` is the editor's Language Model API. */
 export const Provider = z.enum(['anthropic', 'openai', 'bedrock', 'vertex', 'vscode']);
@@ -10,8 +10,15 @@ export const ModelChoice = z.object({ provider: Provider.optional(), model: z.st
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
 /** A choice for all roles, and exceptions to it. */
-export const ModelChoices = ModelChoice.extend({ roles: z.partialRecord(Role, ModelChoice).optional() });
+export const ModelChoices = ModelChoice.extend({
+  roles: z.partialRecord(Role, ModelChoice).optional(),
+  /** An outside agent that plays the lenses and the challenger, in place of any model. */
+  reviewerAgent: AgentPreset.optional(),
+});
 export type ModelChoices = z.infer<typeof ModelChoices>;
+
+/** Spread over a brief, it takes every choice out. */
+export const NO_MODELS = { provider: undefined, model: undefined, roles: undefined, reviewerAgent: undefined };
 
 /** The first to name a provider decides it. A model that was named for another provider does not carry over. */
 export function choiceFor(role: Role, ...layers: ModelChoices[]): ModelChoice {
@@ -22,4 +29,13 @@ export function choiceFor(role: Role, ...layers: ModelChoices[]): ModelChoice {
   const provider = choices.find((choice) => choice.provider)?.provider;
   const fitting = choices.find((choice) => choice.model && (choice.provider ?? provider) === provider);
   return { provider, model: fitting?.model };
+}
+
+/** A brief that names a model for the reviewers goes before the user's setting. */
+export function reviewerAgentOf(
+  brief: ModelChoices & { noModel: boolean },
+  preferred: ModelChoices,
+): AgentPreset | undefined {
+  const namesModel = Object.values(choiceFor('reviewer', brief)).some(Boolean);
+  return brief.noModel ? undefined : (brief.reviewerAgent ?? (namesModel ? undefined : preferred.reviewerAgent));
 }

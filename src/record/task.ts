@@ -26,6 +26,7 @@ import type { Verdict } from './verdict.ts';
 import type { Independence } from './lens-stats.ts';
 import type { MeasuredFile } from './hunks.ts';
 import type { IndependentTest, WrittenTest } from './independent-test.ts';
+import type { Turn } from './turn.ts';
 
 /** `interrupted`: its process died mid-round. `no-change` and `failed` left nothing to decide on. */
 export type TaskState =
@@ -57,6 +58,7 @@ export type Action =
   | 'recheck'
   | 'retry'
   | 'rerun'
+  | 'review'
   | 'dismiss'
   | 'confirm'
   | 'ask'
@@ -154,6 +156,8 @@ export interface TaskRecord extends Round {
   parent: Parent | null;
   /** Set when it was opened from a bundle. */
   bundle: BundleSource | null;
+  /** Set for a turn. `returned` are the results for which its agent was sent back. */
+  turn: (Turn & { returned: TreeId[] }) | null;
   createdAt: string;
   updatedAt: string;
   /** Time spent in rounds. */

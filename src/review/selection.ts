@@ -2,7 +2,7 @@ import { isHidden, judgeTool } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { matchingRisks } from '../policy/risks.ts';
 import type { Brief } from '../record/brief.ts';
-import type { ChangedFile, FileDiff, Omission } from '../record/change.ts';
+import { type ChangedFile, type FileDiff, HIDDEN, type Omission } from '../record/change.ts';
 import type { EventOf, LensChoice } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
 import { accountsOf, type Finding } from '../record/finding.ts';
@@ -12,9 +12,6 @@ import { STATIC_LENSES } from '../lenses/static.ts';
 import { customLenses } from './model/custom.ts';
 import { MODEL_LENSES, type ModelLens } from './model/lenses.ts';
 import { TESTER } from '../record/independent-test.ts';
-
-/** Why a hidden file is exempt from review. */
-export const HIDDEN = 'hidden from models by the policy';
 
 const modelFreeIds = () => ['checks', 'gaming', 'scope', ...STATIC_LENSES.map(({ id }) => id)];
 

@@ -116,6 +116,7 @@ const rerun = all(
 
 const canRetry = all(
   madeHere,
+  (task) => isWhole(task),
   inState('retried', [...WITH_CHANGE, 'interrupted']),
   canCheck,
   needs(({ lenses }) => lenses.length, 'nothing-to-retry', 'broke off before its review began. Recheck it.'),
@@ -130,6 +131,20 @@ const rollback: Rule = (task) => {
       : `approving ${kindOf(task)} writes nothing`;
   return ['nothing-written', `Task ${task.id} has nothing to roll back: ${why}.`];
 };
+
+const rollbackOfTurn = all(
+  inState('rolled back', ['awaiting-decision', 'accepted', 'interrupted']),
+  needs(({ files }) => files.length, 'no-change', 'broke off before its change was recorded.'),
+);
+
+/** Another round would open the task again, and its change would seem to be in the checkout. */
+const isWhole: Rule = (task) =>
+  task.turn !== null &&
+  (hasAllFiles(task) ||
+    (standingRollbacks(task).length > 0 && [
+      'wrong-state',
+      `Task ${task.id} is rolled back, whole or in part. Undo that first, or review your changes as they are.`,
+    ]));
 
 const isChosen = needs(
   (task) => task.kind !== 'fix' || hunkChoice(task).chosen.length,
@@ -153,9 +168,16 @@ const RULES: Record<Action, Rule> = {
   ),
   stop: needs(isRunning, 'wrong-state', 'is not running.'),
   accept: (task) => (undoesPartialRollback(task) ? undefined : all(hasChange('accepted'), isChosen)(task)),
-  reject: inState('rejected', UNDECIDED),
+  reject: all(
+    needs(
+      ({ turn }) => !turn,
+      'wrong-state',
+      'is a turn, whose change is in your checkout already. Roll it back instead.',
+    ),
+    inState('rejected', UNDECIDED),
+  ),
   reopen: all(inState('reopened', ['rejected']), hasTrees),
-  rollback: all(inState('rolled back', ['accepted']), rollback),
+  rollback: (task) => (task.turn ? rollbackOfTurn : all(inState('rolled back', ['accepted']), rollback))(task),
   select: all(hasOwnChange, hasChange('accepted in part or to a branch')),
   choose: all(
     hasOwnChange,
@@ -207,6 +229,12 @@ const RULES: Record<Action, Rule> = {
           ),
         ))(task),
   rerun,
+  review: all(
+    needs(({ turn }) => turn, 'not-a-turn', 'is no turn of a connected agent.'),
+    inState('reviewed', [...REVIEWED, 'interrupted']),
+    needs(({ files }) => files.length, 'no-change', 'has no change to review.'),
+    hasAllFiles,
+  ),
   dismiss: hasFindings,
   confirm: hasFindings,
   ask: all(
@@ -242,6 +270,8 @@ const RULES: Record<Action, Rule> = {
 for (const action of ['select', 'send-back', 'add-test', 'resume', 'retry', 'ask', 'choose'] as const)
   RULES[action] = all(RULES[action], hasAllFiles);
 
+for (const action of ['recheck', 'send-back', 'mark-known'] as const) RULES[action] = all(RULES[action], isWhole);
+
 export const ACTIONS = Object.keys(RULES) as Action[];
 
 /** All that Restricted Mode leaves. */
@@ -253,7 +283,10 @@ export function actionsOf(task: TaskRecord): Action[] {
 
 function failureOf(refusal: ReturnType<Rule>): Failure | undefined {
   if (!refusal) return undefined;
-  return new Failure(['not-a-bundle', 'unknown-finding'].includes(refusal[0]) ? 'usage' : 'refused', ...refusal);
+  return new Failure(
+    ['not-a-bundle', 'not-a-turn', 'unknown-finding'].includes(refusal[0]) ? 'usage' : 'refused',
+    ...refusal,
+  );
 }
 
 function enforce(refusal: ReturnType<Rule>): void {
@@ -283,7 +316,7 @@ export function independentTestToAdd({ independentTest, files }: TaskRecord): st
 }
 
 export const undoesPartialRollback = (task: TaskRecord) =>
-  task.state === 'accepted' && standingRollbacks(task).length > 0;
+  (task.state === 'accepted' || task.turn !== null) && standingRollbacks(task).length > 0;
 
 /** `challenger` stands for the unfinished challenges. */
 export function unfinishedLenses({ lenses, findings }: TaskRecord): string[] {

@@ -1,7 +1,7 @@
 /** What a task's decisions add up to. */
 import type { Decision, TaskRecord } from '../record/task.ts';
 
-type Decided = Pick<TaskRecord, 'state' | 'decisions'>;
+type Decided = Pick<TaskRecord, 'state' | 'decisions' | 'kind'>;
 type DecisionOf<Type extends Decision['type']> = Extract<Decision, { type: Type }>;
 
 export const isDecided = ({ state }: Pick<TaskRecord, 'state'>) =>
@@ -13,7 +13,9 @@ export function standingDecision(task: Decided): DecisionOf<'accepted' | 'reject
   return task.decisions.findLast((one) => one.type === 'accepted' || one.type === 'rejected');
 }
 
+/** A turn's change is in the checkout from the start. */
 function sinceAccept(task: Decided): Decision[] {
+  if (task.kind === 'turn') return task.decisions;
   const accept = standingDecision(task);
   return accept?.type === 'accepted' ? task.decisions.slice(task.decisions.lastIndexOf(accept)) : [];
 }

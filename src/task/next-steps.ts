@@ -56,6 +56,14 @@ function candidates(task: Task): Step[] {
   const plain = (...actions: Action[]) => actions.map((action) => ({ action }));
   if (isRunning(task)) return plain('answer', 'stop', 'note');
   const handOver: Step = { action: 'send-back', seldom: task.findings.length + task.comments.length === 0 };
+  if (task.turn) {
+    const isUnchecked = task.problem !== null || task.state === 'interrupted';
+    return [
+      { action: 'recheck', seldom: !isUnchecked },
+      ...plain('accept', 'rollback', 'review'),
+      { ...handOver, seldom: true },
+    ];
+  }
   switch (task.state) {
     case 'accepted':
       return [...plain('rollback', 'accept'), handOver];

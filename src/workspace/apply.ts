@@ -31,7 +31,17 @@ interface Trees {
 }
 
 /** An accept, or the reversal of a journal. Reversing a rollback's journal undoes the rollback. */
-export type Write = Trees | Reversal;
+export type Write = Trees | Reversal | Undoing;
+
+/** The rollback of a change that another program wrote, from the tree with it to the tree without. */
+interface Undoing extends Trees {
+  /** When the change was made. */
+  acceptedAt: string;
+  /** If one of these has to be made again, only its owner may read it. */
+  privateFiles: RepoPath[];
+}
+
+const takesBack = (write: Write) => 'reverse' in write || 'acceptedAt' in write;
 
 interface Reversal {
   reverse: string;
@@ -82,13 +92,13 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
     if (conflicts.length > 0)
       throw refusal(
         conflicts,
-        'reverse' in write ? 'Resolve it in the editor, or take back the later edit.' : RESOLVE_OR_REDO,
+        takesBack(write) ? 'Resolve it in the editor, or take back the later edit.' : RESOLVE_OR_REDO,
       );
 
     const id = randomBytes(6).toString('hex');
     const journal: Journal = { id, task: options.task, steps, renames, shelves: tempFoldersFor(ws.root, steps) };
     const written = { journal: id, paths, merged: merged.filter((path) => paths.includes(path)) };
-    const opened = ('reverse' in write ? Promise.resolve() : keepReserve(ws, sizeOfWrite(steps))).then(() =>
+    const opened = (takesBack(write) ? Promise.resolve() : keepReserve(ws, sizeOfWrite(steps))).then(() =>
       openJournal(ws, journal),
     );
     await opened.catch((error: unknown) => Promise.reject(writeFailure(`the journal in ${ws.folder}`, error)));
@@ -148,7 +158,7 @@ export async function mergedTrees(ws: Workspace, change: Trees): Promise<Trees &
 async function planOf(ws: Workspace, write: Write, resolutions?: Resolution[]): Promise<WritePlan> {
   const intent = await intentOf(ws, write);
   const plan = await planWrite(ws, intent, resolutions);
-  if ('reverse' in write && write.acceptedAt && plan.conflicts.length === 0) {
+  if ('acceptedAt' in write && write.acceptedAt && plan.conflicts.length === 0) {
     const settled = new Set([...filesOf(plan.steps), ...(resolutions ?? []).map(({ path }) => path)]);
     await requireChangePresent(ws, intent.edits, settled, write.acceptedAt);
   }
@@ -156,7 +166,12 @@ async function planOf(ws: Workspace, write: Write, resolutions?: Resolution[]): 
 }
 
 async function intentOf(ws: Workspace, write: Write): Promise<Intent> {
-  if (!('reverse' in write)) return { edits: await editsBetween(ws, write) };
+  if (!('reverse' in write)) {
+    const edits = await editsBetween(ws, write);
+    const isPrivate = new Set('privateFiles' in write ? write.privateFiles : []);
+    for (const { path, to } of edits) if (to && isPrivate.has(path)) to.mode &= 0o700;
+    return { edits };
+  }
   const whole = await reversalOf(ws, write.reverse);
   if (!write.part) return whole;
   const { files, hunks, restored } = write.part;

@@ -16,6 +16,8 @@ export interface Snapshot {
   leftOut: Omission[];
   /** The submodules and nested repositories whose files it holds, outer ones first. */
   nested: RepoPath[];
+  /** As git lists them. */
+  untracked: RepoPath[];
 }
 
 /** The checkout as it is on disk, byte for byte, with uncommitted and untracked work. It runs no filter or hook. */
@@ -44,7 +46,7 @@ function capture(ws: Workspace, reuseIndex: boolean): Promise<Snapshot> {
     await index.add(found.changed);
     const tree = await index.writeTree();
     if (existsSync(copy)) await renameWhenFree(copy, lasting);
-    return { tree, leftOut: found.leftOut, nested: found.nested };
+    return { tree, leftOut: found.leftOut, nested: found.nested, untracked };
   });
 }
 

@@ -9,6 +9,7 @@ import { reviewer } from './reviewer.ts';
 import { sampleShop } from './shop.ts';
 import { conversation } from './conversation.ts';
 import { longReview } from './long-review.ts';
+import { turns } from './turns.ts';
 
 // A window takes long to start, so all journeys share one, in this order: it begins untrusted and without a key.
 const shop = sampleShop();
@@ -32,6 +33,7 @@ describe('with a key', () => {
     developer(shop);
     hunks(shop);
     conversation(shop);
+    turns(shop);
   });
   describe('a reviewer', () => {
     reviewer(shop);

@@ -53,6 +53,7 @@ export function sampleShop() {
   const shop = {
     folder,
     root,
+    env,
     git,
     cli,
     ui: undefined as ReturnType<typeof workbench>,

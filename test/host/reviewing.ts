@@ -108,6 +108,17 @@ export const reviewing = {
     await until(() => problemsIn(two) === '');
   },
 
+  async "the editor's agent starts a check through our tool"(shop) {
+    shop.write({ 'src/cart.js': shop.read('src/cart.js').replace('price * quantity', 'price') });
+    const { content } = await vscode.lm.invokeTool('countersign_start_check', {
+      input: {},
+      toolInvocationToken: undefined,
+    });
+    const { id } = JSON.parse(content[0].value);
+    const task = await shop.ended();
+    assert.deepEqual([task.id, task.verdict, shop.model.requests], [id, 'blocked', []]);
+  },
+
   async 'Review Branch does not offer the local twin of the trunk'(shop) {
     shop.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
     shop.git('update-ref', 'refs/remotes/origin/topic', 'HEAD');

@@ -10,6 +10,7 @@ import { send, useLive, useQuery } from '../host.ts';
 import { useDraft } from '../kept.ts';
 import { Reasons } from '../task/Outcome.tsx';
 import { useTask } from '../task/shown-task.ts';
+import { ACCEPT_VERBS } from '../../src/task/views/task.ts';
 
 /** The checklist. It takes a reason whenever the verdict is not clear. */
 export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBranch: boolean; onClose: () => void }) {
@@ -18,7 +19,7 @@ export function AcceptDialog({ tree, toBranch, onClose }: { tree: string; toBran
   const [missed, setMissed] = useState(false);
   const field = useRef<HTMLTextAreaElement>(null);
   const checklist = useLive({ type: 'checklist' });
-  const verb = { fix: 'Accept', review: 'Approve', audit: 'Close' }[kind];
+  const verb = ACCEPT_VERBS[kind];
   const clear = verdict === 'clear';
   const lacking = !clear && !reason.trim();
   const confirm = () => {

@@ -11,6 +11,7 @@ import { Revision, useQuery, useRequest } from '../host.ts';
 import { Rulings } from './Ruling.tsx';
 import { Trial } from './Trial.tsx';
 import { Banner } from '../controls/Banner.tsx';
+import { TURN_CAVEAT } from '../../src/record/turn.ts';
 
 const SUBJECTS = [
   ['commands', 'Commands'],
@@ -66,6 +67,7 @@ export function Permissions() {
           <Rulings label={title} rows={rows[key]} />
         </section>
       ))}
+      <p className="muted">{TURN_CAVEAT}</p>
       <Limits {...value} onForgotten={() => setAsked(asked + 1)} />
     </div>
   );

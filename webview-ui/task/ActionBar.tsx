@@ -18,6 +18,7 @@ const NEVER_URGED: TaskAction[] = [
   'rollback',
   'undoRollback',
   'reopen',
+  'reviewTurn',
 ];
 const ICONS: Partial<Record<TaskAction, string>> = { stop: 'debug-stop', rollback: 'discard', undoRollback: 'redo' };
 

@@ -30,7 +30,11 @@ export function Outcome() {
   if (state === 'interrupted') {
     return (
       <Banner tone="warning" icon="debug-disconnect" title="The window or process that ran this task closed.">
-        <p>Your checkout is untouched{task.kind !== 'review' && ', and the work so far is kept'}.</p>
+        {task.kind === 'turn' ? (
+          <p>The turn's change is in your checkout, and was not fully checked.</p>
+        ) : (
+          <p>Your checkout is untouched{task.kind !== 'review' && ', and the work so far is kept'}.</p>
+        )}
       </Banner>
     );
   }

@@ -3,6 +3,7 @@ import { Failure } from '../../record/failure.ts';
 import { APPROVAL_CHOICES } from '../../record/question.ts';
 import { noteEffect, type Session } from '../session.ts';
 import { loginFileOf, PRESETS } from './presets.ts';
+import type { Role } from '../../record/agent.ts';
 
 export function nameOf({ preset, command }: AgentCommand): string {
   return preset ? PRESETS[preset].title : command;
@@ -11,7 +12,7 @@ export function nameOf({ preset, command }: AgentCommand): string {
 /** Says what the agent is given and what we cannot do about it, and returns if the person agrees. */
 export async function requireConsent(
   agent: AgentCommand,
-  { attended, sandboxed }: { attended: boolean; sandboxed: boolean },
+  { role, attended, sandboxed }: { role: Role; attended: boolean; sandboxed: boolean },
   session: Session,
 ): Promise<void> {
   const name = nameOf(agent);
@@ -22,11 +23,11 @@ export async function requireConsent(
     throw new Failure('usage', 'no-login', `${name} has no login on this machine. ${preset.howToLogIn}.`);
   const warning = [
     sandboxed
-      ? `${name} runs in the sandbox, on a copy of your code, and can reach ${agent.hosts.join(', ') || 'no host of its own'}.`
+      ? `${name} runs in the sandbox, ${role === 'implementer' ? 'on a copy of your code' : 'is sent your code to review'}, and can reach ${agent.hosts.join(', ') || 'no host of its own'}.`
       : `No sandbox can start here, so ${name} can read and change all that you can.`,
     opened.length > 0 && `It gets ${opened.join(', ')}. The commands that it runs can read its login too.`,
     login && 'If it renews its login, the new one replaces yours.',
-    'Countersign cannot redact what it sends to its model.',
+    role === 'implementer' && 'Countersign cannot redact what it sends to its model.',
   ]
     .filter(Boolean)
     .join(' ');

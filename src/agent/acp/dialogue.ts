@@ -9,15 +9,16 @@ const START_SECONDS = 120;
 const MOST_REMINDERS = 3;
 const AUTH_REQUIRED = -32000;
 
-interface Dialogue {
+export interface Dialogue {
   name: string;
   preset: Preset | undefined;
   cwd: string;
   prompt: string;
-  /** The dollars that it may spend. */
-  usd: number;
-  activity: Activity;
-  spending: Spending;
+  /** The agent's own extensions to a new session. */
+  meta: Record<string, unknown> | undefined;
+  activity: Pick<Activity, 'hear' | 'answer' | 'settle' | 'lastRefusal'>;
+  /** Unset where the caller counts. */
+  spending?: Spending;
   /** Fires when the agent is over. */
   over: AbortSignal;
   /** Ends the agent, for this cause. */
@@ -46,7 +47,7 @@ export function converse(pipes: { stdin: Writable; stdout: Readable }, dialogue:
 }
 
 async function openSession(agent: acp.ClientContext, dialogue: Dialogue): Promise<string> {
-  const { name, preset, cwd, usd } = dialogue;
+  const { name, preset, cwd, meta } = dialogue;
   const silent = `${name} did not open a session within ${START_SECONDS} seconds. Check that it speaks the Agent Client Protocol.`;
   const timer = setTimeout(() => dialogue.fail(new Failure('usage', 'agent-silent', silent)), START_SECONDS * 1000);
   try {
@@ -55,7 +56,7 @@ async function openSession(agent: acp.ClientContext, dialogue: Dialogue): Promis
       const message = `${name} speaks version ${protocolVersion} of the Agent Client Protocol. Use one that speaks ${acp.PROTOCOL_VERSION}.`;
       throw new Failure('usage', 'agent-version', message);
     }
-    const request: acp.NewSessionRequest = { cwd, mcpServers: [], _meta: preset?.session?.(usd) };
+    const request: acp.NewSessionRequest = { cwd, mcpServers: [], _meta: meta };
     const { sessionId, modes } = await agent.request('session/new', request);
     // Some agents start in a mode in which they ask for nothing.
     const modeId = preset?.mode ?? modes?.availableModes.find(({ id }) => id === 'default')?.id;
@@ -71,13 +72,13 @@ async function work(agent: acp.ClientContext, sessionId: string, dialogue: Dialo
   const { activity, spending } = dialogue;
   let text = dialogue.prompt;
   for (let reminders = 0; ; reminders++) {
-    spending.nextRequest();
+    spending?.nextRequest();
     const { stopReason } = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
     await activity.settle();
     const { lastRefusal } = activity;
     if (!lastRefusal || !['end_turn', 'cancelled'].includes(stopReason)) return stopReason;
     if (reminders === MOST_REMINDERS) return 'cancelled';
-    spending.requireAnotherRequest();
+    spending?.requireAnotherRequest();
     activity.lastRefusal = undefined;
     text = `Denied ${lastRefusal}. It will be denied again. Go on without it, or say what you need.`;
   }

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { endpointMistake } from '../../models/connection.ts';
-import type { AgentCommand, AgentPreset } from '../../record/brief.ts';
+import type { AgentPreset } from '../../record/agent.ts';
+import type { AgentCommand } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 
 export interface Preset {
@@ -26,8 +27,8 @@ export interface Preset {
   advice?: string;
   /** Settings of ours for its private home, given whether it has a login file. */
   setUp(hasLogin: boolean): { env?: Record<string, string>; files?: Record<string, string> };
-  /** Its own extensions to a new session, given the dollars that are left. */
-  session?(usd: number): Record<string, unknown>;
+  /** Its own extensions to a new session, given the dollars that are left, and whether it is to use no tool. */
+  session?(limits: { usd: number; isToolless?: boolean }): Record<string, unknown>;
   /** It gives a command only as the title of the call. */
   commandInTitle?: boolean;
 }
@@ -48,9 +49,14 @@ export const PRESETS: Record<AgentPreset, Preset> = {
     mode: 'default',
     setUp: () => ({ env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } }),
     // It reports dollars only when it ends. A repository's settings could approve commands before we are asked.
-    session: (usd) => ({
+    session: ({ usd, isToolless }) => ({
       claudeCode: {
-        options: { maxBudgetUsd: usd * CLAUDE_SHARE, settingSources: [], settings: { permissions: { ask: ['Bash'] } } },
+        options: {
+          maxBudgetUsd: usd * CLAUDE_SHARE,
+          settingSources: [],
+          ...(isToolless && { tools: [] }),
+          settings: { permissions: { ask: ['Bash'] } },
+        },
       },
     }),
   },

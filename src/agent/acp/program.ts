@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { AgentPreset } from '../../record/brief.ts';
+import type { AgentPreset } from '../../record/agent.ts';
 import { Failure } from '../../record/failure.ts';
 import { findProgram } from '../../sandbox/shell.ts';
 import { quote } from '../../record/text.ts';

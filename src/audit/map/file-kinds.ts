@@ -4,7 +4,7 @@ import type { Policy } from '../../policy/policy.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { TreeFile } from '../../record/tree.ts';
 import { isRequirements, lockfileFormat } from '../../ecosystems/packages/formats.ts';
-import { HIDDEN } from '../../review/selection.ts';
+import { HIDDEN } from '../../record/change.ts';
 import { languageOf } from '../../ecosystems/syntax/language.ts';
 
 /** About 60,000 tokens. A file is never split, since its owner must see all of it. */

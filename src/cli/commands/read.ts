@@ -2,30 +2,41 @@ import type { Command } from 'commander';
 import { formatUsd } from '../../record/budget.ts';
 import { shorten } from '../../record/text.ts';
 import type { Api } from '../../api/client.ts';
-import { labelsOf } from '../../task/views/task.ts';
+import { byConversation, labelsOf, titleOf } from '../../task/views/task.ts';
 import { paintPatch } from '../colour.ts';
 import { show as showTask } from '../follow.ts';
 import { withApi } from '../host.ts';
 import { between } from '../options.ts';
 import { table } from '../render/table.ts';
 import { answer, tell, wantsJson } from '../terminal.ts';
+import { HOST_TITLES } from '../../record/turn.ts';
 
 const EVIDENCE_LINES = 2000;
 
 async function list(api: Api): Promise<void> {
   const { tasks, damaged } = await api.list();
   for (const { id, message } of damaged) tell(`Task ${id} cannot be read. ${message}`);
-  const rows = tasks.map((task) => {
-    const goal = [...labelsOf(task).map((label) => `[${label}]`), shorten(task.brief.goal, 60)].join(' ');
-    return [task.id, task.kind, task.state, task.verdict ?? '', formatUsd(task.cost.usd), goal];
-  });
+  for (const { host, startedAt } of await api.unfinishedTurns())
+    tell(
+      `${HOST_TITLES[host]} began a turn at ${startedAt.slice(0, 16).replace('T', ' ')} UTC. If you interrupted it, record it with: countersign end-turn`,
+    );
+  const rows = byConversation(tasks)
+    .flat()
+    .map((task) => {
+      const labels = [
+        ...(task.turn ? [`${task.turn.host} ${task.turn.conversation.slice(-4)}`.trim()] : []),
+        ...labelsOf(task),
+      ];
+      const goal = [...labels.map((label) => `[${label}]`), shorten(titleOf(task), 60)].join(' ');
+      return [task.id, task.kind, task.state, task.verdict ?? '', formatUsd(task.cost.usd), goal];
+    });
   answer(
     tasks,
     rows.length
       ? table([['ID', 'KIND', 'STATE', 'VERDICT', 'COST', 'GOAL'], ...rows]).replace(/.+/g, (row) =>
           shorten(row, process.stdout.columns || Infinity),
         )
-      : 'No tasks yet. Start one with countersign run or countersign review.',
+      : 'No tasks yet. Start one with countersign review, connect or run.',
   );
 }
 

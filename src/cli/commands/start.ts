@@ -69,15 +69,22 @@ export function addStartCommands(program: Command): void {
   withBriefOptions(program.command('review').description('check and review an existing change'))
     .option('--base <rev>', 'review from the merge base with this revision (default: HEAD)')
     .option('--head <rev>', 'review up to this revision (default: the working tree, untracked files included)')
+    .option('--turn <id>', 'review this turn of a connected agent')
+    .option('--conversation <id>', "review all the turns of this turn's conversation")
     .option('--goal <text>', 'what the change is meant to do')
     .option('--estimate', 'only say which model lenses would run, and what they would cost')
-    .action((options: BriefOptions & { base?: string; head?: string; goal?: string; estimate?: true }) => {
-      const { base, head, goal } = options;
-      const brief = { ...briefOf(options), goal };
-      if (!options.estimate) return runRound(options, (api) => api.review({ brief, base, head }));
-      return withApi(async (api) => {
-        const outlook = await api.estimateReview({ brief, base, head });
-        answer(outlook, reviewEstimateText(outlook));
-      }, options);
-    });
+    .action(
+      (
+        options: BriefOptions &
+          Partial<Record<'base' | 'head' | 'turn' | 'conversation' | 'goal', string>> & { estimate?: true },
+      ) => {
+        const { base, head, turn, conversation, goal } = options;
+        const brief = { ...briefOf(options), goal };
+        if (!options.estimate) return runRound(options, (api) => api.review({ brief, base, head, turn, conversation }));
+        return withApi(async (api) => {
+          const outlook = await api.estimateReview({ brief, base, head, turn, conversation });
+          answer(outlook, reviewEstimateText(outlook));
+        }, options);
+      },
+    );
 }

@@ -4,7 +4,7 @@ import { remediesOf, unmarkedFailures, valueOf } from '../../record/local-setup.
 import { isRunning, type Task } from '../../record/task.ts';
 import { quote } from '../../record/text.ts';
 import { ConsentNeeded } from '../../record/consent.ts';
-import { isDecided } from '../../task/decisions.ts';
+import { isDecided, standingRollbacks } from '../../task/decisions.ts';
 import { nextSteps, spentLimit, type Step } from '../../task/next-steps.ts';
 import { otherResults } from '../../task/rounds.ts';
 import { requestForTests, unneededHunks } from '../../task/views/hunks.ts';
@@ -41,7 +41,9 @@ function testSteps(task: Task): string[] {
   const mayLeaveOut =
     task.actions.includes('select') && task.files.some(({ hunks }) => hunks.some(({ needed }) => needed));
   return [
-    ...(task.actions.includes('send-back') && requestForTests(task) ? [`send-back ${task.id} --for-tests`] : []),
+    ...(task.actions.includes('send-back') && !task.turn && requestForTests(task)
+      ? [`send-back ${task.id} --for-tests`]
+      : []),
     ...(mayLeaveOut && unneededHunks(task).length > 0 ? [`select ${task.id} --leave-out --unneeded`] : []),
     ...(task.actions.includes('add-test') && independentTestToAdd(task) ? [`add-test ${task.id}`] : []),
   ];
@@ -67,11 +69,14 @@ function spelled(task: Task, { action, needs }: Step): string[] {
         ? [`send-back ${id} ${ids.join(' ')}`, `dismiss ${id} ${ids[0]} "REASON"`]
         : [];
     case 'accept': {
-      const needsReason = verdict !== 'clear' && task.state === 'awaiting-decision';
+      const needsReason = !task.turn && verdict !== 'clear' && task.state === 'awaiting-decision';
+      if (task.turn && standingRollbacks(task).length === 0) return [];
       return task.kind === 'audit' ? [] : [`accept ${id}${needsReason ? ' --override "REASON"' : ''}`];
     }
     case 'reject':
       return task.kind === 'audit' ? [] : [`reject ${id}`];
+    case 'review':
+      return [`review --turn ${id}`];
     case 'choose':
       return [`choose ${id} ${otherResults(task).at(-1)!.round}`];
     default:

@@ -2,6 +2,7 @@ import type { Budget } from '../../record/budget.ts';
 import type { SandboxStatus } from '../../record/event.ts';
 import type { PermissionRow, Permissions, RolePermissions } from '../../record/permissions.ts';
 import { section, table } from './table.ts';
+import { TURN_CAVEAT } from '../../record/turn.ts';
 
 export function budgetText(budget: Partial<Budget>): string {
   return Object.entries(budget)
@@ -45,6 +46,7 @@ export function renderPermissions(permissions: Permissions): string {
     ...unenforced,
     `Providers: ${providers ? providers.join(', ') || 'none' : 'any'}`,
     `Outside agents: ${refused.join('; ') || 'any'}. To see what holds for one, add its --agent option.`,
+    TURN_CAVEAT,
   ];
   const standing = section('Always allowed by you, until countersign policy forget', approvals);
   return [overall.join('\n'), ...roles.map(roleText), standing].filter(Boolean).join('\n\n');

@@ -14,6 +14,7 @@ import type { FileEdits } from './variant-trees.ts';
 import { isAllProbed } from './undo.ts';
 
 const LEAST_SECONDS = 30;
+const HURRIED_SECONDS = 3;
 const SECONDS_VARIABLE = 'COUNTERSIGN_HUNK_SECONDS';
 
 /** Edits of the result that someone wants tried on the tests. */
@@ -33,11 +34,11 @@ export interface MeasuredChange {
   nothingRan?: string[];
 }
 
-/** One run of the tests, or 30 seconds if that is more, unless the person has set a time. */
-function budgetMs(checks: Checked[]): number {
+/** One run of the tests, or 30 seconds if that is more. A hook gets less, unless the person has set a time. */
+function budgetMs(checks: Checked[], isHurried = false): number {
   const set = process.env[SECONDS_VARIABLE]?.trim();
   const suiteMs = checks.reduce((sum, { runs }) => sum + runs.result.durationMs, 0);
-  if (!set) return Math.max(suiteMs, 1000 * LEAST_SECONDS);
+  if (!set) return isHurried ? Math.max(suiteMs / 4, 1000 * HURRIED_SECONDS) : Math.max(suiteMs, 1000 * LEAST_SECONDS);
   if (/^\d+(\.\d+)?$/.test(set)) return 1000 * Number(set);
   throw new Failure('usage', 'bad-variable', `${SECONDS_VARIABLE} is "${set}". It takes a number of seconds.`);
 }
@@ -52,7 +53,7 @@ export async function measureHunks(
   const context = checks[0]?.runner.context;
   const hunks = (await changedHunks(change)).filter(({ diff }) => !context?.scratch.hidden(diff.path));
   const testing = checks.filter(({ tested }) => tested);
-  const [trials, budget] = [new Map<Experiment, Trial>(), budgetMs(testing)];
+  const [trials, budget] = [new Map<Experiment, Trial>(), budgetMs(testing, context?.isHurried)];
   const isSound = checks.every(({ result }) => !result.regressed && !result.unusable);
   if (!checked || !context || !isSound || budget === 0) return { hunks, trials };
 

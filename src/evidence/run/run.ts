@@ -49,6 +49,8 @@ export interface CheckContext {
   known?: KnownFailure[];
   /** Run everything again, whatever is cached. */
   fresh?: boolean;
+  /** A connected agent waits for the result. */
+  isHurried?: boolean;
 }
 
 export interface RunRequest {

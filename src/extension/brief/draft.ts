@@ -2,7 +2,7 @@ import type { Brief } from '../../record/brief.ts';
 import { estimateText, formatUsd } from '../../record/budget.ts';
 import { dotted } from '../../task/views/text.ts';
 import { count, nameSome } from '../../record/text.ts';
-import type { Api, ResultOf } from '../../api/client.ts';
+import type { Api, InputOf, ResultOf } from '../../api/client.ts';
 import type { Models } from '../models.ts';
 import type { Role } from '../../record/agent.ts';
 import { keptLimits, ruleCaveat, type Workers } from '../../record/workers.ts';
@@ -26,8 +26,8 @@ export interface Draft {
   title: string;
   kind: 'fix' | 'review' | 'audit';
   brief: Brief;
-  /** For the review of a branch. */
-  range?: { base: string; head: string };
+  /** For the review of a branch, a turn or a conversation. */
+  range?: Omit<InputOf<'review'>, 'brief'>;
   api: Api;
   models: Models;
   drafts: Drafts;
@@ -51,9 +51,11 @@ export function checksText({ checks, noChecks }: Brief, plan: ResultOf<'rules'>)
 }
 
 async function workersOf({ brief, models, kind }: Draft): Promise<Workers> {
-  const roles: Role[] = brief.noModel ? [] : ['reviewer', 'challenger'];
+  const reviewer = models.reviewerAgent(brief);
+  const roles: Role[] = brief.noModel || reviewer ? [] : ['reviewer', 'challenger'];
   if (kind === 'fix' && !brief.agent) roles.push('implementer');
-  return { agent: brief.agent, unpriced: (await models.ready()) ? await models.unpriced(brief, roles) : [] };
+  const unpriced = (await models.ready()) ? await models.unpriced(brief, roles) : [];
+  return { agent: brief.agent, unpriced: reviewer ? [...unpriced, reviewer] : unpriced };
 }
 
 /** Only the limits that will hold. */
@@ -66,8 +68,10 @@ export async function budgetText(draft: Draft): Promise<string> {
 
 export async function modelText({ brief, kind, models }: Draft): Promise<string> {
   const model = (await models.ready()) ? await models.describe(brief) : undefined;
-  if (kind !== 'fix') return model && !brief.noModel ? model : 'no model';
+  const reviewer = models.reviewerAgent(brief);
+  if (kind !== 'fix') return reviewer ?? (model && !brief.noModel ? model : 'no model');
   const implementer = brief.agent?.preset ?? brief.agent?.command ?? model ?? 'no model';
+  if (reviewer) return `${implementer}, reviewed by ${reviewer}`;
   return brief.noModel ? `${implementer}, with a model-free review` : implementer;
 }
 
@@ -84,7 +88,7 @@ export async function summaryOf(draft: Draft): Promise<string> {
   const { brief, kind, range } = draft;
   const plan = await draft.plan;
   const facts = [
-    range && `Against ${range.base}`,
+    range?.base && `Against ${range.base}`,
     kind === 'audit' ? `Reads ${scopeText(brief)}` : `Checks: ${checksText(brief, plan)}`,
     kind === 'fix' && `May change ${scopeText(brief)}`,
     await modelText(draft),

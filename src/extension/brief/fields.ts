@@ -20,7 +20,7 @@ export const FIELDS: Field[] = [
   {
     icon: 'git-compare',
     name: 'Against',
-    applies: ({ range }) => range !== undefined,
+    applies: ({ range }) => range?.base !== undefined,
     text: ({ range }) => `the merge base with ${range?.base}`,
     async edit({ range, api }) {
       const base = await pickBranch(await api.branches(), 'Review Against');
@@ -104,7 +104,7 @@ async function editChecks({ brief, plan }: Draft): Promise<void> {
 }
 
 async function editLenses({ brief, api, models }: Draft): Promise<void> {
-  if (!(await models.ready()) && !(await models.setUp())) return;
+  if (!(await models.canReview()) && !(await models.setUp())) return;
   const automatic = { label: 'Choose from the diff', detail: 'A small change gets a small review.' };
   const byHand = { label: 'Choose them myself…', detail: "The policy's risks can add more." };
   const none = { label: 'Model-free only', detail: 'The checks and the rules run. No model reads the change.' };

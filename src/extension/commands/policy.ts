@@ -16,6 +16,7 @@ export async function createPolicy(api: Api): Promise<void> {
 export async function runDoctor({ repositories }: Editor, output: vscode.OutputChannel): Promise<void> {
   const results = await busy('Countersign: trying the sandbox and a task', () => repositories.core().doctor());
   await repositories.refresh();
+  for (const { root } of await repositories.all()) results.push(...(await repositories.core().examineHooks(root)));
   const lines = results.map(
     ({ name, ok, detail, fix }) => `${ok ? 'OK    ' : 'FAILS '} ${name}: ${detail}${fix ? `\n       ${fix}` : ''}\n`,
   );

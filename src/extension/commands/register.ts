@@ -14,7 +14,7 @@ import { createPolicy, runDoctor } from './policy.ts';
 import { cleanUp, exportAuditLog } from './records.ts';
 import { audit, delegate, replay, reviewAtOnce, reviewBranch, reviewChanges } from './start.ts';
 import { answer } from './steering.ts';
-import { onTask } from './subject.ts';
+import { addressIn, onTask } from './subject.ts';
 import { openTask, runRequest, runTaskCommand, updateReview } from './task-actions.ts';
 import { openBundle } from './export.ts';
 import { openSample, openWalkthrough } from './walkthrough.ts';
@@ -22,6 +22,7 @@ import type { PersonRequest } from '../panel/review-panels.ts';
 import { fileCommands } from './files.ts';
 import { finishMerge } from './merge-editor.ts';
 import { mention } from './say.ts';
+import { connectAgent, endTurns } from './connect.ts';
 
 type Command = (...args: unknown[]) => unknown;
 
@@ -48,6 +49,12 @@ export function registerCommands(editor: Editor): vscode.Disposable {
     ...fileCommands(editor),
     takePart: (address, request) => runRequest(editor, TaskAddress.parse(address), request as PersonRequest),
     finishMerge,
+    connect: trusted(inRepository((api) => connectAgent(editor, api))),
+    endTurn: trusted(async (row) => {
+      const root = addressIn(row)?.root;
+      const api = await (root ? editor.repositories.at(root) : editor.repositories.pick());
+      if (api) await endTurns(editor, api);
+    }),
     mention: () => mention(editor),
     updateReview: trusted(() => updateReview(editor)),
     reviewAtOnce: trusted(inRepository((api) => reviewAtOnce(editor, api))),

@@ -28,8 +28,15 @@ export async function say(subject: Subject, way: WayToSay, text: string): Promis
 /** A new task on today's files, within the same limits. */
 async function followUp({ editor, api, task }: Subject, goal: string) {
   const { scope, protect } = task.brief;
-  const brief = Brief.parse({ goal, scope, protect, agent: agentCommand(), noModel: !(await editor.models.ready()) });
-  if (brief.noModel && !brief.agent) throw new Failure('usage', 'no-model', 'A fix needs a model, and none is set up.');
+  const brief = Brief.parse({
+    goal,
+    scope,
+    protect,
+    agent: agentCommand(),
+    noModel: !(await editor.models.canReview()),
+  });
+  if (!brief.agent && !(await editor.models.ready()))
+    throw new Failure('usage', 'no-model', 'A fix needs a model, and none is set up.');
   if (!(await offerSaveBeforeStart(api.root))) return undefined;
   return startRound(editor, api, (more) => api.run({ brief: withAdditions(brief, more) }));
 }

@@ -8,13 +8,14 @@ import type { Draft } from '../brief/draft.ts';
 import { startFromPrompt } from '../brief/goal-prompt.ts';
 import { type Origin, prefill } from '../brief/origins.ts';
 import { pathIn } from '../checkout-paths.ts';
-import type { Editor } from '../editor.ts';
+import type { Editor, Subject } from '../editor.ts';
 import { agentCommand } from '../models.ts';
 import { askText, reportingFailures } from '../notify.ts';
 import { offerSaveBeforeStart } from '../unsaved.ts';
 import { pickBranch } from './branches.ts';
 import { type Additions, startRound } from './rounds.ts';
 import { openSample } from './walkthrough.ts';
+import { capitalise } from '../../task/views/text.ts';
 
 const LAST_COMMIT = { base: 'HEAD~1', head: 'HEAD' };
 
@@ -40,7 +41,7 @@ export async function delegate(editor: Editor, origin?: Origin): Promise<void> {
   if (!(await offerSaveBeforeStart(api.root))) return;
   const filled = origin && prefill(api.root, origin);
   const written = filled ?? sample ?? { goal: '' };
-  const brief = Brief.parse({ ...written, agent: agentCommand(), noModel: !(await models.ready()) });
+  const brief = Brief.parse({ ...written, agent: agentCommand(), noModel: !(await models.canReview()) });
   const draft = draftOf(editor, api, { title: 'Delegate a Fix', kind: 'fix', brief });
   const start = () => startRound(editor, api, (more) => api.run({ brief: withAdditions(brief, more) }));
   await startFromPrompt(draft, start, filled?.opening);
@@ -89,7 +90,7 @@ export async function reviewAtOnce(editor: Editor, api: Api): Promise<void> {
     );
   const range = !(await hasFiles()) && (await hasFiles(LAST_COMMIT)) ? LAST_COMMIT : undefined;
   const [title, goal] = range ? ['Review the Last Commit', 'The last commit'] : ['Review My Changes', ''];
-  if (await editor.models.ready()) return review(editor, api, title, goal, range);
+  if (await editor.models.canReview()) return review(editor, api, title, goal, range);
   await startReview(editor, api, Brief.parse({ goal, noModel: true }), range);
 }
 
@@ -112,8 +113,15 @@ export async function reviewBranch(editor: Editor, api: Api): Promise<void> {
   await review(editor, api, `Review ${head.name}`, `${head.name}: ${head.subject}`, range);
 }
 
+/** One turn has had the checks already, so only a model can add to them. */
+export async function reviewTurns({ editor, api, task }: Subject, which: 'turn' | 'conversation'): Promise<void> {
+  const { models } = editor;
+  if (which === 'turn' && !(await models.canReview()) && !(await models.setUp())) return;
+  await review(editor, api, `Review the ${capitalise(which)}`, '', { [which]: task.id });
+}
+
 async function review(editor: Editor, api: Api, title: string, goal: string, range?: Draft['range']) {
-  const brief = Brief.parse({ goal, noModel: !(await editor.models.ready()) });
+  const brief = Brief.parse({ goal, noModel: !(await editor.models.canReview()) });
   const draft = draftOf(editor, api, { title, kind: 'review', brief, range });
   await startFromPrompt(draft, () => startReview(editor, api, brief, range));
 }
@@ -141,7 +149,7 @@ export async function audit(editor: Editor, origin?: Origin): Promise<void> {
   const brief = Brief.parse({
     goal: `Audit ${whole ? 'the whole repository' : nameSome(paths.map(displayPath))}`,
     scope: whole ? [] : paths.map(literalScope),
-    noModel: !(await editor.models.ready()),
+    noModel: !(await editor.models.canReview()),
   });
   const draft = draftOf(editor, api, { title: 'Audit', kind: 'audit', brief });
   await startFromPrompt(draft, () =>

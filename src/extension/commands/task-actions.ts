@@ -24,6 +24,7 @@ import { ACCEPTED_UNTESTED } from '../../task/views/hunks.ts';
 import { RepoPath } from '../../record/path.ts';
 import { takePart } from './parts.ts';
 import { say } from './say.ts';
+import { reviewTurns } from './start.ts';
 
 const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   stop,
@@ -47,6 +48,8 @@ const ACTIONS: Record<TaskAction, (subject: Subject) => unknown> = {
   markIncident,
   exportTask,
   attachLog,
+  reviewTurn: (subject) => reviewTurns(subject, 'turn'),
+  reviewConversation: (subject) => reviewTurns(subject, 'conversation'),
   openChanges: (subject) => subject.editor.navigator.resume(shownOf(subject)),
 };
 

@@ -1,11 +1,15 @@
 // The entry of the core's process. It never imports `vscode`: all that it has of the editor is `EditorFunctions`.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CommandName, Connection, FrontEnd } from '../../api/client.ts';
+import { apiOf, type CommandName, type Connection, type FrontEnd } from '../../api/client.ts';
 import { connect } from '../../api/connect.ts';
 import { createSample, doctor, isSample, SAMPLE_BRIEF } from '../../api/machine.ts';
 import type { Model } from '../../models/model.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
 import { connectProcess, type EditorFunctions, quietly } from './rpc.ts';
+import { connectedHosts, connectHost, disconnectHost, planConnection } from '../../connect/install/connection.ts';
+import { refreshLauncher } from '../../connect/install/launcher.ts';
+import { afterConnecting, examineHooks, patchOf } from '../../connect/install/report.ts';
+import type { AgentHost } from '../../record/turn.ts';
 
 // Electron's `fs` would show a file that ends in .asar as a folder.
 Object.assign(process, { noAsar: true });
@@ -70,6 +74,13 @@ const functions = {
     await connections.get(root)?.close();
     connections.delete(root);
   },
+  connectedHosts,
+  previewConnection: async (root: string, host: AgentHost, remove: boolean) =>
+    patchOf(await planConnection(root, host, remove)),
+  connectHost: (root: string, host: AgentHost) =>
+    connectHost(root, host, frontEnd.assets).then(() => afterConnecting(host)),
+  disconnectHost: (root: string, host: AgentHost) => disconnectHost(root, host).then(() => undefined),
+  examineHooks: (root: string) => examineHooks(apiOf(connections.get(root)!)),
   doctor: () => doctor(frontEnd.assets),
   createSample: () => createSample(frontEnd.assets),
   /** The brief of the sample, if that is what the checkout holds. */
@@ -79,6 +90,7 @@ const functions = {
 export type CoreFunctions = typeof functions;
 
 const editor = connectProcess<EditorFunctions, object>(process, functions);
+refreshLauncher(frontEnd.assets).catch(console.error);
 // The extension host only logs these too. One stray rejection must not end every running task.
 process.on('unhandledRejection', console.error);
 

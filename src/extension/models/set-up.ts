@@ -3,7 +3,7 @@ import { PRESETS } from '../../api/agents.ts';
 import { requireProgram } from '../../api/agents.ts';
 import { endpointMistake, OPENAI_URL } from '../../models/connection.ts';
 import type { Offer } from '../../models/model.ts';
-import { AgentPreset } from '../../record/brief.ts';
+import { AgentPreset } from '../../record/agent.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
 import { count } from '../../record/text.ts';
@@ -65,6 +65,11 @@ export async function setUp(endpoints: Endpoints): Promise<boolean> {
       label: '$(terminal) An outside agent',
       detail: 'Claude Code, Codex or Gemini CLI makes the fix, with the login that it has.',
       run: setUpAgent,
+    },
+    {
+      label: '$(eye) A subscription, as the reviewer',
+      detail: 'Claude Code, Codex or Gemini CLI reviews changes, with the login that it has. Needs no key.',
+      run: setUpReviewer,
     },
   ]);
   return (await way?.run()) ?? false;
@@ -180,13 +185,27 @@ async function offersOrRejection(
   }
 }
 
+const PRESET_ROWS = AgentPreset.options.map((preset) => ({
+  label: PRESETS[preset].title,
+  description: PRESETS[preset].command,
+  preset,
+}));
+
+async function setUpReviewer(): Promise<boolean> {
+  const picked = await pick('Which agent reviews?', [
+    ...PRESET_ROWS,
+    { label: 'None', description: 'a model, or the rules alone', preset: undefined },
+  ]);
+  if (!picked) return false;
+  if (picked.preset) requireProgram(picked.preset);
+  await saveSettings({ reviewerAgent: picked.preset });
+  notify('info', `${picked.preset ? picked.label : 'No outside agent'} reviews your changes.`);
+  return true;
+}
+
 async function setUpAgent(): Promise<boolean> {
   const picked = await pick('Which agent makes the fix?', [
-    ...AgentPreset.options.map((preset) => ({
-      label: PRESETS[preset].title,
-      description: PRESETS[preset].command,
-      preset,
-    })),
+    ...PRESET_ROWS,
     { label: 'Another Agent…', description: 'any that speaks the Agent Client Protocol', preset: 'other' as const },
     { label: 'None', description: 'the built-in implementer', preset: undefined },
   ]);

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { presetAgent } from '../../api/agents.ts';
 import type { Role } from '../../record/agent.ts';
-import { AgentCommand, AgentPreset } from '../../record/brief.ts';
+import { AgentPreset } from '../../record/agent.ts';
+import { AgentCommand } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 import { type ModelChoice, ModelChoices } from '../../record/model-choice.ts';
 import type { Connection } from '../../models/connection.ts';
@@ -38,14 +39,20 @@ export function cloudOf(provider: 'bedrock' | 'vertex'): Pick<Connection, 'regio
 }
 
 export function modelChoices(): ModelChoices {
-  const { provider, model, roles } = ModelChoices.shape;
-  return { provider: setting('provider', provider), model: setting('model', model), roles: setting('roles', roles) };
+  const { provider, model, roles, reviewerAgent } = ModelChoices.shape;
+  return {
+    provider: setting('provider', provider),
+    model: setting('model', model),
+    roles: setting('roles', roles),
+    reviewerAgent: setting('reviewerAgent', reviewerAgent),
+  };
 }
 
 /** With no role, the choice is for all of them. */
 export function saveChoice({ provider, model }: ModelChoice, role?: Role): Promise<void> {
-  if (!role) return saveSettings({ provider, model, roles: undefined });
-  return saveSettings({ roles: { ...modelChoices().roles, [role]: { provider, model } } });
+  if (!role) return saveSettings({ provider, model, roles: undefined, reviewerAgent: undefined });
+  const roles = { ...modelChoices().roles, [role]: { provider, model } };
+  return saveSettings(role === 'implementer' ? { roles } : { roles, reviewerAgent: undefined });
 }
 
 /** The outside agent that works as the implementer, if the user has set one. */

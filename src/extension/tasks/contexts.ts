@@ -4,13 +4,14 @@ import { isStanding } from '../../record/finding.ts';
 import type { TaskView } from '../../task/panel/actions.ts';
 import { coalesce } from '../coalesce.ts';
 import type { Editor } from '../editor.ts';
-import { needsPerson } from '../task-view.ts';
+import { waitingAmong } from '../task-view.ts';
 
 /** All that the task in view offers, and the usual steps of the others. */
 function offered(views: TaskView[], current: TaskView | undefined): string {
+  const waiting = waitingAmong(views);
   const names = views.flatMap((view) => {
     const { task, actions } = view;
-    const isLive = view === current || needsPerson(task);
+    const isLive = view === current || waiting.has(view);
     return [
       ...actions.filter(({ seldom }) => view === current || !seldom).map(({ action }) => action),
       task.questions.length > 0 && 'answer',
@@ -37,12 +38,14 @@ export function setContexts({ context, tasks, position, models }: Editor): vscod
     return set({
       offers: offered(views, position.address && tasks.at(position.address)),
       hasTasks: views.length > 0,
+      hasOpenTurn: tasks.unfinished.length > 0,
+      hasTurn: some(({ turn }) => turn),
       hasFix: some(({ kind, replay }) => kind === 'fix' && !replay),
       hasReview: some(({ kind }) => kind === 'review'),
       hasDecided: some(({ decisions }) => decisions.length),
     });
   });
-  const fromModels = coalesce(async () => set({ hasModel: await models.ready() }));
+  const fromModels = coalesce(async () => set({ hasModel: await models.canReview() }));
   void tasks.ready.then(fromModels);
   return vscode.Disposable.from(
     tasks.onDidChange(fromTasks),

@@ -30,9 +30,9 @@ interface LeftOpen {
   before: string | undefined;
 }
 
-/** Accepted changes, and in each repository the newest review of the person's own files, while it is undecided. */
+/** Accepted changes, and in each repository the newest turn or review of the person's own files, while it is undecided. */
 function inCheckout(views: TaskView[]): TaskView[] {
-  const own = views.filter(({ task }) => task.source !== null && task.source.head === undefined);
+  const own = views.filter(({ task }) => task.turn ?? (task.source !== null && task.source.head === undefined));
   const mending = uniqBy(own, ({ address }) => address.root).filter(({ task }) => task.state === 'awaiting-decision');
   return [...mending, ...views.filter(({ task }) => task.state === 'accepted')].filter(({ task }) => !task.cleanedUp);
 }

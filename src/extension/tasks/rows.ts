@@ -39,13 +39,17 @@ export function spending(task: Task): string {
   return `${Math.ceil(cost.tokens / 1000)}k of ${Math.ceil(budget.tokens / 1000)}k tokens`;
 }
 
-export function taskRow({ task, address, title, status, actions }: TaskView, nameRepository: boolean): Row {
+export function taskRow(
+  { task, address, title, status, actions }: TaskView,
+  nameRepository: boolean,
+  parent = '',
+): Row {
   const facts = dotted(
     nameRepository && basename(address.root),
     ...labelsOf(task),
     status.label,
     spending(task),
-    task.brief.noModel && 'Model-free',
+    task.brief.noModel && !task.turn && 'Model-free',
   );
   const command = { title: 'Open', command: 'countersign.openTask', arguments: [address] };
   const row: Row = {
@@ -58,7 +62,7 @@ export function taskRow({ task, address, title, status, actions }: TaskView, nam
     iconPath: icon(status.icon, status.tone),
     contextValue: actions.map(({ action }) => `<${action}>`).join(''),
   };
-  return rooted(branch(row, isRunning(task) ? liveRows(task, address) : []), '', { address, command });
+  return rooted(branch(row, isRunning(task) ? liveRows(task, address) : []), parent, { address, command });
 }
 
 /** Makes ids unique in the tree. It remembers that a row without children was not expanded, so one with them is another. */

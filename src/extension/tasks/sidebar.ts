@@ -1,15 +1,18 @@
 import * as vscode from 'vscode';
 import type { TaskView } from '../../task/panel/actions.ts';
-import { isRunning } from '../../record/task.ts';
+import { isRunning, type Task } from '../../record/task.ts';
 import { count } from '../../record/text.ts';
 import { reportingFailures } from '../notify.ts';
 import type { Repositories } from '../repositories.ts';
-import { needsPerson } from '../task-view.ts';
+import { waitingAmong } from '../task-view.ts';
 import { branch, type Row, taskRow } from './rows.ts';
 import type { TaskList } from './task-list.ts';
+import { byConversation } from '../../task/views/task.ts';
+import { conversationRow, unfinishedRow } from './turn-rows.ts';
 
 /** Every change draws all rows anew, and a repository can have thousands of finished tasks. */
 const MOST_DONE = 50;
+const MOST_CONVERSATIONS = 10;
 
 /** The tasks of all repositories, by whether they need the person, are running or are done. */
 export function showSidebar(repositories: Repositories, tasks: TaskList): vscode.Disposable {
@@ -27,11 +30,25 @@ export function showSidebar(repositories: Repositories, tasks: TaskList): vscode
     const several = (await repositories.all()).length > 1;
     const { views, unreadable } = tasks;
     const rowsOf = (some: TaskView[]) => some.map((view) => taskRow(view, several));
-    const waiting = views.filter(({ task }) => needsPerson(task));
-    const done = views.filter(({ task }) => !isRunning(task) && !needsPerson(task));
+    const needing = waitingAmong(views);
+    const [waiting, others] = [[...needing], views.filter((view) => !needing.has(view))];
+    const done = others.filter(({ task }) => !isRunning(task) && !task.turn);
+    const conversations = byConversation(views.flatMap(({ task }) => (task.turn ? task : [])));
+    const viewOf = ({ root, id }: Task) => tasks.at({ root, id })!;
+    const running = [
+      ...tasks.unfinished.map((turn) => unfinishedRow(turn, several)),
+      ...rowsOf(others.filter(({ task }) => isRunning(task) && !task.turn)),
+    ];
     const next = [
       ...group('Needs You', rowsOf(waiting)),
-      ...group('Running', rowsOf(views.filter(({ task }) => isRunning(task) && !needsPerson(task)))),
+      ...group('Running', running),
+      ...group(
+        'Conversations',
+        conversations
+          .slice(0, MOST_CONVERSATIONS)
+          .map((turns, at) => conversationRow(turns.map(viewOf), { several, isNewest: at === 0 })),
+        conversations.length,
+      ),
       ...group('Done', rowsOf(done.slice(0, MOST_DONE)), done.length),
       ...group(
         'Unreadable',

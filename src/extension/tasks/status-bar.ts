@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isRunning } from '../../record/task.ts';
-import { needsPerson } from '../task-view.ts';
+import { waitingAmong } from '../task-view.ts';
 import { spending } from './rows.ts';
 import type { TaskList } from './task-list.ts';
 
@@ -16,11 +16,13 @@ export function showStatusBar(tasks: TaskList): vscode.Disposable {
     command: 'countersign.updateReview',
   });
   function refresh() {
-    const live = tasks.views.filter(({ task }) => isRunning(task) || needsPerson(task));
+    const { views } = tasks;
+    const needing = waitingAmong(views);
+    const live = views.filter((view) => isRunning(view.task) || needing.has(view));
     update[live.some(({ task }) => task.stale && task.state === 'awaiting-decision') ? 'show' : 'hide']();
     const [first] = live;
     if (!first) return item.hide();
-    const waiting = live.filter(({ task }) => needsPerson(task)).length;
+    const waiting = needing.size;
     const running = live.length - waiting;
     const parts =
       live.length === 1

@@ -6,11 +6,15 @@ import { coalesce } from '../coalesce.ts';
 import type { Repositories } from '../repositories.ts';
 import { keyOf } from '../task-view.ts';
 import { viewOf } from '../../task/panel/offers.ts';
+import type { ResultOf } from '../../api/client.ts';
+import { OPEN_TURNS } from '../../record/turn.ts';
 
 export interface Unreadable {
   id: string;
   message: string;
 }
+
+export type UnfinishedTurn = ResultOf<'unfinishedTurns'>[number] & { root: string };
 
 /** The tasks of this window's repositories, read once for all the views that show them. */
 export class TaskList implements vscode.Disposable {
@@ -18,6 +22,8 @@ export class TaskList implements vscode.Disposable {
   readonly onDidChange = this.changes.event;
   /** Settles once the tasks have been read for the first time. */
   readonly ready = new Promise<void>((resolve) => this.onDidChange(() => resolve()));
+  /** Turns of connected agents that have begun and not stopped. */
+  unfinished: UnfinishedTurn[] = [];
   private readonly known = new Map<string, TaskView>();
   private readonly damaged = new Map<string, Unreadable>();
   private readonly repositories: Repositories;
@@ -64,12 +70,20 @@ export class TaskList implements vscode.Disposable {
     const { outdated } = this;
     this.outdated = new Map();
     if (outdated) await Promise.all([...outdated.values()].map((address) => this.readOne(address)));
-    else await this.readAll();
+    else await Promise.all([this.readAll(), this.readUnfinished()]);
     this.changes.fire();
+  }
+
+  private async readUnfinished(): Promise<void> {
+    const all = (await this.repositories.all()).map(async (api) =>
+      (await api.unfinishedTurns().catch(() => [])).map((turn) => ({ ...turn, root: api.root })),
+    );
+    this.unfinished = (await Promise.all(all)).flat();
   }
 
   private async readOne(address: TaskAddress): Promise<void> {
     const { root, id } = address;
+    if (id === OPEN_TURNS) return this.readUnfinished();
     const api = (await this.repositories.all()).find((one) => one.root === root);
     if (!api) return;
     try {

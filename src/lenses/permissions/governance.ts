@@ -39,7 +39,7 @@ const KINDS: { path: RegExp; lines?: LineRule[]; notice?: Notice }[] = [
     },
   },
   {
-    path: /(^|\/)(\.?mcp\.json|\.aider\.conf\.yml|opencode\.jsonc?|\.(claude|cursor|codex|gemini|continue|roo|windsurf)\/[^/]+\.(json|toml|ya?ml)|\.claude\/hooks\/.*)$/i,
+    path: /(^|\/)(\.?mcp\.json|\.aider\.conf\.yml|opencode\.jsonc?|\.(claude|cursor|codex|gemini|continue|roo|windsurf)\/[^/]+\.(json|toml|ya?ml)|\.(claude|github)\/hooks\/.*)$/i,
     lines: [AGENT_GRANT],
     notice: {
       rule: 'agent-configuration',

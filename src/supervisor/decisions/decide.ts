@@ -45,7 +45,7 @@ export async function reject(repo: RepositoryContext, id: string, text?: string)
 }
 
 /** What the implementer had done by then becomes the round's change, so that it can be seen and taken up again. */
-async function endInterruptedRound(
+export async function endInterruptedRound(
   { workspace }: RepositoryContext,
   { id, baseTree, resultTree }: Task,
   ledger: Ledger,

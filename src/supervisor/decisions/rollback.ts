@@ -6,7 +6,7 @@ import { hunksOf } from '../../task/rounds.ts';
 import { previewWrite, type Resolution, type Write } from '../../workspace/apply.ts';
 import { subsetTree } from '../../workspace/subset.ts';
 import type { RepositoryContext } from '../context.ts';
-import { decide } from './decide.ts';
+import { decide, endInterruptedRound } from './decide.ts';
 import { hunksIn, namesPart, type Part } from './hunks.ts';
 import { writeDecision } from './write.ts';
 
@@ -21,21 +21,26 @@ async function reversalOf(
   part: Part,
 ): Promise<{ write: Write; hunks?: string[] }> {
   requireAction(task, 'rollback');
-  const reverse = journalOfAccept(task)!;
-  const acceptedAt = standingDecision(task)!.at;
   const gone = rolledBackHunks(task);
   const named = namesPart(part) ? hunksIn(task, part) : hunksOf(task);
   const present = hunksOf(task).filter((id) => !gone.includes(id));
   const [hunks, staying] = [present.filter((id) => named.includes(id)), present.filter((id) => !named.includes(id))];
-  if (gone.length + staying.length === 0) return { write: { reverse, acceptedAt } };
   if (hunks.length === 0)
     throw new Failure('refused', 'wrong-state', `That part of task ${task.id} was rolled back already.`);
+  const treeOf = (ids: string[]) =>
+    subsetTree(workspace, { baseTree: task.baseTree!, resultTree: task.resultTree!, files: task.files }, ids);
+  if (task.turn) {
+    const baseTree = gone.length === 0 ? task.resultTree! : await treeOf(present);
+    const resultTree = staying.length === 0 ? task.baseTree! : await treeOf(staying);
+    const write = { baseTree, resultTree, acceptedAt: task.createdAt, privateFiles: task.turn.privateFiles };
+    return { write, hunks: staying.length > 0 ? hunks : undefined };
+  }
+  const [reverse, acceptedAt] = [journalOfAccept(task)!, standingDecision(task)!.at];
+  if (gone.length + staying.length === 0) return { write: { reverse, acceptedAt } };
 
   // The journal has the bytes and the mode that a file had in the checkout, which a tree may not. But it would also undo
   // what was rolled back before, where the person may have written since.
   const whole = task.files.filter((file) => file.hunks.every(({ id }) => hunks.includes(id)));
-  const treeOf = (ids: string[]) =>
-    subsetTree(workspace, { baseTree: task.baseTree!, resultTree: task.resultTree!, files: task.files }, ids);
   const keptInTree = present.filter((id) => staying.includes(id) || hunksOf({ files: whole }).includes(id));
   const edit = { baseTree: await treeOf(present), resultTree: await treeOf(keptInTree) };
   const emptied = task.files.filter((file) => !file.hunks.some(({ id }) => staying.includes(id)));
@@ -49,6 +54,7 @@ async function reversalOf(
 export function rollback(repo: RepositoryContext, { id, resolutions, ...part }: Request): Promise<Task> {
   return decide(repo, id, async (deciding) => {
     const { write, hunks } = await reversalOf(repo, deciding.task, part);
+    if (deciding.task.state === 'interrupted') await endInterruptedRound(repo, deciding.task, deciding.ledger);
     await writeDecision(repo, deciding, { write, resolutions }, (written) => ({
       type: 'rolled-back',
       by: deciding.by,

@@ -6,7 +6,7 @@ import { isHidden } from '../../policy/judge.ts';
 import { accountsOf, type Citation, type Finding } from '../../record/finding.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
-import { HIDDEN } from '../../review/selection.ts';
+import { HIDDEN } from '../../record/change.ts';
 import { requireAction } from '../../task/actions.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { RepositoryContext } from '../context.ts';

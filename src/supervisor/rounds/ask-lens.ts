@@ -32,17 +32,13 @@ export async function askLens(repo: RepositoryContext, id: string, findingId: st
     const round = await prepareRound(repo, await specFor(repo, task, {}, sameRound(task, [])));
     try {
       const lens = round.lenses.find((one) => one.id === account.lens);
-      const model = round.models.reviewer;
-      if (!lens || !model)
+      if (!lens || !round.models.reviewer)
         throw new Failure('refused', 'no-model-lens', `This round has no ${account.lens} lens to ask.`);
       // Outside a round nobody can be asked for an approval, so "ask" means "deny".
       const unattended = { ...repo, frontEnd: { ...repo.frontEnd, attended: false } };
       const diffs = await diffTrees(repo.workspace, round.baseTree, round.resultTree);
-      const { reviewContext } = openReview(
-        await contextOf(unattended, ledger, round, repo.closing),
-        round.resultTree,
-        diffs,
-      );
+      const context = await contextOf(unattended, ledger, round, repo.closing);
+      const [model, { reviewContext }] = [context.models.reviewer!, openReview(context, round.resultTree, diffs)];
       const answer = await answerQuestion({ lens, model, account, finding, question }, reviewContext);
       const exchange = { ...answer, by: await userName(repo.workspace.root) };
       await ledger.append({ type: 'lens-answered', finding: finding.id, exchange });

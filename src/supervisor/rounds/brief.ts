@@ -4,7 +4,7 @@ import type { Ledger } from '../../ledger/ledger.ts';
 import { Brief, type BriefInput } from '../../record/brief.ts';
 import type { Budget } from '../../record/budget.ts';
 import { Failure } from '../../record/failure.ts';
-import type { ModelChoices } from '../../record/model-choice.ts';
+import { type ModelChoices, NO_MODELS } from '../../record/model-choice.ts';
 import type { Task } from '../../record/task.ts';
 import { requireLength } from '../decisions/typed-text.ts';
 import type { EventOf } from '../../record/event.ts';
@@ -29,6 +29,9 @@ export function parseBrief(input: BriefInput): Brief {
     throw new Failure('usage', 'bad-brief', 'A check is empty. Give a command, such as "npm test".');
   if (brief.agent && !brief.agent.command.trim())
     throw new Failure('usage', 'bad-brief', 'The agent command is empty. Give a shell command.');
+  const { reviewerAgent, noModel, roles } = brief;
+  if (reviewerAgent && (noModel || roles?.reviewer || roles?.challenger))
+    throw new Failure('usage', 'bad-brief', 'An outside agent is to review. Leave out the other choice of reviewers.');
   return { ...brief, goal };
 }
 
@@ -52,7 +55,7 @@ export interface Amendment {
 
 /** A task's brief for further work. `patterns` join its scope. */
 export function amendedBrief({ brief }: Task, { budget, models }: Amendment, patterns: string[] = []): Brief {
-  const chosen = models && { provider: undefined, model: undefined, roles: undefined, ...models };
+  const chosen = models && { ...NO_MODELS, ...models };
   return wellFormed({
     ...brief,
     ...chosen,

@@ -25,6 +25,8 @@ export interface RoundContext {
   /** Set while the independent test is being written beside the implementer. */
   writing?: Promise<WrittenTest>;
   /** Rejects unless there is a sandbox, or the person has agreed to go without. Call it before unread code runs. */
+  /** Asks before the round spends anything, if an outside agent is to review. */
+  approveReviewer?: () => Promise<void>;
   requireConsent(): Promise<void>;
 }
 

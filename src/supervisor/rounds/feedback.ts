@@ -10,7 +10,7 @@ import { treeWithTest } from '../../review/challenge/added-file.ts';
 import type { TestFile } from '../../review/challenge/test-outcome.ts';
 import { findingText } from '../../review/model/finding-text.ts';
 import { reproducingTest, storedTest } from '../../review/rounds.ts';
-import { HIDDEN } from '../../review/selection.ts';
+import { HIDDEN } from '../../record/change.ts';
 import { roundOf } from '../../task/rounds.ts';
 import { findingOf } from '../../task/finding-actions.ts';
 import { frozenTree } from '../../workspace/trees.ts';

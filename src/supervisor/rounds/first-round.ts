@@ -13,6 +13,7 @@ import { prepareRound } from './prepare.ts';
 import { type Started, startRound } from './run.ts';
 import type { RoundSpec, RoundTrees } from './spec.ts';
 import { isSample } from '../sample.ts';
+import { subjectOfTurns } from '../turns/review.ts';
 
 /** The checkout as it is now, with no work done on it yet. */
 export async function todaysTrees({ workspace }: RepositoryContext): Promise<RoundTrees> {
@@ -39,7 +40,8 @@ export async function startFix(repo: RepositoryContext, input: BriefInput, repla
   );
 }
 
-type Range = { base?: string; head?: string };
+/** Revisions, or else a turn by its id: alone, or with the rest of its conversation. */
+type Range = { base?: string; head?: string; turn?: string; conversation?: string };
 
 /** Never a commit's message: that is its author's word, and the lenses take the goal for the person's. */
 function goalOf({ base, head }: Range): string {
@@ -48,8 +50,13 @@ function goalOf({ base, head }: Range): string {
   return base === undefined ? 'Review the uncommitted changes.' : `Review the changes since ${name(base)}.`;
 }
 
-function reviewSpec(repo: RepositoryContext, input: Partial<BriefInput>, range: Range): RoundSpec {
-  const goal = input.goal?.trim();
+async function reviewSpec(repo: RepositoryContext, input: Partial<BriefInput>, range: Range): Promise<RoundSpec> {
+  const { turn, conversation, base, head } = range;
+  if ([turn, conversation, base ?? head].filter((one) => one !== undefined).length > 1)
+    throw new Failure('usage', 'bad-usage', 'Review one of these: revisions, a turn or a conversation.');
+  const id = turn ?? conversation;
+  const turns = id === undefined ? undefined : await subjectOfTurns(repo, id, conversation !== undefined);
+  const goal = input.goal?.trim() || turns?.goal;
   if (input.independentTest && !goal)
     throw new Failure(
       'usage',
@@ -58,11 +65,16 @@ function reviewSpec(repo: RepositoryContext, input: Partial<BriefInput>, range: 
     );
   const given = parseBrief({ ...input, goal: goal || goalOf(range) });
   const brief = goal ? withIndependentTest(given, false) : given;
-  return { origin: 'start', brief, implement: false, trees: () => reviewTrees(repo.workspace, range) };
+  return {
+    origin: 'start',
+    brief,
+    implement: false,
+    trees: turns?.trees ?? (() => reviewTrees(repo.workspace, range)),
+  };
 }
 
 export async function startReview(repo: RepositoryContext, input: Partial<BriefInput>, range: Range): Promise<Started> {
-  return startRound(repo, reviewSpec(repo, input, range), 'review');
+  return startRound(repo, await reviewSpec(repo, input, range), 'review');
 }
 
 export type ReviewEstimate = Pick<Task, 'estimate'> & { files: ChangedFile[]; lenses: LensChoice[] };
@@ -73,7 +85,7 @@ export async function estimateReview(
   input: Partial<BriefInput>,
   range: Range,
 ): Promise<ReviewEstimate> {
-  const round = await prepareRound(repo, reviewSpec(repo, input, range));
+  const round = await prepareRound(repo, await reviewSpec(repo, input, range));
   await round.sandbox.close();
   const diffs = await diffTrees(repo.workspace, round.baseTree, round.resultTree);
   const { lenses, estimate = null } = planReview({ ...round, diffs, available: round.lenses, open: [] }, round.models);

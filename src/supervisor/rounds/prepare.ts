@@ -3,7 +3,7 @@ import { openedVariables } from '../../agent/outside-command.ts';
 import { judgeProvider } from '../../policy/judge.ts';
 import { narrowPolicy, type Policy, POLICY_PATH } from '../../policy/policy.ts';
 import type { Redactor } from '../../policy/redact.ts';
-import type { Brief } from '../../record/brief.ts';
+import type { AgentCommand, Brief } from '../../record/brief.ts';
 import type { Check } from '../../record/check.ts';
 import { ConsentNeeded } from '../../record/consent.ts';
 import { Failure } from '../../record/failure.ts';
@@ -19,11 +19,12 @@ import type { RepositoryContext } from '../context.ts';
 import { type LocalRules, localRules, withAllowed, withLocalChecks } from '../local/in-force.ts';
 import { recover } from '../tasks/recovery.ts';
 import { checksFor, missingConsent, policyFor } from '../rules/policy.ts';
-import { modelsFor, type RoleModels, unpricedAmong } from './models.ts';
+import { modelsFor, reviewerAgentFor, type RoleModels, unpricedAmong } from './models.ts';
 import type { RoundSpec, RoundTrees } from './spec.ts';
 import { redactorFor } from '../rules/secrets.ts';
-import { requireDollarLimit } from '../../policy/brief-limits.ts';
+import { checkAgent, requireDollarLimit } from '../../policy/brief-limits.ts';
 import { unenforcedRules } from '../../policy/unenforced.ts';
+import { requireProgram } from '../../agent/acp/program.ts';
 
 /** Linux starts no program with a variable of 128 KiB. */
 const LONGEST_VARIABLE = 120_000;
@@ -32,6 +33,7 @@ export interface PreparedRound extends Omit<RoundSpec, 'trees' | 'rules'>, Round
   base: FrozenTree;
   rules: FrozenTree;
   models: RoleModels;
+  reviewerAgent: AgentCommand | undefined;
   policy: Policy;
   local: LocalRules;
   /** As they are recorded, without what `local` lets them have. */
@@ -49,7 +51,10 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
   const { brief, implement } = spec;
   if (implement && brief.agent && !brief.agent.acp) requireFitsVariable(commandGoal(brief, spec.instructions));
   const models = await modelsFor(frontEnd, spec);
-  const opened = implement && brief.agent ? Object.values(openedVariables(brief.agent)) : [];
+  const reviewerAgent = await reviewerAgentFor(frontEnd, spec);
+  if (reviewerAgent) requireProgram(reviewerAgent.preset!);
+  const outside = [implement ? brief.agent : undefined, reviewerAgent].filter((agent) => agent !== undefined);
+  const opened = outside.flatMap((agent) => Object.values(openedVariables(agent)));
   const keys = Object.values(models).flatMap((model) => model?.secrets ?? []);
   const taking = spec.trees();
   const baseTree = taking.then((trees) => trees.baseTree);
@@ -67,6 +72,7 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
     // The base of a fix that was started from a review is the reviewed change, which must not set its own rules.
     const rules = frozenTree(workspace, spec.parent?.baseTree ?? spec.rules ?? trees.baseTree);
     const policy = narrowPolicy(await policyFor(workspace, rules), brief, { hasRun: spec.origin !== 'start' });
+    if (reviewerAgent) for (const layer of policy.layers) checkAgent(layer, reviewerAgent);
     spec.admit?.(policy);
     const workers = { agent: implement ? brief.agent : undefined, unpriced: unpricedAmong(models) };
     requireDollarLimit(policy, brief, workers);
@@ -92,6 +98,7 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
       base,
       rules,
       models,
+      reviewerAgent,
       policy,
       checks,
       lenses,

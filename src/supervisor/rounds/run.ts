@@ -30,6 +30,7 @@ import { recordChange } from './record-change.ts';
 import type { RoundSpec } from './spec.ts';
 import { watchedSandbox } from './watched-sandbox.ts';
 import { requireConsent } from './unsandboxed.ts';
+import { reviewerModel } from '../../agent/acp/reviewer.ts';
 
 const STOP_POLL_MS = 150;
 
@@ -78,7 +79,7 @@ export function endOfRound(repo: RepositoryContext, id: string): Promise<Task> {
 async function create({ tasks, workspace }: RepositoryContext, kind: TaskKind, round: PreparedRound, owner: string) {
   const brief = await redactData(round.brief, round.redactor);
   const [replay, parent] = [round.replay !== undefined, round.parent ?? undefined];
-  return tasks.create({ type: 'created', kind, root: workspace.root, brief, owner, replay, parent });
+  return tasks.create({ type: 'created', kind, root: workspace.root, brief, owner, replay, parent, turn: round.turn });
 }
 
 async function begin(
@@ -134,7 +135,7 @@ async function runToEnd(
 
 const STOPPED: Problem = { kind: 'incomplete', code: 'stopped', message: 'The task was stopped.' };
 
-function problemOf(error: unknown): Problem {
+export function problemOf(error: unknown): Problem {
   const { kind, code, message } = asFailure(error, 'The round');
   return { kind, code, message };
 }
@@ -147,6 +148,7 @@ async function runStages(context: RoundContext, round: PreparedRound): Promise<F
     const text = `This tree's policy drops or alters checks that ${altered.name} has: ${altered.ids.join(', ')}.`;
     await notice(context.session, text);
   }
+  await context.approveReviewer?.();
   const over = new AbortController();
   try {
     const work = round.implement
@@ -200,7 +202,7 @@ export async function contextOf(
 ): Promise<RoundContext> {
   const { workspace } = repo;
   const { root, home } = workspace;
-  const { brief, base, rules, lenses, models, policy, local, sandbox, redactor } = round;
+  const { brief, base, rules, lenses, policy, local, sandbox, redactor, reviewerAgent } = round;
   const checks = round.checks.map((check) => withAllowed(check, local));
   const { cost, agentSeconds } = await ledger.task();
   // Dollars that are known count against the limit, also beside some that are not.
@@ -220,6 +222,7 @@ export async function contextOf(
     hosts,
     known: local.known,
     fresh: round.fresh,
+    isHurried: round.isHook,
     scratch: {
       ...shared,
       hidden: (path) => isHidden(policy, path),
@@ -231,6 +234,10 @@ export async function contextOf(
     },
     services: { ...shared, root, home, ask, onEffect: (effect) => noteEffect(session, effect) },
   };
+  const outside =
+    reviewerAgent &&
+    reviewerModel(reviewerAgent, { sandbox: shared.sandbox, attended: repo.frontEnd.attended }, session);
+  const models = outside ? { ...round.models, reviewer: outside, challenger: outside } : round.models;
   return {
     repo,
     brief,
@@ -241,6 +248,7 @@ export async function contextOf(
     models,
     session,
     harness,
+    approveReviewer: outside?.approve,
     requireConsent: once(() => requireConsent(sandbox, session)),
   };
 }

@@ -4,6 +4,7 @@ import type { Omission, TreeId } from '../../record/change.ts';
 import type { Parent, ReviewSource, RoundOrigin } from '../../record/event.ts';
 import type { ReplayAct } from '../sample.ts';
 import type { Policy } from '../../policy/policy.ts';
+import type { Turn } from '../../record/turn.ts';
 
 export interface RoundTrees {
   baseTree: TreeId;
@@ -35,6 +36,10 @@ export interface RoundSpec {
   notices?: string[];
   replay?: ReplayAct;
   parent?: Parent | null;
+  /** For the first round of a turn. */
+  turn?: Turn;
+  /** An agent waits for it, so measuring the hunks gets little time. */
+  isHook?: boolean;
   /** Throws if the policy refuses what is particular to it. */
   admit?(policy: Policy): void;
   /** Records what led to the round, once nothing can refuse it any more. */

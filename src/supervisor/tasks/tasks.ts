@@ -16,6 +16,7 @@ import { interrupted, taskOf } from '../../task/task.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { Listing } from './listing.ts';
 import { stalenessIn } from './staleness.ts';
+import { turnsFile } from '../turns/open-turns.ts';
 
 /** No vowels, so an id spells no word, and nothing that reads as another character. */
 const ID_ALPHABET = 'bcdfghjkmnpqrstvwxz23456789';
@@ -93,6 +94,10 @@ export class Tasks {
     } catch {
       return undefined;
     }
+  }
+
+  stampOfTurns(): number | undefined {
+    return statSync(turnsFile(this.workspace), { throwIfNoEntry: false })?.mtimeMs;
   }
 
   /** The stamps of the tasks that nobody holds, as of this very call. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tasks } from './tasks.ts';
+import { OPEN_TURNS } from '../../record/turn.ts';
 
 const BUSY_MS = 150;
 /** Tasks that are at rest are looked at on one tick in this many. */
@@ -32,10 +33,18 @@ export function watchTasks(
     if ((grew || ended) && !signal.aborted) listener(id);
   }
 
+  let turns = tasks.stampOfTurns();
+  function lookAtTurns(): void {
+    const stamp = tasks.stampOfTurns();
+    if (stamp !== turns && only === undefined) listener(OPEN_TURNS);
+    turns = stamp;
+  }
+
   async function poll(): Promise<void> {
     for (let tick = 0; !signal.aborted; tick++) {
       try {
         for (const id of tick % IDLE_TICKS ? [...running] : await tasks.ids(only)) await look(id);
+        lookAtTurns();
       } catch {
         // The state folder cannot be read just now. `list` reports that, and the next tick tries again.
       }

@@ -26,6 +26,8 @@ export const TaskAction = z.enum([
   'retryLenses',
   'exportTask',
   'attachLog',
+  'reviewTurn',
+  'reviewConversation',
 ]);
 export type TaskAction = z.infer<typeof TaskAction>;
 

@@ -3,7 +3,7 @@ import type { Action, Task } from '../../record/task.ts';
 import { standingRollbacks } from '../decisions.ts';
 import { nextSteps, type Step } from '../next-steps.ts';
 import { isChoiceUnchecked, isDerived, workOf } from '../rounds.ts';
-import { statusOf, titleOf } from '../views/task.ts';
+import { ACCEPT_VERBS, statusOf, titleOf } from '../views/task.ts';
 import type { TaskAction, TaskView } from './actions.ts';
 import { isOnlyUntested } from '../state/verdict.ts';
 
@@ -31,16 +31,22 @@ export const COMMAND_OF: Partial<Record<TaskAction, Action>> = {
   attachLog: 'attest',
   exportTask: 'export',
   markIncident: 'incident',
+  reviewTurn: 'review',
+  reviewConversation: 'review',
 };
 
 function acceptOffer(task: Task): Offer {
   if (standingRollbacks(task).length > 0 && !isChoiceUnchecked(task)) return ['undoRollback', 'Undo Rollback'];
-  if (task.kind !== 'fix') return ['accept', task.kind === 'audit' ? 'Close the Audit…' : 'Approve…'];
+  if (task.kind !== 'fix') return ['accept', `${ACCEPT_VERBS[task.kind]}${task.audit ? ' the Audit' : ''}…`];
   return ['accept', task.files.length > 0 ? 'Accept…' : `Accept Round ${workOf(task)!.round}…`];
 }
 
 const mayAcceptUntested = (task: Task) =>
-  task.state === 'awaiting-decision' && !task.stale && !isChoiceUnchecked(task) && isOnlyUntested(task);
+  task.state === 'awaiting-decision' &&
+  task.decisions.at(-1)?.type !== 'rolled-back' &&
+  !task.stale &&
+  !isChoiceUnchecked(task) &&
+  isOnlyUntested(task);
 
 function offersOf(task: Task, { action, needs, seldom }: Step): Offer[] {
   const isFix = task.kind === 'fix';
@@ -54,10 +60,7 @@ function offersOf(task: Task, { action, needs, seldom }: Step): Offer[] {
     case 'note':
       return [['sendNote', 'Send a Note…']];
     case 'accept':
-      return [
-        mayAcceptUntested(task) && ['acceptUntested', `${isFix ? 'Accept' : 'Approve'} Untested`],
-        acceptOffer(task),
-      ];
+      return [mayAcceptUntested(task) && ['acceptUntested', `${ACCEPT_VERBS[task.kind]} Untested`], acceptOffer(task)];
     case 'reject':
       if (task.kind === 'audit' && task.state === 'awaiting-decision') return [];
       return [['reject', isFix || task.state !== 'awaiting-decision' ? 'Reject' : 'Request Changes…', seldom]];
@@ -66,11 +69,16 @@ function offersOf(task: Task, { action, needs, seldom }: Step): Offer[] {
     case 'rollback':
       return [['rollback', 'Roll Back'], task.files.length > 1 && ['rollbackFiles', 'Roll Back Some Files…', SELDOM]];
     case 'send-back':
-      return [['sendBack', task.kind === 'audit' ? 'Delegate a Fix…' : 'Send Back…', seldom]];
+      return [['sendBack', task.kind === 'audit' || task.turn ? 'Delegate a Fix…' : 'Send Back…', seldom]];
     case 'resume':
       return goOn('resume', isFix ? 'Resume' : 'Resume Audit');
     case 'retry':
       return goOn('retryLenses', 'Retry Unfinished Lenses');
+    case 'review':
+      return [
+        ['reviewTurn', 'Have a Model Review It…'],
+        ['reviewConversation', 'Review the Whole Conversation…', SELDOM],
+      ];
     case 'rerun':
       return [['recheck', 'Rerun the Checks Here']];
     case 'recheck':

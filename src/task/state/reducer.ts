@@ -5,6 +5,7 @@ import { applyToPerson } from './person.ts';
 import { abandoned, applyToRound, emptyRound, roundOf } from './round.ts';
 import { judge } from './verdict.ts';
 import { isOpaque } from '../../record/workers.ts';
+import { NO_MODELS } from '../../record/model-choice.ts';
 
 const NO_COST: Cost = { usd: 0, tokens: 0, toolCalls: 0, commands: 0 };
 
@@ -134,7 +135,7 @@ export class TaskReducer {
         return { brief: { ...task.brief, budget }, budgetOverrides: [...task.budgetOverrides, ...more] };
       }
       case 'models-changed':
-        return { brief: { ...task.brief, provider: undefined, model: undefined, roles: undefined, ...event.models } };
+        return { brief: { ...task.brief, ...NO_MODELS, ...event.models } };
       case 'scope-widened':
         return { brief: { ...task.brief, scope: [...task.brief.scope, ...event.patterns] } };
       case 'test-written':
@@ -163,9 +164,14 @@ export class TaskReducer {
       case 'reopened':
         return decided(task, { ...event, at }, undecided(task));
       case 'rolled-back':
-        return decided(task, { ...event, at }, event.hunks ? 'accepted' : 'rolled-back');
-      case 'rollback-undone':
-        return decided(task, { ...event, at }, 'accepted');
+        return decided(task, { ...event, at }, event.hunks ? task.state : 'rolled-back');
+      case 'rollback-undone': {
+        // A turn is in the checkout without having been accepted.
+        const isAccepted = task.decisions.some(({ type }) => type === 'accepted');
+        return decided(task, { ...event, at }, isAccepted ? 'accepted' : undecided(task));
+      }
+      case 'turn-returned':
+        return { turn: task.turn && { ...task.turn, returned: [...task.turn.returned, event.tree] } };
       case 'cleaned-up':
         return { cleanedUp: true };
       case 'files-freed':
@@ -194,7 +200,7 @@ function undecided({ files, audit, bundle, problem }: TaskRecord): TaskState {
 }
 
 function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecord {
-  const { kind, root, brief, owner, replay, parent, bundle } = created;
+  const { kind, root, brief, owner, replay, parent, bundle, turn } = created;
   return {
     id,
     kind,
@@ -206,6 +212,7 @@ function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecor
     replay,
     parent: parent ?? null,
     bundle: bundle ?? null,
+    turn: turn ? { ...turn, returned: [] } : null,
     createdAt: at,
     updatedAt: at,
     seconds: 0,

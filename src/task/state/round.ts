@@ -61,7 +61,7 @@ function proofOf(report: CheckReport | null, findings: Finding[]): Proof | null 
 function changesOf(round: TaskRecord, event: Event): Partial<Round> {
   switch (event.type) {
     case 'round-started': {
-      const { origin, baseTree, leftOut, checks, sandbox, source = null } = event;
+      const { origin, baseTree, leftOut, checks, sandbox = null, source = null } = event;
       const number = Math.max(round.round, ...round.earlierRounds.map((one) => one.round)) + 1;
       // Until an implementer starts, the work is still that of the last one.
       const work = { implementer: round.implementer && abandoned(round.implementer), claim: round.claim };

@@ -53,7 +53,8 @@ function* missing(task: TaskRecord): Generator<string> {
   if (implementer?.exit && implementer.exit !== 'finished' && !task.problem)
     yield `The implementer did not finish. ${implementer.step}`;
   for (const { path, reason, changed } of task.leftOut) {
-    if (changed && task.kind === 'review') yield `No lens read the change to ${displayPath(path)} (${reason}).`;
+    if (changed && (task.kind === 'review' || task.turn))
+      yield `No lens read the change to ${displayPath(path)} (${reason}).`;
   }
   if (task.kind === 'audit') {
     yield* uninspectedFiles(task);

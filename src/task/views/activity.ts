@@ -86,6 +86,7 @@ function describe(event: Event, task: TaskRecord): string | undefined {
       }
       return `Started ${kindOf(event)}${event.replay ? ' (Replay)' : ''}: ${event.brief.goal}`;
     case 'round-started': {
+      if (!event.sandbox) return 'Recorded the change, with no check.';
       const checks = event.checks.map(({ run }) => run).join(', ') || 'none';
       const sandbox = event.sandbox.sandboxed ? 'Sandboxed.' : `Not sandboxed. ${event.sandbox.reason}`;
       const leftOut = event.leftOut.length
@@ -153,6 +154,8 @@ function describe(event: Event, task: TaskRecord): string | undefined {
     }
     case 'round-chosen':
       return `Went back to the result of round ${event.round}`;
+    case 'turn-returned':
+      return `Sent the agent back:\n${event.text}`;
     case 'work-seen':
       return undefined;
     case 'findings-mended':

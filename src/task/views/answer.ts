@@ -39,6 +39,12 @@ function headlineOf({ verdict, kind, stale }: Task): string {
       verdict!
     ];
   if (stale) return 'The files have changed since this review';
+  if (kind === 'turn')
+    return {
+      clear: 'This turn broke nothing that the checks see',
+      blocked: 'This turn left a fault in your files',
+      incomplete: 'Not fully checked',
+    }[verdict!];
   const verb = kind === 'fix' ? 'accept' : 'approve';
   return { clear: `Ready to ${verb}`, blocked: `Not ready to ${verb}`, incomplete: 'Not fully checked' }[verdict!];
 }
@@ -49,6 +55,10 @@ function nextOf(task: Task): string {
   if (stale) return 'Check it again, to see what is resolved and what is new.';
   if (kind === 'audit')
     return open > 0 ? 'Delegate a fix for each finding, or dismiss it.' : 'See what was read, then close it.';
+  if (kind === 'turn')
+    return verdict === 'blocked'
+      ? 'Have your agent mend it, or roll it back.'
+      : 'It is in your files already. Read it, and roll back what you do not want.';
   const take = kind === 'fix' ? 'accept' : 'approve';
   if (verdict === 'clear') return `Read the ${open > 0 ? count(open, 'finding') : 'change'}, then ${take} it.`;
   if (verdict === 'blocked') {

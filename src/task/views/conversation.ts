@@ -12,6 +12,7 @@ import { whyNot } from './answer.ts';
 import { proofSummary } from './proof.ts';
 import { decisionView, originText, type Tone, VERDICTS } from './task.ts';
 import { capitalise, nameOf, placeText } from './text.ts';
+import { HOST_TITLES } from '../../record/turn.ts';
 
 export interface Message {
   seq: number;
@@ -68,7 +69,9 @@ export function conversationOf(entries: readonly Entry[], task: Task): Message[]
   function saidIn({ event }: Entry): Said | undefined {
     switch (event.type) {
       case 'created':
-        return byPerson(event.owner, 'Goal', event.brief.goal);
+        return byPerson(event.owner, event.turn ? `To ${HOST_TITLES[event.turn.host]}` : 'Goal', event.brief.goal);
+      case 'turn-returned':
+        return { from: 'harness', who: 'Countersign', label: `Sent ${HOST_TITLES[task.turn!.host]} back`, lines: [] };
       case 'noted':
         return byPerson(event.by, 'Note', event.text);
       case 'asked': {

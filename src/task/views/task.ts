@@ -1,4 +1,5 @@
 /** The facts of a task that every output shows, in the words that they share. */
+import { groupBy } from 'es-toolkit';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { type Decision, type DecisionEvent, isRunning, type Task, type TaskState } from '../../record/task.ts';
 import { count, nameSome, shorten } from '../../record/text.ts';
@@ -38,6 +39,8 @@ export const VERDICTS: Record<Verdict, Status> = {
   incomplete: { label: 'Incomplete', icon: 'warning', tone: 'warning' },
 };
 
+export const ACCEPT_VERBS = { fix: 'Accept', review: 'Approve', audit: 'Close', turn: 'Keep' };
+
 export function statusOf(task: Task): Status {
   const { state, kind, stopRequested } = task;
   if (isRunning(task) && stopRequested) return working('Stopping');
@@ -60,6 +63,7 @@ export function labelsOf(task: Task): string[] {
     Replay: replay,
     'Not sandboxed': sandbox?.sandboxed === false,
     Incident: incident,
+    'Partly rolled back': task.turn && task.state !== 'rolled-back' && rolledBackHunks(task).length > 0,
   };
   return Object.entries(labels).flatMap(([label, applies]) => (applies ? label : []));
 }
@@ -71,12 +75,13 @@ function hunksText(files: Task['files'], ids: string[]): string {
 
 /** What of an accepted change is not in the checkout, a sentence each. */
 export function absentParts(task: Task): string[] {
-  if (task.state !== 'accepted') return [];
+  if (task.state !== 'accepted' && !(task.turn && task.state === 'awaiting-decision')) return [];
   const [{ chosen, excluded }, gone] = [hunkChoice(task), rolledBackHunks(task)];
   return [
     excluded.length > 0 &&
       `It is the ${chosen.length} of ${count(chosen.length + excluded.length, 'hunk')} that you chose, without ${hunksText(workOf(task)!.files, excluded)}.`,
-    gone.length > 0 && `Rolled back by now: ${hunksText(task.files, gone)}. The rest of the change stays accepted.`,
+    gone.length > 0 &&
+      `Rolled back by now: ${hunksText(task.files, gone)}. The rest of the change stays${task.turn ? '' : ' accepted'}.`,
   ].filter((text) => typeof text === 'string');
 }
 
@@ -106,6 +111,7 @@ export function cautionsOf(task: Task): string[] {
       `Accepting overrides the policy, and is counted: ${nameSome(waived)}.`,
     ...absentParts(task),
     task.freedFiles.length > 0 &&
+      !task.turn &&
       state === 'awaiting-decision' &&
       `Its old version of ${nameSome(task.freedFiles.map(displayPath))} was freed, so further checks run on today's checkout.`,
   ].filter((text) => typeof text === 'string');
@@ -116,7 +122,7 @@ function verbOf(
   kind: Task['kind'],
 ): string {
   return {
-    accepted: { fix: 'Accepted', review: 'Approved', audit: 'Closed' }[kind],
+    accepted: { fix: 'Accepted', review: 'Approved', audit: 'Closed', turn: 'Kept' }[kind],
     rejected: kind === 'fix' ? 'Rejected' : 'Changes requested',
     reopened: 'Reopened',
     'rolled-back': decision.hunks
@@ -172,8 +178,9 @@ export function decisionTexts({ bundle, decisions, kind }: Task): string[] {
 /** How a decided task stands: its last decision, with the reason of the one that it rests on. */
 export function outcomeOf(task: Task): { decision: Decision; verb: string; details: string[] } | undefined {
   const [decision, standing] = [task.decisions.at(-1), standingDecision(task)];
-  if (!decision || !standing) return undefined;
+  if (!decision || !isDecided(task)) return undefined;
   const { verb, effects } = decisionView(decision, task.kind);
+  if (!standing) return { decision, verb, details: effects };
   const reasons =
     standing.type === 'accepted'
       ? [
@@ -198,3 +205,10 @@ const ORIGINS: Record<RoundOrigin, string> = {
 };
 
 export const originText = ({ origin }: Pick<Task, 'origin'>) => ORIGINS[origin];
+
+/** The turns of each conversation together, and any other task by itself. The order is kept otherwise. */
+export function byConversation(tasks: Task[]): Task[][] {
+  return Object.values(
+    groupBy(tasks, ({ root, id, turn }) => `${root} ${turn ? `${turn.host} ${turn.conversation}` : id}`),
+  );
+}

@@ -9,7 +9,7 @@ test('the help shows the daily commands, the rest on request, all in groups, and
   const { cli } = await project();
   const { status, stdout } = await cli(['--help']);
   expect([status, stdout]).toEqual([0, expect.stringMatching(/Start work:\n {2}run [^]*Decide:\n {2}accept /)]);
-  expect(stdout.match(/^ {2}[a-z][a-z-]+ {2}/gm)).toHaveLength(9);
+  expect(stdout.match(/^ {2}[a-z][a-z-]+ {2}/gm)).toHaveLength(10);
   const all = (await cli(['help', '--all'])).stdout;
   expect(all).toMatch(/\n {2}mark-known /);
   expect(all).not.toContain('Commands:');

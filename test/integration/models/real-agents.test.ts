@@ -1,16 +1,8 @@
-import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { call, startMessagesServer } from '../../fixtures/messages-server.ts';
 import { policyFile, project } from '../../fixtures/project.ts';
-
-/** A folder in which the adapters are installed. They are too large for every run, so these tests are opt-in. */
-const INSTALLED = process.env.COUNTERSIGN_TEST_AGENTS;
-
-const installed = (program) => INSTALLED && existsSync(join(INSTALLED, 'node_modules/.bin', program));
+import { INSTALLED, installed, streamingServer } from '../../fixtures/real-agents.ts';
 
 async function runAgent([agent, title], files, variables, options = []) {
   const { cli, stored } = await project(files);
@@ -28,25 +20,6 @@ async function claude(files, turns, ...options) {
   onTestFinished(() => server.close());
   const variables = { ANTHROPIC_AUTH_TOKEN: server.key, ANTHROPIC_BASE_URL: server.url };
   return { ...(await runAgent(['claude', 'Claude Code'], files, variables, options)), server };
-}
-
-/** The least of a vendor's API: each POST to `route` streams the events that `next` gives. */
-async function streamingServer(route, next) {
-  async function handle(request, response) {
-    const body = await text(request);
-    if (request.method !== 'POST' || !request.url.includes(route))
-      return response.writeHead(request.headers.upgrade ? 426 : 404).end();
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    response.end(
-      next(body)
-        .map((event) => `data: ${JSON.stringify(event)}\n\n`)
-        .join(''),
-    );
-  }
-  const server = createServer((request, response) => void handle(request, response));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
 }
 
 const bash = (command, more) => call('Bash', { command, description: 'Run it' }, more);
@@ -136,3 +109,64 @@ test.runIf(installed('gemini'))('the real Gemini CLI works under our policy', { 
   const { task } = await runAgent(['gemini', 'Gemini CLI'], NO_TOUCH, variables);
   expect(task).toMatchObject(FIXED_WITH_ONE_DENIAL);
 });
+
+const FAULT = { path: 'src/add.js', start: 2, quote: 'return a * b;' };
+const REVIEW = [
+  { name: 'read', input: { path: 'src/add.js' } },
+  {
+    name: 'report',
+    input: {
+      findings: [{ severity: 'low', title: 'It multiplies', trigger: '2, 3', effect: '6', citations: [FAULT] }],
+      notInspected: [],
+    },
+  },
+];
+const reviewerSays = (sent) => JSON.stringify({ calls: [REVIEW[sent.includes('Call 1:') ? 1 : 0]] });
+
+const REVIEWERS = {
+  async claude() {
+    const next = ({ body }) => ({ text: reviewerSays(JSON.stringify(body.messages)) });
+    const server = await startMessagesServer({ implementer: next }, { strict: false });
+    onTestFinished(() => server.close());
+    return { ANTHROPIC_AUTH_TOKEN: server.key, ANTHROPIC_BASE_URL: server.url };
+  },
+  async codex() {
+    const url = await streamingServer('/responses', (body) => {
+      const text = reviewerSays(body);
+      const item = { type: 'message', id: 'said', role: 'assistant', content: [{ type: 'output_text', text }] };
+      return [
+        { type: 'response.output_item.added', item: { ...item, content: [] } },
+        { type: 'response.output_text.delta', item_id: 'said', delta: text },
+        { type: 'response.output_item.done', item },
+        { type: 'response.completed', response: { id: 'response' } },
+      ];
+    });
+    return { CODEX_API_KEY: 'dummy-codex-key', OPENAI_BASE_URL: url };
+  },
+  async gemini() {
+    const url = await streamingServer(':streamGenerateContent', (body) => [
+      { candidates: [{ content: { role: 'model', parts: [{ text: reviewerSays(body) }] }, finishReason: 'STOP' }] },
+    ]);
+    return { GEMINI_API_KEY: 'dummy-gemini-key', GOOGLE_GEMINI_BASE_URL: url };
+  },
+};
+
+for (const [agent, title, program] of [
+  ['claude', 'Claude Code', 'claude-agent-acp'],
+  ['codex', 'Codex', 'codex-acp'],
+  ['gemini', 'Gemini CLI', 'gemini'],
+]) {
+  test.runIf(installed(program))(`the real ${title} plays a lens`, { timeout: 400_000 }, async () => {
+    const { cli, write, read } = await project();
+    write({ 'src/add.js': read('src/add.js').replace('a - b', 'a * b') });
+    const env = { PATH: `${join(INSTALLED, 'node_modules/.bin')}:${process.env.PATH}`, ...(await REVIEWERS[agent]()) };
+    const { json } = await cli(
+      ['review', '--reviewer-agent', agent, '--approve', `run ${title}`, '--no-checks', '--json'],
+      { env },
+    );
+    expect(json).toMatchObject({
+      verdict: 'clear',
+      findings: [{ title: 'It multiplies', grade: 'cited', model: title }],
+    });
+  });
+}

@@ -41,7 +41,7 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     allowed: task.actions,
     retriable: task.actions.includes('comment') ? retriableLenses(task) : [],
     excludedHunks: hunkChoice(task).excluded,
-    rolledBackHunks: task.state === 'accepted' ? rolledBackHunks(task) : [],
+    rolledBackHunks: task.state === 'rolled-back' ? [] : rolledBackHunks(task),
     cautions: cautionsOf(task),
     step: shorten(task.step, 300),
     claim: claimOf(task),

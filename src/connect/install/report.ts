@@ -1,0 +1,37 @@
+/** What the person is told about a connection, in the terminal and in the editor. */
+import { createPatch, OMIT_HEADERS } from 'diff';
+import type { Api } from '../../api/client.ts';
+import type { Diagnosis } from '../../api/machine.ts';
+import { type AgentHost, HOST_TITLES } from '../../record/turn.ts';
+import { HOSTS } from '../hosts.ts';
+import { connectedHosts, type FileChange } from './connection.ts';
+
+/** With no context, since the rest of a host's settings may hold a key. */
+export function patchOf(changes: FileChange[]): string {
+  const parts = changes.map(({ file, before, after }) => {
+    const what = before === undefined ? 'new' : after === undefined ? 'deleted' : 'changed';
+    const patch = createPatch(file, before ?? '', after ?? '', '', '', { context: 0, headerOptions: OMIT_HEADERS });
+    return `${file} (${what})\n${patch.replace(/^[@\\].*\n/gm, '')}`;
+  });
+  return parts.join('\n');
+}
+
+export const afterConnecting = (host: AgentHost) =>
+  `${HOST_TITLES[host]} is connected. Each turn that changes a file is now checked, and can be rolled back. ${HOSTS[host].next}`;
+
+/** A row for each host that is connected here, or whose hook has fired. */
+export async function examineHooks(api: Api): Promise<Diagnosis[]> {
+  const [fired, connected] = [await api.lastFired(), await connectedHosts(api.root)];
+  const when = (at: string | undefined) =>
+    at ? `last fired at ${at.slice(0, 19).replace('T', ' ')} UTC` : 'has never fired';
+  return [...new Set([...connected, ...(Object.keys(fired) as AgentHost[])])].map((host) => {
+    const { start, stop } = fired[host] ?? {};
+    const isConnected = connected.includes(host);
+    return {
+      name: HOST_TITLES[host],
+      ok: true,
+      detail: `${isConnected ? 'Connected' : 'Not in this project’s settings'}. The start hook ${when(start)}, and the stop hook ${when(stop)}.`,
+      fix: isConnected && !(start && stop) ? HOSTS[host].next : null,
+    };
+  });
+}

@@ -1,0 +1,124 @@
+/** The part of each hook that runs at every prompt. It loads little more than the snapshot, so that it is quick. */
+import { createHash } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { namesIn, statOf } from '../../base/files.ts';
+import { markHead } from '../../git/head-moves.ts';
+import { takeLease } from '../../ledger/lease.ts';
+import type { RepoPath } from '../../record/path.ts';
+import { shorten } from '../../record/text.ts';
+import { AgentHost, type Conversation } from '../../record/turn.ts';
+import { reviewTrees } from '../../workspace/review-trees.ts';
+import { type Snapshot, snapshot } from '../../workspace/snapshot.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type OpenTurn, readTurns, turnIn, turnsFolder, updateTurns } from './open-turns.ts';
+
+/** It opens what a stop hook tells an agent. Some hosts submit that as the next prompt. */
+export const RETURN_MARK = 'Countersign checked this turn';
+
+const LONGEST_PROMPT = 4000;
+const MOST_UNTRACKED = 5000;
+
+export type HookName = 'start' | 'stop';
+
+/** What a host is to do. */
+export interface HookOutcome {
+  /** Words for the agent, which then goes on. */
+  sendBack?: string;
+  /** Words for the person. */
+  message?: string;
+}
+
+export interface Stop extends Conversation {
+  isInterrupted: boolean;
+  /** The agent has been sent back before. */
+  isRetry: boolean;
+}
+
+/** Hosts that load one another's settings call a hook twice, so those of one conversation take turns. */
+export async function inConversation<T>(
+  ws: Workspace,
+  which: Conversation,
+  signal: AbortSignal,
+  work: () => Promise<T>,
+): Promise<T> {
+  await ws.claim();
+  const name = createHash('sha256').update(`${which.host} ${which.conversation}`).digest('hex').slice(0, 16);
+  const lease = await takeLease(join(turnsFolder(ws), `${name}.lease`), 'a hook', { signal });
+  try {
+    return await work();
+  } finally {
+    await lease.release();
+  }
+}
+
+export async function noteFired(ws: Workspace, host: AgentHost, hook: HookName): Promise<void> {
+  await mkdir(turnsFolder(ws), { recursive: true, mode: 0o700 });
+  await writeFile(join(turnsFolder(ws), `${host}.${hook}`), new Date().toISOString());
+}
+
+/** When each hook last fired in this checkout, for the hosts of which one has. */
+export function lastFired(ws: Workspace): Partial<Record<AgentHost, Record<HookName, string | undefined>>> {
+  const folder = turnsFolder(ws);
+  const at = (name: string) => statOf(folder, name)?.mtime.toISOString();
+  const hosts = AgentHost.options.filter((host) => namesIn(folder).some((name) => name.startsWith(`${host}.`)));
+  return Object.fromEntries(hosts.map((host) => [host, { start: at(`${host}.start`), stop: at(`${host}.stop`) }]));
+}
+
+/** Git would check a tracked file out with the usual mode in any case. */
+function privateAmong({ root }: Workspace, { untracked }: Snapshot): RepoPath[] {
+  return untracked.slice(0, MOST_UNTRACKED).filter((path) => ((statOf(root, path)?.mode ?? 0o077) & 0o077) === 0);
+}
+
+/** Begins a turn. True if an earlier one, which never stopped, waits to be recorded. */
+export async function noteStart(ws: Workspace, { host, conversation }: Conversation, prompt: string): Promise<boolean> {
+  const which = { host, conversation };
+  if (prompt.includes(RETURN_MARK) && turnIn(await readTurns(ws), which)?.isWorking) return false;
+  const [today, head] = await Promise.all([snapshot(ws), markHead(ws.root)]);
+  const { tree, leftOut } = today;
+  const turn: OpenTurn = {
+    ...which,
+    prompt: shorten(prompt, LONGEST_PROMPT),
+    startedAt: Date.now(),
+    baseTree: tree,
+    seen: tree,
+    leftOut,
+    privateFiles: privateAmong(ws, today),
+    head,
+    others: [],
+    isWorking: true,
+  };
+  return updateTurns(ws, (state) => {
+    const last = turnIn(state, which);
+    if (last?.isWorking && last.seen !== tree) state.endings.push({ turn: last, tree, leftOut, isInterrupted: true });
+    state.turns = [turn, ...state.turns.filter((one) => one !== last)];
+    return state.endings.some((one) => one.turn.conversation === conversation);
+  });
+}
+
+/** With no snapshot of its start, a turn is all that differs from HEAD. */
+async function unseenTurn(ws: Workspace, { host, conversation }: Conversation): Promise<OpenTurn> {
+  const { baseTree } = await reviewTrees(ws, {});
+  const start = { prompt: '', startedAt: Date.now(), baseTree, seen: baseTree, leftOut: [], privateFiles: [] };
+  return { host, conversation, ...start, others: [], isWorking: true };
+}
+
+/** Undefined if the checkout has changed, and that waits to be recorded. */
+export async function noteStop(
+  ws: Workspace,
+  { isInterrupted, isRetry, ...which }: Stop,
+): Promise<HookOutcome | undefined> {
+  const [{ tree, leftOut }, known] = await Promise.all([snapshot(ws), readTurns(ws)]);
+  const unseen = turnIn(known, which) ? undefined : await unseenTurn(ws, which);
+  return updateTurns(ws, (state) => {
+    const turn = turnIn(state, which) ?? unseen!;
+    if (turn === unseen) state.turns.unshift(turn);
+    const { seen, message } = turn;
+    if (seen !== tree) state.endings.push({ turn: { ...turn }, tree, leftOut, isInterrupted });
+    // A second call for the stop that has just been refused does not end the turn.
+    const isEcho = seen === tree && message !== undefined && !isRetry && !isInterrupted;
+    if (!isEcho) Object.assign(turn, { seen: tree, isWorking: false, message: undefined });
+    if (state.endings.some((one) => one.turn.conversation === which.conversation)) return undefined;
+    return { message: isEcho ? undefined : message };
+  });
+}

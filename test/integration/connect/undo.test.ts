@@ -1,0 +1,152 @@
+import { chmodSync, existsSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { report } from '../../fixtures/messages-server.ts';
+import { connected, NO_TESTS, pathsOf } from '../../fixtures/turns.ts';
+
+const lines = (replaced = {}) =>
+  Array.from({ length: 40 }, (_, at) => `${replaced[at + 1] ?? `line ${at + 1}`}\n`).join('');
+
+test('a rollback brings back what the shell deleted and undoes what was committed, and can itself be undone', async () => {
+  const { agent, write, read, root, git, cli } = await connected(NO_TESTS);
+  write({ 'drafts/private.txt': 'never committed\r\n' });
+  chmodSync(join(root, 'drafts/private.txt'), 0o600);
+  symlinkSync('package.json', join(root, 'link'));
+  const task = await agent().turn(() => {
+    git('clean', '-qfd');
+    git('mv', 'src/add.js', 'src/sum.js');
+    git('commit', '-qm', 'Rename');
+  });
+  expect(task.notices.join()).toMatch(/your own edits too.*Ignored files.*It made 1 commit/);
+  const head = git('rev-parse', 'HEAD');
+
+  expect((await cli(['reject', task.id])).stderr).toContain('Roll it back instead');
+  expect((await cli(['rollback', task.id])).stdout).toMatch(/^Rolled back[^]*To undo: countersign accept/);
+  expect([read('drafts/private.txt'), statSync(join(root, 'drafts/private.txt')).mode & 0o777]).toEqual([
+    'never committed\r\n',
+    0o600,
+  ]);
+  expect([read('link'), existsSync(join(root, 'src/sum.js')), git('rev-parse', 'HEAD')]).toEqual([
+    read('package.json'),
+    false,
+    head,
+  ]);
+  expect((await cli(['accept', task.id, '--json'])).json).toMatchObject({ state: 'awaiting-decision' });
+  expect(git('status', '--porcelain')).toBe('');
+});
+
+test("a hunk, a file and the rest of a turn go, while later turns and the person's edits stay", async () => {
+  const { agent, write, read, api } = await connected({ ...NO_TESTS, 'a.txt': lines(), 'b.txt': 'old\n' });
+  const claude = agent();
+  const { id, files } = await claude.turn({ 'a.txt': lines({ 2: 'one', 12: 'two' }), 'b.txt': 'new\n' });
+  await claude.turn({ 'a.txt': lines({ 2: 'one', 12: 'two', 22: 'later' }) });
+  const rest = { 22: 'later', 32: 'mine' };
+  write({ 'a.txt': lines({ 2: 'one', 12: 'two', ...rest }) });
+
+  await api.rollback({ id, hunks: [files[0].hunks[1].id] });
+  expect(read('a.txt')).toBe(lines({ 2: 'one', ...rest }));
+  await expect(api.recheck({ id })).rejects.toThrow('is rolled back');
+  await api.rollback({ id, files: ['b.txt'] });
+  expect((await api.rollback({ id })).state).toBe('rolled-back');
+  expect([read('a.txt'), read('b.txt')]).toEqual([lines(rest), 'old\n']);
+  await api.accept({ id });
+  expect([read('a.txt'), read('b.txt')]).toEqual([lines({ 2: 'one', ...rest }), 'old\n']);
+});
+
+test('a rollback writes nothing where a later edit is in the way, and never deletes what was ignored', async () => {
+  const { agent, write, read, api } = await connected({ ...NO_TESTS, '.gitignore': 'data/\n', 'a.txt': 'old\n' });
+  write({ 'data/precious.db': 'rows' });
+  const task = await agent().turn({ '.gitignore': '', 'a.txt': 'new\n' });
+  expect(pathsOf(task)).toEqual(['.gitignore', 'a.txt']);
+  write({ 'a.txt': 'mine\n' });
+  await expect(api.rollback({ id: task.id })).rejects.toMatchObject({ code: 'conflict' });
+  write({ 'a.txt': 'new\n' });
+  await api.cleanUp();
+  await api.rollback({ id: task.id });
+  expect([read('data/precious.db'), read('.gitignore'), read('a.txt')]).toEqual(['rows', 'data/\n', 'old\n']);
+});
+
+test('an interrupted turn is recorded by the next prompt, by the person, or when Cursor says so', async () => {
+  const { agent, write, read, api, cli, tasks, hook, root } = await connected(NO_TESTS);
+  const claude = agent();
+  await claude.start('First');
+  write({ 'one.txt': '1' });
+  const second = await claude.turn({ 'two.txt': '2' }, 'Second');
+  const [, first] = await tasks();
+  expect([first.brief.goal, pathsOf(first), first.verdict, pathsOf(second)]).toEqual([
+    'First',
+    ['one.txt'],
+    'incomplete',
+    ['two.txt'],
+  ]);
+  expect((await (await api.recheck({ id: first.id })).done).problem).toBeNull();
+
+  await claude.start('Third');
+  write({ 'one.txt': null });
+  expect((await cli(['list'])).stderr).toContain('countersign end-turn');
+  await api.rollback({ id: (await cli(['end-turn', '--json'])).json[0].id });
+  expect([read('one.txt'), await api.unfinishedTurns()]).toEqual(['1', []]);
+
+  const payload = { conversation_id: 'c', workspace_roots: [root], prompt: 'Fourth' };
+  await hook('start', 'cursor', payload);
+  write({ 'four.txt': '4' });
+  expect(await hook('stop', 'cursor', { ...payload, status: 'aborted' })).toEqual({});
+  expect((await tasks())[0]).toMatchObject({ brief: { goal: 'Fourth' }, problem: { code: 'interrupted' } });
+});
+
+test('with two agents in one checkout, each edit is in one turn, and each turn says that they overlapped', async () => {
+  const { agent, write, read, api, tasks } = await connected({ ...NO_TESTS, 'both.txt': lines() });
+  const [claude, codex] = [agent(), agent('codex')];
+  await claude.start();
+  write({ 'a.txt': 'a', 'both.txt': lines({ 2: 'claude' }) });
+  const inner = await codex.turn({ 'b.txt': 'b', 'both.txt': lines({ 2: 'claude', 30: 'codex' }) });
+  await claude.stop();
+  const [outer] = await tasks();
+  expect([pathsOf(inner), pathsOf(outer)]).toEqual([
+    ['b.txt', 'both.txt'],
+    ['a.txt', 'both.txt'],
+  ]);
+  expect(inner.notices.at(-1)).toContain('Claude Code has a turn open here too');
+  expect(outer.notices.at(-1)).toContain(`task ${inner.id} holds is left out. Both turns changed both.txt`);
+  await api.rollback({ id: outer.id, files: ['a.txt'] });
+  expect(read('b.txt')).toBe('b');
+});
+
+test('a turn that switches branch holds its own edits and commits, and what it threw away', async () => {
+  const { agent, write, read, commit, git, api } = await connected({ ...NO_TESTS, 'shared.txt': 'main\n' });
+  git('switch', '-qc', 'topic');
+  commit({ 'topic.txt': 'topic\n', 'shared.txt': 'topic\n' });
+  git('switch', '-q', 'main');
+  write({ 'shared.txt': 'unsaved work\n' });
+  const task = await agent().turn(() => {
+    git('checkout', '-qf', 'topic');
+    commit({ 'made.txt': 'made\n' });
+    write({ 'edited.txt': 'edited\n' });
+  });
+  expect(pathsOf(task)).toEqual(['edited.txt', 'made.txt', 'shared.txt']);
+  expect(task.notices.join()).toContain('switched from main to topic');
+  await api.rollback({ id: task.id });
+  expect([read('shared.txt'), read('topic.txt')]).toEqual(['unsaved work\n', 'topic\n']);
+});
+
+test('a stop with no start is compared with HEAD and says so, and a conversation is reviewed as a whole', async () => {
+  const { agent, write, tasks, cli, server, requestsOf } = await connected(NO_TESTS);
+  const claude = agent();
+  write({ 'one.txt': '1\n' });
+  await claude.stop();
+  expect((await tasks())[0].notices.join()).toContain('differs from HEAD');
+  write({ 'mine.txt': 'between the turns\n' });
+  await agent('codex').turn({ 'other.txt': 'another conversation\n' });
+  const { id } = await claude.turn({ 'two.txt': '2\n' }, 'Add the second');
+  expect((await cli(['list'])).stdout).toMatch(
+    /\[claude at-1\] Add the second\n.*\[claude at-1\] A turn.*\n.*\[codex at-1\]/,
+  );
+
+  server.script.correctness = () => report();
+  expect(pathsOf((await cli(['review', '--turn', id, '--json'])).json)).toEqual(['two.txt']);
+  expect(JSON.stringify(requestsOf('correctness'))).toContain('Goal: Add the second');
+  expect(pathsOf((await cli(['review', '--conversation', id, '--no-model', '--json'])).json)).toEqual([
+    'one.txt',
+    'two.txt',
+  ]);
+});
