@@ -1,12 +1,12 @@
-// node scripts/bench.mjs turns [--turns N] [--project CLONE --edit FILE]. docs/benchmarks.md has the method.
+// node scripts/bench.mjs turns [--turns N] [--project CLONE --edit FILE:LINE --line CODE]. docs/benchmarks.md has the method.
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { openApi } from '../../src/api/connect.ts';
 import { noteStart, noteStop, openWorkspace } from '../../src/api/hooks.ts';
-import { git, provideRepository } from './workspace/repository.ts';
+import { provideRepository } from './workspace/repository.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 const ROUNDS = 7;
@@ -14,7 +14,7 @@ const FILES = 25_000;
 
 const text = { type: 'string' } as const;
 const { values } = parseArgs({
-  options: { turns: { ...text, default: '1000' }, project: text, edit: text, keep: text },
+  options: { turns: { ...text, default: '1000' }, project: text, edit: text, line: text, keep: text },
 });
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-bench-')));
 const home = join(folder, 'state');
@@ -22,7 +22,14 @@ const env = { ...process.env, COUNTERSIGN_HOME: home };
 
 function timed(cwd: string, [program, ...args]: string[], input = '') {
   const start = performance.now();
-  const { stdout } = spawnSync(program!, args, { cwd, env, input, encoding: 'utf8', maxBuffer: 2 ** 30 });
+  const { stdout, stderr, status } = spawnSync(program!, args, {
+    cwd,
+    env,
+    input,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  });
+  if (status !== 0) throw new Error(`${[program, ...args].join(' ')} failed: ${stderr.slice(-500)}`);
   return { ms: performance.now() - start, stdout };
 }
 
@@ -55,25 +62,27 @@ function hooksOnManyFiles(): void {
   }
 }
 
-/** Each turn adds a statement to the file, which is put back at the end. */
-function turnsOnProject(root: string, file: string): void {
-  const statement = () => `\n${file.endsWith('.py') ? '' : 'var '}added${Date.now()} = 1\n`;
+/** Each turn adds the line below that of the place. The file is put back at the end. */
+function turnsOnProject(root: string, place: string, line: string): void {
+  const [file = '', below] = place.split(':');
+  const path = join(root, file);
+  const original = readFileSync(path);
   try {
     report(
       'A turn that changes code',
       1.4,
       () => {
         const start = hook(root, 'start').ms;
-        appendFileSync(join(root, file), statement());
+        writeFileSync(path, readFileSync(path, 'utf8').split('\n').toSpliced(Number(below), 0, line).join('\n'));
         const ours = start + hook(root, 'stop').ms;
         const [{ checks, verdict, reasons }] = JSON.parse(cli(root, ['list', '--json']).stdout);
         console.log(`  ${verdict} ${reasons.join(' ')}`);
-        return [ours, timed(root, ['sh', '-c', checks.map(({ run }) => run).join('; ')]).ms];
+        return [ours, timed(root, ['sh', '-c', checks.map(({ run }) => run).join(' && ')]).ms];
       },
       3,
     );
   } finally {
-    git(root, ['checkout', '--', file]);
+    writeFileSync(path, original);
   }
 }
 
@@ -101,7 +110,7 @@ async function manyTurns(total: number): Promise<void> {
 }
 
 try {
-  if (values.project) turnsOnProject(resolve(values.project), values.edit!);
+  if (values.project) turnsOnProject(resolve(values.project), values.edit!, values.line!);
   else {
     hooksOnManyFiles();
     await manyTurns(Number(values.turns));

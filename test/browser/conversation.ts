@@ -33,6 +33,7 @@ export function conversation(shop: Shop) {
     await ui.seeStatus('Clear');
 
     await ui.openFile('cart.js');
+    await page.keyboard.press('Control+Home');
     await page.keyboard.press('Shift+ArrowDown');
     await ui.run('Countersign: Mention in the Task');
     await expect.poll(() => box.inputValue(), { timeout: 20_000 }).toMatch(/^@src\/cart\.js:\d+ $/);
@@ -60,9 +61,9 @@ export function conversation(shop: Shop) {
     shop.write({ 'parts.txt': lines({ 12: 'mine' }) });
     await lens('Accept Only This Hunk').click();
     await ui.choose('Nothing was written', 'Resolve in the Editor');
-    await page.locator('.conflict-actions a').first().waitFor();
+    await page.locator('.merge-editor-conflict-actions a').first().waitFor();
     await ui.screenshot('merge');
-    await page.locator('.conflict-actions a', { hasText: 'Accept The task' }).click();
+    await page.locator('.merge-editor-conflict-actions a', { hasText: 'Accept The task' }).click();
     await page.locator('.editor-actions').getByRole('button', { name: 'Finish the Merge' }).click();
     await expect.poll(() => shop.read('parts.txt'), { timeout: 30_000 }).toBe(lines({ 12: 'second' }));
 

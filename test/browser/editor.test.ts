@@ -16,8 +16,12 @@ const shop = sampleShop();
 beforeAll(() => shop.open({ restricted: true, settings: QUIET }));
 beforeEach(shop.reset);
 afterEach(async ({ task }) => {
-  if (task.result?.state === 'fail') await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);
-  if (task.result?.state === 'fail') shop.closeTasks();
+  if (task.result?.state === 'fail') {
+    // The runner reports only when the last journey has ended.
+    console.error(`✗ ${task.name}\n${task.result.errors[0].stack}`);
+    await shop.ui.screenshot(`failed-${task.name.slice(0, 30).replace(/\W+/g, '-')}`);
+    shop.closeTasks();
+  }
   await shop.ui.clear();
   const faults = shop.ui.faults.splice(0);
   if (faults.length) throw new Error(`The extension logged errors:\n${faults.join('\n')}`);

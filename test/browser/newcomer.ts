@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { FIXED_CART, type Shop } from './shop.ts';
 
 /** What a new user meets: a folder that is not trusted yet, and no key. */
@@ -34,16 +34,8 @@ export function newcomer(shop: Shop) {
     const step = (title) => ui.page.locator('.getting-started-step', { hasText: title });
     await step('Watch a task').waitFor();
     await ui.screenshot('walkthrough');
-    // The walkthrough takes the focus when its page has loaded, which closes a list that is open.
-    await vi.waitFor(
-      async () => {
-        await ui.run('Countersign: Delegate a Fix');
-        await ui.page
-          .locator('.quick-input-widget .monaco-list-row', { hasText: 'Replay the Sample Fix' })
-          .click({ timeout: 8000 });
-      },
-      { timeout: 90_000 },
-    );
+    await step('Watch a task').click();
+    await step('Watch a task').getByRole('button', { name: 'Replay the Sample Fix' }).click();
     await ui.seeStatus('Blocked');
     await ui.panel.locator('header').getByText('Replay').first().waitFor();
     await ui.panel.getByRole('article').getByText('Reproduced').first().waitFor();

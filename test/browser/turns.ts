@@ -12,15 +12,17 @@ export function turns(shop: Shop) {
     await ui.choose('hook stop --host claude', 'Write It');
     await ui.notification('Claude Code is connected').waitFor();
     const { hooks } = JSON.parse(shop.read('.claude/settings.json'));
-    const input = JSON.stringify({ session_id: 'chat', cwd: shop.root, prompt: 'Double it' });
-    const fire = (event) =>
-      JSON.parse(execFileSync('/bin/sh', ['-c', hooks[event][0].hooks[0].command], { input, env: shop.env }));
+    function fire(event, more) {
+      const input = JSON.stringify({ session_id: 'chat', cwd: shop.root, prompt: 'Double it', ...more });
+      return JSON.parse(execFileSync('/bin/sh', ['-c', hooks[event][0].hooks[0].command], { input, env: shop.env }));
+    }
 
     fire('UserPromptSubmit');
     await ui.row(/Claude Code.*In a turn/).waitFor();
     shop.write({ 'src/cart.js': CART.replace('price * quantity', '2 * price * quantity') });
     expect(fire('Stop').decision).toBe('block');
-    fire('Stop');
+    fire('Stop', { stop_hook_active: true });
+    await ui.row('In a turn').waitFor({ state: 'detached' });
     await ui.row(/Claude Code · 1 turn/).waitFor();
     await ui.row(/Double it.*Blocked/).click();
     await ui.seeInPanel('This turn left a fault in your files');

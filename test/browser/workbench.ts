@@ -119,6 +119,8 @@ export function workbench({ page, faults, command, screenshot }) {
     async clear() {
       await page.keyboard.press('Escape');
       await command('View: Close All Editors');
+      const discard = page.getByRole('button', { name: "Don't Save" });
+      if (await page.locator('.tab.dirty').count()) await discard.click();
       if (await page.locator('.notification-toast').count()) await command('Notifications: Clear All Notifications');
       if (await page.locator('.part.panel').isVisible()) await command('View: Toggle Panel Visibility');
     },

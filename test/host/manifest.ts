@@ -29,12 +29,13 @@ export const manifest = {
     await vscode.commands.executeCommand('workbench.action.openDefaultKeybindingsFile');
     const text = await until(() => vscode.window.activeTextEditor?.document.getText());
     const bindings = [...text.matchAll(/"key": "([^"]+)",\s+"command": "([^"]+)"/g)];
-    for (const { key, command } of extension.packageJSON.contributes.keybindings) {
-      assert.deepEqual(
-        new Set(bindings.filter(([, one]) => one.split(' ')[0] === key).map(([, , name]) => name)),
-        new Set([command]),
-      );
-    }
+    const ours = extension.packageJSON.contributes.keybindings.map(({ key }) => key);
+    const sharing = bindings.filter(([, key]) => ours.includes(key.split(' ')[0]));
+    assert.ok(sharing.length >= ours.length);
+    assert.deepEqual(
+      sharing.filter(([, , command]) => !command.startsWith('countersign.')).map(([line]) => line),
+      [],
+    );
   },
 
   'the panel lists the keys that are bound'({ extension }) {

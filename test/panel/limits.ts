@@ -35,7 +35,7 @@ export function limits({ openTask, openLead }) {
     const ui = await openTask(shop.api, id);
     const active = (page) =>
       page.locator('#root').locator('a, img, b, script, iframe, [onclick], [onerror], [href], [src]').count();
-    for (const tab of ['Findings', 'Changes', 'Inspection', 'Activity']) {
+    for (const tab of ['Conversation', 'Findings', 'Changes', 'Inspection', 'Activity']) {
       await ui.tab(tab);
       await ui.page.getByRole('tabpanel').getByText(MARKUP).first().waitFor();
       await ui.settle();
@@ -81,6 +81,7 @@ export function limits({ openTask, openLead }) {
     await first.status('Implementing');
     const size = { events: 20_000, findings: 500, logBytes: 5e6, path: 'src/add.js' };
     const { failure, lines } = await lengthen(await ledgerOf(shop.home, id), size);
+    await first.tab('Findings');
     await first.page.locator('mark', { hasText: FAILURE }).waitFor();
     first.connection.turnTo({ finding: 'long420' });
     await first.page.getByRole('heading', { name: 'Fault 420:' }).waitFor();

@@ -24,14 +24,28 @@ export function reviewing({ openTask, openLead }) {
   test('it opens on the answer, and on the worst finding beside its log', async () => {
     const ui = await open();
     await ui.status('Blocked');
-    const answer = await ui.page.locator('header').innerText();
-    expect(answer).toMatch(/3 files.*in scope.*1 dependency change.*Failing.*node --test.*Added to.*2 high, 2 medium/s);
-    expect(answer).toContain(shop.task.resultTree.slice(0, 7));
+    const answer = await ui.page.getByRole('region', { name: 'Verdict' }).innerText();
+    expect(answer).toMatch(
+      /^Not ready to accept.*audit\.js passes before.*charge unchecked.*Failing.*Next: Send it back/s,
+    );
+    const [header, tree] = [ui.page.locator('header'), shop.task.resultTree.slice(0, 7)];
+    expect(await header.innerText()).not.toContain(tree);
     const log = ui.page.getByRole('article').getByRole('figure').first();
     await eventually(() => inView(log.locator('mark').first())).toBe(true);
     expect(await log.innerText()).not.toMatch(/\[\d*[mK]|\\x1b/);
     expect(await colourOf(log.getByText('✓').first())).not.toBe(await colourOf(log.locator('.line').first()));
     await ui.audit('answer', { themes: true });
+
+    await ui.press('Details');
+    const details = await header.innerText();
+    expect(details).toMatch(
+      /3 files.*in scope.*1 dependency change.*Failing.*node --test.*Added to.*2 high, 2 medium/s,
+    );
+    expect(details).toContain(tree);
+    await ui.audit('details');
+    await ui.press('Keys');
+    await header.getByText('Next finding').waitFor();
+    await ui.audit('keys');
   });
 
   test('a log is searched beyond the lines in the panel, and scrolls from end to end', async () => {

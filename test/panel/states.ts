@@ -19,6 +19,10 @@ export function states({ openTask, openLead, openContent }) {
     const { id, done } = await shop.start();
     const ui = await openTask(shop.api, id);
     await ui.status('Implementing');
+    await ui.see('Not yet checked');
+    await ui.page.locator('.line.added', { hasText: 'a + b' }).waitFor();
+    await ui.audit('live', { themes: true });
+    await ui.press('Agents and budget');
     await ui.page.getByRole('list', { name: 'Agents' }).getByText('edit src/add.js').waitFor();
     await ui.page.getByRole('progressbar', { name: /^Cost .* of \$2\.00/ }).waitFor();
     await ui.page.getByLabel('Note to the implementer').fill('Keep it small');
@@ -26,7 +30,7 @@ export function states({ openTask, openLead, openContent }) {
 
     await ui.reload();
     await ui.page.getByLabel('Note to the implementer').press('Enter');
-    await ui.see('Told the implementer: Keep it small');
+    await ui.page.getByRole('list', { name: 'Conversation' }).getByText('Keep it small').waitFor();
     go.resolve(shell('touch src/new.js'));
     await ui.status('Waiting for you');
     await ui.page.getByLabel('Reason, if you deny it').fill('No new files');
@@ -36,6 +40,11 @@ export function states({ openTask, openLead, openContent }) {
     const told = JSON.stringify(shop.requestsOf('implementer').at(-1).body);
     expect(told).toContain('Keep it small');
     expect(told).toContain('No new files');
+    await ui.tab('Conversation');
+    const said = ui.page.getByRole('list', { name: 'Conversation' });
+    await said.getByText('Round 1').waitFor();
+    expect(await said.innerText()).toMatch(/Keep it small.*touch src\/new\.js.*No new files.*Round 1/s);
+    await ui.audit('conversation', { themes: true });
   });
 
   test('hunks are chosen by keyboard, exactly those land, and rolling back is one press away', async () => {
@@ -62,7 +71,7 @@ export function states({ openTask, openLead, openContent }) {
     await ui.keys('ArrowDown', 'ArrowDown', 'Space');
     expect(await ui.page.getByLabel('All of list.txt').evaluate((box) => box.indeterminate)).toBe(true);
     await ui.audit('hunks');
-    await ui.keys('End', 'Tab', 'Tab');
+    await ui.keys('End', 'Tab', 'Tab', 'Tab', 'Tab');
     expect(await ui.focused()).toBe('Check and Accept 2 of 3 Hunks');
     await ui.keys('Enter');
     await ui.page.getByRole('dialog').getByText('Writes 1 file').waitFor();
@@ -97,10 +106,10 @@ export function states({ openTask, openLead, openContent }) {
       await shop.api.review({ brief: { noModel: true, checks: ['node --test n.test.mjs'] } })
     ).done;
     const ui = await openTask(shop.api, id);
-    await ui.page.locator('header').getByText('An original test fails').waitFor();
+    await ui.page.getByRole('region', { name: 'Verdict' }).getByText('An original test fails').waitFor();
     await ui.audit('original-fails');
     await shop.api.confirm({ id, findings: [findings.find(({ rule }) => rule === 'original-test-fails').id] });
-    await ui.page.locator('header').getByText('Proven').waitFor();
+    await ui.page.getByRole('region', { name: 'Verdict' }).getByText('Proven').waitFor();
   });
 
   test('the checklist warns of a conflict, and closes when another window decides', async () => {

@@ -42,7 +42,7 @@ function Said({ from, who, label, at, lines, tone, claim }: Message) {
         <p title={moment(at)}>
           <strong>{who}</strong>{' '}
           <span className="muted">
-            <Words text={label} />
+            · <Words text={label} />
           </span>
         </p>
         {lines.map((line, index) => (

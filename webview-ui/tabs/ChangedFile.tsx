@@ -120,10 +120,10 @@ function Take({ hunks, name }: { hunks: string[]; name: string }) {
   const { resultTree: tree, allowed, totals, rolledBackHunks } = task;
   const way = allowed.includes('rollback') ? 'rollback' : allowed.includes('select') && !isDerived(task) && 'accept';
   if (!way || hunks.length === totals.hunks || hunks.every((id) => rolledBackHunks.includes(id))) return null;
-  const label = way === 'accept' ? 'Accept only' : 'Roll back';
+  const label = way === 'accept' ? 'Accept only this' : 'Roll back this';
   return (
-    <RequestButton look="link" aria-label={`${label} ${name}`} request={{ type: 'take', way, hunks, tree: tree! }}>
-      {label} this
+    <RequestButton look="link" aria-label={`${label}: ${name}`} request={{ type: 'take', way, hunks, tree: tree! }}>
+      {label}
     </RequestButton>
   );
 }

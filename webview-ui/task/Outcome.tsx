@@ -58,10 +58,9 @@ const REASONS_SHOWN = 3;
 
 /** Can I take it, why not, and what next. */
 function Answer() {
-  const { answer, verdict, status, stale, reasons, facts } = useTask();
+  const { answer, verdict, status, stale, reasons } = useTask();
   const [open, setOpen] = useState(false);
   if (!answer) return null;
-  const proof = facts.find(({ label }) => label === 'Checks');
   const more = reasons.length - REASONS_SHOWN;
   return (
     <section className="verdict" aria-label="Verdict">
@@ -73,7 +72,7 @@ function Answer() {
           </FoldButton>
         )}
         <Prose text={answer.progress ?? ''} />
-        {proof && <Prose text={`${proof.headline}. ${proof.details.join(' ')}`} muted />}
+        <Proof />
         <p>
           <strong>Next:</strong> {answer.next}
         </p>
@@ -81,6 +80,11 @@ function Answer() {
       </Banner>
     </section>
   );
+}
+
+function Proof() {
+  const proof = useTask().facts.find(({ label }) => label === 'Checks');
+  return proof && <Prose text={`Checks: ${proof.headline}. ${proof.details.join(' ')}`} muted />;
 }
 
 /** Why the verdict is not clear, if it is not. */
@@ -119,6 +123,7 @@ export function MadeElsewhere() {
       <Prose
         text={`Exported by ${exportedBy} on ${moment(exportedAt)}. There it was ${verdict}. ${reasons.join(' ')}`}
       />
+      <Proof />
       <Sentences items={decisions} />
     </Banner>
   );

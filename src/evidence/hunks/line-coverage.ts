@@ -14,6 +14,7 @@ import type { FileEdits, VariantTrees } from './variant-trees.ts';
 /** A folder of its own, which a test's stand-in for the file system does not have. */
 const [FOLDER, FILE] = ['countersign-probes', 'ran'];
 const MOST_BYTES = 50 * 2 ** 20;
+const LOOK_MS = 200;
 
 /** What the probes saw in one suite. */
 interface Seen {
@@ -23,6 +24,8 @@ interface Seen {
   isComplete: boolean;
   /** Its tests pass when run by themselves, so a failure on a variant is the variant's. */
   isUsable: boolean;
+  /** The time was spent, so it was ended once a changed line had run. */
+  isCut: boolean;
   evidence: string;
 }
 
@@ -44,7 +47,7 @@ export class LineCoverage {
     this.runs = runs;
   }
 
-  /** Runs suites until one reaches the change. That is at most one run of each check, so it needs no budget. */
+  /** Runs suites until one reaches the change. Past the budget, the run ends as soon as it does. */
   async findFirstHit(): Promise<void> {
     for (const suite of this.suites) if (this.sites.length > 0 && !this.hasHit()) await this.look(suite, true);
   }
@@ -70,7 +73,7 @@ export class LineCoverage {
 
   /** Probes made a test fail, or could not report. */
   get isDisturbed(): boolean {
-    return this.sites.length > 0 && [...this.settled.values()].some(({ isComplete }) => !isComplete);
+    return this.sites.length > 0 && [...this.settled.values()].some(({ isComplete, isCut }) => !isComplete && !isCut);
   }
 
   /**
@@ -99,21 +102,32 @@ export class LineCoverage {
     // A test's child process may get no variables, so a fixed path is better, where the sandbox has one.
     const hasOwnTmp = runs.result.sandboxed && runner.context.scratch.sandbox.canMount;
     let lines: string[] = [];
+    let timer: NodeJS.Timeout | undefined;
+    const enough = new AbortController();
+    const endAtHit = async (file: string) => {
+      if (!this.runs.isSpent) return;
+      const hits = this.hitsIn(await linesOf(file).catch(() => []), suite);
+      if ([...hits.keys()].some(({ runsOnLoad }) => !runsOnLoad)) enough.abort();
+    };
     const watch = async ({ place }: Scratch) => {
       const file = join(place.temp, FOLDER, FILE);
       await rm(join(place.temp, FOLDER), { recursive: true, force: true });
       await mkdir(join(place.temp, FOLDER));
       place.env = { ...place.env, [PROBE_VARIABLE]: file };
+      if (essential) timer = setInterval(() => void endAtHit(file), LOOK_MS);
       return async () => void (lines = await linesOf(file));
     };
     const tree = await this.trees.edited(this.probes(hasOwnTmp ? `/tmp/${FOLDER}/${FILE}` : undefined));
     const name = this.sites.length > 0 ? 'with probes on its changed lines' : 'as it is';
-    const run = await this.runs.run({ tree, name, watch }, suite, { essential });
+    const run = await this.runs
+      .run({ tree, name, watch, enough: enough.signal }, suite, { essential })
+      .finally(() => clearInterval(timer));
     if (!run) return undefined;
     const isComplete = run.outcome === 'passes';
+    const isCut = !isComplete && enough.signal.aborted;
     const plain = async () => this.runs.run({ tree: await this.trees.edited(new Map()), name: 'as it is' }, suite);
     const isUsable = isComplete || (this.sites.length > 0 && (await plain())?.outcome === 'passes');
-    const seen = { hits: this.hitsIn(lines, suite), isComplete, isUsable, evidence: await run.store() };
+    const seen = { hits: this.hitsIn(lines, suite), isComplete, isUsable, isCut, evidence: await run.store() };
     this.settled.set(suite, seen);
     return seen;
   }

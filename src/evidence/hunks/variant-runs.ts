@@ -15,6 +15,7 @@ export interface Variant {
   /** As in "with line 4 of cart.js mutated". */
   name: string;
   watch?: RunRequest['watch'];
+  enough?: AbortSignal;
   /** A builder may not notice what differs, so it starts from no earlier variant's output. */
   buildsAnew?: boolean;
 }
@@ -56,6 +57,7 @@ export class VariantRuns {
       tree: variant.tree,
       where: `on the result ${variant.name}`,
       watch: variant.watch,
+      enough: variant.enough,
       timeoutSeconds: (essential ? hangsAt : Math.min(hangsAt, left)) / 1000,
       fresh: true,
       uncached: true,

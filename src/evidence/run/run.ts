@@ -72,6 +72,8 @@ export interface RunRequest {
   uncached?: boolean;
   series?: Series;
   timeoutSeconds?: number;
+  /** Ends the command early, and what it has shown so far is the result. */
+  enough?: AbortSignal;
   /** Is given the scratch before the command runs. What it gives back is called after it. Such a run is never cached. */
   watch?: (scratch: Scratch) => Promise<() => Promise<void>>;
 }
@@ -196,7 +198,7 @@ async function observe(
         place: asking.place,
         cwd: folderOf(check),
         timeoutMs: 1000 * (request.timeoutSeconds ?? check.timeout ?? DEFAULT_TIMEOUT_SECONDS),
-        signal,
+        signal: request.enough ? AbortSignal.any([signal, request.enough]) : signal,
         env: asking.env,
         secrets: [...secrets, ...scratch.secrets],
         hosts: context.hosts,

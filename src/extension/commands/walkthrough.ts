@@ -2,9 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Editor } from '../editor.ts';
 import { busy } from '../notify.ts';
+import { isContextSet } from '../tasks/contexts.ts';
 
 const WAIT_LIMIT_MS = 15_000;
 const OPENED_SAMPLE = 'openedSample';
+
+interface Step {
+  id: string;
+  completionEvents?: string[];
+}
 
 /**
  * VS Code reads extensions' walkthroughs only once one is asked for, and shows its own until it has. Until then it also
@@ -18,6 +24,12 @@ export async function openWalkthrough({ context }: Editor): Promise<void> {
       () => false,
     );
   for (const end = Date.now() + WAIT_LIMIT_MS; Date.now() < end && !(await isKnown());) await sleep(100);
+  // VS Code ticks a step when its context changes, and so misses what was done before it read the walkthrough.
+  const { contributes } = context.extension.packageJSON as { contributes: { walkthroughs: [{ steps: Step[] }] } };
+  for (const step of contributes.walkthroughs[0].steps) {
+    if (step.completionEvents?.some((event) => isContextSet(event.replace('onContext:', ''))))
+      await vscode.commands.executeCommand('welcome.markStepComplete', `${id}#${step.id}`);
+  }
   await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
 }
 

@@ -44,7 +44,7 @@ export async function openAllFiles(shown: Shown): Promise<void> {
   if (await openAt(shown)) return;
   const files = shown.round.files.map((file) => {
     const { originalUri, modifiedUri } = sidesOf(shown, file);
-    return [modifiedUri ?? originalUri, originalUri, modifiedUri];
+    return [modifiedUri, originalUri, modifiedUri];
   });
   await vscode.commands.executeCommand('vscode.changes', tabTitle(shown), files);
   await vscode.commands.executeCommand('workbench.action.keepEditor');

@@ -53,10 +53,15 @@ export function uriIn(address: TaskAddress, round: Round, { path, side }: Omit<P
   return uriOf({ address, round: round.round, side, tree: round[`${side}Tree`]!, path });
 }
 
+/**
+ * A side that lacks the file is an empty document of ours. VS Code would make one of its own, and dispose of it while the
+ * multi-file diff still needs it.
+ */
 export function sidesOf({ address, round }: Shown, file: ChangedFile) {
   const uriOn = (side: Side) => {
     const path = pathOnSide(file, side);
-    return path === undefined ? undefined : uriIn(address, round, { path, side });
+    const uri = uriIn(address, round, { path: path ?? file.path, side });
+    return path === undefined ? uri.with({ query: '' }) : uri;
   };
   return { originalUri: uriOn('base'), modifiedUri: uriOn('result') };
 }

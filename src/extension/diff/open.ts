@@ -55,7 +55,7 @@ export async function openOneFile(shown: Shown, wanted: Place, how: vscode.TextD
   const name = displayPath(posix.basename(place.path));
   const options = { ...how, selection: rangeOf(place) };
   if (file && place.side === 'result') {
-    const before = sidesOf(shown, file).originalUri ?? uri.with({ query: '' });
+    const before = sidesOf(shown, file).originalUri;
     await vscode.commands.executeCommand('vscode.diff', before, uri, `${name} (${tabTitle(shown)})`, options);
   } else {
     const label = `${name} (${place.side === 'base' ? 'Before' : 'After'})`;

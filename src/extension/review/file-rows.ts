@@ -34,7 +34,7 @@ function findingRow({ address, task }: TaskView, finding: Finding, withPath: boo
   const facts = dotted(state !== 'open' && capitalise(state), place || undefined, lenses.join(', '));
   return {
     id: `${keyOf(address)}/finding/${id}`,
-    label: oneLine(title),
+    label: oneLine(title).replaceAll('`', ''),
     description: facts,
     tooltip: `${title}\n${capitalise(severity)} · ${facts}`,
     accessibilityInformation: { label: `${severity}: ${title}. ${facts}` },

@@ -237,4 +237,11 @@ test('carries a reproduction to the next audit by running it again, and delegate
     comparison: { fates: [{ finding: id, outcome: 'resolved' }] },
   });
   expect(read('src/shop/stock.js')).toBe(SERVICE['src/shop/stock.js']);
+
+  const status = async () => (await api.show({ id: task.id })).findings.find((one) => one.id === id).status;
+  expect(await status()).toBe('open');
+  await api.accept({ id: fix.id, override: 'It is read.' });
+  expect(await status()).toBe('mended');
+  await api.rollback({ id: fix.id });
+  expect(await status()).toBe('open');
 });

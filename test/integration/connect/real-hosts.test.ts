@@ -88,6 +88,7 @@ for (const [host, serve] of Object.entries(HOSTS)) {
 
       expect(steps, stdout + stderr).toEqual([]);
       expect(sent.map((body) => /tests now fail.*adds two/.test(body))).toEqual([false, false, true, true]);
+      expect(sent.at(-1), 'it offers our tools').toMatch(/mcp_+countersign/);
       const [task, ...others] = await tasks();
       expect(task).toMatchObject({
         kind: 'turn',

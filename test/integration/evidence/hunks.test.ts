@@ -136,6 +136,15 @@ test('past the budget hunks are not measured, and a bad budget is named', async 
   expect((await edit([IDLE])).reasons).toEqual([expect.stringContaining('COUNTERSIGN_HUNK_SECONDS is "long"')]);
 });
 
+test('past the budget, the search for a line that runs ends at the first', async () => {
+  const slow = "test('slow', () => new Promise((done) => setTimeout(done, 3000)));\n";
+  const { edit } = measurable({ ...PRICES, 'test/price.test.js': PRICES['test/price.test.js'] + slow });
+  setEnvironment({ COUNTERSIGN_HUNK_SECONDS: '0.001' });
+  const task = await edit([IDLE]);
+  expect(task).toMatchObject({ verdict: 'clear', marks: [{ ran: true, note: expect.stringContaining('ran out') }] });
+  expect(task.evidence.filter(({ title }) => title.includes('probes'))).toMatchObject([{ exitCode: null }]);
+});
+
 const TWO_EDITS = `sed -i 's/cents - percent/(cents * (100 - percent)) \\/ 100/; s/order.fee;/order.fee - 1;/' ${FILE}`;
 const WITH_FAILING_TEST = { ...PRICES, 'test/price.test.js': TEST_TOTAL[1], 'test/zero.test.js': '', 'src/add.js': '' };
 

@@ -1,12 +1,15 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { call, startMessagesServer } from '../../fixtures/messages-server.ts';
 import { policyFile, project } from '../../fixtures/project.ts';
 import { INSTALLED, installed, streamingServer } from '../../fixtures/real-agents.ts';
 
+/** Codex's adapter needs Node 22, which the tests run on. */
+const PATH = [join(INSTALLED ?? '', 'node_modules/.bin'), dirname(process.execPath), process.env.PATH].join(':');
+
 async function runAgent([agent, title], files, variables, options = []) {
   const { cli, stored } = await project(files);
-  const env = { PATH: `${join(INSTALLED, 'node_modules/.bin')}:${process.env.PATH}`, ...variables };
+  const env = { PATH, ...variables };
   const args = ['run', 'Make add add.', '--agent', agent, '--approve', `run ${title}`, '--no-model', '--no-checks'];
   const { json } = await cli([...args, ...options, '--json'], { env });
   return { task: json, stored };
@@ -159,7 +162,7 @@ for (const [agent, title, program] of [
   test.runIf(installed(program))(`the real ${title} plays a lens`, { timeout: 400_000 }, async () => {
     const { cli, write, read } = await project();
     write({ 'src/add.js': read('src/add.js').replace('a - b', 'a * b') });
-    const env = { PATH: `${join(INSTALLED, 'node_modules/.bin')}:${process.env.PATH}`, ...(await REVIEWERS[agent]()) };
+    const env = { PATH, ...(await REVIEWERS[agent]()) };
     const { json } = await cli(
       ['review', '--reviewer-agent', agent, '--approve', `run ${title}`, '--no-checks', '--json'],
       { env },

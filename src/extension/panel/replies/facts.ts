@@ -8,7 +8,6 @@ import { count, nameSome } from '../../../record/text.ts';
 import { unreadFiles } from '../../../task/state/verdict.ts';
 import { fact, finished, names, raisedBy, titles } from './fact.ts';
 import { checks, tests } from './proof-facts.ts';
-import { hunksSummary } from '../../../record/hunks.ts';
 
 const isDisputed = (finding: Finding) => isStanding(finding) && finding.challenge?.outcome === 'disputed';
 
@@ -19,7 +18,7 @@ export function cardsOf({ evidence, round }: Task) {
 /** The answer that the panel opens on: which code, what the checks proved, whether tests were touched, what is open. */
 export function headlineFacts(task: Task): SummaryItem[] {
   if (task.audit) return [code(task, task.audit), surface(task.audit), inspection(task), open(task, false)];
-  return [change(task), checks(task, { brief: true }), tests(task), open(task, false)];
+  return [change(task), checks(task), tests(task), open(task, false)];
 }
 
 /** What a person sees before accepting. */
@@ -45,7 +44,6 @@ function change(task: Task): SummaryItem {
   const sum = (key: keyof ChangedFile & ('additions' | 'deletions')) => files.reduce((all, file) => all + file[key], 0);
   const [strayed, cards] = [raisedBy(task, 'scope').length > 0, cardsOf(task).length];
   const remarks = [
-    hunksSummary(task.report?.hunks ?? []),
     strayed ? 'out of scope' : brief.scope.length > 0 && finished(task, 'scope') && 'in scope',
     cards > 0 && count(cards, 'dependency change'),
     `tree ${baseTree?.slice(0, 7)} → ${resultTree?.slice(0, 7)}`,

@@ -6,7 +6,6 @@ import { isRunning, type Task } from '../../../record/task.ts';
 import { nameSome } from '../../../record/text.ts';
 import { fact, finished, names, raisedBy, titles } from './fact.ts';
 import { isStanding, showsGaming } from '../../../record/finding.ts';
-import { hunksSummary } from '../../../record/hunks.ts';
 import { TESTER } from '../../../record/independent-test.ts';
 import { agreementText } from '../../../task/views/proof.ts';
 
@@ -20,8 +19,7 @@ const PROOFS: Record<Proof, [string, Tone]> = {
 /** For a stored change that does not say which of its files are tests. */
 const NAMED_AS_TEST = /(^|[/._-])(tests?|specs?)[/._-]|[a-z]Tests?\./;
 
-/** `brief` leaves out the hunks, which then stand with the change. */
-export function checks(task: Task, { brief = false } = {}): SummaryItem {
+export function checks(task: Task): SummaryItem {
   const { proof, report } = task;
   const planned = nameSome(
     task.checks.map(({ run }) => run),
@@ -33,10 +31,7 @@ export function checks(task: Task, { brief = false } = {}): SummaryItem {
   }
   const [headline, tone] = proofOf(task, proof);
   const ran = report.results.filter(({ status }) => status !== 'skipped').map(({ command }) => command);
-  const summary = brief
-    ? report.summary.split(' · ').filter((part) => part !== hunksSummary(report.hunks ?? []))
-    : [report.summary];
-  const details = [dotted(...summary, agreementText(task), nameSome(ran, 3))];
+  const details = [dotted(report.summary, agreementText(task), nameSome(ran, 3))];
   if (task.bundle)
     return fact('Checks', `${headline}, elsewhere`, tone === 'good' ? 'neutral' : tone, details, 'Checks');
   if (report.partial)
