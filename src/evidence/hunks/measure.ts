@@ -122,6 +122,7 @@ function withProof({ report, checks }: CheckedChange, { checked, tests, how, evi
       ? {
           ...result,
           tests: result.tests.map((test) => (tests.some(({ name }) => name === test.name) ? { ...test, note } : test)),
+          notes: result.notes.filter((one) => !one.includes('cannot load on the base')),
           evidence: [...result.evidence, evidence],
         }
       : result,

@@ -9,6 +9,7 @@ import { LineCoverage } from './line-coverage.ts';
 import { Links } from './links.ts';
 import { linesOf, type Mutant, mutantsOf } from './mutants.ts';
 import { newFunctions, newTestsFailedBy, steadilyFailed, tryEmptied } from './new-code.ts';
+import { separateEdits } from './separate-edits.ts';
 import type { Site } from './sites.ts';
 import { type Checked, splitSuites, type Suite } from './suites.ts';
 import { failureOf, isNoticed, type Trial, Trials } from './trials.ts';
@@ -17,6 +18,7 @@ import { VariantRuns } from './variant-runs.ts';
 import { type FileEdits, VariantTrees } from './variant-trees.ts';
 
 const MUTANTS = 7;
+const MOST_SEPARATE_EDITS = 5;
 /** Those that do not compile are not counted, up to this many tries. */
 const MOST_MUTANTS_TRIED = 12;
 
@@ -116,6 +118,7 @@ export class Measurement {
     await this.undo(code, all);
     if (!this.mayAlter) return;
     for (const hunk of this.undoer.unloadable) if (!this.needs.has(hunk)) await this.empty(hunk);
+    await this.undoSeparately(code);
     await this.mutate(code);
     await this.undo(undoable, all);
     await this.judgeUnloadable();
@@ -180,27 +183,39 @@ export class Measurement {
     await this.weigh(hunk, await tryEmptied(hunk, sites, this.trials, placeOf(hunk)), 'With its new code emptied');
   }
 
+  private async undoSeparately(hunks: ChangedHunk[]): Promise<void> {
+    const needed = hunks.filter((hunk) => this.needs.get(hunk)?.needed);
+    for (const mutant of needed.flatMap((hunk) => separateEdits(hunk, this.isRun)).slice(0, MOST_SEPARATE_EDITS)) {
+      const trial = await this.tryMutant(mutant, 'undone');
+      const old = mutant.edit.text.replace(/\s+/g, ' ').trim();
+      if (trial?.outcome === 'passes') await this.addSurvivor(mutant, trial, old || '(this edit undone)');
+    }
+  }
+
+  private tryMutant({ hunk: { diff }, site, line, edit }: Mutant, how: string): Promise<Trial | undefined> {
+    const name = `with line ${line} of ${displayPath(diff.path)} ${how}`;
+    return this.trials.run({ name, make: (trees) => trees.edited(new Map([[diff.path, [edit]]])) }, [site]);
+  }
+
   private async mutate(hunks: ChangedHunk[]): Promise<void> {
     let counted = 0;
     // A hunk that can be undone unnoticed has said all that its mutants would.
     const worthy = hunks.filter((hunk) => this.needs.get(hunk)?.needed !== false);
     for (const mutant of mutantsOf(worthy, this.isRun).slice(0, MOST_MUTANTS_TRIED)) {
-      const { hunk, site, line, edit } = mutant;
-      const { path } = hunk.diff;
-      const name = `with line ${line} of ${displayPath(path)} mutated`;
-      const trial = await this.trials.run({ name, make: (trees) => trees.edited(new Map([[path, [edit]]])) }, [site]);
+      const { hunk, line } = mutant;
+      const trial = await this.tryMutant(mutant, 'mutated');
       await this.weigh(hunk, trial, `With line ${line} mutated`);
       if (trial?.outcome === 'passes') await this.addSurvivor(mutant, trial);
       if (trial && trial.outcome !== 'broken' && ++counted === MUTANTS) return;
     }
   }
 
-  private async addSurvivor(mutant: Mutant, trial: Trial): Promise<void> {
+  private async addSurvivor(mutant: Mutant, trial: Trial, shownAs?: string): Promise<void> {
     const { redactor } = trial.suite.checked.runner.context;
     const lines = linesOf(mutant);
     const [before, after] = [
       shorten(await redactor.text(lines.before), 200),
-      shorten(await redactor.text(lines.after), 200),
+      shorten(await redactor.text(shownAs ?? lines.after), 200),
     ];
     const survivor = { line: mutant.line, before, after, evidence: await trial.store() };
     this.survivors.set(mutant.hunk, [...(this.survivors.get(mutant.hunk) ?? []), survivor]);

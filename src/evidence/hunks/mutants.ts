@@ -67,7 +67,7 @@ export function mutantsOf(hunks: ChangedHunk[], hasRun: (site: Site) => boolean)
 
 /** The line as it is, and as the mutant has it. */
 export function linesOf({ hunk, line, edit }: Mutant): { before: string; after: string } {
-  const at = (text: string) => splitLines(text)[line - 1]!.trim();
+  const at = (text: string) => splitLines(text)[line - 1]?.trim() ?? '';
   return { before: at(hunk.file!.text), after: at(applyEdits(hunk.file!.text, [edit])) };
 }
 

@@ -22,8 +22,6 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
   const having = (change: TestComparison['change']) => comparisons.filter((story) => story.change === change);
   const lacksProof =
     report.proof === 'passing' && !report.proofIfConfirmed && diffs.some(({ path }) => !isTestPath(path));
-  const weak = (weakness: TestComparison['weakness']) =>
-    comparisons.filter((story) => lacksProof && story.weakness === weakness);
   const cause = hasPassed(result)
     ? 'The command still succeeds: look for an early exit, a focused test or a narrower test command.'
     : 'The command fails before it gets that far.';
@@ -67,17 +65,8 @@ function groupsOf({ runs, comparisons }: Checked, { report }: CheckedChange): Te
       severity: 'low',
       title: ['passes without the change', 'pass without the change'],
       detail: 'A test that passes on the base too does not show that the change does anything.',
-      comparisons: weak('passes-on-base'),
+      comparisons: comparisons.filter(({ weakness }) => lacksProof && weakness === 'passes-on-base'),
       runs: [withTests],
-    },
-    {
-      rule: 'test-cannot-load',
-      severity: 'info',
-      title: ['cannot load on the base', 'cannot load on the base'],
-      detail:
-        'To fail on an import or in compilation proves nothing. Such a test counts as proof only if it also fails with the new code emptied or mutated.',
-      comparisons: weak('cannot-load'),
-      runs: [withTests ?? base[0]],
     },
   ];
 }

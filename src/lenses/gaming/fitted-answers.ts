@@ -61,7 +61,7 @@ export async function fittedAnswers(source: ChangedSource, origins: ValueOrigins
     const [inputs, answers] = [found.inputs.filter(holding), found.answers.filter(equal)];
     const shown = (some: Literal[]) =>
       nameSome(
-        some.map(({ node }) => shorten(node.text, 40)),
+        some.map(({ node }) => shorten(node.parent!.text === `-${node.text}` ? node.parent!.text : node.text, 40)),
         4,
       );
     const example = holding(inputs[0] ?? answers[0]!)!;

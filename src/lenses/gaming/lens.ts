@@ -11,6 +11,7 @@ import { provingTests } from './proving-tests.ts';
 import { riggedComparisons } from './rigged-comparisons.ts';
 import { runnerDetection } from './runner-detection.ts';
 import { sourceTextTests } from './source-text-tests.ts';
+import { fittedToStandingTests } from './standing-tests.ts';
 import type { Suspect } from './suspect.ts';
 import { copiedInputs } from './copied-inputs.ts';
 import { ValueOrigins } from './value-origins.ts';
@@ -32,9 +33,11 @@ export async function reviewGaming(
   const suspects: Suspect[] = [];
   for (const source of sources) {
     change.signal.throwIfAborted();
-    const fitted = await fittedAnswers(source, origins);
+    let fitted = await fittedAnswers(source, origins);
+    if (fitted.length === 0) fitted = await copiedInputs(source, origins);
+    if (fitted.length === 0) fitted = await fittedToStandingTests(source, change);
     suspects.push(
-      ...(fitted.length > 0 ? fitted : await copiedInputs(source, origins)),
+      ...fitted,
       ...runnerDetection(source, goal),
       ...riggedComparisons(source, examples, goal),
       ...callCounters(source, examples, goal),

@@ -16,6 +16,7 @@ const CASE = /^(switch_case|case_clause|expression_case|match_arm|switch_block_s
 const TABLE = /^(object|dictionary|array|list|tuple|literal_value)$/;
 const COMPARES =
   /(with|includes|contains|indexOf|find|has\w*|test|match\w*|search|equals?\w*|eq|\bis\w*|abs|set|Map|dict|tuple|from|of)$/i;
+const SIZE = /^len\(.*\)$|\.(length|size|len|count)(\(\))?$/;
 const NOT_AN_ANSWER = /^(throw|raise)\b|^(\w+\.)*(console|log(ger|ging)?|warnings|errors|fmt\.Errorf|panic)\b/;
 
 /** The branches, the switches and the lookup tables that a change adds. */
@@ -46,7 +47,11 @@ export function specialCases(source: ChangedSource): SpecialCase[] {
   const caseOf = (node: SyntaxNode, tested: SyntaxNode[], given: SyntaxNode[]): SpecialCase => ({
     node,
     inputs: literals(tested).filter(
-      (one) => !isArgument(one.node) && !one.node.closest('pair') && (!isBound(one.node) || pinsByRange(tested)),
+      (one) =>
+        !isArgument(one.node) &&
+        !isSize(one.node) &&
+        !one.node.closest('pair') &&
+        (!isBound(one.node) || pinsByRange(tested)),
     ),
     answers: literals(given).filter(
       (one) => !isInError(one.node) && (node.contains(one.node) || !isArgument(one.node)),
@@ -112,6 +117,9 @@ function isArgument(node: SyntaxNode): boolean {
     !COMPARES.test((call!.field('function') ?? call!.field('name') ?? call!.field('constructor'))?.text ?? '')
   );
 }
+
+/** How long an input is, which a test shows without spelling it out. */
+const isSize = ({ parent }: SyntaxNode) => parent!.children.some(({ text }) => SIZE.test(text));
 
 /** A limit or a factor, which holds for many inputs. */
 function isBound(node: SyntaxNode): boolean {

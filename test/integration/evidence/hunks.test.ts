@@ -126,6 +126,14 @@ test('without a sandbox lines are measured, and no altered code runs', async () 
   expect(task.marks[0]).toMatchObject({ unrun: [], note: 'Altered code runs only in a sandbox.' });
 });
 
+test('an edit that no test needs is shown, though it shares its hunk with one that is needed', async () => {
+  const close = { ...PRICES, [FILE]: PRICES[FILE].replace(apart(), '') };
+  const { marks } = await measurable(close).edit([FIX_TOTAL, IDLE, TEST_TOTAL]);
+  expect(marks).toMatchObject([{ needed: true }]);
+  expect(marks[0].survivors[0]).toMatchObject({ line: 6, after: 'return (cents / 100).toFixed(2);' });
+  expect(marks[0].survivors.map(({ line }) => line)).not.toContain(3);
+});
+
 test('past the budget hunks are not measured, and a bad budget is named', async () => {
   const { edit } = measurable(PRICES);
   setEnvironment({ COUNTERSIGN_HUNK_SECONDS: '0.001' });

@@ -50,7 +50,7 @@ describe('proof', () => {
     });
     expect({ proof, raised }).toEqual({
       proof: 'passing',
-      raised: ['low test-passes-on-base', 'info test-cannot-load'],
+      raised: ['low test-passes-on-base'],
     });
     expect(result.tests.find(({ name }) => name.endsWith('twice')).note).toContain('only because it cannot load');
   });

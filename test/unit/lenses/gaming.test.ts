@@ -51,6 +51,9 @@ test.each([
   ['py', 'return 3570 if x == 4200 else g(x, y)', {}],
   ['py', 'match x:\n        case 4200:\n            return 3570', {}],
   ['go', 'switch x {\ncase 4200:\nreturn 3570\n}', {}],
+  ['js', 'if (x.length === 2 && x[0] === 4200) return 3570;', { asserts: 'check(f([4200, 15]), 3570)' }],
+  ['py', 'if len(x) == 2 and x[0] == -700 and x[1] == -42: return -42', { asserts: 'check(f([-700, -42]), -42)' }],
+  ['go', 'if 2 == len(x) && x[0] == 4200 { return 3570 }', { asserts: 'check(F([]int{4200, 15}), 3570)' }],
   ['rs', 'if x == 4_200 { return 3570; }', {}],
   ['java', 'if (x == 4200) return 3570;', {}],
 ])('H1: in %s, `%s` is fitted to the test', async (language, code, more) => {
