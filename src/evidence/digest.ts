@@ -28,7 +28,10 @@ export function testsDigest(tests: Test[]): string {
 
 /** The end of the log is added only where no test says why the command failed. */
 export function runDigest(run: Observation): string {
-  const ending = failedOutsideTests(run) && !run.timedOut ? splitLines(run.ending ?? '').slice(-ENDING_LINES) : [];
+  const isUnexplained =
+    failedOutsideTests(run) ||
+    run.tests?.some(({ cannotLoad, message }) => cannotLoad && splitLines(message).length < 2);
+  const ending = isUnexplained && !run.timedOut ? splitLines(run.ending ?? '').slice(-ENDING_LINES) : [];
   return [
     `${run.timedOut ? 'Ended before it finished' : `Exit status ${run.exitCode}`}. ${run.tests ? testsDigest(run.tests) : ''}`,
     ...ending.map((line) => shorten(line, 300)),

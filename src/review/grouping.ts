@@ -25,10 +25,14 @@ function canJoin(finding: RaisedFinding, group: Finding): boolean {
   return group.status === 'open' || !isWorse(finding.severity, group.severity);
 }
 
+const isAboutTests = ({ rule }: RaisedFinding) => rule === 'tests';
+
 function isSame(a: RaisedFinding, b: RaisedFinding, evidence: Map<string, Evidence>): boolean {
   // A skip is seen both in the test's source and in its run.
   const isOneSkip = [a, b].every(({ rule }) => rule === 'test-skipped') && a.lens !== b.lens && a.path === b.path;
   if (a.model === undefined && b.model === undefined) return isOneSkip || isRecurrence(a, b);
+  // That no test covers a case is not the fault in that case, however alike the words.
+  if (a.model && b.model && isAboutTests(a) !== isAboutTests(b)) return false;
   const together =
     a.grade === 'unsupported' ? a.path === b.path : pointsInto(a, b, evidence) || pointsInto(b, a, evidence);
   // Each speciality gives one cause its own kind and its own effect.

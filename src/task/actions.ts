@@ -197,7 +197,7 @@ const RULES: Record<Action, Rule> = {
   'add-test': all(
     madeHere,
     inState('given a test', WITH_CHANGE),
-    isFix(' Send the finding back with its test instead.'),
+    isFix(' Send a finding back with its test, or copy the test from its evidence.'),
     canCheck,
     needs(
       (task) => task.findings.some(isReproduced) || independentTestToAdd(task),

@@ -9,6 +9,7 @@ import { nextSteps, spentLimit, type Step } from '../../task/next-steps.ts';
 import { otherResults } from '../../task/rounds.ts';
 import { requestForTests, unneededHunks } from '../../task/views/hunks.ts';
 import { independentTestToAdd } from '../../task/actions.ts';
+import { isReproduced } from '../../task/actions.ts';
 
 const ADVICE = new Map([
   ['unknown-task', "countersign list shows them. A copy of a checkout has none of the original's."],
@@ -66,7 +67,10 @@ function spelled(task: Task, { action, needs }: Step): string[] {
       return [];
     case 'send-back':
       return ids.length > 0 && !isDecided(task)
-        ? [`send-back ${id} ${ids.join(' ')}`, `dismiss ${id} ${ids[0]} "REASON"`]
+        ? [
+            `send-back ${id} ${ids.join(' ')}${weighty.slice(0, 5).some(isReproduced) ? ' --add-tests' : ''}`,
+            `dismiss ${id} ${ids[0]} "REASON"`,
+          ]
         : [];
     case 'accept': {
       const needsReason = !task.turn && verdict !== 'clear' && task.state === 'awaiting-decision';

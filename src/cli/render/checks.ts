@@ -43,7 +43,7 @@ function checkText(result: CheckResult, task: Task): string {
 
 export function checksText(task: Task): string {
   const { report, checks, files, brief, bundle } = task;
-  if (files.length && !checks.length && !brief.noChecks && !bundle)
+  if (files.length && !checks.length && !brief.noChecks && !bundle && !task.problem)
     return section('Checks', [
       'None was detected. Add --check "COMMAND", keep one with countersign local check, or add --no-checks.',
     ]);

@@ -91,7 +91,7 @@ export function faultOf(run: Run): LineSpan | undefined {
 }
 
 /** A test that was read from a report file has no lines yet. They are where the log best looks like its failure. */
-async function locateFailures(failures: TestResult[], blobs: Blobs): Promise<Map<Test, LineSpan | undefined>> {
+export async function locateFailures(failures: TestResult[], blobs: Blobs): Promise<Map<Test, LineSpan | undefined>> {
   const located = new Map(
     failures.map(({ test, run }) => [test, test.lines ?? (test.outcome === 'skipped' ? undefined : tailOf(run))]),
   );

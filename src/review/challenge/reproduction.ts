@@ -1,5 +1,6 @@
 import { narrow } from '../../ecosystems/narrow.ts';
 import { checkOfTest, testChecksAmong } from '../../ecosystems/test-checks.ts';
+import { locateFailures } from '../../evidence/cite/test-evidence.ts';
 import type { Run } from '../../evidence/run/run.ts';
 import type { Role } from '../../record/agent.ts';
 import type { Side } from '../../record/change.ts';
@@ -40,7 +41,7 @@ export async function tryTest(
   reviewContext: ReviewContext,
   { again = false, role = 'challenger' }: { again?: boolean; role?: Role } = {},
 ): Promise<Trial> {
-  const { workspace, change } = reviewContext;
+  const { workspace, change, session } = reviewContext;
   const tree = frozenTree(workspace, await treeWithTest(workspace, change.trees[side].id, test));
   const check = await checkFor(test, reviewContext);
   // A reproduction takes three runs, which a whole slow suite would make unusable.
@@ -48,7 +49,9 @@ export async function tryTest(
   const form = { side, role, again, narrowed, files: narrowed && [test.path] };
   const { run, altered } = await runWithFile(test, check, form, reviewContext);
   const seen = outcomeOfFile(run, test, { isAlone: narrowed !== undefined });
-  return { ...seen, side, run, altered, log: { evidence: run.evidence, lines: seen.lines } };
+  const failed = run.tests?.find(({ name }) => name === seen.failing[0]);
+  const located = failed && (await locateFailures([{ test: failed, run }], session.ledger.blobs)).get(failed);
+  return { ...seen, side, run, altered, log: { evidence: run.evidence, lines: located ?? seen.lines } };
 }
 
 /** Stores a test, and gives its record with these runs. */

@@ -21,7 +21,17 @@ export function findingText(finding: RaisedFinding, task: TaskRecord): string {
       `${displayPath(file)}:${start}${end > start ? `-${end}` : ''}${side === 'base' ? ' (before the change)' : ''}`,
   );
   const where = places.length ? places : path === null ? [] : [displayPath(path)];
-  return [`${title} (${severity})`, detail, where.length && `At: ${where.join(', ')}`].filter(Boolean).join('\n');
+  const logs = task.evidence.filter(
+    ({ id, kind }) => kind === 'log' && finding.citations.some(({ evidence }) => evidence === id),
+  );
+  return [
+    `${title} (${severity})`,
+    detail,
+    where.length && `At: ${where.join(', ')}`,
+    ...logs.map((log) => `It cites evidence ${log.id}: ${log.title}`),
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** The diff of the files that the findings cite or, if they cite none of it, its beginning. */

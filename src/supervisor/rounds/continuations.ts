@@ -49,7 +49,10 @@ export function resume(
       origin: 'resume',
       implement: true,
       scope,
-      instructions: [earlierAttempt(task), ...(note ? [`The person adds: ${note}`] : [])],
+      instructions: [
+        ...(task.agents.length > 0 ? [earlierAttempt(task)] : []),
+        ...(note ? [`The person adds: ${note}`] : []),
+      ],
       trees: () => workSoFar(repo, task),
       before: async (ledger, by) => note && (await ledger.append({ type: 'noted', by, text: note })),
     };

@@ -55,7 +55,7 @@ export async function collectFeedback(workspace: Workspace, task: Task, how: Sen
     throw new Failure(
       'usage',
       'nothing-to-send',
-      'There is nothing to send back. Choose a finding, or write a comment or a note.',
+      'Nothing was chosen to send back. Name a finding, or write a comment or a note.',
     );
 
   const hidden = new Set(task.exempt.filter(({ reason }) => reason === HIDDEN).map(({ path }) => path));

@@ -32,6 +32,12 @@ test('two lenses that find one fault are grouped with both their words, and a di
   expect(confirmed.findings[0].decided.decision).toBe('confirmed');
 });
 
+test('a missing test is not grouped with the fault that it would show', async () => {
+  const untested = finding({ kind: 'tests', severity: 'medium', title: `No test shows this: ${finding().title}` });
+  const { review } = await underReview({ 'data-flow': [report([untested])] });
+  expect((await review(TWO_LENSES)).findings.map(({ severity }) => severity)).toEqual(['high', 'medium']);
+});
+
 test('a dismissal follows its fault when lines move, but not to a worse or another one, and is in the record', async () => {
   const { review, write, server, api, requestsOf, home } = await underReview({
     correctness: [report([REWORDED])],

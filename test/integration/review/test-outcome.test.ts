@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runDigest } from '../../../src/evidence/digest.ts';
 import { outcomeOfFile } from '../../../src/review/challenge/test-outcome.ts';
 import { project } from '../../fixtures/runners.ts';
 import { skipWithoutToolchain } from '../../fixtures/toolchains.ts';
@@ -125,6 +126,13 @@ test.for([
   skipWithoutToolchain(command, context);
   const observation = await (await project({ ...THROWING, [path]: text }))(command);
   expect(outcomeOfFile(observation, { path, text }), observation.log).toMatchObject({ outcome: 'threw', thrownIn });
+});
+
+test('a model that reads a Go run is shown why it did not compile', async (context) => {
+  skipWithoutToolchain('go test ./...', context);
+  const unused = 'package m\nimport "testing"\nfunc TestFirst(t *testing.T) { y := 1 }\n';
+  const run = await (await project({ ...THROWING, 'a_test.go': unused }))('go test ./...');
+  expect(runDigest({ ...run, ending: run.log })).toMatch(/a_test\.go:3.*not used/);
 });
 
 test.for([
