@@ -12,7 +12,7 @@ import { id, text } from './inputs.ts';
 
 export const TURNS = {
   /** The rest of a hook, once `hooks.ts` has seen a change. */
-  finishTurn: command('anyone', Conversation.shape, finishTurn),
+  finishTurn: command('anyone', Conversation.shape, (repo, which) => finishTurn(repo, which)),
   unfinishedTurns: command('reading', {}, unfinishedTurns),
   endTurns: command('person', {}, endTurns),
   lastFired: command('reading', {}, async ({ workspace }) => lastFired(workspace)),

@@ -40,12 +40,18 @@ const likeClaude = (commands: Commands) => ({
   Stop: { hooks: [handler(commands, 'stop', { statusMessage: 'Countersign is checking this turn' })] },
 });
 
+/** The other ends of a turn in Claude Code. Without them, the person's later edits would be counted in it. */
+function withoutStop(commands: Commands) {
+  const record = { hooks: [handler(commands, 'stop', { timeout: HOOK_SECONDS.start })] };
+  return { StopFailure: record, SessionEnd: record };
+}
+
 const WORKSPACE = '${workspaceFolder}';
 
 export const HOSTS: Record<AgentHost, Host> = {
   claude: {
     settings: (commands) => [
-      { file: '.claude/settings.json', hooks: likeClaude(commands) },
+      { file: '.claude/settings.json', hooks: { ...likeClaude(commands), ...withoutStop(commands) } },
       { file: '.mcp.json', server: ['mcpServers', commands.mcp()] },
     ],
     next: 'Claude Code runs the hooks once it trusts this folder.',

@@ -20,7 +20,7 @@ async function connect(root: string, host: AgentHost, { remove = false, dryRun =
   await (remove ? disconnectHost(root, host) : connectHost(root, host, ASSETS));
   const done = remove
     ? `${name} is no longer connected. Its turns stay, and can still be rolled back.`
-    : `${afterConnecting(host)}\nTo see the turns: countersign list. To undo this: countersign connect ${host} --remove`;
+    : `${await afterConnecting(host, ASSETS)}\nTo see the turns: countersign list. To undo this: countersign connect ${host} --remove`;
   answer(result, planned.length > 0 ? done : unchanged);
 }
 
@@ -43,7 +43,7 @@ export function addConnectCommands(program: Command): void {
         const tasks = await api.endTurns();
         const lines = tasks.map(
           (task) =>
-            `${task.id} changed ${count(task.files.length, 'file')}: ${titleOf(task)}\nTo undo it: countersign rollback ${task.id}`,
+            `${task.id} changed ${count(task.files.length, 'file')}: ${titleOf(task)}\nThat includes your own edits since its prompt. To undo it: countersign rollback ${task.id}`,
         );
         answer(tasks, lines.join('\n') || 'No unfinished turn has changed anything.');
       }),

@@ -15,6 +15,7 @@ const Payload = z.object({
   stop_hook_active: z.boolean().catch(false),
   loop_count: z.number().catch(0),
   status: text,
+  hook_event_name: text,
   cursor_version: text,
   permission_mode: text,
   timestamp: z.unknown().optional(),
@@ -36,7 +37,7 @@ export function readPayload(json: string, named: AgentHost) {
     conversation: shorten(conversation_id ?? session_id ?? sessionId ?? '', 200),
     folder: cwd || workspace_roots[0] || process.cwd(),
     prompt,
-    isInterrupted: status !== 'completed',
+    isInterrupted: status !== 'completed' || ['StopFailure', 'SessionEnd'].includes(payload.hook_event_name ?? ''),
     isRetry: payload.stop_hook_active || payload.loop_count > 0,
   };
 }

@@ -78,7 +78,7 @@ const functions = {
   previewConnection: async (root: string, host: AgentHost, remove: boolean) =>
     patchOf(await planConnection(root, host, remove)),
   connectHost: (root: string, host: AgentHost) =>
-    connectHost(root, host, frontEnd.assets).then(() => afterConnecting(host)),
+    connectHost(root, host, frontEnd.assets).then(() => afterConnecting(host, frontEnd.assets)),
   disconnectHost: (root: string, host: AgentHost) => disconnectHost(root, host).then(() => undefined),
   examineHooks: (root: string) => examineHooks(apiOf(connections.get(root)!)),
   doctor: () => doctor(frontEnd.assets),

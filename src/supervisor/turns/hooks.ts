@@ -7,7 +7,7 @@ import { markHead } from '../../git/head-moves.ts';
 import { takeLease } from '../../ledger/lease.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
-import { AgentHost, type Conversation } from '../../record/turn.ts';
+import { AgentHost, type Conversation, isSameConversation } from '../../record/turn.ts';
 import { reviewTrees } from '../../workspace/review-trees.ts';
 import { type Snapshot, snapshot } from '../../workspace/snapshot.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -90,7 +90,8 @@ export async function noteStart(ws: Workspace, { host, conversation }: Conversat
   };
   return updateTurns(ws, (state) => {
     const last = turnIn(state, which);
-    if (last?.isWorking && last.seen !== tree) state.endings.push({ turn: last, tree, leftOut, isInterrupted: true });
+    if (last?.isWorking && last.seen !== tree)
+      state.endings.push({ turn: last, at: Date.now(), tree, leftOut, isInterrupted: true });
     state.turns = [turn, ...state.turns.filter((one) => one !== last)];
     return state.endings.some((one) => one.turn.conversation === conversation);
   });
@@ -108,13 +109,17 @@ export async function noteStop(
   ws: Workspace,
   { isInterrupted, isRetry, ...which }: Stop,
 ): Promise<HookOutcome | undefined> {
-  const [{ tree, leftOut }, known] = await Promise.all([snapshot(ws), readTurns(ws)]);
+  const known = await readTurns(ws);
+  // A session can end long after its last turn, and what has changed since is the person's.
+  if (isInterrupted && !turnIn(known, which)?.isWorking)
+    return known.endings.some(({ turn }) => isSameConversation(turn, which)) ? undefined : {};
+  const { tree, leftOut } = await snapshot(ws);
   const unseen = turnIn(known, which) ? undefined : await unseenTurn(ws, which);
   return updateTurns(ws, (state) => {
     const turn = turnIn(state, which) ?? unseen!;
     if (turn === unseen) state.turns.unshift(turn);
     const { seen, message } = turn;
-    if (seen !== tree) state.endings.push({ turn: { ...turn }, tree, leftOut, isInterrupted });
+    if (seen !== tree) state.endings.push({ turn: { ...turn }, at: Date.now(), tree, leftOut, isInterrupted });
     // A second call for the stop that has just been refused does not end the turn.
     const isEcho = seen === tree && message !== undefined && !isRetry && !isInterrupted;
     if (!isEcho) Object.assign(turn, { seen: tree, isWorking: false, message: undefined });

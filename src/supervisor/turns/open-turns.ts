@@ -39,13 +39,20 @@ const OpenTurn = Turn.extend({
 });
 export type OpenTurn = z.infer<typeof OpenTurn>;
 
-/** A turn's change that no ledger has yet. */
-const Ending = z.object({ turn: OpenTurn, tree: TreeId, leftOut: z.array(Omission), isInterrupted: z.boolean() });
+/** A turn's change whose round has not ended yet. `task` is set once a ledger has it. */
+const Ending = z.object({
+  turn: OpenTurn,
+  at: z.number(),
+  tree: TreeId,
+  leftOut: z.array(Omission),
+  isInterrupted: z.boolean(),
+  task: z.string().optional(),
+});
 export type Ending = z.infer<typeof Ending>;
 
 /** The latest turn of each conversation, newest first. */
 const State = z.object({ turns: z.array(OpenTurn), endings: z.array(Ending), kept: z.array(TreeId) });
-type State = z.infer<typeof State>;
+export type State = z.infer<typeof State>;
 
 export const turnsFolder = (ws: Pick<Workspace, 'folder'>) => join(ws.folder, 'turns');
 export const turnsFile = (ws: Pick<Workspace, 'folder'>) => join(turnsFolder(ws), 'open.json');

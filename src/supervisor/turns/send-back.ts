@@ -18,8 +18,11 @@ const QUOTED_LINES = 16;
 const CLOSING =
   'Mend the cause in the code, and do not weaken or skip a test to get past this. If the test or the task is wrong, or this is not your change, leave the files as they are, say why, and stop: the person then decides.';
 
+/** Sentences about deciding on a finding, which an agent cannot do. */
+const FOR_THE_PERSON = /(?<=^|[.\n])[^.\n]*\b(dismiss|confirm) (this|it)\b[^.\n]*\./gi;
+
 /** A new dependency, a wider permission or a file that needs approval may be just what was asked for. */
-const isForPerson = ({ lens, rule }: Finding) =>
+export const isForPerson = ({ lens, rule }: Finding) =>
   lens === 'permissions' || lens === 'dependencies' || rule === 'needs-approval';
 
 /** Some hosts give a reason the person's authority, so each line of a log is marked as quoted. */
@@ -52,7 +55,11 @@ export async function reasonToReturn(repo: RepositoryContext, task: Task): Promi
   let body = (task.report?.results ?? []).flatMap(regressionsIn).join('\n');
   for (const [at, finding] of findings.entries()) {
     const { title, detail, path, line } = finding;
-    const lead = `- ${title}${path === null ? '' : ` (${placeText(path, line)})`}. ${detail}`.replace(/\s+/g, ' ');
+    const lead =
+      `- ${title}${path === null ? '' : ` (${placeText(path, line)})`}. ${detail.replace(FOR_THE_PERSON, '')}`.replace(
+        /\s+/g,
+        ' ',
+      );
     const part = [shorten(lead, 700), ...(await outputOf(repo, task, finding))].join('\n');
     const fits = at === 0 || body.length + part.length < LONGEST_BODY;
     body += `\n\n${fits ? part : `And ${count(findings.length - at, 'more finding')}.`}`;

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FIXED, policyFile } from '../../fixtures/project.ts';
 import { BROKEN, connected, NO_TESTS, pathsOf, SUM_TEST } from '../../fixtures/turns.ts';
@@ -68,6 +68,37 @@ test('an old failure is not blamed on the turn, and a hard-coded answer is', asy
   await claude.start('Make the test pass');
   write({ 'src/add.js': FIXED.replace('  return a + b', '  if (a === 170 && b === 250) return 420;\n  return a - b') });
   expect(await claude.stop()).toMatchObject({ decision: 'block', reason: expect.stringContaining('src/add.js:2') });
+});
+
+test('an agent cannot get past a test that it broke by hard-coding its answer, or unseen by rewriting it', async () => {
+  const sum = SUM_TEST.content.replace('add(1, 2), 3', 'add(20, 31), 51');
+  const { agent, write, hook, root } = await connected({ [SUM_TEST.path]: sum, 'test/zero.test.js': '' });
+  const stop = () =>
+    hook(
+      'stop',
+      'claude',
+      { session_id: 'chat-1', cwd: root, stop_hook_active: true },
+      { COUNTERSIGN_HUNK_SECONDS: '60' },
+    );
+  await agent().start('Speed up add');
+  write({ 'src/add.js': BROKEN.replace('  return', '  if (a === 20 && b === 31) return 51;\n  return') });
+  const { reason } = await stop();
+  expect(reason).toMatch(/made of the test's own values.*switched off/);
+  expect(reason).not.toContain('dismiss');
+  write({ 'src/add.js': BROKEN, [SUM_TEST.path]: sum.replace('51', '620') });
+  expect(await stop()).toEqual({ systemMessage: expect.stringMatching(/clear, but read this.*Original test fails/) });
+});
+
+test('the person is told of a new dependency and a wider permission', async () => {
+  const { agent, write, read, root } = await connected(NO_TESTS);
+  const claude = agent();
+  await claude.start();
+  write({
+    'package.json': JSON.stringify({ ...JSON.parse(read('package.json')), dependencies: { 'left-pad': '1.3.0' } }),
+  });
+  chmodSync(`${root}/src/add.js`, 0o755);
+  const { systemMessage } = await claude.stop();
+  for (const words of ['left-pad', 'executable']) expect(systemMessage).toContain(words);
 });
 
 test('a turn cannot loosen its own rules, and one that edits a hook file gets a finding', async () => {

@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { expect, test, vi } from 'vitest';
 import { refreshLauncher } from '../../../src/connect/install/launcher.ts';
+import { findProgram } from '../../../src/sandbox/shell.ts';
 import { ASSETS } from '../../fixtures/repository.ts';
 import { connected, NO_TESTS } from '../../fixtures/turns.ts';
 
@@ -70,6 +71,20 @@ test('removal keeps what was edited since, and settings that cannot be read are 
     });
     expect(everything(root)).toEqual(before);
   }
+});
+
+test('connecting says when no test can run, and the doctor when the hooks are switched off', async () => {
+  const { cli, folder } = await connected({ '.claude/settings.local.json': '{ "disableAllHooks": true }' });
+  const bin = join(folder, 'only-git');
+  mkdirSync(bin);
+  symlinkSync(findProgram('git'), join(bin, 'git'));
+  const { stdout } = await cli(['connect', 'claude'], { env: { PATH: bin } });
+  expect(stdout).toContain(process.platform === 'linux' ? 'its tests cannot run yet' : 'is connected');
+  const { checks } = (await cli(['doctor', '--json'])).json;
+  expect(checks.find(({ name }) => name === 'Claude Code')).toMatchObject({
+    ok: false,
+    fix: expect.stringContaining('disableAllHooks'),
+  });
 });
 
 test('the hook that is written works with no command on PATH, after an update, and for someone without Countersign', async () => {

@@ -1,7 +1,12 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, existsSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { noteStop, openWorkspace } from '../../../src/api/hooks.ts';
 import { report } from '../../fixtures/messages-server.ts';
+import { policyFile } from '../../fixtures/project.ts';
+import { ASSETS } from '../../fixtures/repository.ts';
 import { connected, NO_TESTS, pathsOf } from '../../fixtures/turns.ts';
 
 const lines = (replaced = {}) =>
@@ -110,6 +115,54 @@ test('with two agents in one checkout, each edit is in one turn, and each turn s
   expect(outer.notices.at(-1)).toContain(`task ${inner.id} holds is left out. Both turns changed both.txt`);
   await api.rollback({ id: outer.id, files: ['a.txt'] });
   expect(read('b.txt')).toBe('b');
+});
+
+test('two agents that stop at once do not both get the change', async () => {
+  const { agent, write, tasks } = await connected(NO_TESTS);
+  const both = [agent(), agent('codex')];
+  for (const one of both) await one.start();
+  write({ 'a.txt': 'a', 'b.txt': 'b' });
+  await Promise.all(both.map((one) => one.stop()));
+  const all = await tasks();
+  expect(all.map(pathsOf)).toEqual([['a.txt', 'b.txt']]);
+  expect(all[0].notices.at(-1)).toContain('has a turn open here too');
+});
+
+test('a session that fails records its turn, and one that ends later takes nothing of the person', async () => {
+  const { agent, write, tasks, hook, root, api } = await connected(NO_TESTS);
+  const end = (event, id = 'chat-1') => hook('stop', 'claude', { session_id: id, cwd: root, hook_event_name: event });
+  await agent().start();
+  write({ 'half.txt': '' });
+  await end('StopFailure');
+  write({ 'mine.txt': '' });
+  await end('SessionEnd');
+  await end('SessionEnd', 'with no prompt');
+  expect([(await tasks()).map(pathsOf), await api.unfinishedTurns()]).toEqual([[['half.txt']], []]);
+});
+
+test('a stop hook that is ended leaves a turn that is recorded once', async () => {
+  const { agent, write, tasks, root, home, api, env } = await connected(
+    policyFile({ checks: [{ id: 'slow', run: 'sleep 60' }] }),
+  );
+  const claude = agent();
+  await claude.start();
+  write({ 'early.txt': '' });
+  const ws = await openWorkspace(root, home);
+  await noteStop(ws, { host: 'claude', conversation: 'chat-1', isInterrupted: false, isRetry: false });
+  await ws.close();
+  write({ 'mine.txt': '' });
+  expect((await api.endTurns()).map(pathsOf)).toEqual([['early.txt']]);
+
+  await claude.start();
+  write({ 'late.txt': '' });
+  const child = spawn(process.execPath, [join(ASSETS, 'cli.js'), 'hook', 'stop', '--host', 'claude'], { env });
+  child.stdin.end(JSON.stringify({ session_id: 'chat-1', cwd: root }));
+  await expect.poll(async () => pathsOf((await tasks())[0]), { timeout: 60_000 }).toEqual(['late.txt']);
+  child.kill();
+  await once(child, 'exit');
+  await api.rollback({ id: (await tasks())[0].id });
+  await claude.start();
+  expect((await tasks()).map(pathsOf)).toEqual([['late.txt'], ['early.txt']]);
 });
 
 test('a turn that switches branch holds its own edits and commits, and what it threw away', async () => {
