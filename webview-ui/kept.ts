@@ -1,8 +1,8 @@
 import { useSyncExternalStore } from 'react';
 import type { OverviewFilter } from '../src/record/overview.ts';
 import type { TaskAddress } from '../src/task/panel/actions.ts';
-import type { LeadTab, TabName } from '../src/task/panel/replies.ts';
-import { vscode } from './host.ts';
+import type { LeadTab, PanelReplies, TabName } from '../src/task/panel/replies.ts';
+import { call, send, vscode } from './host.ts';
 
 /** What VS Code keeps for the page while it is hidden, and across a reload. */
 interface Kept {
@@ -45,7 +45,16 @@ export const draftOf = (name: string) => kept.drafts?.[name] ?? '';
 
 export function keepDraft(name: string, text: string): void {
   const { [name]: _, ...others } = kept.drafts ?? {};
-  keep({ drafts: text ? { ...others, [name]: text } : others });
+  const drafts = text ? { ...others, [name]: text } : others;
+  keep({ drafts });
+  if (kept.address) send({ type: 'keep-drafts', drafts });
+}
+
+/** For a new page. Whatever reaches a box before the old words do goes after them. */
+export async function restoreDrafts(): Promise<void> {
+  const { value = {} } = await call({ type: 'drafts' });
+  for (const [name, text] of Object.entries(value as PanelReplies['drafts']))
+    keepDraft(name, draftOf(name) ? `${text.trimEnd()} ${draftOf(name)}` : text);
 }
 
 export function useDraft(name: string): [string, (text: string) => void] {

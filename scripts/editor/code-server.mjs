@@ -34,6 +34,11 @@ export async function startCodeServer({
   const config = join(profile, 'config.yaml');
   mkdirSync(join(profile, 'data/User'), { recursive: true });
   writeFileSync(join(profile, 'data/User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
+  // This is a remote window, which takes an endpoint or a model only from the machine's settings.
+  const ours = Object.entries(settings).filter(([name]) => name.startsWith('countersign.'));
+  mkdirSync(join(profile, 'data/Machine'), { recursive: true });
+  if (ours.length > 0)
+    writeFileSync(join(profile, 'data/Machine/settings.json'), JSON.stringify(Object.fromEntries(ours)));
   writeFileSync(config, JSON.stringify(password ? { auth: 'password', password } : { auth: 'none' }), { mode: 0o600 });
   const args = [CODE_SERVER.entry, '--config', config, '--user-data-dir', join(profile, 'data')];
   args.push('--extensions-dir', extensions ?? join(profile, 'extensions'));

@@ -28,14 +28,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const models = new Models(context);
   const repositories = new Repositories(context.asAbsolutePath('dist'), models);
   const tasks = new TaskList(repositories);
-  const panels = new ReviewPanels(context.extensionUri, repositories, (address, request) =>
+  const drafts = new Drafts(context.workspaceState);
+  const panels = new ReviewPanels(context.extensionUri, repositories, drafts, (address, request) =>
     runRequest(editor, address, request),
   );
   const threads = new Threads(repositories, tasks);
   const position = new Position(panels);
   const navigator = new FindingNavigator(panels, threads, tasks, position);
   const files = new FileTree(repositories, tasks, position);
-  const drafts = new Drafts(context.workspaceState);
   const editor: Editor = { context, models, repositories, tasks, panels, threads, navigator, position, files, drafts };
   context.subscriptions.push(
     repositories,

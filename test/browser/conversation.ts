@@ -39,6 +39,9 @@ export function conversation(shop: Shop) {
     await expect.poll(() => box.inputValue(), { timeout: 20_000 }).toMatch(/^@src\/cart\.js:\d+ $/);
     model.script.implementer = [call('write', { path: 'src/notes.md', content: 'Cents.\n' }), finish('Noted.')];
     await box.pressSequentially('needs a note');
+    await ui.run('View: Close All Editors');
+    await ui.row('Count in cents').click();
+    await expect.poll(() => box.inputValue(), { timeout: 60_000 }).toMatch(/^@src\/cart\.js:\d+ needs a note$/);
     await box.press('Enter');
     await said.getByText('Round 2').last().waitFor();
     await ui.seeStatus('Clear');
@@ -67,6 +70,7 @@ export function conversation(shop: Shop) {
     await page.locator('.editor-actions').getByRole('button', { name: 'Finish the Merge' }).click();
     await expect.poll(() => shop.read('parts.txt'), { timeout: 30_000 }).toBe(lines({ 12: 'second' }));
 
+    await page.locator('.codelens-decoration:visible', { hasText: 'Hunk Not Accepted' }).waitFor();
     await ui.run('Countersign: Open All Changes');
     await lens('Roll Back File').last().click();
     await expect.poll(() => shop.read('parts.txt'), { timeout: 30_000 }).toBe(lines({ 12: 'mine' }));

@@ -44,7 +44,7 @@ export function lead(shop: Shop) {
     await ui.panel.getByRole('button', { name: 'Take notes' }).click();
     await ui.seeInPanel('Approve');
     shop.write({ 'notes.txt': 'two\n' });
-    await ui.seeInPanel('its evidence is stale');
+    await ui.seeInPanel('The files have changed since this review');
   });
 
   test('Doctor finds the packaged sandbox in working order', async () => {

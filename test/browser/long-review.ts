@@ -50,6 +50,11 @@ export function longReview(shop: Shop) {
     await keyboard.press('Enter');
     await page.getByText('Showing only: open').waitFor();
     await ui.run('Countersign: Focus on Review View');
+    await keyboard.press('End');
+    await keyboard.press('Alt+X');
+    await ui.seePrompt(/Dismiss Finding.*req\.query\.third/s);
+    await keyboard.press('Escape');
+    await ui.run('Countersign: Focus on Review View');
     await keyboard.press('Control+A');
     await keyboard.press('Alt+X');
     await ui.answer('Dismiss 2 Findings', 'Only admins reach it');

@@ -7,9 +7,12 @@ export function turns(shop: Shop) {
     const { ui } = shop;
     await ui.run('Countersign: Connect an Agent');
     await ui.pick('Connect an Agent', 'Claude Code');
-    await ui.page.locator('.monaco-dialog-box').waitFor();
+    await ui.page
+      .locator('.view-line', { hasText: /hook\sstart/ })
+      .first()
+      .waitFor();
     await ui.screenshot('connect');
-    await ui.choose('hook stop --host claude', 'Write It');
+    await ui.notification('Connect Claude Code?').getByRole('button', { name: 'Write It' }).click();
     await ui.notification('Claude Code is connected').waitFor();
     const { hooks } = JSON.parse(shop.read('.claude/settings.json'));
     function fire(event, more) {
@@ -33,7 +36,7 @@ export function turns(shop: Shop) {
 
     await ui.run('Countersign: Connect an Agent');
     await ui.pick('Connect an Agent', 'Disconnect Claude Code');
-    await ui.choose('Disconnect Claude Code?', 'Write It');
+    await ui.notification('Disconnect Claude Code?').getByRole('button', { name: 'Write It' }).click();
     await expect.poll(() => shop.git('status', '--porcelain')).toBe('');
   });
 }

@@ -80,7 +80,7 @@ export const reviewing = {
     await until(() => problemsIn(uri) === '26: A fault in second');
     await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
     await until(() => problemsIn(uri).includes('first'));
-    const { command } = await shop.quickFix(uri, new vscode.Range(1, 0, 1, 1), 'Dismiss the Finding…');
+    const { command } = await shop.quickFix(uri, new vscode.Range(1, 0, 1, 1), 'Dismiss “');
     shop.person.will([/Dismiss Finding\nA fault in first/, 'It is meant']);
     await vscode.commands.executeCommand(command.command, ...command.arguments);
     await until(() => problemsIn(uri) === '25: A fault in second');

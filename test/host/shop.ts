@@ -103,7 +103,7 @@ export class Shop {
   quickFix(uri, range, title) {
     return until(async () => {
       const actions = await vscode.commands.executeCommand('vscode.executeCodeActionProvider', uri, range);
-      return actions.find((action) => action.title === title);
+      return actions.find((action) => action.title.startsWith(title));
     });
   }
 

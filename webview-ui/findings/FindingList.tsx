@@ -110,7 +110,7 @@ function Row({ row, round, selected, stop, onSelect }: RowProps) {
       onDoubleClick={open}
       onKeyDown={({ key }) => key === 'Enter' && open()}
     >
-      <Icon {...SEVERITY_ICONS[row.severity]} />
+      {row.dismissed ? <Icon name="circle-slash" /> : <Icon {...SEVERITY_ICONS[row.severity]} />}
       <span>
         <span className="finding-title">
           <Words text={row.title} />
@@ -121,6 +121,7 @@ function Row({ row, round, selected, stop, onSelect }: RowProps) {
           {row.resolved && <Badge tone="good">Resolved</Badge>}
           {row.grade === 'reproduced' && !row.resolved && <Badge tone="bad">Reproduced</Badge>}
           {row.outcome === 'disputed' && <Badge tone="warning">Disputed</Badge>}
+          {row.dismissed && <Badge>Dismissed</Badge>}
           {row.confirmed && <Badge>Confirmed</Badge>}
           {row.queued && (
             <Badge>

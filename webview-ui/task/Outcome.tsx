@@ -65,6 +65,7 @@ function Answer() {
   return (
     <section className="verdict" aria-label="Verdict">
       <Banner tone={stale ? 'warning' : status.tone} icon={stale ? 'history' : LOOKS[verdict!]} title={answer.headline}>
+        {stale && reasons.length > 0 && <p>When they were checked:</p>}
         <Sentences items={open ? reasons : reasons.slice(0, REASONS_SHOWN)} />
         {more > 0 && (
           <FoldButton open={open} onToggle={() => setOpen(!open)}>

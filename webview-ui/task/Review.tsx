@@ -9,7 +9,7 @@ import { type Tab, Tabs } from '../controls/Tabs.tsx';
 import { Dialogs } from '../decide/Dialogs.tsx';
 import { Findings } from '../findings/Findings.tsx';
 import { Revision } from '../host.ts';
-import { keep, useKept } from '../kept.ts';
+import { keep, restoreDrafts, useKept } from '../kept.ts';
 import { Activity } from '../tabs/Activity.tsx';
 import { Changes } from '../tabs/Changes.tsx';
 import { Checks } from '../tabs/Checks.tsx';
@@ -93,7 +93,10 @@ function useCue({ address, round, resultTree: tree }: TaskSummary, cue: Cue | un
   const followed = useKept('cue');
   const known = useKept('address');
   useLayoutEffect(() => {
-    if (!known) keep({ address });
+    if (!known) {
+      keep({ address });
+      void restoreDrafts();
+    }
     if (!cue || cue.id === followed) return;
     const { id, finding, log, checklist, mention } = cue;
     if (mention) addToMessage(mention);

@@ -72,7 +72,11 @@ async function openNext(drafts: ConflictDraft[], after: AfterMerge): Promise<voi
     ? { title: 'Finish', command: 'countersign.finishMerge', args: [vscode.Uri.file(draft.file)] }
     : { title: 'Finish', command: after.command, args: [after.target] };
   const which = `${displayPath(draft.conflict.path)}${drafts.length > 1 ? ` (${at + 1} of ${drafts.length})` : ''}`;
-  notify('info', `Resolve this copy of ${which}, then press Finish. Your checkout is untouched until then.`, finish);
+  notify(
+    'info',
+    `Resolve this copy of ${which}, then press Finish. Your checkout is untouched until then, and no check runs on what you resolve.`,
+    finish,
+  );
 }
 
 /** Reads the drafts. What cannot be merged as text is settled by keeping one side. */

@@ -124,7 +124,8 @@ export function findingCommands(editor: Editor): Record<string, (target?: unknow
       return act(subject, finding, isReply(target) ? target.text.trim() : '');
     });
   };
-  const deciding = (decision: FindingDecision['decision']) => (target: unknown) => {
+  const deciding = (decision: FindingDecision['decision']) => async (target: unknown) => {
+    if (target === 'selected') await editor.files.selectFocused();
     const several = editor.files.selectedWith(target);
     return several
       ? onTaskAt(editor, several.address, (subject) => decideFindings(subject, several.findings, decision))

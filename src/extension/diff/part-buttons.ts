@@ -13,10 +13,10 @@ export function providePartButtons(tasks: TaskList): vscode.Disposable {
     const file = round?.files.find(({ path }) => path === shown!.path);
     if (!shown || !task || !file || (shown.side === 'base') !== (file.status === 'deleted')) return [];
     const offersFor = partOffers(task);
-    const buttons = (line: number, hunks: string[], noun: 'Hunk' | 'File') =>
-      offersFor(hunks, noun).map(({ way, label: title }) => {
+    const buttons = (line: number, part: string[], noun: 'Hunk' | 'File') =>
+      offersFor(part, noun).map(({ way, hunks, label: title }) => {
         const request = { type: 'take', way, hunks, tree: round!.resultTree };
-        const command = { title, command: 'countersign.takePart', arguments: [shown.address, request] };
+        const command = { title, command: way ? 'countersign.takePart' : '', arguments: [shown.address, request] };
         return new vscode.CodeLens(rangeOf({ line: Math.max(1, line) }), command);
       });
     const { hunks } = file;

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { TaskAddress } from '../../task/panel/actions.ts';
 import type { Cue, EditorRequest } from '../../task/panel/messages.ts';
 import { shorten } from '../../record/text.ts';
+import type { Drafts } from '../drafts.ts';
 import { plain, reportingFailures } from '../notify.ts';
 import type { Repositories } from '../repositories.ts';
 import { keyOf } from '../task-view.ts';
@@ -29,7 +30,7 @@ interface Page {
   address: TaskAddress;
 }
 
-/** The review panels of this window, one for each task at most. They hold no state but which task they show. */
+/** The review panels of this window, one for each task at most. They hold no state but their task and their drafts. */
 export class ReviewPanels implements vscode.Disposable {
   private readonly selections = new vscode.EventEmitter<{ address: TaskAddress; finding: string }>();
   /** Fires when the person picks a finding in a panel, and not for `select`. */
@@ -41,9 +42,11 @@ export class ReviewPanels implements vscode.Disposable {
   private readonly serializer: vscode.Disposable;
   private readonly extension: vscode.Uri;
   private readonly repositories: Repositories;
+  private readonly drafts: Drafts;
   private readonly act: Act;
 
-  constructor(extension: vscode.Uri, repositories: Repositories, act: Act) {
+  constructor(extension: vscode.Uri, repositories: Repositories, drafts: Drafts, act: Act) {
+    this.drafts = drafts;
     this.extension = extension;
     this.repositories = repositories;
     this.act = act;
@@ -109,6 +112,10 @@ export class ReviewPanels implements vscode.Disposable {
       readOnly: () => !vscode.workspace.isTrusted,
       act: (request) => this.perform(address, request),
       changed: () => repositories.touch(address),
+      drafts: {
+        get: () => this.drafts.get(`panel ${key}`) as Record<string, string> | undefined,
+        keep: (drafts) => this.drafts.keep(`panel ${key}`, drafts),
+      },
       onTitle: (title) => {
         if (this.pages.get(key)?.panel === panel) panel.title = plain(shorten(title, 32));
       },

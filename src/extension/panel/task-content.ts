@@ -3,7 +3,7 @@ import { withColoursOnly } from '../../base/control-characters.ts';
 import type { FileDiff } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import type { TaskAddress } from '../../task/panel/actions.ts';
-import { EditorRequest, RecordRequest, type Shown, TaskQuery } from '../../task/panel/messages.ts';
+import { EditorRequest, KeepDrafts, RecordRequest, type Shown, TaskQuery } from '../../task/panel/messages.ts';
 import { LINES_PER_PAGE } from '../../task/panel/pages.ts';
 import type { PanelReplies } from '../../task/panel/replies.ts';
 import type { Task } from '../../record/task.ts';
@@ -25,7 +25,7 @@ import { lastMessages } from './replies/conversation.ts';
 const LONGEST_LINE = 2000;
 const MOST_CARDS = 50;
 
-const Body = z.discriminatedUnion('type', [TaskQuery, RecordRequest, EditorRequest]);
+const Body = z.discriminatedUnion('type', [TaskQuery, RecordRequest, EditorRequest, KeepDrafts]);
 
 /** What only the editor has. */
 interface TaskPorts {
@@ -35,6 +35,8 @@ interface TaskPorts {
   /** Hears that the task's record has grown. */
   changed(): void;
   onTitle?(title: string): void;
+  /** A page's own state goes when its tab closes. */
+  drafts?: { get(): PanelReplies['drafts'] | undefined; keep(drafts: PanelReplies['drafts'] | undefined): void };
 }
 
 /** One task, in messages of bounded size. */
@@ -63,6 +65,9 @@ export class TaskContent implements Content {
 
   async answer(data: unknown) {
     const body = validated(Body, data);
+    if (body.type === 'drafts') return this.ports.drafts?.get() ?? {};
+    if (body.type === 'keep-drafts')
+      return void this.ports.drafts?.keep(Object.keys(body.drafts).length > 0 ? body.drafts : undefined);
     const api = await this.ports.api();
     const task = this.shown ?? (await api.show({ id: this.address.id }));
     if (isOneOf(TaskQuery, body)) return this.reply(api, task, body);
@@ -78,7 +83,11 @@ export class TaskContent implements Content {
     return grown?.events;
   }
 
-  private async reply(api: Api, task: Task, query: TaskQuery): Promise<PanelReplies[TaskQuery['type']]> {
+  private async reply(
+    api: Api,
+    task: Task,
+    query: Exclude<TaskQuery, { type: 'drafts' }>,
+  ): Promise<PanelReplies[TaskQuery['type']]> {
     switch (query.type) {
       case 'findings':
         return findingRows(task, query.group, query.page);

@@ -68,6 +68,11 @@ export class FileTree implements vscode.Disposable {
     this.redraw();
   }
 
+  /** The arrow keys move the focus and leave the selection, and the API tells only the selection. */
+  async selectFocused(): Promise<void> {
+    if (this.tree.selection.length <= 1) await vscode.commands.executeCommand('list.selectAndPreserveFocus');
+  }
+
   /** The findings that are selected in the view, if the command came from one of those rows or from a key there. */
   selectedWith(target: unknown): { address: TaskAddress; findings: string[] } | undefined {
     const { selection } = this.tree;
@@ -94,7 +99,8 @@ export class FileTree implements vscode.Disposable {
       const total = view?.task.files.length ?? 0;
       const progress = view && total > 0 && `${viewedPaths(view.task).size} of ${count(total, 'file')} viewed`;
       this.tree.description = view && plain(dotted(progress, view.title));
-      this.tree.message = words.length > 0 ? `Showing only: ${words.join(', ')}.` : undefined;
+      this.tree.message =
+        words.length > 0 ? `Showing only: ${words.join(', ')}. Filter Findings changes that.` : undefined;
       await vscode.commands.executeCommand('setContext', 'countersign.hasFiles', this.rows.length + words.length > 0);
       this.changes.fire();
     }

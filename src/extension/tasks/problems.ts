@@ -4,7 +4,8 @@ import * as vscode from 'vscode';
 import type { TreeId } from '../../record/change.ts';
 import { type Finding, isStanding, type Severity } from '../../record/finding.ts';
 import type { TaskAddress, TaskView } from '../../task/panel/actions.ts';
-import { splitLines } from '../../record/text.ts';
+import { isRunning } from '../../record/task.ts';
+import { shorten, splitLines } from '../../record/text.ts';
 import { checkoutUri } from '../checkout-paths.ts';
 import { coalesce } from '../coalesce.ts';
 import type { Repositories } from '../repositories.ts';
@@ -33,7 +34,9 @@ interface LeftOpen {
 /** Accepted changes, and in each repository the newest turn or review of the person's own files, while it is undecided. */
 function inCheckout(views: TaskView[]): TaskView[] {
   const own = views.filter(({ task }) => task.turn ?? (task.source !== null && task.source.head === undefined));
-  const mending = uniqBy(own, ({ address }) => address.root).filter(({ task }) => task.state === 'awaiting-decision');
+  const mending = uniqBy(own, ({ address }) => address.root).filter(
+    ({ task }) => task.state === 'awaiting-decision' || isRunning(task),
+  );
   return [...mending, ...views.filter(({ task }) => task.state === 'accepted')].filter(({ task }) => !task.cleanedUp);
 }
 
@@ -84,7 +87,10 @@ export function showProblems(repositories: Repositories, tasks: TaskList): vscod
   );
 }
 
-async function leftOpenIn(repositories: Repositories, { address, task }: TaskView): Promise<LeftOpen[]> {
+async function leftOpenIn(repositories: Repositories, { address, task: now }: TaskView): Promise<LeftOpen[]> {
+  // The person goes on mending while it is checked again.
+  const task = isRunning(now) ? now.earlierRounds.at(-1) : now;
+  if (!task) return [];
   const api = await repositories.at(address.root);
   const standing = task.findings.filter(isStanding);
   const found: LeftOpen[] = [];
@@ -120,10 +126,11 @@ function diagnosticOf({ finding, text, before }: LeftOpen, lines: string[] | und
 }
 
 function quickFixes({ address, finding }: LeftOpen): vscode.CodeAction[] {
-  const offers = { showEvidence: 'Show the Evidence', dismissFinding: 'Dismiss the Finding…' };
-  return Object.entries(offers).map(([name, title]) => ({
+  const name = `“${shorten(finding.title.replaceAll('`', ''), 50)}”`;
+  const offers = { showEvidence: `Show the Evidence for ${name}`, dismissFinding: `Dismiss ${name}…` };
+  return Object.entries(offers).map(([command, title]) => ({
     title,
     kind: vscode.CodeActionKind.QuickFix,
-    command: { title, command: `countersign.${name}`, arguments: [{ address, finding: finding.id }] },
+    command: { title, command: `countersign.${command}`, arguments: [{ address, finding: finding.id }] },
   }));
 }

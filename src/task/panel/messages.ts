@@ -58,6 +58,8 @@ export const TaskQuery = z.discriminatedUnion('type', [
   message('checklist', {}),
   message('readiness', {}),
   message('outbox', {}),
+  /** What was typed in an earlier panel of this task, and never sent. */
+  message('drafts', {}),
 ]);
 export type TaskQuery = z.infer<typeof TaskQuery>;
 
@@ -97,6 +99,8 @@ export const RecordRequest = z.discriminatedUnion('type', [
 ]);
 export type RecordRequest = z.input<typeof RecordRequest>;
 
+export const KeepDrafts = message('keep-drafts', { drafts: z.record(z.string(), typed) });
+
 export const LeadQuery = z.discriminatedUnion('type', [
   message('overview', { page, filter: OverviewFilter }),
   message('records', {}),
@@ -114,7 +118,7 @@ export const LeadRequest = z.discriminatedUnion('type', [
 export type LeadRequest = z.infer<typeof LeadRequest>;
 
 export type PanelQuery = TaskQuery | LeadQuery;
-export type PanelRequest = EditorRequest | RecordRequest | LeadRequest;
+export type PanelRequest = EditorRequest | RecordRequest | LeadRequest | z.infer<typeof KeepDrafts>;
 
 /** Where the editor wants the page to turn. It comes with every message, and the page follows each `id` once. */
 export interface Cue {

@@ -131,6 +131,7 @@ export interface FindingRow extends Pick<
 > {
   outcome: Challenge['outcome'] | null;
   confirmed: boolean;
+  dismissed: boolean;
   /** The round before did not have it. */
   isNew: boolean;
   /** A later round resolved it. */
@@ -227,6 +228,7 @@ export interface PanelReplies {
   /** Whether the change can be written and rolled back, which takes a look at the checkout. */
   readiness: SummaryItem;
   /** `suggested` are the findings that a send-back starts with. */
+  drafts: Record<string, string>;
   outbox: { comments: Comment[]; queued: string[]; suggested: string[] };
   overview: Overview;
   permissions: Permissions;

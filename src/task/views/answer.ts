@@ -60,6 +60,8 @@ function nextOf(task: Task): string {
       ? 'Have your agent mend it, or roll it back.'
       : 'It is in your files already. Read it, and roll back what you do not want.';
   const take = kind === 'fix' ? 'accept' : 'approve';
+  if (verdict === 'clear' && task.findings.some(({ rule, decided }) => rule === 'original-test-fails' && !decided))
+    return `It rewrites tests that would now fail. If the new behaviour is wanted, ${take} it.`;
   if (verdict === 'clear') return `Read the ${open > 0 ? count(open, 'finding') : 'change'}, then ${take} it.`;
   if (verdict === 'blocked') {
     const mend =
@@ -101,5 +103,5 @@ export function guideOf({ replay, state, verdict, decisions }: Task): string | n
     return 'Step 4 of 4. The change is in your files. Roll Back undoes it, and keeps your own edits.';
   if (decisions.length > 0)
     return 'That is the whole loop. In a repository of your own, Review My Changes needs no key.';
-  return 'Step 1 of 4. An agent is working on a copy of the code. Your files stay as they are.';
+  return 'Step 1 of 4. An agent works on a copy of the code, and then its change is checked. Your files stay as they are.';
 }

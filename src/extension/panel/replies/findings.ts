@@ -35,6 +35,7 @@ export function findingRows(task: Task, group: string, page: number): FindingRow
     ...pick(finding, ['id', 'severity', 'grade', 'title', 'path', 'line', 'lenses', 'queued']),
     outcome: finding.challenge?.outcome ?? null,
     confirmed: finding.decided?.decision === 'confirmed',
+    dismissed: finding.status === 'dismissed',
     isNew: isNewFinding(finding, task),
     resolved: fates.get(finding.id)?.outcome === 'resolved',
   }));

@@ -12,7 +12,7 @@ export function readinessOf(task: Task, preview: ResultOf<'previewAccept'>): Sum
   if (conflicts.length) {
     const clashes = conflicts.map(({ path, reason }) => `${displayPath(path)}: ${reason}`);
     const details = ['Nothing is written until you resolve it.', ...clashes, ...lasting];
-    return fact('Rollback', 'The change conflicts with your checkout', 'bad', details);
+    return fact('Conflict', 'The change conflicts with your checkout', 'bad', details);
   }
   const cautions = [
     ...(movedOn ? ['Your checkout has moved on since the checks ran.'] : []),

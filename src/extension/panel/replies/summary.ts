@@ -28,6 +28,7 @@ const MOST_REMEDIES = 5;
 
 export function summaryOf({ task, ...view }: TaskView): TaskSummary {
   const { id, lenses, bundle } = task;
+  const answer = answerOf(task);
   const working = task.agents.filter(({ exit }) => exit === null);
   const lanes = task.agents.length > MOST_LANES ? (working.length ? working : byLens(task.agents)) : task.agents;
   return {
@@ -35,14 +36,15 @@ export function summaryOf({ task, ...view }: TaskView): TaskSummary {
     ...pick(task, ['id', 'kind', 'state', 'round', 'origin', 'baseTree', 'resultTree', 'verdict', 'sandbox']),
     ...pick(task, ['replay', 'parent', 'seconds', 'updatedAt', 'events', 'stopRequested']),
     ...pick(task, ['budget', 'cost', 'estimate', 'cleanedUp', 'incident', 'problem', 'stale', 'liveTree']),
-    answer: answerOf(task),
+    answer,
     guide: guideOf(task),
     saying: sayingOf(task),
     allowed: task.actions,
     retriable: task.actions.includes('comment') ? retriableLenses(task) : [],
     excludedHunks: hunkChoice(task).excluded,
     rolledBackHunks: task.state === 'rolled-back' ? [] : rolledBackHunks(task),
-    cautions: cautionsOf(task),
+    // An answer says itself that it is stale.
+    cautions: cautionsOf({ ...task, stale: task.stale && !answer }),
     step: shorten(task.step, 300),
     claim: claimOf(task),
     // A question is never shortened, since the person approves exactly what it says.
