@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, lstatSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ASSETS, repository } from '../../fixtures/repository.ts';
@@ -27,6 +27,11 @@ test('the packed command line has all that the main job loads', () => {
   writeFileSync(join(root, 'package.json'), JSON.stringify({ ...JSON.parse(read('package.json')), scripts: {} }));
   for (const name of ['.npmignore', 'LICENSE', 'dist']) cpSync(join(ROOT, name), join(root, name), { recursive: true });
   run(folder, 'npm', 'install', '--global', join(root, run(root, 'npm', 'pack').trim()));
+
+  // The SDK of each provider is loaded only when it is used.
+  const scriptsIn = (base) => readdirSync(join(base, 'dist')).filter((name) => name.endsWith('.js'));
+  const packed = scriptsIn(join(prefix, 'lib/node_modules/countersign'));
+  expect(scriptsIn(ROOT).filter((name) => !packed.includes(name))).toEqual(['core.js', 'extension.js', 'panel.js']);
 
   const node = process.env.COUNTERSIGN_TEST_NODE ?? process.execPath;
   const cli = (cwd, ...args) => JSON.parse(run(cwd, node, join(prefix, 'bin/countersign'), ...args, '--json'));
