@@ -66,8 +66,10 @@ export class TaskContent implements Content {
   async answer(data: unknown) {
     const body = validated(Body, data);
     if (body.type === 'drafts') return this.ports.drafts?.get() ?? {};
-    if (body.type === 'keep-drafts')
-      return void this.ports.drafts?.keep(Object.keys(body.drafts).length > 0 ? body.drafts : undefined);
+    if (body.type === 'keep-drafts') {
+      this.ports.drafts?.keep(Object.keys(body.drafts).length > 0 ? body.drafts : undefined);
+      return undefined;
+    }
     const api = await this.ports.api();
     const task = this.shown ?? (await api.show({ id: this.address.id }));
     if (isOneOf(TaskQuery, body)) return this.reply(api, task, body);
