@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { Shop } from './shop.ts';
 
 const NAMES = Array.from({ length: 30 }, (_, index) => `f${String(index + 1).padStart(2, '0')}.js`);
@@ -49,13 +49,21 @@ export function longReview(shop: Shop) {
     await ui.pick('Filter Findings', 'open');
     await keyboard.press('Enter');
     await page.getByText('Showing only: open').waitFor();
-    await ui.run('Countersign: Focus on Review View');
-    await keyboard.press('End');
+    const tree = page.locator('.sidebar .monaco-list:focus', { hasText: 'f20.js' });
+    const focusTree = () => ui.run('Countersign: Focus on Review View').then(() => tree.waitFor());
+    await ui.row('Confirmed').waitFor({ state: 'detached' });
+    await focusTree();
+    await vi.waitFor(async () => {
+      await keyboard.press('End');
+      await tree.locator('.focused', { hasText: 'third' }).waitFor({ timeout: 2000 });
+    }, 60_000);
     await keyboard.press('Alt+X');
     await ui.seePrompt(/Dismiss Finding.*req\.query\.third/s);
     await keyboard.press('Escape');
-    await ui.run('Countersign: Focus on Review View');
+    await focusTree();
+    await keyboard.press('Home');
     await keyboard.press('Control+A');
+    await tree.locator('.selected').nth(3).waitFor();
     await keyboard.press('Alt+X');
     await ui.answer('Dismiss 2 Findings', 'Only admins reach it');
     await expect.poll(() => task().findings.filter(({ status }) => status === 'dismissed').length).toBe(2);

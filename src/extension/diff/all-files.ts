@@ -55,8 +55,7 @@ const drawnFiles = () => vscode.window.visibleTextEditors.map(({ document }) => 
 /** Opens the multi-file diff at a line of a file's new side. False if this VS Code cannot scroll there. */
 export async function scrollAllFiles(shown: Shown, file: ChangedFile, place: Place): Promise<boolean> {
   const uri = uriIn(shown.address, shown.round, place).toString();
-  for (let scrolls = 1; ; scrolls++) {
-    const before = drawnFiles();
+  for (let scrolls = 1, before = drawnFiles(); ; scrolls++) {
     const columns = tabsOf(shown).map(({ group }) => group.viewColumn);
     if (!(await openAt(shown, file))) return false;
     // The command opens in the active group. If the person has just clicked in another, a copy now covers that one.
@@ -76,7 +75,8 @@ export async function scrollAllFiles(shown: Shown, file: ChangedFile, place: Pla
       editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
     }
     if (scrolls === MOST_SCROLLS || drawnFiles().every((one) => before.includes(one))) return true;
-    // A file that has only now been drawn grows by its threads, which moves the line.
+    // A file that has only now been drawn grows by its threads, which moves the line. Their reply boxes are editors too.
+    before = drawnFiles();
     await sleep(GROW_MS);
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     if (!tab || !isAllFiles(shown, tab)) return true;
