@@ -32,8 +32,10 @@ export const manifest = {
     const ours = extension.packageJSON.contributes.keybindings.map(({ key }) => key);
     const sharing = bindings.filter(([, key]) => ours.includes(key.split(' ')[0]));
     assert.ok(sharing.length >= ours.length);
+    // Ours are off in the accessibility help and in the editor of keyboard shortcuts.
+    const isApart = /^(countersign\.|editor\.action\.accessibilityHelp|keybindings\.editor\.)/;
     assert.deepEqual(
-      sharing.filter(([, , command]) => !command.startsWith('countersign.')).map(([line]) => line),
+      sharing.filter(([, , command]) => !isApart.test(command)).map(([line]) => line),
       [],
     );
   },
