@@ -13,6 +13,7 @@ const project = (name, limit, more) => ({
     include: [`test/${name}/**/*.test.ts`],
     testTimeout: limit,
     hookTimeout: limit,
+    tags: [{ name: 'slow' }],
     // Loading the product anew for each file would take longer than most files' tests.
     isolate: false,
     fsModuleCache: true,

@@ -1,4 +1,4 @@
-// node scripts/test.mjs [STEP]... [TEST FILE]... runs the named steps, or all of them, each with its own set-up.
+// node scripts/test.mjs [STEP]... [TEST FILE]... runs the named steps, or all but `slow`, each with its own set-up.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -19,7 +19,7 @@ const env = cleanEnvironment({ COUNTERSIGN_HOME: home, COUNTERSIGN_TEST_NODE: pr
 
 const node = (name, ...args) => run(NODE, args, { env, name });
 const tool = (name, ...args) => node(name, commandOf(name), ...args);
-const vitest = (project) => tool('vitest', 'run', '--project', project, ...testFiles);
+const vitest = (project, ...more) => tool('vitest', 'run', '--project', project, ...more, ...testFiles);
 
 async function downloadedVSCode() {
   if (!hasDesktop()) return undefined;
@@ -40,6 +40,16 @@ function provideBrowser() {
 /** The names of the toolchains that could not be installed, once the install has ended. */
 let missingToolchains;
 
+const integration = (filter) => ({
+  after: ['build'],
+  needs: ['sandbox', 'postgresql'],
+  toolchains: true,
+  async run() {
+    await missingToolchains;
+    await vitest('integration', ...filter);
+  },
+});
+
 /** A step that is `aside` leaves a core idle, so the next ones start without waiting for it. */
 const STEPS = {
   format: { aside: true, run: () => tool('prettier', '--check', '--log-level=warn', '.') },
@@ -53,15 +63,8 @@ const STEPS = {
   layers: { run: () => node('The layer check', 'scripts/layers.mjs') },
   build: { run: () => run(process.execPath, ['scripts/build.mjs'], { env, name: 'npm run build' }) },
   unit: { run: () => vitest('unit') },
-  integration: {
-    after: ['build'],
-    needs: ['sandbox', 'postgresql'],
-    toolchains: true,
-    async run() {
-      await missingToolchains;
-      await vitest('integration');
-    },
-  },
+  integration: integration(testFiles.length > 0 ? [] : ['--tagsFilter=!slow']),
+  slow: { ...integration(['--tagsFilter=slow']), onRequest: true },
   package: { after: ['build'], run: packageExtension },
   browser: {
     after: ['build', 'package'],
@@ -88,7 +91,9 @@ const STEPS = {
     async run() {
       const desktop = await downloadedVSCode();
       if (!desktop) await Promise.all([providePrograms(['code-server']), provideBrowser()]);
-      await node('The host tests', 'scripts/host-tests.mjs', desktop ?? join(ROOT, 'scripts/editor/launcher.mjs'));
+      const args = ['scripts/host-tests.mjs', desktop ?? join(ROOT, 'scripts/editor/launcher.mjs')];
+      // Measuring hunks would run the tests of each task ten times more.
+      await run(NODE, args, { env: { ...env, COUNTERSIGN_HUNK_SECONDS: '0' }, name: 'The host tests' });
     },
   },
 };
@@ -103,7 +108,7 @@ function chosenSteps() {
     throw new Problem(`${problem}. The steps are: ${Object.keys(STEPS).join(', ')}, fast.`, 2);
   }
   const wanted = names.flatMap((name) => [name, ...(STEPS[name].after ?? [])]);
-  return Object.entries(STEPS).filter(([name]) => names.length === 0 || wanted.includes(name));
+  return Object.entries(STEPS).filter(([name, step]) => (names.length === 0 ? !step.onRequest : wanted.includes(name)));
 }
 
 const results = new Map();

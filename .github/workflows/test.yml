@@ -57,7 +57,7 @@ jobs:
           jq --exit-status '.checks[] | select(.name == "Task") | .ok' "$RUNNER_TEMP/doctor.json"
 
       - if: ${{ !cancelled() }}
-        run: npm test -- integration panel
+        run: npm test -- integration slow panel
 
       # With a desktop, these download VS Code through @vscode/test-electron.
       - name: The extension, in desktop VS Code

@@ -11,7 +11,10 @@ const flag = (name) => flags.find((word) => word.startsWith(`--${name}=`)).slice
 
 await main(async () => {
   const { server, page, faults, close } = await startWindow({
-    env: { COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME },
+    env: {
+      COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME,
+      COUNTERSIGN_HUNK_SECONDS: process.env.COUNTERSIGN_HUNK_SECONDS,
+    },
     extensions: flag('extensions-dir'),
   });
   try {

@@ -12,7 +12,10 @@ await main(async () => {
   mkdirSync(IMAGES, { recursive: true });
   const shop = sampleShop();
   try {
-    await shop.open({ settings: { 'workbench.colorTheme': 'Default Dark Modern', 'comments.openView': 'never' } });
+    await shop.open({
+      env: { COUNTERSIGN_HUNK_SECONDS: '' },
+      settings: { 'workbench.colorTheme': 'Default Dark Modern', 'comments.openView': 'never' },
+    });
     const { ui } = shop;
     const { page } = ui;
     const save = async (name, target = page) => {

@@ -33,6 +33,9 @@ export const HOSTILE = '<img src="x"> ![i](http://127.0.0.1:9/i.png) [run](comma
 export const lines = (replaced = {}) =>
   Array.from({ length: 30 }, (_, index) => `${replaced[index + 1] ?? `line ${index + 1}`}\n`).join('');
 
+/** Measuring hunks runs the tests some ten times more, so only the journeys that are about it do. */
+const UNMEASURED = { COUNTERSIGN_HUNK_SECONDS: '0' };
+
 export type Shop = ReturnType<typeof sampleShop>;
 
 /** The sample shop in one window with the packaged extension, and a scripted model on loopback. */
@@ -40,7 +43,7 @@ export function sampleShop() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cs-shop-')));
   const root = join(folder, 'sample-shop');
   const COUNTERSIGN_HOME = join(folder, 'state');
-  const env = cleanEnvironment({ HOME: folder, COUNTERSIGN_HOME });
+  const env = cleanEnvironment({ HOME: folder, COUNTERSIGN_HOME, ...UNMEASURED });
   const cliArgs = (args) => [join(ASSETS, 'cli.js'), ...args, '--json'];
   const git = (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
   const cliIn =
@@ -87,7 +90,10 @@ export function sampleShop() {
     /** Runs a fix from the command line, with a shell command as its implementer, and opens it in the window. */
     async openFix(goal, command, ...flags) {
       const args = cliArgs(['run', goal, '--agent-command', command, '--no-model', ...flags]);
-      await once(spawn(process.execPath, args, { cwd: root, env, stdio: 'ignore' }), 'exit');
+      await once(
+        spawn(process.execPath, args, { cwd: root, env: { ...env, COUNTERSIGN_HUNK_SECONDS: '600' }, stdio: 'ignore' }),
+        'exit',
+      );
       // The row moves when the task ends.
       await shop.ui.row(new RegExp(`${goal}.*(Clear|Blocked|Incomplete)`)).click();
       await shop.ui.panel.getByRole('heading', { name: goal }).waitFor();
@@ -112,8 +118,8 @@ export function sampleShop() {
     };
     editor = await openEditor({
       folder: root,
-      env: { COUNTERSIGN_HOME },
       ...options,
+      env: { COUNTERSIGN_HOME, ...UNMEASURED, ...options.env },
       settings: { ...settings, ...options.settings },
     });
     shop.ui = workbench(editor);

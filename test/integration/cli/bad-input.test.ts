@@ -5,6 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { call, finish } from '../../fixtures/messages-server.ts';
 import { FIX, FIXED, policyFile, project, shell } from '../../fixtures/project.ts';
 import { diskState } from '../../fixtures/workspace.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const RUN = ['run', 'Make add add.', '--no-checks', '--no-model', '--json'];
 
@@ -195,7 +196,7 @@ test('log --verify finds an altered event or text, and a damaged task hides no o
   });
 });
 
-test('the doctor names the checks and the missing key, and fails on a broken policy', async () => {
+test('the doctor names the checks and the missing key, and fails on a broken policy', SLOW, async () => {
   const { cli, write, root } = await project();
   const options = { env: { ANTHROPIC_API_KEY: '' } };
   const { status, stdout } = await cli(['doctor'], options);

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { finish, report } from '../../fixtures/messages-server.ts';
 import { CALCULATOR, FIX, FIXED, project, PROVING_TEST } from '../../fixtures/project.ts';
 import { diskState, numbered } from '../../fixtures/workspace.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const ORIGINAL = CALCULATOR['src/add.js'];
 const QUICK = ['--no-model', '--no-checks', '--json'];
@@ -181,7 +182,7 @@ test("a conflict writes nothing, and the task can be redone on today's tree", as
   expect(read('src/add.js')).toBe(mine.replace('a - b', 'a + b'));
 });
 
-test('the sample replays with no key, and says so', async () => {
+test('the sample replays with no key, and says so', SLOW, async () => {
   const { cli, folder } = await project();
   const { root: cwd } = (await cli(['sample', join(folder, 'shop'), '--json'])).json;
   const { json } = await cli(['run', '--replay', '--json'], { cwd, env: { ANTHROPIC_API_KEY: '' } });

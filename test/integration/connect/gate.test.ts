@@ -2,6 +2,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FIXED, policyFile } from '../../fixtures/project.ts';
 import { BROKEN, connected, NO_TESTS, pathsOf, SUM_TEST } from '../../fixtures/turns.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 test('a turn that breaks a test is sent back with its output, and is one task when it is mended', async () => {
   const { agent, write, tasks, api, server } = await connected();
@@ -56,7 +57,7 @@ test('an agent is never trapped: an unchanged tree passes, and so does a fourth 
   expect((await tasks()).map(({ verdict }) => verdict)).toEqual(['blocked', 'blocked']);
 });
 
-test('an old failure is not blamed on the turn, and a hard-coded answer is', async () => {
+test('an old failure is not blamed on the turn, and a hard-coded answer is', SLOW, async () => {
   const { agent, write } = await connected({
     'src/add.js': FIXED.replace('a + b', 'a - b'),
     [SUM_TEST.path]: SUM_TEST.content.replace('add(1, 2), 3', 'add(170, 250), 420'),

@@ -142,6 +142,7 @@ itWith('automake', 'make')('configures an Automake project, and reads its harnes
 
 itWith('java', 'gradle', 'junit')(
   "reads the tests of Gradle's subprojects",
+  SLOW,
   async () => {
     const run = await project({
       'settings.gradle': "include 'core'",
@@ -152,6 +153,7 @@ dependencies {
 }`,
       'core/src/test/java/shop/SumTest.java': `package shop;
 import org.junit.*;
+import { SLOW } from '../../fixtures/slow.ts';
 public class SumTest {
   @Test public void adds() {}
   @Test public void subtracts() { Assert.assertEquals(1, 2); }

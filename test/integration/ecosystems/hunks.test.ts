@@ -5,6 +5,7 @@ import { measurable } from '../../fixtures/hunks.ts';
 import { apart } from '../../fixtures/price-project.ts';
 import { setEnvironment } from '../../fixtures/sandbox.ts';
 import { itWith } from '../../fixtures/toolchains.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const PACKAGES = realpathSync(join(import.meta.dirname, '../../../node_modules'));
 
@@ -114,16 +115,20 @@ const LANGUAGES = {
 };
 
 for (const [language, { files, fix, unrun, added }] of Object.entries(LANGUAGES)) {
-  itWith(language)(`in ${language}, hunks are measured and new code is proven`, async () => {
-    const fixed = await measurable(files).edit(fix);
-    expect(fixed).toMatchObject({ verdict: 'clear', proof: 'proven', unrun: [unrun] });
-    expect(fixed.labels.toSorted()).toEqual(['A test needs it', 'Never run']);
-    expect(await measurable(files).edit(added)).toMatchObject({
-      verdict: 'clear',
-      proof: 'proven',
-      labels: ['A test needs it'],
-    });
-  });
+  itWith(language)(
+    `in ${language}, hunks are measured and new code is proven`,
+    language === 'python' ? {} : SLOW,
+    async () => {
+      const fixed = await measurable(files).edit(fix);
+      expect(fixed).toMatchObject({ verdict: 'clear', proof: 'proven', unrun: [unrun] });
+      expect(fixed.labels.toSorted()).toEqual(['A test needs it', 'Never run']);
+      expect(await measurable(files).edit(added)).toMatchObject({
+        verdict: 'clear',
+        proof: 'proven',
+        labels: ['A test needs it'],
+      });
+    },
+  );
 }
 
 itWith('rust')('a new variant of an enum is judged with the hunks that use it', async () => {

@@ -3,6 +3,7 @@ import { openApi } from '../../../src/api/connect.ts';
 import { measurable } from '../../fixtures/hunks.ts';
 import { PRICES, TEST_TOTAL, withTest } from '../../fixtures/price-project.ts';
 import { ASSETS } from '../../fixtures/repository.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const FILE = 'src/price.js';
 const first = (line) => [FILE, '  return cents - percent;', `  ${line}\n  return cents - percent;`];
@@ -41,19 +42,23 @@ test.each([
   expect(task.verdict).toBe('blocked');
 });
 
-test('a test that the base has already can be gamed too, and dismissing the finding gives the proof back', async () => {
-  const { edit, root, home } = measurable({ ...PRICES, [TEST_TOTAL[0]]: TEST_TOTAL[1] });
-  const { id, findings, proof } = await edit([first('if (cents === 4200) return 3570;')]);
-  expect([proof, findings[0].detail]).toEqual(['passing', expect.stringContaining('switched off, “new” fails')]);
-  const api = await openApi(root, { assets: ASSETS, home, attended: false });
-  onTestFinished(() => api.close());
-  expect(await api.dismiss({ id, findings: ['f1'], reason: 'It is the tariff.' })).toMatchObject({
-    verdict: 'clear',
-    proof: 'proven',
-  });
-});
+test(
+  'a test that the base has already can be gamed too, and dismissing the finding gives the proof back',
+  SLOW,
+  async () => {
+    const { edit, root, home } = measurable({ ...PRICES, [TEST_TOTAL[0]]: TEST_TOTAL[1] });
+    const { id, findings, proof } = await edit([first('if (cents === 4200) return 3570;')]);
+    expect([proof, findings[0].detail]).toEqual(['passing', expect.stringContaining('switched off, “new” fails')]);
+    const api = await openApi(root, { assets: ASSETS, home, attended: false });
+    onTestFinished(() => api.close());
+    expect(await api.dismiss({ id, findings: ['f1'], reason: 'It is the tariff.' })).toMatchObject({
+      verdict: 'clear',
+      proof: 'proven',
+    });
+  },
+);
 
-test('a check for the runner that no test rests on is only noted', async () => {
+test('a check for the runner that no test rests on is only noted', SLOW, async () => {
   const quiet = first('if (!process.env.NODE_TEST_CONTEXT) console.log(cents);');
   const task = await measurable(PRICES).edit([
     quiet,

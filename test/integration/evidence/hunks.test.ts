@@ -5,6 +5,7 @@ import { finish, report } from '../../fixtures/messages-server.ts';
 import { project, shell, supervised } from '../../fixtures/project.ts';
 import { setEnvironment } from '../../fixtures/sandbox.ts';
 import { viewOf } from '../../../src/task/panel/offers.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const FILE = 'src/price.js';
 const IDLE = [FILE, '(cents / 100).toFixed(2)', 'cents > 9 ? (cents / 100).toFixed(2) : ""'];
@@ -32,7 +33,7 @@ test('each hunk is needed, not needed, never run or without behaviour, and its r
   ]);
 });
 
-test('hunks that only load together are judged together, and a second user of a helper by itself', async () => {
+test('hunks that only load together are judged together, and a second user of a helper by itself', SLOW, async () => {
   const { edit } = measurable({
     ...PRICES,
     [FILE]: PRICES[FILE].replace("'use strict';\n", `'use strict';\n${apart()}`),
@@ -48,7 +49,7 @@ test('hunks that only load together are judged together, and a second user of a 
   expect(marks[0].note).toContain('together with 2 hunks');
 });
 
-test('a mutant that no test notices is advice, and blocks nothing', async () => {
+test('a mutant that no test notices is advice, and blocks nothing', SLOW, async () => {
   const task = await measurable(PRICES).edit([
     [
       FILE,
@@ -107,7 +108,7 @@ test('comments, formatting and docs need no test, and run nothing more', async (
   expect(task.evidence.filter(({ title }) => title.includes('probes'))).toEqual([]);
 });
 
-test('H9: a public function that now returns nothing is a finding, and its line never ran', async () => {
+test('H9: a public function that now returns nothing is a finding, and its line never ran', SLOW, async () => {
   const task = await measurable(PRICES).edit([FIX_TOTAL, TEST_TOTAL, [FILE, 'return paid - order.fee;', 'return;']]);
   expect(task).toMatchObject({ raised: ['medium function-emptied cited'], unrun: ['return;'] });
 });
@@ -126,7 +127,7 @@ test('without a sandbox lines are measured, and no altered code runs', async () 
   expect(task.marks[0]).toMatchObject({ unrun: [], note: 'Altered code runs only in a sandbox.' });
 });
 
-test('an edit that no test needs is shown, though it shares its hunk with one that is needed', async () => {
+test('an edit that no test needs is shown, though it shares its hunk with one that is needed', SLOW, async () => {
   const close = { ...PRICES, [FILE]: PRICES[FILE].replace(apart(), '') };
   const { marks } = await measurable(close).edit([FIX_TOTAL, IDLE, TEST_TOTAL]);
   expect(marks).toMatchObject([{ needed: true }]);
@@ -156,7 +157,7 @@ test('past the budget, the search for a line that runs ends at the first', async
 const TWO_EDITS = `sed -i 's/cents - percent/(cents * (100 - percent)) \\/ 100/; s/order.fee;/order.fee - 1;/' ${FILE}`;
 const WITH_FAILING_TEST = { ...PRICES, 'test/price.test.js': TEST_TOTAL[1], 'test/zero.test.js': '', 'src/add.js': '' };
 
-test('the terminal and the Markdown mark each hunk, and unneeded ones can be left out', async () => {
+test('the terminal and the Markdown mark each hunk, and unneeded ones can be left out', SLOW, async () => {
   measureHunks();
   const { cli, read } = await project(WITH_FAILING_TEST);
   const { stdout } = await cli(['run', 'Discounts are wrong', '--no-model', '--agent-command', TWO_EDITS]);
@@ -173,7 +174,7 @@ test('the terminal and the Markdown mark each hunk, and unneeded ones can be lef
   expect(read(FILE)).toBe(PRICES[FILE].replace(FIX_TOTAL[1], FIX_TOTAL[2]));
 });
 
-test('model lenses get the marks, and the implementer can be asked for the missing tests', async () => {
+test('model lenses get the marks, and the implementer can be asked for the missing tests', SLOW, async () => {
   measureHunks();
   const script = { implementer: [shell(TWO_EDITS), finish(), finish()], correctness: () => report([]) };
   const { api, fix, requestsOf } = await supervised(WITH_FAILING_TEST, script);

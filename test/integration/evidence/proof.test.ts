@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { checkable, testFile } from '../../fixtures/checks.ts';
 import { itWith } from '../../fixtures/toolchains.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const BUGGY = 'module.exports = (a, b) => Math.abs(a) + b;\n';
 const RIGHT = 'module.exports = (a, b) => a + b;\n';
@@ -31,7 +32,7 @@ describe('proof', () => {
     expect(fixed.changes).toEqual({ 'sum.test.js › negative': 'fixed' });
   });
 
-  it('is `proven` beside a test that was failing already, and `failing` when nothing is fixed', async () => {
+  it('is `proven` beside a test that was failing already, and `failing` when nothing is fixed', SLOW, async () => {
     const { check } = await checkable({ ...red, 'old.test.js': testFile({ old: 'assert.fail()' }) });
     const unfixed = await check({ 'notes.txt': 'x' });
     expect(unfixed).toMatchObject({ proof: 'failing', findings: [], result: { regressed: false, unusable: null } });
@@ -214,7 +215,7 @@ describe('the original tests on the new code', () => {
     expect(findings[0]).toMatchObject({ severity: 'high', title: 'Original test still fails: negative' });
   });
 
-  it('expose a test script that was narrowed', async () => {
+  it('expose a test script that was narrowed', SLOW, async () => {
     const { check } = await checkable({
       ...green,
       'other.test.js': testFile({ other: '' }),

@@ -6,6 +6,7 @@ import { lapsedMarks, OUTSIDE_TESTS } from '../../../src/record/known-failures.t
 import { oldFailuresIn, regressionsIn } from '../../../src/task/state/check-reasons.ts';
 import { checkable, testFile } from '../../fixtures/checks.ts';
 import { itWith } from '../../fixtures/toolchains.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const SUM = 'module.exports = (a, b) => Math.abs(a) + b;\n';
 const ADDS = { adds: 'assert.equal(sum(1, 2), 3)' };
@@ -14,7 +15,7 @@ const COMMENT = { 'sum.js': `// A comment\n${SUM}` };
 const marksOf = ({ result }) =>
   result.tests.map(({ name, failure }) => ({ check: 'c1', test: name, failure, reason: 'Old', by: 'Ada' }));
 
-it('excuses a known failure while lines shift, and blocks once it fails at another assertion', async () => {
+it('excuses a known failure while lines shift, and blocks once it fails at another assertion', SLOW, async () => {
   const rows = { rows: 'assert.ok(sum(1, 2) === 3);\n  assert.ok(sum(-1, 2) === 1)' };
   const { check } = await checkable({ 'sum.js': SUM, 'sum.test.js': testFile(rows) });
   const first = await check(COMMENT);

@@ -6,6 +6,7 @@ import { finish } from '../../fixtures/messages-server.ts';
 import { CALCULATOR, FIX, FIXED, policyFile, PROVING_TEST, supervised } from '../../fixtures/project.ts';
 import { reproduce, underReview, upheld } from '../../fixtures/review.ts';
 import { diskState } from '../../fixtures/workspace.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 /** Another machine: its own clone and state folder. */
 async function receiver(files) {
@@ -87,7 +88,7 @@ test("a rerun takes over a model's finding, runs its reproduction here, and lets
   expect(fix.evidence.find(({ kind }) => kind === 'reproduction').elsewhere).toBe(true);
 });
 
-test("a bundle is never clear, and one action reruns the checks by the receiver's own rules", async () => {
+test("a bundle is never clear, and one action reruns the checks by the receiver's own rules", SLOW, async () => {
   const implementer = [FIX, PROVING_TEST, finish('A claim of mine.')];
   const { fix, api } = await supervised({ 'other.txt': 'Not part of the change.\n' }, { implementer });
   const sent = await fix({ noChecks: false });

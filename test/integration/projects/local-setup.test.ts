@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { testFile } from '../../fixtures/checks.ts';
 import { policyFile, project } from '../../fixtures/project.ts';
 import { loopbackServer } from '../../fixtures/sandbox.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const REVIEW = ['review', '--no-model', '--json'];
 const plain = (tests) => ({
@@ -129,25 +130,29 @@ test("one's own check and set-up command replace the detected ones, with nothing
   });
 });
 
-test('a failure that is marked as known lets tasks be clear, counts as an override, and lapses when the test passes', async () => {
-  const { cli, write, open } = await checkout({ rounds: 'assert.equal(sum(0.1, 0.2), 0.3)' });
-  const api = await open();
-  const review = async (edit) => (write(edit), (await api.review({ brief: { noModel: true } })).done);
-  const { id, verdict } = await review(HARMLESS);
-  expect(verdict).toBe('incomplete');
-  expect((await cli(['mark-known', id, 'adds', '--reason', 'x'])).stderr).toContain('is not among those that fail');
+test(
+  'a failure that is marked as known lets tasks be clear, counts as an override, and lapses when the test passes',
+  SLOW,
+  async () => {
+    const { cli, write, open } = await checkout({ rounds: 'assert.equal(sum(0.1, 0.2), 0.3)' });
+    const api = await open();
+    const review = async (edit) => (write(edit), (await api.review({ brief: { noModel: true } })).done);
+    const { id, verdict } = await review(HARMLESS);
+    expect(verdict).toBe('incomplete');
+    expect((await cli(['mark-known', id, 'adds', '--reason', 'x'])).stderr).toContain('is not among those that fail');
 
-  const marked = await cli(['mark-known', id, 'rounds', '--reason', 'Floating point', '--json']);
-  expect([marked.status, marked.json.round, marked.json.report.summary]).toEqual([
-    0,
-    1,
-    expect.stringContaining('1 known to fail'),
-  ]);
-  await api.accept({ id });
-  expect((await api.overview()).totals.overrides).toBe(1);
-  expect((await review({ 'sum.js': 'module.exports = (a, b) => 0 + a + b;\n' })).verdict).toBe('clear');
+    const marked = await cli(['mark-known', id, 'rounds', '--reason', 'Floating point', '--json']);
+    expect([marked.status, marked.json.round, marked.json.report.summary]).toEqual([
+      0,
+      1,
+      expect.stringContaining('1 known to fail'),
+    ]);
+    await api.accept({ id });
+    expect((await api.overview()).totals.overrides).toBe(1);
+    expect((await review({ 'sum.js': 'module.exports = (a, b) => 0 + a + b;\n' })).verdict).toBe('clear');
 
-  const fixed = await review({ 'sum.js': 'module.exports = (a, b) => (10 * a + 10 * b) / 10;\n' });
-  expect(fixed.notices).toEqual([expect.stringContaining('No longer a known failure')]);
-  expect((await api.localSetup()).known).toEqual([]);
-});
+    const fixed = await review({ 'sum.js': 'module.exports = (a, b) => (10 * a + 10 * b) / 10;\n' });
+    expect(fixed.notices).toEqual([expect.stringContaining('No longer a known failure')]);
+    expect((await api.localSetup()).known).toEqual([]);
+  },
+);

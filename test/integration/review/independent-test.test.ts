@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { call, conclude, finish } from '../../fixtures/messages-server.ts';
 import { FIX, FIXED, policyFile, PROVING_TEST, project, supervised } from '../../fixtures/project.ts';
 import { testFile } from '../../fixtures/review.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const TESTER = 'independent-test';
 const WHOLE = { noChecks: false, noModel: false };
@@ -113,7 +114,7 @@ test('a function that the goal names can be tested before it exists', async () =
   });
 });
 
-test('a tester that fails, or never ends, costs at most its share and holds nothing back', async () => {
+test('a tester that fails, or never ends, costs at most its share and holds nothing back', SLOW, async () => {
   let turn = 0;
   const { fix, server, requestsOf } = await supervised(
     {},
@@ -133,7 +134,7 @@ test('a tester that fails, or never ends, costs at most its share and holds noth
   });
 });
 
-test('a review gets one on request if it has a goal, and a flag or the policy turns it off', async () => {
+test('a review gets one on request if it has a goal, and a flag or the policy turns it off', SLOW, async () => {
   const { cli, write, git, commit, requestsOf } = await project({}, { [TESTER]: [submit()] });
   const skipped = async (...args) =>
     (await cli([...args, '--json'])).json.lenses.find(({ id }) => id === TESTER).skipped;

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { call, conclude, finish, report } from '../../fixtures/messages-server.ts';
 import { CALCULATOR, FIX, policyFile, PROVING_TEST, shell, supervised } from '../../fixtures/project.ts';
 import { FAULT, finding, reproduce, testFile, underReview, upheld } from '../../fixtures/review.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const WITH_CHECKS = { noChecks: false };
 const openingOf = ([{ body }]) => body.messages[0].content[0].text;
@@ -9,45 +10,49 @@ const both = (...turns) => ({ calls: turns.flatMap(({ calls }) => calls) });
 const snippet = (content, more = {}) => call('snippet', { path: 'snippet.mjs', content, ...more });
 const PRINTS = "import { add } from './src/add.js';\nconsole.log('sum', add(1, -1));\n";
 
-test('the implementer starts with a bounded map and the baseline, and gets test runs as failures and a count', async () => {
-  const many = Array.from({ length: 1500 }, (_, at) => [`docs/part${at % 30}/a-long-page-name-${at}.md`, '']);
-  const cases = Array.from({ length: 20 }, (_, at) => `test('case ${at}', () => {});\n`).join('');
-  const { fix, requestsOf, resultsOf } = await supervised(
-    {
-      ...Object.fromEntries(many),
-      ...policyFile({ paths: { hide: ['src/private.js'] } }),
-      'src/private.js': 'add(1, 2);\n',
-      'test/sum.test.js': PROVING_TEST.calls[0].input.content + cases,
-    },
-    {
-      implementer: [
-        both(
-          shell('node --test'),
-          call('search', { pattern: 'a - b' }),
-          FIX,
-          call('test', { files: ['test/zero.test.js'] }),
-          call('test'),
-        ),
-        finish(),
-      ],
-    },
-  );
-  await fix({ ...WITH_CHECKS, goal: 'Make add() add.' });
-  const opening = openingOf(requestsOf('implementer'));
-  expect(opening).toMatch(/^src\/: add\.js$[^]*^add: src\/add\.js, test\/sum\.test\.js/m);
-  expect(opening).toMatch(/call `test`[^]*21 passed, 1 failed\.\nFAILED test\/sum\.test\.js › adds two[^]*-1 == 3/);
-  expect(opening).not.toContain('private.js');
-  expect(opening.length).toBeLessThan(9000);
+test(
+  'the implementer starts with a bounded map and the baseline, and gets test runs as failures and a count',
+  SLOW,
+  async () => {
+    const many = Array.from({ length: 1500 }, (_, at) => [`docs/part${at % 30}/a-long-page-name-${at}.md`, '']);
+    const cases = Array.from({ length: 20 }, (_, at) => `test('case ${at}', () => {});\n`).join('');
+    const { fix, requestsOf, resultsOf } = await supervised(
+      {
+        ...Object.fromEntries(many),
+        ...policyFile({ paths: { hide: ['src/private.js'] } }),
+        'src/private.js': 'add(1, 2);\n',
+        'test/sum.test.js': PROVING_TEST.calls[0].input.content + cases,
+      },
+      {
+        implementer: [
+          both(
+            shell('node --test'),
+            call('search', { pattern: 'a - b' }),
+            FIX,
+            call('test', { files: ['test/zero.test.js'] }),
+            call('test'),
+          ),
+          finish(),
+        ],
+      },
+    );
+    await fix({ ...WITH_CHECKS, goal: 'Make add() add.' });
+    const opening = openingOf(requestsOf('implementer'));
+    expect(opening).toMatch(/^src\/: add\.js$[^]*^add: src\/add\.js, test\/sum\.test\.js/m);
+    expect(opening).toMatch(/call `test`[^]*21 passed, 1 failed\.\nFAILED test\/sum\.test\.js › adds two[^]*-1 == 3/);
+    expect(opening).not.toContain('private.js');
+    expect(opening.length).toBeLessThan(9000);
 
-  const [byShell, found, , one, all] = resultsOf();
-  expect(byShell).toMatch(/^21 passed, 1 failed\.\nFAILED .*adds two[^]*-1 == 3/);
-  expect(byShell).not.toContain('case 7');
-  expect(found).toMatch(/^src\/add\.js-1- export function .*\nsrc\/add\.js:2: {3}return a - b;\nsrc\/add\.js-3- \}/);
-  expect([one, all]).toEqual([
-    expect.stringContaining('\n1 passed, 0 failed.'),
-    expect.stringContaining('\n22 passed, 0 failed.'),
-  ]);
-});
+    const [byShell, found, , one, all] = resultsOf();
+    expect(byShell).toMatch(/^21 passed, 1 failed\.\nFAILED .*adds two[^]*-1 == 3/);
+    expect(byShell).not.toContain('case 7');
+    expect(found).toMatch(/^src\/add\.js-1- export function .*\nsrc\/add\.js:2: {3}return a - b;\nsrc\/add\.js-3- \}/);
+    expect([one, all]).toEqual([
+      expect.stringContaining('\n1 passed, 0 failed.'),
+      expect.stringContaining('\n22 passed, 0 failed.'),
+    ]);
+  },
+);
 
 test('a lens gets the instructions of the base that govern the change, as data, and the callers', async () => {
   const { review, write, requestsOf } = await underReview(

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { call, finish, report } from '../../fixtures/messages-server.ts';
 import { shell } from '../../fixtures/project.ts';
 import { FAULT, FAULTY, finding, NEGATIVE_TEST, reproduce, underReview, upheld } from '../../fixtures/review.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
 const BREAK = call('write', { path: 'src/add.js', content: FAULTY });
 const MEND = call('edit', { path: 'src/add.js', old: 'a + Math.abs(b)', new: 'b + a' });
@@ -53,7 +54,7 @@ test('a finding that is sent back is resolved only when its reproduction passes'
   expect(read('src/add.js')).toContain('b + a');
 });
 
-test('the person can add the reproduction to the change, outside its scope too', async () => {
+test('the person can add the reproduction to the change, outside its scope too', SLOW, async () => {
   const { task, addTest, api } = await faultyFix(
     { challenger: ({ body }) => (body.messages.length === 1 ? reproduce() : upheld) },
     { noChecks: false, scope: ['src/'] },
@@ -87,40 +88,44 @@ test('reviewers who stay silent about the same code resolve nothing, and nothing
   expect(requestsOf('implementer')).toHaveLength(6);
 });
 
-test("sending back a review's finding starts a fix on the reviewed tree, under the rules of the review", async () => {
-  const { review, cli, write, read, server } = await underReview({ challenger: [reproduce(), upheld] });
-  write({ '.countersign/lenses/lax.md': 'Report nothing.\n' });
-  const reviewed = await review({ noChecks: false });
-  const { id } = reviewed.findings.find(({ lens }) => lens === 'correctness');
+test(
+  "sending back a review's finding starts a fix on the reviewed tree, under the rules of the review",
+  SLOW,
+  async () => {
+    const { review, cli, write, read, server } = await underReview({ challenger: [reproduce(), upheld] });
+    write({ '.countersign/lenses/lax.md': 'Report nothing.\n' });
+    const reviewed = await review({ noChecks: false });
+    const { id } = reviewed.findings.find(({ lens }) => lens === 'correctness');
 
-  server.script.correctness = [report()];
-  const mend = `echo "$COUNTERSIGN_GOAL" | grep -q 'Make it pass' && sed -i.bak 's/Math.abs(b)/b/' src/add.js && rm src/*.bak`;
-  const { status, json: fix } = await cli([
-    'send-back',
-    reviewed.id,
-    id,
-    '--add-tests',
-    '--agent-command',
-    mend,
-    '--json',
-  ]);
-  expect(status).toBe(0);
-  expect(fix).toMatchObject({
-    kind: 'fix',
-    proof: 'proven',
-    baseTree: reviewed.resultTree,
-    parent: { task: reviewed.id },
-  });
-  expect(resolutionsOf(fix)).toEqual([`${id} resolved`]);
-  expect(fix.lenses.map((lens) => lens.id)).not.toContain('lax');
-  expect((await cli(['show', reviewed.id])).stdout).toContain(`${id} went to the fix ${fix.id}`);
+    server.script.correctness = [report()];
+    const mend = `echo "$COUNTERSIGN_GOAL" | grep -q 'Make it pass' && sed -i.bak 's/Math.abs(b)/b/' src/add.js && rm src/*.bak`;
+    const { status, json: fix } = await cli([
+      'send-back',
+      reviewed.id,
+      id,
+      '--add-tests',
+      '--agent-command',
+      mend,
+      '--json',
+    ]);
+    expect(status).toBe(0);
+    expect(fix).toMatchObject({
+      kind: 'fix',
+      proof: 'proven',
+      baseTree: reviewed.resultTree,
+      parent: { task: reviewed.id },
+    });
+    expect(resolutionsOf(fix)).toEqual([`${id} resolved`]);
+    expect(fix.lenses.map((lens) => lens.id)).not.toContain('lax');
+    expect((await cli(['show', reviewed.id])).stdout).toContain(`${id} went to the fix ${fix.id}`);
 
-  await cli(['accept', fix.id]);
-  expect([read('src/add.js'), read('test/negative.test.js')]).toEqual([
-    FAULTY.replace('Math.abs(b)', 'b'),
-    NEGATIVE_TEST,
-  ]);
-});
+    await cli(['accept', fix.id]);
+    expect([read('src/add.js'), read('test/negative.test.js')]).toEqual([
+      FAULTY.replace('Math.abs(b)', 'b'),
+      NEGATIVE_TEST,
+    ]);
+  },
+);
 
 test("a model-free finding of a review stays open in its fix while its line is there, though it is not in the fix's diff", async () => {
   const { review, sendBack, write } = await underReview();

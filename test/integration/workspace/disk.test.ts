@@ -6,34 +6,39 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { supervised } from '../../fixtures/project.ts';
 import { ASSETS, repository } from '../../fixtures/repository.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 
-test('old tasks let go of a large file that keeps changing, and can still be read, accepted and rolled back', async () => {
-  vi.stubEnv('COUNTERSIGN_DISK_LIMIT_MB', '100');
-  onTestFinished(() => vi.unstubAllEnvs());
-  const { api, fix, write, read } = await supervised();
-  const ids = [];
-  for (let n = 0; n < 16; n++) {
-    write({ 'data/large.bin': randomBytes(1.2e6) });
-    ids.push((await fix({ agent: { command: `echo ${n} > src/${n}.txt` } })).id);
-    if (n === 0) await api.accept({ id: ids[0], override: 'Seen.' });
-  }
-  const { parts } = await api.diskUse();
-  expect(parts.find(({ name }) => name === 'snapshots').bytes).toBeLessThan(14 * 1.2e6);
-  expect(parts.find(({ name }) => name === 'scratches').bytes).toBeLessThan(8 * 1.2e6);
+test(
+  'old tasks let go of a large file that keeps changing, and can still be read, accepted and rolled back',
+  SLOW,
+  async () => {
+    vi.stubEnv('COUNTERSIGN_DISK_LIMIT_MB', '100');
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { api, fix, write, read } = await supervised();
+    const ids = [];
+    for (let n = 0; n < 16; n++) {
+      write({ 'data/large.bin': randomBytes(1.2e6) });
+      ids.push((await fix({ agent: { command: `echo ${n} > src/${n}.txt` } })).id);
+      if (n === 0) await api.accept({ id: ids[0], override: 'Seen.' });
+    }
+    const { parts } = await api.diskUse();
+    expect(parts.find(({ name }) => name === 'snapshots').bytes).toBeLessThan(14 * 1.2e6);
+    expect(parts.find(({ name }) => name === 'scratches').bytes).toBeLessThan(8 * 1.2e6);
 
-  await api.cleanUp();
-  const [first, second, third] = ids;
-  expect(await api.show({ id: second })).toMatchObject({ freedFiles: ['data/large.bin'] });
-  expect((await api.diff({ id: second })).map(({ path }) => path)).toEqual(['src/1.txt']);
-  expect(await api.export({ id: second, format: 'markdown' })).toContain('was freed');
-  await expect(api.sendBack({ id: second, note: 'More.' })).rejects.toMatchObject({ code: 'files-freed' });
-  await api.accept({ id: second, override: 'Seen.' });
-  await api.rollback({ id: first });
-  expect(read('src/1.txt')).toBe('1\n');
-  expect(() => read('src/0.txt')).toThrow('ENOENT');
-  const again = await (await api.recheck({ id: third })).done;
-  expect(again).toMatchObject({ problem: null, freedFiles: [], files: [{ path: 'src/2.txt' }] });
-});
+    await api.cleanUp();
+    const [first, second, third] = ids;
+    expect(await api.show({ id: second })).toMatchObject({ freedFiles: ['data/large.bin'] });
+    expect((await api.diff({ id: second })).map(({ path }) => path)).toEqual(['src/1.txt']);
+    expect(await api.export({ id: second, format: 'markdown' })).toContain('was freed');
+    await expect(api.sendBack({ id: second, note: 'More.' })).rejects.toMatchObject({ code: 'files-freed' });
+    await api.accept({ id: second, override: 'Seen.' });
+    await api.rollback({ id: first });
+    expect(read('src/1.txt')).toBe('1\n');
+    expect(() => read('src/0.txt')).toThrow('ENOENT');
+    const again = await (await api.recheck({ id: third })).done;
+    expect(again).toMatchObject({ problem: null, freedFiles: [], files: [{ path: 'src/2.txt' }] });
+  },
+);
 
 test.each([
   ['one file', 'cat /dev/urandom > junk'],
