@@ -5,7 +5,6 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { InputOf, ResultOf } from '../../api/client.ts';
-import { decode } from '../../base/decode.ts';
 import { isUnresolved } from '../../record/conflict.ts';
 import { displayPath } from '../../record/path.ts';
 import { save } from '../unsaved.ts';
@@ -45,6 +44,8 @@ export class ConflictDraft {
   async isResolved(): Promise<boolean> {
     const resolution = await this.resolution();
     if (!resolution || isMerging(this.file)) return false;
+    // Loaded late, since its tables would slow every activation.
+    const { decode } = await import('../../base/decode.ts');
     const textOf = (bytes?: Uint8Array) => (bytes ? decode(bytes) : '');
     const { base, incoming } = this.conflict;
     const sides = { base: textOf(base), current: textOf(resolution.current), incoming: textOf(incoming) };
