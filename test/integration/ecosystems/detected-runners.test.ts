@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { PYTHON_ENVIRONMENT, RUNNER_PACKAGES } from '../../../scripts/setup/toolchains.mjs';
 import { project } from '../../fixtures/runners.ts';
 import { setEnvironment } from '../../fixtures/sandbox.ts';
+import { SLOW } from '../../fixtures/slow.ts';
 import { itWith } from '../../fixtures/toolchains.ts';
 
 /** Runs the detected check, and then its narrow form for the first test that passes. */
@@ -153,7 +154,6 @@ dependencies {
 }`,
       'core/src/test/java/shop/SumTest.java': `package shop;
 import org.junit.*;
-import { SLOW } from '../../fixtures/slow.ts';
 public class SumTest {
   @Test public void adds() {}
   @Test public void subtracts() { Assert.assertEquals(1, 2); }

@@ -31,7 +31,8 @@ test('the packed command line has all that the main job loads', () => {
   // The SDK of each provider is loaded only when it is used.
   const scriptsIn = (base) => readdirSync(join(base, 'dist')).filter((name) => name.endsWith('.js'));
   const packed = scriptsIn(join(prefix, 'lib/node_modules/countersign'));
-  expect(scriptsIn(ROOT).filter((name) => !packed.includes(name))).toEqual(['core.js', 'extension.js', 'panel.js']);
+  const forTheEditor = ['core.js', 'encoding.js', 'extension.js', 'panel.js'];
+  expect(scriptsIn(ROOT).filter((name) => !packed.includes(name))).toEqual(forTheEditor);
 
   const node = process.env.COUNTERSIGN_TEST_NODE ?? process.execPath;
   const cli = (cwd, ...args) => JSON.parse(run(cwd, node, join(prefix, 'bin/countersign'), ...args, '--json'));
