@@ -104,7 +104,6 @@ export class Threads implements vscode.Disposable {
       if (shown) rounds.set(threadKey(shown, ''), shown);
     }
     for (const [key, shown] of rounds) if (!hasTab(shown)) rounds.delete(key);
-    this.offerComments([...rounds].flatMap(([key, shown]) => (takesReplies(shown) ? [key] : [])).join());
     const stale = new Set(this.drawn.keys());
     for (const shown of rounds.values()) {
       for (const wanted of [...this.findingThreads(shown), ...lineThreads(shown)]) {
@@ -116,9 +115,13 @@ export class Threads implements vscode.Disposable {
       this.drawn.get(key)?.thread.dispose();
       this.drawn.delete(key);
     }
+    this.offerComments([...rounds].map(([key, shown]) => `${key} ${takesReplies(shown)}`).join());
   }
 
-  /** VS Code asks again where comments may go only when it is given a new provider. */
+  /**
+   * VS Code asks again where comments may go only when it is given a new provider. With the answer it draws the threads
+   * that there were when it asked, and can lose those made since, so this must come after the threads.
+   */
   private offerComments(rounds: string): void {
     if (rounds === this.commentable) return;
     this.commentable = rounds;
