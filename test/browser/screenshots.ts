@@ -16,6 +16,7 @@ await main(async () => {
       env: { COUNTERSIGN_HUNK_SECONDS: '' },
       settings: { 'workbench.colorTheme': 'Default Dark Modern', 'comments.openView': 'never' },
     });
+    shop.git('config', 'user.name', 'Developer');
     const { ui } = shop;
     const { page } = ui;
     const save = async (name, target = page) => {
