@@ -20,12 +20,17 @@ const { values } = parseArgs({
 });
 const [tasks, seed] = [Number(values.tasks), Number(values.seed)];
 
-/** A small disk of its own can really fill up, and in a process table of its own nothing that is left over can hide. */
+/**
+ * A small disk of its own can really fill up, and in a process table of its own nothing that is left over can hide.
+ * Bubblewrap would mask parts of /proc for root, and the tasks' own sandbox could then not start inside it.
+ */
 async function inNamespaces(): Promise<number> {
   const disk = realpathSync(mkdtempSync(join(tmpdir(), 'soak-')));
-  const walls = ['--dev-bind', '/', '/', '--unshare-pid', '--proc', '/proc', '--die-with-parent'];
+  const namespaces = ['--map-root-user', '--pid', '--mount-proc', '--kill-child'];
+  // The shell stays as process 1, which collects orphans.
+  const shell = ['sh', '-c', `mount -t tmpfs -o size=${DISK_BYTES} soak "$0" && "$@"; exit $?`, disk];
   const command = [process.execPath, ...process.execArgv, ...process.argv.slice(1), '--disk', disk];
-  const child = spawn('bwrap', [...walls, '--size', `${DISK_BYTES}`, '--tmpfs', disk, ...command], {
+  const child = spawn('unshare', [...namespaces, ...shell, ...command], {
     stdio: 'inherit',
     env: { PATH: process.env.PATH, HOME: join(disk, 'user'), TMPDIR: join(disk, 'tmp') },
   });
@@ -33,7 +38,7 @@ async function inNamespaces(): Promise<number> {
   try {
     return (await once(child, 'exit'))[0] ?? 1;
   } catch (error) {
-    console.error(`The soak needs Linux and bubblewrap: ${error.message}`);
+    console.error(`The soak needs Linux and unshare: ${error.message}`);
     return 1;
   } finally {
     rmSync(disk, { recursive: true });

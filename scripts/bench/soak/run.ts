@@ -32,14 +32,13 @@ async function runTask(plan: Plan, worker: Worker, user: User): Promise<string> 
   const { number, path, added } = plan;
   await user.type(path);
   const task = await step('round', plan, worker, user, async () => {
-    const brief = { goal: `Mend part ${number}.`, scope: [path, added], checks: ['sh check.sh'] };
+    const brief = { goal: `Mend part ${number}.`, scope: [path, added], checks: [`node check.js ${path}`] };
     const { id } = await worker.ask('run', { brief: { ...brief, lenses: ['correctness'] } });
     const done = worker.ask('wait', { id });
-    // A person who sees a stall presses Stop, and again if a full disk lost that.
+    // A person who sees a stall presses Stop, and again if a full disk lost that. Asking after the end would start a worker.
+    const isRunningAfter = (ms: number) => Promise.race([done.then(() => false), sleep(ms, true)]);
     const stop = async () => {
-      await sleep(STALL_MS);
-      while (await Promise.race([done.then(() => false), worker.ask('stop', { id }).catch(() => true)]))
-        await sleep(500);
+      while (await isRunningAfter(STALL_MS)) await worker.ask('stop', { id }).catch(() => {});
     };
     plan.onStall = () => void stop().catch(() => {});
     return done;

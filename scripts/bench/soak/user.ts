@@ -7,6 +7,8 @@ import type { Plan } from './plans.ts';
 
 const FULL_FOR_MS = 1500;
 const PART = "export const value = 'old';\n\nexport const a = 1;\nexport const b = 2;\nexport const c = 3;\n";
+/** It runs the part that it is given, since a change that no test runs is never `clear`. */
+const CHECK = "const { value } = await import(`./${process.argv[2]}`);\nprocess.exit(value === 'BROKEN' ? 1 : 0);\n";
 
 export function filesUnder(root: string): Map<string, string> {
   const entries = readdirSync(root, { recursive: true, withFileTypes: true }).filter((one) => !one.isDirectory());
@@ -23,7 +25,8 @@ export async function createUser(disk: string, plans: Plan[]) {
   };
   for (const { path } of plans) write(path, PART);
   write('.gitignore', 'data/\n');
-  write('check.sh', '! grep -rq BROKEN src\n');
+  write('package.json', '{ "type": "module" }\n');
+  write('check.js', CHECK);
   await commitNewRepository(root, 'Start');
   for (const path of ['staged.txt', 'untracked.txt', 'data/ignored.db']) write(path, `${path} is the user's.\r\n`);
   execFileSync('git', ['add', 'staged.txt'], { cwd: root });
