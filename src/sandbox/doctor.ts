@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createRedactor } from '../policy/redact.ts';
 import { messageOf } from '../record/failure.ts';
 import { barePlace, type Place } from './place.ts';
+import { isShortage } from './refusals.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
 import { quote } from '../record/text.ts';
 import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
@@ -117,9 +119,11 @@ export async function examineSandbox(assets: string): Promise<Diagnosis[]> {
     sandbox = await openSandbox({ assets, redactor: createRedactor(), unreadable: [join(folder, 'hidden')] });
     return await examineGuards(sandbox, folder, { ...barePlace(dir), readable: [join(folder, 'open')] });
   } catch (error) {
-    return [
-      { name: 'Sandbox', ok: false, detail: messageOf(error), fix: 'If it fails again, install Countersign anew.' },
-    ];
+    const detail = messageOf(error);
+    const fix = isShortage(detail)
+      ? `Free some memory, processes or space in ${tmpdir()}, then try again.`
+      : 'If it fails again, install Countersign anew.';
+    return [{ name: 'Sandbox', ok: false, detail, fix }];
   } finally {
     await sandbox?.close();
     removeTempFolder(folder);

@@ -12,7 +12,7 @@ import { barePlace } from './place.ts';
 import { runCommand, SandboxBroken } from './run.ts';
 import { findBash, findProgram } from './shell.ts';
 import type { UserFiles } from './user-files.ts';
-import { bubblewrapFix } from './refusals.ts';
+import { bubblewrapFix, isShortage } from './refusals.ts';
 import { isWindows, platform } from '../base/platform.ts';
 
 /** Why no sandbox can start, and what the person can do about it. */
@@ -71,6 +71,7 @@ export function findPrograms(assets: string): Programs | Obstacle {
 async function socatObstacle(socat: string): Promise<Obstacle | undefined> {
   const ran = await promisify(execFile)(socat, ['-V'], { env: {} }).catch((error: unknown) => messageOf(error));
   if (typeof ran !== 'string') return undefined;
+  if (isShortage(ran)) throw new SandboxBroken(ran.trim(), true);
   return { cause: `socat does not run: ${ran.trim().split('\n').at(-1)}.`, fix: 'Install socat again.' };
 }
 
@@ -98,16 +99,22 @@ export async function probe(
 
   async function attempt(confinement: Confinement): Promise<string | undefined> {
     const overlays = confinement.canOverlay ? [overlay] : [];
+    const trial = confinement.canOverlay ? '[ -f mounted/file ] && echo > mounted/file' : 'echo > file && read < file';
+    let output = '';
     const request = {
-      command: confinement.canOverlay ? '[ -f mounted/file ] && echo > mounted/file' : 'echo > file && read < file',
+      command: `LC_ALL=C; ${trial}`,
       place: { ...barePlace(dir), overlays },
       timeoutMs: PROBE_MS,
       signal: new AbortController().signal,
-      onOutput: () => Promise.resolve(),
+      onOutput(text: string) {
+        output += text;
+        return Promise.resolve();
+      },
     };
     try {
-      const { exitCode } = await runCommand(request, { host, redactor, confinement });
-      return exitCode === 0 ? undefined : 'a trial command failed in it';
+      const { exitCode, timedOut } = await runCommand(request, { host, redactor, confinement });
+      if (timedOut) return 'a trial command timed out in it';
+      return exitCode === 0 ? undefined : `a trial command failed in it (${output.trim() || `status ${exitCode}`})`;
     } catch (error) {
       // A host that died says nothing about this machine, so it is no reason to go on without a sandbox.
       if (error instanceof SandboxBroken && !host.gone.aborted) return error.fault;
@@ -119,8 +126,8 @@ export async function probe(
     return { canOverlay: true };
   const fault = await attempt({ programs, files, canOverlay: false });
   if (fault === undefined) return { canOverlay: false };
-  // The proxy did not come up although socat runs, so the machine is only busy: no reason to go without a sandbox.
-  if (programs.socat && /bridge/.test(fault)) throw new SandboxBroken(fault, true);
+  // A machine that is full, or so busy that the proxy did not come up, is no reason to go without a sandbox.
+  if (isShortage(fault) || (programs.socat && /bridge/.test(fault))) throw new SandboxBroken(fault, true);
   const fix = programs.bwrap
     ? bubblewrapFix(fault, realpathSync(programs.bwrap))
     : 'Start Countersign outside any other sandbox: macOS does not nest them.';

@@ -46,6 +46,12 @@ function containerFix(isPodman: boolean): string {
   );
 }
 
+const SHORTAGE =
+  /\bE(NOSPC|DQUOT|AGAIN|MFILE|NFILE|NOMEM)\b|No space left|quota exceeded|temporarily unavailable|Too many open files|Cannot allocate memory|timed out/i;
+
+/** The machine is out of disk, memory, processes or time, which passes. Linux also says "no space" where namespaces are off. */
+export const isShortage = (fault: string) => SHORTAGE.test(fault) && !/new namespace.*(ENOSPC|No space)/.test(fault);
+
 /** For a command under a policy that refuses Unix sockets. The filter for that needs a namespace within the sandbox's own. */
 export function socketFilterFix(fault: string): string | undefined {
   return /apply-seccomp.*setgroups/.test(fault)

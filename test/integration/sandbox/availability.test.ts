@@ -69,6 +69,36 @@ test('a socat that does not run is named, and one that is only slow is no reason
   await expect(sandboxed()).rejects.toMatchObject({ code: 'sandbox-broken' });
 });
 
+test.for([
+  "Can't mkdir /newroot/tmp: No space left on device",
+  'Creating new namespace failed: Resource temporarily unavailable',
+  "Can't open source /usr: Too many open files",
+  "Can't fork for pid 1: Cannot allocate memory",
+])('a passing shortage is no reason to go without a sandbox: %s', async (fault) => {
+  replaceBubblewrap(`echo "bwrap: ${fault}" >&2; exit 1`);
+  await expect(sandboxed()).rejects.toMatchObject({ code: 'sandbox-broken', message: expect.stringContaining(fault) });
+});
+
+test.for(['No space left on device', 'nesting depth or /proc/sys/user/max_*_namespaces exceeded (ENOSPC)'])(
+  'namespaces that are turned off are not taken for a full disk: %s',
+  async (fault) => {
+    replaceBubblewrap(`echo "bwrap: Creating new namespace failed: ${fault}" >&2; exit 1`);
+    expect((await sandboxed()).sandbox.status).toEqual({ sandboxed: false, reason: expect.stringContaining(fault) });
+  },
+);
+
+test('a disk that is full when the trial command writes is named, and is no reason to go without a sandbox', async () => {
+  replaceBubblewrap(`for arg; do
+      [[ $arg == --overlay ]] && exit 1
+      [[ $arg == */probe/dir ]] && ln -sf /dev/full "$arg/file"
+    done
+    exec "$real" "$@"`);
+  await expect(sandboxed()).rejects.toMatchObject({ code: 'sandbox-broken' });
+  expect(await examineSandbox(ASSETS)).toMatchObject([
+    { ok: false, detail: expect.stringContaining('No space left'), fix: expect.stringContaining('Free some') },
+  ]);
+});
+
 test('a bubblewrap without overlays still sandboxes, with caches read-only', async () => {
   replaceBubblewrap(WITHOUT_OVERLAYS);
   const { sandbox, run, user } = await sandboxed({ home: { 'go/pkg/module': 'cached\n' } });
