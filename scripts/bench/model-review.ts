@@ -68,8 +68,11 @@ async function wallTime() {
   );
 }
 
-/** The API caches in this order. A request's marker covers all of it. */
-const partsOf = ({ tools, system, messages }) => [tools, system, ...messages].map((part) => JSON.stringify(part));
+const withoutMarker = (key, value) => (key === 'cache_control' ? undefined : value);
+/** The API caches in this order. A marker on the last block covers all of it, and is no part of the prefix. */
+const partsOf = ({ tools, system, messages }) =>
+  [tools, system, ...messages].map((part) => JSON.stringify(part, withoutMarker));
+const isMarked = ({ messages }) => messages.at(-1).content.at(-1).cache_control !== undefined;
 
 function repeatedShare(requests) {
   let [repeated, all] = [0, 0];
@@ -77,7 +80,7 @@ function repeatedShare(requests) {
     const parts = partsOf(body);
     const prefixes = requests
       .slice(0, index)
-      .filter((earlier) => earlier.body.cache_control && earlier.body.model === body.model)
+      .filter((earlier) => isMarked(earlier.body) && earlier.body.model === body.model)
       .map((earlier) => partsOf(earlier.body))
       .filter((earlier) => earlier.every((part, at) => part === parts[at]));
     repeated += Math.max(0, ...prefixes.map((prefix) => Buffer.byteLength(prefix.join(''))));
@@ -112,7 +115,7 @@ async function fixedText() {
     requests.map(({ agent, body }) => [agent, estimateTokens(body.system + JSON.stringify(body.tools))]),
   );
   console.log(`Fixed prompt and tool text, at 3 characters a token. Target: under 3000`);
-  for (const [agent, tokens] of sizes) console.log(`  ${agent.padEnd(14)}${tokens}`);
+  for (const [agent, tokens] of sizes) console.log(`  ${agent.padEnd(18)}${tokens}`);
 }
 
 await wallTime();
