@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { installWithApt } from './apt.mjs';
-import { TOOLS, which } from './paths.mjs';
+import { ROOT, TOOLS, which } from './paths.mjs';
 import { installWithConda } from './programs.mjs';
 import { run, say } from './run.mjs';
 
@@ -16,6 +16,14 @@ export const TOOLCHAIN_BIN = join(FOLDER, 'bin');
 export const RUNNER_PACKAGES = join(FOLDER, 'node', 'node_modules');
 /** A virtual environment with Django. */
 export const PYTHON_ENVIRONMENT = join(FOLDER, 'python');
+
+/** Builds and runs a file system that ignores case, at `mounted` in the folder that follows. */
+export const IGNORE_CASE = [
+  'sh',
+  '-c',
+  'cd "$1" && mkdir stored mounted && cc -o fs "$0" -lfuse3 -pthread && exec ./fs stored "$1/mounted"',
+  join(ROOT, 'test/fixtures/ignore-case.c'),
+];
 
 const inPackages = (program) => join(RUNNER_PACKAGES, '.bin', program);
 
@@ -38,6 +46,11 @@ const TOOLCHAINS = {
   googletest: {
     probe: ['c++', '-E', '-x', 'c++', '-include', 'gtest/gtest_prod.h', '-'],
     apt: ['g++', 'libgtest-dev'],
+  },
+  // Only a real mount shows that this user may mount.
+  fuse: {
+    probe: ['sh', '-c', 'folder=$(mktemp -d); trap \'rm -r "$folder"\' EXIT; "$@" "$folder"', 'sh', ...IGNORE_CASE],
+    apt: ['gcc', 'fuse3', 'libfuse3-dev'],
   },
   automake: { probe: ['automake', '--version'], apt: ['automake'] },
   ruby: {

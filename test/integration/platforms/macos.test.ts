@@ -1,10 +1,12 @@
-// The conditions of macOS, on Linux: no mounts, a closed home, a space in the state folder, and short socket paths.
+// The conditions of macOS, on Linux: no mounts, a closed home, a space in the state folder, short socket paths, and a
+// disk that ignores case.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cloneFolder } from '../../../src/sandbox/clone-folder.ts';
 import { stateHome } from '../../../src/base/state-home.ts';
+import { canIgnoreCase, folderIgnoringCase } from '../../fixtures/ignoring-case.ts';
 import { onMacOS } from '../../fixtures/macos.ts';
 import { actAs } from '../../fixtures/platform.ts';
 import { CALCULATOR } from '../../fixtures/project.ts';
@@ -18,8 +20,8 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import { test } from 'node:test';
-import one from 'one';
-import { add } from '../src/add.js';
+import one from 'One';
+import { add } from '../Src/Add.js';
 test('adds', () => assert.equal(add(one, 2), 3));
 test('runs git', () => void execSync('git status'));
 test('writes to its home', () => fs.writeFileSync(os.homedir() + '/.cache-of-ours', ''));
@@ -32,8 +34,16 @@ test("opens a socket as deep as Python's multiprocessing", (_, done) => {
 `;
 
 describe.runIf(process.platform === 'linux')('as on macOS', () => {
-  test('a fix is made, proven, accepted and rolled back', () => {
-    const repo = repository({ ...CALCULATOR, '.gitignore': 'node_modules\n', 'test/needs.test.js': NEEDS });
+  const onMacDisk = test.runIf(canIgnoreCase());
+
+  onMacDisk('a fix is made, proven, accepted and rolled back', async () => {
+    const files = {
+      ...CALCULATOR,
+      '.gitignore': 'node_modules\n',
+      'test/needs.test.js': NEEDS,
+      'Readme.md': 'Adds.\n',
+    };
+    const repo = repository(files, await folderIgnoringCase());
     const { cli, user, state } = onMacOS(repo);
     repo.write({ 'node_modules/one/index.js': 'module.exports = 1;' });
     writeFiles(user, {
@@ -46,12 +56,15 @@ describe.runIf(process.platform === 'linux')('as on macOS', () => {
     const PATH = `${user}/.local/state/fnm_multishells/7/bin:${process.env.PATH}`;
     const before = diskState(repo.root);
 
-    const edit = 'sed \'s/a - b/a + b/\' src/add.js > "$TMPDIR/new" && cat "$TMPDIR/new" > src/add.js';
+    const edit = `sed 's/a - b/a + b/' src/add.js > "$TMPDIR/new" && cat "$TMPDIR/new" > SRC/ADD.js
+      mv Readme.md moved && mv moved README.md`;
     const task = cli(['run', 'Make add add.', '--no-model', '--agent-command', edit], { PATH });
     expect(task).toMatchObject({ reasons: [], verdict: 'clear', proof: 'proven', sandbox: { sandboxed: true } });
     expect(task.report.results[0].counts.passed).toBe(6);
+    expect(task.files.map(({ path }) => path)).toEqual(['README.md', 'src/add.js']);
     expect(readdirSync(state)).not.toEqual([]);
     cli(['accept', task.id]);
+    expect(readdirSync(repo.root).filter((name) => /readme/i.test(name))).toEqual(['README.md']);
     expect(repo.read('src/add.js')).toContain('a + b');
     cli(['rollback', task.id]);
     expect(diskState(repo.root)).toEqual(before);

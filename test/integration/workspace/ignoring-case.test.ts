@@ -1,17 +1,14 @@
-// These run only where the temp folder ignores case. test/unit/workspace/spelling.test.ts runs everywhere.
-import { mkdtempSync, readdirSync, rmdirSync, existsSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { editTree } from '../../../src/git/tree-objects.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
-import { accept, agentChange, diskState, rollBack, shell, treeContent, workspace } from '../../fixtures/workspace.ts';
+import { canIgnoreCase, folderIgnoringCase } from '../../fixtures/ignoring-case.ts';
+import { repository } from '../../fixtures/repository.ts';
+import { accept, agentChange, diskState, rollBack, shell, treeContent, workspaceOf } from '../../fixtures/workspace.ts';
 
-const probe = mkdtempSync(join(tmpdir(), 'cs-'));
-const ignoresCase = existsSync(join(tmpdir(), basename(probe).toUpperCase()));
-rmdirSync(probe);
+const workspace = async (files) => workspaceOf(repository(files, await folderIgnoringCase()));
 
-describe.runIf(ignoresCase)('on a disk that ignores case', () => {
+describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
   test.each([
     ['a file', 'mv Foo t; mv t foo'],
     ['a folder', 'mv Lib t; mv t lib'],
