@@ -60,7 +60,8 @@ await main(async () => {
   await rm(DIST, { recursive: true, force: true });
   await Promise.all(ASSETS.map(([from, to]) => copy(`node_modules/${from}`, to)));
   const define = { ...FOR_NODE.define, 'process.env.COUNTERSIGN_SOURCE_DIGEST': JSON.stringify(sourceDigest()) };
-  const withCore = { ...FOR_NODE, define };
+  // The editor runs these in Electron, whose `fs` would show a file that ends in .asar as a folder.
+  const withCore = { ...FOR_NODE, define, banner: { js: `${FOR_NODE.banner.js} process.noAsar = true;` } };
   const metafiles = await Promise.all([
     buildCommandLine(withCore),
     bundleExtension(DIST),
@@ -80,7 +81,5 @@ await main(async () => {
   ]);
   const copied = ASSETS.map(([from]) => `node_modules/${from}`);
   await writeFile(join(DIST, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafiles.flat(), copied));
-  // For the walkthrough, which can show what the VSIX holds.
-  const pictures = ['panel.png', 'diff.png'].map((name) => copy(`docs/images/${name}`, `images/${name}`));
-  await Promise.all([writePolicySchema(), copy('media/sample', 'sample'), ...pictures]);
+  await Promise.all([writePolicySchema(), copy('media/sample', 'sample'), copy('docs', 'docs')]);
 });

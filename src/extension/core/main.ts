@@ -11,9 +11,6 @@ import { refreshLauncher } from '../../connect/install/launcher.ts';
 import { afterConnecting, examineHooks, patchOf } from '../../connect/install/report.ts';
 import type { AgentHost } from '../../record/turn.ts';
 
-// Electron's `fs` would show a file that ends in .asar as a folder.
-Object.assign(process, { noAsar: true });
-
 const FINISH_LIMIT_MS = 5000;
 
 const connections = new Map<string, Connection>();

@@ -135,6 +135,22 @@ describe.runIf(process.platform === 'linux')('as on macOS', () => {
     ]).toEqual([true, false]);
   });
 
+  test("a command finds the caches and settings in the user's Library, and nothing else there", () => {
+    const repo = repository({ 'seen.txt': '' });
+    const { cli, user } = onMacOS(repo);
+    const shown = [
+      ...['Cypress', 'Yarn', 'go-build', 'pip'].map((name) => `Library/Caches/${name}/entry`),
+      'Library/Application Support/go/env',
+      'Library/Application Support/pip/pip.conf',
+    ];
+    const paths = [...shown, 'Library/Caches/Firefox/entry', 'Library/Keychains/login.keychain-db'];
+    writeFiles(user, Object.fromEntries(paths.map((path) => [path, `${path}\n`])));
+    const read = (home) => `cat ${paths.map((path) => `"${home}/${path}"`).join(' ')} >> seen.txt`;
+    const command = `${read('$HOME')}; ${read(user)}; true`;
+    cli(['accept', cli(['run', 'Look.', '--no-model', '--no-checks', '--agent-command', command]).id]);
+    expect(repo.read('seen.txt').trim().split('\n')).toEqual([...shown, ...shown]);
+  });
+
   test('the doctor passes, and leaves nothing behind', () => {
     const { cli, state } = onMacOS(repository({ 'a.txt': '' }));
     const { checks } = cli(['doctor']);
