@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../../record/failure.ts';
 import { type Citation, isStanding } from '../../record/finding.ts';
@@ -17,6 +18,8 @@ import { findingComments, findingLabel, ownComment } from './thread-text.ts';
 import { placeText } from '../../task/views/text.ts';
 import { tabTitle } from './all-files.ts';
 import { hasTab } from './open.ts';
+
+const ANSWER_GAP_MS = 5;
 
 const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 const { Resolved, Unresolved } = vscode.CommentThreadState;
@@ -44,6 +47,7 @@ export class Threads implements vscode.Disposable {
   private readonly tasks: TaskList;
   private readonly listeners: vscode.Disposable;
   private commentable = '';
+  private lastAnswer = Promise.resolve();
   /** The thread that the reviewer went to. */
   private reached: { key: string; uri: string } | undefined;
 
@@ -126,7 +130,10 @@ export class Threads implements vscode.Disposable {
     if (rounds === this.commentable) return;
     this.commentable = rounds;
     this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }) => {
+      provideCommentingRanges: async ({ uri, lineCount }) => {
+        if (uri.scheme !== SCHEME) return [];
+        // Two answers that reach a remote window in one message make it draw every thread twice.
+        await (this.lastAnswer = this.lastAnswer.then(() => sleep(ANSWER_GAP_MS)));
         const shown = this.shownAt(uri);
         return shown && takesReplies(shown) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
       },
