@@ -26,10 +26,18 @@ export function workbench({ page, faults, command, screenshot }) {
       return total;
     },
     async openFile(name: string) {
-      await command('Go to File...');
-      await input.locator('input').fill(name);
-      await input.locator('.monaco-list-row').filter({ hasText: name }).first().click();
-      await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+      // The list is drawn again when the search ends, which can swallow a click.
+      await until(async () => {
+        try {
+          await command('Go to File...');
+          await input.locator('input').fill(name, { timeout: 3000 });
+          await input.locator('.monaco-list-row').filter({ hasText: name }).first().click({ timeout: 10_000 });
+          await page.locator(`.editor-instance .monaco-editor.focused[data-uri$="${name}"]`).waitFor({ timeout: 5000 });
+          return true;
+        } catch {
+          return false;
+        }
+      });
     },
     /** Waits for the prompt with this title, and answers it. Without `text` it takes what is offered. */
     async answer(title: string, text?: string) {
