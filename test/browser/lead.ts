@@ -54,7 +54,7 @@ export function lead(shop: Shop) {
     expect(await output.innerText()).not.toContain('FAILS');
   });
 
-  test("the extension's page is written for its user, and has no dead link or picture", async () => {
+  test("the extension's page is written for its user, has no dead link or picture, and leads to the installed manual", async () => {
     const { ui } = shop;
     await ui.run('View: Show Extensions');
     await ui.page.locator('.extension-list-item', { hasText: 'Countersign' }).first().click();
@@ -63,5 +63,18 @@ export function lead(shop: Shop) {
       0,
     );
     await ui.screenshot('store');
+
+    await ui.clear();
+    await ui.page.locator('.activitybar').getByRole('tab', { name: 'Countersign' }).click();
+    const view = ui.page.locator('.sidebar .pane', { hasText: 'Tasks' }).first();
+    await view.hover();
+    await view.getByRole('button', { name: 'More Actions' }).click();
+    // A menu takes no click in its first moments.
+    await ui.page.getByRole('menuitem', { name: 'Open the Manual' }).click({ delay: 300 });
+    const drawn = () => ui.panel.locator('img').evaluateAll((all) => all.map(({ naturalWidth }) => naturalWidth > 0));
+    await expect.poll(drawn, { timeout: 60_000 }).toEqual([true, true]);
+    await ui.screenshot('manual');
+    await ui.panel.getByRole('link', { name: 'leading a team' }).click();
+    await ui.page.locator('.tab.active', { hasText: 'Preview lead.md' }).waitFor();
   });
 }

@@ -17,7 +17,7 @@ import { answer } from './steering.ts';
 import { addressIn, onTask } from './subject.ts';
 import { openTask, runRequest, runTaskCommand, updateReview } from './task-actions.ts';
 import { openBundle } from './export.ts';
-import { openSample, openWalkthrough } from './walkthrough.ts';
+import { openManual, openSample, openWalkthrough } from './walkthrough.ts';
 import type { PersonRequest } from '../panel/review-panels.ts';
 import { fileCommands } from './files.ts';
 import { finishMerge } from './merge-editor.ts';
@@ -72,6 +72,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
         (subject) => answer(subject, Asked.safeParse(target).data?.question),
       ),
     getStarted: () => openWalkthrough(editor),
+    openManual: () => openManual(editor),
     replay: trusted(inRepository((api) => replay(editor, api))),
     review: trusted(inRepository((api) => reviewChanges(editor, api))),
     createPolicy: trusted(inRepository(createPolicy)),

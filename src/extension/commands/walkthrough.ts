@@ -33,6 +33,12 @@ export async function openWalkthrough({ context }: Editor): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
 }
 
+/** The Extensions view loads nothing from the VSIX, so the store's page has its pictures and links only in a preview. */
+export async function openManual({ context }: Editor): Promise<void> {
+  const page = vscode.Uri.joinPath(context.extensionUri, 'dist/docs/store.md');
+  await vscode.commands.executeCommand('markdown.showPreview', page);
+}
+
 export async function openSample({ context, repositories }: Editor): Promise<void> {
   const root = await busy('Countersign: creating the sample', () => repositories.core().createSample());
   await context.globalState.update(OPENED_SAMPLE, true);
