@@ -146,8 +146,6 @@ export function reviewer(shop: Shop) {
     await draft.press('Enter');
 
     await ui.press('Open in Diff');
-    // On a busy machine the threads of a new diff can be drawn after it has scrolled.
-    await ui.seeThread('A refund pays twice', 10_000).catch(() => ui.press('Open in Diff'));
     await ui.seeThread('A refund pays twice');
     const comment = ui.thread('A refund pays twice').locator('.review-comment', { hasText: 'Half a thought' });
     await comment.hover();

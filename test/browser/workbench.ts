@@ -84,12 +84,12 @@ export function workbench({ page, faults, command, screenshot }) {
     },
     thread,
     /** A thread that has scrolled away is still in the page, so this waits until its heading is on the screen. */
-    async seeThread(text: string | RegExp, limitMs?: number) {
+    async seeThread(text: string | RegExp) {
       const isOnTop = (head: Element) => {
         const { left, top } = head.getBoundingClientRect();
         return head.contains(document.elementFromPoint(left + 20, top + 10));
       };
-      await until(() => thread(text).locator('.head').evaluate(isOnTop), limitMs);
+      await until(() => thread(text).locator('.head').evaluate(isOnTop));
     },
     /** Writes in a thread's reply box, and presses one of the buttons below it. */
     async reply(text: string | RegExp, words: string, button: string) {

@@ -75,10 +75,7 @@ export class FindingNavigator implements vscode.Disposable {
   async open(shown: Shown, place: Place, finding?: string): Promise<void> {
     if (finding && shown.round === shown.task) this.select(shown, finding);
     this.position.moveTo(shown.address, place.path);
-    await this.move(async () => {
-      await this.focusDiffGroup(shown);
-      await openPlace(shown, place);
-    });
+    await this.moveInDiffGroup(shown, () => openPlace(shown, place));
   }
 
   /** As `open`, but a file has a tab of its own unless the person is among all the files. */
@@ -95,8 +92,7 @@ export class FindingNavigator implements vscode.Disposable {
     const finding = placed.find(({ id }) => id === from) ?? placed[0];
     if (finding) this.select(shown, finding.id);
     else this.position.moveTo(shown.address, shown.round.files[0]?.path);
-    await this.move(async () => {
-      await this.focusDiffGroup(shown);
+    await this.moveInDiffGroup(shown, async () => {
       await openAllFiles(shown);
       if (finding) await openAmongAll(shown, placeOf(shown.round, finding)!);
     });
@@ -138,6 +134,12 @@ export class FindingNavigator implements vscode.Disposable {
       .catch(() => undefined)
       .then(() => (this.moving === moved ? work() : undefined));
     return (this.moving = moved);
+  }
+
+  private moveInDiffGroup(shown: Shown, work: () => Promise<void>): Promise<void> {
+    const open = () => this.focusDiffGroup(shown).then(work);
+    // An audit opens one file at a time, and can have hundreds of threads.
+    return this.move(shown.task.audit ? open : () => this.threads.drawBefore(shown, open));
   }
 
   private reach(shown: Shown, finding: string): void {

@@ -48,6 +48,9 @@ export class Threads implements vscode.Disposable {
   private readonly listeners: vscode.Disposable;
   private commentable = '';
   private lastAnswer = Promise.resolve();
+  private lastDraw = Promise.resolve();
+  /** The round whose diff is about to have a tab. */
+  private opening: Shown | undefined;
   /** The thread that the reviewer went to. */
   private reached: { key: string; uri: string } | undefined;
 
@@ -58,13 +61,24 @@ export class Threads implements vscode.Disposable {
       prompt: 'Comment…',
       placeHolder: 'It goes in the record, and with the next send-back.',
     };
-    const redraw = coalesce(() => this.draw());
+    const redraw = coalesce(() => this.drawNext());
     const onDocument = ({ uri }: vscode.TextDocument) => uri.scheme === SCHEME && redraw();
     this.listeners = vscode.Disposable.from(
       tasks.onDidChange(redraw),
       vscode.workspace.onDidOpenTextDocument(onDocument),
       vscode.window.tabGroups.onDidChangeTabs(redraw),
     );
+  }
+
+  /** Makes a round's threads before `open` shows its diff. Threads made later would push the wanted line out of view. */
+  async drawBefore(shown: Shown, open: () => Promise<void>): Promise<void> {
+    this.opening = shown;
+    try {
+      await this.drawNext();
+      await open();
+    } finally {
+      this.opening = undefined;
+    }
   }
 
   /** A thread that the person has only just begun is about its line. */
@@ -97,8 +111,17 @@ export class Threads implements vscode.Disposable {
 
   private shownAt(uri: vscode.Uri): Shown | undefined {
     const file = frozenFileAt(uri);
-    const task = file && this.tasks.at(file.address)?.task;
-    return file && task ? { address: file.address, task, round: roundOf(task, file.round) } : undefined;
+    return file && this.latest(file.address, file.round);
+  }
+
+  private latest(address: TaskAddress, round: number): Shown | undefined {
+    const task = this.tasks.at(address)?.task;
+    return task && { address, task, round: roundOf(task, round) };
+  }
+
+  /** Draws never overlap. */
+  private drawNext(): Promise<void> {
+    return (this.lastDraw = this.lastDraw.then(() => this.draw()).catch(console.error));
   }
 
   private async draw(): Promise<void> {
@@ -108,6 +131,8 @@ export class Threads implements vscode.Disposable {
       if (shown) rounds.set(threadKey(shown, ''), shown);
     }
     for (const [key, shown] of rounds) if (!hasTab(shown)) rounds.delete(key);
+    const opening = this.opening && this.latest(this.opening.address, this.opening.round.round);
+    if (opening) rounds.set(threadKey(opening, ''), opening);
     const stale = new Set(this.drawn.keys());
     for (const shown of rounds.values()) {
       for (const wanted of [...this.findingThreads(shown), ...lineThreads(shown)]) {
