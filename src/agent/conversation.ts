@@ -132,6 +132,8 @@ export class Conversation {
     const { ledger, meter, home, redactor } = session;
     const { model, system, tools } = this.prompt;
     const wait = async ({ message }: ModelFailure, ms: number) => {
+      // This line explains the delay, and the model's speed is not its cause.
+      this.toldSlow = true;
       const text = await redactor.text(`Trying again${ms >= 2000 ? ` in ${Math.round(ms / 1000)} s` : ''}: ${message}`);
       await ledger.append({ type: 'progressed', text });
       await meter.untimed(() => sleep(ms, undefined, { signal }));

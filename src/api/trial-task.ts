@@ -35,7 +35,7 @@ async function tryIn(root: string, home: string, assets: string, begin: (step: s
     const brief = { goal: 'Mend the answer.', checks: ['sh check.sh'], noModel: true };
     const { id, verdict, proof, reasons } = await (await api.run({ brief })).done;
     if (verdict !== 'clear' || proof !== 'proven')
-      throw new Error(`It is ${verdict} and ${proof}. ${reasons.join(' ')}`);
+      throw new Error(`Its verdict is ${verdict}, and its proof is ${proof}. ${reasons.join(' ')}`);
     begin('accept');
     await api.accept({ id });
     await expect(RIGHT);

@@ -103,7 +103,7 @@ async function examineGuards(sandbox: Sandbox, folder: string, place: Place): Pr
       ok: true,
       detail: sandbox.canOverlay
         ? 'They are mounted copy-on-write.'
-        : `They are copied into each scratch, which is slower.${sandbox.canMount ? ' Bubblewrap mounts them from version 0.11 on.' : ''}`,
+        : `They are copied into each scratch, which is slower.${sandbox.canMount ? ' Bubblewrap mounts them from version 0.11 on, if the state folder is on a local disk.' : ''}`,
       fix: null,
     },
   ];

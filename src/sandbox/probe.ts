@@ -75,24 +75,24 @@ async function socatObstacle(socat: string): Promise<Obstacle | undefined> {
   return { cause: `socat does not run: ${ran.trim().split('\n').at(-1)}.`, fix: 'Install socat again.' };
 }
 
-/** Runs a command in the sandbox, with an overlay and failing that without. */
+/** Runs a command in the sandbox, with an overlay and failing that without. The overlay writes into `layers`. */
 export async function probe(
   programs: Programs,
   files: UserFiles,
-  { host, redactor }: { host: SandboxHost; redactor: Redactor },
+  { host, redactor, layers }: { host: SandboxHost; redactor: Redactor; layers: string },
 ): Promise<{ canOverlay: boolean } | Obstacle> {
   const obstacle = programs.socat && (await socatObstacle(programs.socat));
   if (obstacle) return obstacle;
-  const folder = async (name: string) => {
-    const path = join(host.folder, 'probe', name);
+  const folder = async (name: string, base = host.folder) => {
+    const path = join(base, 'probe', name);
     await mkdir(path, { recursive: true });
     return path;
   };
   const [dir, source, upper, work] = await Promise.all([
     folder('dir'),
     folder('source'),
-    folder('upper'),
-    folder('work'),
+    folder('upper', layers),
+    folder('work', layers),
   ]);
   const overlay = { source, upper, work, target: await folder('dir/mounted') };
   await writeFile(join(source, 'file'), '');

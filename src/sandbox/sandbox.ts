@@ -1,3 +1,6 @@
+import { mkdtemp, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stateHome } from '../base/state-home.ts';
 import type { Redactor } from '../policy/redact.ts';
 import type { SandboxStatus } from '../record/event.ts';
 import { Failure } from '../record/failure.ts';
@@ -9,6 +12,7 @@ import type { Programs } from './host/protocol.ts';
 import { keepHost, obtainHost } from './host/spare.ts';
 import { findPrograms, probe, type Obstacle } from './probe.ts';
 import { runCommand } from './run.ts';
+import { removeTempFolder } from './temp-folder.ts';
 import { userFiles } from './user-files.ts';
 import { platform } from '../base/platform.ts';
 
@@ -33,20 +37,33 @@ interface SandboxOptions {
   redactor: Redactor;
   /** Hidden beside the home folder: the state folder and the checkout. */
   unreadable: string[];
+  /** The state folder, if it is not the usual one. */
+  state?: string;
 }
 
 /** Set-ups that have passed the probe in this process, so that later tasks start at once. */
 const proven = new Map<string, { canOverlay: boolean }>();
 
+const diskOf = async (folder: string) => (await stat(folder).catch(() => undefined))?.dev;
+
 async function findConfinement(
-  { redactor, unreadable }: SandboxOptions,
+  { redactor, unreadable, state = stateHome() }: SandboxOptions,
   programs: Programs,
   host: SandboxHost,
 ): Promise<Confinement | Obstacle> {
   host.send({ type: 'start', programs });
   const files = userFiles(unreadable);
-  const key = JSON.stringify([programs, files.caches]);
-  const found = proven.get(key) ?? (await probe(programs, files, { host, redactor }));
+  const disk = await diskOf(state);
+  const key = JSON.stringify([programs, files.caches, disk]);
+  let found: { canOverlay: boolean } | Obstacle | undefined = proven.get(key);
+  if (!found) {
+    // A task's overlays write into the state folder, and some disks, such as NFS and FUSE, cannot take that.
+    const isApart = programs.bwrap && disk !== undefined && disk !== (await diskOf(host.folder));
+    const layers = isApart ? await mkdtemp(join(state, 'probe-')).catch(() => host.folder) : host.folder;
+    found = await probe(programs, files, { host, redactor, layers }).finally(() => {
+      if (layers !== host.folder) removeTempFolder(layers);
+    });
+  }
   if ('cause' in found) return found;
   proven.set(key, found);
   return { programs, files, ...found };

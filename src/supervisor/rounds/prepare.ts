@@ -63,6 +63,7 @@ export async function prepareRound(repo: RepositoryContext, spec: RoundSpec): Pr
   const opening = openSandbox({
     assets: frontEnd.assets,
     redactor,
+    state: workspace.home,
     unreadable: [workspace.home, workspace.root, ...repositoryFolders(workspace)],
   });
   opening.catch(() => undefined);

@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import { childOf, inspector, isWithin, namesIn, parentsOf, pathUnder, walk } from '../../base/files.ts';
+import { nameSome } from '../../record/text.ts';
+import { childOf, inspector, isWithin, namesIn, parentOf, parentsOf, pathUnder, walk } from '../../base/files.ts';
 import { fold, speller } from '../spelling.ts';
 import { folderVersion, freshMode, type Step } from './edits.ts';
 import type { Clash } from './merge.ts';
@@ -50,6 +52,7 @@ export async function planFolders(root: string, removals: Step[], writes: Step[]
     inspect(path) && !gone.has(path) && !(goneFolded.has(fold(path)) && spell(path) !== path);
   for (const path of [...new Set([...needed, ...former.keys()])].sort()) {
     if (exists(path)) {
+      if (needed.has(path)) conflicts.push(...(await stuckRename(root, spell(path), path, gone, written)));
       if (inspect(path)!.isDirectory() || !needed.has(path)) continue;
       const what = inspect(path)!.isSymbolicLink() ? 'a symbolic link' : 'a file';
       const reason = `${displayPath(path)} is ${what}, where a folder is needed`;
@@ -65,4 +68,19 @@ export async function planFolders(root: string, removals: Step[], writes: Step[]
     }
   }
   return { steps, conflicts };
+}
+
+/** Where names ignore case, a folder takes another spelling by being emptied and made again. Other files prevent that. */
+async function stuckRename(root: string, from: RepoPath, to: RepoPath, gone: Set<RepoPath>, written: Set<string>) {
+  if (posix.basename(from) === posix.basename(to)) return [];
+  const moved = [...gone].find((path) => isWithin(path, from) && written.has(fold(path)));
+  if (moved === undefined) return [];
+  const staying: RepoPath[] = [];
+  for await (const { path } of walk(root, from)) if (path !== from && !gone.has(path)) staying.push(path);
+  const onTheWay = new Set([...gone].flatMap(parentsOf));
+  const others = staying.filter((path) => !onTheWay.has(path) && onTheWay.has(parentOf(path)));
+  const remedy =
+    others.length > 0 ? `first move ${nameSome(others.map(displayPath))} out of it for now` : 'first leave that folder';
+  const reason = `${displayPath(from)} is to become ${displayPath(to)}; ${remedy}`;
+  return [{ path: moved, cause: from, reason }];
 }

@@ -34,9 +34,7 @@ test("opens a socket as deep as Python's multiprocessing", (_, done) => {
 `;
 
 describe.runIf(process.platform === 'linux')('as on macOS', () => {
-  const onMacDisk = test.runIf(canIgnoreCase());
-
-  onMacDisk('a fix is made, proven, accepted and rolled back', async () => {
+  test.runIf(canIgnoreCase())('a fix is made, proven, accepted and rolled back', async () => {
     const files = {
       ...CALCULATOR,
       '.gitignore': 'node_modules\n',

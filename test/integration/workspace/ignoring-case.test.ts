@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { editTree } from '../../../src/git/tree-objects.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { canIgnoreCase, folderIgnoringCase } from '../../fixtures/ignoring-case.ts';
+import { project } from '../../fixtures/project.ts';
 import { repository } from '../../fixtures/repository.ts';
 import { accept, agentChange, diskState, rollBack, shell, treeContent, workspaceOf } from '../../fixtures/workspace.ts';
 
@@ -23,6 +24,28 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     expect(diskState(root)).toEqual(diskState(byHand.root));
     await rollBack(ws, written);
     expect(diskState(root)).toEqual(before);
+  });
+
+  test('a folder that holds other files is not said to be renamed, by accept or by rollback', async () => {
+    const { ws, root, write } = await workspace({ '.gitignore': '.DS_Store\n', 'docs/sub/a': '1\n' });
+    const start = diskState(root);
+    const change = await agentChange(ws, shell('mv docs t; mv t Docs; echo 2 >> Docs/sub/a'));
+    async function refused(attempt, other, message) {
+      write({ [other]: 'mine' });
+      const before = diskState(root);
+      await expect(attempt()).rejects.toThrow(message);
+      expect(diskState(root)).toEqual(before);
+      write({ [other]: null });
+      return attempt();
+    }
+    const written = await refused(
+      () => accept(ws, change),
+      'docs/sub/.DS_Store',
+      'docs is to become Docs; first move docs/sub/.DS_Store',
+    );
+    expect(readdirSync(root)).toContain('Docs');
+    await refused(() => rollBack(ws, written), 'Docs/later', 'Docs is to become docs; first move Docs/later');
+    expect(diskState(root)).toEqual(start);
   });
 
   test('a rename that the user has made too leaves the file', async () => {
@@ -52,6 +75,15 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     expect(await treeContent(ws, idle.resultTree)).toEqual({ A: '1', a: '1', 'Docs/a': '2', 'docs/b': '3' });
     await accept(ws, await agentChange(ws, { a: 'one', 'docs/b': 'three' }));
     expect(['a', 'Docs/a', 'Docs/b'].map(read)).toEqual(['one', '2', 'three']);
+  });
+
+  test('checks run though the state folder is there, where no overlay can write', async () => {
+    const { cli, write } = await project({ '.gitignore': 'node_modules\n' });
+    write({ 'node_modules/one/index.js': '', 'notes.md': 'New.\n' });
+    const COUNTERSIGN_HOME = await folderIgnoringCase();
+    const { json } = await cli(['review', '--no-model', '--json'], { env: { COUNTERSIGN_HOME } });
+    expect(json).toMatchObject({ verdict: 'clear', proof: 'passing', sandbox: { sandboxed: true } });
+    expect(readdirSync(COUNTERSIGN_HOME).filter((name) => name.startsWith('probe'))).toEqual([]);
   });
 
   test('two new names for one file are refused', async () => {

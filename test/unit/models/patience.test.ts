@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { admit } from '../../../src/agent/admission.ts';
 import { ModelFailure } from '../../../src/models/model.ts';
 import { cloudPriceOf } from '../../../src/models/prices.ts';
@@ -17,6 +17,26 @@ test('an overload is waited for two minutes, and a server that is down for secon
   expect(await secondsWaitedFor({ isOverloaded: true })).toBe(121.5);
   expect(await secondsWaitedFor({ isOverloaded: true, retryAfterMs: 45_000 })).toBe(135);
   expect(await secondsWaitedFor({})).toBe(3.5);
+});
+
+test('a pause that the provider names is kept, and one that is too long ends the wait at once', async () => {
+  expect(await secondsWaitedFor({ isOverloaded: true, retryAfterMs: 90_000 })).toBe(180);
+  const wait = vi.fn();
+  const admission = { home: temporaryFolder(), endpoint: 'a', signal: new AbortController().signal, wait };
+  const failure = new ModelFailure('rate-limited', 'No.', { retryAfterMs: 3_600_000 });
+  await expect(admit(admission, () => Promise.reject(failure))).rejects.toThrow(
+    'No. It asks for a wait of 60 minutes.',
+  );
+  expect(wait).not.toHaveBeenCalled();
+});
+
+test("a request that waits out an earlier one's pause says so", async () => {
+  const wait = vi.fn(() => Promise.reject(new Error('Stopped.')));
+  const admission = { home: temporaryFolder(), endpoint: 'a', signal: new AbortController().signal, wait };
+  const send = vi.fn(() => Promise.reject(new ModelFailure('rate-limited', 'No.', { retryAfterMs: 100_000 })));
+  for (const _ of [1, 2]) await expect(admit(admission, send)).rejects.toThrow('Stopped.');
+  expect(send).toHaveBeenCalledOnce();
+  expect(wait.mock.calls.map(([{ message }]) => message)).toEqual(['No.', expect.stringContaining('earlier request')]);
 });
 
 test.each([
