@@ -1,10 +1,11 @@
-import { statOf } from '../base/files.ts';
+import { namesIn, statOf } from '../base/files.ts';
 import { checkoutGit } from '../git/checkout.ts';
 import { filteredIds } from '../git/history.ts';
 import { parseRawDiff } from '../git/raw-diff.ts';
 import { splitFields } from '../git/run.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { nameSome } from '../record/text.ts';
+import { speller } from './spelling.ts';
 
 /** Of these entries, those whose file on disk has other content, or is there when it should not be. */
 async function unlikeDisk(root: string, entries: { path: RepoPath; oid: string | undefined }[]): Promise<RepoPath[]> {
@@ -14,7 +15,9 @@ async function unlikeDisk(root: string, entries: { path: RepoPath; oid: string |
     files.map(({ path }) => path),
   );
   const same = new Set(files.filter(({ oid }, at) => oid === ids[at]));
-  return entries.filter((entry) => (entry.oid ? !same.has(entry) : statOf(root, entry.path))).map(({ path }) => path);
+  const spell = speller((folder) => namesIn(root, folder));
+  const isThere = (path: RepoPath) => statOf(root, path) && spell(path) === path;
+  return entries.filter((entry) => (entry.oid ? !same.has(entry) : isThere(entry.path))).map(({ path }) => path);
 }
 
 async function stagedOtherwise(root: string, head: string): Promise<RepoPath[]> {

@@ -11,6 +11,7 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { nameSome } from '../../record/text.ts';
 import type { ChangeUnderReview } from '../lens.ts';
 import { someFileHas } from '../../ecosystems/tree-search.ts';
+import { fold } from '../../workspace/spelling.ts';
 import { ProvidedNames } from './provided-names.ts';
 import { isSample } from './samples.ts';
 
@@ -124,9 +125,12 @@ async function missingModule(
     const isThere =
       place.startsWith('..') || tail === '' || hasFolder(place) || (await change.checkout?.mayGenerate(place));
     if (isThere || (await isUsual())) return undefined;
+    const twin = [...files].find((path) => [path, path.replace(/\.\w+$/, '')].map(fold).includes(fold(place)));
     return {
       title: `No file provides ${specifier}`,
-      detail: 'The change imports it, and the result has no such file.',
+      detail: twin
+        ? `Git has the file as ${displayPath(twin)}, so the import fails wherever case matters. Use that spelling, or rename it with "git mv".`
+        : 'The change imports it, and the result has no such file.',
     };
   }
   if (hasFolder(name) || (change.checkout && modules.isInstalled(name, from, change.checkout.root))) return undefined;

@@ -8,6 +8,7 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { count, nameSome } from '../../record/text.ts';
 import { HOST_TITLES } from '../../record/turn.ts';
 import { ignoreRules } from '../../workspace/pool/ignore-rules.ts';
+import { foldsCase } from '../../workspace/spelling.ts';
 import { reviewTrees } from '../../workspace/review-trees.ts';
 import { fileFinder, frozenTree, overlayTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -77,7 +78,11 @@ async function onceIgnored(ws: Workspace, { baseTree, resultTree }: Trees): Prom
   const changes = await treeChanges(ws.store, baseTree, resultTree);
   if (!changes.some(({ path }) => /(^|\/)\.gitignore$/.test(path))) return [];
   const base = frozenTree(ws, baseTree);
-  const ignores = ignoreRules('', (folder) => base.readText(folder ? `${folder}/.gitignore` : '.gitignore'));
+  const ignores = ignoreRules(
+    '',
+    (folder) => base.readText(folder ? `${folder}/.gitignore` : '.gitignore'),
+    foldsCase(ws.root, '.git'),
+  );
   const found: RepoPath[] = [];
   for (const { path } of changes.filter(({ before }) => !before)) {
     const answers = [];

@@ -40,7 +40,7 @@ export async function freezeSlot(
   const leftOut: Omission[] = [];
   const leave = (path: RepoPath, reason: string) => void leftOut.push({ path, reason });
 
-  const isIgnored = ignoreRules(tenancy.ignoreRules, async (folder) => {
+  const rulesIn = async (folder: RepoPath) => {
     const file = childOf(folder, '.gitignore');
     const [entry, stats] = [await inBase(file), inspect(file)];
     if (entry?.mode.startsWith('100')) return editableText(await ws.store.read(entry.oid));
@@ -49,7 +49,8 @@ export async function freezeSlot(
     return isNew && stats?.isFile() && stats.size < 2 ** 16
       ? editableText(await contentOf(slot.dir, file, stats))
       : undefined;
-  });
+  };
+  const isIgnored = ignoreRules(tenancy.ignoreRules, rulesIn, foldsCase(ws.root, '.git'));
 
   async function store(path: RepoPath, stats: Stats): Promise<void> {
     const reason = whyNotStored(path, stats);

@@ -9,13 +9,14 @@ export const ALWAYS_IGNORED = '__pycache__/\nnode_modules/\n';
 
 /**
  * Git's ignore rules, with each folder's `.gitignore` taken from `rulesIn` and not from the disk, where an agent can
- * change it. Ask about a folder before its content.
+ * change it. Ask about a folder before its content. Git ignores case where the checkout's disk does.
  */
 export function ignoreRules(
   outermost: string,
   rulesIn: (folder: RepoPath) => Promise<string | undefined>,
+  ignoreCase: boolean,
 ): (path: RepoPath, isFolder: boolean) => Promise<boolean> {
-  const fresh = () => ignore({ ignoreCase: false, allowRelativePaths: true });
+  const fresh = () => ignore({ ignoreCase, allowRelativePaths: true });
   const known = new Map<RepoPath, Ignore>();
   async function rulesFor(folder: RepoPath): Promise<Ignore> {
     let rules = known.get(folder);

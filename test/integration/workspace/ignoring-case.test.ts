@@ -86,6 +86,29 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     expect(readdirSync(COUNTERSIGN_HOME).filter((name) => name.startsWith('probe'))).toEqual([]);
   });
 
+  test('a new file is ignored in any case, as git has it', async () => {
+    const { ws } = await workspace({ '.gitignore': 'local.txt\n' });
+    const { resultTree } = await agentChange(ws, { 'x/LOCAL.TXT': '1', 'x/kept': '2' });
+    expect(Object.keys(await treeContent(ws, resultTree))).toEqual(['.gitignore', 'x/kept']);
+  });
+
+  test('a review says that git has not seen a rename, and nothing once it has', async () => {
+    const files = { 'cart.js': 'export const one = 1;\n', 'main.js': '' };
+    const { root, home, write, git } = repository(files, await folderIgnoringCase());
+    const { cli } = await project();
+    const review = async () =>
+      (await cli(['review', '--no-model', '--no-checks', '--json'], { cwd: root, env: { COUNTERSIGN_HOME: home } }))
+        .json;
+    shell('mv cart.js t; mv t Cart.js')(root);
+    write({ 'main.js': "import { one } from './Cart.js';\nconsole.log(one);\n" });
+    expect((await review()).findings).toMatchObject([
+      { detail: expect.stringMatching(/Git has the file as cart.js.*git mv/) },
+    ]);
+    git('mv', 'cart.js', 'Cart.js');
+    const { findings, notices } = await review();
+    expect([findings, notices.filter((notice) => notice.includes('staged'))]).toEqual([[], []]);
+  });
+
   test('two new names for one file are refused', async () => {
     const { ws } = await workspace({ a: '1' });
     const baseTree = (await snapshot(ws)).tree;

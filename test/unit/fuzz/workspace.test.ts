@@ -93,7 +93,7 @@ test("no line of a folder's .gitignore breaks freezing, or reaches outside the f
     ),
     1000,
     async ([folder, line]) => {
-      const isIgnored = ignoreRules('', async (at) => (at === `d${folder}` ? line : undefined));
+      const isIgnored = ignoreRules('', async (at) => (at === `d${folder}` ? line : undefined), false);
       expect(await isIgnored(`d${folder}/a`, false)).toBeTypeOf('boolean');
       expect(await isIgnored('other/a', false)).toBe(false);
     },
