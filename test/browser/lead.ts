@@ -75,6 +75,7 @@ export function lead(shop: Shop) {
     await expect.poll(drawn, { timeout: 60_000 }).toEqual([true, true]);
     await ui.screenshot('manual');
     await ui.panel.getByRole('link', { name: 'leading a team' }).click();
-    await ui.page.locator('.tab.active', { hasText: 'Preview lead.md' }).waitFor();
+    // This window takes Markdown for plain text, so the page opens as its source.
+    await ui.page.locator('.view-line', { hasText: /Setting\sthe\srules/ }).waitFor();
   });
 }

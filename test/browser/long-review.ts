@@ -103,9 +103,12 @@ export function longReview(shop: Shop) {
     expect(errors).toEqual([]);
 
     await ui.run('Comments: Focus on Comments View');
-    await page.locator('.comments-panel .monaco-list-row').first().waitFor();
+    const lines = async () => (await page.locator('.comments-panel').innerText()).match(/Ln \d+/g)?.toSorted();
+    await expect.poll(lines, { timeout: 30_000 }).toEqual(['Ln 4', 'Ln 4', 'Ln 8']);
+    // The last key may still be scrolling the diff, which would open it again.
+    await page.waitForTimeout(2000);
     await ui.run('View: Close All Editors');
-    await expect.poll(() => page.locator('.comments-panel .monaco-list-row').count()).toBe(0);
+    await expect.poll(() => page.locator('.comments-panel .monaco-list-row').count(), { timeout: 30_000 }).toBe(0);
     shop.closeTasks();
   });
 }

@@ -78,6 +78,7 @@ export class Threads implements vscode.Disposable {
       await open();
     } finally {
       this.opening = undefined;
+      void this.drawNext();
     }
   }
 
@@ -159,10 +160,25 @@ export class Threads implements vscode.Disposable {
         if (uri.scheme !== SCHEME) return [];
         // Two answers that reach a remote window in one message make it draw every thread twice.
         await (this.lastAnswer = this.lastAnswer.then(() => sleep(ANSWER_GAP_MS)));
+        this.restoreLines(uri);
         const shown = this.shownAt(uri);
         return shown && takesReplies(shown) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
       },
     };
+  }
+
+  /**
+   * The multi-file diff uses one editor for several files. If it has gone on to a shorter file when an answer arrives,
+   * VS Code moves the threads to that file's last line for good, and does not tell us.
+   */
+  private restoreLines(uri: vscode.Uri): void {
+    for (const { thread } of this.drawn.values()) {
+      const { range } = thread;
+      if (!range || thread.uri.toString() !== uri.toString()) continue;
+      // Only a range that has been set to another is sent again.
+      thread.range = range.with({ end: range.end.translate(0, 1) });
+      thread.range = range;
+    }
   }
 
   /** The Comments view shows a thread by its first author, so `owner` tells those of several tasks apart. */
