@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { isWithin } from '../base/files.ts';
-import { editTree, type TreeEdits } from '../git/tree-objects.ts';
+import { difference } from 'es-toolkit';
+import { isWithin, statOf } from '../base/files.ts';
+import { editTree, entryFinder, type TreeEdits } from '../git/tree-objects.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { Conflict } from '../record/conflict.ts';
 import type { Written } from '../record/event.ts';
@@ -11,7 +12,7 @@ import { finishWrite, undoWrite } from './recover.ts';
 import { withRoom } from './disk/trim.ts';
 import { keepReserve } from './disk/reserve.ts';
 import { snapshot } from './snapshot.ts';
-import { fold, foldsCase } from './spelling.ts';
+import { fold } from './spelling.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { requireChangePresent } from './write/absent-change.ts';
 import { editsBetween, filesOf, gitModeOf, isFolderStep, type Step } from './write/edits.ts';
@@ -77,9 +78,9 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
         'An earlier accept or rollback was interrupted. Run "countersign list" to recover it, then try again.';
       throw new Failure('refused', 'unfinished-write', message);
     }
-    const { steps, renames, merged, conflicts } = await planOf(ws, write, options.resolutions);
+    const { steps, renames, respelled, merged, conflicts } = await planOf(ws, write, options.resolutions);
     const paths = filesOf(steps);
-    const nameOf = foldsCase(ws.root, '.git') ? fold : String;
+    const nameOf = ws.ignoresCase ? fold : String;
     const dirty = new Set(options.unsaved.map(nameOf));
     const unsaved = [...paths, ...conflicts.map(({ path }) => path)].filter((path) => dirty.has(nameOf(path)));
     if (unsaved.length > 0) {
@@ -96,7 +97,14 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
       );
 
     const id = randomBytes(6).toString('hex');
-    const journal: Journal = { id, task: options.task, steps, renames, shelves: tempFoldersFor(ws.root, steps) };
+    const journal: Journal = {
+      id,
+      task: options.task,
+      steps,
+      renames,
+      respelled,
+      shelves: tempFoldersFor(ws.root, steps),
+    };
     const written = { journal: id, paths, merged: merged.filter((path) => paths.includes(path)) };
     const opened = (takesBack(write) ? Promise.resolve() : keepReserve(ws, sizeOfWrite(steps))).then(() =>
       openJournal(ws, journal),
@@ -170,14 +178,17 @@ async function intentOf(ws: Workspace, write: Write): Promise<Intent> {
     const edits = await editsBetween(ws, write);
     const isPrivate = new Set('privateFiles' in write ? write.privateFiles : []);
     for (const { path, to } of edits) if (to && isPrivate.has(path)) to.mode &= 0o700;
-    return { edits };
+    const inResult = entryFinder(ws.store, write.resultTree);
+    return { edits, keeps: async (folder) => (await inResult(folder)) !== undefined };
   }
   const whole = await reversalOf(ws, write.reverse);
   if (!write.part) return whole;
   const { files, hunks, restored } = write.part;
   const edits = whole.edits.filter(({ path, oldPath }) => files.includes(path) || files.includes(oldPath));
   const folders = whole.folders?.filter(({ path }) => restored.some((file) => isWithin(file, path)));
-  return { edits: [...edits, ...(await editsBetween(ws, hunks))], folders };
+  const staying = difference(whole.edits, edits).filter(({ oldPath }) => statOf(ws.root, oldPath));
+  const keeps = (folder: RepoPath) => Promise.resolve(staying.some(({ oldPath }) => isWithin(oldPath, folder)));
+  return { edits: [...edits, ...(await editsBetween(ws, hunks))], folders, keeps };
 }
 
 function refusal(conflicts: Clash[], nextStep: string): Conflict {

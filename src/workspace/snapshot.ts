@@ -1,12 +1,14 @@
 import { accessSync, constants, existsSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { listFiles, listSubmodules, trackedListing } from '../git/checkout.ts';
-import { unsharedFields } from '../git/run.ts';
+import { splitFields, unsharedFields } from '../git/run.ts';
+import { editTree, entryFinder, type TreeEdits } from '../git/tree-objects.ts';
 import { copyIndex, WorkIndex } from '../git/work-index.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { errnoOf } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { childOf, inspector, isWithin, namesIn, onDisk, pathUnder, pause } from '../base/files.ts';
+import { speller, twinnedBy } from './spelling.ts';
 import { whyNotStored } from './storable.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { renameWhenFree } from '../base/locked-files.ts';
@@ -20,13 +22,19 @@ export interface Snapshot {
   untracked: RepoPath[];
 }
 
+/**
+ * Where the disk ignores case, a tracked file that `mv` has renamed has two names. A commit would hold git's, and an undo
+ * must restore the disk's.
+ */
+type Spelling = 'git' | 'disk';
+
 /** The checkout as it is on disk, byte for byte, with uncommitted and untracked work. It runs no filter or hook. */
-export function snapshot(ws: Workspace): Promise<Snapshot> {
+export function snapshot(ws: Workspace, spelling: Spelling = 'git'): Promise<Snapshot> {
   // A file may change shape while git reads it, and the lasting index may be damaged. A fresh start cures both.
-  return inTurn(ws, () => capture(ws, true).catch(() => capture(ws, false)));
+  return inTurn(ws, () => capture(ws, spelling, true).catch(() => capture(ws, spelling, false)));
 }
 
-function capture(ws: Workspace, reuseIndex: boolean): Promise<Snapshot> {
+function capture(ws: Workspace, spelling: Spelling, reuseIndex: boolean): Promise<Snapshot> {
   return ws.store.withTemporaryFolder(async (temporary) => {
     // Working on a copy means that a killed process leaves no lock behind.
     const [lasting, copy] = [join(ws.store.dir, 'index'), join(temporary, 'index')];
@@ -44,10 +52,20 @@ function capture(ws: Workspace, reuseIndex: boolean): Promise<Snapshot> {
     const found = await examine(ws, listed, unseen, new Set(touched));
     await index.forget(found.gone);
     await index.add(found.changed);
-    const tree = await index.writeTree();
+    const indexed = await index.writeTree();
+    const tree = spelling === 'disk' && ws.ignoresCase ? await asSpelledOnDisk(ws, index, indexed) : indexed;
     if (existsSync(copy)) await renameWhenFree(copy, lasting);
     return { tree, leftOut: found.leftOut, nested: found.nested, untracked };
   });
+}
+
+async function asSpelledOnDisk({ root, store }: Workspace, index: WorkIndex, tree: TreeId): Promise<TreeId> {
+  const [listing, strangers] = await Promise.all([index.listing(), index.strangers()]);
+  const [spell, find] = [speller((folder) => namesIn(root, folder)), entryFinder(store, tree)];
+  const edits: TreeEdits = new Map();
+  for (const path of splitFields(listing).filter(twinnedBy(strangers)))
+    if (spell(path) !== path) edits.set(path, undefined).set(spell(path), await find(path));
+  return editTree(store, tree, edits);
 }
 
 /** Looks at the disk only for paths that are new or touched. It empties `unseen` of the paths that stay. */

@@ -1,6 +1,7 @@
 /** On macOS and Windows, names that differ only in case, or in how an accent is composed, open the same file. */
 import type { RepoPath } from '../record/path.ts';
 import { childOf, namesIn, parentOf, parentsOf, statOf } from '../base/files.ts';
+import { remembered } from '../base/remembered.ts';
 
 export function fold(path: RepoPath): string {
   return path.normalize().toLowerCase();
@@ -26,6 +27,15 @@ export function speller(list: (folder: RepoPath) => string[]): Speller {
     return childOf(folder, other ?? name);
   };
   return spell;
+}
+
+/** The paths that may be spelled otherwise on disk: they, or a folder above them, are the twin of a name in `strangers`. */
+export function twinnedBy(strangers: RepoPath[]): (path: RepoPath) => boolean {
+  const folded = new Set(strangers.map(fold));
+  const folders = new Map([['', false]]);
+  const isTwinned = (path: RepoPath): boolean =>
+    folded.has(fold(path)) || remembered(folders, parentOf(path), () => isTwinned(parentOf(path)));
+  return isTwinned;
 }
 
 /** The paths that are each other's other spelling, in groups of two or more. */

@@ -6,6 +6,7 @@ import { takeLease } from '../ledger/lease.ts';
 import { Failure } from '../record/failure.ts';
 import { fileId } from './identity/marks.ts';
 import { findStateFolder, markStateFolder } from './identity/state-folder.ts';
+import { foldsCase } from './spelling.ts';
 
 /** A user's checkout, and our state for it. */
 export interface Workspace {
@@ -14,6 +15,8 @@ export interface Workspace {
   /** This checkout's state. */
   folder: string;
   store: Store;
+  /** Names that differ only in case open the same file in the checkout. */
+  ignoresCase: boolean;
   /** Marks the folder as this checkout's. Call it before anything is stored there. */
   claim(): Promise<void>;
   close(): Promise<void>;
@@ -33,7 +36,8 @@ export async function openWorkspace(cwd: string, home: string): Promise<Workspac
     // On a full disk the marks can wait, and a rollback cannot.
     await (marked ??= markStateFolder(folder, checkout).catch(() => void (marked = undefined)));
   }
-  return { root, home: realHome, folder, store, claim, close: () => store.close() };
+  const ignoresCase = foldsCase(root, '.git');
+  return { root, home: realHome, folder, store, ignoresCase, claim, close: () => store.close() };
 }
 
 /** The real path that a folder has, or will have once it is made. */

@@ -74,7 +74,7 @@ function privateAmong({ root }: Workspace, { untracked }: Snapshot): RepoPath[] 
 export async function noteStart(ws: Workspace, { host, conversation }: Conversation, prompt: string): Promise<boolean> {
   const which = { host, conversation };
   if (prompt.includes(RETURN_MARK) && turnIn(await readTurns(ws), which)?.isWorking) return false;
-  const [today, head] = await Promise.all([snapshot(ws), markHead(ws.root)]);
+  const [today, head] = await Promise.all([snapshot(ws, 'disk'), markHead(ws.root)]);
   const { tree, leftOut } = today;
   const turn: OpenTurn = {
     ...which,
@@ -113,7 +113,7 @@ export async function noteStop(
   // A session can end long after its last turn, and what has changed since is the person's.
   if (isInterrupted && !turnIn(known, which)?.isWorking)
     return known.endings.some(({ turn }) => isSameConversation(turn, which)) ? undefined : {};
-  const { tree, leftOut } = await snapshot(ws);
+  const { tree, leftOut } = await snapshot(ws, 'disk');
   const unseen = turnIn(known, which) ? undefined : await unseenTurn(ws, which);
   return updateTurns(ws, (state) => {
     const turn = turnIn(state, which) ?? unseen!;

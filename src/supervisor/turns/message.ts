@@ -7,6 +7,7 @@ import { isSameConversation } from '../../record/turn.ts';
 import { whyNot } from '../../task/views/answer.ts';
 import { placeText } from '../../task/views/text.ts';
 import type { RepositoryContext } from '../context.ts';
+import { renamesThatGitMissed } from './case-renames.ts';
 import { isForPerson } from './send-back.ts';
 
 const MOST_NAMED = 4;
@@ -32,8 +33,10 @@ async function adviceOn({ tasks }: RepositoryContext, task: Task): Promise<strin
 }
 
 export async function messageFor(repo: RepositoryContext, task: Task): Promise<string | undefined> {
-  const said = [...new Set([...whyNot(task), ...remarksOn(task)])];
-  if (task.files.length === 0 || said.length === 0) return undefined;
+  if (task.files.length === 0) return undefined;
+  const renames = await renamesThatGitMissed(repo.workspace, task.baseTree!, task.resultTree!);
+  const said = [...new Set([...whyNot(task), ...remarksOn(task), ...renames])];
+  if (said.length === 0) return undefined;
   const parts = [
     `Countersign: this turn is ${task.verdict}${task.verdict === 'clear' ? ', but read this' : ''}.`,
     ...said.slice(0, MOST_NAMED).map((text) => shorten(text, 250)),

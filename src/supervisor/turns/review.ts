@@ -11,7 +11,7 @@ import type { RoundTrees } from '../rounds/spec.ts';
 
 /** Each file that the turns changed, from before the first that did to what it is today. */
 async function treesOfAll({ workspace }: RepositoryContext, newestFirst: Task[]): Promise<RoundTrees> {
-  const { tree, leftOut } = await snapshot(workspace);
+  const { tree, leftOut } = await snapshot(workspace, 'disk');
   let baseTree = tree;
   for (const { baseTree: before, files } of newestFirst)
     baseTree = await overlayTree(

@@ -8,11 +8,11 @@ import { displayPath, type RepoPath } from '../../record/path.ts';
 import { count, nameSome } from '../../record/text.ts';
 import { HOST_TITLES } from '../../record/turn.ts';
 import { ignoreRules } from '../../workspace/pool/ignore-rules.ts';
-import { foldsCase } from '../../workspace/spelling.ts';
 import { reviewTrees } from '../../workspace/review-trees.ts';
 import { fileFinder, frozenTree, overlayTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RoundTrees } from '../rounds/spec.ts';
+import { renamesThatGitMissed } from './case-renames.ts';
 import type { Ending, OpenTurn } from './open-turns.ts';
 
 interface Trees {
@@ -81,7 +81,7 @@ async function onceIgnored(ws: Workspace, { baseTree, resultTree }: Trees): Prom
   const ignores = ignoreRules(
     '',
     (folder) => base.readText(folder ? `${folder}/.gitignore` : '.gitignore'),
-    foldsCase(ws.root, '.git'),
+    ws.ignoresCase,
   );
   const found: RepoPath[] = [];
   for (const { path } of changes.filter(({ before }) => !before)) {
@@ -101,6 +101,7 @@ export async function treesOfTurn(ws: Workspace, { turn, tree, leftOut }: Ending
   const ignored = await onceIgnored(ws, { baseTree: base, resultTree: tree });
   if (ignored.length > 0)
     notices.push(`Git no longer ignores ${names(ignored)}. What was ignored when the turn began is left out.`);
+  notices.push(...(await renamesThatGitMissed(ws, base, tree)));
   // A file that one snapshot cannot hold would read as added or deleted.
   const omitted = uniqBy([...turn.leftOut, ...leftOut], ({ path }) => path);
   const edits = new Map([...omitted.map(({ path }) => path), ...ignored].map((path) => [path, undefined]));

@@ -1,10 +1,11 @@
 /** Tasks belong to a checkout, wherever it is moved. A folder keeps its name, so a move breaks nothing that runs. */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { namesIn } from '../../base/files.ts';
+import { dirname, join, parse } from 'node:path';
+import { namesIn, pathUnder } from '../../base/files.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
+import { fold, speller } from '../spelling.ts';
 import { countPresent, fileId, gitEntryOf, historyMarks, Marks } from './marks.ts';
 import { isOwnUnmarked, wasRenamedTo } from './unmarked.ts';
 
@@ -15,6 +16,16 @@ const nameOf = (text: string) => createHash('sha256').update(text).digest('hex')
 const marksFile = (folder: string) => join(folder, 'checkout.json');
 const readMarks = (folder: string) => readJsonFile(marksFile(folder), Marks).catch(() => undefined);
 
+/** Windows' drives under WSL open a folder by any case, and `realpath` leaves it as it was typed. */
+function isSamePath(one: string, other: string): boolean {
+  if (one === other || fold(one) !== fold(other)) return one === other;
+  const listed = (path: string) => {
+    const { root } = parse(path);
+    return speller((folder) => namesIn(root, folder, ['EACCES', 'EPERM']))(pathUnder(root, path)!);
+  };
+  return existsSync(one) && existsSync(other) && listed(one) === listed(other);
+}
+
 /** A rename usually stays in one folder, and an inode cannot be looked up. */
 function livesOn({ root, ids }: Marks): boolean {
   const beside = namesIn(dirname(root), '', ['EACCES', 'EPERM']).map((name) => join(dirname(root), name));
@@ -23,7 +34,10 @@ function livesOn({ root, ids }: Marks): boolean {
 
 /** A restored backup, a new clone or a new container at the same path, or a move to another disk. */
 async function standsIn({ root }: Checkout, marks: Marks, own: () => ReturnType<typeof historyMarks>) {
-  if (marks.root !== root && (gitEntryOf(marks.root) || !marks.origin || marks.origin !== (await own()).origin))
+  if (
+    !isSamePath(marks.root, root) &&
+    (gitEntryOf(marks.root) || !marks.origin || marks.origin !== (await own()).origin)
+  )
     return false;
   if (livesOn(marks)) return false;
   const { origin, remote, commits } = await own();
@@ -39,7 +53,7 @@ export async function findStateFolder(home: string, checkout: Checkout): Promise
   const [id, usual] = [fileId(root), join(home, nameOf(root))];
   // A bind mount or a snapshot of the disk shows the same inode at a second path.
   const isOwn = (marks?: Marks) =>
-    id !== undefined && marks?.ids.includes(id) && (marks.root === root || fileId(marks.root) !== id);
+    id !== undefined && marks?.ids.includes(id) && (isSamePath(marks.root, root) || fileId(marks.root) !== id);
   if (isOwn(await readMarks(usual))) return usual;
 
   const folders = namesIn(home).filter((name) => /^[0-9a-f]{10}$/.test(name));

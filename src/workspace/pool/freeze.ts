@@ -5,9 +5,9 @@ import { editTree, entryFinder, type TreeEdits } from '../../git/tree-objects.ts
 import type { Omission, TreeId } from '../../record/change.ts';
 import { errnoOf, Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
-import { childOf, contentOf, inspector, isWithin, namesIn, parentsOf, pause, statOf, walk } from '../../base/files.ts';
+import { childOf, contentOf, inspector, isWithin, namesIn, pause, statOf, walk } from '../../base/files.ts';
 import { modeOf, whyNotStored } from '../storable.ts';
-import { explainSpellings, fold, foldsCase, speller, type Respelling } from '../spelling.ts';
+import { explainSpellings, foldsCase, speller, twinnedBy, type Respelling } from '../spelling.ts';
 import { editableText } from '../text.ts';
 import type { Workspace } from '../workspace.ts';
 import { ignoreRules } from './ignore-rules.ts';
@@ -50,7 +50,7 @@ export async function freezeSlot(
       ? editableText(await contentOf(slot.dir, file, stats))
       : undefined;
   };
-  const isIgnored = ignoreRules(tenancy.ignoreRules, rulesIn, foldsCase(ws.root, '.git'));
+  const isIgnored = ignoreRules(tenancy.ignoreRules, rulesIn, ws.ignoresCase);
 
   async function store(path: RepoPath, stats: Stats): Promise<void> {
     const reason = whyNotStored(path, stats);
@@ -101,12 +101,9 @@ export async function freezeSlot(
 /** Where names ignore case, the old spelling of a renamed file or folder still opens it, so git may see no change. */
 async function respelling(slot: Slot, touched: RepoPath[], strangers: RepoPath[]): Promise<Respelling> {
   const tree = foldsCase(slot.folder, 'w') ? splitFields(await slot.index.listing()) : [];
-  const [changed, strange] = [new Set(touched), new Set(strangers.map(fold))];
+  const [changed, isTwinned] = [new Set(touched), twinnedBy(strangers)];
   const inspect = inspector(slot.dir);
-  const suspects = tree.filter(
-    (path) =>
-      (changed.has(path) || [path, ...parentsOf(path)].some((part) => strange.has(fold(part)))) && inspect(path),
-  );
+  const suspects = tree.filter((path) => (changed.has(path) || isTwinned(path)) && inspect(path));
   return explainSpellings(
     tree,
     suspects,

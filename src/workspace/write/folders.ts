@@ -1,18 +1,30 @@
 import { posix } from 'node:path';
 import { displayPath, type RepoPath } from '../../record/path.ts';
-import { nameSome } from '../../record/text.ts';
-import { childOf, inspector, isWithin, namesIn, parentOf, parentsOf, pathUnder, walk } from '../../base/files.ts';
+import { childOf, inspector, isWithin, namesIn, parentsOf, pathUnder, walk } from '../../base/files.ts';
 import { fold, speller } from '../spelling.ts';
 import { folderVersion, freshMode, type Step } from './edits.ts';
 import type { Clash } from './merge.ts';
 
-/** The folders to remove, deepest first, and then those to make. */
-export async function planFolders(root: string, removals: Step[], writes: Step[], earlier: Step[] | undefined) {
+export interface FolderIntent {
+  /** Given for a reversal: the folders that the write made and removed. Only those go and come back. */
+  folders?: Step[];
+  /** Whether files of the change are to stay in a folder, under that very spelling. */
+  keeps(this: void, folder: RepoPath): Promise<boolean>;
+}
+
+/** The folders to remove, deepest first, and then those to make. One that other files keep is `respelled` in place. */
+export async function planFolders(
+  root: string,
+  removals: Step[],
+  writes: Step[],
+  { folders: earlier, keeps }: FolderIntent,
+) {
   const inspect = inspector(root);
   const gone = new Set(removals.map(({ path }) => path));
   const needed = new Set(writes.flatMap(({ path }) => parentsOf(path)));
   const conflicts: (Clash & { cause: RepoPath })[] = [];
   const steps: Step[] = [];
+  const respelled: [RepoPath, RepoPath][] = [];
 
   const emptied = earlier
     ? earlier.filter(({ after }) => after).map(({ path }) => path)
@@ -52,8 +64,15 @@ export async function planFolders(root: string, removals: Step[], writes: Step[]
     inspect(path) && !gone.has(path) && !(goneFolded.has(fold(path)) && spell(path) !== path);
   for (const path of [...new Set([...needed, ...former.keys()])].sort()) {
     if (exists(path)) {
-      if (needed.has(path)) conflicts.push(...(await stuckRename(root, spell(path), path, gone, written)));
-      if (inspect(path)!.isDirectory() || !needed.has(path)) continue;
+      if (!needed.has(path)) continue;
+      if (inspect(path)!.isDirectory()) {
+        const old = formerName(path, spell(path), removals);
+        if (old === undefined) continue;
+        const reason = `this disk cannot tell it from ${displayPath(old)}, where other files of the change stay; take the whole folder`;
+        if (await keeps(old)) conflicts.push({ path, cause: path, reason });
+        else respelled.push([old, path]);
+        continue;
+      }
       const what = inspect(path)!.isSymbolicLink() ? 'a symbolic link' : 'a file';
       const reason = `${displayPath(path)} is ${what}, where a folder is needed`;
       for (const write of writes)
@@ -67,20 +86,13 @@ export async function planFolders(root: string, removals: Step[], writes: Step[]
       steps.push({ path, before: undefined, after: former.get(path) ?? folderVersion(freshMode(true)) });
     }
   }
-  return { steps, conflicts };
+  return { steps, respelled, conflicts };
 }
 
-/** Where names ignore case, a folder takes another spelling by being emptied and made again. Other files prevent that. */
-async function stuckRename(root: string, from: RepoPath, to: RepoPath, gone: Set<RepoPath>, written: Set<string>) {
-  if (posix.basename(from) === posix.basename(to)) return [];
-  const moved = [...gone].find((path) => isWithin(path, from) && written.has(fold(path)));
-  if (moved === undefined) return [];
-  const staying: RepoPath[] = [];
-  for await (const { path } of walk(root, from)) if (path !== from && !gone.has(path)) staying.push(path);
-  const onTheWay = new Set([...gone].flatMap(parentsOf));
-  const others = staying.filter((path) => !onTheWay.has(path) && onTheWay.has(parentOf(path)));
-  const remedy =
-    others.length > 0 ? `first move ${nameSome(others.map(displayPath))} out of it for now` : 'first leave that folder';
-  const reason = `${displayPath(from)} is to become ${displayPath(to)}; ${remedy}`;
-  return [{ path: moved, cause: from, reason }];
+/** The folder's name in the paths that the write removes, if the disk still has that spelling and not this one. */
+function formerName(folder: RepoPath, onDisk: RepoPath, removals: Step[]): RepoPath | undefined {
+  const name = posix.basename(onDisk);
+  if (name === posix.basename(folder)) return undefined;
+  const emptied = removals.flatMap(({ path }) => parentsOf(path));
+  return emptied.find((path) => posix.basename(path) === name && fold(path) === fold(folder));
 }

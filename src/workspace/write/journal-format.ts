@@ -9,6 +9,8 @@ export interface Journal {
   task: string;
   steps: Step[];
   renames: [from: RepoPath, to: RepoPath][];
+  /** The folders that take another case once the steps are done, with all else that is in them. */
+  respelled: [from: RepoPath, to: RepoPath][];
   /** For each step, the folder that holds its temporary files. */
   shelves: RepoPath[];
 }
@@ -33,6 +35,7 @@ const Header = z.object({
   task: z.string(),
   steps: z.array(z.object({ path: RepoPath, before: StoredVersion, after: StoredVersion })),
   renames: z.array(z.tuple([RepoPath, RepoPath])),
+  respelled: z.array(z.tuple([RepoPath, RepoPath])).default([]),
   shelves: z.array(RepoPath),
 });
 

@@ -95,6 +95,7 @@ export async function reversalOf(ws: Workspace, id: string): Promise<Intent> {
         .map(({ path, before, after }) => ({ oldPath: path, path, from: after, to: before })),
     ],
     folders: journal.steps.filter(isFolderStep),
+    keeps: () => Promise.resolve(false),
   };
 }
 

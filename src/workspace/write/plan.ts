@@ -2,21 +2,21 @@ import { errnoOf } from '../../record/failure.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { inspector, isWithin, namesIn, pathUnder } from '../../base/files.ts';
 import { isForbidden, whyNotStored } from '../storable.ts';
-import { fold, foldsCase, speller, twinsAmong, type Speller } from '../spelling.ts';
+import { fold, speller, twinsAmong, type Speller } from '../spelling.ts';
 import type { Workspace } from '../workspace.ts';
 import { sameVersion, versionOnDisk, type Edit, type Step, type Version } from './edits.ts';
-import { planFolders } from './folders.ts';
+import { type FolderIntent, planFolders } from './folders.ts';
+import type { Journal } from './journal-format.ts';
 import { mergeEdits, type Clash, type Merge, type Resolution } from './merge.ts';
 
 export interface WritePlan extends Omit<Merge, 'wanted'> {
   /** In the order to take them. */
   steps: Step[];
+  respelled: Journal['respelled'];
 }
 
-export interface Intent {
+export interface Intent extends FolderIntent {
   edits: Edit[];
-  /** Given for a reversal: the folders that the write made and removed. Only those go and come back. */
-  folders?: Step[];
 }
 
 /** Works out every step in memory, from what is on disk now. It writes nothing. */
@@ -29,13 +29,14 @@ export async function planWrite(ws: Workspace, intent: Intent, resolutions?: Res
     .map(([path, after]): Step => ({ path, before: present.get(path), after }))
     .filter(({ before, after }) => !sameVersion(before, after));
   const [removals, writes] = [files.filter(({ after }) => !after), files.filter(({ after }) => after)];
-  const folders = await planFolders(ws.root, removals, writes, intent.folders);
+  const folders = await planFolders(ws.root, removals, writes, intent);
   // A path in the way is news only if it is not itself in conflict.
   const known = [...obstacles, ...merge.conflicts];
   const inTheWay = folders.conflicts.filter(({ cause }) => !known.some(({ path }) => path === cause));
   return {
     ...merge,
     steps: [...removals, ...folders.steps, ...writes],
+    respelled: folders.respelled,
     conflicts: [...known, ...inTheWay.map(({ path, reason }) => ({ path, reason }))],
   };
 }
@@ -46,7 +47,7 @@ async function readPresent(ws: Workspace, edits: Edit[]) {
   const present = new Map<RepoPath, Version | undefined>();
   const obstacles: Clash[] = [];
   const paths = new Set(edits.flatMap((edit) => [edit.oldPath, edit.path]));
-  const twins = foldsCase(ws.root, '.git')
+  const twins = ws.ignoresCase
     ? sortTwins(
         edits,
         speller((folder) => namesIn(ws.root, folder)),

@@ -1,8 +1,10 @@
 import { unlinkSync } from 'node:fs';
 import { chmod, link, mkdir, rename } from 'node:fs/promises';
+import { posix } from 'node:path';
 import { namesIn, onDisk, statOf } from '../../base/files.ts';
 import { groupBy } from '../../base/group-by.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
+import { speller } from '../spelling.ts';
 import type { Workspace } from '../workspace.ts';
 import { freshMode, sameContent, sameVersion, type Step, type Version } from './edits.ts';
 import { changedJustNow, writeFailure } from './faults.ts';
@@ -35,6 +37,8 @@ export async function takeSteps(ws: Workspace, journal: Journal): Promise<void> 
       if (!(await writeInPlace(root, step, fresh, links.get(step)))) await swap(root, step, fresh, old);
     }),
   );
+  for (const [, to] of journal.respelled)
+    await respell(root, to).catch((error: unknown) => Promise.reject(writeFailure(displayPath(to), error)));
   await each(async (step) => step.after && expectAt(root, step.path, step.after, sameContent));
   // A program that saved between the last look and the swap, or that has the file open, wrote to the spare.
   await each(async ({ path, before }, number) => {
@@ -95,6 +99,15 @@ async function swap(root: string, { path, before, after }: Step, fresh: RepoPath
 export async function makeFolder(folder: string | Buffer, mode: number): Promise<void> {
   await mkdir(folder, { mode });
   if (mode !== freshMode(true)) await chmod(folder, mode);
+}
+
+/** Gives a folder this spelling by one rename. A kill on the way through another name would leave its other files there. */
+export async function respell(root: string, folder: RepoPath): Promise<void> {
+  const listed = () => speller((parent) => namesIn(root, parent))(folder);
+  const isDone = () => posix.basename(listed()) === posix.basename(folder);
+  if (isDone()) return;
+  await withRetry(() => rename(onDisk(root, listed()), onDisk(root, folder)));
+  if (!isDone()) throw new Error('this disk does not rename a folder by case while other files are in it');
 }
 
 async function expectFile(root: string, path: RepoPath): Promise<Version | undefined> {

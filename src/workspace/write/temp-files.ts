@@ -64,6 +64,7 @@ export async function removeFile(root: string, path: RepoPath): Promise<void> {
   else if (stats && namesIn(root, path).length === 0) await rmdir(onDisk(root, path));
 }
 
-export async function syncFolders(root: string, { steps }: Journal): Promise<void> {
-  for (const folder of new Set(steps.map(({ path }) => parentOf(path)))) await syncFolder(onDisk(root, folder));
+export async function syncFolders(root: string, { steps, respelled }: Journal): Promise<void> {
+  const changed = [...steps.map(({ path }) => path), ...respelled.flat()];
+  for (const folder of new Set(changed.map(parentOf))) await syncFolder(onDisk(root, folder));
 }

@@ -6,7 +6,7 @@ import { isFolderStep, sameContent, sameVersion, type Step, type Version } from 
 import { isBetween, overwrite } from './in-place.ts';
 import { type Journal, movesIn } from './journal-format.ts';
 import { mergeEdits } from './merge.ts';
-import { makeFolder } from './steps.ts';
+import { makeFolder, respell } from './steps.ts';
 import { look, removeFile, stage, syncFolders, tempFileOf } from './temp-files.ts';
 import { withRetry } from '../../base/locked-files.ts';
 
@@ -25,6 +25,7 @@ interface Undoing extends Step {
 export async function undoSteps(ws: Workspace, journal: Journal): Promise<RepoPath[]> {
   const edited: RepoPath[] = [];
   const moves = movesIn(journal);
+  for (const [from] of journal.respelled) await respell(ws.root, from);
   for (const [number, step] of [...journal.steps.entries()].reverse()) {
     const [fresh, old] = [tempFileOf(journal, number, 'new'), tempFileOf(journal, number, 'old')];
     const undoing = { ...step, fresh, old, moved: journal.steps[moves.get(number) ?? -1]?.after };

@@ -1,11 +1,22 @@
 import { readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { editTree } from '../../../src/git/tree-objects.ts';
 import { snapshot } from '../../../src/workspace/snapshot.ts';
 import { canIgnoreCase, folderIgnoringCase } from '../../fixtures/ignoring-case.ts';
 import { project } from '../../fixtures/project.ts';
 import { repository } from '../../fixtures/repository.ts';
-import { accept, agentChange, diskState, rollBack, shell, treeContent, workspaceOf } from '../../fixtures/workspace.ts';
+import { connected, NO_TESTS } from '../../fixtures/turns.ts';
+import {
+  accept,
+  agentChange,
+  diskState,
+  rollBack,
+  shell,
+  treeContent,
+  workspaceAt,
+  workspaceOf,
+} from '../../fixtures/workspace.ts';
 
 const workspace = async (files) => workspaceOf(repository(files, await folderIgnoringCase()));
 
@@ -26,26 +37,65 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     expect(diskState(root)).toEqual(before);
   });
 
-  test('a folder that holds other files is not said to be renamed, by accept or by rollback', async () => {
-    const { ws, root, write } = await workspace({ '.gitignore': '.DS_Store\n', 'docs/sub/a': '1\n' });
-    const start = diskState(root);
-    const change = await agentChange(ws, shell('mv docs t; mv t Docs; echo 2 >> Docs/sub/a'));
-    async function refused(attempt, other, message) {
-      write({ [other]: 'mine' });
-      const before = diskState(root);
-      await expect(attempt()).rejects.toThrow(message);
-      expect(diskState(root)).toEqual(before);
-      write({ [other]: null });
-      return attempt();
-    }
-    const written = await refused(
-      () => accept(ws, change),
-      'docs/sub/.DS_Store',
-      'docs is to become Docs; first move docs/sub/.DS_Store',
+  test('a folder is renamed with the other files in it, by accept and by rollback', async () => {
+    const [{ ws, root, write }, byHand] = await Promise.all(
+      [1, 2].map(() => workspace({ '.gitignore': '.DS_Store\n', 'docs/sub/a': '1\n', 'docs/b': '2\n' })),
     );
-    expect(readdirSync(root)).toContain('Docs');
-    await refused(() => rollBack(ws, written), 'Docs/later', 'Docs is to become docs; first move Docs/later');
-    expect(diskState(root)).toEqual(start);
+    const script = 'mv docs t; mv t Docs; mv Docs/sub t; mv t Docs/Sub; echo 2 >> Docs/Sub/a; mv Docs/b Docs/c';
+    const change = await agentChange(ws, shell(script));
+    for (const each of [write, byHand.write]) each({ 'docs/sub/.DS_Store': 'mine' });
+    const written = await accept(ws, change);
+    shell(script)(byHand.root);
+    expect(diskState(root)).toEqual(diskState(byHand.root));
+
+    for (const each of [write, byHand.write]) each({ 'Docs/later': 'mine too' });
+    await rollBack(ws, written);
+    shell('mv Docs t; mv t docs; mv docs/Sub t; mv t docs/sub; echo 1 > docs/sub/a; mv docs/c docs/b')(byHand.root);
+    expect(diskState(root)).toEqual(diskState(byHand.root));
+  });
+
+  test.each([
+    ['a file', 'mv lib/cart.js t; mv t lib/Cart.js', 'lib/cart.js is now lib/Cart.js'],
+    ['a folder', 'mv lib t; mv t Lib; echo new > Lib/new.txt; echo // >> Lib/cart.js', 'lib is now Lib'],
+    ['an untracked file', 'mv draft t; mv t DRAFT', undefined],
+    ['a file, through git', 'git mv lib/cart.js lib/Cart.js', undefined],
+  ])('a turn that renames %s is recorded and rolled back', async (_, script, missed) => {
+    const { agent, root, write, api, tasks } = await connected(
+      { ...NO_TESTS, '.gitignore': '.DS_Store\n', 'lib/cart.js': 'export const one = 1;\n', 'lib/b.txt': '' },
+      await folderIgnoringCase(),
+    );
+    write({ 'lib/.DS_Store': 'mine', draft: 'mine' });
+    const before = diskState(root);
+    const claude = agent();
+    await claude.start();
+    shell(script)(root);
+    const [after, { systemMessage = '' }] = [diskState(root), await claude.stop()];
+    const [{ id, notices }] = await tasks();
+    for (const said of [systemMessage, notices.join()])
+      expect(/Git has not seen that (.*?),/.exec(said)?.[1]).toBe(missed);
+    await claude.turn({});
+    expect(await tasks()).toHaveLength(1);
+    await api.rollback({ id });
+    expect(diskState(root)).toEqual(before);
+    await api.accept({ id });
+    expect(diskState(root)).toEqual(after);
+  });
+
+  test('a turn may import the name that it gave a file, and a part of a renamed folder does not go back alone', async () => {
+    const { agent, root, api } = await connected(NO_TESTS, await folderIgnoringCase());
+    const script = 'echo 1 > src/b.txt; mv src t; mv t Src; sed -i.old s,/src/,/Src/, test/*; rm test/*.old';
+    const { id, findings } = await agent().turn(() => shell(script)(root));
+    expect(findings.filter(({ severity }) => severity === 'high')).toEqual([]);
+    const after = diskState(root);
+    await expect(api.rollback({ id, files: ['Src/add.js'] })).rejects.toThrow('take the whole folder');
+    expect(diskState(root)).toEqual(after);
+  });
+
+  test('a checkout has the same tasks under each spelling of its path', async () => {
+    const { ws, root } = await workspace({ a: '1' });
+    await ws.claim();
+    const other = await workspaceAt(join(dirname(root), basename(root).toUpperCase()), ws.home);
+    expect(other.folder).toBe(ws.folder);
   });
 
   test('a rename that the user has made too leaves the file', async () => {

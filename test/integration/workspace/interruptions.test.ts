@@ -18,15 +18,18 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { recoverWrites } from '../../../src/workspace/recover.ts';
 import { readOpenJournal } from '../../../src/workspace/write/journal.ts';
 import { undoSteps } from '../../../src/workspace/write/undo.ts';
-import { writeFiles } from '../../fixtures/repository.ts';
+import { canIgnoreCase, folderIgnoringCase } from '../../fixtures/ignoring-case.ts';
+import { repository, writeFiles } from '../../fixtures/repository.ts';
 import {
   accept,
   agentChange,
   diskState,
   numbered,
   rollBack,
+  shell,
   workspace,
   workspaceAt,
+  workspaceOf,
 } from '../../fixtures/workspace.ts';
 
 const built = mkdtempSync(join(tmpdir(), 'cs-writer-'));
@@ -46,6 +49,10 @@ async function prepared(files = {}) {
     writeFiles(dir, { here: null, there: numbered(30, { 3: 'three' }) });
     symlinkSync('edited', join(dir, 'link'));
   });
+  return { ...repo, change, ...writerFor(repo) };
+}
+
+function writerFor(repo) {
   const ledger = join(repo.folder, 'ledger');
   writeFileSync(ledger, '');
   const recorded = () => readFileSync(ledger, 'utf8').split('\n').filter(Boolean);
@@ -67,7 +74,7 @@ async function prepared(files = {}) {
     return signal === 'SIGKILL' ? undefined : JSON.parse(output);
   }
   const recover = () => recoverWrites(repo.ws, async (_, journal) => recorded().includes(journal));
-  return { ...repo, change, inChild, argsFor, recover, recorded };
+  return { inChild, argsFor, recover, recorded };
 }
 
 test.each(['accept', 'rollback'])(
@@ -95,6 +102,25 @@ test.each(['accept', 'rollback'])(
     expect(outcomes.at(-1)).toBe('finished');
   },
 );
+
+test.runIf(canIgnoreCase())('a kill at every step of a folder’s rename by case is finished or undone', async () => {
+  const repo = await workspaceOf(repository({ 'docs/a': '1\n' }, await folderIgnoringCase()));
+  const { inChild, recover } = writerFor(repo);
+  const change = await agentChange(repo.ws, shell('mv docs t; mv t Docs'));
+  repo.write({ 'docs/mine': 'mine' });
+  const before = diskState(repo.root);
+  let undoneAfterRename = 0;
+  for (let at = 1; ; at++) {
+    await inChild(change, 'kill', at);
+    const wasRenamed = readdirSync(repo.root).includes('Docs');
+    if ((await recover())[0]?.outcome === 'finished') break;
+    if (wasRenamed) undoneAfterRename++;
+    expect(diskState(repo.root), `step ${at}`).toEqual(before);
+  }
+  expect(undoneAfterRename).toBeGreaterThan(0);
+  expect(readdirSync(repo.root).sort()).toEqual(['.git', 'Docs']);
+  expect(readdirSync(join(repo.root, 'Docs')).sort()).toEqual(['a', 'mine']);
+});
 
 const AFTERWARDS = {
   'git clean': ({ git }) => git('clean', '-fdq'),

@@ -50,7 +50,14 @@ test('a journal gives back its bytes, and one that is cut or damaged is refused 
     nil: undefined,
   });
   const step = fc.record({ path: name.map(pathFromBytes), before: version, after: version });
-  const journalOf = (steps) => ({ id: 'j', task: 't', steps, renames: [], shelves: steps.map(() => '') });
+  const journalOf = (steps) => ({
+    id: 'j',
+    task: 't',
+    steps,
+    renames: [],
+    respelled: [],
+    shelves: steps.map(() => ''),
+  });
   await always(fc.tuple(fc.array(step), fc.nat()), 200, ([steps, cut]) => {
     const bytes = Buffer.concat(encodeJournal(journalOf(steps)));
     expect(decodeJournal(bytes, 'j')).toEqual(journalOf(steps));
