@@ -8,6 +8,7 @@ import { nameSome } from '../../record/text.ts';
 import type { ChangeUnderReview, StaticLens } from '../lens.ts';
 import { languageOf } from '../../ecosystems/syntax/language.ts';
 import { parse, type Syntax, type Unparsed } from '../../ecosystems/syntax/parse.ts';
+import type { FlowFinding } from './compare/exposures.ts';
 import { ComparedFile } from './compare/file.ts';
 import { spanOf, type Survey } from './survey-record.ts';
 
@@ -57,14 +58,14 @@ async function compareFile(
 }
 
 /** Tests run on input that their authors chose, so what they do with it is worth a note and no more. */
-function inTests(finding: DraftFinding): DraftFinding[] {
+function inTests(finding: FlowFinding): FlowFinding[] {
   return finding.severity === 'low'
     ? []
     : [{ ...finding, severity: 'low', detail: `${finding.detail} This is test code.` }];
 }
 
 /** A note that would be made on several lines of a file is made once, and cites them all. */
-function withLowOnesTogether(findings: DraftFinding[]): DraftFinding[] {
+function withLowOnesTogether(findings: FlowFinding[]): FlowFinding[] {
   const groups = groupBy(findings, (one) => (one.severity === 'low' ? `${one.path} ${one.title}` : one));
   return [...groups.values()].map(([first, ...rest]) => {
     if (rest.length === 0) return first!;
@@ -73,6 +74,10 @@ function withLowOnesTogether(findings: DraftFinding[]): DraftFinding[] {
     const detail = `${first!.detail} The same on ${rest.length === 1 ? 'line' : 'lines'} ${lines}.`;
     return { ...first!, detail, citations: [...first!.citations, ...others.slice(0, 5)] };
   });
+}
+
+function onChangedLine({ changedLine, ...finding }: FlowFinding): DraftFinding {
+  return { ...finding, line: changedLine ?? finding.line };
 }
 
 async function review(change: ChangeUnderReview): Promise<LensReport> {
@@ -91,7 +96,7 @@ async function review(change: ChangeUnderReview): Promise<LensReport> {
   const tests = compareChange(files.filter(({ diff }) => isTestPath(diff.path)));
   const byPath = new Map([...tests.gaps, ...product.gaps, ...gaps].map((gap) => [gap.path, gap]));
   return {
-    findings: withLowOnesTogether([...product.findings, ...tests.findings.flatMap(inTests)]),
+    findings: withLowOnesTogether([...product.findings, ...tests.findings.flatMap(inTests)]).map(onChangedLine),
     inspected: files.map(({ diff }) => diff.path).filter((path) => !byPath.has(path)),
     gaps: [...byPath.values()],
   };

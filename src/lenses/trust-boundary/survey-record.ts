@@ -3,6 +3,7 @@ import { shorten } from '../../record/text.ts';
 import type { SyntaxNode } from '../../ecosystems/syntax/node.ts';
 import type { SinkKind } from './flow/tainted-value.ts';
 import type { Source } from './flow/sources.ts';
+import type { TrailStep } from './flow/trail.ts';
 import type { Regex } from './regex/language.ts';
 
 /** Lines of a file, from 1 and with both ends. */
@@ -17,6 +18,12 @@ export interface Site extends Span {
   text: string;
 }
 
+/** A step of a flow, as it is shown. */
+export interface FlowStep extends Span, Omit<TrailStep, 'node'> {
+  /** The text of a read. */
+  code: string | undefined;
+}
+
 /** One tainted that arrives at one sink, sanitized or not. */
 export interface Exposure {
   sinkKind: SinkKind;
@@ -29,8 +36,12 @@ export interface Exposure {
   isKey: boolean;
   source: Source;
   derived: boolean;
-  /** The origin, then what it passes. */
-  steps: (Span & { how: 'built' | 'called' | 'stored' })[];
+  /** For the comparison: the origin, then what it passes. */
+  steps: Span[];
+  /** For the reader: its way from where the input is read. */
+  trail: FlowStep[];
+  /** The lines of `at`, without the body of a callback. */
+  sinkLines: Span;
   /** The call through which the tainted enters the sink's function. */
   entry: Site | undefined;
   sanitizers: (Site & { stops: string[] })[];
@@ -84,7 +95,10 @@ export function spanOf(node: SyntaxNode): Span {
   return { start: node.line, end: Math.min(node.endLine, node.line + MOST_LINES - 1) };
 }
 
+export function briefly(text: string): string {
+  return shorten(text.slice(0, MOST_CHARACTERS * 4).replace(/\s+/g, ' '), MOST_CHARACTERS);
+}
+
 export function siteOf(names: { unitOf(node: SyntaxNode): string }, node: SyntaxNode, text = node.text): Site {
-  const brief = shorten(text.slice(0, MOST_CHARACTERS * 4).replace(/\s+/g, ' '), MOST_CHARACTERS);
-  return { ...spanOf(node), unit: names.unitOf(node), text: brief };
+  return { ...spanOf(node), unit: names.unitOf(node), text: briefly(text) };
 }

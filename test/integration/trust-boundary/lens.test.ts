@@ -23,15 +23,13 @@ test('a finding stands at the sink, and cites the way there and the guard that w
   expect(findings[0].title).toContain('req.query.unit');
   expect(findings[0].citations.map(({ side, start }) => `${side} ${start}`)).toEqual([
     'result 4',
-    'result 1',
     'result 2',
     'result 3',
     'base 3',
   ]);
   expect(findings[0].citations.map(({ step }) => step)).toEqual([
     'It reaches exec',
-    '`req.query.unit` comes from the request',
-    'It is stored in a variable',
+    '`unit` in `req.query` comes from the request',
     'It is built into a longer text',
     undefined,
   ]);

@@ -1,12 +1,16 @@
-import type { DraftCitation, DraftFinding } from '../../../record/draft.ts';
+import type { DraftFinding } from '../../../record/draft.ts';
 import { Severity } from '../../../record/finding.ts';
 import { isEnough, isWeaker, MARK } from '../flow/sanitizers.ts';
 import type { Exposure } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
 import { locate, type Located, pair } from './pairing.ts';
-import { DANGERS, inUnit, SOURCES, STEPS } from './wording.ts';
+import { changedLineOf, citeFlow, subjectOf } from './trail.ts';
+import { DANGERS, inUnit, SOURCES } from './wording.ts';
 
 type Flow = Located<Exposure>;
+
+/** Findings are told apart by `line`, since many flows can share one changed line. The lens moves them there last. */
+export type FlowFinding = DraftFinding & { changedLine?: number | undefined };
 
 /** One removed sanitizer can lay many sinks bare. The first few show it. */
 const MOST_PER_SANITIZER = 3;
@@ -41,23 +45,11 @@ const KEYS: ((flow: Flow) => string | undefined)[] = [
   (flow) => (threat(flow.item) > 0 ? `${flow.place} ${flow.item.sinkKind} ${threat(flow.item)}` : undefined),
 ];
 
+/** A title goes into the fingerprint, so it names the origin, which no respelling of the read alters. */
 const subject = ({ origin, isKey }: Exposure) =>
   `${isKey ? 'A key of ' : origin.endsWith('()') ? 'The result of ' : ''}\`${origin}\``;
 
-/** The sink, then the way to it from the source, a line each. */
-function trail(file: ComparedFile, exposure: Exposure): DraftCitation[] {
-  const { at, steps, source } = exposure;
-  const before = steps.filter((step) => step.start < at.start || step.start > at.end);
-  const distinct = before.filter((step, index) => before.findIndex(({ start }) => start === step.start) === index);
-  const wordsFor = (step: Exposure['steps'][number]) =>
-    step === steps[0] ? `${subject(exposure)} ${SOURCES[source]}` : STEPS[step.how];
-  return [
-    file.cite('result', at, `It reaches ${at.text}`),
-    ...distinct.slice(0, 4).map((step) => file.cite('result', step, wordsFor(step))),
-  ];
-}
-
-function newFlow({ item, file }: Flow, severity: Severity): DraftFinding {
+function newFlow({ item, file }: Flow, severity: Severity): FlowFinding {
   const { rule, target, harm, remedy } = DANGERS[item.sinkKind];
   // A new call of an old wrapper is shown at the call.
   const at =
@@ -67,14 +59,15 @@ function newFlow({ item, file }: Flow, severity: Severity): DraftFinding {
     rule,
     severity,
     title: `${subject(item)} reaches ${target}${inUnit(at.unit)}`,
-    detail: `${subject(item)} ${SOURCES[item.source]} and now reaches ${item.at.text} on line ${item.at.start}. ${harm}${partly} ${remedy}`,
+    detail: `${subjectOf(item)} ${SOURCES[item.source]} and now reaches ${item.at.text} on line ${item.at.start}. ${harm}${partly} ${remedy}`,
     path: file.diff.path,
     line: at.start,
-    citations: trail(file, item),
+    changedLine: changedLineOf(file, item, at.start),
+    citations: citeFlow(file, item),
   };
 }
 
-function lostSanitizer(old: Flow, { item, file }: Flow): (DraftFinding & { cause: string }) | undefined {
+function lostSanitizer(old: Flow, { item, file }: Flow): (FlowFinding & { cause: string }) | undefined {
   const [before, after] = [stopsOf(old.item), stopsOf(item)];
   if (!isWeaker(item.sinkKind, before, after)) return undefined;
   const missing = before.filter((stop) => !after.includes(stop));
@@ -99,21 +92,22 @@ function lostSanitizer(old: Flow, { item, file }: Flow): (DraftFinding & { cause
     rule,
     severity: doubtful ? 'low' : remote && !isEnough(item.sinkKind, after) ? 'high' : 'medium',
     title: `${subject(item)} has lost a sanitizer on its way to ${target}${inUnit(item.at.unit)}`,
-    detail: `Before this change it passed \`${lost.text}\`. That sanitizer ${how}, and the value still reaches ${item.at.text}. ${harm}`,
+    detail: `Before this change it passed \`${lost.text}\`. That sanitizer ${how}, and the value still reaches ${item.at.text} on line ${item.at.start}. ${harm}`,
     path: file.diff.path,
     line: item.at.start,
-    citations: [...trail(file, item), old.file.cite('base', lost)],
+    changedLine: changedLineOf(file, item, item.at.start),
+    citations: [...citeFlow(file, item), old.file.cite('base', lost)],
   };
 }
 
 /** Data that newly reach a sink, or reach it with less sanitizer than before. */
-export function compareExposures(files: ComparedFile[]): DraftFinding[] {
+export function compareExposures(files: ComparedFile[]): FlowFinding[] {
   const [base, result] = [
     locate(files, 'base', (survey) => survey.exposures),
     locate(files, 'result', (survey) => survey.exposures),
   ];
   const { pairs, gone, added } = pair(base, result, KEYS);
-  const findings: DraftFinding[] = [];
+  const findings: FlowFinding[] = [];
   const shown = new Map<string, Set<number | null>>();
   for (const [old, now] of pairs.toSorted(
     ([, a], [, b]) => threat(b.item) - threat(a.item) || a.item.at.start - b.item.at.start,

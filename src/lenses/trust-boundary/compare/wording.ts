@@ -48,12 +48,6 @@ export const SOURCES: Record<Source, string> = {
   unknown: 'is not constant',
 };
 
-export const STEPS = {
-  built: 'It is built into a longer text',
-  called: 'It passes through a call',
-  stored: 'It is stored in a variable',
-};
-
 /** ` in \`name\``, or nothing at the top level of a file. */
 export function inUnit(unit: string): string {
   return unit ? ` in \`${unit}\`` : '';

@@ -4,6 +4,7 @@ import type { Checks } from './checks.ts';
 import {
   bounded,
   dataOf,
+  destructured,
   type TaintedValue,
   type Sanitizer,
   sanitized,
@@ -14,6 +15,7 @@ import {
   origin,
   passing,
   textsOf,
+  trailing,
   type Value,
 } from './tainted-value.ts';
 import { MARK } from './sanitizers.ts';
@@ -21,6 +23,7 @@ import { escapeOf, replacementStops } from './escapes.ts';
 import type { Guards } from './guards.ts';
 import { literalOf, type Reader, regexUse } from './reader.ts';
 import { sourceOf } from './sources.ts';
+import { callStep, extended, type Trail } from './trail.ts';
 
 export interface Flow extends Reader {
   checks: Checks;
@@ -47,10 +50,20 @@ function argumentFor(flow: Reader, call: Call, index: number, name: string): Syn
   );
 }
 
+/** The trail of `outer` up to a call, and on through the function that is called. */
+function joinedTrail(outer: TaintedValue, inner: TaintedValue, path: string[]): Trail {
+  // The function is handed the whole request, and reads the input itself.
+  if (outer.whole && !sourceOf(outer.origin) && sourceOf([outer.origin, ...path].join('.'))) return inner.trail;
+  // To read a property of an object that only carries the value is to get the same value back.
+  const inside = inner.trail.filter(({ how }) => how !== 'parameter' && (how !== 'read' || outer.whole));
+  return extended(outer.trail, ...inside);
+}
+
 /** `inner`, which starts at a parameter, given that the parameter was handed `given`. */
 export function substitute(inner: TaintedValue, given: Value): Value {
   const path = inner.origin.split('.').slice(1);
-  return mapData(path.reduce(member, given), (outer) => ({
+  const joined = mapData(given, (outer) => ({ ...outer, trail: joinedTrail(outer, inner, path) }));
+  return mapData(destructured(joined, path), (outer) => ({
     ...sanitized(outer, inner.sanitizers),
     steps: [...outer.steps, ...inner.steps.slice(1)].slice(0, 16),
     whole: outer.whole && inner.whole,
@@ -66,11 +79,13 @@ export function given(flow: Reader, call: Call, tainted: TaintedValue): Value {
   const { index } = write.parameter!;
   const rest = /^(?:\.\.\.|\*(?!\*))/.test(write.site.text);
   const args = rest ? call.args.slice(index) : present(argumentFor(flow, call, index, tainted.root!.name));
-  return args.flatMap((argument) => write.path.reduce(member, flow.value(argument)));
+  const handed = args.flatMap((argument) => destructured(flow.value(argument), write.path, argument));
+  return trailing(handed, callStep('passed', call));
 }
 
 function returned(flow: Flow, fn: SyntaxNode): Value {
-  return either((flow.program.returns.get(fn) ?? []).map((value) => flow.guards.apply(flow.value(value), value)));
+  const results = flow.program.returns.get(fn) ?? [];
+  return either(results.map((node) => trailing(flow.guards.apply(flow.value(node), node), { how: 'returned', node })));
 }
 
 function inlined(flow: Flow, call: Call, fn: SyntaxNode): Value {
@@ -117,7 +132,8 @@ function ofMethod(flow: Flow, call: Call, receiver: SyntaxNode): Value | undefin
   const fn = first && flow.names.localFunction(first);
   if (method === 'get' && /^(?:int|float)$/.test(call.keywords.get('type')?.text ?? ''))
     return withSanitizers(own(), [{ node, how: 'escape', stops: [MARK.all] }]);
-  if (method === 'get' && literalOf(flow, first) !== undefined) return member(own(), literalOf(flow, first)!);
+  if (method === 'get' && literalOf(flow, first) !== undefined)
+    return member(own(), literalOf(flow, first)!, { how: 'read', node });
   if (OF_RECEIVER.test(method) || (method === 'resolve' && !first)) return withSanitizers(own(), []);
   switch (method) {
     case 'split':
@@ -179,8 +195,17 @@ function ofReplacement(flow: Flow, call: Call, stops: string[]): Value {
   return [...cleaned, ...(inserted ? dataOf(flow.value(inserted)) : [])];
 }
 
-/** What a call gives back. A function that we know nothing of is taken to return something made of its arguments. */
+/** What a call gives back. */
 export function traceCall(flow: Flow, call: Call): Value {
+  const step = callStep('called', call);
+  return mapData(resultOf(flow, call), (tainted) => {
+    const { node } = tainted.trail.at(-1)!;
+    return node === call.node || node === step.node ? tainted : { ...tainted, trail: extended(tainted.trail, step) };
+  });
+}
+
+/** A function that we know nothing of is taken to return something made of its arguments. */
+function resultOf(flow: Flow, call: Call): Value {
   const { names } = flow;
   const name = names.qualified(call.callee);
   const args = () => [...call.args, ...call.keywords.values()].map((argument) => flow.value(argument));
@@ -224,9 +249,19 @@ export function traceCall(flow: Flow, call: Call): Value {
       ? ofMethod(flow, call, call.receiver)
       : undefined;
   if (known) return known;
-  const input = dataOf(member(own, call.method)).filter((tainted) => sourceOf(tainted.origin));
+  // `request.get_json()` reads input. A method of what was read earlier only works on it.
+  const reads = ({ origin: text, trail }: TaintedValue) => !sourceOf(text) || trail.length === 1;
+  const input = dataOf(own)
+    .flatMap((tainted) =>
+      dataOf(member([tainted], call.method, reads(tainted) ? { how: 'read', node: call.node } : undefined)),
+    )
+    .filter((tainted) => sourceOf(tainted.origin));
   if (input.length > 0) return withSanitizers(input, []);
-  const taken = dataOf(args().flat()).map((tainted): TaintedValue => ({ ...tainted, whole: false, derived: true }));
+  const taken = dataOf(trailing(args().flat(), callStep('passed', call))).map((tainted): TaintedValue => ({
+    ...tainted,
+    whole: false,
+    derived: true,
+  }));
   const from = [...taken, ...dataOf(own).filter((tainted) => tainted.origin !== 'this' && tainted.origin !== 'self')];
   if (from.length > 0) return withSanitizers(from, []);
   return [

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from '../../../ecosystems/syntax/node.ts';
 import type { Variable } from '../code/program.ts';
 import { IS_FIXED, type Source, sourceOf } from './sources.ts';
+import { extended, type Trail, type TrailStep, withRead } from './trail.ts';
 
 /** Where data can do harm. */
 export type SinkKind = 'shell' | 'code' | 'sql' | 'html' | 'path' | 'key';
@@ -17,12 +18,14 @@ export interface Sanitizer {
 
 /** A value that is not constant, as it arrives somewhere. */
 export interface TaintedValue {
-  /** Where it starts, as the code spells it: `req.query.name`. */
+  /** Where it starts, the same for every spelling: `req.query.name`, also for `req.query['name']`. */
   origin: string;
   root: Variable | undefined;
   source: Source;
-  /** The origin, then each assignment, concatenation and call that it has passed. */
+  /** For the rules: the origin, then each assignment, concatenation and call that it has passed. */
   steps: SyntaxNode[];
+  /** For the reader: its way from where the input is read. */
+  trail: Trail;
   sanitizers: Sanitizer[];
   /** It is still the origin itself, so that a property of it has a longer origin. */
   whole: boolean;
@@ -56,20 +59,37 @@ export function origin(text: string, root: Variable | undefined, node: SyntaxNod
     root,
     source: sourceOf(text) ?? source,
     steps: [node],
+    trail: [
+      root?.writes[0]?.parameter && root.writes[0].site === node
+        ? { how: 'parameter', node, name: root.name }
+        : { how: 'read', node },
+    ],
     sanitizers: [],
     whole: true,
     derived: false,
   };
 }
 
-/** What a property of a value holds. */
-export function member(value: Value, property: string): Value {
+/** What a property of a value holds. `read` is where the code reads it. */
+export function member(value: Value, property: string, read?: TrailStep): Value {
   const data = dataOf(value).map((tainted) => {
     if (!tainted.whole || tainted.origin.length > MOST_ORIGIN) return tainted;
     const text = `${tainted.origin}.${property}`;
-    return IS_FIXED.test(text) ? FIXED : { ...tainted, origin: text, source: sourceOf(text) ?? tainted.source };
+    if (IS_FIXED.test(text)) return FIXED;
+    const source = sourceOf(text);
+    // Handing a request around reads nothing from it, so a trail starts where the value becomes input.
+    const trail = read && (source && !sourceOf(tainted.origin) ? [read] : withRead(tainted.trail, read));
+    return { ...tainted, origin: text, source: source ?? tainted.source, trail: trail ?? tainted.trail };
   });
   return data.length > 0 ? data : value.length === 1 ? value : [FIXED];
+}
+
+/** What a path of properties holds. `from` is the expression that a pattern takes apart, where there is one. */
+export function destructured(value: Value, path: string[], from?: SyntaxNode): Value {
+  // A position in a list is no name that a reader could find in the code.
+  const read = (name: string): TrailStep | undefined =>
+    from && /\D/.test(name) ? { how: 'read', node: from, name } : undefined;
+  return path.reduce((holder, name) => member(holder, name, read(name)), value);
 }
 
 export function dataOf(value: Value): TaintedValue[] {
@@ -90,6 +110,10 @@ export function mapData(value: Value, change: (tainted: TaintedValue) => Tainted
 
 export function passing(value: Value, step: SyntaxNode): Value {
   return mapData(value, (tainted) => ({ ...tainted, steps: [...tainted.steps.slice(0, MOST_STEPS), step] }));
+}
+
+export function trailing(value: Value, step: TrailStep): Value {
+  return mapData(value, (tainted) => ({ ...tainted, trail: extended(tainted.trail, step) }));
 }
 
 export function sanitized(tainted: TaintedValue, more: Sanitizer[]): TaintedValue {

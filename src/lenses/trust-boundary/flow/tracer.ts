@@ -7,6 +7,7 @@ import { Checks } from './checks.ts';
 import {
   bounded,
   dataOf,
+  destructured,
   type TaintedValue,
   sanitized,
   either,
@@ -15,6 +16,7 @@ import {
   member,
   origin,
   passing,
+  trailing,
   type Value,
 } from './tainted-value.ts';
 import { MARK } from './sanitizers.ts';
@@ -23,6 +25,7 @@ import { ofHandler } from './handlers.ts';
 import { reaching } from './reaching.ts';
 import { regexOf } from './reader.ts';
 import { CARRIES_INPUT, IS_FIXED } from './sources.ts';
+import { callStep, type TrailStep, withRead } from './trail.ts';
 
 const MOST_DEPTH = 120;
 const MOST_CALLERS = 200;
@@ -97,13 +100,17 @@ export class Tracer implements Flow {
         return this.ofMember(node, shape.object, shape.property);
       case 'index':
         // Looking data up in a table gives one of the table's values, not the data.
-        return this.value(shape.object);
+        return mapData(this.value(shape.object), (tainted) =>
+          tainted.whole && tainted.trail.length === 1 && node.contains(tainted.trail[0]!.node)
+            ? { ...tainted, trail: withRead(tainted.trail, { how: 'read', node }) }
+            : tainted,
+        );
       case 'call':
         return traceCall(this, shape);
       case 'concat': {
         const pieces = shape.parts.flatMap((part) => (typeof part === 'string' ? [part] : this.value(part)));
         return passing(
-          mapData(pieces, (tainted) => ({ ...tainted, whole: false })),
+          mapData(trailing(pieces, { how: 'built', node }), (tainted) => ({ ...tainted, whole: false })),
           node,
         );
       }
@@ -147,21 +154,22 @@ export class Tracer implements Flow {
     if (property === 'length') return [FIXED];
     const pattern = property === 'source' || property === 'pattern' ? regexOf(this, object) : undefined;
     if (pattern) return [pattern.source];
+    const read: TrailStep = { how: 'read', node };
     const { variable, field = '' } = this.program.fieldOf(node) ?? {};
     const all = variable?.fields.get(field);
     if (!variable || !all) {
       const value = this.names.property(object, property);
-      if (!value) return member(this.value(object), property);
+      if (!value) return member(this.value(object), property, read);
       // What is spread into an object after a property may take its place.
       const siblings = value.closest('object', 'dictionary')?.children ?? [];
       const spread = siblings.filter((entry) => entry.start > value.start && /spread|splat/.test(entry.type));
-      return either([this.value(value), ...spread.map((entry) => dataOf(member(this.value(entry), property)))]);
+      return either([this.value(value), ...spread.map((entry) => dataOf(member(this.value(entry), property, read)))]);
     }
     const { writes, certain } = reaching(this.program, all, node);
     const stored = this.ofWrites(writes, variable);
     if (certain) return stored;
     if (writes.length === 0 || !/^(?:this|self)$/.test(variable.name))
-      return either([member(this.value(object), property), stored]);
+      return either([member(this.value(object), property, read), stored]);
     // What a constructor was given is configuration more often than input.
     return mapData(stored, (tainted) => (tainted.source === 'caller' ? { ...tainted, source: 'unknown' } : tainted));
   }
@@ -179,11 +187,14 @@ export class Tracer implements Flow {
     const [first, ...rest] = write.path;
     const list = this.program.shape(write.value);
     const item = first !== undefined && !write.each && list.kind === 'list' ? list.items[Number(first)] : undefined;
-    value = item ? rest.reduce(member, this.value(item)) : write.path.reduce(member, this.value(write.value));
+    value = item
+      ? destructured(this.value(item), rest, item)
+      : destructured(this.value(write.value), write.path, write.value);
     if (write.each === 'key') value = keysOf(value);
     // The second of an entry is its value.
     if (write.each && first === '1') value = mapData(value, (tainted) => ({ ...tainted, part: undefined }));
     value = passing(this.guards.apply(value, write.value), write.value);
+    value = trailing(value, { how: 'stored', node: write.value });
     this.written.set(write, value);
     return value;
   }
@@ -195,8 +206,10 @@ export class Tracer implements Flow {
       const freestanding = call.args[1] === fn;
       const [collection] = present(freestanding ? call.args[0] : call.receiver);
       const position = index - Number(call.method === 'reduce');
-      if (collection && position === 0) return write.path.reduce(member, this.value(collection));
-      if (collection && position > 0) return freestanding ? keysOf(this.value(collection)) : [FIXED];
+      const step = { ...callStep('callback', call), node: write.site };
+      if (collection && position === 0)
+        return trailing(destructured(this.value(collection), write.path, collection), step);
+      if (collection && position > 0) return freestanding ? trailing(keysOf(this.value(collection)), step) : [FIXED];
     }
     // Nothing enforces a declared type, so a number is still followed to the file's own callers.
     const isNumber = /^:? *(?:number|bigint|boolean|int|float|bool)$/.test(write.site.field('type')?.text ?? '');

@@ -8,16 +8,12 @@ import { builtSinks } from './built-text.ts';
 import { callSinks } from './calls.ts';
 import { keySinks } from './keys.ts';
 import type { Sink } from './sink.ts';
-
-function howOf({ program }: Tracer, step: SyntaxNode): Exposure['steps'][number]['how'] {
-  const { kind } = program.shape(step);
-  return kind === 'concat' ? 'built' : kind === 'call' ? 'called' : 'stored';
-}
+import { flowStepsOf, ownSpanOf } from './trail.ts';
 
 function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
   const data = tracer.arrivals(sink.takes);
   if (data.length === 0) return [];
-  const { names } = tracer;
+  const { names, program } = tracer;
   const at = siteOf(names, sink.node, sink.name);
   const code = createHash('sha256').update(sink.takes.normalized).digest('base64').slice(0, 12);
   // Many ways lead one tainted to a sink. Those that differ in nothing that is compared count once.
@@ -39,7 +35,9 @@ function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
       isKey: tainted.part === 'key',
       source,
       derived,
-      steps: tainted.steps.map((step) => ({ ...spanOf(step), how: howOf(tracer, step) })),
+      steps: tainted.steps.map(spanOf),
+      trail: flowStepsOf(program, tainted.trail),
+      sinkLines: ownSpanOf(program, sink.node),
       entry: tainted.entry && siteOf(names, tainted.entry),
       sanitizers: sanitizers.map(({ node, stops }) => ({ ...siteOf(names, node), stops })),
       severity,
