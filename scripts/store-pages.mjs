@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ROOT } from './setup/paths.mjs';
 
-const PAGES = { readme: 'docs/store.md', changelog: 'CHANGELOG.md' };
+const PAGES = { readme: 'docs/manual.md', changelog: 'CHANGELOG.md' };
 const RELATIVE = /(!?)\[([^\]]*)\]\((?!\w+:|#)([^)]*)\)/g;
 
 /**

@@ -135,7 +135,7 @@ export class Conversation {
       // This line explains the delay, and the model's speed is not its cause.
       this.toldSlow = true;
       const text = await redactor.text(`Trying again${ms >= 2000 ? ` in ${Math.round(ms / 1000)} s` : ''}: ${message}`);
-      await ledger.append({ type: 'progressed', text });
+      await ledger.append({ type: 'progressed', agent, text });
       await meter.untimed(() => sleep(ms, undefined, { signal }));
     };
     const reply = await meter.request(role, model, this.tokens, (maxOutputTokens) =>

@@ -1,20 +1,34 @@
+import { readFile } from 'node:fs/promises';
 import { homedir, release } from 'node:os';
 import { version } from '../../package.json';
 import { platform } from '../base/platform.ts';
 import { createRedactor } from '../policy/redact.ts';
 import { gitVersion } from '../git/version.ts';
 import { messageOf } from '../record/failure.ts';
-import { type Diagnosis, examineSandbox } from '../sandbox/doctor.ts';
+import { bubblewrapVersion, type Diagnosis, examineSandbox } from '../sandbox/doctor.ts';
+import { RUN_DOCTOR } from '../sandbox/run.ts';
 import { trialTask } from './trial-task.ts';
 
 const OLDEST_GIT = { major: 2, minor: 34 };
 
 /** Tries what a task needs of this machine, and says how to mend what fails. */
-export async function doctor(assets: string): Promise<Diagnosis[]> {
-  const host = process.versions.electron ? `Electron ${process.versions.electron}` : `Node ${process.versions.node}`;
-  const detail = `Countersign ${version} on ${platform().name} ${release()} ${process.arch}, in ${host}.`;
-  const system = { name: 'System', ok: true, detail, fix: null };
-  return forSharing([system, await examineGit(), ...(await examineSandbox(assets)), await trialTask(assets)]);
+export async function doctor(assets: string, editor?: string): Promise<Diagnosis[]> {
+  const rows = [await examineSystem(editor), await examineGit(), ...(await examineSandbox(assets))];
+  rows.push(...(await trialTask(assets)));
+  return forSharing(rows.map((row) => ({ ...row, detail: row.detail.replaceAll(` ${RUN_DOCTOR}`, '') })));
+}
+
+async function examineSystem(editor: string | undefined): Promise<Diagnosis> {
+  const { electron, node } = process.versions;
+  const osRelease = await readFile('/etc/os-release', 'utf8').catch(() => '');
+  const parts = [
+    `Countersign ${version} on ${platform().name} ${release()} ${process.arch}`,
+    /^PRETTY_NAME="?([^"\n]+)/m.exec(osRelease)?.[1],
+    editor,
+    electron ? `Electron ${electron}` : `Node ${node}`,
+    await bubblewrapVersion(),
+  ];
+  return { name: 'System', ok: true, detail: `${parts.filter(Boolean).join(', ')}.`, fix: null };
 }
 
 /** Without secrets and the name of the home folder, so that the report can be pasted into a bug. */

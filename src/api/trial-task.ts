@@ -48,22 +48,23 @@ async function tryIn(root: string, home: string, assets: string, begin: (step: s
 }
 
 /** One whole task with a scripted model, in a repository of its own. Its state lies where real state does. */
-export async function trialTask(assets: string): Promise<Diagnosis> {
+export async function trialTask(assets: string): Promise<Diagnosis[]> {
   const root = makeTempFolder();
+  const state = { name: 'State folder', ok: true, detail: stateHome(), fix: null };
   let [step, home] = ['set up', ''];
   try {
     await mkdir(stateHome(), { recursive: true, mode: 0o700 });
     home = await mkdtemp(join(stateHome(), 'doctor-'));
     await tryIn(root, home, assets, (next) => (step = next));
     const detail = 'A trial fix, with a scripted model, was made, proven, accepted and rolled back.';
-    return { name: 'Task', ok: true, detail, fix: null };
+    return [state, { name: 'Task', ok: true, detail, fix: null }];
   } catch (error) {
     if (!home) {
       const fix = 'Make it writable, or name another folder in COUNTERSIGN_HOME.';
-      return { name: 'State folder', ok: false, detail: `${stateHome()} cannot be written: ${messageOf(error)}.`, fix };
+      return [{ ...state, ok: false, detail: `${stateHome()} cannot be written: ${messageOf(error)}.`, fix }];
     }
     const fix = 'Mend any failure above. If there is none, paste this report into a bug.';
-    return { name: 'Task', ok: false, detail: `A trial fix did not ${step}: ${messageOf(error)}`, fix };
+    return [state, { name: 'Task', ok: false, detail: `A trial fix did not ${step}: ${messageOf(error)}`, fix }];
   } finally {
     removeTempFolder(root);
     if (home) await rm(home, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);

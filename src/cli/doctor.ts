@@ -1,6 +1,8 @@
+import { hostOf } from '../models/connection.ts';
 import { filesOf } from '../policy/layers.ts';
 import { Failure, messageOf } from '../record/failure.ts';
 import { type Diagnosis, doctor, forSharing } from '../api/machine.ts';
+import { outcomeOf } from '../task/views/diagnosis.ts';
 import { EXIT } from './exit-status.ts';
 import { ASSETS, withApi } from './host.ts';
 import { connectionFor } from './models.ts';
@@ -14,10 +16,11 @@ const fine = (name: string, detail: string, fix: string | null = null): Diagnosi
 /** It only reads the variables: a request could cost money. */
 async function examineModel(): Promise<Diagnosis> {
   try {
+    const { provider, connection } = await connectionFor();
     return fine(
       'Model',
-      `The variables of the ${(await connectionFor()).provider} provider are set.`,
-      'They were not tried: countersign models does that.',
+      `The ${provider} provider, at ${hostOf(connection.baseURL)}, with ${connection.keyName ?? 'no key'}.`,
+      'It was not tried: countersign models does that.',
     );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
@@ -64,7 +67,7 @@ export async function examine(): Promise<void> {
   ];
   const ok = checks.every((check) => check.ok);
   const rows = checks.map((check) => [
-    check.ok ? (check.fix ? 'note' : 'ok') : 'FAILED',
+    outcomeOf(check),
     check.name,
     `${check.detail} ${check.fix?.split('\n')[0] ?? ''}`,
   ]);

@@ -2,32 +2,37 @@ import { stateHome } from '../base/state-home.ts';
 import type { Connection } from '../models/connection.ts';
 import type { Model } from '../models/model.ts';
 import { readPrices } from '../models/prices.ts';
-import { HTTP_PROVIDERS, type HttpProviderName } from '../models/providers.ts';
+import { awsProfileRegion, HTTP_PROVIDERS, type HttpProviderName } from '../models/providers.ts';
 import { Failure } from '../record/failure.ts';
 import type { ModelChoice, Provider } from '../record/model-choice.ts';
 
 const SET_UP = {
   anthropic: 'ANTHROPIC_API_KEY',
   openai: 'OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key',
-  bedrock: 'AWS_REGION',
+  bedrock: 'AWS_REGION, or a region in your AWS profile',
   vertex: 'CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID',
 };
 
 const variable = (name: string) => process.env[name]?.trim() || undefined;
 
-function fromEnvironment(provider: HttpProviderName): Connection | undefined {
+function keyIn(...names: string[]): Pick<Connection, 'apiKey' | 'keyName'> {
+  const keyName = names.find(variable);
+  return { keyName, apiKey: keyName && variable(keyName) };
+}
+
+async function fromEnvironment(provider: HttpProviderName): Promise<Connection | undefined> {
   switch (provider) {
     case 'anthropic': {
       // The SDK sends either as a bearer token.
-      const apiKey = variable('ANTHROPIC_API_KEY') ?? variable('ANTHROPIC_AUTH_TOKEN');
-      return apiKey ? { apiKey, baseURL: variable('ANTHROPIC_BASE_URL') } : undefined;
+      const key = keyIn('ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN');
+      return key.apiKey ? { ...key, baseURL: variable('ANTHROPIC_BASE_URL') } : undefined;
     }
     case 'openai': {
-      const [apiKey, baseURL] = [variable('OPENAI_API_KEY'), variable('OPENAI_BASE_URL')];
-      return (apiKey ?? baseURL) ? { apiKey, baseURL } : undefined;
+      const [key, baseURL] = [keyIn('OPENAI_API_KEY'), variable('OPENAI_BASE_URL')];
+      return (key.apiKey ?? baseURL) ? { ...key, baseURL } : undefined;
     }
     case 'bedrock': {
-      const region = variable('AWS_REGION') ?? variable('AWS_DEFAULT_REGION');
+      const region = variable('AWS_REGION') ?? variable('AWS_DEFAULT_REGION') ?? (await awsProfileRegion());
       const [apiKey, baseURL] = [variable('AWS_BEARER_TOKEN_BEDROCK'), variable('ANTHROPIC_BEDROCK_BASE_URL')];
       return region ? { region, apiKey, baseURL } : undefined;
     }
@@ -44,7 +49,7 @@ export async function connectionFor(named?: Provider): Promise<{ provider: HttpP
     throw new Failure('usage', 'no-provider', "This task uses the editor's models. Go on with it in the editor.");
   const candidates = named ? [named] : (['anthropic', 'openai'] as const);
   for (const provider of candidates) {
-    const found = fromEnvironment(provider);
+    const found = await fromEnvironment(provider);
     if (found) return { provider, connection: { ...found, prices: await readPrices(stateHome()) } };
   }
   throw new Failure(

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
+import { hostOf } from '../models/connection.ts';
 import type { Model } from '../models/model.ts';
 import { Role } from '../record/agent.ts';
 import { choiceFor, type ModelChoice, type ModelChoices, reviewerAgentOf } from '../record/model-choice.ts';
 import { Endpoints, PROVIDER_TITLES } from './models/endpoints.ts';
 import { pickModel } from './models/picker.ts';
 import { replaceKey, setUp } from './models/set-up.ts';
-import { type KeyedProvider, modelChoices, saveChoice } from './models/settings.ts';
+import { baseUrlOf, type KeyedProvider, modelChoices, saveChoice } from './models/settings.ts';
 import { notify, plain } from './notify.ts';
 import { PRESETS } from '../api/agents.ts';
 import type { Brief } from '../record/brief.ts';
@@ -30,6 +31,14 @@ export class Models {
   /** Whether there is a key, a server or an editor model to work with. */
   async ready(): Promise<boolean> {
     return (await this.endpoints.defaultProvider()) !== undefined;
+  }
+
+  /** The provider, host and model that the settings name, if they are set up. It sends nothing. */
+  async summary(): Promise<string | undefined> {
+    const { provider = await this.endpoints.defaultProvider(), model = 'its default model' } = modelChoices();
+    if (!provider || !(await this.endpoints.isSetUp(provider))) return undefined;
+    const place = provider === 'anthropic' || provider === 'openai' ? `, at ${hostOf(baseUrlOf(provider))}` : '';
+    return `${PROVIDER_TITLES[provider]}${place}, with ${model}.`;
   }
 
   /** An outside agent can review with no model set up. */

@@ -7,6 +7,8 @@ import type { Prices } from './prices.ts';
 export interface Connection {
   /** A local server may need none. */
   apiKey?: string;
+  /** The variable that holds the key. */
+  keyName?: string;
   baseURL?: string;
   /** For Bedrock and Vertex. */
   region?: string;
@@ -41,6 +43,12 @@ export function endpointMistake(baseURL: string, example: string): string | unde
   return username || password ? 'The base URL holds a login. Leave it out, and give it as the API key.' : undefined;
 }
 
+/** For a report: the rest of a base URL may hold a secret. */
+export function hostOf(baseURL: string | undefined): string {
+  if (!baseURL) return "the vendor's own address";
+  return (URL.canParse(baseURL) && new URL(baseURL).host) || 'a base URL that is not valid';
+}
+
 /** Checks a connection, and gives the options that both SDKs take. */
 export function connect(connection: Connection, defaultURL: string) {
   const baseURL = (connection.baseURL?.trim() || defaultURL).replace(/\/+$/, '');
@@ -55,6 +63,7 @@ export function connect(connection: Connection, defaultURL: string) {
   const stallMs = connection.stallMs ?? (local ? LOCAL_STALL_MS : STALL_MS);
   return {
     apiKey,
+    keyName: connection.keyName,
     baseURL,
     fetch: (local ? undefined : connection.fetch) ?? ownFetch(local, stallMs),
     timeout: stallMs,

@@ -47,7 +47,7 @@ export function bodyOf(error: unknown): ErrorBody | undefined {
 /** Names what went wrong with a request. `model` is absent for a request that lists them. */
 export function httpFailure(
   error: unknown,
-  { baseURL, apiKey }: { baseURL: string; apiKey: string },
+  { baseURL, apiKey, keyName = 'the API key' }: { baseURL: string; apiKey: string; keyName?: string },
   model?: string,
 ): ModelFailure {
   const { host } = new URL(baseURL);
@@ -81,7 +81,7 @@ export function httpFailure(
       `${host} refused the content of the request (${said}). Choose another model.`,
     );
   if (status === 401 || status === 403 || BAD_KEY.test(signs)) {
-    const fault = apiKey ? 'rejected the API key' : 'needs an API key';
+    const fault = apiKey ? `rejected ${keyName}` : 'needs an API key';
     return new ModelFailure('key-rejected', `${host} ${fault} (${said}). Set a valid key and try again.`);
   }
   if (NO_TOOLS.test(said))

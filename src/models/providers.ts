@@ -14,6 +14,8 @@ const loadOpenai = lazyImport(() => import('./openai/provider.ts'));
 const loadBedrock = lazyImport(() => import('./claude/bedrock.ts'));
 const loadVertex = lazyImport(() => import('./claude/vertex.ts'));
 
+export const awsProfileRegion = async () => (await loadBedrock()).profileRegion();
+
 /** The providers that both front ends have. The editor adds its own models. */
 export const HTTP_PROVIDERS = {
   anthropic: {

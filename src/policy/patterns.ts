@@ -1,6 +1,6 @@
 import ignore from 'ignore';
 import { Failure } from '../record/failure.ts';
-import type { RepoPath } from '../record/path.ts';
+import { displayPath, type RepoPath } from '../record/path.ts';
 
 /** macOS stores accents decomposed, and a wildcard of the `ignore` package stops at a line break. */
 function comparable(text: string): string {
@@ -21,6 +21,15 @@ export function matcher(patterns: readonly string[], { anyCase = false } = {}): 
     patterns.filter((pattern) => pattern !== '' && !pattern.startsWith('!')).map((one) => comparable(anchored(one))),
   );
   return (path) => path !== '' && rules.ignores(comparable(path));
+}
+
+/** A sentence, if the pattern matches none of the files only because of its case. */
+export function caseMistake(pattern: string, files: RepoPath[]): string | undefined {
+  const meant = files.some(matcher([pattern])) ? undefined : files.find(matcher([pattern], { anyCase: true }));
+  return (
+    meant &&
+    `The scope "${pattern}" matches no file, since case counts. It would match ${displayPath(meant)} in that spelling.`
+  );
 }
 
 const MOST_GLOBSTARS = 4;

@@ -142,7 +142,7 @@ export const Event = z.discriminatedUnion('type', [
   /** `scratch` is the folder that the implementer works in. */
   event('stage-entered', { stage: Stage, scratch: z.string().optional() }),
   /** What the harness is doing. With `notice`, the person should still see it when the task has ended. */
-  event('progressed', { text: z.string(), notice: z.boolean().optional() }),
+  event('progressed', { text: z.string(), agent: z.string().optional(), notice: z.boolean().optional() }),
   event('agent-started', { profile: AgentProfile }),
   event('agent-said', { agent, text: z.string() }),
   event('model-used', { agent, usage: Usage, usd: z.number().nullable() }),

@@ -1,13 +1,16 @@
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { createRedactor } from '../policy/redact.ts';
 import { messageOf } from '../record/failure.ts';
 import { barePlace, type Place } from './place.ts';
 import { isShortage } from './refusals.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
+import { findProgram } from './shell.ts';
 import { quote } from '../record/text.ts';
 import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
 import { platform } from '../base/platform.ts';
@@ -107,6 +110,13 @@ async function examineGuards(sandbox: Sandbox, folder: string, place: Place): Pr
       fix: null,
     },
   ];
+}
+
+/** As the program prints it, with its name. */
+export async function bubblewrapVersion(): Promise<string | undefined> {
+  const bwrap = platform().sandbox === 'bubblewrap' ? findProgram('bwrap') : undefined;
+  const asked = bwrap && promisify(execFile)(bwrap, ['--version'], { env: {}, timeout: TRIAL_MS });
+  return asked ? (await asked.catch(() => undefined))?.stdout.trim() : undefined;
 }
 
 /** Tries each guard on decoys of its own, and judges by what happens to them. */

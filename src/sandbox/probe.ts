@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { chmodSync, existsSync, realpathSync, statSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Redactor } from '../policy/redact.ts';
@@ -11,6 +11,7 @@ import type { Programs } from './host/protocol.ts';
 import { barePlace } from './place.ts';
 import { runCommand, SandboxBroken } from './run.ts';
 import { findBash, findProgram } from './shell.ts';
+import { makeTempFolder, removeTempFolder } from './temp-folder.ts';
 import type { UserFiles } from './user-files.ts';
 import { bubblewrapFix, isShortage } from './refusals.ts';
 import { isWindows, platform } from '../base/platform.ts';
@@ -75,8 +76,28 @@ async function socatObstacle(socat: string): Promise<Obstacle | undefined> {
   return { cause: `socat does not run: ${ran.trim().split('\n').at(-1)}.`, fix: 'Install socat again.' };
 }
 
-/** Runs a command in the sandbox, with an overlay and failing that without. The overlay writes into `layers`. */
+export const diskOf = async (folder: string) => (await stat(folder).catch(() => undefined))?.dev;
+
+/** A task's overlays write into the state folder, and some disks, such as NFS and FUSE, cannot take that. */
 export async function probe(
+  programs: Programs,
+  files: UserFiles,
+  { state, ...rest }: { host: SandboxHost; redactor: Redactor; state: string },
+): Promise<{ canOverlay: boolean } | Obstacle> {
+  const [disk, usual] = await Promise.all([diskOf(state), diskOf(rest.host.folder)]);
+  let layers: string | undefined;
+  try {
+    if (programs.bwrap && disk !== undefined && disk !== usual) layers = makeTempFolder(state);
+  } catch {
+    // The task says that its state folder cannot be written.
+  }
+  return tryCommand(programs, files, { ...rest, layers: layers ?? rest.host.folder }).finally(() => {
+    if (layers) removeTempFolder(layers);
+  });
+}
+
+/** Runs a command in the sandbox, with an overlay and failing that without. The overlay writes into `layers`. */
+async function tryCommand(
   programs: Programs,
   files: UserFiles,
   { host, redactor, layers }: { host: SandboxHost; redactor: Redactor; layers: string },

@@ -16,6 +16,8 @@ import { socketFilterFix } from './refusals.ts';
 
 /** Linux takes at most 128 KiB in one argument. */
 const LONGEST_COMMAND = 120_000;
+
+export const RUN_DOCTOR = 'Run `countersign doctor`, then try again.';
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The command did not run, or was cut short, through no fault of its own. It is never run another way instead. */
@@ -24,7 +26,7 @@ export class SandboxBroken extends Failure {
 
   constructor(fault: string, sandboxed: boolean) {
     const what = sandboxed ? 'The sandbox failed' : 'The command could not be run';
-    const next = (sandboxed && socketFilterFix(fault)) || 'Run `countersign doctor`, then try again.';
+    const next = (sandboxed && socketFilterFix(fault)) || RUN_DOCTOR;
     super('incomplete', 'sandbox-broken', `${what}: ${fault}. ${next}`);
     this.fault = fault;
   }

@@ -1,5 +1,3 @@
-import { mkdtemp, stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import { stateHome } from '../base/state-home.ts';
 import type { Redactor } from '../policy/redact.ts';
 import type { SandboxStatus } from '../record/event.ts';
@@ -10,9 +8,8 @@ import { proxyVariables } from './environment.ts';
 import type { SandboxHost } from './host/handle.ts';
 import type { Programs } from './host/protocol.ts';
 import { keepHost, obtainHost } from './host/spare.ts';
-import { findPrograms, probe, type Obstacle } from './probe.ts';
+import { diskOf, findPrograms, probe, type Obstacle } from './probe.ts';
 import { runCommand } from './run.ts';
-import { removeTempFolder } from './temp-folder.ts';
 import { userFiles } from './user-files.ts';
 import { platform } from '../base/platform.ts';
 
@@ -44,8 +41,6 @@ interface SandboxOptions {
 /** Set-ups that have passed the probe in this process, so that later tasks start at once. */
 const proven = new Map<string, { canOverlay: boolean }>();
 
-const diskOf = async (folder: string) => (await stat(folder).catch(() => undefined))?.dev;
-
 async function findConfinement(
   { redactor, unreadable, state = stateHome() }: SandboxOptions,
   programs: Programs,
@@ -53,17 +48,8 @@ async function findConfinement(
 ): Promise<Confinement | Obstacle> {
   host.send({ type: 'start', programs });
   const files = userFiles(unreadable);
-  const disk = await diskOf(state);
-  const key = JSON.stringify([programs, files.caches, disk]);
-  let found: { canOverlay: boolean } | Obstacle | undefined = proven.get(key);
-  if (!found) {
-    // A task's overlays write into the state folder, and some disks, such as NFS and FUSE, cannot take that.
-    const isApart = programs.bwrap && disk !== undefined && disk !== (await diskOf(host.folder));
-    const layers = isApart ? await mkdtemp(join(state, 'probe-')).catch(() => host.folder) : host.folder;
-    found = await probe(programs, files, { host, redactor, layers }).finally(() => {
-      if (layers !== host.folder) removeTempFolder(layers);
-    });
-  }
+  const key = JSON.stringify([programs, files.caches, await diskOf(state)]);
+  const found = proven.get(key) ?? (await probe(programs, files, { host, redactor, state }));
   if ('cause' in found) return found;
   proven.set(key, found);
   return { programs, files, ...found };

@@ -11,12 +11,12 @@ function systemTemp(): string {
   return usable ? tmpdir() : '/tmp';
 }
 
-let swept = false;
+const swept = new Set<string>();
 
 /** A private folder, which the caller removes. If this process is killed, the next one that needs a folder does. */
-export function makeTempFolder(): string {
-  if (!swept) sweepTempFolders();
-  return realpathSync(mkdtempSync(join(systemTemp(), `countersign-${OWN_MARK}-`)));
+export function makeTempFolder(parent = systemTemp()): string {
+  if (!swept.has(parent)) sweepTempFolders(parent);
+  return realpathSync(mkdtempSync(join(parent, `countersign-${OWN_MARK}-`)));
 }
 
 export function removeTempFolder(folder: string): void {
@@ -28,9 +28,8 @@ export function removeTempFolder(folder: string): void {
 }
 
 /** Removes this user's folders whose process is dead. */
-export function sweepTempFolders(): void {
-  swept = true;
-  const temp = systemTemp();
+export function sweepTempFolders(temp = systemTemp()): void {
+  swept.add(temp);
   try {
     for (const name of readdirSync(temp)) {
       if (resolutionOf(/^countersign-(\w+)-\w{6}$/.exec(name)?.[1] ?? '') !== 'dead') continue;

@@ -51,7 +51,7 @@ export function lead(shop: Shop) {
     const { ui } = shop;
     await ui.run('Countersign: Doctor');
     const output = ui.page.locator('.part.panel .view-lines', { hasText: /Sandbox\snetwork/ });
-    expect(await output.innerText()).not.toContain('FAILS');
+    expect(await output.innerText()).not.toContain('FAILED');
   });
 
   test("the extension's page is written for its user, has no dead link or picture, and leads to the installed manual", async () => {

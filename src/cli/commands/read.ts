@@ -28,7 +28,8 @@ async function list(api: Api): Promise<void> {
         ...labelsOf(task),
       ];
       const goal = [...labels.map((label) => `[${label}]`), shorten(titleOf(task), 60)].join(' ');
-      return [task.id, task.kind, task.state, task.verdict ?? '', formatUsd(task.cost.usd), goal];
+      const state = task.state === 'failed' && task.stopRequested ? 'stopped' : task.state;
+      return [task.id, task.kind, state, task.verdict ?? '', formatUsd(task.cost.usd), goal];
     });
   answer(
     tasks,

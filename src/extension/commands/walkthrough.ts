@@ -35,7 +35,7 @@ export async function openWalkthrough({ context }: Editor): Promise<void> {
 
 /** The Extensions view loads nothing from the VSIX, so the store's page has its pictures and links only in a preview. */
 export async function openManual({ context }: Editor): Promise<void> {
-  const page = vscode.Uri.joinPath(context.extensionUri, 'dist/docs/store.md');
+  const page = vscode.Uri.joinPath(context.extensionUri, 'dist/docs/manual.md');
   await vscode.commands.executeCommand('markdown.showPreview', page);
 }
 

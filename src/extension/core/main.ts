@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apiOf, type CommandName, type Connection, type FrontEnd } from '../../api/client.ts';
 import { connect } from '../../api/connect.ts';
-import { createSample, doctor, isSample, SAMPLE_BRIEF } from '../../api/machine.ts';
+import { createSample, type Diagnosis, doctor, forSharing, isSample, SAMPLE_BRIEF } from '../../api/machine.ts';
 import type { Model } from '../../models/model.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
 import { connectProcess, type EditorFunctions, quietly } from './rpc.ts';
@@ -77,8 +77,11 @@ const functions = {
   connectHost: (root: string, host: AgentHost) =>
     connectHost(root, host, frontEnd.assets).then(() => afterConnecting(host, frontEnd.assets)),
   disconnectHost: (root: string, host: AgentHost) => disconnectHost(root, host).then(() => undefined),
-  examineHooks: (root: string) => examineHooks(apiOf(connections.get(root)!)),
-  doctor: () => doctor(frontEnd.assets),
+  /** `own` are the rows that only the editor can fill. */
+  async doctor(editorName: string, own: Diagnosis[]) {
+    const hooks = await Promise.all([...connections.values()].map((one) => examineHooks(apiOf(one))));
+    return [...(await doctor(frontEnd.assets, editorName)), ...(await forSharing([...own, ...hooks.flat()]))];
+  },
   createSample: () => createSample(frontEnd.assets),
   /** The brief of the sample, if that is what the checkout holds. */
   sampleBrief: async (root: string) => ((await isSample(root)) ? SAMPLE_BRIEF : undefined),

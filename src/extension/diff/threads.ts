@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../../record/failure.ts';
 import { type Citation, isStanding } from '../../record/finding.ts';
@@ -11,6 +10,7 @@ import type { Repositories } from '../repositories.ts';
 import { keyOf } from '../task-view.ts';
 import { roundOf } from '../../task/rounds.ts';
 import type { TaskList } from '../tasks/task-list.ts';
+import { CommentingRanges } from './commenting-ranges.ts';
 import { excerptOf } from './excerpts.ts';
 import { frozenFileAt, type Place, placeOf, rangeOf, SCHEME, type Shown, uriIn } from './frozen-files.ts';
 import { literal } from './markdown.ts';
@@ -18,8 +18,6 @@ import { findingComments, findingLabel, ownComment } from './thread-text.ts';
 import { placeText } from '../../task/views/text.ts';
 import { tabTitle } from './all-files.ts';
 import { hasTab } from './open.ts';
-
-const ANSWER_GAP_MS = 5;
 
 const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 const { Resolved, Unresolved } = vscode.CommentThreadState;
@@ -46,8 +44,13 @@ export class Threads implements vscode.Disposable {
   private readonly repositories: Repositories;
   private readonly tasks: TaskList;
   private readonly listeners: vscode.Disposable;
-  private commentable = '';
-  private lastAnswer = Promise.resolve();
+  private readonly ranges = new CommentingRanges(this.controller, {
+    threads: () => [...this.drawn.values()].map(({ thread }) => thread),
+    takesComments: (uri) => {
+      const shown = this.shownAt(uri);
+      return shown !== undefined && takesReplies(shown);
+    },
+  });
   private lastDraw = Promise.resolve();
   /** The round whose diff is about to have a tab. */
   private opening: Shown | undefined;
@@ -120,7 +123,7 @@ export class Threads implements vscode.Disposable {
     return task && { address, task, round: roundOf(task, round) };
   }
 
-  /** Draws never overlap. */
+  /** Draws never overlap. A diff that waits to open comes here directly, since `coalesce` pauses between runs. */
   private drawNext(): Promise<void> {
     return (this.lastDraw = this.lastDraw.then(() => this.draw()).catch(console.error));
   }
@@ -145,40 +148,7 @@ export class Threads implements vscode.Disposable {
       this.drawn.get(key)?.thread.dispose();
       this.drawn.delete(key);
     }
-    this.offerComments([...rounds].map(([key, shown]) => `${key} ${takesReplies(shown)}`).join());
-  }
-
-  /**
-   * VS Code asks again where comments may go only when it is given a new provider. With the answer it draws the threads
-   * that there were when it asked, and can lose those made since, so this must come after the threads.
-   */
-  private offerComments(rounds: string): void {
-    if (rounds === this.commentable) return;
-    this.commentable = rounds;
-    this.controller.commentingRangeProvider = {
-      provideCommentingRanges: async ({ uri, lineCount }) => {
-        if (uri.scheme !== SCHEME) return [];
-        // Two answers that reach a remote window in one message make it draw every thread twice.
-        await (this.lastAnswer = this.lastAnswer.then(() => sleep(ANSWER_GAP_MS)));
-        this.restoreLines(uri);
-        const shown = this.shownAt(uri);
-        return shown && takesReplies(shown) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
-      },
-    };
-  }
-
-  /**
-   * The multi-file diff uses one editor for several files. If it has gone on to a shorter file when an answer arrives,
-   * VS Code moves the threads to that file's last line for good, and does not tell us.
-   */
-  private restoreLines(uri: vscode.Uri): void {
-    for (const { thread } of this.drawn.values()) {
-      const { range } = thread;
-      if (!range || thread.uri.toString() !== uri.toString()) continue;
-      // Only a range that has been set to another is sent again.
-      thread.range = range.with({ end: range.end.translate(0, 1) });
-      thread.range = range;
-    }
+    this.ranges.offer([...rounds].map(([key, shown]) => `${key} ${takesReplies(shown)}`).join());
   }
 
   /** The Comments view shows a thread by its first author, so `owner` tells those of several tasks apart. */

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { PRESETS } from '../../api/agents.ts';
-import { requireProgram } from '../../api/agents.ts';
+import { PRESETS, requireProgram } from '../../api/agents.ts';
 import { endpointMistake, OPENAI_URL } from '../../models/connection.ts';
 import type { Offer } from '../../models/model.ts';
+import { awsProfileRegion } from '../../models/providers.ts';
 import { AgentPreset } from '../../record/agent.ts';
 import { Failure, messageOf } from '../../record/failure.ts';
 import type { ModelChoice } from '../../record/model-choice.ts';
@@ -104,7 +104,7 @@ async function setUpCloud(endpoints: Endpoints, provider: 'bedrock' | 'vertex'):
     askText({ title: TITLE, prompt, value, placeHolder, required: 'Type it, or press Escape.' });
   const region = await ask(
     'The region. Your code is sent there.',
-    saved.region,
+    saved.region ?? (provider === 'bedrock' ? await awsProfileRegion() : undefined),
     provider === 'bedrock' ? 'us-east-1' : 'global',
   );
   if (!region) return false;

@@ -1,4 +1,5 @@
 import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk';
+import { loadConfig, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
 import { Failure } from '../../record/failure.ts';
 import type { Connection } from '../connection.ts';
 import type { Model, Offer } from '../model.ts';
@@ -9,6 +10,15 @@ import { claudeModel } from './messages.ts';
 const HOW_TO_LOG_IN = 'Log in as for the AWS CLI, or set AWS_BEARER_TOKEN_BEDROCK, and check that the model is enabled';
 
 const priceAt = (id: string, { prices }: Connection) => cloudPriceOf(id, prices, id.startsWith('global.'));
+
+/** The region of the AWS CLI's profile. The library's own default would ask the network for an instance's. */
+export function profileRegion(): Promise<string | undefined> {
+  return loadConfig<string | undefined>({
+    ...NODE_REGION_CONFIG_OPTIONS,
+    environmentVariableSelector: () => undefined,
+    default: undefined,
+  })();
+}
 
 /** The inference profiles of the region's own geography come first. */
 export function bedrockOffers(connection: Connection): Offer[] {

@@ -1,4 +1,4 @@
-import { checkPatterns, matcher } from '../../policy/patterns.ts';
+import { caseMistake, checkPatterns, matcher } from '../../policy/patterns.ts';
 import type { BriefInput } from '../../record/brief.ts';
 import { Failure } from '../../record/failure.ts';
 import { filesInScope } from '../../audit/map/map.ts';
@@ -20,8 +20,10 @@ export async function startAudit(repo: RepositoryContext, input: Partial<BriefIn
     // One mistyped pattern among several would leave a folder out unnoticed.
     for (const patterns of scope.length ? scope.map((one) => [one]) : [[]]) {
       if ((await filesInScope(tree, patterns)).length) continue;
+      const paths = (await tree.files()).map(({ path }) => path);
       const cause = patterns.length
-        ? `The scope "${patterns[0]}" matches no file. Write it from the repository root; ignored files are left out.`
+        ? (caseMistake(patterns[0]!, paths) ??
+          `The scope "${patterns[0]}" matches no file. Write it from the repository root; ignored files are left out.`)
         : 'This repository has no files to audit.';
       throw new Failure('usage', 'empty-scope', cause);
     }

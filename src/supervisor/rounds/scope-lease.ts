@@ -1,9 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { once } from 'es-toolkit';
 import { type Lease, leaseHolder, takeLease } from '../../ledger/lease.ts';
 import { withLock } from '../../ledger/lock.ts';
-import { matcher } from '../../policy/patterns.ts';
+import { caseMistake, matcher } from '../../policy/patterns.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
 import { notice, type RoundContext } from './context.ts';
@@ -24,6 +25,11 @@ export async function leaseScope(context: RoundContext): Promise<Lease> {
   const { repo, brief, base, session } = context;
   const folder = join(repo.workspace.folder, 'scopes');
   const take = () => takeLease(join(folder, session.ledger.id + SUFFIX), 'implementing');
+  const files = once(async () => (await base.files()).map(({ path }) => path));
+  for (const pattern of brief.scope) {
+    const mistake = caseMistake(pattern, await files());
+    if (mistake) await notice(session, mistake);
+  }
 
   /** The lease, or the task that is in the way. */
   const attempt = () =>
@@ -32,8 +38,7 @@ export async function leaseScope(context: RoundContext): Promise<Lease> {
         if ((await leaseHolder(join(folder, name))) === undefined) continue;
         // The ledger has the scope as the person has widened it since.
         const other = await (await repo.tasks.find(name.slice(0, -SUFFIX.length))).task();
-        const files = (await base.files()).map(({ path }) => path);
-        if (overlap(brief.scope, other.brief.scope, files)) return other;
+        if (overlap(brief.scope, other.brief.scope, await files())) return other;
       }
       return take();
     });

@@ -57,7 +57,7 @@ function isMinor(event: Event): boolean {
 }
 
 function actorOf(event: Event): string {
-  if ('agent' in event) return event.agent;
+  if ('agent' in event && event.agent) return event.agent;
   if ('by' in event && event.by) return event.by;
   if (event.type === 'agent-started') return event.profile.id;
   if (event.type === 'lens-ended') return event.work ? `${event.lens}:${event.work}` : event.lens;

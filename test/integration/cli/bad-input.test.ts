@@ -207,7 +207,11 @@ test('the doctor names the checks and the missing key, and fails on a broken pol
     2,
     expect.stringMatching(/FAILED +State folder.*COUNTERSIGN_HOME/),
   ]);
-  expect((await cli(['doctor'])).stdout).toMatch(/From the policy: db *$/m);
+  const report = (await cli(['doctor'], { env: { ANTHROPIC_BASE_URL: 'http://127.0.0.1:9/Tq7Lm2Xw' } })).stdout;
+  expect(report).toMatch(/From the policy: db *$/m);
+  expect(report).toMatch(/ok +State folder +\S[^]*at 127.0.0.1:9, with ANTHROPIC_API_KEY/);
+  expect(report).not.toContain('Tq7Lm2Xw');
+  if (process.platform === 'linux') expect(report).toMatch(/System.*bubblewrap \d/);
   write({ '.countersign/policy.json': '{ "comands": {} }' });
   expect(await cli(['doctor'])).toMatchObject({ status: 2, stdout: expect.stringMatching(/FAILED.*"commands"/) });
 });

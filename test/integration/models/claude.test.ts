@@ -1,5 +1,5 @@
 // Claude by each way in, through the built command line and the real SDKs. The services are scripted stand-ins.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startCloudServer } from '../../fixtures/cloud-server.ts';
@@ -45,6 +45,16 @@ test.each([
   ]);
 });
 
+test("without AWS_REGION, the region is the profile's", async () => {
+  const { run, folder } = await onCloud('bedrock');
+  const AWS_CONFIG_FILE = join(folder, 'aws-config');
+  writeFileSync(AWS_CONFIG_FILE, '[default]\r\nregion = us-east-1\r\n\r\n[profile work]\r\nregion = eu-west-1\r\n');
+  const suggested = async (env) => (await run([], { AWS_CONFIG_FILE, AWS_REGION: '', ...env })).json.error.message;
+  expect(await suggested({})).toContain('such as us.anthropic');
+  expect(await suggested({ AWS_PROFILE: 'work' })).toContain('such as eu.anthropic');
+  expect(await suggested({ AWS_PROFILE: 'work', AWS_REGION: 'us-west-2' })).toContain('such as us.anthropic');
+});
+
 test("a policy's providers hold for the clouds, and their SDKs are not part of a start", async () => {
   const { run, server } = await onCloud('vertex', policyFile({ providers: ['bedrock'] }));
   expect([(await run([])).status, server.requests]).toEqual([2, []]);
@@ -57,6 +67,8 @@ test("ANTHROPIC_AUTH_TOKEN is a gateway's key, and is masked as one", async () =
   server.script.implementer = [{ ...FIX, text: `I have ${server.key}` }, finish()];
   const { json } = await cli(RUN, { env: { ANTHROPIC_API_KEY: '', ANTHROPIC_AUTH_TOKEN: server.key } });
   expect([json.problem, stored().includes(server.key)]).toEqual([null, false]);
+  const wrong = await cli(RUN, { env: { ANTHROPIC_API_KEY: '', ANTHROPIC_AUTH_TOKEN: 'a-wrong-dummy-token' } });
+  expect(wrong.json.error.message).toContain('rejected ANTHROPIC_AUTH_TOKEN');
 });
 
 test('a model that thinks gets room for it, its history is cached, and what it says between calls is shown', async () => {
@@ -77,6 +89,16 @@ test('a refusal is given with its category and its explanation, and another mode
   expect((await fix()).problem.message).toMatch(/cyber: It looks like an exploit.*such as claude-opus-5-6/);
 });
 
+test('a fix that is stopped before its first edit is listed as stopped, and a scope in the wrong case is named', async () => {
+  const busy = { status: 529, message: 'Overloaded', headers: { 'retry-after': '50' } };
+  const { api, start, until, cli } = await supervised({}, { implementer: [busy] });
+  const { id, done } = await start({ scope: ['SRC/**', 'new/**', 'test/**'] });
+  await until(id, ({ step }) => step.includes('Trying again'));
+  await api.stop({ id });
+  expect((await done).notices).toEqual([expect.stringMatching(/"SRC\/\*\*" matches no file, since case.*src\/add.js/)]);
+  expect((await cli(['list'])).stdout).toMatch(/fix +stopped/);
+});
+
 test('an overload is waited out in view, can be stopped, and loses no work', async () => {
   const busy = (seconds) => ({ status: 529, message: 'Overloaded', headers: { 'retry-after': `${seconds}` } });
   const implementer = [FIX, ...Array(7).fill(busy(0)), finish()];
@@ -86,6 +108,10 @@ test('an overload is waited out in view, can be stopped, and loses no work', asy
   server.script.implementer = [FIX, busy(50)];
   const { id, done } = await start();
   await until(id, ({ step }) => step.includes('Trying again in 50 s'));
+  expect((await api.activity({ id })).at(-1)).toMatchObject({
+    who: 'implementer',
+    text: expect.stringMatching(/^Trying again/),
+  });
   await api.stop({ id });
   expect(await done).toMatchObject({ problem: { code: 'stopped' }, files: [{ path: 'src/add.js' }] });
 });

@@ -28,11 +28,11 @@ test('every link and picture of the manual and the walkthrough leads to what the
     const path = file ? posix.join(posix.dirname(page), file) : page;
     return !packed.includes(path) || (anchor && !anchorsOf(path).includes(anchor));
   };
-  expect(links).toContainEqual(['dist/docs/store.md', 'images/panel.png']);
+  expect(links).toContainEqual(['dist/docs/manual.md', 'images/panel.png']);
   expect(links.filter(isDead)).toEqual([]);
 });
 
-test.each(['docs/store.md', 'CHANGELOG.md'])('in the store, %s leads into the repository, if there is one', (page) => {
+test.each(['docs/manual.md', 'CHANGELOG.md'])('in the store, %s leads into the repository, if there is one', (page) => {
   const files = targetsIn(storePage(page, 'https://example.com/countersign')).map((target) => target.split('#')[0]);
   expect(files).not.toEqual([]);
   expect(files.filter((file) => !existsSync(join(ROOT, file)))).toEqual([]);

@@ -133,7 +133,7 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     const COUNTERSIGN_HOME = await folderIgnoringCase();
     const { json } = await cli(['review', '--no-model', '--json'], { env: { COUNTERSIGN_HOME } });
     expect(json).toMatchObject({ verdict: 'clear', proof: 'passing', sandbox: { sandboxed: true } });
-    expect(readdirSync(COUNTERSIGN_HOME).filter((name) => name.startsWith('probe'))).toEqual([]);
+    expect(readdirSync(COUNTERSIGN_HOME).filter((name) => name.startsWith('countersign-'))).toEqual([]);
   });
 
   test('a new file is ignored in any case, as git has it', async () => {
