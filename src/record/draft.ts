@@ -24,6 +24,8 @@ export interface DraftFinding {
   severity: Severity;
   confidence?: Confidence;
   title: string;
+  /** Goes into the fingerprint in place of the title, so that a title can be reworded and its dismissals hold. */
+  identity?: string;
   /** What triggers it and what follows, as plain text. */
   detail: string;
   path: RepoPath | null;

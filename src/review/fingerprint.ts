@@ -38,7 +38,7 @@ export function fingerprinter({ change, citations, workspace }: ReviewContext, l
   return async (draft: DraftFinding, at: Verified['at']): Promise<string> => {
     const hash = createHash('sha256').update(JSON.stringify([draft.path, at?.side, at && (await anchorAt(at))]));
     // A model words the same fault anew each time, and another lens may be the one to raise it.
-    const words = usesModel ? [] : [lens, draft.rule, draft.title];
+    const words = usesModel ? [] : [lens, draft.rule, draft.identity ?? draft.title];
     if (!at || draft.citations.some(({ kind }) => kind === 'derived' || (kind === 'stored' && !usesModel)))
       words.push(draft.detail);
     hash.update(words.join('\n').replace(/\be\d+\b|\blines? \d+(-\d+)?|:\d+/g, ''));

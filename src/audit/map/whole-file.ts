@@ -79,8 +79,12 @@ const timeless = (text: string) =>
 export function gather(total: LensReport, part: LensReport): void {
   for (const finding of part.findings) {
     const citations = finding.citations.filter(({ kind }) => kind !== 'file');
-    if (citations.length)
-      total.findings.push({ ...finding, title: timeless(finding.title), detail: timeless(finding.detail), citations });
+    const words = {
+      title: timeless(finding.title),
+      detail: timeless(finding.detail),
+      ...(finding.identity && { identity: timeless(finding.identity) }),
+    };
+    if (citations.length) total.findings.push({ ...finding, ...words, citations });
   }
   total.inspected.push(...part.inspected);
   total.gaps.push(...part.gaps);

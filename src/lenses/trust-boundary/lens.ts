@@ -66,7 +66,9 @@ function inTests(finding: FlowFinding): FlowFinding[] {
 
 /** A note that would be made on several lines of a file is made once, and cites them all. */
 function withLowOnesTogether(findings: FlowFinding[]): FlowFinding[] {
-  const groups = groupBy(findings, (one) => (one.severity === 'low' ? `${one.path} ${one.title}` : one));
+  const groups = groupBy(findings, (one) =>
+    one.severity === 'low' ? `${one.path} ${one.identity ?? one.title}` : one,
+  );
   return [...groups.values()].map(([first, ...rest]) => {
     if (rest.length === 0) return first!;
     const others = rest.map(({ path, line }) => cite('result', path!, line!));

@@ -84,8 +84,8 @@ export interface Survey {
   generators: Generator[];
   patterns: Pattern[];
   protections: Protection[];
-  /** Each function and route, with the others of the file that it calls. */
-  units: Map<string, Span & { calls: Set<string> }>;
+  /** Each function and route, with the others of the file that it calls, and the route that it is or lies in. */
+  units: Map<string, Span & { calls: Set<string>; route?: string | undefined }>;
 }
 
 const MOST_LINES = 12;

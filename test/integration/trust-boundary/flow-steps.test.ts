@@ -219,3 +219,13 @@ describe('a finding stands on a changed line of its flow, and still cites the si
     expect((await findingsOf('a.js', code)).map(({ line, citations }) => [line, citations[0].start])).toEqual(places);
   });
 });
+
+test("a title names a route's handler plainly, and the identity keeps its fixed form", async () => {
+  const code = "module.exports = (app) => {\n  app.get('/a.json', (req) => exec(req.query['dir']));\n};";
+  expect(await findingsOf('a.js', code)).toMatchObject([
+    {
+      title: "`req.query['dir']` reaches a shell command in the handler of GET /a.json",
+      identity: '`req.query.dir` reaches a shell command in `exports.GET /a.json`',
+    },
+  ]);
+});

@@ -20,7 +20,9 @@ test('a finding stands at the sink, and cites the way there and the guard that w
   const { findings, inspected } = await review({ before: { 'a.js': before }, after: { 'a.js': after } });
   expect(inspected).toEqual(['a.js']);
   expect(findings).toMatchObject([{ severity: 'high', rule: 'shell-injection', path: 'a.js', line: 4 }]);
-  expect(findings[0].title).toContain('req.query.unit');
+  expect(findings[0].title).toBe(
+    '`unit` in `req.query` has lost a sanitizer on its way to a shell command in the handler of GET /log',
+  );
   expect(findings[0].citations.map(({ side, start }) => `${side} ${start}`)).toEqual([
     'result 4',
     'result 2',

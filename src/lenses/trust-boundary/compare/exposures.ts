@@ -5,7 +5,7 @@ import type { Exposure } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
 import { locate, type Located, pair } from './pairing.ts';
 import { changedLineOf, citeFlow, subjectOf } from './trail.ts';
-import { DANGERS, inUnit, SOURCES } from './wording.ts';
+import { DANGERS, SOURCES, titled } from './wording.ts';
 
 type Flow = Located<Exposure>;
 
@@ -45,9 +45,17 @@ const KEYS: ((flow: Flow) => string | undefined)[] = [
   (flow) => (threat(flow.item) > 0 ? `${flow.place} ${flow.item.sinkKind} ${threat(flow.item)}` : undefined),
 ];
 
-/** A title goes into the fingerprint, so it names the origin, which no respelling of the read alters. */
-const subject = ({ origin, isKey }: Exposure) =>
-  `${isKey ? 'A key of ' : origin.endsWith('()') ? 'The result of ' : ''}\`${origin}\``;
+/** The identity names the origin, which no respelling of the read alters. */
+function titleOf(item: Exposure, file: ComparedFile, unit: string, what: string) {
+  const { origin, isKey } = item;
+  const fixed = `${isKey ? 'A key of ' : origin.endsWith('()') ? 'The result of ' : ''}\`${origin}\``;
+  return titled(
+    file,
+    unit,
+    (place) => `${subjectOf(item)} ${what}${place}`,
+    (place) => `${fixed} ${what}${place}`,
+  );
+}
 
 function newFlow({ item, file }: Flow, severity: Severity): FlowFinding {
   const { rule, target, harm, remedy } = DANGERS[item.sinkKind];
@@ -58,7 +66,7 @@ function newFlow({ item, file }: Flow, severity: Severity): FlowFinding {
   return {
     rule,
     severity,
-    title: `${subject(item)} reaches ${target}${inUnit(at.unit)}`,
+    ...titleOf(item, file, at.unit, `reaches ${target}`),
     detail: `${subjectOf(item)} ${SOURCES[item.source]} and now reaches ${item.at.text} on line ${item.at.start}. ${harm}${partly} ${remedy}`,
     path: file.diff.path,
     line: at.start,
@@ -91,7 +99,7 @@ function lostSanitizer(old: Flow, { item, file }: Flow): (FlowFinding & { cause:
     cause: `${old.file.diff.path}:${lost.start}`,
     rule,
     severity: doubtful ? 'low' : remote && !isEnough(item.sinkKind, after) ? 'high' : 'medium',
-    title: `${subject(item)} has lost a sanitizer on its way to ${target}${inUnit(item.at.unit)}`,
+    ...titleOf(item, file, item.at.unit, `has lost a sanitizer on its way to ${target}`),
     detail: `Before this change it passed \`${lost.text}\`. That sanitizer ${how}, and the value still reaches ${item.at.text} on line ${item.at.start}. ${harm}`,
     path: file.diff.path,
     line: item.at.start,

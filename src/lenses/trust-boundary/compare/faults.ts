@@ -2,20 +2,23 @@ import type { DraftFinding } from '../../../record/draft.ts';
 import type { Fault } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
 import { locate, pair } from './pairing.ts';
-import { inUnit } from './wording.ts';
+import { titled } from './wording.ts';
 
-function describe({ rule, at, secret }: Fault): Pick<DraftFinding, 'severity' | 'title' | 'detail'> {
+function describe(
+  { rule, at, secret }: Fault,
+  file: ComparedFile,
+): Pick<DraftFinding, 'severity' | 'title' | 'identity' | 'detail'> {
   switch (rule) {
     case 'tls-check-off':
       return {
         severity: 'high',
-        title: `The TLS certificate check is turned off${inUnit(at.unit)}`,
+        ...titled(file, at.unit, (place) => `The TLS certificate check is turned off${place}`),
         detail: `With \`${at.text}\`, anyone on the network path can pose as the server. Trust the server's certificate authority instead.`,
       };
     case 'escaping-off':
       return {
         severity: 'medium',
-        title: `Automatic escaping is turned off${inUnit(at.unit)}`,
+        ...titled(file, at.unit, (place) => `Automatic escaping is turned off${place}`),
         detail: `With \`${at.text}\`, what is rendered can hold markup and script. Mark the single values that are safe instead.`,
       };
     case 'weak-randomness':
@@ -43,7 +46,7 @@ function downgrades(file: ComparedFile): DraftFinding[] {
     {
       rule: 'weak-randomness',
       severity: 'medium',
-      title: `A secure random generator is replaced by a predictable one${inUnit(now.at.unit)}`,
+      ...titled(file, now.at.unit, (place) => `A secure random generator is replaced by a predictable one${place}`),
       detail: `\`${old.at.text}\` is gone, and \`${now.at.text}\` can be predicted from earlier values. Keep the former for anything that must not be guessed.`,
       path: file.diff.path,
       line: now.at.start,
@@ -64,7 +67,7 @@ export function compareFaults(files: ComparedFile[]): DraftFinding[] {
   );
   const faults = added.map(({ item, file }) => ({
     rule: item.rule,
-    ...describe(item),
+    ...describe(item, file),
     path: file.diff.path,
     line: item.at.start,
     citations: [file.cite('result', item.at)],

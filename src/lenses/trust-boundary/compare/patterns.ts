@@ -7,7 +7,7 @@ import { type Slowdown, slowdowns } from '../regex/backtracking.ts';
 import type { Pattern } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
 import { locate, type Located, pair } from './pairing.ts';
-import { inUnit } from './wording.ts';
+import { titled } from './wording.ts';
 
 const GROWTHS: Slowdown['growth'][] = ['exponential', 'polynomial', 'restart'];
 const EFFECTS: Record<Slowdown['growth'], string> = {
@@ -87,7 +87,12 @@ export function comparePatterns(files: ComparedFile[]): { findings: DraftFinding
     findings.push({
       rule: 'slow-regex',
       severity: rate(worse, item, old !== undefined),
-      title: `A regular expression${inUnit(item.at.unit)} now backtracks ${worse.growth === 'exponential' ? 'exponentially' : 'badly on long input'}`,
+      ...titled(
+        file,
+        item.at.unit,
+        (place) =>
+          `A regular expression${place} now backtracks ${worse.growth === 'exponential' ? 'exponentially' : 'badly on long input'}`,
+      ),
       detail: `In \`${shorten(item.source, 120)}\`, the repeat \`${shorten(worse.repeat, 60)}\` ${EFFECTS[worse.growth]}. Make it unambiguous, or limit the length of the input.`,
       path,
       line: item.at.start,

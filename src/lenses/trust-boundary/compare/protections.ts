@@ -5,7 +5,7 @@ import { slowdowns } from '../regex/backtracking.ts';
 import type { Protection, Site, Survey } from '../survey-record.ts';
 import type { ComparedFile } from './file.ts';
 import { locate, type Located, pair } from './pairing.ts';
-import { DANGERS, inUnit } from './wording.ts';
+import { DANGERS, titled } from './wording.ts';
 
 type Lost = Located<Protection>;
 
@@ -64,7 +64,7 @@ function finding(lost: Lost[], line: number, change: string, sink?: Site): Draft
   return {
     rule: RULES[item.kind] ?? 'escape-removed',
     severity: item.kind === 'authorization' ? 'high' : 'medium',
-    title: `${change}${inUnit(sink?.unit ?? file.unitInResult(item.at.unit))}`,
+    ...titled(file, sink?.unit ?? file.unitInResult(item.at.unit), (place) => `${change}${place}`),
     detail: `\`${item.at.text}\` was removed or weakened${sink ? `, and ${sink.text} still runs` : ''}. ${HARM[item.kind]}`,
     path: file.diff.path,
     line,

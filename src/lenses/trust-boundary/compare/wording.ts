@@ -1,3 +1,4 @@
+import type { ComparedFile } from './file.ts';
 import type { SinkKind } from '../flow/tainted-value.ts';
 import type { Source } from '../flow/sources.ts';
 
@@ -48,7 +49,12 @@ export const SOURCES: Record<Source, string> = {
   unknown: 'is not constant',
 };
 
-/** ` in \`name\``, or nothing at the top level of a file. */
-export function inUnit(unit: string): string {
-  return unit ? ` in \`${unit}\`` : '';
+/**
+ * A title that says where in the file it is, and the identity that goes into its fingerprint. `words` gets the place,
+ * which is empty at the top level. Dismissals are stored under the identity, so its wording is fixed.
+ */
+export function titled(file: ComparedFile, unit: string, words: (place: string) => string, identityWords = words) {
+  const named = unit ? ` in \`${unit}\`` : '';
+  const route = file.result.units.get(unit)?.route;
+  return { title: words(route ? ` in the handler of ${route}` : named), identity: identityWords(named) };
 }
