@@ -8,7 +8,7 @@ import { withLock } from '../ledger/lock.ts';
 import { ModelFailure } from '../models/model.ts';
 
 /** Requests in flight to one endpoint, from all tasks and processes of this user. */
-const SLOTS = 6;
+export const SLOTS = 6;
 const ATTEMPTS = 4;
 /** An overload or a rate limit is waited out for this long, or this many times if the provider names shorter pauses. */
 const PATIENCE = { ms: 120_000, attempts: 10 };

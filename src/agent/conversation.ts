@@ -38,6 +38,7 @@ export class Conversation {
   /** What the next request is expected to send. */
   private tokens = 0;
   private restarts = 0;
+  private wasCut = false;
   private toldSlow = false;
   private repliesWithoutCall = 0;
   private mustCall = false;
@@ -138,23 +139,28 @@ export class Conversation {
       await ledger.append({ type: 'progressed', agent, text });
       await meter.untimed(() => sleep(ms, undefined, { signal }));
     };
-    const reply = await meter.request(role, model, this.tokens, (maxOutputTokens) =>
-      admit({ home, endpoint: model.endpoint, signal, wait }, () =>
-        model.respond({
-          agent: agent.split(':')[0]!,
-          system,
-          tools,
-          messages: [...this.messages],
-          mustCall: this.mustCall,
-          maxOutputTokens,
-          signal,
-        }),
-      ),
+    const reply = await meter.request(
+      role,
+      model,
+      { inputTokens: this.tokens, wasCut: this.wasCut },
+      (maxOutputTokens) =>
+        admit({ home, endpoint: model.endpoint, signal, wait }, () =>
+          model.respond({
+            agent: agent.split(':')[0]!,
+            system,
+            tools,
+            messages: [...this.messages],
+            mustCall: this.mustCall,
+            maxOutputTokens,
+            signal,
+          }),
+        ),
     );
     const { usage, stop } = reply;
     if (stop === 'end') this.repliesWithoutCall++;
     this.mustCall = stop === 'end' || this.repliesWithoutCall >= HABIT;
     this.tokens = totalTokens(usage);
+    this.wasCut = stop === 'truncated';
     await ledger.append({ type: 'model-used', agent, usage, usd: model.price && costOf(usage, model.price) });
     return reply;
   }

@@ -1,6 +1,8 @@
+import { clamp } from 'es-toolkit';
 import { costOf, type Model, type ModelReply } from '../models/model.ts';
 import type { Role } from '../record/agent.ts';
 import { type Budget, type Cost, totalTokens, UNITS } from '../record/budget.ts';
+import { SLOTS } from './admission.ts';
 import { AgentEnded } from './agent-end.ts';
 
 /** The share of the budget that the implementer cannot spend when model lenses are to follow. */
@@ -51,11 +53,14 @@ export class Meter {
       if (this.left(role, what) <= cost[what]) throw this.exhausted(role, what);
   }
 
-  /** Sends a request only if the budget can pay for it, with its output capped to what is left. */
+  /**
+   * Sends a request only if the budget can pay for it, with its output capped to what is left. Agents that work side by
+   * side share the room to think, or the first would hold the whole budget. One whose last reply `wasCut` gets it all.
+   */
   async request(
     role: Role,
     { price, thinks }: Pick<Model, 'price' | 'thinks'>,
-    inputTokens: number,
+    { inputTokens, wasCut }: { inputTokens: number; wasCut: boolean },
     send: (maxOutputTokens: number) => Promise<ModelReply>,
   ): Promise<ModelReply> {
     this.require(role, 'minutes');
@@ -65,7 +70,10 @@ export class Meter {
     for (;;) {
       const byTokens = this.left(role, 'tokens') - inputTokens;
       const byDollars = price?.output ? ((this.left(role, 'usd') - worstCost(0)) * 1e6) / price.output : Infinity;
-      const output = Math.floor(Math.min(OUTPUT_TOKENS[thinks ? 'thinking' : 'usual'], byTokens, byDollars));
+      const room = Math.min(byTokens, byDollars);
+      const sharers = role === 'implementer' || wasCut ? 1 : Math.max(1, SLOTS - this.inFlight.size);
+      const wanted = thinks ? clamp(room / sharers, OUTPUT_TOKENS.usual, OUTPUT_TOKENS.thinking) : OUTPUT_TOKENS.usual;
+      const output = Math.floor(Math.min(wanted, room));
       if (output < OUTPUT_TOKENS.usual && this.inFlight.size) {
         await Promise.race([...this.inFlight].map(({ settled }) => settled));
         continue;
