@@ -1,6 +1,7 @@
-import { hostOf } from '../models/connection.ts';
+import { checkConnection, hostOf } from '../models/connection.ts';
 import { filesOf } from '../policy/layers.ts';
 import { Failure, messageOf } from '../record/failure.ts';
+import type { Provider } from '../record/model-choice.ts';
 import { type Diagnosis, doctor, forSharing } from '../api/machine.ts';
 import { outcomeOf } from '../task/views/diagnosis.ts';
 import { EXIT } from './exit-status.ts';
@@ -14,17 +15,21 @@ import { examineHooks } from '../connect/install/report.ts';
 const fine = (name: string, detail: string, fix: string | null = null): Diagnosis => ({ name, ok: true, detail, fix });
 
 /** It only reads the variables: a request could cost money. */
-async function examineModel(): Promise<Diagnosis> {
+async function examineModel(named: Provider | undefined): Promise<Diagnosis> {
   try {
-    const { provider, connection } = await connectionFor();
+    const { provider, connection } = await connectionFor(named);
+    checkConnection(connection, 'https://HOST/PATH');
+    const place = connection.region ? `in ${connection.region}` : `at ${hostOf(connection.baseURL)}`;
+    const key = connection.keyName ?? (connection.region ? "the cloud's login" : 'no key');
     return fine(
       'Model',
-      `The ${provider} provider, at ${hostOf(connection.baseURL)}, with ${connection.keyName ?? 'no key'}.`,
-      'It was not tried: countersign models does that.',
+      `The ${provider} provider, ${place}, with ${key}.`,
+      connection.region ? 'It was not tried.' : 'It was not tried: countersign models does that.',
     );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    if (error.code === 'no-key') return fine('Model', 'None is set up.', error.message.replace(/^[^.]*\. /, ''));
+    if (error.code === 'no-key' && !named)
+      return fine('Model', 'None is set up.', error.message.replace(/^[^.]*\. /, ''));
     return { name: 'Model', ok: false, detail: error.message, fix: null };
   }
 }
@@ -60,10 +65,10 @@ async function examineRepository(): Promise<Diagnosis[]> {
   }
 }
 
-export async function examine(): Promise<void> {
+export async function examine({ provider }: { provider?: Provider }): Promise<void> {
   const checks = [
     ...(await doctor(ASSETS)),
-    ...(await forSharing([await examineModel(), ...(await examineRepository())])),
+    ...(await forSharing([await examineModel(provider), ...(await examineRepository())])),
   ];
   const ok = checks.every((check) => check.ok);
   const rows = checks.map((check) => [

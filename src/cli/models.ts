@@ -9,7 +9,7 @@ import type { ModelChoice, Provider } from '../record/model-choice.ts';
 const SET_UP = {
   anthropic: 'ANTHROPIC_API_KEY',
   openai: 'OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key',
-  bedrock: 'AWS_REGION, or a region in your AWS profile',
+  bedrock: 'AWS_REGION, or name in AWS_PROFILE a profile that exists and has a region',
   vertex: 'CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID',
 };
 
@@ -33,8 +33,8 @@ async function fromEnvironment(provider: HttpProviderName): Promise<Connection |
     }
     case 'bedrock': {
       const region = variable('AWS_REGION') ?? variable('AWS_DEFAULT_REGION') ?? (await awsProfileRegion());
-      const [apiKey, baseURL] = [variable('AWS_BEARER_TOKEN_BEDROCK'), variable('ANTHROPIC_BEDROCK_BASE_URL')];
-      return region ? { region, apiKey, baseURL } : undefined;
+      const [key, baseURL] = [keyIn('AWS_BEARER_TOKEN_BEDROCK'), variable('ANTHROPIC_BEDROCK_BASE_URL')];
+      return region ? { region, ...key, baseURL } : undefined;
     }
     case 'vertex': {
       const [region, project] = [variable('CLOUD_ML_REGION'), variable('ANTHROPIC_VERTEX_PROJECT_ID')];

@@ -49,16 +49,21 @@ export function hostOf(baseURL: string | undefined): string {
   return (URL.canParse(baseURL) && new URL(baseURL).host) || 'a base URL that is not valid';
 }
 
-/** Checks a connection, and gives the options that both SDKs take. */
-export function connect(connection: Connection, defaultURL: string) {
-  const baseURL = (connection.baseURL?.trim() || defaultURL).replace(/\/+$/, '');
-  const apiKey = connection.apiKey?.trim() ?? '';
-  const mistake = endpointMistake(baseURL, defaultURL);
+/** Throws for what no request could be sent with. */
+export function checkConnection({ baseURL, apiKey = '' }: Connection, example: string): void {
+  const mistake = baseURL === undefined ? undefined : endpointMistake(baseURL, example);
   if (mistake) throw new Failure('usage', 'bad-endpoint', mistake);
   if (!/^[!-~]*$/.test(apiKey)) {
     const message = 'The API key holds spaces or other characters that no key has. Copy it again.';
     throw new Failure('usage', 'key-rejected', message);
   }
+}
+
+/** Checks a connection, and gives the options that both SDKs take. */
+export function connect(connection: Connection, defaultURL: string) {
+  const baseURL = (connection.baseURL?.trim() || defaultURL).replace(/\/+$/, '');
+  const apiKey = connection.apiKey?.trim() ?? '';
+  checkConnection({ baseURL, apiKey }, defaultURL);
   const local = isLoopback(baseURL);
   const stallMs = connection.stallMs ?? (local ? LOCAL_STALL_MS : STALL_MS);
   return {

@@ -88,3 +88,6 @@ export function pathOnSide(file: ChangedFile, side: Side): RepoPath | undefined 
 
 /** Why a hidden file is exempt from review. */
 export const HIDDEN = 'hidden from models by the policy';
+
+export const CaseRename = z.object({ from: RepoPath, to: RepoPath });
+export type CaseRename = z.infer<typeof CaseRename>;

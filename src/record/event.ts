@@ -4,7 +4,7 @@ import { Arbiter, Assignment, AuditPlan, EarlierAudit, Fact, MapSummary, Proposa
 import { Brief } from './brief.ts';
 import { Budget, Estimate, Usage } from './budget.ts';
 import { BundleSource } from './bundle.ts';
-import { Change, Omission, TreeId } from './change.ts';
+import { CaseRename, Change, Omission, TreeId } from './change.ts';
 import { Check, CheckReport } from './check.ts';
 import { BlobId, Evidence } from './evidence.ts';
 import { Challenge, Exchange, FindingDecision, RaisedFinding } from './finding.ts';
@@ -59,7 +59,13 @@ export const Problem = z.object({
 export type Problem = z.infer<typeof Problem>;
 
 /** What an accept or a rollback wrote to the checkout. `merged` are the paths that also held the user's edits. */
-export const Written = z.object({ journal: z.string(), paths: z.array(RepoPath), merged: z.array(RepoPath) });
+export const Written = z.object({
+  journal: z.string(),
+  paths: z.array(RepoPath),
+  merged: z.array(RepoPath),
+  /** Renames by case that git's index lacks. */
+  unseenRenames: z.array(CaseRename).optional(),
+});
 export type Written = z.infer<typeof Written>;
 
 export const LensChoice = z.object({

@@ -8,6 +8,7 @@ import type { Written } from '../record/event.ts';
 import { Failure, messageOf } from '../record/failure.ts';
 import { displayPath, type RepoPath } from '../record/path.ts';
 import { nameSome } from '../record/text.ts';
+import { renamesUnseenByGit } from './case-renames.ts';
 import { finishWrite, undoWrite } from './recover.ts';
 import { withRoom } from './disk/trim.ts';
 import { keepReserve } from './disk/reserve.ts';
@@ -105,7 +106,12 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
       respelled,
       shelves: tempFoldersFor(ws.root, steps),
     };
-    const written = { journal: id, paths, merged: merged.filter((path) => paths.includes(path)) };
+    const written: Written = { journal: id, paths, merged: merged.filter((path) => paths.includes(path)) };
+    const unseenRenames = await renamesUnseenByGit(
+      ws,
+      steps.filter((step) => !isFolderStep(step)),
+    );
+    if (unseenRenames.length > 0) written.unseenRenames = unseenRenames;
     const opened = (takesBack(write) ? Promise.resolve() : keepReserve(ws, sizeOfWrite(steps))).then(() =>
       openJournal(ws, journal),
     );

@@ -3,6 +3,7 @@ import { createSample } from '../../api/machine.ts';
 import type { Api } from '../../api/client.ts';
 import { examine } from '../doctor.ts';
 import { ASSETS, withApi } from '../host.ts';
+import { providerOption } from '../model-options.ts';
 import { table } from '../render/table.ts';
 import { answer } from '../terminal.ts';
 
@@ -22,6 +23,7 @@ export function addSetUpCommands(program: Command): void {
   program
     .command('doctor')
     .description("try git, the sandbox, a small task and this repository's set-up, and say what to mend")
+    .addOption(providerOption('--provider <name>', 'the provider whose set-up to read'))
     .action(examine);
 
   program

@@ -14,7 +14,7 @@ async function examineModel({ models }: Editor): Promise<Diagnosis> {
     return {
       ...row,
       detail: 'None is set up.',
-      fix: 'Review My Changes needs none. For the rest, run Set Up a Model.',
+      fix: 'Review My Changes needs none. For the rest, run Set Up a Model: the editor takes no key from the environment.',
     };
   } catch (error) {
     return { ...row, ok: false, detail: messageOf(error) };

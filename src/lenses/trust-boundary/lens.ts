@@ -78,7 +78,7 @@ function withLowOnesTogether(findings: FlowFinding[]): FlowFinding[] {
   });
 }
 
-function onChangedLine({ changedLine, ...finding }: FlowFinding): DraftFinding {
+function onChangedLine({ changedLine, input: _, ...finding }: FlowFinding): DraftFinding {
   return { ...finding, line: changedLine ?? finding.line };
 }
 

@@ -13,6 +13,23 @@ const OF_SECURITY = /^(secrets|trust-boundary|data-flow|auth-crypto)\b|\/(inject
 /** In the middle of GitHub's bands. */
 const SECURITY_SCORES: Record<Severity, string> = { high: '8.0', medium: '5.5', low: '2.0', info: '1.0' };
 
+/** The weakness that each rule of the trust-boundary lens finds, as GitHub's tags number it. */
+const CWE: Record<string, string> = {
+  'path-traversal': '022',
+  'shell-injection': '078',
+  'html-injection': '079',
+  'escaping-off': '079',
+  'sql-injection': '089',
+  'code-injection': '094',
+  'escape-removed': '116',
+  'tls-check-off': '295',
+  'weak-hash': '328',
+  'weak-randomness': '338',
+  'authorization-removed': '862',
+  'unchecked-key': '1321',
+  'slow-regex': '1333',
+};
+
 /** SARIF reads braces as placeholders and `[text](target)` as a link. */
 function message(text: string) {
   const literal = text.replace(/[{}]/g, '$&$&');
@@ -46,7 +63,10 @@ const ruleOf = ({ lens, rule }: Finding) => (rule ? `${lens}/${rule}` : lens);
 /** GitHub ranks an alert as one of security only by its rule. The findings come worst first. */
 function descriptorOf(id: string, [worst]: Finding[]) {
   const { lens, rule, severity } = worst!;
-  const name = capitalise((rule ?? `${lens} finding`).replaceAll('-', ' '));
+  const words = (rule ?? `${lens} finding`).replaceAll('-', ' ');
+  const name = capitalise(words.replace(/\b(sql|html|tls)\b/g, (word) => word.toUpperCase()));
+  const cwe = lens === 'trust-boundary' && rule ? CWE[rule] : undefined;
+  const tags = ['security', ...(cwe ? [`external/cwe/cwe-${cwe}`] : [])];
   return {
     id,
     shortDescription: message(name),
@@ -54,7 +74,7 @@ function descriptorOf(id: string, [worst]: Finding[]) {
     help: message(
       'The message says what was found, and the related locations are its evidence. Mend it, or dismiss it in Countersign with a reason.',
     ),
-    ...(OF_SECURITY.test(id) && { properties: { tags: ['security'], 'security-severity': SECURITY_SCORES[severity] } }),
+    ...(OF_SECURITY.test(id) && { properties: { tags, 'security-severity': SECURITY_SCORES[severity] } }),
   };
 }
 

@@ -7,8 +7,8 @@ import { isSameConversation } from '../../record/turn.ts';
 import { whyNot } from '../../task/views/answer.ts';
 import { placeText } from '../../task/views/text.ts';
 import type { RepositoryContext } from '../context.ts';
-import { renamesThatGitMissed } from './case-renames.ts';
 import { isForPerson } from './send-back.ts';
+import { aboutRenames } from './trees.ts';
 
 const MOST_NAMED = 4;
 
@@ -34,7 +34,7 @@ async function adviceOn({ tasks }: RepositoryContext, task: Task): Promise<strin
 
 export async function messageFor(repo: RepositoryContext, task: Task): Promise<string | undefined> {
   if (task.files.length === 0) return undefined;
-  const renames = await renamesThatGitMissed(repo.workspace, task.baseTree!, task.resultTree!);
+  const renames = await aboutRenames(repo.workspace, task.baseTree!, task.resultTree!);
   const said = [...new Set([...whyNot(task), ...remarksOn(task), ...renames])];
   if (said.length === 0) return undefined;
   const parts = [

@@ -7,12 +7,13 @@ import type { TreeId } from '../../record/change.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { count, nameSome } from '../../record/text.ts';
 import { HOST_TITLES } from '../../record/turn.ts';
+import { unseenRenameText } from '../../task/views/case-rename.ts';
+import { renamesUnseenByGit } from '../../workspace/case-renames.ts';
 import { ignoreRules } from '../../workspace/pool/ignore-rules.ts';
 import { reviewTrees } from '../../workspace/review-trees.ts';
 import { fileFinder, frozenTree, overlayTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RoundTrees } from '../rounds/spec.ts';
-import { renamesThatGitMissed } from './case-renames.ts';
 import type { Ending, OpenTurn } from './open-turns.ts';
 
 interface Trees {
@@ -93,6 +94,10 @@ async function onceIgnored(ws: Workspace, { baseTree, resultTree }: Trees): Prom
   return found;
 }
 
+export async function aboutRenames(ws: Workspace, baseTree: TreeId, resultTree: TreeId): Promise<string[]> {
+  return (await renamesUnseenByGit(ws, await treeChanges(ws.store, baseTree, resultTree))).map(unseenRenameText);
+}
+
 export async function treesOfTurn(ws: Workspace, { turn, tree, leftOut }: Ending): Promise<RoundTrees> {
   const notices = [
     `It holds all that changed while ${HOST_TITLES[turn.host]} worked, your own edits too. Ignored files, and files over 50 MB, are in no snapshot and cannot be rolled back.`,
@@ -101,7 +106,7 @@ export async function treesOfTurn(ws: Workspace, { turn, tree, leftOut }: Ending
   const ignored = await onceIgnored(ws, { baseTree: base, resultTree: tree });
   if (ignored.length > 0)
     notices.push(`Git no longer ignores ${names(ignored)}. What was ignored when the turn began is left out.`);
-  notices.push(...(await renamesThatGitMissed(ws, base, tree)));
+  notices.push(...(await aboutRenames(ws, base, tree)));
   // A file that one snapshot cannot hold would read as added or deleted.
   const omitted = uniqBy([...turn.leftOut, ...leftOut], ({ path }) => path);
   const edits = new Map([...omitted.map(({ path }) => path), ...ignored].map((path) => [path, undefined]));

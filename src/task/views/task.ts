@@ -7,6 +7,7 @@ import type { Verdict } from '../../record/verdict.ts';
 import { isDecided, rolledBackHunks, standingDecision } from '../decisions.ts';
 import { hunkChoice, workOf } from '../rounds.ts';
 import { waivedRules } from '../overrides.ts';
+import { unseenRenameText } from './case-rename.ts';
 import type { RoundOrigin } from '../../record/event.ts';
 
 export type Tone = 'good' | 'bad' | 'warning' | 'neutral';
@@ -155,6 +156,7 @@ export function decisionView(decision: DecisionEvent, kind: Task['kind']): Decis
     accepted?.branch &&
       `Committed as ${accepted.branch.commit.slice(0, 12)} on the new branch ${accepted.branch.name}.`,
     written ? `${count(written.paths.length, 'file')} written to your checkout.` : 'Your checkout is untouched.',
+    ...(written?.unseenRenames ?? []).map(unseenRenameText),
     written?.merged.length &&
       `Merged with your own edits: ${nameSome(written.merged.map(displayPath), 20)}. No check has run on the merge.`,
   ];

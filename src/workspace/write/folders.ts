@@ -20,6 +20,7 @@ export async function planFolders(
   { folders: earlier, keeps }: FolderIntent,
 ) {
   const inspect = inspector(root);
+  const spell = speller((folder) => namesIn(root, folder));
   const gone = new Set(removals.map(({ path }) => path));
   const needed = new Set(writes.flatMap(({ path }) => parentsOf(path)));
   const conflicts: (Clash & { cause: RepoPath })[] = [];
@@ -31,7 +32,9 @@ export async function planFolders(
     : removals.flatMap(({ path }) => parentsOf(path));
   const candidates = new Set(emptied.filter((path) => path !== pathUnder(root, process.cwd())));
   for (const { path } of writes.filter((write) => inspect(write.path)?.isDirectory())) {
-    for await (const entry of walk(root, path)) {
+    // Where the disk ignores case, the change may know that folder by another spelling.
+    const folder = [...candidates].find((one) => fold(one) === fold(path) && spell(one) === spell(path)) ?? path;
+    for await (const entry of walk(root, folder)) {
       if (entry.stats.isDirectory()) candidates.add(entry.path);
       else if (!gone.has(entry.path)) {
         conflicts.push({
@@ -59,7 +62,6 @@ export async function planFolders(
   const former = new Map(earlier?.flatMap(({ path, before }) => (before ? [[path, before] as const] : [])));
   const goneFolded = new Set([...gone].map(fold));
   const made = new Set<RepoPath>();
-  const spell = speller((folder) => namesIn(root, folder));
   const exists = (path: RepoPath) =>
     inspect(path) && !gone.has(path) && !(goneFolded.has(fold(path)) && spell(path) !== path);
   for (const path of [...new Set([...needed, ...former.keys()])].sort()) {

@@ -55,6 +55,20 @@ test("without AWS_REGION, the region is the profile's", async () => {
   expect(await suggested({ AWS_PROFILE: 'work', AWS_REGION: 'us-west-2' })).toContain('such as us.anthropic');
 });
 
+test('the doctor reads the set-up of the provider that is named, and fails on one that cannot work', async () => {
+  const { cli } = await project();
+  const modelRow = async (args, env) =>
+    (await cli(['doctor', '--json', ...args], { env })).json.checks.find(({ name }) => name === 'Model');
+  expect(await modelRow(['--provider', 'bedrock'], { AWS_REGION: 'eu-west-1' })).toMatchObject({
+    ok: true,
+    detail: expect.stringContaining('bedrock provider, in eu-west-1'),
+  });
+  expect(await modelRow([], { ANTHROPIC_BASE_URL: 'http://bob:pw@127.0.0.1:9' })).toMatchObject({
+    ok: false,
+    detail: expect.stringContaining('holds a login'),
+  });
+});
+
 test("a policy's providers hold for the clouds, and their SDKs are not part of a start", async () => {
   const { run, server } = await onCloud('vertex', policyFile({ providers: ['bedrock'] }));
   expect([(await run([])).status, server.requests]).toEqual([2, []]);

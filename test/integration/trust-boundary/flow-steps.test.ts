@@ -229,3 +229,53 @@ test("a title names a route's handler plainly, and the identity keeps its fixed 
     },
   ]);
 });
+
+describe('a dismissal of one input covers no other', () => {
+  const HELPER = 'function run(c) { exec(c); }\n';
+  const route = (path, input = 'query.job') => `app.get(${path}, (req) =>\n  run(req.${input}));\n`;
+  const identities = async (before, after, path = 'a.js') =>
+    (await review({ before: { [path]: before }, after: { [path]: after } })).findings
+      .filter(({ severity }) => severity === 'high')
+      .map(({ identity }) => identity);
+
+  test.each([
+    ['another route', '', HELPER + route("'/admin'"), route("'/public'", 'body.cmd'), 1],
+    ['another route with the same input', '', HELPER + route("'/admin'"), route("'/public'"), 1],
+    ['another route with no name', '', HELPER + route('ADMIN'), route('PUBLIC'), 2],
+    ['another route with no name, to an old helper', HELPER, HELPER + route('ADMIN'), route('PUBLIC'), 2],
+  ])('%s is new', async (_, base, first, more, fresh) => {
+    const [dismissed, now] = [await identities(base, first), await identities(base, first + more)];
+    expect([dismissed.length, new Set(now).size]).toEqual([1, 2]);
+    expect(now.filter((one) => !dismissed.includes(one))).toHaveLength(fresh);
+  });
+
+  test('in Python too, each route is a finding', async () => {
+    const view = (name) => `@app.route("/${name}")\ndef ${name}():\n    run(request.args["x"])\n`;
+    const code = `import os\nfrom flask import request\ndef run(c):\n    os.system(c)\n${view('a')}${view('b')}`;
+    expect(new Set(await identities('', code, 'a.py')).size).toBe(2);
+  });
+
+  test('a second input to the same line opens the finding again', async () => {
+    const code = (value) => `app.get('/a', (req) => {\n  const c = ${value};\n  exec(c);\n});`;
+    const [[one], [two]] = await Promise.all(
+      ['req.query.a', 'req.query.a || req.body.b'].map((value) => findingsOf('a.js', code(value))),
+    );
+    expect(two.identity).not.toBe(one.identity);
+    expect(two.detail).toContain('The same holds for `req.body.b` in the handler of GET /a.');
+  });
+
+  test('old routes to a helper that turns unsafe are all named', async () => {
+    const routes = route("'/admin'") + route("'/public'");
+    const [finding, ...rest] = await findingsOf('a.js', `function run(c) { «log¦exec»(c); }\n${routes}`);
+    expect([finding.detail, rest]).toEqual([expect.stringContaining('in the handler of GET /public'), []]);
+  });
+});
+
+test.each([
+  ["app.route({ method: 'GET', url: '/a', handler: async ({ params }) => exec((params as any).name) });", 'high'],
+  ["app.get('/a', { schema, handler({ query }) { exec(query.name); } });", 'high'],
+  ["server.route([{ path: '/a', handler: function ({ payload }) { exec(payload.name); } }]);", 'high'],
+  ['yargs.command({ handler: ({ params }) => exec(params.name) });', 'medium'],
+])('a handler among the options of a route reads the request: %s', async (code, severity) => {
+  expect(await findingsOf('a.ts', code)).toMatchObject([{ severity }]);
+});

@@ -24,6 +24,8 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
   test.each([
     ['a file', 'mv Foo t; mv t foo'],
     ['a folder', 'mv Lib t; mv t lib'],
+    ['a file that becomes a folder', 'rm Foo; mkdir FOO; echo 1 > FOO/f'],
+    ['a folder that becomes a file', 'rm -r Lib; echo f > LIB'],
     ['an edited file', 'mv Lib/a t; mv t Lib/A; echo more >> Lib/A'],
   ])('%s is renamed to another case, and back', async (_, script) => {
     const [{ ws, root }, byHand] = await Promise.all(
@@ -89,6 +91,15 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     const after = diskState(root);
     await expect(api.rollback({ id, files: ['Src/add.js'] })).rejects.toThrow('take the whole folder');
     expect(diskState(root)).toEqual(after);
+  });
+
+  test('an accept says that git has not seen a rename, and the commands that it names stage it', async () => {
+    const { cli, root, git } = await connected({ ...NO_TESTS, 'my docs/a': '1' }, await folderIgnoringCase());
+    const agent = 'mv "my docs" t; mv t "My Docs"';
+    const { json } = await cli(['run', 'Rename', '--no-model', '--agent-command', agent, '--json']);
+    const { stdout } = await cli(['accept', json.id]);
+    shell(/is now My Docs.*Run `(.*)`/.exec(stdout)[1])(root);
+    expect(git('status', '--porcelain')).toBe('R  "my docs/a" -> "My Docs/a"\n');
   });
 
   test('a checkout has the same tasks under each spelling of its path', async () => {

@@ -10,7 +10,11 @@ import { DANGERS, SOURCES, titled } from './wording.ts';
 type Flow = Located<Exposure>;
 
 /** Findings are told apart by `line`, since many flows can share one changed line. The lens moves them there last. */
-export type FlowFinding = DraftFinding & { changedLine?: number | undefined };
+export type FlowFinding = DraftFinding & {
+  changedLine?: number | undefined;
+  /** Which input it is about, and where that comes in. */
+  input?: { title: string; identity: string };
+};
 
 /** One removed sanitizer can lay many sinks bare. The first few show it. */
 const MOST_PER_SANITIZER = 3;
@@ -57,11 +61,22 @@ function titleOf(item: Exposure, file: ComparedFile, unit: string, what: string)
   );
 }
 
+function inputOf(item: Exposure, file: ComparedFile) {
+  const { unit } = item.entry ?? item.at;
+  return titled(
+    file,
+    unit,
+    (place) => `${subjectOf(item)}${place}`,
+    (place) => `${item.origin}${place}`,
+  );
+}
+
 function newFlow({ item, file }: Flow, severity: Severity): FlowFinding {
   const { rule, target, harm, remedy } = DANGERS[item.sinkKind];
-  // A new call of an old wrapper is shown at the call.
-  const at =
-    item.entry && !file.isChanged('result', item.at) && file.isChanged('result', item.entry) ? item.entry : item.at;
+  // A new call of an old wrapper is shown at the call. So is each that hands on a request's data: who may make that
+  // request is judged route by route.
+  const isOwnCase = item.source === 'remote' || !file.isChanged('result', item.at);
+  const at = item.entry && isOwnCase && file.isChanged('result', item.entry) ? item.entry : item.at;
   const partly = item.sanitizers[0] ? ` \`${item.sanitizers[0].text}\` is not enough to stop that.` : '';
   return {
     rule,
@@ -71,6 +86,7 @@ function newFlow({ item, file }: Flow, severity: Severity): FlowFinding {
     path: file.diff.path,
     line: at.start,
     changedLine: changedLineOf(file, item, at.start),
+    input: inputOf(item, file),
     citations: citeFlow(file, item),
   };
 }
@@ -104,6 +120,7 @@ function lostSanitizer(old: Flow, { item, file }: Flow): (FlowFinding & { cause:
     path: file.diff.path,
     line: item.at.start,
     changedLine: changedLineOf(file, item, item.at.start),
+    input: inputOf(item, file),
     citations: [...citeFlow(file, item), old.file.cite('base', lost)],
   };
 }
