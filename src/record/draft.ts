@@ -24,7 +24,10 @@ export interface DraftFinding {
   severity: Severity;
   confidence?: Confidence;
   title: string;
-  /** Goes into the fingerprint in place of the title, so that a title can be reworded and its dismissals hold. */
+  /**
+   * Goes into the fingerprint in place of the title. A title can then be reworded and its dismissals hold, and a finding
+   * that stands for several faults opens again when it gains one.
+   */
   identity?: string;
   /** What triggers it and what follows, as plain text. */
   detail: string;

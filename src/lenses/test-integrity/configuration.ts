@@ -147,6 +147,7 @@ export function configurationFindings(diff: FileDiff, texts: Texts): DraftFindin
       rule,
       severity,
       title,
+      identity: group.map((fault) => fault.title).join('\n'),
       detail: `${shown.map((fault) => fault.title).join('. ')}. A passing run shows less than it did.`,
       path,
       line: now?.line ?? placeInResult(diff, old?.line ?? 1),

@@ -49,6 +49,7 @@ export function suppressionFindings(diffs: FileDiff[]): DraftFinding[] {
       rule: 'suppression-added',
       severity: blanket ? 'medium' : 'low',
       title: blanket ? 'A checker is turned off for a whole file' : `${count(group.length, 'suppression')} added`,
+      ...(blanket && group.length > 1 && { identity: group.map(({ text }) => text.trim()).join('\n') }),
       detail: `${directives} hides what a type checker, a linter or a coverage tool would report.`,
       path,
       line,

@@ -112,3 +112,16 @@ test('scripts that all call each other are read', async () => {
     NARROWED,
   );
 });
+
+test.each([
+  ['jest.config.json', '{\n"testPathIgnorePatterns": [\n"test/old"\n]}', '"test/old"', '"test/old",\n"test/hard"'],
+  ['a.ts', '// @ts-nocheck\n', '\n', '\n/* eslint-disable */\n'],
+])('a dismissal does not cover a further fault in %s', async (path, first, from, to) => {
+  const identityOf = async (text) => {
+    const before = { [path]: path.endsWith('.json') ? '{}' : '' };
+    const { findings } = await reviewWith(testIntegrityLens, { before, after: { [path]: text } });
+    expect(findings).toHaveLength(1);
+    return findings[0].identity ?? findings[0].title;
+  };
+  expect(await identityOf(first.replace(from, to))).not.toBe(await identityOf(first));
+});
