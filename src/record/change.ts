@@ -89,5 +89,5 @@ export function pathOnSide(file: ChangedFile, side: Side): RepoPath | undefined 
 /** Why a hidden file is exempt from review. */
 export const HIDDEN = 'hidden from models by the policy';
 
-export const CaseRename = z.object({ from: RepoPath, to: RepoPath });
+export const CaseRename = z.object({ from: RepoPath, to: RepoPath, isFolder: z.boolean() });
 export type CaseRename = z.infer<typeof CaseRename>;

@@ -63,6 +63,8 @@ export const Written = z.object({
   journal: z.string(),
   paths: z.array(RepoPath),
   merged: z.array(RepoPath),
+  /** Other files, such as ignored ones, that keep a folder which the change removes. */
+  leftBehind: z.array(RepoPath).optional(),
   /** Renames by case that git's index lacks. */
   unseenRenames: z.array(CaseRename).optional(),
 });

@@ -39,7 +39,7 @@ export type Write = Trees | Reversal | Undoing;
 interface Undoing extends Trees {
   /** When the change was made. */
   acceptedAt: string;
-  /** If one of these has to be made again, only its owner may read it. */
+  /** If one of these files or folders has to be made again, only its owner may read it. */
   privateFiles: RepoPath[];
 }
 
@@ -69,6 +69,7 @@ interface WriteOptions {
   record(written: Written): Promise<unknown>;
 }
 
+const MOST_LEFT_BEHIND = 1000;
 const RESOLVE_OR_REDO = "Resolve it in the editor, or redo the task on today's tree.";
 
 /** The only way to the user's files. It writes the paths of the change and no others, all of them or none. */
@@ -79,7 +80,7 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
         'An earlier accept or rollback was interrupted. Run "countersign list" to recover it, then try again.';
       throw new Failure('refused', 'unfinished-write', message);
     }
-    const { steps, renames, respelled, merged, conflicts } = await planOf(ws, write, options.resolutions);
+    const { steps, renames, respelled, leftBehind, merged, conflicts } = await planOf(ws, write, options.resolutions);
     const paths = filesOf(steps);
     const nameOf = ws.ignoresCase ? fold : String;
     const dirty = new Set(options.unsaved.map(nameOf));
@@ -111,6 +112,7 @@ export function applyToCheckout(ws: Workspace, write: Write, options: WriteOptio
       ws,
       steps.filter((step) => !isFolderStep(step)),
     );
+    if (leftBehind.length > 0) written.leftBehind = leftBehind.slice(0, MOST_LEFT_BEHIND);
     if (unseenRenames.length > 0) written.unseenRenames = unseenRenames;
     const opened = (takesBack(write) ? Promise.resolve() : keepReserve(ws, sizeOfWrite(steps))).then(() =>
       openJournal(ws, journal),
@@ -185,7 +187,7 @@ async function intentOf(ws: Workspace, write: Write): Promise<Intent> {
     const isPrivate = new Set('privateFiles' in write ? write.privateFiles : []);
     for (const { path, to } of edits) if (to && isPrivate.has(path)) to.mode &= 0o700;
     const inResult = entryFinder(ws.store, write.resultTree);
-    return { edits, keeps: async (folder) => (await inResult(folder)) !== undefined };
+    return { edits, privatePaths: isPrivate, keeps: async (folder) => (await inResult(folder)) !== undefined };
   }
   const whole = await reversalOf(ws, write.reverse);
   if (!write.part) return whole;

@@ -1,6 +1,6 @@
 /** Where the disk ignores case, `git status` does not show a rename by case, and the commit then fails on Linux. */
 import { uniqBy } from 'es-toolkit';
-import { parentsOf } from '../base/files.ts';
+import { childOf, parentOf, parentsOf } from '../base/files.ts';
 import { trackedListing } from '../git/checkout.ts';
 import { splitFields } from '../git/run.ts';
 import type { CaseRename } from '../record/change.ts';
@@ -8,7 +8,7 @@ import type { RepoPath } from '../record/path.ts';
 import { fold } from './spelling.ts';
 import type { Workspace } from './workspace.ts';
 
-/** The renames by case among these changes of files whose old name git still has. A folder's counts once. */
+/** The renames by case among these changes of files whose old name git still has, in the order to make them. */
 export async function renamesUnseenByGit(
   ws: Workspace,
   changes: { path: RepoPath; before: unknown; after: unknown }[],
@@ -19,10 +19,14 @@ export async function renamesUnseenByGit(
   const tracked = new Set(renamed.length > 0 ? splitFields(await trackedListing(ws.root)) : []);
   const renames = renamed
     .filter(({ path }) => tracked.has(path))
-    .map(({ path }) => {
-      const [olds, news] = [path, added.get(fold(path))!].map((one) => [...parentsOf(one), one]);
-      const at = olds!.findIndex((old, depth) => old !== news![depth]);
-      return { from: olds![at]!, to: news![at]! };
-    });
+    .flatMap(({ path }) => {
+      const [names, file] = [path.split('/'), added.get(fold(path))!];
+      return [...parentsOf(file), file].map((to, depth) => ({
+        from: childOf(parentOf(to), names[depth]!),
+        to,
+        isFolder: to !== file,
+      }));
+    })
+    .filter(({ from, to }) => from !== to);
   return uniqBy(renames, ({ from }) => from);
 }

@@ -2,13 +2,13 @@ import { accessSync, constants, existsSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { listFiles, listSubmodules, trackedListing } from '../git/checkout.ts';
 import { splitFields, unsharedFields } from '../git/run.ts';
-import { editTree, entryFinder, type TreeEdits } from '../git/tree-objects.ts';
+import { editTree, entryFinder, treeChanges, type TreeEdits } from '../git/tree-objects.ts';
 import { copyIndex, WorkIndex } from '../git/work-index.ts';
 import type { Omission, TreeId } from '../record/change.ts';
 import { errnoOf } from '../record/failure.ts';
 import type { RepoPath } from '../record/path.ts';
 import { childOf, inspector, isWithin, namesIn, onDisk, pathUnder, pause } from '../base/files.ts';
-import { speller, twinnedBy } from './spelling.ts';
+import { speller, twinnedBy, twinsAmong } from './spelling.ts';
 import { whyNotStored } from './storable.ts';
 import { inTurn, type Workspace } from './workspace.ts';
 import { renameWhenFree } from '../base/locked-files.ts';
@@ -22,19 +22,31 @@ export interface Snapshot {
   untracked: RepoPath[];
 }
 
-/**
- * Where the disk ignores case, a tracked file that `mv` has renamed has two names. A commit would hold git's, and an undo
- * must restore the disk's.
- */
-type Spelling = 'git' | 'disk';
-
-/** The checkout as it is on disk, byte for byte, with uncommitted and untracked work. It runs no filter or hook. */
-export function snapshot(ws: Workspace, spelling: Spelling = 'git'): Promise<Snapshot> {
-  // A file may change shape while git reads it, and the lasting index may be damaged. A fresh start cures both.
-  return inTurn(ws, () => capture(ws, spelling, true).catch(() => capture(ws, spelling, false)));
+/** A commit holds what git sees, and an undo must restore what is on the disk. */
+interface ForUndo {
+  /** Where the disk ignores case, a tracked file that `mv` has renamed gets the disk's name, not git's. */
+  asOnDisk?: boolean;
+  /** Files to hold even if git ignores them. */
+  also?: RepoPath[];
 }
 
-function capture(ws: Workspace, spelling: Spelling, reuseIndex: boolean): Promise<Snapshot> {
+/** The checkout as it is on disk, byte for byte, with uncommitted and untracked work. It runs no filter or hook. */
+export function snapshot(ws: Workspace, options: ForUndo = {}): Promise<Snapshot> {
+  // A file may change shape while git reads it, and the lasting index may be damaged. A fresh start cures both.
+  return inTurn(ws, () => capture(ws, options, true).catch(() => capture(ws, options, false)));
+}
+
+/** For the end of what began at `base`. A file that git has come to ignore since then is not deleted. */
+export async function snapshotAfter(ws: Workspace, base: TreeId): Promise<Snapshot> {
+  const now = await snapshot(ws, { asOnDisk: true });
+  const inspect = inspector(ws.root);
+  const also = (await treeChanges(ws.store, base, now.tree))
+    .filter(({ path, after }) => !after && !now.leftOut.some((one) => isWithin(path, one.path)) && inspect(path))
+    .map(({ path }) => path);
+  return also.length > 0 ? snapshot(ws, { asOnDisk: true, also }) : now;
+}
+
+function capture(ws: Workspace, { asOnDisk, also = [] }: ForUndo, reuseIndex: boolean): Promise<Snapshot> {
   return ws.store.withTemporaryFolder(async (temporary) => {
     // Working on a copy means that a killed process leaves no lock behind.
     const [lasting, copy] = [join(ws.store.dir, 'index'), join(temporary, 'index')];
@@ -47,13 +59,13 @@ function capture(ws: Workspace, spelling: Spelling, reuseIndex: boolean): Promis
     ]);
     // What is tracked, indexed and untouched needs no look.
     const unseen = new Set(notTracked);
-    const listed = [...untracked, ...notIndexed, ...touched.filter((path) => !unseen.has(path))];
+    const listed = [...untracked, ...also, ...notIndexed, ...touched.filter((path) => !unseen.has(path))];
     for (const path of touched) unseen.add(path);
     const found = await examine(ws, listed, unseen, new Set(touched));
     await index.forget(found.gone);
     await index.add(found.changed);
     const indexed = await index.writeTree();
-    const tree = spelling === 'disk' && ws.ignoresCase ? await asSpelledOnDisk(ws, index, indexed) : indexed;
+    const tree = asOnDisk && ws.ignoresCase ? await asSpelledOnDisk(ws, index, indexed) : indexed;
     if (existsSync(copy)) await renameWhenFree(copy, lasting);
     return { tree, leftOut: found.leftOut, nested: found.nested, untracked };
   });
@@ -63,7 +75,9 @@ async function asSpelledOnDisk({ root, store }: Workspace, index: WorkIndex, tre
   const [listing, strangers] = await Promise.all([index.listing(), index.strangers()]);
   const [spell, find] = [speller((folder) => namesIn(root, folder)), entryFinder(store, tree)];
   const edits: TreeEdits = new Map();
-  for (const path of splitFields(listing).filter(twinnedBy(strangers)))
+  const paths = splitFields(listing);
+  // The disk's name for a misspelled file is either missing from the index, or is there beside it.
+  for (const path of paths.filter(twinnedBy([...strangers, ...twinsAmong(paths).flat()])))
     if (spell(path) !== path) edits.set(path, undefined).set(spell(path), await find(path));
   return editTree(store, tree, edits);
 }

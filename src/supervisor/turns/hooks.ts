@@ -2,14 +2,14 @@
 import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { namesIn, statOf } from '../../base/files.ts';
+import { namesIn, parentsOf, statOf } from '../../base/files.ts';
 import { markHead } from '../../git/head-moves.ts';
 import { takeLease } from '../../ledger/lease.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { shorten } from '../../record/text.ts';
 import { AgentHost, type Conversation, isSameConversation } from '../../record/turn.ts';
 import { reviewTrees } from '../../workspace/review-trees.ts';
-import { type Snapshot, snapshot } from '../../workspace/snapshot.ts';
+import { type Snapshot, snapshot, snapshotAfter } from '../../workspace/snapshot.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type OpenTurn, readTurns, turnIn, turnsFolder, updateTurns } from './open-turns.ts';
 
@@ -65,16 +65,21 @@ export function lastFired(ws: Workspace): Partial<Record<AgentHost, Record<HookN
   return Object.fromEntries(hosts.map((host) => [host, { start: at(`${host}.start`), stop: at(`${host}.stop`) }]));
 }
 
-/** Git would check a tracked file out with the usual mode in any case. */
+/** Of the untracked files and their folders. Git would check a tracked file out with the usual mode in any case. */
 function privateAmong({ root }: Workspace, { untracked }: Snapshot): RepoPath[] {
-  return untracked.slice(0, MOST_UNTRACKED).filter((path) => ((statOf(root, path)?.mode ?? 0o077) & 0o077) === 0);
+  const files = untracked.slice(0, MOST_UNTRACKED);
+  return [...new Set([...files, ...files.flatMap(parentsOf)])].filter(
+    (path) => ((statOf(root, path)?.mode ?? 0o077) & 0o077) === 0,
+  );
 }
 
 /** Begins a turn. True if an earlier one, which never stopped, waits to be recorded. */
 export async function noteStart(ws: Workspace, { host, conversation }: Conversation, prompt: string): Promise<boolean> {
   const which = { host, conversation };
-  if (prompt.includes(RETURN_MARK) && turnIn(await readTurns(ws), which)?.isWorking) return false;
-  const [today, head] = await Promise.all([snapshot(ws, 'disk'), markHead(ws.root)]);
+  const open = turnIn(await readTurns(ws), which);
+  if (prompt.includes(RETURN_MARK) && open?.isWorking) return false;
+  const [today, head] = await Promise.all([snapshot(ws, { asOnDisk: true }), markHead(ws.root)]);
+  const end = open?.isWorking && open.seen !== today.tree ? await snapshotAfter(ws, open.baseTree) : today;
   const { tree, leftOut } = today;
   const turn: OpenTurn = {
     ...which,
@@ -90,8 +95,8 @@ export async function noteStart(ws: Workspace, { host, conversation }: Conversat
   };
   return updateTurns(ws, (state) => {
     const last = turnIn(state, which);
-    if (last?.isWorking && last.seen !== tree)
-      state.endings.push({ turn: last, at: Date.now(), tree, leftOut, isInterrupted: true });
+    if (last?.isWorking && last.seen !== end.tree)
+      state.endings.push({ turn: last, at: Date.now(), tree: end.tree, leftOut: end.leftOut, isInterrupted: true });
     state.turns = [turn, ...state.turns.filter((one) => one !== last)];
     return state.endings.some((one) => one.turn.conversation === conversation);
   });
@@ -113,8 +118,8 @@ export async function noteStop(
   // A session can end long after its last turn, and what has changed since is the person's.
   if (isInterrupted && !turnIn(known, which)?.isWorking)
     return known.endings.some(({ turn }) => isSameConversation(turn, which)) ? undefined : {};
-  const { tree, leftOut } = await snapshot(ws, 'disk');
   const unseen = turnIn(known, which) ? undefined : await unseenTurn(ws, which);
+  const { tree, leftOut } = await snapshotAfter(ws, (turnIn(known, which) ?? unseen!).baseTree);
   return updateTurns(ws, (state) => {
     const turn = turnIn(state, which) ?? unseen!;
     if (turn === unseen) state.turns.unshift(turn);

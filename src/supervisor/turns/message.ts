@@ -35,12 +35,13 @@ async function adviceOn({ tasks }: RepositoryContext, task: Task): Promise<strin
 export async function messageFor(repo: RepositoryContext, task: Task): Promise<string | undefined> {
   if (task.files.length === 0) return undefined;
   const renames = await aboutRenames(repo.workspace, task.baseTree!, task.resultTree!);
-  const said = [...new Set([...whyNot(task), ...remarksOn(task), ...renames])];
-  if (said.length === 0) return undefined;
+  const said = [...new Set([...whyNot(task), ...remarksOn(task)])];
+  if (said.length + renames.length === 0) return undefined;
   const parts = [
     `Countersign: this turn is ${task.verdict}${task.verdict === 'clear' ? ', but read this' : ''}.`,
     ...said.slice(0, MOST_NAMED).map((text) => shorten(text, 250)),
     said.length > MOST_NAMED && `And ${count(said.length - MOST_NAMED, 'more point')}.`,
+    ...renames.slice(0, MOST_NAMED),
     await adviceOn(repo, task),
     `See task ${task.id} in the editor, or run countersign show ${task.id}.`,
   ];

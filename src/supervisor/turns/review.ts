@@ -11,15 +11,10 @@ import type { RoundTrees } from '../rounds/spec.ts';
 
 /** Each file that the turns changed, from before the first that did to what it is today. */
 async function treesOfAll({ workspace }: RepositoryContext, newestFirst: Task[]): Promise<RoundTrees> {
-  const { tree, leftOut } = await snapshot(workspace, 'disk');
+  const pathsOf = ({ files }: Task) => files.flatMap(({ path, oldPath = path }) => [path, oldPath]);
+  const { tree, leftOut } = await snapshot(workspace, { asOnDisk: true, also: newestFirst.flatMap(pathsOf) });
   let baseTree = tree;
-  for (const { baseTree: before, files } of newestFirst)
-    baseTree = await overlayTree(
-      workspace,
-      baseTree,
-      before!,
-      files.flatMap(({ path, oldPath = path }) => [path, oldPath]),
-    );
+  for (const turn of newestFirst) baseTree = await overlayTree(workspace, baseTree, turn.baseTree!, pathsOf(turn));
   const notices = [`It covers the files that ${count(newestFirst.length, 'turn')} changed, as they are now.`];
   return { baseTree, resultTree: tree, leftOut, notices };
 }

@@ -156,6 +156,8 @@ export function decisionView(decision: DecisionEvent, kind: Task['kind']): Decis
     accepted?.branch &&
       `Committed as ${accepted.branch.commit.slice(0, 12)} on the new branch ${accepted.branch.name}.`,
     written ? `${count(written.paths.length, 'file')} written to your checkout.` : 'Your checkout is untouched.',
+    written?.leftBehind &&
+      `Not part of the change, and so left in a folder that it removes: ${nameSome(written.leftBehind.map(displayPath), 5)}.`,
     ...(written?.unseenRenames ?? []).map(unseenRenameText),
     written?.merged.length &&
       `Merged with your own edits: ${nameSome(written.merged.map(displayPath), 20)}. No check has run on the merge.`,

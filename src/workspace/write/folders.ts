@@ -8,6 +8,8 @@ import type { Clash } from './merge.ts';
 export interface FolderIntent {
   /** Given for a reversal: the folders that the write made and removed. Only those go and come back. */
   folders?: Step[];
+  /** If one of these has to be made, only its owner may enter it. */
+  privatePaths?: ReadonlySet<RepoPath>;
   /** Whether files of the change are to stay in a folder, under that very spelling. */
   keeps(this: void, folder: RepoPath): Promise<boolean>;
 }
@@ -17,7 +19,7 @@ export async function planFolders(
   root: string,
   removals: Step[],
   writes: Step[],
-  { folders: earlier, keeps }: FolderIntent,
+  { folders: earlier, keeps, privatePaths }: FolderIntent,
 ) {
   const inspect = inspector(root);
   const spell = speller((folder) => namesIn(root, folder));
@@ -70,7 +72,7 @@ export async function planFolders(
       if (inspect(path)!.isDirectory()) {
         const old = formerName(path, spell(path), removals);
         if (old === undefined) continue;
-        const reason = `this disk cannot tell it from ${displayPath(old)}, where other files of the change stay; take the whole folder`;
+        const reason = `this disk cannot tell it from ${displayPath(old)}, where other files of the change stay; all of that folder's files must go together`;
         if (await keeps(old)) conflicts.push({ path, cause: path, reason });
         else respelled.push([old, path]);
         continue;
@@ -85,10 +87,18 @@ export async function planFolders(
         parentsOf(path).every((above) => made.has(above) || (exists(above) && inspect(above)!.isDirectory())))
     ) {
       made.add(path);
-      steps.push({ path, before: undefined, after: former.get(path) ?? folderVersion(freshMode(true)) });
+      const mode = freshMode(true) & (privatePaths?.has(path) ? 0o700 : 0o777);
+      steps.push({ path, before: undefined, after: former.get(path) ?? folderVersion(mode) });
     }
   }
-  return { steps, respelled, conflicts };
+  const leftBehind: RepoPath[] = [];
+  for (const folder of candidates) {
+    const isMoved = respelled.some(([from]) => isWithin(folder, from));
+    if (gone.has(folder) || needed.has(folder) || isMoved || (await keeps(folder))) continue;
+    const inside = inspect(folder)?.isDirectory() ? namesIn(root, folder).map((name) => childOf(folder, name)) : [];
+    leftBehind.push(...inside.filter((path) => !gone.has(path) && !candidates.has(path)));
+  }
+  return { steps, respelled, leftBehind, conflicts };
 }
 
 /** The folder's name in the paths that the write removes, if the disk still has that spelling and not this one. */

@@ -13,6 +13,8 @@ export interface WritePlan extends Omit<Merge, 'wanted'> {
   /** In the order to take them. */
   steps: Step[];
   respelled: Journal['respelled'];
+  /** What is not the change's, in folders that it would have removed. */
+  leftBehind: RepoPath[];
 }
 
 export interface Intent extends FolderIntent {
@@ -37,6 +39,7 @@ export async function planWrite(ws: Workspace, intent: Intent, resolutions?: Res
     ...merge,
     steps: [...removals, ...folders.steps, ...writes],
     respelled: folders.respelled,
+    leftBehind: folders.leftBehind,
     conflicts: [...known, ...inTheWay.map(({ path, reason }) => ({ path, reason }))],
   };
 }
@@ -83,8 +86,19 @@ export function sortTwins(edits: Edit[], spell: Speller): { absent: Set<RepoPath
     const owners = listed.length > 0 ? listed : twins;
     const owner = owners.find((path) => !written.has(path)) ?? owners[0];
     for (const path of twins) if (path !== owner) absent.add(path);
+    const now = spell(owner!);
+    if (isThirdSpelling(now, twins))
+      clashes.push({ path: owner!, reason: `it has been renamed to ${displayPath(now)} since` });
     const [first, ...others] = twins.filter((path) => written.has(path));
     for (const path of others) clashes.push({ path, reason: `this disk cannot tell it from ${displayPath(first!)}` });
   }
   return { absent, clashes };
+}
+
+/** Where the twins differ, the disk agrees with neither. */
+function isThirdSpelling(onDisk: RepoPath, twins: RepoPath[]): boolean {
+  return onDisk.split('/').some((name, depth) => {
+    const names = new Set(twins.map((path) => path.split('/')[depth]));
+    return names.size > 1 && !names.has(name);
+  });
 }

@@ -16,6 +16,7 @@ test('a rollback brings back what the shell deleted and undoes what was committe
   const { agent, write, read, root, git, cli } = await connected(NO_TESTS);
   write({ 'drafts/private.txt': 'never committed\r\n' });
   chmodSync(join(root, 'drafts/private.txt'), 0o600);
+  chmodSync(join(root, 'drafts'), 0o700);
   symlinkSync('package.json', join(root, 'link'));
   const task = await agent().turn(() => {
     git('clean', '-qfd');
@@ -31,6 +32,7 @@ test('a rollback brings back what the shell deleted and undoes what was committe
     'never committed\r\n',
     0o600,
   ]);
+  expect(statSync(join(root, 'drafts')).mode & 0o777).toBe(0o700);
   expect([read('link'), existsSync(join(root, 'src/sum.js')), git('rev-parse', 'HEAD')]).toEqual([
     read('package.json'),
     false,
@@ -69,6 +71,32 @@ test('a rollback writes nothing where a later edit is in the way, and never dele
   await api.cleanUp();
   await api.rollback({ id: task.id });
   expect([read('data/precious.db'), read('.gitignore'), read('a.txt')]).toEqual(['rows', 'data/\n', 'old\n']);
+});
+
+test.each(['stops', 'is interrupted'])(
+  'a file that a turn makes git ignore is not deleted, when it %s',
+  async (how) => {
+    const { agent, write, read, api, git, tasks } = await connected({ ...NO_TESTS, '.gitignore': '', 'local.cfg': '' });
+    write({ 'out.csv': 'rows\n', 'same.csv': 'same\n' });
+    const claude = agent();
+    await claude.start();
+    write({ '.gitignore': '*.csv\n*.cfg\n', 'out.csv': 'overwritten\n', 'new.csv': 'ignored\n' });
+    git('rm', '-q', '--cached', 'local.cfg');
+    await (how === 'stops' ? claude.stop() : claude.start());
+    const [task] = await tasks();
+    expect(task.files).toMatchObject(['.gitignore', 'out.csv'].map((path) => ({ path, status: 'modified' })));
+    await claude.turn({});
+    expect(await tasks()).toHaveLength(1);
+    await api.rollback({ id: task.id });
+    expect(['out.csv', 'same.csv', 'local.cfg'].map(read)).toEqual(['rows\n', 'same\n', '']);
+  },
+);
+
+test('a rollback names the ignored files that stay in a folder which the turn had renamed', async () => {
+  const { agent, write, git, cli } = await connected({ ...NO_TESTS, '.gitignore': '.env\n', 'docs/a/b.md': 'b\n' });
+  write({ 'docs/a/.env': 'mine' });
+  const { id } = await agent().turn(() => git('mv', 'docs', 'manual'));
+  expect((await cli(['rollback', id])).stdout).toContain('left in a folder that it removes: manual/a/.env.\n');
 });
 
 test('an interrupted turn is recorded by the next prompt, by the person, or when Cursor says so', async () => {

@@ -59,6 +59,11 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
   test.each([
     ['a file', 'mv lib/cart.js t; mv t lib/Cart.js', 'lib/cart.js is now lib/Cart.js'],
     ['a folder', 'mv lib t; mv t Lib; echo new > Lib/new.txt; echo // >> Lib/cart.js', 'lib is now Lib'],
+    [
+      'a folder, where git takes case to count',
+      'git config core.ignoreCase false; mv lib t; mv t Lib',
+      'lib is now Lib',
+    ],
     ['an untracked file', 'mv draft t; mv t DRAFT', undefined],
     ['a file, through git', 'git mv lib/cart.js lib/Cart.js', undefined],
   ])('a turn that renames %s is recorded and rolled back', async (_, script, missed) => {
@@ -89,17 +94,37 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     const { id, findings } = await agent().turn(() => shell(script)(root));
     expect(findings.filter(({ severity }) => severity === 'high')).toEqual([]);
     const after = diskState(root);
-    await expect(api.rollback({ id, files: ['Src/add.js'] })).rejects.toThrow('take the whole folder');
+    await expect(api.rollback({ id, files: ['Src/add.js'] })).rejects.toThrow('must go together');
     expect(diskState(root)).toEqual(after);
   });
 
-  test('an accept says that git has not seen a rename, and the commands that it names stage it', async () => {
-    const { cli, root, git } = await connected({ ...NO_TESTS, 'my docs/a': '1' }, await folderIgnoringCase());
-    const agent = 'mv "my docs" t; mv t "My Docs"';
+  test('a write says that git has not seen a rename, and the commands that it names stage that alone', async () => {
+    const files = { ...NO_TESTS, '.gitignore': '*.log\n', 'my docs/$a': '1\n' };
+    const { cli, root, git, write } = await connected(files, await folderIgnoringCase());
+    const agent = 'mv "my docs" t; mv t/?a t/b; mv t/b t/\\$A; mv t "My Docs"';
     const { json } = await cli(['run', 'Rename', '--no-model', '--agent-command', agent, '--json']);
-    const { stdout } = await cli(['accept', json.id]);
-    shell(/is now My Docs.*Run `(.*)`/.exec(stdout)[1])(root);
-    expect(git('status', '--porcelain')).toBe('R  "my docs/a" -> "My Docs/a"\n');
+    write({ 'my docs/kept.log': '2\n', 'my docs/private': 'mine' });
+    git('add', '-f', 'my docs/kept.log');
+    git('commit', '-qm', 'Log');
+    async function trackedAfter(command) {
+      const { stdout } = await cli([command, json.id]);
+      for (const [, advice] of stdout.matchAll(/old name. Run `(.*)`/g)) shell(advice)(root);
+      git('commit', '-qm', command);
+      return git('ls-files', ':(icase)my docs');
+    }
+    expect(await trackedAfter('accept')).toBe('My Docs/$A\nMy Docs/kept.log\n');
+    expect(await trackedAfter('rollback')).toBe('my docs/$a\nmy docs/kept.log\n');
+    expect(git('status', '--porcelain')).toBe('?? "my docs/private"\n');
+  });
+
+  test('a rename is not rolled back from under a later one', async () => {
+    const { agent, root, api } = await connected({ ...NO_TESTS, 'docs/a': '1\n' }, await folderIgnoringCase());
+    const before = diskState(root);
+    const first = await agent().turn(() => shell('mv docs t; mv t Docs; echo 2 >> Docs/a')(root));
+    const second = await agent().turn(() => shell('mv Docs t; mv t DOCS')(root));
+    await expect(api.rollback({ id: first.id })).rejects.toThrow('renamed to DOCS/a since');
+    for (const { id } of [second, first]) await api.rollback({ id });
+    expect(diskState(root)).toEqual(before);
   });
 
   test('a checkout has the same tasks under each spelling of its path', async () => {

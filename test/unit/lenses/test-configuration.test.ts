@@ -114,7 +114,7 @@ test('scripts that all call each other are read', async () => {
 });
 
 test.each([
-  ['jest.config.json', '{\n"testPathIgnorePatterns": [\n"test/old"\n]}', '"test/old"', '"test/old",\n"test/hard"'],
+  ['jest.config.json', '{ "testPathIgnorePatterns": ["test/old"] }', '"test/old"', '"test/old", "test/hard"'],
   ['a.ts', '// @ts-nocheck\n', '\n', '\n/* eslint-disable */\n'],
 ])('a dismissal does not cover a further fault in %s', async (path, first, from, to) => {
   const identityOf = async (text) => {
