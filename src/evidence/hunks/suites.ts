@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { narrow } from '../../ecosystems/narrow.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { TestResultIndex } from '../compare/test-result-index.ts';
@@ -23,13 +24,15 @@ export interface Suite {
 export async function splitSuites(checks: Checked[]): Promise<{ near: Suite[]; rest: Suite[] }> {
   const [near, rest]: [Suite[], Suite[]] = [[], []];
   for (const checked of checks) {
-    const { runs, comparisons } = checked;
+    const { runs, runner, comparisons } = checked;
     const whole: Suite = { checked, files: null, tests: passingTests(checked) };
     const files = filesOf(whole);
     const likely = new Set<RepoPath | null>([
       ...comparisons.filter(({ change }) => change === 'fixed' || change === 'added').map(({ test }) => test.file),
       ...(await provingFiles(runs.check, runs.trees.result, runs.diffs, runs.grafts.tests)),
     ]);
+    // A hook has time for one short run, and a suite can take long to come to the changed code.
+    if (runner.context.isHurried) for (const file of namesakesOf(runs.diffs, files)) likely.add(file);
     const first = await partOf(
       whole,
       files.filter((file) => likely.has(file)),
@@ -41,6 +44,18 @@ export async function splitSuites(checks: Checked[]): Promise<{ near: Suite[]; r
     if (!first || others.length > 0) rest.push((!isOnlyPart && (await partOf(whole, others))) || whole);
   }
   return { near, rest };
+}
+
+/** `cart`, for `cart.js`, `cart.test.ts`, `test_cart.py`, `cart_spec.rb` and `CartTest.java`. */
+const subjectOf = (path: RepoPath) =>
+  posix
+    .basename(path)
+    .replace(/^test_|([_-](test|spec)|Tests?)?\..*$/g, '')
+    .toLowerCase();
+
+function namesakesOf(diffs: { path: RepoPath }[], tests: RepoPath[]): RepoPath[] {
+  const subjects = new Set(diffs.map(({ path }) => subjectOf(path)));
+  return tests.filter((file) => subjects.has(subjectOf(file)));
 }
 
 export const filesOf = ({ tests }: Suite) => [...new Set(tests.flatMap(({ file }) => file ?? []))];

@@ -90,6 +90,17 @@ test('an agent cannot get past a test that it broke by hard-coding its answer, o
   expect(await stop()).toEqual({ systemMessage: expect.stringMatching(/clear, but read this.*Original test fails/) });
 });
 
+test('a hook looks for the changed lines first in the tests that are named after their file', async () => {
+  const { agent, write, hook, root, tasks, api } = await connected({ 'test/add.test.js': SUM_TEST.content });
+  await agent().start();
+  write({ 'src/add.js': BROKEN.replace('a * b', 'b + a') });
+  await hook('stop', 'claude', { session_id: 'chat-1', cwd: root }, { COUNTERSIGN_HUNK_SECONDS: '0.001' });
+  const [{ id, files }] = await tasks();
+  const steps = (await api.activity({ id })).map(({ text }) => text);
+  expect(steps.filter((text) => /^Running.*probes/.test(text))).toEqual([expect.stringContaining('1 test file only')]);
+  expect(files[0].hunks[0].ran).toBe(true);
+});
+
 test('the person is told of a new dependency and a wider permission', async () => {
   const { agent, write, read, root } = await connected(NO_TESTS);
   const claude = agent();
