@@ -95,10 +95,10 @@ test('a hook looks for the changed lines first in the tests that are named after
   await agent().start();
   write({ 'src/add.js': BROKEN.replace('a * b', 'b + a') });
   await hook('stop', 'claude', { session_id: 'chat-1', cwd: root }, { COUNTERSIGN_HUNK_SECONDS: '0.001' });
-  const [{ id, files }] = await tasks();
+  const [{ id, verdict }] = await tasks();
   const steps = (await api.activity({ id })).map(({ text }) => text);
   expect(steps.filter((text) => /^Running.*probes/.test(text))).toEqual([expect.stringContaining('1 test file only')]);
-  expect(files[0].hunks[0].ran).toBe(true);
+  expect(verdict).toBe('clear');
 });
 
 test('the person is told of a new dependency and a wider permission', async () => {
