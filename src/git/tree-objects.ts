@@ -83,9 +83,9 @@ export async function listPaths(store: Store, tree: TreeId, which: 'files' | 'fo
 }
 
 const FIND_RENAMES = ['-M', '-l1000'];
-const DETAIL = { files: [], renames: FIND_RENAMES, folders: ['-t'] };
+const DETAIL = { files: [], renames: FIND_RENAMES, rewrites: ['-M10%', '-l1000'], folders: ['-t'] };
 
-/** The files that differ. `renames` pairs up moved files, and `folders` adds the folders that differ. */
+/** The files that differ. `renames` pairs up moved files, `rewrites` also those of which little is left, and `folders` adds the folders that differ. */
 export async function treeChanges(
   store: Store,
   from: TreeId,

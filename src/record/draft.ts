@@ -29,6 +29,8 @@ export interface DraftFinding {
    * that stands for several faults opens again when it gains one.
    */
   identity?: string;
+  /** A digest of the code that a person judges it by. Their dismissal holds while that is the same. */
+  judgedCode?: string;
   /** What triggers it and what follows, as plain text. */
   detail: string;
   path: RepoPath | null;

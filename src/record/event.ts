@@ -65,6 +65,8 @@ export const Written = z.object({
   merged: z.array(RepoPath),
   /** Other files, such as ignored ones, that keep a folder which the change removes. */
   leftBehind: z.array(RepoPath).optional(),
+  /** Files that a turn's rollback spares, since they are older than the turn. */
+  spared: z.array(RepoPath).optional(),
   /** Renames by case that git's index lacks. */
   unseenRenames: z.array(CaseRename).optional(),
 });
@@ -244,6 +246,8 @@ export const Event = z.discriminatedUnion('type', [
   }),
   /** The stop hook gave this text to the agent, whose turn then went on. */
   event('turn-returned', { tree: TreeId, text: z.string() }),
+  /** A turn adds these, but they were on the disk before it, where git ignored them. */
+  event('older-files-found', { paths: z.array(RepoPath) }),
   event('accepted', {
     by,
     tree: TreeId,

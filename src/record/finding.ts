@@ -57,6 +57,8 @@ export const RaisedFinding = z.object({
   unverified: z.array(z.string()),
   /** The same for the same fault in another round or task, wherever its lines have moved. */
   fingerprint: z.string(),
+  /** A digest of the code around it, which a dismissal is about. */
+  judgedCode: z.string().optional(),
   /** The finding of this round that tells of the same fault. */
   duplicateOf: z.string().optional(),
   /** The person's earlier dismissal of the same fault. */

@@ -156,8 +156,8 @@ export interface TaskRecord extends Round {
   parent: Parent | null;
   /** Set when it was opened from a bundle. */
   bundle: BundleSource | null;
-  /** Set for a turn. `returned` are the results for which its agent was sent back. */
-  turn: (Turn & { returned: TreeId[] }) | null;
+  /** Set for a turn. `returned` are the results for which its agent was sent back, and a rollback spares `olderFiles`. */
+  turn: (Turn & { returned: TreeId[]; olderFiles: RepoPath[] }) | null;
   createdAt: string;
   updatedAt: string;
   /** Time spent in rounds. */

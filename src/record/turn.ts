@@ -21,7 +21,7 @@ export const isSameConversation = (one: Conversation, other: Conversation | null
   one.host === other?.host && one.conversation === other.conversation;
 
 export const Turn = Conversation.extend({
-  /** Untracked files that only their owner could read when the turn began. A tree does not hold that. */
+  /** Untracked files and their folders that fewer could read than a new one, when the turn began. A tree does not hold that. */
   privateFiles: z.array(RepoPath),
 });
 export type Turn = z.infer<typeof Turn>;

@@ -14,6 +14,7 @@ const Dismissal = RaisedFinding.pick({
   detail: true,
   severity: true,
   fingerprint: true,
+  judgedCode: true,
 }).extend({ decided: FindingDecision });
 const Dismissals = z.array(Dismissal);
 
@@ -21,13 +22,15 @@ const Dismissals = z.array(Dismissal);
 const fileOf = (workspace: Workspace, fingerprint: string) =>
   join(workspace.folder, 'dismissals', `${fingerprint}.json`);
 
-/** The person's dismissal of this fault in an earlier round or task, unless it is now rated worse. */
+/** The person's dismissal of this fault in an earlier round or task, unless it is now rated worse or its code has changed. */
 export async function earlierDismissal(
   workspace: Workspace,
   finding: Omit<RaisedFinding, 'id'>,
 ): Promise<FindingDecision | undefined> {
   const known = (await readJsonFile(fileOf(workspace, finding.fingerprint), Dismissals)) ?? [];
-  return known.findLast((one) => isRecurrence(one, finding) && !isWorse(finding.severity, one.severity))?.decided;
+  const holds = ({ severity, judgedCode = finding.judgedCode }: z.infer<typeof Dismissal>) =>
+    !isWorse(finding.severity, severity) && judgedCode === finding.judgedCode;
+  return known.findLast((one) => isRecurrence(one, finding) && holds(one))?.decided;
 }
 
 /** Keeps a dismissal for later reviews. Confirming the finding takes it back. */

@@ -70,6 +70,7 @@ async function grade(draft: DraftFinding, { citations, session: { redactor } }: 
     detail: shorten(await redactor.text(draft.detail), 4000),
     path: draft.path,
     line: draft.line,
+    judgedCode: draft.judgedCode,
     citations: verified,
     unverified,
     at,

@@ -42,6 +42,8 @@ export interface Exposure {
   trail: FlowStep[];
   /** The lines of `at`, without the body of a callback. */
   sinkLines: Span;
+  /** A digest of the functions that it passes. Few exposures become findings, so it is made on request. */
+  judgedCode(): string;
   /** The call through which the tainted enters the sink's function. */
   entry: Site | undefined;
   sanitizers: (Site & { stops: string[] })[];

@@ -1,4 +1,8 @@
+import { intersection, uniq } from 'es-toolkit';
+import { editTree } from '../../git/tree-objects.ts';
+import type { TreeId } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
+import type { RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
 import { requireAction } from '../../task/actions.ts';
 import { journalOfAccept, rolledBackHunks, standingDecision } from '../../task/decisions.ts';
@@ -19,7 +23,7 @@ async function reversalOf(
   { workspace }: RepositoryContext,
   task: Task,
   part: Part,
-): Promise<{ write: Write; hunks?: string[] }> {
+): Promise<{ write: Write; hunks?: string[]; spared?: RepoPath[] }> {
   requireAction(task, 'rollback');
   const gone = rolledBackHunks(task);
   const named = namesPart(part) ? hunksIn(task, part) : hunksOf(task);
@@ -30,10 +34,19 @@ async function reversalOf(
   const treeOf = (ids: string[]) =>
     subsetTree(workspace, { baseTree: task.baseTree!, resultTree: task.resultTree!, files: task.files }, ids);
   if (task.turn) {
-    const baseTree = gone.length === 0 ? task.resultTree! : await treeOf(present);
-    const resultTree = staying.length === 0 ? task.baseTree! : await treeOf(staying);
+    const { olderFiles } = task.turn;
+    const withoutOlder = (tree: TreeId) =>
+      editTree(workspace.store, tree, new Map(olderFiles.map((path) => [path, undefined])));
+    const baseTree = await withoutOlder(gone.length === 0 ? task.resultTree! : await treeOf(present));
+    const resultTree = await withoutOlder(staying.length === 0 ? task.baseTree! : await treeOf(staying));
+    const chosen = task.files.filter((file) => file.hunks.some(({ id }) => hunks.includes(id)));
+    const spared = intersection(pathsOf(chosen), olderFiles);
     const write = { baseTree, resultTree, acceptedAt: task.createdAt, privateFiles: task.turn.privateFiles };
-    return { write, hunks: staying.length > 0 ? hunks : undefined };
+    return {
+      write,
+      hunks: staying.length > 0 ? hunks : undefined,
+      spared: spared.length > 0 ? uniq(spared) : undefined,
+    };
   }
   const [reverse, acceptedAt] = [journalOfAccept(task)!, standingDecision(task)!.at];
   if (gone.length + staying.length === 0) return { write: { reverse, acceptedAt } };
@@ -53,12 +66,12 @@ async function reversalOf(
 
 export function rollback(repo: RepositoryContext, { id, resolutions, ...part }: Request): Promise<Task> {
   return decide(repo, id, async (deciding) => {
-    const { write, hunks } = await reversalOf(repo, deciding.task, part);
+    const { write, hunks, spared } = await reversalOf(repo, deciding.task, part);
     if (deciding.task.state === 'interrupted') await endInterruptedRound(repo, deciding.task, deciding.ledger);
     await writeDecision(repo, deciding, { write, resolutions }, (written) => ({
       type: 'rolled-back',
       by: deciding.by,
-      written,
+      written: { ...written, spared },
       hunks,
     }));
   });

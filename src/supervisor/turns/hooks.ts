@@ -67,9 +67,10 @@ export function lastFired(ws: Workspace): Partial<Record<AgentHost, Record<HookN
 
 /** Of the untracked files and their folders. Git would check a tracked file out with the usual mode in any case. */
 function privateAmong({ root }: Workspace, { untracked }: Snapshot): RepoPath[] {
+  const readers = 0o044 & ~process.umask();
   const files = untracked.slice(0, MOST_UNTRACKED);
   return [...new Set([...files, ...files.flatMap(parentsOf)])].filter(
-    (path) => ((statOf(root, path)?.mode ?? 0o077) & 0o077) === 0,
+    (path) => (readers & ~(statOf(root, path)?.mode ?? readers)) !== 0,
   );
 }
 

@@ -11,13 +11,13 @@ import type { RepositoryContext } from '../context.ts';
 import { nextRound } from '../rounds/next-round.ts';
 import { recordChange } from '../rounds/record-change.ts';
 import { endOfRound, problemOf, startRound } from '../rounds/run.ts';
-import type { RoundTrees } from '../rounds/spec.ts';
 import { redactorFor } from '../rules/secrets.ts';
 import type { OpenTurn } from './open-turns.ts';
+import type { TurnTrees } from './trees.ts';
 
 export interface TurnRound {
   open: OpenTurn;
-  trees: RoundTrees;
+  trees: TurnTrees;
   /** The task that has the turn's earlier rounds. */
   task: Task | undefined;
   /** Hears the task's id as soon as there is one. */
@@ -27,9 +27,18 @@ export interface TurnRound {
 const unnamed = ({ host }: OpenTurn) => `A turn of ${HOST_TITLES[host]}`;
 const briefOf = (open: OpenTurn) => Brief.parse({ goal: open.prompt.trim() || unnamed(open), noModel: true });
 
+async function noteOlderFiles(ledger: Ledger, { older }: TurnTrees): Promise<void> {
+  if (older.length > 0) await ledger.append({ type: 'older-files-found', paths: older });
+}
+
 export async function checkTurn(repo: RepositoryContext, round: TurnRound): Promise<Task> {
   const { open, task } = round;
-  const spec = { implement: false, isHook: true, trees: () => Promise.resolve(round.trees) };
+  const spec = {
+    implement: false,
+    isHook: true,
+    trees: () => Promise.resolve(round.trees),
+    before: (ledger: Ledger) => noteOlderFiles(ledger, round.trees),
+  };
   let id: string;
   try {
     ({ id } = await (task
@@ -57,6 +66,7 @@ export async function recordUnchecked(repo: RepositoryContext, round: TurnRound,
       .catch(() => otherwise);
   async function append(ledger: Ledger): Promise<void> {
     await keepTrees(workspace, ledger.id, [baseTree, resultTree]);
+    await noteOlderFiles(ledger, trees);
     const nothingRuns = { checks: [], budget: DEFAULT_BUDGET, policy: { hash: '', rules: null } };
     await ledger.append({
       type: 'round-started',

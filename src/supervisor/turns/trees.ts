@@ -1,6 +1,5 @@
 /** From two snapshots to the change that is the turn's own. */
-import { uniqBy } from 'es-toolkit';
-import { parentsOf } from '../../base/files.ts';
+import { difference, uniqBy } from 'es-toolkit';
 import { movesSince } from '../../git/head-moves.ts';
 import { editTree, treeChanges } from '../../git/tree-objects.ts';
 import type { TreeId } from '../../record/change.ts';
@@ -9,16 +8,21 @@ import { count, nameSome } from '../../record/text.ts';
 import { HOST_TITLES } from '../../record/turn.ts';
 import { unseenRenameText } from '../../task/views/case-rename.ts';
 import { renamesUnseenByGit } from '../../workspace/case-renames.ts';
-import { ignoreRules } from '../../workspace/pool/ignore-rules.ts';
 import { reviewTrees } from '../../workspace/review-trees.ts';
-import { fileFinder, frozenTree, overlayTree } from '../../workspace/trees.ts';
+import { fileFinder, overlayTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RoundTrees } from '../rounds/spec.ts';
+import { largeFoldersAmong, olderFiles } from './older-files.ts';
 import type { Ending, OpenTurn } from './open-turns.ts';
 
 interface Trees {
   baseTree: TreeId;
   resultTree: TreeId;
+}
+
+export interface TurnTrees extends RoundTrees {
+  /** Files that the change adds, but that were on the disk before it. */
+  older: RepoPath[];
 }
 
 const names = (paths: RepoPath[]) => nameSome(paths.map(displayPath));
@@ -74,46 +78,38 @@ async function withoutOthers(ws: Workspace, turn: OpenTurn, base: TreeId, notice
   return tree;
 }
 
-/** A file that only seems new, because the turn has altered what git ignores, must never be deleted by a rollback. */
-async function onceIgnored(ws: Workspace, { baseTree, resultTree }: Trees): Promise<RepoPath[]> {
-  const changes = await treeChanges(ws.store, baseTree, resultTree);
-  if (!changes.some(({ path }) => /(^|\/)\.gitignore$/.test(path))) return [];
-  const base = frozenTree(ws, baseTree);
-  const ignores = ignoreRules(
-    '',
-    (folder) => base.readText(folder ? `${folder}/.gitignore` : '.gitignore'),
-    ws.ignoresCase,
-  );
-  const found: RepoPath[] = [];
-  for (const { path } of changes.filter(({ before }) => !before)) {
-    const answers = [];
-    for (const folder of parentsOf(path).toSorted((a, b) => a.length - b.length))
-      answers.push(folder !== '' && (await ignores(folder, true)));
-    if (answers.includes(true) || (await ignores(path, false))) found.push(path);
-  }
-  return found;
-}
-
 export async function aboutRenames(ws: Workspace, baseTree: TreeId, resultTree: TreeId): Promise<string[]> {
   return (await renamesUnseenByGit(ws, await treeChanges(ws.store, baseTree, resultTree))).map(unseenRenameText);
 }
 
-export async function treesOfTurn(ws: Workspace, { turn, tree, leftOut }: Ending): Promise<RoundTrees> {
+export async function treesOfTurn(ws: Workspace, { turn, tree, leftOut }: Ending): Promise<TurnTrees> {
   const notices = [
     `It holds all that changed while ${HOST_TITLES[turn.host]} worked, your own edits too. Ignored files, and files over 50 MB, are in no snapshot and cannot be rolled back.`,
   ];
   const base = await withoutOthers(ws, turn, await afterSwitch(ws, turn, turn.baseTree, notices), notices);
-  const ignored = await onceIgnored(ws, { baseTree: base, resultTree: tree });
-  if (ignored.length > 0)
-    notices.push(`Git no longer ignores ${names(ignored)}. What was ignored when the turn began is left out.`);
   notices.push(...(await aboutRenames(ws, base, tree)));
+  // With no snapshot of its start, a turn has no time of its own either.
+  const all = await olderFiles(ws, base, tree, turn.head ? turn.startedAt : 0);
+  const large = await largeFoldersAmong(ws, base, all);
+  const unread = large.flatMap(([, files]) => files);
+  const older = difference(all, unread);
+  if (older.length > 0)
+    notices.push(
+      `It adds ${names(older)}, which no snapshot held when the turn began. A rollback leaves that in place.`,
+    );
   // A file that one snapshot cannot hold would read as added or deleted.
   const omitted = uniqBy([...turn.leftOut, ...leftOut], ({ path }) => path);
-  const edits = new Map([...omitted.map(({ path }) => path), ...ignored].map((path) => [path, undefined]));
+  const edits = new Map([...omitted.map(({ path }) => path), ...unread].map((path) => [path, undefined]));
+  const unignored = large.map(([path, files]) => ({
+    path,
+    reason: `git no longer ignores its ${count(files.length, 'file')}`,
+    changed: true,
+  }));
   return {
     baseTree: await editTree(ws.store, base, edits),
     resultTree: await editTree(ws.store, tree, edits),
-    leftOut: omitted,
+    leftOut: [...omitted, ...unignored],
     notices,
+    older,
   };
 }

@@ -172,6 +172,10 @@ export class TaskReducer {
       }
       case 'turn-returned':
         return { turn: task.turn && { ...task.turn, returned: [...task.turn.returned, event.tree] } };
+      case 'older-files-found':
+        return {
+          turn: task.turn && { ...task.turn, olderFiles: [...new Set([...task.turn.olderFiles, ...event.paths])] },
+        };
       case 'cleaned-up':
         return { cleanedUp: true };
       case 'files-freed':
@@ -212,7 +216,7 @@ function newTask(id: string, created: EventOf<'created'>, at: string): TaskRecor
     replay,
     parent: parent ?? null,
     bundle: bundle ?? null,
-    turn: turn ? { ...turn, returned: [] } : null,
+    turn: turn ? { ...turn, returned: [], olderFiles: [] } : null,
     createdAt: at,
     updatedAt: at,
     seconds: 0,

@@ -156,6 +156,7 @@ function describe(event: Event, task: TaskRecord): string | undefined {
       return `Went back to the result of round ${event.round}`;
     case 'turn-returned':
       return `Sent the agent back:\n${event.text}`;
+    case 'older-files-found':
     case 'work-seen':
       return undefined;
     case 'findings-mended':

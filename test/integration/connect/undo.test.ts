@@ -8,6 +8,7 @@ import { report } from '../../fixtures/messages-server.ts';
 import { policyFile } from '../../fixtures/project.ts';
 import { ASSETS } from '../../fixtures/repository.ts';
 import { connected, NO_TESTS, pathsOf } from '../../fixtures/turns.ts';
+import { shell } from '../../fixtures/workspace.ts';
 
 const lines = (replaced = {}) =>
   Array.from({ length: 40 }, (_, at) => `${replaced[at + 1] ?? `line ${at + 1}`}\n`).join('');
@@ -16,7 +17,7 @@ test('a rollback brings back what the shell deleted and undoes what was committe
   const { agent, write, read, root, git, cli } = await connected(NO_TESTS);
   write({ 'drafts/private.txt': 'never committed\r\n' });
   chmodSync(join(root, 'drafts/private.txt'), 0o600);
-  chmodSync(join(root, 'drafts'), 0o700);
+  chmodSync(join(root, 'drafts'), 0o750);
   symlinkSync('package.json', join(root, 'link'));
   const task = await agent().turn(() => {
     git('clean', '-qfd');
@@ -64,7 +65,7 @@ test('a rollback writes nothing where a later edit is in the way, and never dele
   const { agent, write, read, api } = await connected({ ...NO_TESTS, '.gitignore': 'data/\n', 'a.txt': 'old\n' });
   write({ 'data/precious.db': 'rows' });
   const task = await agent().turn({ '.gitignore': '', 'a.txt': 'new\n' });
-  expect(pathsOf(task)).toEqual(['.gitignore', 'a.txt']);
+  expect(pathsOf(task)).toEqual(['.gitignore', 'a.txt', 'data/precious.db']);
   write({ 'a.txt': 'mine\n' });
   await expect(api.rollback({ id: task.id })).rejects.toMatchObject({ code: 'conflict' });
   write({ 'a.txt': 'new\n' });
@@ -97,6 +98,45 @@ test('a rollback names the ignored files that stay in a folder which the turn ha
   write({ 'docs/a/.env': 'mine' });
   const { id } = await agent().turn(() => git('mv', 'docs', 'manual'));
   expect((await cli(['rollback', id])).stdout).toContain('left in a folder that it removes: manual/a/.env.\n');
+});
+
+test.each(['stops', 'is interrupted'])(
+  'a rollback spares what was moved from under an ignore rule, when the turn %s',
+  async (how) => {
+    const files = { '.gitignore': '/api/data/\n/local.cfg\n', 'api/a.txt': 'a\n', 'long.txt': lines() };
+    const { agent, write, read, root, cli, tasks, git } = await connected({ ...NO_TESTS, ...files });
+    write({ 'api/data/db.txt': 'rows\n', 'local.cfg': 'mine\n' });
+    const claude = agent();
+    await claude.start();
+    shell(`git mv api server; mv local.cfg cfg.txt; echo more >> cfg.txt; cp -p long.txt copy.txt; echo >> copy.txt
+    touch -r package.json copy.txt; echo new > new.txt`)(root);
+    await (how === 'stops' ? claude.stop() : claude.start());
+    const [{ id }] = await tasks();
+    expect((await cli(['rollback', id])).stdout).toContain('before the turn: cfg.txt, server/data/db.txt.');
+    expect(['server/data/db.txt', 'cfg.txt'].map(read)).toEqual(['rows\n', 'mine\nmore\n']);
+    expect(git('status', '--porcelain')).toBe('RD api/a.txt -> server/a.txt\n?? api/\n?? cfg.txt\n?? server/data/\n');
+  },
+);
+
+test('a file that is moved and mostly rewritten is the work of the turn', async () => {
+  const { agent, root, api, git } = await connected({ ...NO_TESTS, 'long.txt': lines() });
+  const { id } = await agent().turn(() => shell('mv long.txt moved.txt; seq 500 >> moved.txt')(root));
+  await api.rollback({ id });
+  expect(git('status', '--porcelain')).toBe('');
+});
+
+test('a turn that stops ignoring a secret is blocked, and a large folder is named as unread', async () => {
+  const { agent, write, tasks, api, read } = await connected({ ...NO_TESTS, '.gitignore': '.env\nvendor/\n' });
+  const many = Array.from({ length: 201 }, (_, at) => [`vendor/lib/${at}.txt`, `${at}`]);
+  write({ '.env': `GITHUB_TOKEN=ghp_${'Zr8Ty5Vb6Nc3'.repeat(3)}\n`, ...Object.fromEntries(many) });
+  const claude = agent();
+  await claude.start();
+  write({ '.gitignore': '' });
+  expect((await claude.stop()).systemMessage).toMatch(/blocked.*GitHub token/);
+  const [task] = await tasks();
+  expect([pathsOf(task), task.leftOut]).toMatchObject([['.env', '.gitignore'], [{ path: 'vendor', changed: true }]]);
+  await api.rollback({ id: task.id });
+  expect([read('.env').length, read('vendor/lib/7.txt')]).toEqual([54, '7']);
 });
 
 test('an interrupted turn is recorded by the next prompt, by the person, or when Cursor says so', async () => {

@@ -53,3 +53,52 @@ test('a dismissal for one route leaves a new route to the same helper blocked', 
     ['2 dismissed', '3 open'],
   ]);
 });
+
+const EXPRESS = `app.get('/ping', requireAdmin, (req) => {
+  if (!req.user.isAdmin) return;
+  hosts.forEach(() => exec('ping ' + req.query.h));
+});
+app.get('/other', () => 1);
+`;
+const FLASK = `import os
+from flask import request
+@app.route("/a")
+@login_required
+def a():
+    d = request.get_json()
+    c = "host " + d["h"].replace(";", "")
+    os.system(c)
+def other():
+    return 1
+`;
+
+test.each([
+  [
+    'app.js',
+    EXPRESS,
+    [
+      ['requireAdmin, ', ''],
+      ['  if (!req.user.isAdmin) return;\n', ''],
+    ],
+  ],
+  [
+    'app.py',
+    FLASK,
+    [
+      ['@login_required\n', ''],
+      ['.replace(";", "")', ''],
+      ['"host "', '"rm "'],
+      ['    os.sy', '    c += d["x"]\n    os.sy'],
+    ],
+  ],
+])('a dismissal in %s holds until the code that was judged changes', async (path, code, edits) => {
+  const { api, write } = await supervised({ 'requirements.txt': 'flask\n' }, {});
+  async function review(text) {
+    write({ [path]: text });
+    return (await api.review({ brief: { noChecks: true, noModel: true } })).done;
+  }
+  const statusAfter = async (text) => (await review(text)).findings.map(({ status }) => status);
+  await api.dismiss({ id: (await review(code)).id, findings: ['f1'], reason: 'Guarded.' });
+  expect(await statusAfter(`\n${code.replace(' 1', ' 2').replace('\n  ', '\n\n  ')}`)).toEqual(['dismissed']);
+  for (const [from, to] of edits) expect(await statusAfter(code.replace(from, to)), from).toEqual(['open']);
+});

@@ -99,9 +99,9 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
   });
 
   test('a write says that git has not seen a rename, and the commands that it names stage that alone', async () => {
-    const files = { ...NO_TESTS, '.gitignore': '*.log\n', 'my docs/$a': '1\n' };
+    const files = { ...NO_TESTS, '.gitignore': '*.log\n', 'my docs/$a': '1\n', 'my docs/old': '3\n' };
     const { cli, root, git, write } = await connected(files, await folderIgnoringCase());
-    const agent = 'mv "my docs" t; mv t/?a t/b; mv t/b t/\\$A; mv t "My Docs"';
+    const agent = 'mv "my docs" t; rm t/old; mv t/?a t/b; mv t/b t/\\$A; mv t "My Docs"';
     const { json } = await cli(['run', 'Rename', '--no-model', '--agent-command', agent, '--json']);
     write({ 'my docs/kept.log': '2\n', 'my docs/private': 'mine' });
     git('add', '-f', 'my docs/kept.log');
@@ -109,12 +109,12 @@ describe.runIf(canIgnoreCase())('on a disk that ignores case', () => {
     async function trackedAfter(command) {
       const { stdout } = await cli([command, json.id]);
       for (const [, advice] of stdout.matchAll(/old name. Run `(.*)`/g)) shell(advice)(root);
-      git('commit', '-qm', command);
+      git('commit', '-qam', command);
       return git('ls-files', ':(icase)my docs');
     }
     expect(await trackedAfter('accept')).toBe('My Docs/$A\nMy Docs/kept.log\n');
     expect(await trackedAfter('rollback')).toBe('my docs/$a\nmy docs/kept.log\n');
-    expect(git('status', '--porcelain')).toBe('?? "my docs/private"\n');
+    expect(git('status', '--porcelain')).toBe('?? "my docs/old"\n?? "my docs/private"\n');
   });
 
   test('a rename is not rolled back from under a later one', async () => {

@@ -24,7 +24,8 @@ function folded(group: FlowFinding[]): FlowFinding {
     others.map(({ title }) => title),
     MOST_NAMED,
   )}.`;
-  return { ...worst, detail, identity: all.join('\n') };
+  const judgedCode = group.flatMap((one) => (one.severity === worst.severity && one.judgedCode) || []).join();
+  return { ...worst, detail, judgedCode, identity: all.join('\n') };
 }
 
 /** A fingerprint has the sink and the identity, which calls from two handlers with no name share. */

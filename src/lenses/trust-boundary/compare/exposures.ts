@@ -87,6 +87,7 @@ function newFlow({ item, file }: Flow, severity: Severity): FlowFinding {
     line: at.start,
     changedLine: changedLineOf(file, item, at.start),
     input: inputOf(item, file),
+    judgedCode: item.judgedCode(),
     citations: citeFlow(file, item),
   };
 }
@@ -121,6 +122,7 @@ function lostSanitizer(old: Flow, { item, file }: Flow): (FlowFinding & { cause:
     line: item.at.start,
     changedLine: changedLineOf(file, item, item.at.start),
     input: inputOf(item, file),
+    judgedCode: item.judgedCode(),
     citations: [...citeFlow(file, item), old.file.cite('base', lost)],
   };
 }

@@ -8,7 +8,7 @@ import { builtSinks } from './built-text.ts';
 import { callSinks } from './calls.ts';
 import { keySinks } from './keys.ts';
 import type { Sink } from './sink.ts';
-import { flowStepsOf, ownSpanOf } from './trail.ts';
+import { digestOfFlow, flowStepsOf, ownSpanOf } from './trail.ts';
 
 function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
   const data = tracer.arrivals(sink.takes);
@@ -37,6 +37,7 @@ function exposuresAt(tracer: Tracer, sink: Sink): Exposure[] {
       derived,
       steps: tainted.steps.map(spanOf),
       trail: flowStepsOf(program, tainted.trail),
+      judgedCode: () => digestOfFlow(program, sink.node, tainted.trail),
       sinkLines: ownSpanOf(program, sink.node),
       entry: tainted.entry && siteOf(names, tainted.entry),
       sanitizers: sanitizers.map(({ node, stops }) => ({ ...siteOf(names, node), stops })),
