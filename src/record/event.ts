@@ -246,7 +246,7 @@ export const Event = z.discriminatedUnion('type', [
   }),
   /** The stop hook gave this text to the agent, whose turn then went on. */
   event('turn-returned', { tree: TreeId, text: z.string() }),
-  /** A turn adds these, but they were on the disk before it, where git ignored them. */
+  /** A turn changes these, but their bytes may have been on the disk before it, where git ignored them. */
   event('older-files-found', { paths: z.array(RepoPath) }),
   event('accepted', {
     by,

@@ -11,6 +11,7 @@ import { AgentHost, type Conversation, isSameConversation } from '../../record/t
 import { reviewTrees } from '../../workspace/review-trees.ts';
 import { type Snapshot, snapshot, snapshotAfter } from '../../workspace/snapshot.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { ignoredNow } from './ignored-files.ts';
 import { type OpenTurn, readTurns, turnIn, turnsFolder, updateTurns } from './open-turns.ts';
 
 /** It opens what a stop hook tells an agent. Some hosts submit that as the next prompt. */
@@ -79,7 +80,11 @@ export async function noteStart(ws: Workspace, { host, conversation }: Conversat
   const which = { host, conversation };
   const open = turnIn(await readTurns(ws), which);
   if (prompt.includes(RETURN_MARK) && open?.isWorking) return false;
-  const [today, head] = await Promise.all([snapshot(ws, { asOnDisk: true }), markHead(ws.root)]);
+  const [today, head, ignored] = await Promise.all([
+    snapshot(ws, { asOnDisk: true }),
+    markHead(ws.root),
+    ignoredNow(ws.root),
+  ]);
   const end = open?.isWorking && open.seen !== today.tree ? await snapshotAfter(ws, open.baseTree) : today;
   const { tree, leftOut } = today;
   const turn: OpenTurn = {
@@ -91,6 +96,7 @@ export async function noteStart(ws: Workspace, { host, conversation }: Conversat
     leftOut,
     privateFiles: privateAmong(ws, today),
     head,
+    ignored,
     others: [],
     isWorking: true,
   };
@@ -107,7 +113,7 @@ export async function noteStart(ws: Workspace, { host, conversation }: Conversat
 async function unseenTurn(ws: Workspace, { host, conversation }: Conversation): Promise<OpenTurn> {
   const { baseTree } = await reviewTrees(ws, {});
   const start = { prompt: '', startedAt: Date.now(), baseTree, seen: baseTree, leftOut: [], privateFiles: [] };
-  return { host, conversation, ...start, others: [], isWorking: true };
+  return { host, conversation, ...start, ignored: [], others: [], isWorking: true };
 }
 
 /** Undefined if the checkout has changed, and that waits to be recorded. */

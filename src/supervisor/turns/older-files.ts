@@ -1,4 +1,5 @@
 /** A file that git ignored is in no snapshot, so it reads as new once a turn moves it or changes the rule. */
+import { posix } from 'node:path';
 import { inspector, parentsOf } from '../../base/files.ts';
 import { groupBy } from '../../base/group-by.ts';
 import type { EntryChange } from '../../git/raw-diff.ts';
@@ -8,6 +9,8 @@ import type { RepoPath } from '../../record/path.ts';
 import { ignoreRules } from '../../workspace/pool/ignore-rules.ts';
 import { frozenTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { sampleOf } from './ignored-files.ts';
+import type { OpenTurn } from './open-turns.ts';
 
 /** File times come from a coarser clock than `Date.now()`. */
 const CLOCK_LAG_MS = 20;
@@ -43,6 +46,30 @@ export async function olderFiles(ws: Workspace, base: TreeId, result: TreeId, st
   const found: RepoPath[] = [];
   for (const change of added)
     if (isOld(change) || (hasNewRules && (await wasIgnored(change.path)))) found.push(change.path);
+  return found;
+}
+
+/**
+ * The changed files that may be all that is left of an ignored file or folder which is `gone`: a copy, or a move over
+ * another file, has times that tell nothing. A file is known by its sample, and a folder by its name.
+ */
+export async function remainsOf(
+  ws: Workspace,
+  base: TreeId,
+  result: TreeId,
+  gone: OpenTurn['ignored'],
+): Promise<RepoPath[]> {
+  if (gone.length === 0) return [];
+  const samples = new Set(gone.flatMap(({ sample }) => sample ?? []));
+  const folders = new Set(gone.filter(({ isFolder }) => isFolder).map(({ path }) => posix.basename(path)));
+  const find = entryFinder(ws.store, base);
+  const changes = await treeChanges(ws.store, base, result, 'renames');
+  const found: RepoPath[] = [];
+  for (const { path, oldPath, after } of changes) {
+    if (!after || oldPath !== path) continue;
+    const folder = parentsOf(path).findLast((one) => folders.has(posix.basename(one)));
+    if (samples.has(sampleOf(ws.root, path) ?? '') || (folder && !(await find(folder)))) found.push(path);
+  }
   return found;
 }
 

@@ -6,6 +6,7 @@ import { keepUnder } from '../../git/retention.ts';
 import { readJsonFile, writeJsonFile } from '../../ledger/json-file.ts';
 import { withLock } from '../../ledger/lock.ts';
 import { Omission, TreeId } from '../../record/change.ts';
+import { RepoPath } from '../../record/path.ts';
 import { AgentHost, type Conversation, isSameConversation, Turn } from '../../record/turn.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
@@ -29,6 +30,10 @@ const OpenTurn = Turn.extend({
   leftOut: z.array(Omission),
   /** Unset if no hook saw the turn begin. */
   head: HeadMark.optional(),
+  /** What git ignored when it began. */
+  ignored: z
+    .array(z.object({ path: RepoPath, isFolder: z.boolean().optional(), sample: z.string().optional() }))
+    .default([]),
   others: z.array(OtherTurn),
   /** The checkout as a hook last saw it. */
   seen: TreeId,

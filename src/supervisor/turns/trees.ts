@@ -1,5 +1,6 @@
 /** From two snapshots to the change that is the turn's own. */
-import { difference, uniqBy } from 'es-toolkit';
+import { difference, union, uniqBy } from 'es-toolkit';
+import { statOf } from '../../base/files.ts';
 import { movesSince } from '../../git/head-moves.ts';
 import { editTree, treeChanges } from '../../git/tree-objects.ts';
 import type { TreeId } from '../../record/change.ts';
@@ -12,7 +13,7 @@ import { reviewTrees } from '../../workspace/review-trees.ts';
 import { fileFinder, overlayTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RoundTrees } from '../rounds/spec.ts';
-import { largeFoldersAmong, olderFiles } from './older-files.ts';
+import { largeFoldersAmong, olderFiles, remainsOf } from './older-files.ts';
 import type { Ending, OpenTurn } from './open-turns.ts';
 
 interface Trees {
@@ -21,7 +22,7 @@ interface Trees {
 }
 
 export interface TurnTrees extends RoundTrees {
-  /** Files that the change adds, but that were on the disk before it. */
+  /** Changed files whose bytes may have been on the disk before, where git ignored them. */
   older: RepoPath[];
 }
 
@@ -88,14 +89,22 @@ export async function treesOfTurn(ws: Workspace, { turn, tree, leftOut }: Ending
   ];
   const base = await withoutOthers(ws, turn, await afterSwitch(ws, turn, turn.baseTree, notices), notices);
   notices.push(...(await aboutRenames(ws, base, tree)));
+  const gone = turn.ignored.filter(({ path }) => !statOf(ws.root, path));
+  if (gone.length > 0)
+    notices.push(
+      `It moved or deleted ${names(gone.map(({ path }) => path))}, which git ignored. A rollback cannot put that back.`,
+    );
   // With no snapshot of its start, a turn has no time of its own either.
-  const all = await olderFiles(ws, base, tree, turn.head ? turn.startedAt : 0);
+  const all = union(
+    await olderFiles(ws, base, tree, turn.head ? turn.startedAt : 0),
+    await remainsOf(ws, base, tree, gone),
+  );
   const large = await largeFoldersAmong(ws, base, all);
   const unread = large.flatMap(([, files]) => files);
   const older = difference(all, unread);
   if (older.length > 0)
     notices.push(
-      `It adds ${names(older)}, which no snapshot held when the turn began. A rollback leaves that in place.`,
+      `What is in ${names(older)} may be older than the turn, and in no snapshot. A rollback leaves that in place.`,
     );
   // A file that one snapshot cannot hold would read as added or deleted.
   const omitted = uniqBy([...turn.leftOut, ...leftOut], ({ path }) => path);

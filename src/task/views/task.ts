@@ -157,7 +157,7 @@ export function decisionView(decision: DecisionEvent, kind: Task['kind']): Decis
       `Committed as ${accepted.branch.commit.slice(0, 12)} on the new branch ${accepted.branch.name}.`,
     written ? `${count(written.paths.length, 'file')} written to your checkout.` : 'Your checkout is untouched.',
     written?.spared &&
-      `Left in place, since it was ignored or on the disk before the turn: ${nameSome(written.spared.map(displayPath), 5)}.`,
+      `Left in place, since it may hold what git ignored before the turn: ${nameSome(written.spared.map(displayPath), 5)}.`,
     written?.leftBehind &&
       `Not part of the change, and so left in a folder that it removes: ${nameSome(written.leftBehind.map(displayPath), 5)}.`,
     ...(written?.unseenRenames ?? []).map(unseenRenameText),

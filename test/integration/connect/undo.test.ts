@@ -118,6 +118,28 @@ test.each(['stops', 'is interrupted'])(
   },
 );
 
+test('a rollback spares the only copy of an ignored file, and the turn names what is gone', async () => {
+  const files = { '.gitignore': '/*.local\n/data/\n', 'config.txt': 'tracked\n', 'a.txt': 'a\n' };
+  const { agent, write, read, root, api, git } = await connected({ ...NO_TESTS, ...files });
+  write({
+    'a.local': 'copied, then deleted\n',
+    'b.local': 'moved over another\n',
+    'c.local': 'lost',
+    'data/db': 'rows',
+  });
+  const script = `cp a.local copy.txt; mv b.local config.txt; mkdir new; cp -R data new/data; rm -r a.local c.local data
+    echo bcd > a.txt; echo work > new/work.txt`;
+  const { id, notices } = await agent().turn(() => shell(script)(root));
+  expect(notices.join()).toMatch(/moved or deleted a.local, b.local, c.local/);
+  await api.rollback({ id });
+  expect(['copy.txt', 'config.txt', 'new/data/db'].map(read)).toEqual([
+    'copied, then deleted\n',
+    'moved over another\n',
+    'rows',
+  ]);
+  expect(git('status', '--porcelain', '-uall')).toBe(' M config.txt\n?? copy.txt\n?? new/data/db\n');
+});
+
 test('a file that is moved and mostly rewritten is the work of the turn', async () => {
   const { agent, root, api, git } = await connected({ ...NO_TESTS, 'long.txt': lines() });
   const { id } = await agent().turn(() => shell('mv long.txt moved.txt; seq 500 >> moved.txt')(root));
