@@ -3,7 +3,7 @@ import { filesOf } from '../policy/layers.ts';
 import { Failure, messageOf } from '../record/failure.ts';
 import type { Provider } from '../record/model-choice.ts';
 import { type Diagnosis, doctor, forSharing } from '../api/machine.ts';
-import { outcomeOf } from '../task/views/diagnosis.ts';
+import { diagnosisLabel } from '../task/views/diagnosis.ts';
 import { EXIT } from './exit-status.ts';
 import { ASSETS, withApi } from './host.ts';
 import { connectionFor } from './models.ts';
@@ -72,7 +72,7 @@ export async function examine({ provider }: { provider?: Provider }): Promise<vo
   ];
   const ok = checks.every((check) => check.ok);
   const rows = checks.map((check) => [
-    outcomeOf(check),
+    diagnosisLabel(check),
     check.name,
     `${check.detail} ${check.fix?.split('\n')[0] ?? ''}`,
   ]);

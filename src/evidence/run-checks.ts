@@ -1,4 +1,5 @@
 import { matcher } from '../policy/patterns.ts';
+import { touchedPaths } from '../record/change.ts';
 import type { Check, CheckReport, CheckResult } from '../record/check.ts';
 import { withKnownFailures } from '../record/known-failures.ts';
 import { Series } from '../workspace/pool/series.ts';
@@ -22,7 +23,7 @@ export interface CheckedChange {
 
 /** The context for runs on the trees of a change. */
 export function forChange(context: CheckContext, diffs: ChangeToCheck['diffs']): CheckContext {
-  const changed = [...new Set(diffs.flatMap(({ path, oldPath = path }) => [path, oldPath]))];
+  const changed = [...new Set(touchedPaths(diffs))];
   return { ...context, scratch: { ...context.scratch, changed } };
 }
 

@@ -39,6 +39,11 @@ export const ChangedFile = z.object({
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
+/** The new and the old path of each file, which are the same unless it is renamed. */
+export function touchedPaths(files: readonly { path: RepoPath; oldPath?: RepoPath | undefined }[]): RepoPath[] {
+  return files.flatMap(({ path, oldPath = path }) => [path, oldPath]);
+}
+
 /** A path that something passed over, and why, as a phrase for people. */
 export const Omission = z.object({
   path: RepoPath,

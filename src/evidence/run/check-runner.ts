@@ -2,7 +2,7 @@ import { remembered } from '../../base/remembered.ts';
 import { folderOf, isInFolderOf, kindOf, packageScripts, testPrograms } from '../../ecosystems/command.ts';
 import { isRunnableTest } from '../../ecosystems/declarations.ts';
 import { narrow } from '../../ecosystems/narrow.ts';
-import type { FileDiff, Side, TreeId } from '../../record/change.ts';
+import { type FileDiff, type Side, type TreeId, touchedPaths } from '../../record/change.ts';
 import type { Check } from '../../record/check.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { Series } from '../../workspace/pool/series.ts';
@@ -184,7 +184,7 @@ export class CheckRunner {
     const { check, grafts } = this.plan;
     const reported = new Set(runs.flatMap((run) => run.tests?.map(({ file }) => file)));
     const isOthers = (path: RepoPath) => isRunnableTest(path) && !isInFolderOf(check, path) && !reported.has(path);
-    const paths = grafts.tests.flatMap(({ path, oldPath = path }) => [path, oldPath]);
+    const paths = touchedPaths(grafts.tests);
     return runs.every(ranTests) && !check.run.includes('..') && grafts.config.length === 0 && paths.every(isOthers);
   }
 

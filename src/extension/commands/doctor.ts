@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Diagnosis } from '../../api/machine.ts';
 import { messageOf } from '../../record/failure.ts';
-import { outcomeOf } from '../../task/views/diagnosis.ts';
+import { diagnosisLabel } from '../../task/views/diagnosis.ts';
 import type { Editor } from '../editor.ts';
 import { busy } from '../notify.ts';
 
@@ -37,7 +37,7 @@ export async function runDoctor(editor: Editor, output: vscode.OutputChannel): P
     return editor.repositories.core().doctor(name, [await examineModel(editor), ...examineFolders(editor)]);
   });
   const lines = rows.map(
-    (row) => `${outcomeOf(row).padEnd(6)} ${row.name}: ${row.detail}${row.fix ? `\n       ${row.fix}` : ''}\n`,
+    (row) => `${diagnosisLabel(row).padEnd(6)} ${row.name}: ${row.detail}${row.fix ? `\n       ${row.fix}` : ''}\n`,
   );
   output.replace(lines.join(''));
   output.show();

@@ -6,7 +6,7 @@ import { type Run, type RunRequest, runOn } from '../../evidence/run/run.ts';
 import { editTree } from '../../git/tree-objects.ts';
 import { allowedHosts, judgePath } from '../../policy/judge.ts';
 import type { Role } from '../../record/agent.ts';
-import type { Side, TreeId } from '../../record/change.ts';
+import { type Side, type TreeId, touchedPaths } from '../../record/change.ts';
 import type { Check } from '../../record/check.ts';
 import { displayPath, type RepoPath } from '../../record/path.ts';
 import { containsMask } from '../../record/text.ts';
@@ -64,7 +64,7 @@ export async function runWithFile(
 ): Promise<{ run: Run; altered: RepoPath[] }> {
   const { workspace, change, session } = reviewContext;
   const tree = await treeWithTest(workspace, change.trees[side].id, file);
-  const underReview = [file.path, ...change.diffs.flatMap(({ path, oldPath = path }) => [path, oldPath])];
+  const underReview = [file.path, ...touchedPaths(change.diffs)];
   const { watch, altered } = watchFiles(frozenTree(workspace, tree), underReview);
   const context = { ...(await reviewContext.harness()), hosts: allowedHosts(session.policy, role) };
   const where = `on the ${side} with ${displayPath(file.path)}`;

@@ -2,7 +2,7 @@ import { briefText } from '../../agent/brief-text.ts';
 import { judgePath } from '../../policy/judge.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Role } from '../../record/agent.ts';
-import type { FileDiff, Omission } from '../../record/change.ts';
+import { type FileDiff, type Omission, touchedPaths } from '../../record/change.ts';
 import type { CheckReport } from '../../record/check.ts';
 import type { Evidence } from '../../record/evidence.ts';
 import { displayPath } from '../../record/path.ts';
@@ -57,7 +57,7 @@ export async function openReader(reviewContext: ReviewContext, role: Role, lens?
   const readable = (file: FileDiff) => mayRead(session.policy, role, file);
   const { wanted, passed } = diffsForModels(change.diffs, task.exempt);
   const evidence = evidenceFor(task, lens);
-  const changed = change.diffs.flatMap(({ path, oldPath = path }) => [path, oldPath]);
+  const changed = touchedPaths(change.diffs);
   const context = [
     task.audit ? auditBrief(change.brief, task.audit, role) : briefText(change.brief),
     changedFilesText(change.diffs.filter(readable), passed),

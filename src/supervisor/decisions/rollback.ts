@@ -1,6 +1,6 @@
 import { intersection, uniq } from 'es-toolkit';
 import { editTree } from '../../git/tree-objects.ts';
-import type { TreeId } from '../../record/change.ts';
+import { type TreeId, touchedPaths } from '../../record/change.ts';
 import { Failure } from '../../record/failure.ts';
 import type { RepoPath } from '../../record/path.ts';
 import type { Task } from '../../record/task.ts';
@@ -15,8 +15,6 @@ import { hunksIn, namesPart, type Part } from './hunks.ts';
 import { writeDecision } from './write.ts';
 
 type Request = Part & { id: string; resolutions?: Resolution[] };
-
-const pathsOf = (files: Task['files']) => files.flatMap(({ path, oldPath = path }) => [path, oldPath]);
 
 /** With no part named, all that is left goes. `hunks` is unset when nothing stays. */
 async function reversalOf(
@@ -40,7 +38,7 @@ async function reversalOf(
     const baseTree = await withoutOlder(gone.length === 0 ? task.resultTree! : await treeOf(present));
     const resultTree = await withoutOlder(staying.length === 0 ? task.baseTree! : await treeOf(staying));
     const chosen = task.files.filter((file) => file.hunks.some(({ id }) => hunks.includes(id)));
-    const spared = intersection(pathsOf(chosen), olderFiles);
+    const spared = intersection(touchedPaths(chosen), olderFiles);
     const write = { baseTree, resultTree, acceptedAt: task.createdAt, privateFiles: task.turn.privateFiles };
     return {
       write,
@@ -57,9 +55,9 @@ async function reversalOf(
   const keptInTree = present.filter((id) => staying.includes(id) || hunksOf({ files: whole }).includes(id));
   const edit = { baseTree: await treeOf(present), resultTree: await treeOf(keptInTree) };
   const emptied = task.files.filter((file) => !file.hunks.some(({ id }) => staying.includes(id)));
-  const restored = pathsOf(emptied.filter((file) => file.hunks.some(({ id }) => hunks.includes(id))));
+  const restored = touchedPaths(emptied.filter((file) => file.hunks.some(({ id }) => hunks.includes(id))));
   return {
-    write: { reverse, acceptedAt, part: { files: pathsOf(whole), hunks: edit, restored } },
+    write: { reverse, acceptedAt, part: { files: touchedPaths(whole), hunks: edit, restored } },
     hunks: staying.length > 0 ? hunks : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { isTestPath } from '../../ecosystems/test-files.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { changedFileOf, type FileDiff, type Omission, type TreeId } from '../../record/change.ts';
+import { changedFileOf, type FileDiff, type Omission, type TreeId, touchedPaths } from '../../record/change.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { diffTrees } from '../../workspace/diff.ts';
 import { keepTrees } from '../../workspace/trees.ts';
@@ -15,7 +15,7 @@ export async function recordChange(
 ): Promise<FileDiff[]> {
   await keepTrees(workspace, ledger.id, [resultTree]);
   const diffs = await diffTrees(workspace, baseTree, resultTree);
-  const leftOut = await leftOutBy(diffs.flatMap(({ path, oldPath = path }) => [path, oldPath]));
+  const leftOut = await leftOutBy(touchedPaths(diffs));
   const files = diffs.map((diff) => ({
     ...changedFileOf(diff),
     test: [diff.path, diff.oldPath ?? ''].some(isTestPath),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { sweepLeftovers } from '../../ledger/leftovers.ts';
+import { touchedPaths } from '../../record/change.ts';
 import { isRunning, type Task } from '../../record/task.ts';
 import type { RepoPath } from '../../record/path.ts';
 import { roundsOf } from '../../task/rounds.ts';
@@ -48,9 +49,7 @@ async function freeOldVersions({ tasks, workspace }: RepositoryContext): Promise
   for (const { id } of old.filter((task) => !isRunning(task) && task.state !== 'interrupted' && !task.incident)) {
     const ledger = await tasks.find(id);
     await tasks.whileHeld(ledger, 'being cleaned up', (task) => {
-      const changed = roundsOf(task).flatMap(({ files }) =>
-        files.flatMap(({ path, oldPath = path }) => [path, oldPath]),
-      );
+      const changed = roundsOf(task).flatMap(({ files }) => touchedPaths(files));
       const record = (paths: RepoPath[]) => ledger.append({ type: 'files-freed', paths });
       return freeLargeFiles(workspace, id, { paths: new Set(changed), ids }, record);
     });

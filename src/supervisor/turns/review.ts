@@ -1,4 +1,5 @@
 /** What a review of a turn, or of its whole conversation, is about. */
+import { touchedPaths } from '../../record/change.ts';
 import type { Task } from '../../record/task.ts';
 import { count, shorten } from '../../record/text.ts';
 import { isSameConversation } from '../../record/turn.ts';
@@ -11,10 +12,13 @@ import type { RoundTrees } from '../rounds/spec.ts';
 
 /** Each file that the turns changed, from before the first that did to what it is today. */
 async function treesOfAll({ workspace }: RepositoryContext, newestFirst: Task[]): Promise<RoundTrees> {
-  const pathsOf = ({ files }: Task) => files.flatMap(({ path, oldPath = path }) => [path, oldPath]);
-  const { tree, leftOut } = await snapshot(workspace, { asOnDisk: true, also: newestFirst.flatMap(pathsOf) });
+  const { tree, leftOut } = await snapshot(workspace, {
+    asOnDisk: true,
+    also: touchedPaths(newestFirst.flatMap(({ files }) => files)),
+  });
   let baseTree = tree;
-  for (const turn of newestFirst) baseTree = await overlayTree(workspace, baseTree, turn.baseTree!, pathsOf(turn));
+  for (const turn of newestFirst)
+    baseTree = await overlayTree(workspace, baseTree, turn.baseTree!, touchedPaths(turn.files));
   const notices = [`It covers the files that ${count(newestFirst.length, 'turn')} changed, as they are now.`];
   return { baseTree, resultTree: tree, leftOut, notices };
 }

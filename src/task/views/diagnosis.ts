@@ -1,4 +1,4 @@
 /** The word that opens a row of the doctor's report. */
-export function outcomeOf({ ok, fix }: { ok: boolean; fix: string | null }): string {
+export function diagnosisLabel({ ok, fix }: { ok: boolean; fix: string | null }): string {
   return ok ? (fix ? 'note' : 'ok') : 'FAILED';
 }
